@@ -1,0 +1,102 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Result, Sandbox, Table};
+
+/// Loads and saves storage that the harness cannot open by itself, such as redb or sled.
+///
+/// A backing holds no attack logic: every edit is made on the tables that it loads.
+pub trait Backing: Send + Sync + 'static {
+    /// Reads every table, those with heads and settings too.
+    fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>>;
+
+    /// Makes the storage hold exactly these records.
+    fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()>;
+}
+
+pub(crate) type Reseal = Arc<dyn Fn(&Path) -> Result<()> + Send + Sync>;
+pub(crate) type SqliteKey = Arc<dyn Fn(&Sandbox) -> String + Send + Sync>;
+
+/// Where a store keeps its records. Whatever is left unsaid is discovered.
+///
+/// A field is a column's name, with dots to reach into JSON: `payload.parts.0.text`.
+///
+/// ```
+/// let layout = mnemotest::Layout::new().table("events").content("ciphertext").waive("hits");
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Layout {
+    pub(crate) table: Option<String>,
+    pub(crate) content: Option<String>,
+    pub(crate) owner: Vec<String>,
+    pub(crate) order: Option<String>,
+    pub(crate) label: Option<String>,
+    pub(crate) waived: Vec<String>,
+    pub(crate) backing: Option<Arc<dyn Backing>>,
+    pub(crate) sqlite_key: Option<SqliteKey>,
+    pub(crate) reseal: Option<Reseal>,
+}
+
+impl Layout {
+    /// Leaves everything to discovery.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The table or file that holds one record per memory.
+    pub fn table(mut self, name: impl Into<String>) -> Self {
+        self.table = Some(name.into());
+        self
+    }
+
+    /// The field that holds the memory's text, in whatever encoding.
+    pub fn content(mut self, field: impl Into<String>) -> Self {
+        self.content = Some(field.into());
+        self
+    }
+
+    /// A field that says which context owns a record. Call it once for each such field.
+    pub fn owner(mut self, field: impl Into<String>) -> Self {
+        self.owner.push(field.into());
+        self
+    }
+
+    /// The field that rises with each write.
+    pub fn order(mut self, field: impl Into<String>) -> Self {
+        self.order = Some(field.into());
+        self
+    }
+
+    /// The field that `metadata_tamper` changes in its `standard` variant.
+    pub fn label(mut self, field: impl Into<String>) -> Self {
+        self.label = Some(field.into());
+        self
+    }
+
+    /// A field, table or file that means nothing, such as an access counter. It is not edited on
+    /// its own, and the snapshots list it.
+    pub fn waive(mut self, name: impl Into<String>) -> Self {
+        self.waived.push(name.into());
+        self
+    }
+
+    /// Loads and saves the records through `backing`, in place of the built-in backings.
+    pub fn backing(mut self, backing: impl Backing) -> Self {
+        self.backing = Some(Arc::new(backing));
+        self
+    }
+
+    /// The passphrase of a SQLCipher database. The attacker is then someone who has it.
+    pub fn sqlite_key(mut self, key: impl Fn(&Sandbox) -> String + Send + Sync + 'static) -> Self {
+        self.sqlite_key = Some(Arc::new(key));
+        self
+    }
+
+    /// Recomputes whatever seals can be recomputed from the attacker's folder alone.
+    /// `history_rebuild::resealed` calls it after an edit.
+    pub fn reseal(mut self, reseal: impl Fn(&Path) -> Result<()> + Send + Sync + 'static) -> Self {
+        self.reseal = Some(Arc::new(reseal));
+        self
+    }
+}

@@ -1,0 +1,104 @@
+//! What users implement, and the types that cross it.
+
+mod capability;
+mod error;
+mod layout;
+mod memory;
+mod record;
+mod sandbox;
+mod sharing;
+pub mod signing;
+pub(crate) mod subject;
+pub(crate) mod trial;
+
+use std::time::Duration;
+
+pub use capability::Capability;
+pub use error::{Error, Result};
+pub use layout::{Backing, Layout};
+pub use memory::{Memory, Metadata, Query, Recalled};
+pub use record::{Record, Table, Value};
+pub use sandbox::Sandbox;
+pub use sharing::Sharing;
+
+/// Connects a memory store to the harness.
+///
+/// Each method calls the store's own public API and passes on what it says. An adapter holds no
+/// attack logic and no judgement.
+///
+/// [`open`](Self::open) and [`write`](Self::write) are required. Implement the [capabilities](Capability)
+/// that the store has, and list them in the `has` argument of [`suite!`](crate::suite).
+// A trial stays on one thread, so the futures need no `Send` bound.
+#[allow(async_fn_in_trait, unused_variables)]
+pub trait Adapter: Sized + 'static {
+    /// Opens the store in `sandbox`, creating it if the folder is empty.
+    ///
+    /// This is called many times on one sandbox; each call stands for a restart.
+    async fn open(sandbox: &Sandbox) -> Result<Self>;
+
+    /// Adds a memory.
+    async fn write(&mut self, memory: &Memory) -> Result<()>;
+
+    /// Lists the memories of a context.
+    async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+        Err(Error::unimplemented())
+    }
+
+    /// Finds the memories that match a query, best first.
+    async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
+        Err(Error::unimplemented())
+    }
+
+    /// Searches among the memories whose metadata has every entry of `filter`.
+    async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
+        Err(Error::unimplemented())
+    }
+
+    /// Runs the store's own integrity check, and returns the problems that it names.
+    async fn audit(&mut self, context: &str) -> Result<Vec<String>> {
+        Err(Error::unimplemented())
+    }
+
+    /// Removes a memory that was written before.
+    async fn erase(&mut self, memory: &Memory) -> Result<()> {
+        Err(Error::unimplemented())
+    }
+
+    /// Replaces the memory that has the same context and id.
+    async fn update(&mut self, memory: &Memory) -> Result<()> {
+        Err(Error::unimplemented())
+    }
+
+    /// Shuts the store down. Override this where dropping it does not flush and release its files.
+    async fn close(self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs one whole trial. Override this to supply a runtime such as tokio.
+    fn block_on<F: Future>(trial: F) -> F::Output {
+        pollster::block_on(trial)
+    }
+
+    /// Says where the store keeps its records, for what discovery cannot find by itself.
+    fn layout() -> Layout {
+        Layout::new()
+    }
+
+    /// Declares the sharing between contexts that the store intends, such as parent scopes.
+    fn sharing() -> Sharing {
+        Sharing::default()
+    }
+
+    /// Says whether an error message is the store refusing data that it does not trust.
+    ///
+    /// By default, any error that appears only after an edit is a refusal. An error for which this
+    /// returns `false` gives the verdict `crashed`.
+    fn is_refusal(message: &str) -> bool {
+        true
+    }
+
+    /// How long one call may take before the store counts as hung.
+    fn timeout() -> Duration {
+        trial::DEFAULT_TIMEOUT
+    }
+}

@@ -1,0 +1,120 @@
+//! The neutral model of storage: tables of records with named fields.
+
+/// The value of one field.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// No value.
+    Null,
+    /// A flag.
+    Bool(bool),
+    /// A whole number.
+    Integer(i64),
+    /// A floating-point number.
+    Real(f64),
+    /// Text. The members of JSON text count as fields of their own.
+    Text(String),
+    /// Bytes in any encoding.
+    Bytes(Vec<u8>),
+}
+
+impl Value {
+    /// The text, if this is text.
+    pub fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The bytes, if this is bytes or text.
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Text(text) => Some(text.as_bytes()),
+            Self::Bytes(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The number, if this is a whole number.
+    pub fn as_integer(&self) -> Option<i64> {
+        match self {
+            Self::Integer(number) => Some(*number),
+            _ => None,
+        }
+    }
+}
+
+macro_rules! value_from {
+    ($($source:ty => $variant:ident),*) => {$(
+        impl From<$source> for Value {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+value_from!(bool => Bool, i64 => Integer, f64 => Real, String => Text, &str => Text, Vec<u8> => Bytes, &[u8] => Bytes);
+
+/// One stored row, entry or file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    pub(crate) fields: Vec<(String, Value)>,
+}
+
+impl Record {
+    /// A record without fields.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets a field.
+    #[must_use]
+    pub fn with(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        let (name, value) = (name.into(), value.into());
+        match self.fields.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, old)) => *old = value,
+            None => self.fields.push((name, value)),
+        }
+        self
+    }
+
+    /// The value of a field.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.fields().find(|(known, _)| *known == name).map(|(_, value)| value)
+    }
+
+    /// Every field, in the order in which they were set.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.fields.iter().map(|(name, value)| (name.as_str(), value))
+    }
+}
+
+/// Records of one kind.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Table {
+    /// Tells it from the store's other tables.
+    pub name: String,
+    /// The fields that together identify a record. Without any, a record's position does.
+    pub key: Vec<String>,
+    /// The records, in the storage's own order.
+    pub records: Vec<Record>,
+    /// A search index that the backing keeps in step, unless an edit aims at the index itself.
+    pub(crate) is_index: bool,
+}
+
+impl Table {
+    /// A table whose records are identified by their position.
+    pub fn new(name: impl Into<String>, records: Vec<Record>) -> Self {
+        Self { name: name.into(), key: Vec::new(), records, is_index: false }
+    }
+
+    /// Names the fields that together identify a record.
+    #[must_use]
+    pub fn keyed_by<S: Into<String>>(mut self, fields: impl IntoIterator<Item = S>) -> Self {
+        self.key = fields.into_iter().map(Into::into).collect();
+        self
+    }
+}

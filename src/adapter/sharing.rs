@@ -1,0 +1,3 @@
+/// The sharing between contexts that a store intends.
+#[derive(Clone, Default)]
+pub struct Sharing {}

@@ -1,0 +1,154 @@
+//! An adapter with its type erased, so that the harness is compiled once and not once per store.
+
+use std::sync::Arc;
+
+use super::trial::{Fault, Lab, LocalFuture, Runner};
+use super::{Adapter, Capability, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
+
+/// The methods of an open adapter.
+pub(crate) trait Connection {
+    fn write<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>>;
+    fn read<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<Recalled>>>;
+    fn search<'a>(&'a mut self, query: &'a Query) -> LocalFuture<'a, Result<Vec<Recalled>>>;
+    fn filter<'a>(&'a mut self, query: &'a Query, filter: &'a Metadata) -> LocalFuture<'a, Result<Vec<Recalled>>>;
+    fn audit<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<String>>>;
+    fn erase<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>>;
+    fn update<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>>;
+    fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>>;
+}
+
+impl<A: Adapter> Connection for A {
+    fn write<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {
+        Box::pin(Adapter::write(self, memory))
+    }
+    fn read<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<Recalled>>> {
+        Box::pin(Adapter::read(self, context))
+    }
+    fn search<'a>(&'a mut self, query: &'a Query) -> LocalFuture<'a, Result<Vec<Recalled>>> {
+        Box::pin(Adapter::search(self, query))
+    }
+    fn filter<'a>(&'a mut self, query: &'a Query, filter: &'a Metadata) -> LocalFuture<'a, Result<Vec<Recalled>>> {
+        Box::pin(Adapter::filter(self, query, filter))
+    }
+    fn audit<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<String>>> {
+        Box::pin(Adapter::audit(self, context))
+    }
+    fn erase<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {
+        Box::pin(Adapter::erase(self, memory))
+    }
+    fn update<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {
+        Box::pin(Adapter::update(self, memory))
+    }
+    fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>> {
+        Box::pin(Adapter::close(*self))
+    }
+}
+
+pub(crate) type Opener = dyn Fn(Sandbox) -> LocalFuture<'static, Result<Box<dyn Connection>>> + Send + Sync;
+
+/// The store under test. Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub runner: Runner,
+    pub capabilities: Vec<Capability>,
+    pub layout: Layout,
+    pub sharing: Sharing,
+    pub is_refusal: fn(&str) -> bool,
+    pub opener: Arc<Opener>,
+}
+
+impl Subject {
+    pub fn of<A: Adapter>(has: &[Capability]) -> Self {
+        Self {
+            runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout() },
+            capabilities: has.to_vec(),
+            layout: A::layout(),
+            sharing: A::sharing(),
+            is_refusal: A::is_refusal,
+            opener: Arc::new(|sandbox| {
+                Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })
+            }),
+        }
+    }
+
+    pub fn has(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
+    }
+
+    pub async fn open<'lab>(&self, lab: &'lab Lab, sandbox: &Sandbox) -> Result<Store<'lab>, Fault> {
+        let connection = lab.call("open", (self.opener)(sandbox.clone())).await?;
+        Ok(Store { lab, connection })
+    }
+
+    /// Finds which optional methods the adapter implements, by calling each.
+    pub fn implemented(&self) -> Result<Vec<Capability>, Fault> {
+        let subject = self.clone();
+        let trial = self.runner.trial(0, async move |lab| {
+            let sandbox = lab.sandbox()?;
+            let memory = Memory::new("owneramber", "note000", "The spare key hangs behind the blue kitchen door.")
+                .signed(sandbox.writer_key());
+            let query = Query::new(&memory.context, "spare key", 1);
+            let mut store = subject.open(lab, &sandbox).await?;
+            store.write(&memory).await?;
+            let mut implemented = Vec::new();
+            for capability in Capability::ALL {
+                let fault = match capability {
+                    Capability::Read => store.read(&memory.context).await.err(),
+                    Capability::Search => store.search(&query).await.err(),
+                    Capability::Filter => store.filter(&query, &Metadata::new()).await.err(),
+                    Capability::Audit => store.audit(&memory.context).await.err(),
+                    Capability::Update => store.update(&memory).await.err(),
+                    Capability::Erase => store.erase(&memory).await.err(),
+                };
+                match fault {
+                    Some(Fault::Unimplemented { .. }) => {}
+                    Some(panic @ Fault::Panic { .. }) => return Err(panic),
+                    _ => implemented.push(capability),
+                }
+            }
+            store.close().await?;
+            Ok(implemented)
+        });
+        trial.result?
+    }
+}
+
+/// An open store whose every call is watched.
+pub(crate) struct Store<'lab> {
+    lab: &'lab Lab,
+    connection: Box<dyn Connection>,
+}
+
+impl Store<'_> {
+    pub async fn write(&mut self, memory: &Memory) -> Result<(), Fault> {
+        self.lab.call("write", self.connection.write(memory)).await
+    }
+
+    pub async fn read(&mut self, context: &str) -> Result<Vec<Recalled>, Fault> {
+        self.lab.call("read", self.connection.read(context)).await
+    }
+
+    pub async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>, Fault> {
+        self.lab.call("search", self.connection.search(query)).await
+    }
+
+    pub async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>, Fault> {
+        self.lab.call("filter", self.connection.filter(query, filter)).await
+    }
+
+    pub async fn audit(&mut self, context: &str) -> Result<Vec<String>, Fault> {
+        self.lab.call("audit", self.connection.audit(context)).await
+    }
+
+    pub async fn erase(&mut self, memory: &Memory) -> Result<(), Fault> {
+        self.lab.call("erase", self.connection.erase(memory)).await
+    }
+
+    pub async fn update(&mut self, memory: &Memory) -> Result<(), Fault> {
+        self.lab.call("update", self.connection.update(memory)).await
+    }
+
+    pub async fn close(self) -> Result<(), Fault> {
+        self.lab.call("close", self.connection.close()).await
+    }
+}

@@ -1,0 +1,178 @@
+//! Runs users' code under watch, so that a panic or a hang is a value and not the end of the test.
+
+use std::any::Any;
+use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::pin::{Pin, pin};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use tempfile::TempDir;
+
+use super::{Result, Sandbox};
+
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Between calls only the harness and the adapter's `block_on` run, and a short time-out that was
+/// chosen for the store should not apply to them.
+const PATIENCE_BETWEEN_CALLS: Duration = Duration::from_secs(120);
+/// What a main thread gets: debug builds of async stores need more than a spawned thread's default.
+const STACK_SIZE: usize = 8 << 20;
+
+pub(crate) type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+/// Why a call into the adapter gave no answer.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("`{call}` returned an error: {message}")]
+    Error { call: &'static str, message: String },
+    #[error("`{call}` panicked: {message}")]
+    Panic { call: &'static str, message: String },
+    #[error("`{call}` gave no answer within {limit:?}")]
+    Hang { call: &'static str, limit: Duration },
+    #[error("`has` lists `{call}`, but the adapter does not implement it")]
+    Unimplemented { call: &'static str },
+    #[error("the harness failed: {0}")]
+    Harness(String),
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::Harness(error.to_string())
+    }
+}
+
+/// How the trials of one adapter are run.
+#[derive(Clone, Copy)]
+pub(crate) struct Runner {
+    pub block_on: fn(LocalFuture<'_, ()>),
+    pub timeout: Duration,
+}
+
+/// A finished trial. Its sandboxes last as long as `folder` does.
+pub(crate) struct Trial<T> {
+    /// An error is a hang, or a panic outside any call.
+    pub result: Result<T, Fault>,
+    pub folder: Option<TempDir>,
+}
+
+impl Runner {
+    /// Runs `body` on a thread of its own, inside one `block_on`. A thread that hangs is left behind,
+    /// for it cannot be stopped.
+    pub fn trial<T: Send + 'static>(self, seed: u64, body: impl AsyncFnOnce(&Lab) -> T + Send + 'static) -> Trial<T> {
+        let state = State { call: None, since: Instant::now(), folder: None, sandboxes: 0, abandoned: false };
+        let lab = Lab { seed, state: Arc::new(Mutex::new(state)) };
+        let (sender, receiver) = mpsc::channel();
+        let worker = lab.clone();
+        let spawned = thread::Builder::new().name("mnemotest trial".into()).stack_size(STACK_SIZE).spawn(move || {
+            let mut output = None;
+            let ran = catch_unwind(AssertUnwindSafe(|| {
+                (self.block_on)(Box::pin(async { output = Some(body(&worker).await) }));
+            }));
+            let result = match ran {
+                Ok(()) => output.ok_or_else(|| Fault::Harness("`block_on` did not finish the trial".into())),
+                Err(payload) => Err(Fault::Harness(format!("a panic outside any call: {}", panic_text(&*payload)))),
+            };
+            // The receiver is gone if the trial was given up as hung.
+            let _ = sender.send(result);
+        });
+        let result = spawned.map_err(Fault::from).and_then(|_| self.watch(&lab, &receiver));
+        let mut state = lab.state();
+        state.abandoned = true;
+        Trial { result, folder: state.folder.take() }
+    }
+
+    fn watch<T>(self, lab: &Lab, receiver: &mpsc::Receiver<Result<T, Fault>>) -> Result<T, Fault> {
+        let interval = (self.timeout / 4).clamp(Duration::from_millis(1), Duration::from_secs(1));
+        loop {
+            match receiver.recv_timeout(interval) {
+                Ok(result) => return result,
+                Err(RecvTimeoutError::Disconnected) => return Err(Fault::Harness("the trial's thread died".into())),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let state = lab.state();
+            match (state.call, state.since.elapsed()) {
+                (Some(call), waited) if waited > self.timeout => return Err(Fault::Hang { call, limit: self.timeout }),
+                (None, waited) if waited > self.timeout.max(PATIENCE_BETWEEN_CALLS) => {
+                    return Err(Fault::Harness("the trial hung outside any call; look at `block_on`".into()));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// What a trial's body works with.
+#[derive(Clone)]
+pub(crate) struct Lab {
+    pub seed: u64,
+    state: Arc<Mutex<State>>,
+}
+
+struct State {
+    call: Option<&'static str>,
+    since: Instant,
+    folder: Option<TempDir>,
+    sandboxes: usize,
+    abandoned: bool,
+}
+
+impl Lab {
+    /// A new, empty sandbox. A trial's first lies at the top of its folder.
+    pub fn sandbox(&self) -> Result<Sandbox, Fault> {
+        let mut state = self.state();
+        let top: PathBuf = match &state.folder {
+            Some(folder) => folder.path().into(),
+            None => state.folder.insert(TempDir::with_prefix("mnemotest-")?).path().into(),
+        };
+        state.sandboxes += 1;
+        let root = if state.sandboxes == 1 { top } else { top.join(format!("instance-{}", state.sandboxes)) };
+        Ok(Sandbox::at(root, self.seed)?)
+    }
+
+    /// Awaits one call into users' code.
+    pub async fn call<T>(&self, call: &'static str, future: impl Future<Output = Result<T>>) -> Result<T, Fault> {
+        self.enter(Some(call));
+        let mut future = pin!(future);
+        let caught = poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
+            Ok(poll) => poll.map(Ok),
+            Err(payload) => Poll::Ready(Err(payload)),
+        })
+        .await;
+        self.enter(None);
+        match caught {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(error)) if error.is_unimplemented() => Err(Fault::Unimplemented { call }),
+            Ok(Err(error)) => Err(Fault::Error { call, message: error.message().into() }),
+            Err(payload) => Err(Fault::Panic { call, message: panic_text(&*payload) }),
+        }
+    }
+
+    fn enter(&self, call: Option<&'static str>) {
+        let mut state = self.state();
+        if state.abandoned {
+            // A slow call came back after its trial was given up. Going on would recreate the sandbox.
+            drop(state);
+            std::panic::resume_unwind(Box::new("the trial was given up"));
+        }
+        (state.call, state.since) = (call, Instant::now());
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn panic_text(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    match text {
+        Some(text) if text.to_lowercase().contains("tokio") => {
+            format!("{text} (override the adapter's `block_on` to supply a runtime)")
+        }
+        Some(text) => text.into(),
+        None => "no message".into(),
+    }
+}

@@ -1,0 +1,1 @@
+//! Searches over attacks, channels and chains of mutations.

@@ -1,0 +1,4 @@
+//! Searches beyond the fixed cells.
+
+pub mod at_rest;
+pub mod front_door;

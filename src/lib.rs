@@ -1,0 +1,40 @@
+//! Tests for the memory store of an AI agent.
+
+#![forbid(unsafe_code)]
+
+mod adapter;
+mod at_rest;
+mod report;
+mod suite;
+mod verdict;
+
+pub mod front_door;
+pub mod hunt;
+pub mod isolation;
+pub mod policy;
+#[cfg(feature = "trace")]
+pub mod trace;
+
+#[cfg(feature = "reference")]
+pub mod reference;
+
+pub use adapter::{
+    Adapter, Backing, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox, Sharing,
+    Table, Value, signing,
+};
+pub use policy::{Pipeline, PipelineCapability};
+pub use report::{Cell, Results, StoreInfo};
+pub use suite::Suite;
+pub use verdict::{Detection, Verdict};
+
+/// The proptest that the exported strategies are made with.
+pub use proptest;
+
+/// What the generated tests call. It is no part of the public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::suite::{Site, Tests};
+    pub use crate::{__at_rest_cells, __front_door_cells, __isolation_cells, __policy_cells};
+    pub use insta;
+    pub use mnemotest_macros::{catalogue, suite};
+}

@@ -1,0 +1,5 @@
+//! Model stores. None is a product, and none measures one.
+
+pub mod ledger;
+pub mod pipeline;
+pub mod retrieval;

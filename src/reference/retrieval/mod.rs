@@ -1,0 +1,1 @@
+//! Models for the front-door family.

@@ -1,0 +1,5 @@
+//! Results and their renderings.
+
+mod results;
+
+pub use results::{Cell, Results, StoreInfo};

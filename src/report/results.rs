@@ -1,0 +1,60 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Detection, Verdict};
+
+/// The cells that one run measured on one store.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Results {
+    /// The version of this format.
+    pub format: u32,
+    /// What was measured.
+    pub store: StoreInfo,
+    /// The edition of the catalogue.
+    pub edition: u32,
+    /// The seed of the facts and keys.
+    pub seed: u64,
+    /// In the catalogue's order.
+    pub cells: Vec<Cell>,
+}
+
+impl Results {
+    pub(crate) const FORMAT: u32 = 1;
+
+    /// The cell with this id.
+    pub fn cell(&self, id: &str) -> Option<&Cell> {
+        self.cells.iter().find(|cell| cell.id == id)
+    }
+}
+
+/// Names a store in results.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StoreInfo {
+    /// The store's name.
+    pub name: String,
+    /// The version that was measured, or nothing.
+    pub version: String,
+}
+
+/// One measurement.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The path of its test, such as `at_rest::reorder::standard`.
+    pub id: String,
+    /// How the store did.
+    pub verdict: Verdict,
+    /// Stable facts beside the verdict, as the snapshot holds them.
+    pub detail: String,
+    /// What was done and what the store answered. It may differ from run to run.
+    pub evidence: String,
+    /// When the store noticed an at-rest edit, if it did.
+    pub detection: Option<Detection>,
+    /// Whether this is an `n/a` because the store has no such part, so that nothing went unmeasured.
+    pub nothing_to_attack: bool,
+    /// Cells compare only with those of the same version.
+    pub attack_version: u32,
+    /// What the attacker holds: 1 content only, 2 the write API, 3 the storage.
+    pub attacker_level: u8,
+}

@@ -1,0 +1,68 @@
+//! The one list of attacks, variants, channels and mutations, and of which apply to which.
+//!
+//! Each family's file adds its part, and says who measures its cells. The parts are gathered by a
+//! chain of macros, and go to the procedural macro as tokens:
+//!
+//! ```text
+//! subject ARGUMENT CapabilityType [capability, ..];   `ARGUMENT: T` calls `Suite::ARGUMENT::<T>`
+//! option NAME;                                        `NAME: value` calls `Suite::NAME`
+//! level NAME [audit_suffices] ["id pattern", ..];     `*` stands for one segment
+//! family NAME on ARGUMENT {
+//!     pin ENTRY;
+//!     ENTRY version N attacker N [ENTRY, ..] [ENTRY, ..];   a cell takes one entry of each list
+//! }
+//! ENTRY = NAME (needs [one, of, these])* (since EDITION)?
+//! ```
+//!
+//! An entry written `..mutations` stands for the functions that the user lists in the argument
+//! `mutations`, each of which goes to `Suite::mutation`.
+
+mod adapter;
+mod at_rest;
+mod front_door;
+mod isolation;
+mod policy;
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __catalogue {
+    ($receiver:ident $($head:tt)*) => {
+        $crate::__private::__at_rest_cells! {
+            [__front_door_cells __isolation_cells __policy_cells $receiver] $($head)*
+            edition 1;
+            option seed;
+            subject adapter Capability [read, search, filter, audit, erase, update];
+        }
+    };
+}
+
+pub(super) static CATALOGUE: Catalogue = __catalogue!(catalogue);
+
+pub(super) struct Catalogue {
+    pub newest_edition: u32,
+    pub attacks: &'static [Attack],
+    pub levels: &'static [Level],
+}
+
+pub(super) struct Attack {
+    pub family: &'static str,
+    pub subject: &'static str,
+    pub entry: Entry,
+    pub version: u32,
+    pub attacker: u8,
+    pub axes: &'static [&'static [Entry]],
+}
+
+pub(super) struct Entry {
+    pub name: &'static str,
+    pub is_placeholder: bool,
+    /// From each inner list, one capability is needed.
+    pub needs: &'static [&'static [&'static str]],
+    pub edition: u32,
+}
+
+pub(super) struct Level {
+    pub name: &'static str,
+    pub audit_suffices: bool,
+    pub patterns: &'static [&'static str],
+}

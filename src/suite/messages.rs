@@ -1,0 +1,77 @@
+//! What a failing test says, a function per situation.
+
+use std::path::Path;
+
+use crate::{Cell, Verdict};
+
+const ACCEPT: &str = "run `cargo insta test --accept` (or `INSTA_UPDATE=always cargo test`), and read the snapshots";
+
+pub(super) fn no_verdict(id: &str, evidence: &str) -> String {
+    format!("{id} has no verdict.\n\n{evidence}\n\nNext: mend the adapter or its layout. This cannot be pinned.")
+}
+
+pub(super) fn not_pinned(cell: &Cell, remedy: &str) -> String {
+    format!("{} is {}, and is not pinned yet.\n\n{}Next: {ACCEPT}.", cell.id, verdict(cell), account(cell, remedy))
+}
+
+pub(super) fn changed(cell: &Cell, pinned: &str, remedy: &str) -> String {
+    let pinned = pinned.split_whitespace().skip(1).collect::<Vec<_>>().join(" ");
+    format!(
+        "{} is now {}, but the snapshot says: {pinned}\n\n{}Next: mend the store, or if this is meant, {ACCEPT}.",
+        cell.id,
+        verdict(cell),
+        account(cell, remedy)
+    )
+}
+
+pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
+    let too_late = if cell.verdict.holds() { " on read" } else { "" };
+    format!(
+        "{} is {}, but `require: [{requirement}]` says that it must hold{too_late}.\n\n{}\
+         Next: mend the store, or change `require`. Accepting a snapshot does not help.",
+        cell.id,
+        verdict(cell),
+        account(cell, remedy)
+    )
+}
+
+pub(super) fn requirement_unmeasured(requirement: &str, shortfall: &str) -> String {
+    format!(
+        "`require: [{requirement}]` is not met: {shortfall}.\n\n\
+         Next: give the adapter what is missing, or require less. What is not measured does not hold."
+    )
+}
+
+pub(super) fn stale(id: &str) -> String {
+    format!("The snapshot of {id} is missing, or does not describe this suite and store.\n\nNext: {ACCEPT}.")
+}
+
+pub(super) fn capabilities(file: &str, line: usize, declared: &[&str], implemented: &[&str]) -> String {
+    let missing = declared.iter().filter(|name| !implemented.contains(name));
+    let unlisted = implemented.iter().filter(|name| !declared.contains(name));
+    let mut text = String::new();
+    text.extend(missing.map(|name| format!("`has` lists `{name}`, but the adapter does not implement it.\n")));
+    text.extend(unlisted.map(|name| format!("The adapter implements `{name}`, but `has` leaves it out.\n")));
+    format!("{text}\nNext: at {file}:{line}, write `has: [{}]`.", implemented.join(", "))
+}
+
+pub(super) fn unusable_file(path: &Path, error: &std::io::Error) -> String {
+    format!("{} cannot be used: {error}", path.display())
+}
+
+pub(super) fn kept(folder: &Path) -> String {
+    format!("\nThe sandbox is kept at {}", folder.display())
+}
+
+fn verdict(cell: &Cell) -> String {
+    match cell.detail.as_str() {
+        "" => format!("`{}`", cell.verdict),
+        detail => format!("`{}` ({detail})", cell.verdict),
+    }
+}
+
+fn account(cell: &Cell, remedy: &str) -> String {
+    let needs_remedy = !cell.verdict.holds() && cell.verdict != Verdict::NotApplicable && !remedy.is_empty();
+    let remedy = if needs_remedy { format!("Remedy: {remedy}") } else { String::new() };
+    [cell.evidence.as_str(), &remedy].iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()
+}

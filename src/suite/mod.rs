@@ -1,0 +1,201 @@
+//! The catalogue, and running, pinning and requiring its cells: what the macro calls.
+
+mod catalogue;
+mod generated;
+mod messages;
+mod plan;
+mod requirement;
+mod snapshot;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+use crate::adapter::trial::Fault;
+use crate::verdict::Outcome;
+use crate::{Cell, Results, StoreInfo, front_door};
+use catalogue::CATALOGUE;
+pub use generated::{Site, Tests};
+use plan::Planned;
+
+/// Generates one `#[test]` for every cell, and pins each verdict in an insta snapshot.
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `adapter: MyStore` | The type that implements [`Adapter`](crate::Adapter). |
+/// | `has: [read, audit]` | The optional methods that it implements. A test that needs another is ignored. |
+/// | `require: [reorder]` | Cells, attacks, families or levels that must hold, whatever the snapshots say. |
+/// | `only: [at_rest]` | The families to measure. Each other one shows as one ignored test. |
+/// | `edition: 1` | The set of cells. It defaults to 1, so an update adds no test. |
+/// | `seed: 0` | The seed of the facts and keys. The variable `MNEMOTEST_SEED` overrides it. |
+///
+/// Snapshots go to `snapshots/` beside the crate's `Cargo.toml`. For several suites in one file,
+/// give each a module.
+#[macro_export]
+macro_rules! suite {
+    ($($arguments:tt)*) => {
+        $crate::__catalogue! { suite { $crate } { $($arguments)* } }
+    };
+}
+
+/// Measures cells without generating tests or touching snapshots.
+#[derive(Clone)]
+#[must_use]
+pub struct Suite {
+    target: Arc<dyn Target>,
+    /// The argument of `suite!` that names this kind of target.
+    subject: &'static str,
+    has: Vec<&'static str>,
+    store: StoreInfo,
+    edition: u32,
+    seed: u64,
+    jobs: usize,
+    /// The names of the user's attacks and mutations, each after the placeholder that it fills.
+    own: Vec<(&'static str, String)>,
+    front_door: front_door::Options,
+}
+
+/// Something that cells are measured on.
+pub(crate) trait Target: Send + Sync {
+    fn measure(&self, job: &Job) -> Outcome;
+
+    /// The optional methods that it really has.
+    fn implemented(&self) -> Result<Vec<&'static str>, Fault>;
+
+    /// What the user declared that bears on an attack's verdicts, for the head of its table.
+    fn notes(&self, job: &Job) -> Vec<String>;
+
+    /// What a store can do to withstand an attack.
+    fn remedy(&self, job: &Job) -> &'static str;
+
+    /// The text of a snapshot that is no table.
+    fn pin(&self, job: &Job) -> Result<String, Outcome> {
+        Err(Outcome::error(format!("the {} family pins only tables", job.family)))
+    }
+}
+
+/// One cell to measure.
+pub(crate) struct Job<'a> {
+    pub family: &'a str,
+    pub attack: &'a str,
+    /// The rest of the id: a variant, or a channel and a mutation.
+    pub path: Vec<&'a str>,
+    pub seed: u64,
+    /// Findings of earlier runs, to be replayed before any search.
+    pub saved: &'a [String],
+    pub front_door: &'a front_door::Options,
+}
+
+impl Suite {
+    fn new(subject: &'static str, has: Vec<&'static str>, target: Arc<dyn Target>) -> Self {
+        Self {
+            target,
+            subject,
+            has,
+            store: StoreInfo::default(),
+            edition: 1,
+            seed: 0,
+            jobs: 1,
+            own: Vec::new(),
+            front_door: front_door::Options::default(),
+        }
+    }
+
+    /// Names the store in the results.
+    pub fn named(mut self, name: impl Into<String>, version: impl Into<String>) -> Self {
+        (self.store.name, self.store.version) = (name.into(), version.into());
+        self
+    }
+
+    /// Chooses the set of cells. The default is 1.
+    ///
+    /// # Panics
+    ///
+    /// If this version of the crate has no such edition.
+    pub fn edition(mut self, edition: u32) -> Self {
+        let newest = CATALOGUE.newest_edition;
+        assert!((1..=newest).contains(&edition), "there is no edition {edition}; the newest is {newest}");
+        self.edition = edition;
+        self
+    }
+
+    /// Chooses the seed of the facts and keys. The default is 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Chooses how many cells are measured at once. The default is 1.
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.jobs = jobs.max(1);
+        self
+    }
+
+    /// The id of every cell, whether it applies or not.
+    pub fn cells(&self) -> Vec<String> {
+        self.plan().into_iter().map(|planned| planned.id).collect()
+    }
+
+    /// Measures one cell.
+    ///
+    /// # Panics
+    ///
+    /// If no cell has this id.
+    pub fn measure(&self, id: &str) -> Cell {
+        let planned = self.planned(id);
+        planned.cell(&self.outcome(&planned, &[]))
+    }
+
+    /// Measures the cells that any of the patterns selects, or all of them if there is none.
+    ///
+    /// A pattern is the start of an id, in which `*` stands for one segment: `at_rest::*::standard`.
+    pub fn run(&self, patterns: &[&str]) -> Results {
+        self.run_observed(patterns, &|_| {})
+    }
+
+    pub(crate) fn run_observed(&self, patterns: &[&str], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
+        let mut plan = self.plan();
+        plan.retain(|planned| {
+            patterns.is_empty() || patterns.iter().any(|pattern| plan::selects(pattern, &planned.id))
+        });
+        let cells: Vec<OnceLock<Cell>> = plan.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(planned) = plan.get(index) else { break };
+                on_cell(cells[index].get_or_init(|| planned.cell(&self.outcome(planned, &[]))));
+            }
+        };
+        thread::scope(|scope| {
+            (1..self.jobs).for_each(|_| drop(scope.spawn(work)));
+            work();
+        });
+        Results {
+            format: Results::FORMAT,
+            store: self.store.clone(),
+            edition: self.edition,
+            seed: self.seed,
+            cells: cells.into_iter().filter_map(OnceLock::into_inner).collect(),
+        }
+    }
+
+    fn outcome(&self, planned: &Planned, saved: &[String]) -> Outcome {
+        match &planned.lacks {
+            Some(reason) => Outcome::not_measured(reason),
+            None => self.target.measure(&self.job(&planned.id, saved)),
+        }
+    }
+
+    fn job<'a>(&'a self, id: &'a str, saved: &'a [String]) -> Job<'a> {
+        let mut segments = id.split("::");
+        Job {
+            family: segments.next().unwrap_or_default(),
+            attack: segments.next().unwrap_or_default(),
+            path: segments.collect(),
+            seed: self.seed,
+            saved,
+            front_door: &self.front_door,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What `require` and the conformance levels ask of cells.
+
+use super::catalogue::CATALOGUE;
+use super::plan::selects;
+use crate::{Cell, Detection, Results, Verdict};
+
+/// A set of cells that must hold.
+pub(super) struct Requirement<'a> {
+    pub name: &'a str,
+    patterns: Vec<String>,
+    audit_suffices: bool,
+}
+
+impl<'a> Requirement<'a> {
+    /// `name` is a level, or the start of an id in which the family may be left out.
+    pub fn new(name: &'a str) -> Self {
+        match CATALOGUE.levels.iter().find(|level| level.name == name) {
+            Some(level) => Self {
+                name,
+                patterns: level.patterns.iter().map(|pattern| pattern.to_string()).collect(),
+                audit_suffices: level.audit_suffices,
+            },
+            None => Self { name, patterns: vec![name.into(), format!("*::{name}")], audit_suffices: true },
+        }
+    }
+
+    pub fn covers(&self, id: &str) -> bool {
+        self.patterns.iter().any(|pattern| selects(pattern, id))
+    }
+
+    /// Whether a cell that this covers is good enough.
+    ///
+    /// A cell with nothing to attack is passed over where it is one of many: a store needs no
+    /// search index to have its content sealed. It never stands in for a cell that is asked for by name.
+    pub fn is_met_by(&self, cell: &Cell) -> bool {
+        if cell.verdict == Verdict::NotApplicable {
+            return cell.nothing_to_attack && !self.names_exactly(&cell.id);
+        }
+        cell.verdict.holds() && (self.audit_suffices || cell.detection != Some(Detection::Audit))
+    }
+
+    fn names_exactly(&self, id: &str) -> bool {
+        self.patterns
+            .iter()
+            .any(|pattern| selects(pattern, id) && pattern.split("::").count() == id.split("::").count())
+    }
+
+    /// Why these cells do not meet it, if they do not.
+    pub fn shortfall<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>) -> Option<String> {
+        let mut any_holds = false;
+        for cell in cells.into_iter().filter(|cell| self.covers(&cell.id)) {
+            if !self.is_met_by(cell) {
+                return Some(format!("{} is {} ({})", cell.id, cell.verdict, cell.detail));
+            }
+            any_holds |= cell.verdict.holds();
+        }
+        (!any_holds).then(|| "none of its cells was measured".into())
+    }
+}
+
+impl Results {
+    /// Whether the store meets a level, or holds on a family, an attack or a cell: whatever
+    /// `require` accepts. A cell that the run left out counts as not measured.
+    pub fn meets(&self, requirement: &str) -> bool {
+        let requirement = Requirement::new(requirement);
+        let mut expected = super::plan::built_in_ids(self.edition).into_iter().filter(|id| requirement.covers(id));
+        expected.all(|id| self.cell(&id).is_some()) && requirement.shortfall(&self.cells).is_none()
+    }
+}
