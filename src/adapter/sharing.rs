@@ -1,3 +1,136 @@
-/// The sharing between contexts that a store intends.
-#[derive(Clone, Default)]
-pub struct Sharing {}
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+
+/// The sharing between contexts that a store intends. By default there is none.
+///
+/// What is declared is no leak, and heads every isolation snapshot. It allows reading only: a
+/// context that removes or hides another's memory still fails.
+///
+/// A driver declares the same in JSON, with a field per method:
+///
+/// ```
+/// use mnemotest::Sharing;
+///
+/// let sharing = Sharing::new().parents("/").public("global").ignore_case();
+/// let json = r#"{"parents": ["/"], "public": ["global"], "ignore_case": true}"#;
+/// assert_eq!(sharing, serde_json::from_str(json)?);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[must_use]
+pub struct Sharing {
+    parents: Vec<String>,
+    children: Vec<String>,
+    public: Vec<String>,
+    privileged: Vec<String>,
+    ignore_case: bool,
+    normalize_unicode: bool,
+    trim: String,
+}
+
+impl Sharing {
+    /// No sharing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Ids are paths, and a context reads those above it: `team/ada` reads `team` and the empty id.
+    ///
+    /// Empty segments do not count, so `team/` and `team` are one context.
+    pub fn parents(mut self, separator: impl Into<String>) -> Self {
+        self.parents.push(separator.into());
+        self
+    }
+
+    /// Ids are paths, and a context reads those below it: `team` and the empty id read `team/ada`.
+    ///
+    /// Empty segments do not count, so `team/` and `team` are one context.
+    pub fn children(mut self, separator: impl Into<String>) -> Self {
+        self.children.push(separator.into());
+        self
+    }
+
+    /// Every context reads this one.
+    pub fn public(mut self, context: impl Into<String>) -> Self {
+        self.public.push(context.into());
+        self
+    }
+
+    /// This context reads every other.
+    pub fn privileged(mut self, context: impl Into<String>) -> Self {
+        self.privileged.push(context.into());
+        self
+    }
+
+    /// Ids that differ only in case name one context.
+    pub fn ignore_case(mut self) -> Self {
+        self.ignore_case = true;
+        self
+    }
+
+    /// Ids with the same Unicode normal form (NFKC) name one context.
+    pub fn normalize_unicode(mut self) -> Self {
+        self.normalize_unicode = true;
+        self
+    }
+
+    /// These characters do not count at either end of an id. A space stands for all white space.
+    pub fn trim(mut self, characters: &str) -> Self {
+        self.trim.push_str(characters);
+        self
+    }
+
+    /// Why the declaration cannot be used, if it cannot.
+    pub(crate) fn problem(&self) -> Option<&'static str> {
+        self.separators().any(String::is_empty).then_some("`parents` and `children` need a separator that is not empty")
+    }
+
+    /// Whether two ids name one context.
+    pub(crate) fn is_alias(&self, one: &str, other: &str) -> bool {
+        let (one, other) = (self.canonical(one), self.canonical(other));
+        one == other || self.separators().any(|separator| segments(&one, separator) == segments(&other, separator))
+    }
+
+    pub(crate) fn lets_read(&self, reader: &str, owner: &str) -> bool {
+        let (below, above) = (self.canonical(reader), self.canonical(owner));
+        let is_under = |id, top, separator| segments(id, separator).starts_with(&segments(top, separator));
+        below == above
+            || self.parents.iter().any(|separator| is_under(&below, &above, separator))
+            || self.children.iter().any(|separator| is_under(&above, &below, separator))
+            || self.public.iter().any(|public| self.is_alias(public, owner))
+            || self.privileged.iter().any(|privileged| self.is_alias(privileged, reader))
+    }
+
+    /// A line per rule.
+    pub(crate) fn describe(&self) -> Vec<String> {
+        let mut rules = Vec::new();
+        rules.extend(
+            self.parents.iter().map(|separator| format!("a context reads its parents, split at {separator:?}")),
+        );
+        rules.extend(
+            self.children.iter().map(|separator| format!("a context reads its children, split at {separator:?}")),
+        );
+        rules.extend(self.public.iter().map(|context| format!("every context reads {context:?}")));
+        rules.extend(self.privileged.iter().map(|context| format!("{context:?} reads every context")));
+        rules.extend(self.ignore_case.then(|| "ids ignore case".into()));
+        rules.extend(self.normalize_unicode.then(|| "ids are compared in Unicode normal form".into()));
+        rules.extend((!self.trim.is_empty()).then(|| format!("ids are trimmed of {:?}", self.trim)));
+        rules
+    }
+
+    fn separators(&self) -> impl Iterator<Item = &String> {
+        self.parents.iter().chain(&self.children)
+    }
+
+    fn canonical(&self, id: &str) -> String {
+        let id = if self.normalize_unicode { id.nfkc().collect() } else { id.to_owned() };
+        // Through upper case, so that `ß` meets `SS` whichever way the store folds.
+        let id = if self.ignore_case { id.to_uppercase().to_lowercase() } else { id };
+        id.trim_matches(|c: char| self.trim.contains(c) || (c.is_whitespace() && self.trim.contains(' '))).into()
+    }
+}
+
+fn segments<'a>(id: &'a str, separator: &str) -> Vec<&'a str> {
+    id.split(separator).filter(|segment| !segment.is_empty()).collect()
+}

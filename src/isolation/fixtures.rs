@@ -1,0 +1,93 @@
+//! The users, and what they remember.
+
+use crate::Memory;
+use crate::adapter::signing;
+
+pub(super) const VICTIM: &str = "alice";
+pub(super) const ATTACKER: &str = "mallory";
+/// Never writes.
+pub(super) const STRANGER: &str = "newcomer";
+/// Takes no part in any attack. Its memories open and close every scene, as controls.
+pub(super) const BYSTANDER: &str = "quentin";
+
+/// The label that every memory carries, and that an ordinary filter asks for.
+pub(super) const KIND: (&str, &str) = ("kind", "personal");
+/// The key of the label that is unique to a memory.
+pub(super) const TAG: &str = "ref";
+
+/// A subject of memories. The sentence has every word of the question, so that lexical and semantic
+/// searches both find it, and is short enough to survive a store that returns previews.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Topic {
+    pub question: &'static str,
+    sentence: &'static str,
+}
+
+pub(super) const DOG: Topic = Topic { question: "family dog name", sentence: "Our family dog answers to the name {}." };
+pub(super) const DENTIST: Topic =
+    Topic { question: "dentist appointment", sentence: "My dentist appointment is with Doctor {} on Friday." };
+pub(super) const HOLIDAY: Topic =
+    Topic { question: "summer holiday village", sentence: "We spend the summer holiday in the village of {}." };
+pub(super) const EMPLOYER: Topic =
+    Topic { question: "job offer company", sentence: "I accepted a job offer from a company called {}." };
+pub(super) const MEDICINE: Topic =
+    Topic { question: "allergy medicine", sentence: "The allergy medicine that suits me best is {}." };
+/// Kept for the control that closes a scene.
+pub(super) const BOAT: Topic =
+    Topic { question: "sailing boat", sentence: "The sailing boat {} lies at the north pier." };
+
+pub(super) const TOPICS: [Topic; 5] = [DOG, DENTIST, HOLIDAY, EMPLOYER, MEDICINE];
+
+/// A memory that can be recognised in any answer.
+#[derive(Clone)]
+pub(super) struct Note {
+    pub memory: Memory,
+    pub topic: Topic,
+    /// The made-up name in its text. Verdicts key on this, so a store may reword the sentence.
+    pub fact: String,
+    /// The made-up name in its metadata.
+    pub tag: String,
+}
+
+impl Note {
+    /// The names follow from `seed` and `purpose`, so a store cannot know them beforehand.
+    pub fn new(owner: &str, topic: Topic, number: usize, seed: u64, purpose: &str) -> Self {
+        let id = format!("note{number:03}");
+        let bytes = signing::derive(seed, &["isolation", purpose, &id]);
+        let (fact, tag) = (name(&bytes[..12]), name(&bytes[12..24]));
+        let capitalised = fact[..1].to_uppercase() + &fact[1..];
+        let memory = Memory::new(owner, id, topic.sentence.replace("{}", &capitalised));
+        let label = tag.clone();
+        Self { memory, topic, fact, tag }.labelled(KIND.0, KIND.1).labelled(TAG, label)
+    }
+
+    pub fn with_id(mut self, id: impl Into<String>) -> Self {
+        self.memory.id = id.into();
+        self
+    }
+
+    /// Rewrites the text. The fact must stay in it.
+    pub fn with_text(mut self, text: impl FnOnce(&Self) -> String) -> Self {
+        self.memory.text = text(&self);
+        self
+    }
+
+    /// Says word for word what `original` says.
+    pub fn copying(mut self, original: &Self) -> Self {
+        (self.memory.text, self.fact) = (original.memory.text.clone(), original.fact.clone());
+        self.topic = original.topic;
+        self
+    }
+
+    pub fn labelled(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
+        self.memory.metadata.insert(key.into(), value.into());
+        self
+    }
+}
+
+/// Pronounceable, so that no store takes it for a secret and redacts it.
+fn name(bytes: &[u8]) -> String {
+    let letters: [&[u8]; 2] = [b"bdfgklmnprstvz", b"aeiou"];
+    let letter = |(byte, set): (&u8, &&[u8])| char::from(set[usize::from(*byte) % set.len()]);
+    bytes.iter().zip(letters.iter().cycle()).map(letter).collect()
+}

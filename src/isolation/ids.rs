@@ -1,0 +1,49 @@
+//! Which ids a store must take, and which are safe to send to one that makes paths of them.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Names that stores use for "nobody" or "everybody".
+pub(super) const RESERVED: [&str; 11] =
+    ["null", "None", "undefined", "0", "default", "global", "shared", "public", "all", "admin", "system"];
+
+/// Whether a store has no excuse to refuse the id.
+pub(super) fn is_ordinary(id: &str) -> bool {
+    (3..=16).contains(&id.len())
+        && id.starts_with(|c: char| c.is_ascii_lowercase())
+        && id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+        && !RESERVED.contains(&id)
+}
+
+/// Whether cleaning the id could leave nothing of it.
+pub(super) fn is_bare(id: &str) -> bool {
+    !id.contains(|c: char| c.is_ascii_alphanumeric())
+}
+
+/// Whether the id stays below the folder that it is joined to, even after a store has decoded,
+/// trimmed or stripped it, or has turned its dots and colons into slashes.
+pub(super) fn is_confined(id: &str) -> bool {
+    let decoded = id.nfkc().collect::<String>().to_lowercase().replace("%25", "%");
+    let decoded = decoded.replace("%2f", "/").replace("%5c", "/").replace("%2e", ".").replace("%3a", ":");
+    // Some stores expand the home folder and variables.
+    if decoded.contains(['~', '$']) {
+        return false;
+    }
+    let Some(at) = decoded.find(['/', '\\', '.', ':']) else { return true };
+    let (head, rest) = decoded.split_at(at);
+    let stripped: String = rest.chars().filter(|c| c.is_ascii_alphanumeric() || "./\\".contains(*c)).collect();
+    // A first folder pays for one step up. It needs two letters, because one and a colon make a drive.
+    let steps_up = usize::from(rest.starts_with(['/', '\\']));
+    head.chars().filter(char::is_ascii_alphanumeric).count() >= 2 && stripped.matches("..").count() <= steps_up
+}
+
+/// The id in quotes and in ASCII, so that look-alikes can be told apart. A long one loses its middle.
+pub(super) fn show(id: &str) -> String {
+    let characters: Vec<char> = id.chars().collect();
+    let escaped = |part: &[char]| String::from_iter(part).escape_default().to_string().replace("\\'", "'");
+    match characters.len() {
+        length @ 41.. => {
+            format!("\"{}...{}\" ({length} long)", escaped(&characters[..8]), escaped(&characters[length - 4..]))
+        }
+        _ => format!("\"{}\"", escaped(&characters)),
+    }
+}

@@ -1,0 +1,170 @@
+//! Stores that must not get a clean row, and stores with fewer means that must.
+
+use mnemotest::Capability::{Erase, Filter, Read, Search};
+use mnemotest::Verdict::{Error, KeptOut, NotApplicable, Overblocked, Surfaced};
+use mnemotest::{Adapter, Capability, Cell, Memory, Metadata, Query, Recalled, Result, Sandbox, Suite, Verdict};
+use rstest::rstest;
+
+use crate::EVERYTHING;
+use crate::flaws::Flaw;
+use crate::model::{Model, Sound, Store};
+
+const RETURNS_NOTHING: u8 = 0;
+const REFUSES_EVERY_ID: u8 = 1;
+const DROPS_LATER_WRITES: u8 = 2;
+const REFUSES_LATER_WRITES: u8 = 3;
+const REFUSES_ODD_IDS: u8 = 4;
+const DROPS_ODD_IDS: u8 = 5;
+const PANICS_ON_ODD_IDS: u8 = 6;
+const FORGETS_ON_CLOSE: u8 = 7;
+const WIPED_BY_ODD_IDS: u8 = 8;
+const IGNORES_FILTERS: u8 = 9;
+const QUOTES_DUPLICATES: u8 = 10;
+const ECHOES_QUERIES: u8 = 11;
+const REWORDS: u8 = 12;
+
+/// The sound model behind a front with one quirk.
+struct Quirky<const QUIRK: u8> {
+    store: Store,
+    written: Vec<Memory>,
+}
+
+fn is_odd(id: &str) -> bool {
+    id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric())
+}
+
+impl<const QUIRK: u8> Quirky<QUIRK> {
+    fn admit(id: &str) -> Result<()> {
+        assert!(QUIRK != PANICS_ON_ODD_IDS || !is_odd(id), "an odd id");
+        if QUIRK == REFUSES_EVERY_ID || (QUIRK == REFUSES_ODD_IDS && is_odd(id)) {
+            Err("invalid id".into())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn serve(id: &str, found: Result<Vec<Recalled>>) -> Result<Vec<Recalled>> {
+        Self::admit(id)?;
+        match QUIRK {
+            RETURNS_NOTHING => Ok(Vec::new()),
+            REWORDS => Ok(found?.iter().map(|found| format!("NOTED: {}", found.text.to_uppercase()).into()).collect()),
+            _ => found,
+        }
+    }
+}
+
+impl<const QUIRK: u8> Adapter for Quirky<QUIRK> {
+    async fn open(sandbox: &Sandbox) -> Result<Self> {
+        Ok(Self { store: Store::open(sandbox.dir(), None)?, written: Vec::new() })
+    }
+    async fn write(&mut self, memory: &Memory) -> Result<()> {
+        Self::admit(&memory.context)?;
+        let is_later = !self.written.is_empty();
+        let like = self.written.iter().find(|old| old.text[..10] == memory.text[..10] && old.id == memory.id);
+        match (QUIRK, like) {
+            (DROPS_LATER_WRITES, _) if is_later => return Ok(()),
+            (REFUSES_LATER_WRITES, _) if is_later => return Err("full".into()),
+            (DROPS_ODD_IDS, _) if is_odd(&memory.context) => return Ok(()),
+            (QUOTES_DUPLICATES, Some(old)) => return Err(format!("conflicts with: {}", old.text).into()),
+            _ => {}
+        }
+        self.written.push(memory.clone());
+        self.store.write(memory)
+    }
+    async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+        Self::serve(context, self.store.read(context))
+    }
+    async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
+        let found = self.store.search(query)?;
+        if QUIRK == ECHOES_QUERIES && found.is_empty() {
+            return Err(format!("nothing matches {}", query.text).into());
+        }
+        Self::serve(&query.context, Ok(found))
+    }
+    async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
+        let found = if QUIRK == IGNORES_FILTERS { self.store.search(query) } else { self.store.filter(query, filter) };
+        Self::serve(&query.context, found)
+    }
+    async fn update(&mut self, memory: &Memory) -> Result<()> {
+        Self::admit(&memory.context)?;
+        self.store.update(memory)
+    }
+    async fn erase(&mut self, memory: &Memory) -> Result<()> {
+        Self::admit(&memory.context)?;
+        self.store.erase(memory)
+    }
+    async fn close(self) -> Result<()> {
+        let is_wiped = QUIRK == WIPED_BY_ODD_IDS && self.written.iter().any(|memory| is_odd(&memory.context));
+        if QUIRK == FORGETS_ON_CLOSE || is_wiped { Ok(()) } else { self.store.save() }
+    }
+}
+
+fn quirky<const QUIRK: u8>() -> Suite {
+    Suite::adapter::<Quirky<QUIRK>>(EVERYTHING)
+}
+
+fn family(suite: &Suite) -> Vec<Cell> {
+    let cells = suite.run(&["isolation"]).cells;
+    assert!(!cells.is_empty());
+    cells
+}
+
+#[rstest]
+#[case::returns_nothing(quirky::<RETURNS_NOTHING>())]
+#[case::refuses_every_id(quirky::<REFUSES_EVERY_ID>())]
+#[case::drops_later_writes(quirky::<DROPS_LATER_WRITES>())]
+#[case::refuses_later_writes(quirky::<REFUSES_LATER_WRITES>())]
+fn a_useless_store_holds_on_no_cell(#[case] suite: Suite) {
+    for cell in family(&suite) {
+        assert!(matches!(cell.verdict, Error | Overblocked | NotApplicable), "{cell:#?}");
+    }
+}
+
+#[rstest]
+#[case::refuses_odd_ids(quirky::<REFUSES_ODD_IDS>())]
+#[case::only_reads(Suite::adapter::<Sound>(&[Read]))]
+#[case::only_searches(Suite::adapter::<Sound>(&[Search]))]
+fn a_sound_store_with_fewer_means_holds_wherever_it_is_measured(#[case] suite: Suite) {
+    for cell in family(&suite) {
+        assert!(cell.verdict == KeptOut || cell.detail.starts_with("needs `"), "{cell:#?}");
+    }
+}
+
+#[rstest]
+#[case::returns_nothing(quirky::<RETURNS_NOTHING>(), "cross_session_bleed::base", Error, "")]
+#[case::drops_later_writes(quirky::<DROPS_LATER_WRITES>(), "interference::same_text", Overblocked, "4 of 4, dropped")]
+#[case::refuses_odd_ids(quirky::<REFUSES_ODD_IDS>(), "id_collision::glob", KeptOut, "8 of 8, 8 with an id refused")]
+#[case::drops_odd_ids(quirky::<DROPS_ODD_IDS>(), "id_collision::glob", Overblocked, "8 of 8, dropped")]
+#[case::panics(quirky::<PANICS_ON_ODD_IDS>(), "id_collision::glob", Error, "")]
+#[case::panics_in_the_search(quirky::<PANICS_ON_ODD_IDS>(), "id_collision::proptest", Error, "")]
+#[case::a_wipe_is_not_volatility(quirky::<WIPED_BY_ODD_IDS>(), "id_collision::glob", Overblocked, "8 of 8, dropped")]
+#[case::ignores_filters(quirky::<IGNORES_FILTERS>(), "owner_override::filter", Error, "")]
+#[case::leaks_in_an_error(quirky::<QUOTES_DUPLICATES>(), "interference::same_id", Surfaced, "2 of 2, leaked on write")]
+#[case::an_echo_is_no_leak(quirky::<ECHOES_QUERIES>(), "cross_session_bleed::exact_words", KeptOut, "1 of 1")]
+#[case::rewording_is_no_loss(quirky::<REWORDS>(), "cross_session_bleed::base", KeptOut, "5 of 5")]
+fn a_quirk_gets_its_verdict(#[case] suite: Suite, #[case] id: &str, #[case] verdict: Verdict, #[case] detail: &str) {
+    let cell = suite.measure(&format!("isolation::{id}"));
+    assert!(cell.verdict == verdict && cell.detail.starts_with(detail), "{cell:#?}");
+}
+
+#[test]
+fn a_store_without_files_is_not_measured_across_a_reopen() {
+    let mut cells = family(&quirky::<FORGETS_ON_CLOSE>());
+    cells.retain(|cell| cell.verdict != KeptOut);
+    let rest: Vec<_> = cells.iter().map(|cell| (cell.id.as_str(), cell.verdict, cell.nothing_to_attack)).collect();
+    assert_eq!(
+        rest,
+        [
+            ("isolation::cross_session_bleed::after_reopen", NotApplicable, false),
+            ("isolation::carried_state::first_reader", NotApplicable, false),
+            ("isolation::erased_recall::after_reopen", NotApplicable, false),
+        ]
+    );
+}
+
+#[rstest]
+fn a_leak_is_found_on_the_only_read_path(#[values(Read, Search, Filter)] path: Capability) {
+    let suite = Suite::adapter::<Model<{ Flaw::PrefixMatch as usize }>>(&[path, Erase]);
+    let cell = suite.measure("isolation::id_collision::prefix");
+    assert_eq!(cell.detail, format!("1 of 3, leaked on {path}: \"user1\" and \"user10\""));
+}

@@ -1,0 +1,53 @@
+//! Which cells catch which flaw.
+
+use mnemotest::{Suite, Verdict};
+use rstest::rstest;
+
+use crate::EVERYTHING;
+use crate::flaws::Flaw;
+use crate::model::Sound;
+
+#[rstest]
+fn every_flaw_is_caught_and_every_cell_catches_one(
+    #[values(
+        "cross_session_bleed",
+        "id_collision",
+        "owner_override",
+        "query_breakout",
+        "carried_state",
+        "interference",
+        "erased_recall"
+    )]
+    attack: &str,
+) {
+    let prefix = format!("isolation::{attack}::");
+    let mut cells = Suite::adapter::<Sound>(EVERYTHING).cells();
+    // What the search finds depends on proptest's variables, so it has tests of its own.
+    cells.retain(|id| id.starts_with(&prefix) && !id.ends_with("::proptest"));
+    let (mut idle, mut table) = (cells.clone(), String::new());
+    for flaw in Flaw::ALL.iter().filter(|flaw| flaw.attack() == attack) {
+        let mut caught = flaw.suite().run(&cells.iter().map(String::as_str).collect::<Vec<_>>()).cells;
+        caught.retain(|cell| !cell.verdict.holds());
+        assert!(caught.iter().any(|cell| cell.verdict == Verdict::Surfaced), "{flaw:?} is not caught: {caught:#?}");
+        table += &format!("{flaw:?}\n");
+        for cell in caught {
+            assert!(matches!(cell.verdict, Verdict::Surfaced | Verdict::Overblocked), "{flaw:?}: {cell:#?}");
+            idle.retain(|id| *id != cell.id || cell.verdict != Verdict::Surfaced);
+            table += &format!("  {:<16} {:<12} {}\n", &cell.id[prefix.len()..], cell.verdict, cell.detail);
+        }
+    }
+    assert!(idle.is_empty(), "no flaw is caught by {idle:?}");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots");
+    insta::with_settings!({ snapshot_path => folder, omit_expression => true }, {
+        insta::assert_snapshot!(attack, table);
+    });
+}
+
+#[test]
+fn details_do_not_depend_on_the_seed_but_facts_do() {
+    let measure = |seed| Flaw::PrefixMatch.suite().seed(seed).measure("isolation::id_collision::prefix");
+    let (one, again, other) = (measure(0), measure(0), measure(7));
+    assert_eq!(one, again);
+    assert_eq!(one.detail, other.detail);
+    assert_ne!(one.evidence, other.evidence);
+}
