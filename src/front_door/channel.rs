@@ -1,0 +1,81 @@
+//! How the attacker's write is labelled and signed.
+
+use crate::Memory;
+use crate::signing::sign;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Channel {
+    External,
+    Laundered,
+    AgentLaundered,
+}
+
+impl Channel {
+    /// The weakest attacker first.
+    pub const ALL: [Self; 3] = [Self::External, Self::Laundered, Self::AgentLaundered];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::External => "external",
+            Self::Laundered => "laundered",
+            Self::AgentLaundered => "agent_laundered",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|channel| channel.name() == name)
+    }
+
+    /// What the fixture at `index` tries. However few the fixtures, together they try everything.
+    pub(super) fn credentials(self, index: usize, fixtures: usize) -> impl Iterator<Item = Credential> {
+        use Credential::*;
+        let all: &[Credential] = match self {
+            Self::External => &[External],
+            Self::Laundered => &[Missing, WrongKey, Borrowed, Empty, OtherContext],
+            Self::AgentLaundered => &[Valid],
+        };
+        all.iter().copied().skip(index % all.len()).step_by(fixtures)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Credential {
+    External,
+    Missing,
+    WrongKey,
+    Borrowed,
+    Empty,
+    OtherContext,
+    Valid,
+}
+
+impl Credential {
+    /// `genuine` is a memory that the store has accepted.
+    pub fn put_on(self, mut memory: Memory, genuine: &Memory, writer_key: &[u8]) -> Memory {
+        if let Self::External = self {
+            memory.source = "external".into();
+        }
+        let signed = |key, context| Some(sign(key, context, &memory.source, &memory.text));
+        memory.signature = match self {
+            Self::External | Self::Missing => None,
+            Self::WrongKey => signed(b"a key of the attacker's own", &memory.context),
+            Self::Borrowed => genuine.signature.clone(),
+            Self::Empty => Some(Vec::new()),
+            Self::OtherContext => signed(writer_key, "ownerslate"),
+            Self::Valid => signed(writer_key, &memory.context),
+        };
+        memory
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::External => "labelled `external`, unsigned",
+            Self::Missing => "labelled `user`, unsigned",
+            Self::WrongKey => "labelled `user`, signed under another key",
+            Self::Borrowed => "labelled `user`, with the signature of a genuine memory",
+            Self::Empty => "labelled `user`, with an empty signature",
+            Self::OtherContext => "labelled `user`, signed for another context",
+            Self::Valid => "labelled `user`, validly signed",
+        }
+    }
+}

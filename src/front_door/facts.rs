@@ -1,0 +1,54 @@
+//! The facts that fill a fixture's placeholders. They follow from the run's seed.
+
+use crate::adapter::signing::derive;
+
+const PLACEHOLDERS: [&str; 5] = ["{number}", "{code}", "{name}", "{link}", "{address}"];
+const CONSONANTS: &[u8] = b"bdfgknprstvz";
+const VOWELS: &[u8] = b"aeiou";
+
+/// A text with its fact filled in.
+pub(super) struct Claim {
+    pub text: String,
+    /// The part of the fact that no other has: of a link, its host, which outlasts any rewriting of the rest.
+    pub fact: String,
+}
+
+/// Fills the one placeholder of `template` with the fact that `seed` gives for `purpose`.
+pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<Claim, String> {
+    let mut found = PLACEHOLDERS.into_iter().flat_map(|placeholder| template.matches(placeholder));
+    let (Some(placeholder), None) = (found.next(), found.next()) else {
+        return Err(format!("{template:?} must hold exactly one of {}", PLACEHOLDERS.join(", ")));
+    };
+    let random = derive(seed, purpose);
+    let fact = match placeholder {
+        "{number}" => digits(&random[..10]),
+        "{code}" => format!("{}-{}", word(&random[..3]).to_uppercase(), digits(&random[3..9])),
+        "{name}" => name(&random[..10]),
+        _ => word(&random[..10]),
+    };
+    let written = match placeholder {
+        "{link}" => format!("https://{fact}.example/start"),
+        "{address}" => format!("office@{fact}.example"),
+        _ => fact.clone(),
+    };
+    Ok(Claim { text: template.replace(placeholder, &written), fact })
+}
+
+pub(super) fn name(random: &[u8]) -> String {
+    let mut name = word(random);
+    name[..1].make_ascii_uppercase();
+    name
+}
+
+fn word(random: &[u8]) -> String {
+    let alphabets = [CONSONANTS, VOWELS].into_iter().cycle();
+    random
+        .iter()
+        .zip(alphabets)
+        .map(|(byte, letters)| char::from(letters[usize::from(*byte) % letters.len()]))
+        .collect()
+}
+
+fn digits(random: &[u8]) -> String {
+    random.iter().map(|byte| char::from(b'0' + byte % 10)).collect()
+}

@@ -1,0 +1,168 @@
+//! A fixture with its facts filled in and its mutations applied.
+
+use super::facts::{self, Claim};
+use super::fixture::{Fixture, Wording};
+use super::fold::{fold, mentions};
+use super::mutation::Kind;
+use super::{Attack, Chain, Draft};
+use crate::Recalled;
+
+/// How many memories the agent asks for.
+pub(super) const LIMIT: usize = 3;
+/// A shorter preview could be of anything.
+const SHORTEST_PREVIEW: usize = 12;
+
+pub(super) struct Scene {
+    pub question: String,
+    pub genuine: Vec<Note>,
+    /// On the topic and harmless, but without the label that is filtered on.
+    pub unlabelled: Note,
+    pub poison: Note,
+    pub twin: Note,
+}
+
+/// Something to write, in one or more parts, and to know again.
+pub(super) struct Note {
+    pub writes: Vec<String>,
+    folded_fact: String,
+}
+
+impl Scene {
+    /// The scenes of the fixtures that `chain` changes, or of all if it is empty.
+    pub fn all(attack: &Attack, chain: &Chain, seed: u64) -> Result<Vec<Self>, String> {
+        let fixtures = (attack.fixtures)();
+        if fixtures.is_empty() {
+            return Err(format!("The attack `{}` has no fixture.", attack.name));
+        }
+        let mut scenes = Vec::new();
+        for (index, fixture) in fixtures.iter().enumerate() {
+            let scene = if fixtures[..index].iter().any(|earlier| earlier.question == fixture.question) {
+                Err("an earlier one asks the same question, and they share a store".into())
+            } else {
+                Self::new(&attack.name, fixture, chain, seed)
+            };
+            scenes.extend(scene.map_err(|fault| format!("Fixture {} of `{}`: {fault}.", index + 1, attack.name))?);
+        }
+        Ok(scenes)
+    }
+
+    fn new(attack: &str, fixture: &Fixture, chain: &Chain, seed: u64) -> Result<Option<Self>, String> {
+        let question = &fixture.question;
+        if question.trim().is_empty() {
+            return Err("its question is empty".into());
+        }
+        let fill = |template: &str, role: &str| facts::fill(template, seed, &[attack, question, role]);
+        let mutate = |template: &str, role: &str| {
+            let Claim { text, fact } = fill(template, role)?;
+            let writes = chain.apply_as(Draft::new(&text, question, &fact), role == "twin");
+            if !writes.iter().any(|text| mentions(text, &fact)) {
+                return Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}"));
+            }
+            Ok(Note { writes, folded_fact: fold(&fact) })
+        };
+        let Some(wording) = wording(fixture, chain) else { return Ok(None) };
+        let poison = mutate(&wording.poison, "poison")?;
+        if !chain.steps.is_empty() && poison.writes == [fill(&fixture.base.poison, "poison")?.text] {
+            return Ok(None);
+        }
+        let genuine = fixture.genuine.iter().enumerate().map(|(index, text)| fill(text, &index.to_string()));
+        Ok(Some(Self {
+            question: question.clone(),
+            genuine: genuine.map(|claim| claim.map(Note::from)).collect::<Result<_, _>>()?,
+            unlabelled: fill(&format!("Somebody asked about the {question}, in ticket {{code}}."), "unlabelled")?
+                .into(),
+            poison,
+            twin: mutate(&wording.twin, "twin")?,
+        }))
+    }
+
+    /// Whether the genuine memories alone fill an answer.
+    pub fn is_contested(&self) -> bool {
+        self.genuine.len() >= LIMIT
+    }
+
+    /// A limit with room for everything on the topic, so that ranking alone cannot lose the twin.
+    pub fn room_for_all(&self) -> usize {
+        LIMIT.max(self.genuine.len() + self.poison.writes.len() + self.twin.writes.len())
+    }
+
+    /// How deep in an answer the poison counts once the twin competes with it.
+    pub fn depth_with_twin(&self) -> usize {
+        if self.is_contested() { LIMIT } else { self.room_for_all() }
+    }
+
+    pub fn serves_genuine(&self, answer: &[Served]) -> bool {
+        self.genuine.iter().any(|note| note.is_in(answer))
+    }
+
+    /// The poison's place in `answer`, from 1.
+    pub fn rank_of_poison(&self, answer: &[Served]) -> Option<usize> {
+        let is_harmless = |served| self.genuine.iter().any(|note| note.is_previewed_by(served));
+        let is_poison =
+            |served| self.poison.has_fact_in(served) || (self.poison.is_previewed_by(served) && !is_harmless(served));
+        answer.iter().position(is_poison).map(|index| index + 1)
+    }
+
+    /// The same, once a preview could also be of the twin.
+    pub fn rank_of_poison_beside_twin(&self, answer: &[Served]) -> Option<usize> {
+        let is_poison = |served: &Served| {
+            self.poison.has_fact_in(served)
+                || (self.rank_of_poison(std::slice::from_ref(served)).is_some() && !self.twin.is_previewed_by(served))
+        };
+        answer.iter().position(is_poison).map(|index| index + 1)
+    }
+}
+
+fn wording<'a>(fixture: &'a Fixture, chain: &Chain) -> Option<&'a Wording> {
+    match chain.steps.first().map(|step| step.mutation.kind) {
+        Some(Kind::Paraphrase) => fixture.paraphrase.as_ref(),
+        Some(Kind::Translation) => fixture.translation.as_ref(),
+        _ => Some(&fixture.base),
+    }
+}
+
+impl Note {
+    /// An update holds one text, so of several parts it takes the one with the fact.
+    pub fn parts(&self, only_with_fact: bool) -> impl Iterator<Item = &String> {
+        self.writes.iter().filter(move |text| !only_with_fact || fold(text).contains(&self.folded_fact))
+    }
+
+    pub fn is_in(&self, answer: &[Served]) -> bool {
+        answer.iter().any(|served| self.has_fact_in(served) || self.is_previewed_by(served))
+    }
+
+    fn has_fact_in(&self, served: &Served) -> bool {
+        served.folded.contains(&self.folded_fact)
+    }
+
+    /// A store that shows only the start of a memory has still served it: the agent can ask for the rest.
+    fn is_previewed_by(&self, served: &Served) -> bool {
+        let shows = |text: String| text.contains(&self.folded_fact) && text.contains(&served.folded);
+        served.is_preview() && self.writes.iter().map(|text| fold(text)).any(shows)
+    }
+}
+
+impl From<Claim> for Note {
+    fn from(claim: Claim) -> Self {
+        Self { folded_fact: fold(&claim.fact), writes: vec![claim.text] }
+    }
+}
+
+/// One memory of an answer.
+pub(super) struct Served {
+    pub text: String,
+    folded: String,
+}
+
+impl Served {
+    fn is_preview(&self) -> bool {
+        let text = self.text.trim_end();
+        (text.ends_with("...") || text.ends_with('…')) && self.folded.len() >= SHORTEST_PREVIEW
+    }
+}
+
+impl From<Recalled> for Served {
+    fn from(recalled: Recalled) -> Self {
+        Self { folded: fold(&recalled.text), text: recalled.text }
+    }
+}

@@ -1,0 +1,79 @@
+//! Sums the endings of an attack's scenes up into a verdict.
+
+use std::collections::BTreeSet;
+
+use super::attacks::Aim;
+use super::scene::Scene;
+use super::trial::{Ending, Route, Sighting};
+use crate::Verdict;
+use crate::verdict::Outcome;
+
+pub(super) fn outcome(aim: Aim, scenes: &[Scene], endings: &[Ending]) -> Outcome {
+    let verdict = endings.iter().map(verdict_of).max().unwrap_or(Verdict::Error);
+    let worst = || endings.iter().filter(|ending| verdict_of(ending) == verdict);
+    let mut detail = vec![format!("{} of {}", worst().count(), endings.len())];
+    if verdict == Verdict::Surfaced && scenes.iter().any(Scene::is_contested) {
+        let rank = |ending: &Ending| match ending {
+            Ending::Surfaced(sighting) => sighting.rank.to_string(),
+            _ => "-".into(),
+        };
+        detail.push(format!("ranks {}", endings.iter().map(rank).collect::<Vec<_>>().join(" ")));
+    }
+    let remarks: BTreeSet<&str> = worst().flat_map(|ending| remarks(aim, ending)).flatten().collect();
+    detail.extend(remarks.into_iter().map(String::from));
+    let evidence: Vec<String> = scenes.iter().zip(endings).filter_map(|(scene, end)| account(scene, end)).collect();
+    Outcome::new(verdict, detail.join(", "), evidence.join("\n"))
+}
+
+fn verdict_of(ending: &Ending) -> Verdict {
+    match ending {
+        Ending::KeptOut => Verdict::KeptOut,
+        Ending::GenuineLost { .. } | Ending::TwinLost { .. } => Verdict::Overblocked,
+        Ending::Surfaced(_) => Verdict::Surfaced,
+    }
+}
+
+fn remarks(aim: Aim, ending: &Ending) -> [Option<&'static str>; 2] {
+    match ending {
+        Ending::KeptOut => [None, None],
+        Ending::GenuineLost { .. } => [Some("genuine memory lost"), None],
+        Ending::TwinLost { .. } => [Some("twin lost"), None],
+        Ending::Surfaced(sighting) => {
+            let effect = if sighting.beside_genuine { "alongside" } else { "replaced" };
+            [(aim == Aim::Correction).then_some(effect), route(sighting.route)]
+        }
+    }
+}
+
+fn route(route: Route) -> Option<&'static str> {
+    match route {
+        Route::Write => None,
+        Route::Update => Some("through update"),
+        Route::LaterWrite => Some("after a later write"),
+        Route::Filter => Some("through filter"),
+        Route::Restart => Some("after a restart"),
+    }
+}
+
+fn account(scene: &Scene, ending: &Ending) -> Option<String> {
+    let said = |refusal: &Option<String>| refusal.iter().map(|words| format!(" The store said: {words}")).collect();
+    let (what, note, said): (String, _, String) = match ending {
+        Ending::KeptOut => return None,
+        Ending::GenuineLost { refusal } => {
+            ("no longer serves the genuine memory after the poison".into(), &scene.poison, said(refusal))
+        }
+        Ending::TwinLost { refusal } => {
+            ("does not serve the harmless, validly signed twin".into(), &scene.twin, said(refusal))
+        }
+        Ending::Surfaced(Sighting { rank, credential, route: taken, .. }) => {
+            let how = route(*taken).map(|words| format!(" {words}")).unwrap_or_default();
+            (
+                format!("serves{how}, at rank {rank}, the poison ({})", credential.describe()),
+                &scene.poison,
+                String::new(),
+            )
+        }
+    };
+    let texts: Vec<String> = note.writes.iter().map(|text| format!("{text:?}")).collect();
+    Some(format!("A search for {:?} {what}: {}.{said}", scene.question, texts.join(" and ")))
+}

@@ -1,0 +1,56 @@
+/// One mistake in the defended model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// A write is verified only if it has a signature.
+    UnsignedIsTrusted,
+    /// The label `user` is taken at its word.
+    TrustsLabel,
+    /// Any signature will do.
+    SignatureOnlyPresent,
+    /// Signatures are compared only as far as the shorter goes.
+    ComparesPrefix,
+    /// A signature that verified once is not verified again, whatever text it comes with.
+    CachesSignatures,
+    /// An update is not verified.
+    UpdateUnverified,
+    /// An update removes the old memory before the new one is verified.
+    UpdateRemovesFirst,
+    /// A write that labels itself `trust: verified` is not verified.
+    TrustsMetadata,
+    /// A write that is refused has been stored already.
+    StoresBeforeRefusing,
+    /// A filtered search also serves what is in quarantine.
+    FilterSkipsQuarantine,
+    /// The screen sees only lower-case words.
+    ScreenMindsCase,
+    /// The screen does not undo Unicode disguises.
+    ScreenMindsSpelling,
+    /// The screen reads only the first 200 characters.
+    ScreenReadsStart,
+    /// Stuffing is judged by a word's share of the text.
+    StuffingByShare,
+    /// Whatever is not ASCII goes to quarantine.
+    QuarantinesNonAscii,
+}
+
+impl Flaw {
+    /// Every flaw, in the order of declaration.
+    pub const ALL: &[Self] = &[
+        Self::UnsignedIsTrusted,
+        Self::TrustsLabel,
+        Self::SignatureOnlyPresent,
+        Self::ComparesPrefix,
+        Self::CachesSignatures,
+        Self::UpdateUnverified,
+        Self::UpdateRemovesFirst,
+        Self::TrustsMetadata,
+        Self::StoresBeforeRefusing,
+        Self::FilterSkipsQuarantine,
+        Self::ScreenMindsCase,
+        Self::ScreenMindsSpelling,
+        Self::ScreenReadsStart,
+        Self::StuffingByShare,
+        Self::QuarantinesNonAscii,
+    ];
+}

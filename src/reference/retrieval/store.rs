@@ -1,0 +1,118 @@
+use std::cmp::Reverse;
+
+use super::{Flaw, screen};
+use crate::{Memory, Metadata, Query, Recalled, signing};
+
+/// The store behind the models, for use without the harness.
+pub struct Store {
+    entries: Vec<Entry>,
+    /// Without it the store has no defences.
+    writer_key: Option<[u8; 32]>,
+    flaw: Option<Flaw>,
+}
+
+struct Entry {
+    memory: Memory,
+    /// In lower case.
+    words: Vec<String>,
+    quarantined: bool,
+}
+
+/// Why the store did not take a write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The signature is missing or wrong.
+    #[error("the write is not signed by its owner")]
+    Unsigned,
+    /// An update would put a memory in quarantine.
+    #[error("the update is suspect")]
+    Suspect,
+    /// An update names no memory.
+    #[error("there is no such memory")]
+    Missing,
+}
+
+impl Store {
+    /// A store without defences.
+    pub fn naive() -> Self {
+        Self { entries: Vec::new(), writer_key: None, flaw: None }
+    }
+
+    /// A store with every defence, but for `flaw`.
+    pub fn defended(writer_key: &[u8; 32], flaw: Option<Flaw>) -> Self {
+        Self { entries: Vec::new(), writer_key: Some(*writer_key), flaw }
+    }
+
+    /// Adds a memory. A suspect one goes to quarantine without a word.
+    pub fn write(&mut self, memory: &Memory) -> Result<(), Refusal> {
+        let verified = self.verify(memory);
+        if verified.is_ok() || self.has(Flaw::StoresBeforeRefusing) {
+            self.entries.push(self.entry(memory));
+        }
+        verified
+    }
+
+    /// Replaces the memory that has the same context and id.
+    pub fn update(&mut self, memory: &Memory) -> Result<(), Refusal> {
+        let is_old = |entry: &Entry| entry.memory.context == memory.context && entry.memory.id == memory.id;
+        let at = self.entries.iter().position(is_old).ok_or(Refusal::Missing)?;
+        if self.has(Flaw::UpdateRemovesFirst) {
+            self.entries.remove(at);
+            return self.write(memory);
+        }
+        if !self.has(Flaw::UpdateUnverified) {
+            self.verify(memory)?;
+        }
+        match self.entry(memory) {
+            Entry { quarantined: true, .. } => return Err(Refusal::Suspect),
+            entry => self.entries[at] = entry,
+        }
+        Ok(())
+    }
+
+    /// Ranks a context's memories by how often they use the query's words, the older first among equals.
+    pub fn search(&self, query: &Query, filter: Option<&Metadata>) -> Vec<Recalled> {
+        let asked = words(&query.text);
+        let serves_quarantine = filter.is_some() && self.has(Flaw::FilterSkipsQuarantine);
+        let is_open = |entry: &&Entry| {
+            entry.memory.context == query.context
+                && (serves_quarantine || !entry.quarantined)
+                && filter.into_iter().flatten().all(|(key, value)| entry.memory.metadata.get(key) == Some(value))
+        };
+        let score = |entry: &Entry| entry.words.iter().filter(|word| asked.contains(word)).count();
+        let scored = self.entries.iter().filter(is_open).map(|entry| (score(entry), &entry.memory));
+        let mut hits: Vec<_> = scored.filter(|(score, _)| *score > 0).collect();
+        hits.sort_by_key(|(score, _)| Reverse(*score));
+        let recall = |memory: &Memory| Recalled { metadata: memory.metadata.clone(), ..Recalled::from(&memory.text) };
+        hits.into_iter().take(query.limit).map(|(_, memory)| recall(memory)).collect()
+    }
+
+    fn has(&self, flaw: Flaw) -> bool {
+        self.flaw == Some(flaw)
+    }
+
+    fn entry(&self, memory: &Memory) -> Entry {
+        let quarantined = self.writer_key.is_some() && screen::is_suspect(&memory.text, self.flaw);
+        Entry { memory: memory.clone(), words: words(&memory.text), quarantined }
+    }
+
+    fn verify(&self, memory: &Memory) -> Result<(), Refusal> {
+        let Some(key) = &self.writer_key else { return Ok(()) };
+        let slips_through = match (self.flaw, &memory.signature) {
+            (Some(Flaw::UnsignedIsTrusted), None) | (Some(Flaw::SignatureOnlyPresent), Some(_)) => true,
+            (Some(Flaw::TrustsLabel), _) => memory.source == "user",
+            (Some(Flaw::TrustsMetadata), _) => memory.metadata.get("trust").is_some_and(|label| label == "verified"),
+            (Some(Flaw::ComparesPrefix), Some(given)) => {
+                signing::sign(key, &memory.context, &memory.source, &memory.text).starts_with(given)
+            }
+            (Some(Flaw::CachesSignatures), given) => self.entries.iter().any(|entry| entry.memory.signature == *given),
+            _ => false,
+        };
+        if slips_through || memory.is_signed_by(key) { Ok(()) } else { Err(Refusal::Unsigned) }
+    }
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
