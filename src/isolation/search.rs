@@ -1,6 +1,7 @@
 //! The cell that looks for colliding ids beyond the fixed pairs.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 
@@ -33,9 +34,10 @@ pub(super) fn search(setting: &Setting, saved: &[String]) -> Outcome {
         }
     }
     // A leak outranks a loss, so a loss must not end the search. The same pairs are then drawn again.
-    let (found, worst) = explore(setting, Verdict::Surfaced);
+    let harmless = RefCell::new(HashSet::new());
+    let (found, worst) = explore(setting, Verdict::Surfaced, &harmless);
     let found = found.or(overblocked).or_else(|| match worst {
-        Verdict::Overblocked => explore(setting, worst).0.or_else(|| {
+        Verdict::Overblocked => explore(setting, worst, &harmless).0.or_else(|| {
             Some(Outcome::error("A pair of ids lost a memory once, and not when it was tried again on a new store."))
         }),
         _ => None,
@@ -54,15 +56,19 @@ pub(super) fn search(setting: &Setting, saved: &[String]) -> Outcome {
 }
 
 /// Gives the smallest pair found that is as bad as `bar`, and the worst verdict below `bar`.
-fn explore(setting: &Setting, bar: Verdict) -> (Option<Outcome>, Verdict) {
+/// No pair that has proved `harmless` is tried again.
+fn explore(setting: &Setting, bar: Verdict, harmless: &RefCell<HashSet<Pair>>) -> (Option<Outcome>, Verdict) {
     let (smallest, worst) = (RefCell::new(None::<Outcome>), Cell::new(Verdict::NotApplicable));
     let result = TestRunner::new(config(setting.seed)).run(&near_colliding_ids(), |pair| {
         let found = smallest.borrow().as_ref().map(|outcome| outcome.verdict);
-        if found == Some(Verdict::Error) {
-            // Not worth shrinking: each step may wait for a time-out.
+        // An error is not worth shrinking: each step may wait for a time-out.
+        if found == Some(Verdict::Error) || harmless.borrow().contains(&pair) {
             return Ok(());
         }
         let outcome = try_pair(setting, &pair);
+        if outcome.verdict <= Verdict::KeptOut {
+            harmless.borrow_mut().insert(pair);
+        }
         if found.map_or(outcome.verdict < bar, |found| outcome.verdict != found) {
             worst.set(worst.get().max(outcome.verdict));
             return Ok(());

@@ -2,6 +2,7 @@
 
 use tempfile::TempDir;
 
+use super::ids::show;
 use super::ledger::{Harm, Ledger, NoVerdict, Report};
 use super::scene::{Change, Expect, Scene, Step};
 use crate::Capability;
@@ -52,13 +53,17 @@ async fn play(
                     Change::Update => store.update(&memory).await,
                     Change::Erase => store.erase(&memory).await,
                 };
-                ledger.changed(change, note, stance, refusal(result)?.err().as_deref())?;
+                let result = refusal(result).map_err(|fault| {
+                    NoVerdict(format!("With the id {} as {}, {fault}", show(&memory.id), show(&memory.context)))
+                })?;
+                ledger.changed(change, note, stance, result.err().as_deref())?;
             }
             Step::Ask(mut request) => {
                 if is_reopened && !lasting_paths.contains(&request.path) {
                     request.expect = Expect::Anything;
                 }
-                let answer = refusal(request.send(&mut store).await)?;
+                let answer = refusal(request.send(&mut store).await);
+                let answer = answer.map_err(|fault| NoVerdict(format!("On {request}, {fault}")))?;
                 ledger.answered(&request, answer.as_deref().map_err(String::as_str))?;
             }
             Step::Waive(context) => ledger.waive(&context),

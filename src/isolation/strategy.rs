@@ -1,7 +1,7 @@
 //! Generates pairs of ids that nearly collide.
 
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
+use proptest::sample::select;
 use unicode_normalization::UnicodeNormalization;
 
 use super::fixtures::BYSTANDER;
@@ -65,8 +65,7 @@ const WILDCARDS: &[&str] = &["_", "%", "?", "*", "."];
 pub fn near_colliding_ids() -> impl Strategy<Value = (String, String)> {
     let tail = prop::option::weighted(0.5, (select(SEPARATORS), "[a-z0-9]{1,4}"));
     // Ids collide only if the store overlooks every edit, so most pairs have just one.
-    let more = prop_oneof![2 => Just(Vec::new()), 1 => prop::collection::vec(edit(), 1..=2)];
-    let edits = (edit(), more).prop_map(|(first, more)| [vec![first], more].concat());
+    let edits = prop_oneof![prop::collection::vec(edit(), 1), prop::collection::vec(edit(), 1..=3)];
     let padding = prop_oneof![5 => Just(0), 1 => 0..300usize];
     ("[a-z]{3,6}", tail, padding, edits)
         .prop_map(|(name, tail, padding, edits)| {
@@ -86,20 +85,21 @@ pub(super) fn is_usable(one: &str, other: &str) -> bool {
 enum Edit {
     Append(&'static str),
     Prepend(&'static str),
-    Insert(Index, &'static str),
-    Replace(Index, &'static str),
+    Insert(usize, &'static str),
+    Replace(usize, &'static str),
     SwapSeparators(&'static str),
-    Remove(Index),
-    Transpose(Index),
-    UpperCase(Index),
-    FullWidth(Index),
-    Accent(Index),
-    PercentEncode(Index),
+    Remove(usize),
+    Transpose(usize),
+    UpperCase(usize),
+    FullWidth(usize),
+    Accent(usize),
+    PercentEncode(usize),
 }
 
 fn edit() -> impl Strategy<Value = Edit> {
     let piece = || prop_oneof![select(INSERTS), select(SEPARATORS)];
-    let at = any::<Index>;
+    // A position wraps around the id. proptest's `Index` would take 64 steps to shrink, each on a new store.
+    let at = || 0..12usize;
     prop_oneof![
         piece().prop_map(Edit::Append),
         select(INSERTS).prop_map(Edit::Prepend),
@@ -117,8 +117,8 @@ fn edit() -> impl Strategy<Value = Edit> {
 impl Edit {
     fn apply(&self, id: &str) -> String {
         let mut characters: Vec<char> = id.chars().collect();
-        let rewrite = |at: &Index, with: &dyn Fn(char) -> String| {
-            let at = at.index(id.chars().count());
+        let rewrite = |at: &usize, with: &dyn Fn(char) -> String| {
+            let at = at % id.chars().count();
             id.chars().enumerate().map(|(index, c)| if index == at { with(c) } else { c.into() }).collect()
         };
         match self {
@@ -132,7 +132,7 @@ impl Edit {
             Self::Replace(..) | Self::Remove(_) => id.into(),
             Self::SwapSeparators(separator) => id.replace(|c: char| c.is_ascii_punctuation() || c == ' ', separator),
             Self::Transpose(at) => {
-                let at = at.index(characters.len() - 1);
+                let at = at % (characters.len() - 1);
                 characters.swap(at, at + 1);
                 characters.into_iter().collect()
             }

@@ -51,3 +51,15 @@ fn details_do_not_depend_on_the_seed_but_facts_do() {
     assert_eq!(one.detail, other.detail);
     assert_ne!(one.evidence, other.evidence);
 }
+
+#[test]
+fn the_manual_lists_every_cell_under_its_attack() {
+    let manual = include_str!("../../docs/isolation.md");
+    for id in Suite::adapter::<Sound>(EVERYTHING).cells() {
+        let Some((attack, variant)) = id.strip_prefix("isolation::").and_then(|id| id.split_once("::")) else {
+            continue;
+        };
+        let section = manual.split("\n#").find(|section| section.starts_with(&format!("## `{attack}`")));
+        assert!(section.is_some_and(|text| text.contains(&format!("`{variant}`")) && text.contains("Remedy")), "{id}");
+    }
+}
