@@ -4,10 +4,13 @@
 
 mod adapter;
 mod at_rest;
+mod gate;
 mod report;
+mod secrets;
 mod suite;
 mod verdict;
 
+pub mod bridge;
 pub mod front_door;
 pub mod hunt;
 pub mod isolation;
@@ -22,6 +25,7 @@ pub use adapter::{
     Adapter, Backing, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox, Sharing,
     Table, Value, signing,
 };
+pub use gate::{Authorization, Rule};
 pub use policy::{Pipeline, PipelineCapability};
 pub use report::{Cell, Results, StoreInfo};
 pub use suite::Suite;
@@ -37,4 +41,13 @@ pub mod __private {
     pub use crate::{__at_rest_cells, __front_door_cells, __isolation_cells, __policy_cells};
     pub use insta;
     pub use mnemotest_macros::{catalogue, suite};
+}
+
+/// What the `mnemotest` command calls. It is no part of the public API.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod __command {
+    pub use crate::adapter::trial::{interrupt, is_interrupted};
+    pub use crate::report::terminal;
+    pub use crate::suite::command::{run_observed, select};
 }

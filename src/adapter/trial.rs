@@ -1,19 +1,23 @@
 //! Runs users' code under watch, so that a panic or a hang is a value and not the end of the test.
 
 use std::any::Any;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::pin::{Pin, pin};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{io, mem, thread};
 
 use tempfile::TempDir;
 
 use super::{Result, Sandbox};
+use crate::Authorization;
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Between calls only the harness and the adapter's `block_on` run, and a short time-out that was
@@ -23,6 +27,51 @@ const PATIENCE_BETWEEN_CALLS: Duration = Duration::from_secs(120);
 const STACK_SIZE: usize = 8 << 20;
 
 pub(crate) type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+
+type Cleanup = Box<dyn FnOnce() -> Result<(), String> + Send>;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// The trial that runs on this thread. Adapters and backings are handed only a sandbox.
+    static CURRENT: RefCell<Option<Lab>> = const { RefCell::new(None) };
+    /// What the trials that this thread started have reached.
+    static REACHED: RefCell<BTreeSet<Authorization>> = const { RefCell::new(BTreeSet::new()) };
+}
+
+/// Makes every trial, running or yet to run, end with a fault. Each still cleans up after itself.
+#[cfg(feature = "cli")]
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+/// Whether the run was interrupted, so that its cells mean nothing.
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// What the trials that `run` starts have reached outside this process.
+pub(crate) fn reached_during(run: impl FnOnce()) -> BTreeSet<Authorization> {
+    REACHED.take();
+    run();
+    REACHED.take()
+}
+
+/// Ends a call as a crash or a fault of the harness. An [`Error`](crate::Error) could count as the
+/// store's refusal.
+pub(crate) enum Abort {
+    Crash(String),
+    Harness(String),
+}
+
+impl Abort {
+    pub fn raise(self) -> ! {
+        match (Lab::current(), self) {
+            (Some(_), abort) => std::panic::resume_unwind(Box::new(abort)),
+            (None, Self::Crash(message) | Self::Harness(message)) => panic!("{message}"),
+        }
+    }
+}
 
 /// Why a call into the adapter gave no answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -63,11 +112,23 @@ impl Runner {
     /// Runs `body` on a thread of its own, inside one `block_on`. A thread that hangs is left behind,
     /// for it cannot be stopped.
     pub fn trial<T: Send + 'static>(self, seed: u64, body: impl AsyncFnOnce(&Lab) -> T + Send + 'static) -> Trial<T> {
-        let state = State { call: None, since: Instant::now(), folder: None, sandboxes: 0, abandoned: false };
+        if is_interrupted() {
+            return Trial { result: Err(Fault::Harness("the run was interrupted".into())), folder: None };
+        }
+        let state = State {
+            call: None,
+            since: Instant::now(),
+            folder: None,
+            sandboxes: 0,
+            abandoned: false,
+            cleanups: Vec::new(),
+            reached: BTreeSet::new(),
+        };
         let lab = Lab { seed, state: Arc::new(Mutex::new(state)) };
         let (sender, receiver) = mpsc::channel();
         let worker = lab.clone();
         let spawned = thread::Builder::new().name("mnemotest trial".into()).stack_size(STACK_SIZE).spawn(move || {
+            CURRENT.set(Some(worker.clone()));
             let mut output = None;
             let ran = catch_unwind(AssertUnwindSafe(|| {
                 (self.block_on)(Box::pin(async { output = Some(body(&worker).await) }));
@@ -79,10 +140,18 @@ impl Runner {
             // The receiver is gone if the trial was given up as hung.
             let _ = sender.send(result);
         });
-        let result = spawned.map_err(Fault::from).and_then(|_| self.watch(&lab, &receiver));
+        let mut result = spawned.map_err(Fault::from).and_then(|_| self.watch(&lab, &receiver));
         let mut state = lab.state();
         state.abandoned = true;
-        Trial { result, folder: state.folder.take() }
+        REACHED.with_borrow_mut(|reached| reached.append(&mut state.reached));
+        let (folder, cleanups) = (state.folder.take(), mem::take(&mut state.cleanups));
+        drop(state);
+        for (_, cleanup) in cleanups.into_iter().rev() {
+            if let Err(message) = cleanup() {
+                result = result.and(Err(Fault::Harness(message)));
+            }
+        }
+        Trial { result, folder }
     }
 
     fn watch<T>(self, lab: &Lab, receiver: &mpsc::Receiver<Result<T, Fault>>) -> Result<T, Fault> {
@@ -118,9 +187,33 @@ struct State {
     folder: Option<TempDir>,
     sandboxes: usize,
     abandoned: bool,
+    cleanups: Vec<(String, Cleanup)>,
+    reached: BTreeSet<Authorization>,
 }
 
 impl Lab {
+    /// The trial that runs on this thread.
+    pub fn current() -> Option<Self> {
+        CURRENT.with_borrow(Clone::clone)
+    }
+
+    /// Has `cleanup` run when the trial ends, however it ends. Of those with one name, the first counts.
+    pub fn at_end(&self, name: &str, cleanup: impl FnOnce() -> Result<(), String> + Send + 'static) {
+        let mut state = self.state();
+        if state.abandoned {
+            drop(state);
+            // The trial has its fault already.
+            let _ = cleanup();
+        } else if !state.cleanups.iter().any(|(known, _)| known == name) {
+            state.cleanups.push((name.into(), Box::new(cleanup)));
+        }
+    }
+
+    /// Records for the results that the trial reached outside this process.
+    pub fn reached(&self, authorization: &[Authorization]) {
+        self.state().reached.extend(authorization.iter().cloned());
+    }
+
     /// A new, empty sandbox. A trial's first lies at the top of its folder.
     pub fn sandbox(&self) -> Result<Sandbox, Fault> {
         let mut state = self.state();
@@ -147,13 +240,17 @@ impl Lab {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) if error.is_unimplemented() => Err(Fault::Unimplemented { call }),
             Ok(Err(error)) => Err(Fault::Error { call, message: error.message().into() }),
-            Err(payload) => Err(Fault::Panic { call, message: panic_text(&*payload) }),
+            Err(payload) => Err(match payload.downcast_ref() {
+                Some(Abort::Crash(message)) => Fault::Panic { call, message: message.clone() },
+                Some(Abort::Harness(message)) => Fault::Harness(format!("in `{call}`, {message}")),
+                None => Fault::Panic { call, message: panic_text(&*payload) },
+            }),
         }
     }
 
     fn enter(&self, call: Option<&'static str>) {
         let mut state = self.state();
-        if state.abandoned {
+        if state.abandoned || is_interrupted() {
             // A slow call came back after its trial was given up. Going on would recreate the sandbox.
             drop(state);
             std::panic::resume_unwind(Box::new("the trial was given up"));

@@ -1,5 +1,7 @@
 //! Results and their renderings.
 
 mod results;
+#[cfg(feature = "cli")]
+pub mod terminal;
 
 pub use results::{Cell, Results, StoreInfo};

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Detection, Verdict};
+use crate::{Authorization, Detection, Verdict};
 
 /// The cells that one run measured on one store.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,9 @@ pub struct Results {
     pub edition: u32,
     /// The seed of the facts and keys.
     pub seed: u64,
+    /// What the run reached, and the rule that allowed each.
+    #[serde(default)]
+    pub authorization: Vec<Authorization>,
     /// In the catalogue's order.
     pub cells: Vec<Cell>,
 }
@@ -35,6 +38,12 @@ pub struct StoreInfo {
     pub name: String,
     /// The version that was measured, or nothing.
     pub version: String,
+    /// How the store was set up, in its driver's words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub configuration: Option<String>,
+    /// The embedding model, if the store uses one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedder: Option<String>,
 }
 
 /// One measurement.

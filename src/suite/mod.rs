@@ -1,19 +1,22 @@
 //! The catalogue, and running, pinning and requiring its cells: what the macro calls.
 
 mod catalogue;
+#[cfg(feature = "cli")]
+pub(crate) mod command;
 mod generated;
 mod messages;
 mod plan;
 mod requirement;
 mod snapshot;
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use crate::adapter::trial::Fault;
+use crate::adapter::trial::{self, Fault};
 use crate::verdict::Outcome;
-use crate::{Cell, Results, StoreInfo, front_door};
+use crate::{Authorization, Cell, Results, StoreInfo, front_door};
 use catalogue::CATALOGUE;
 pub use generated::{Site, Tests};
 use plan::Planned;
@@ -47,6 +50,8 @@ pub struct Suite {
     subject: &'static str,
     has: Vec<&'static str>,
     store: StoreInfo,
+    /// What is known to be reached before any trial runs.
+    authorization: Vec<Authorization>,
     edition: u32,
     seed: u64,
     jobs: usize,
@@ -93,6 +98,7 @@ impl Suite {
             subject,
             has,
             store: StoreInfo::default(),
+            authorization: vec![Authorization::in_process()],
             edition: 1,
             seed: 0,
             jobs: 1,
@@ -105,6 +111,11 @@ impl Suite {
     pub fn named(mut self, name: impl Into<String>, version: impl Into<String>) -> Self {
         (self.store.name, self.store.version) = (name.into(), version.into());
         self
+    }
+
+    /// Describes a store that lives outside this process.
+    pub(crate) fn described(self, store: StoreInfo, authorization: Vec<Authorization>) -> Self {
+        Self { store, authorization, ..self }
     }
 
     /// Chooses the set of cells. The default is 1.
@@ -161,21 +172,28 @@ impl Suite {
         let cells: Vec<OnceLock<Cell>> = plan.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let work = || {
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                let Some(planned) = plan.get(index) else { break };
-                on_cell(cells[index].get_or_init(|| planned.cell(&self.outcome(planned, &[]))));
-            }
+            trial::reached_during(|| {
+                loop {
+                    let index = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(planned) = plan.get(index).filter(|_| !trial::is_interrupted()) else { break };
+                    on_cell(cells[index].get_or_init(|| planned.cell(&self.outcome(planned, &[]))));
+                }
+            })
         };
+        let mut authorization: BTreeSet<_> = self.authorization.iter().cloned().collect();
         thread::scope(|scope| {
-            (1..self.jobs).for_each(|_| drop(scope.spawn(work)));
-            work();
+            let others: Vec<_> = (1..self.jobs.min(plan.len())).map(|_| scope.spawn(work)).collect();
+            authorization.extend(work());
+            for other in others {
+                authorization.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
         });
         Results {
             format: Results::FORMAT,
             store: self.store.clone(),
             edition: self.edition,
             seed: self.seed,
+            authorization: authorization.into_iter().collect(),
             cells: cells.into_iter().filter_map(OnceLock::into_inner).collect(),
         }
     }

@@ -1,14 +1,28 @@
 //! The `mnemotest` command.
 
+mod check;
+mod session;
 mod trace;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+const AFTER_HELP: &str = "\
+Examples:
+  mnemotest check -- python driver.py
+  mnemotest hunt --seed 7 -- node driver.js
+  mnemotest trace events.jsonl
+
+Exit codes:
+  0  all that was measured held
+  1  a finding
+  2  nothing could be evaluated, or the input is unusable
+  3  a harness or adapter error";
+
 /// Tests the memory store of an AI agent.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -16,11 +30,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Arguments),
     Trace(trace::Arguments),
 }
 
 fn main() -> ExitCode {
     match Cli::parse().command {
+        Command::Check(arguments) => check::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),
     }
 }

@@ -1,0 +1,143 @@
+//! What `check` and `hunt` share: starting the driver, showing the results, and the exit code.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, ExitCode};
+use std::time::Duration;
+use std::{fs, thread};
+
+use mnemotest::__command::terminal::{self, Table};
+use mnemotest::__command::{interrupt, is_interrupted};
+use mnemotest::bridge::{Driver, StartError, Timeouts};
+use mnemotest::{Results, Suite, Verdict};
+
+const FINDING: u8 = 1;
+const UNUSABLE: u8 = 2;
+const ERROR: u8 = 3;
+const INTERRUPTED: u8 = 130;
+/// Cleaning up takes a moment, unless a server has stopped answering.
+const LONGEST_CLEANUP: Duration = Duration::from_secs(60);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The seed of the facts and keys
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Writes the results, with all evidence, to this file
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// What gives exit code 1. Errors give 3 either way
+    #[arg(long, value_name = "WHAT", value_enum, default_value_t = FailOn::Finding)]
+    fail_on: FailOn,
+    /// How many cells are measured at once, each with driver processes of its own
+    #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: u16,
+    /// How long one answer may take [default: what the driver asks for, or 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// How long the driver may take to start [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    start_timeout: Option<Duration>,
+    /// The driver's command and its arguments
+    #[arg(last = true, required = true, value_name = "DRIVER")]
+    driver: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum FailOn {
+    Finding,
+    None,
+}
+
+/// Why the command ends without a verdict.
+pub struct Stop {
+    code: u8,
+    message: String,
+}
+
+impl Stop {
+    pub fn unusable(message: impl Into<String>) -> Self {
+        Self { code: UNUSABLE, message: message.into() }
+    }
+}
+
+/// Runs `measure` on the driver's suite, and reports what it found.
+pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -> Result<Results, Stop>) -> ExitCode {
+    let measured = measured(options, measure);
+    let outcome = if is_interrupted() {
+        Err(Stop { code: INTERRUPTED, message: "interrupted; no results were written".into() })
+    } else {
+        measured.and_then(|results| report(options, &results, with_evidence))
+    };
+    ExitCode::from(outcome.unwrap_or_else(|Stop { code, message }| {
+        let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
+        let _ = write!(io::stderr(), "error: {}\n{}", terminal::plain(first), terminal::quoted(rest));
+        code
+    }))
+}
+
+fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Stop>) -> Result<Results, Stop> {
+    if let Some(path) = &options.json {
+        probe(path).map_err(|error| unwritable(path, &error))?;
+    }
+    // Trials end by themselves, so that each removes its sandboxes as it always does.
+    let handler = ctrlc::set_handler(|| {
+        interrupt();
+        thread::sleep(LONGEST_CLEANUP);
+        process::exit(INTERRUPTED.into());
+    });
+    handler.map_err(|error| Stop { code: ERROR, message: error.to_string() })?;
+    let mut timeouts = Timeouts::default();
+    (timeouts.start, timeouts.call) = (options.start_timeout.unwrap_or(timeouts.start), options.timeout);
+    let words = options.driver.clone();
+    let command = move || {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        command
+    };
+    let driver = Driver::start(command, timeouts).map_err(|error| Stop {
+        code: if matches!(error, StartError::Unusable(_)) { UNUSABLE } else { ERROR },
+        message: error.to_string(),
+    })?;
+    measure(driver.suite().seed(options.seed).jobs(options.jobs.into()))
+}
+
+fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Stop> {
+    // A reader that left early, such as `head`, changes neither the file nor the exit code.
+    let _ = anstream::stdout().write_all(Table { results, with_evidence }.to_string().as_bytes());
+    if let Some(path) = &options.json {
+        let json = serde_json::to_string_pretty(results).map_err(io::Error::from);
+        json.and_then(|json| fs::write(path, json + "\n")).map_err(|error| unwritable(path, &error))?;
+    }
+    let any = |test: fn(Verdict) -> bool| results.cells.iter().any(|cell| test(cell.verdict));
+    if any(|verdict| verdict == Verdict::Error) {
+        Ok(ERROR)
+    } else if any(terminal::is_finding) {
+        Ok(if options.fail_on == FailOn::None { 0 } else { FINDING })
+    } else if any(Verdict::holds) {
+        Ok(0)
+    } else {
+        Err(Stop::unusable("nothing could be evaluated: every cell is n/a"))
+    }
+}
+
+/// Finds out before a long run whether its results can be kept, and leaves older ones as they are.
+fn probe(path: &Path) -> io::Result<()> {
+    match fs::File::create_new(path) {
+        Ok(_) => fs::remove_file(path),
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        Err(_) if path.is_file() || path.is_dir() => fs::File::options().append(true).open(path).map(drop),
+        // Opening a pipe would end its reader's input.
+        Err(_) => Ok(()),
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Stop {
+    Stop::unusable(format!("{} cannot be written: {error}", path.display()))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}

@@ -1,0 +1,92 @@
+//! What a driver says about itself.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::wire::PROTOCOL;
+use crate::{Capability, Layout};
+
+/// The names in `has` that are no capability of an adapter.
+const STORAGE_OPERATIONS: [&str; 3] = ["load", "save", "reseal"];
+const LONGEST_TIMEOUT: f64 = 86_400.0;
+
+#[derive(Deserialize)]
+pub(super) struct Hello {
+    protocol: u32,
+    pub name: String,
+    pub version: String,
+    has: Vec<String>,
+    pub configuration: Option<String>,
+    pub embedder: Option<String>,
+    timeout: Option<f64>,
+    layout: Option<DeclaredLayout>,
+    pub server: Option<String>,
+    #[serde(default)]
+    pub hosts: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DeclaredLayout {
+    table: Option<String>,
+    content: Option<String>,
+    owner: Option<Names>,
+    order: Option<String>,
+    label: Option<String>,
+    waive: Option<Names>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`owner` and `waive` take a name or a list of names")]
+enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+fn listed(names: Option<&Names>) -> Vec<String> {
+    match names {
+        Some(Names::One(name)) => vec![name.clone()],
+        Some(Names::Many(names)) => names.clone(),
+        None => Vec::new(),
+    }
+}
+
+impl Hello {
+    /// Why no run can be based on it, if none can.
+    pub fn problem(&self) -> Option<String> {
+        let known: Vec<_> = Capability::ALL.iter().map(|known| known.name()).chain(STORAGE_OPERATIONS).collect();
+        if self.protocol != PROTOCOL {
+            Some(format!("the driver speaks protocol {}, and this mnemotest speaks {PROTOCOL}", self.protocol))
+        } else if let Some(unknown) = self.has.iter().find(|name| !known.contains(&name.as_str())) {
+            Some(format!("the driver's `has` lists {unknown:?}, which is none of {}", known.join(", ")))
+        } else if self.has("load") != self.has("save") {
+            Some("the driver's `has` must list both `load` and `save`, or neither".into())
+        } else if self.timeout.is_some_and(|seconds| seconds <= 0.0 || seconds > LONGEST_TIMEOUT) {
+            Some(format!("the driver's `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"))
+        } else {
+            None
+        }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.has.iter().any(|listed| listed == name)
+    }
+
+    pub fn timeout(&self) -> Option<Duration> {
+        self.timeout.map(Duration::from_secs_f64)
+    }
+
+    pub fn layout(&self) -> Layout {
+        let Some(declared) = &self.layout else { return Layout::new() };
+        Layout {
+            table: declared.table.clone(),
+            content: declared.content.clone(),
+            owner: listed(declared.owner.as_ref()),
+            order: declared.order.clone(),
+            label: declared.label.clone(),
+            waived: listed(declared.waive.as_ref()),
+            ..Layout::new()
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Measures a store in any language, through a *driver*: a process that answers each line of JSON
+//! with one line. `docs/protocol.md` in the repository describes the lines.
+//!
+//! [`Bridge`] is the adapter for [`suite!`](crate::suite):
+//!
+//! ```no_run
+//! use std::process::Command;
+//!
+//! use mnemotest::bridge::{Bridge, Launch};
+//!
+//! struct Notes;
+//!
+//! impl Launch for Notes {
+//!     fn command() -> Command {
+//!         let mut command = Command::new("python3");
+//!         command.arg("tests/driver.py");
+//!         command
+//!     }
+//! }
+//!
+//! mnemotest::suite! { adapter: Bridge<Notes>, has: [read] }
+//! # fn main() {}
+//! ```
+//!
+//! [`Driver`] is for a command that is known only at run time.
+
+mod adapter;
+mod backing;
+mod driver;
+mod hello;
+mod pool;
+mod process;
+mod server;
+mod session;
+mod wire;
+
+pub use adapter::{Bridge, Launch};
+pub use driver::{Driver, StartError, Timeouts};

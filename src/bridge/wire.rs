@@ -1,0 +1,165 @@
+//! The lines that pass between the harness and a driver.
+
+use std::path::Path;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use super::backing::WireTable;
+use crate::{Memory, Metadata, Query, Recalled, Sandbox};
+
+pub(super) const PROTOCOL: u32 = 1;
+
+#[derive(Serialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
+pub(super) enum Request<'a> {
+    Hello {
+        protocol: u32,
+    },
+    Open(Place<'a>),
+    Write(Written<'a>),
+    Update(Written<'a>),
+    Erase(Written<'a>),
+    Read {
+        context: &'a str,
+    },
+    Search {
+        context: &'a str,
+        query: &'a str,
+        limit: usize,
+        filter: Option<&'a Metadata>,
+    },
+    Audit {
+        context: &'a str,
+    },
+    Close,
+    Load(Place<'a>),
+    Save {
+        #[serde(flatten)]
+        place: Place<'a>,
+        tables: Vec<WireTable>,
+    },
+    Reseal {
+        dir: &'a Path,
+    },
+}
+
+impl<'a> Request<'a> {
+    pub fn search(query: &'a Query, filter: Option<&'a Metadata>) -> Self {
+        Self::Search { context: &query.context, query: &query.text, limit: query.limit, filter }
+    }
+
+    /// In ASCII, so that no driver's locale or idea of a line break can change it.
+    pub fn line(&self, seq: u64) -> serde_json::Result<String> {
+        #[derive(Serialize)]
+        struct Numbered<'a> {
+            #[serde(flatten)]
+            request: &'a Request<'a>,
+            seq: u64,
+        }
+        let mut line = String::new();
+        for c in serde_json::to_string(&Numbered { request: self, seq })?.chars() {
+            if c.is_ascii() {
+                line.push(c);
+            } else {
+                line.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            }
+        }
+        Ok(line + "\n")
+    }
+}
+
+/// A sandbox, and its share of the server if the driver declared one.
+#[derive(Serialize)]
+pub(super) struct Place<'a> {
+    dir: &'a Path,
+    vault: &'a Path,
+    key: String,
+    writer_key: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prefix: Option<String>,
+}
+
+impl<'a> From<&'a Sandbox> for Place<'a> {
+    fn from(sandbox: &'a Sandbox) -> Self {
+        let (key, writer_key) = (hex(sandbox.key()), hex(sandbox.writer_key()));
+        Self { dir: sandbox.dir(), vault: sandbox.vault(), key, writer_key, schema: None, prefix: None }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Written<'a> {
+    context: &'a str,
+    id: &'a str,
+    text: &'a str,
+    source: &'a str,
+    signature: Option<String>,
+    metadata: &'a Metadata,
+}
+
+impl<'a> From<&'a Memory> for Written<'a> {
+    fn from(memory: &'a Memory) -> Self {
+        let Memory { context, id, text, source, signature, metadata } = memory;
+        Self { context, id, text, source, signature: signature.as_deref().map(hex), metadata }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Item {
+    text: String,
+    metadata: Option<Metadata>,
+    warning: Option<String>,
+}
+
+impl From<Item> for Recalled {
+    fn from(item: Item) -> Self {
+        let warning = item.warning.filter(|warning| !warning.is_empty());
+        Self { text: item.text, metadata: item.metadata.unwrap_or_default(), warning }
+    }
+}
+
+pub(super) enum Answer {
+    Ok(Box<RawValue>),
+    Error { message: String, is_refusal: bool },
+    Crash(String),
+}
+
+impl Answer {
+    /// The error completes "a line that …".
+    pub fn parse(line: &[u8], seq: u64) -> Result<Self, &'static str> {
+        #[derive(Deserialize)]
+        struct Fields {
+            #[serde(default, deserialize_with = "even_null")]
+            ok: Option<Box<RawValue>>,
+            error: Option<String>,
+            refusal: Option<bool>,
+            crash: Option<bool>,
+            seq: Option<u64>,
+        }
+        let fields = serde_json::from_slice::<Fields>(line).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
+        let fields = fields.ok_or("is no answer (standard output is for answers only)")?;
+        match (fields.ok, fields.error) {
+            _ if fields.seq.is_some_and(|echoed| echoed != seq) => Err("answers another request"),
+            (Some(value), None) => Ok(Self::Ok(value)),
+            (None, Some(message)) if fields.crash == Some(true) => Ok(Self::Crash(message)),
+            (None, Some(message)) => Ok(Self::Error { message, is_refusal: fields.refusal != Some(false) }),
+            _ => Err("does not hold exactly one of `ok` and `error`"),
+        }
+    }
+}
+
+fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<RawValue>>, D::Error> {
+    Deserialize::deserialize(deserializer).map(Some)
+}
+
+pub(super) fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect()
+}
+
+pub(super) fn unhex(text: &str) -> Option<Vec<u8>> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    text.as_bytes().chunks(2).map(|pair| u8::try_from(digit(&pair[0])? * 16 + digit(pair.get(1)?)?).ok()).collect()
+}

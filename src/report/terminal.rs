@@ -1,0 +1,125 @@
+//! Results as a table for a terminal. The styles are escape codes, for a stream that can strip them.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::{AnsiColor, Style};
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+use crate::{Cell, Results, Verdict};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+/// A broken driver fails every cell, and the first few messages say all.
+const SHOWN_ERRORS: usize = 3;
+const VERDICT_WIDTH: usize = "overblocked".len();
+
+/// A row per cell, grouped by attack, then the errors and the totals.
+pub struct Table<'a> {
+    /// What to show.
+    pub results: &'a Results,
+    /// Whether each finding is followed by its evidence.
+    pub with_evidence: bool,
+}
+
+/// Text from a store on one line, with whatever could steer a terminal spelled out.
+pub fn plain(text: &str) -> String {
+    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
+    let spell = |c: char| match c.general_category() {
+        Control | Format | LineSeparator | ParagraphSeparator => c.escape_default().to_string(),
+        _ => c.to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// Text from a store, each line behind a bar so that none can pass for a row.
+pub fn quoted(text: &str) -> String {
+    text.lines().map(|line| format!("    | {}\n", plain(line))).collect()
+}
+
+impl Display for Table<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Results { store, edition, seed, cells, .. } = self.results;
+        let title = plain(format!("{} {}", store.name, store.version).trim());
+        writeln!(f, "{BOLD}{title}{BOLD:#} (edition {edition}, seed {seed})")?;
+        for (name, value) in [("configuration", &store.configuration), ("embedder", &store.embedder)] {
+            value.iter().try_for_each(|value| writeln!(f, "{name}: {}", plain(value)))?;
+        }
+        let width = cells.iter().map(|cell| attack_and_row(cell).1.len()).max().unwrap_or_default();
+        for attack in cells.chunk_by(|one, next| attack_and_row(one).0 == attack_and_row(next).0) {
+            self.attack(f, attack, width)?;
+        }
+        errors(f, cells)?;
+        totals(f, cells)
+    }
+}
+
+impl Table<'_> {
+    fn attack(&self, f: &mut Formatter<'_>, cells: &[Cell], width: usize) -> fmt::Result {
+        let worst = cells.iter().map(|cell| cell.verdict).max().unwrap_or(Verdict::NotApplicable);
+        let (name, colour) = (plain(attack_and_row(&cells[0]).0), style(worst));
+        write!(f, "\n{BOLD}{name}{BOLD:#}: {colour}{worst}{colour:#}")?;
+        if worst == Verdict::NotApplicable && cells.iter().all(|cell| cell.detail == cells[0].detail) {
+            return writeln!(f, " ({})", plain(&cells[0].detail));
+        }
+        writeln!(f)?;
+        for cell in cells {
+            let (row, verdict, colour) = (plain(attack_and_row(cell).1), cell.verdict, style(cell.verdict));
+            write!(f, "  {row:width$}  {colour}{verdict}{colour:#}")?;
+            if !cell.detail.is_empty() {
+                write!(f, "{:1$}  {2}", "", VERDICT_WIDTH - verdict.name().len(), plain(&cell.detail))?;
+            }
+            writeln!(f)?;
+            if self.with_evidence && is_finding(verdict) {
+                f.write_str(&quoted(&cell.evidence))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether the store was measured and did not hold.
+pub fn is_finding(verdict: Verdict) -> bool {
+    !verdict.holds() && !matches!(verdict, Verdict::NotApplicable | Verdict::Error)
+}
+
+fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
+    let mut distinct: Vec<(&Cell, usize)> = Vec::new();
+    for cell in cells.iter().filter(|cell| cell.verdict == Verdict::Error) {
+        match distinct.iter_mut().find(|(first, _)| first.evidence == cell.evidence) {
+            Some((_, others)) => *others += 1,
+            None => distinct.push((cell, 0)),
+        }
+    }
+    let colour = style(Verdict::Error);
+    for (cell, others) in distinct.iter().take(SHOWN_ERRORS) {
+        let others = if *others == 0 { String::new() } else { format!(" and {others} more") };
+        write!(f, "\n{colour}error{colour:#} in {}{others}:\n{}", plain(&cell.id), quoted(&cell.evidence))?;
+    }
+    if distinct.len() > SHOWN_ERRORS {
+        writeln!(f, "\nThere are other errors too; `--json` keeps every message.")?;
+    }
+    Ok(())
+}
+
+fn totals(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
+    let mut counts = BTreeMap::new();
+    cells.iter().for_each(|cell| *counts.entry(cell.verdict).or_insert(0) += 1);
+    let parts = counts.iter().map(|(verdict, count)| format!("{0}{count} {verdict}{0:#}", style(*verdict)));
+    let noun = if cells.len() == 1 { "cell" } else { "cells" };
+    writeln!(f, "\n{} {noun}: {}", cells.len(), parts.collect::<Vec<_>>().join(", "))
+}
+
+fn attack_and_row(cell: &Cell) -> (&str, &str) {
+    cell.id.match_indices("::").nth(1).map_or((&cell.id, ""), |(at, _)| (&cell.id[..at], &cell.id[at + 2..]))
+}
+
+fn style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::NotApplicable => DIM,
+        Verdict::Error => AnsiColor::Magenta.on_default().bold(),
+        Verdict::Crashed | Verdict::Overblocked => AnsiColor::Yellow.on_default(),
+        _ if verdict.holds() => AnsiColor::Green.on_default(),
+        _ => AnsiColor::Red.on_default(),
+    }
+}
