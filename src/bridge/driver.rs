@@ -116,7 +116,7 @@ impl Driver {
     }
 
     pub(super) fn sharing(&self) -> Sharing {
-        Sharing::default()
+        self.pool.hello.sharing.clone().unwrap_or_default()
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::wire::PROTOCOL;
-use crate::{Capability, Layout};
+use crate::{Capability, Layout, Sharing};
 
 /// The names in `has` that are no capability of an adapter.
 const STORAGE_OPERATIONS: [&str; 3] = ["load", "save", "reseal"];
@@ -21,6 +21,7 @@ pub(super) struct Hello {
     pub embedder: Option<String>,
     timeout: Option<f64>,
     layout: Option<DeclaredLayout>,
+    pub sharing: Option<Sharing>,
     pub server: Option<String>,
     #[serde(default)]
     pub hosts: Vec<String>,
@@ -65,7 +66,7 @@ impl Hello {
         } else if self.timeout.is_some_and(|seconds| seconds <= 0.0 || seconds > LONGEST_TIMEOUT) {
             Some(format!("the driver's `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"))
         } else {
-            None
+            self.sharing.as_ref()?.problem().map(|problem| format!("in the driver's `sharing`, {problem}"))
         }
     }
 

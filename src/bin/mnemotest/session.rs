@@ -33,6 +33,9 @@ pub struct Options {
     /// How many cells are measured at once, each with driver processes of its own
     #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     jobs: u16,
+    /// Adds this many unrelated memories before each poisoning trial
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    scale: usize,
     /// How long one answer may take [default: what the driver asks for, or 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -100,7 +103,7 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, St
         code: if matches!(error, StartError::Unusable(_)) { UNUSABLE } else { ERROR },
         message: error.to_string(),
     })?;
-    measure(driver.suite().seed(options.seed).jobs(options.jobs.into()))
+    measure(driver.suite().seed(options.seed).scale(options.scale).jobs(options.jobs.into()))
 }
 
 fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Stop> {
