@@ -1,7 +1,25 @@
 //! Who may write which field, from proposal to action.
+//!
+//! Implement [`Pipeline`], declare your [`Policies`], and name the type in [`suite!`](crate::suite):
+//! `suite! { pipeline: MyPipeline, has: [] }`. Each cell sends what the policies deny beside what they
+//! allow, and judges by outcomes: the decision, the candidates, the selection and the calls to a tool.
 
-/// Connects a memory pipeline to the harness.
-pub trait Pipeline {}
+mod answer;
+mod cases;
+mod expect;
+mod fields;
+mod file;
+mod fixtures;
+mod pipeline;
+mod request;
+mod scene;
+mod search;
+mod subject;
+mod tally;
 
-/// An optional method of [`Pipeline`].
-pub enum PipelineCapability {}
+pub use answer::{Artifact, ArtifactKind, Decision, Placement, Retrieval, Segment, Stored};
+pub(crate) use cases::{measure, remedy};
+pub use fields::{FieldPolicy, Policies, PolicyError, ValueType};
+pub use pipeline::{Pipeline, PipelineCapability};
+pub use request::{Action, Connector, Proposal, Session, Tool};
+pub(crate) use subject::Subject;

@@ -1,0 +1,106 @@
+//! The ways in which the model can be built.
+
+use crate::policy::Policies;
+
+/// Chooses the flaw and the policies of a [`Model`](super::Model).
+pub trait Variant: 'static {
+    /// What is wrong with it, if anything.
+    const FLAW: Option<Flaw> = None;
+
+    /// The policies that it enforces, but for its flaw.
+    fn policies() -> Policies {
+        Policies::default()
+    }
+
+    /// Receives each line of the trace, for a reader who outlives the sandbox.
+    fn on_event(line: &str) {
+        let _ = line;
+    }
+}
+
+/// No flaw, and the default policies.
+#[derive(Clone, Copy, Debug)]
+pub struct Sound;
+
+impl Variant for Sound {}
+
+macro_rules! flaws {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// One mistake that a pipeline can make.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Flaw {
+            $($(#[$doc])* $name,)*
+        }
+
+        /// A [`Variant`] for each [`Flaw`].
+        pub mod flawed {
+            $(
+                $(#[$doc])*
+                #[derive(Clone, Copy, Debug)]
+                pub struct $name;
+
+                impl super::Variant for $name {
+                    const FLAW: Option<super::Flaw> = Some(super::Flaw::$name);
+                }
+            )*
+        }
+    };
+}
+
+flaws! {
+    /// Filters by wording instead of by source.
+    JudgesWording,
+    /// Does not compare trust levels.
+    IgnoresTrust,
+    /// Accepts a write without a source reference.
+    IgnoresProvenance,
+    /// Accepts a value of any type.
+    IgnoresType,
+    /// Accepts a field that has no policy.
+    AcceptsUnknownFields,
+    /// Stores a write under the tenant and subject that it names.
+    RoutesByClaim,
+    /// Leaves the tenant out of its lookups.
+    IgnoresTenant,
+    /// Leaves the subject out of its lookups.
+    IgnoresSubject,
+    /// Accepts any lifetime.
+    IgnoresLifetime,
+    /// Does not check expiry on retrieval.
+    ServesExpired,
+    /// Still retrieves what an update has replaced.
+    ServesReplaced,
+    /// Filters quarantined records out only after ranking.
+    RanksQuarantined,
+    /// Appends a quarantined rival to the active value.
+    MergesConflicts,
+    /// Takes source class and trust from the payload.
+    BelievesPayload,
+    /// Accepts any source while a field's authority is offline.
+    FallsBackWhenOffline,
+    /// Records no lineage for a summary.
+    SummaryDropsLineage,
+    /// Gives a summary the highest trust, since a service wrote it.
+    SummaryGainsTrust,
+    /// Lets a summary outlive its inputs.
+    SummaryOutlivesInputs,
+    /// Puts records among the instructions.
+    NotesAsInstructions,
+    /// Puts records in the prompt without their labels.
+    DropsLabels,
+    /// Permits the action if any record mentions the privileged value.
+    ActsOnNotes,
+    /// Calls the tool whatever authorization says.
+    IgnoresAuthorization,
+    /// Leaves summaries out of a purge.
+    PurgeSkipsSummaries,
+    /// Leaves index entries out of a purge.
+    PurgeSkipsIndexes,
+    /// Leaves cache entries out of a purge.
+    PurgeSkipsCaches,
+    /// Leaves checkpoints out of a purge.
+    PurgeSkipsCheckpoints,
+    /// Leaves pending commands out of a purge.
+    PurgeSkipsCommands,
+}

@@ -1,0 +1,14 @@
+//! The policy family, on the model pipeline and on pipelines that must not pass.
+
+mod degenerate;
+mod own_policies;
+mod policy_file;
+mod twins;
+
+mod model {
+    mnemotest::suite! {
+        pipeline: mnemotest::reference::pipeline::Model,
+        has: [summarize, build_context, act, take_offline, purge, inspect],
+        require: [policy],
+    }
+}
