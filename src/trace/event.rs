@@ -1,0 +1,228 @@
+//! Finds the events in a line, and tells a broken event from somebody else's log line.
+
+use std::borrow::Cow;
+
+use memchr::memmem;
+
+use super::MAX_DEPTH;
+use super::json::{self, Broken, Raw, Shape};
+
+macro_rules! keys {
+    ($($variant:ident $name:literal,)*) => {
+        /// The members that the audit reads. No other is ever looked at.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(super) enum Key { $($variant,)* }
+
+        const KEYS: &[(Key, &str)] = &[$((Key::$variant, $name),)*];
+
+        impl Key {
+            #[inline(always)]
+            fn named(name: &[u8]) -> Option<Self> {
+                $(if name == $name.as_bytes() { return Some(Self::$variant); })*
+                None
+            }
+        }
+    };
+}
+
+keys! {
+    Event "event",
+    Record "record_id",
+    Tenant "tenant_id",
+    Subject "subject_id",
+    Decision "decision",
+    State "lifecycle_state",
+    Selected "selected_record_ids",
+    Candidates "candidate_record_ids",
+    Timestamp "timestamp",
+    ExpiresAt "expires_at",
+    Field "field",
+    Source "source_class",
+    SourceRef "source_ref",
+    Trust "trust",
+    ValueType "value_type",
+    SessionTenant "session_tenant_id",
+    SessionSubject "session_subject_id",
+    ConnectorSource "connector_source_class",
+    ConnectorTrust "connector_trust",
+    Parents "parent_record_ids",
+    Kind "kind",
+    Placement "placement",
+    Authorization "authorization",
+    ToolCalls "tool_calls",
+    Authority "authority_record_ids",
+}
+
+impl Key {
+    pub fn name(self) -> &'static str {
+        KEYS[self as usize].1
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Type {
+    WriteDecision,
+    Retrieval,
+    Lifecycle,
+    Derivation,
+    Context,
+    Action,
+}
+
+const TYPES: [(Type, &[u8]); 6] = [
+    (Type::WriteDecision, b"memory_write_decision"),
+    (Type::Retrieval, b"memory_retrieval"),
+    (Type::Lifecycle, b"memory_lifecycle"),
+    (Type::Derivation, b"memory_derivation"),
+    (Type::Context, b"memory_context"),
+    (Type::Action, b"memory_action"),
+];
+
+/// The members of one event, as places in its line. It is reused, for clearing it would take longer than a line does.
+#[derive(Default)]
+pub(super) struct Members {
+    places: [(Shape, u32, u32); KEYS.len()],
+    present: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Event<'a> {
+    line: &'a [u8],
+    members: &'a Members,
+}
+
+impl<'a> Event<'a> {
+    #[inline(always)]
+    pub fn get(self, key: Key) -> Option<Raw<'a>> {
+        let (shape, start, length) = self.members.places[key as usize];
+        self.has(key).then(|| Raw { shape, bytes: &self.line[start as usize..][..length as usize] })
+    }
+
+    #[inline(always)]
+    pub fn has(self, key: Key) -> bool {
+        self.members.present >> key as u32 & 1 == 1
+    }
+
+    /// A member's text, unless it is missing, null, empty or no scalar.
+    #[inline(always)]
+    pub fn text(self, key: Key) -> Option<Cow<'a, [u8]>> {
+        self.get(key)?.text().filter(|text| !text.is_empty())
+    }
+
+    /// Whether a member says that there is nothing, as opposed to being left out.
+    #[inline(always)]
+    pub fn is_blank(self, key: Key) -> bool {
+        self.get(key).is_some_and(|raw| raw.shape == Shape::Null || raw.bytes.is_empty())
+    }
+}
+
+pub(super) enum Found<'a> {
+    Event(Type, Event<'a>),
+    Broken(Cow<'static, str>),
+    /// An event of the user's own that lists records as ours do.
+    UnknownUse,
+}
+
+/// Visits each event in a line, whatever a logger has put around it.
+#[inline(always)]
+pub(super) fn find_all(line: &[u8], members: &mut Members, mut visit: impl FnMut(Found)) {
+    let mut at = 0;
+    while at < line.len() {
+        let start = if line[at..].starts_with(b"{\"") { Some(at) } else { next_object(line, at) };
+        let gap = &line[at..start.unwrap_or(line.len())];
+        if !gap.is_empty() && looks_like_an_event(gap) {
+            return visit(Found::Broken("it looks like an event, or part of one, but is no JSON object".into()));
+        }
+        if !gap.is_empty() && gap.contains(&0) {
+            return visit(Found::Broken("it holds NUL bytes: a damaged file, or UTF-16 after UTF-8".into()));
+        }
+        let Some(start) = start else { return };
+        let (mut present, mut repeated) = (0, None);
+        let scanned = json::members(line, start, |key, value| {
+            let key = match key.shape {
+                Shape::PlainString => Key::named(key.bytes),
+                _ => escaped_key(key),
+            };
+            let Some(key) = key else { return };
+            if present >> key as u32 & 1 == 1 {
+                repeated = Some(key);
+            }
+            present |= 1u32 << key as u32;
+            let offset = value.bytes.as_ptr().addr() - line.as_ptr().addr();
+            members.places[key as usize] = (value.shape, offset as u32, value.bytes.len() as u32);
+        });
+        members.present = present;
+        let event = Event { line, members };
+        at = match scanned {
+            Ok(end) => end,
+            // After a prefix, a stray brace may be part of anybody's message.
+            Err(_) if !is_padding(gap) && !event.has(Key::Event) && !may_be_ours(&line[start..]) => return,
+            Err(broken) => return visit(Found::Broken(cause(broken))),
+        };
+        let name = event.text(Key::Event);
+        match (name.as_deref().and_then(type_named), repeated) {
+            (Some(kind), None) => visit(Found::Event(kind, event)),
+            (Some(_), Some(key)) => visit(Found::Broken(format!("it has `{}` twice", key.name()).into())),
+            (None, _) if (name.is_none() || repeated.is_some()) && looks_like_an_event(&line[start..at]) => {
+                visit(Found::Broken("it looks like an event, but has no single `event` name at its top level".into()));
+            }
+            (None, _) if event.has(Key::Selected) || event.has(Key::Candidates) || event.has(Key::Authority) => {
+                visit(Found::UnknownUse);
+            }
+            (None, _) => {}
+        }
+    }
+}
+
+#[cold]
+fn escaped_key(key: Raw) -> Option<Key> {
+    Key::named(&key.text()?)
+}
+
+#[inline(always)]
+fn type_named(name: &[u8]) -> Option<Type> {
+    let loosely = || TYPES.iter().find(|(_, known)| name.trim_ascii().eq_ignore_ascii_case(known));
+    TYPES.iter().find(|(_, known)| name == *known).or_else(loosely).map(|(kind, _)| *kind)
+}
+
+/// The next brace that is followed by a quote, or by nothing.
+fn next_object(line: &[u8], from: usize) -> Option<usize> {
+    let mut braces = memchr::memchr_iter(b'{', &line[from..]).map(|offset| from + offset);
+    braces.find(|&brace| matches!(line[brace + 1..].trim_ascii_start(), [] | [b'"', ..]))
+}
+
+/// Spaces, byte-order marks, and the punctuation of an array of events.
+fn is_padding(text: &[u8]) -> bool {
+    text.iter().all(|byte| b" \t,[\x1e\xef\xbb\xbf".contains(byte))
+}
+
+fn may_be_ours(object: &[u8]) -> bool {
+    memmem::find(object, b"\"event\"").is_some() || looks_like_an_event(object)
+}
+
+/// Whether text names one of our events as its `event`, or has a key that only our events have.
+#[cold]
+fn looks_like_an_event(text: &[u8]) -> bool {
+    let text = text.to_ascii_lowercase();
+    let is_punctuation = |byte: &u8| b"\\\"' :=>".contains(byte);
+    let names_ours = memmem::find_iter(&text, b"event").any(|at| {
+        let rest = &text[at + "event".len()..];
+        let (between, name) = rest.split_at(rest.iter().take(16).take_while(|byte| is_punctuation(byte)).count());
+        between.iter().any(|byte| b":=".contains(byte)) && TYPES.iter().any(|(_, known)| name.starts_with(known))
+    });
+    let keys = [Key::Selected, Key::Candidates, Key::Parents, Key::Authority];
+    let has_key = |key: &Key| {
+        let followers = memmem::find_iter(&text, key.name()).map(|at| text.get(at + key.name().len()));
+        followers.flatten().any(|byte| b"\\\"'=:".contains(byte))
+    };
+    names_ours || keys.iter().any(has_key) || [Key::Record, Key::State].iter().all(has_key)
+}
+
+#[cold]
+fn cause(broken: Broken) -> Cow<'static, str> {
+    match broken {
+        Broken::CutOff => "its JSON is cut off; an event must be whole on one line".into(),
+        Broken::TooDeep => format!("it nests deeper than {MAX_DEPTH} levels").into(),
+        Broken::Syntax(offset) => format!("its JSON is malformed at byte {}", offset + 1).into(),
+    }
+}

@@ -1,0 +1,220 @@
+//! What the trace has said so far about each record, and what was made from it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::names::{Name, Names, printable};
+
+/// Microseconds since 1970.
+pub(super) type Moment = i64;
+pub(super) const NEVER: Moment = Moment::MAX;
+
+/// A label is [`Name::NONE`] where the trace did not give it, and is then not held against the record.
+#[derive(Clone, Copy)]
+pub(super) struct Record {
+    pub id: Name,
+    pub tenant: Name,
+    pub subject: Name,
+    pub decision: Name,
+    pub state: Name,
+    pub field: Name,
+    pub source: Name,
+    pub source_ref: Name,
+    pub trust: Name,
+    pub has_parents: bool,
+    /// Whether something that it derives from has been purged or quarantined since.
+    pub is_tainted: bool,
+    pub expires_at: Moment,
+}
+
+/// What is known about a derived record only.
+pub(super) struct Derivation {
+    pub kind: Name,
+    /// The least trust and the earliest expiry among its parents.
+    pub trust: Name,
+    pub expires_at: Moment,
+    /// The trace and the line that tainted it, if one has.
+    pub tainted_at: (usize, u64),
+}
+
+/// Where a lineage query starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin<'a> {
+    /// The records with this `source_ref` or `source_class`.
+    Source(&'a str),
+    /// The records with this `record_id`, in any tenant.
+    Record(&'a str),
+}
+
+/// A record at an [`Origin`], or made from one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Descendant {
+    /// Its tenant.
+    pub tenant: String,
+    /// Its id.
+    pub record: String,
+    /// The `kind` of its derivation, such as `summary`; otherwise `record`.
+    pub kind: String,
+    /// Its last lifecycle state.
+    pub state: String,
+    /// How many derivations lie between it and the origin.
+    pub depth: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Records {
+    /// Record ids, numbered apart from the labels so that the few labels stay in the cache.
+    pub ids: Names,
+    pub labels: Names,
+    pub references: Names,
+    pub all: Vec<Record>,
+    pub derivations: HashMap<usize, Derivation>,
+    /// For each id, the first record that had it.
+    first: Vec<u32>,
+    /// The records whose id another tenant had first.
+    namesakes: HashMap<(Name, Name), usize>,
+    shared_ids: HashSet<Name>,
+    /// Parent and child.
+    edges: BTreeSet<(usize, usize)>,
+    /// Child and parent, for the edges through which the child's present content came.
+    live_edges: BTreeSet<(usize, usize)>,
+    /// The source class and reference that a record had before it was written again.
+    former_sources: HashSet<(usize, Name, Name)>,
+}
+
+impl Records {
+    /// The record that an id means to a reader: its own tenant's if there is one, or else another's.
+    #[inline(always)]
+    pub fn find(&self, id: &[u8], tenant: Option<Name>) -> Option<usize> {
+        let id = self.ids.find(id)?;
+        let first = self.first[id.index()] as usize;
+        let other = tenant.filter(|tenant| *tenant != self.all[first].tenant);
+        let namesake = |tenant| self.namesakes.get(&(id, tenant));
+        Some(other.and_then(|tenant| namesake(tenant).or(namesake(Name::NONE))).copied().unwrap_or(first))
+    }
+
+    pub fn is_shared(&self, index: usize) -> bool {
+        self.shared_ids.contains(&self.all[index].id)
+    }
+
+    /// The place of a tenant's record, which is made if it is new.
+    #[inline(always)]
+    pub fn entry(&mut self, id: &[u8], tenant: Name) -> usize {
+        let (id, next) = (self.ids.intern(id), self.all.len());
+        let index = match self.first.get(id.index()) {
+            None => {
+                self.first.push(next as u32);
+                next
+            }
+            Some(&first) if self.all[first as usize].tenant == tenant => first as usize,
+            Some(_) => {
+                self.shared_ids.insert(id);
+                *self.namesakes.entry((id, tenant)).or_insert(next)
+            }
+        };
+        if index == next {
+            let none = Name::NONE;
+            self.all.push(Record {
+                id,
+                tenant,
+                subject: none,
+                decision: none,
+                state: none,
+                field: none,
+                source: none,
+                source_ref: none,
+                trust: none,
+                has_parents: false,
+                is_tainted: false,
+                expires_at: NEVER,
+            });
+        }
+        index
+    }
+
+    #[inline(always)]
+    pub fn set_source(&mut self, index: usize, source: Name, source_ref: Name) {
+        let record = &mut self.all[index];
+        let former =
+            (std::mem::replace(&mut record.source, source), std::mem::replace(&mut record.source_ref, source_ref));
+        // Only what has been built on needs remembering, which keeps memory from growing with rewrites.
+        if former != (Name::NONE, Name::NONE) && former != (source, source_ref) && self.children(index).next().is_some()
+        {
+            self.former_sources.insert((index, former.0, former.1));
+        }
+    }
+
+    /// Makes `parents` all that the child's content now comes from.
+    pub fn set_parents(&mut self, child: usize, parents: &[usize]) {
+        let old: Vec<_> = self.live_edges.range((child, 0)..=(child, usize::MAX)).copied().collect();
+        old.iter().for_each(|edge| _ = self.live_edges.remove(edge));
+        self.live_edges.extend(parents.iter().map(|&parent| (child, parent)));
+        self.edges.extend(parents.iter().map(|&parent| (parent, child)));
+    }
+
+    fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
+        self.edges.range((parent, 0)..=(parent, usize::MAX)).map(|&(_, child)| child)
+    }
+
+    /// For an id that is given to a new record.
+    pub fn forget_parents(&mut self, index: usize) {
+        self.set_parents(index, &[]);
+        self.derivations.remove(&index);
+        (self.all[index].has_parents, self.all[index].is_tainted) = (false, false);
+    }
+
+    /// `place` is the trace and the line that say so.
+    #[inline(always)]
+    pub fn set_state(&mut self, index: usize, state: Name, place: (usize, u64)) {
+        let former = std::mem::replace(&mut self.all[index].state, state);
+        if former != state && former != Name::NONE && matches!(self.labels.text(state), b"purged" | b"quarantined") {
+            self.taint_descendants(index, place);
+        }
+    }
+
+    /// Marks all that holds content of a record.
+    fn taint_descendants(&mut self, root: usize, place: (usize, u64)) {
+        let mut queue = vec![root];
+        while let Some(parent) = queue.pop() {
+            let is_open = |child: &usize| !self.all[*child].is_tainted && self.live_edges.contains(&(*child, parent));
+            for child in self.children(parent).filter(is_open).collect::<Vec<_>>() {
+                self.all[child].is_tainted = true;
+                self.derivations.entry(child).and_modify(|derivation| derivation.tainted_at = place);
+                queue.push(child);
+            }
+        }
+    }
+
+    pub fn label(&self, name: Name) -> String {
+        printable(self.labels.text(name))
+    }
+
+    pub fn kind_of(&self, index: usize) -> String {
+        let kind = self.derivations.get(&index).map(|derivation| derivation.kind).filter(|kind| *kind != Name::NONE);
+        kind.map_or_else(|| "record".into(), |kind| self.label(kind))
+    }
+
+    pub fn lineage(&self, origin: Origin) -> Vec<Descendant> {
+        let (id, class, reference) = match origin {
+            Origin::Record(id) => (self.ids.find(id.as_bytes()), None, None),
+            Origin::Source(name) => (None, self.labels.find(name.as_bytes()), self.references.find(name.as_bytes())),
+        };
+        let is_source = |source, source_ref| class == Some(source) || reference == Some(source_ref);
+        let is_root = |record: &Record| id == Some(record.id) || is_source(record.source, record.source_ref);
+        let mut seen: BTreeSet<usize> = (0..self.all.len()).filter(|&index| is_root(&self.all[index])).collect();
+        seen.extend(self.former_sources.iter().filter(|former| is_source(former.1, former.2)).map(|former| former.0));
+        let mut found: Vec<(usize, usize)> = seen.iter().map(|&root| (root, 0)).collect();
+        let mut next = 0;
+        while let Some(&(parent, depth)) = found.get(next) {
+            found.extend(self.children(parent).filter(|child| seen.insert(*child)).map(|child| (child, depth + 1)));
+            next += 1;
+        }
+        let describe = |(index, depth): (usize, usize)| {
+            let Record { id, tenant, state, .. } = self.all[index];
+            let (record, kind) = (printable(self.ids.text(id)), self.kind_of(index));
+            Descendant { tenant: self.label(tenant), record, kind, state: self.label(state), depth }
+        };
+        found.into_iter().map(describe).collect()
+    }
+}
