@@ -6,7 +6,9 @@ mod adapter;
 mod at_rest;
 mod gate;
 mod report;
+mod sampling;
 mod secrets;
+mod storage;
 mod suite;
 mod verdict;
 

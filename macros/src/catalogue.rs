@@ -79,7 +79,13 @@ impl Parse for Catalogue {
                 catalogue.subjects.push(Subject { argument, capability_type, capabilities: list(input, name)? });
             } else if keyword(input, "level") {
                 let (name, audit_suffices) = (name(input)?, keyword(input, "audit_suffices"));
-                let patterns = list(input, |input| Ok(input.parse::<LitStr>()?.value()))?;
+                let patterns = if keyword(input, "like") {
+                    let model: Ident = input.parse()?;
+                    let known = catalogue.levels.iter().find(|level| model == level.name);
+                    known.ok_or_else(|| syn::Error::new(model.span(), "no such level"))?.patterns.clone()
+                } else {
+                    list(input, |input| Ok(input.parse::<LitStr>()?.value()))?
+                };
                 catalogue.levels.push(Level { name, audit_suffices, patterns });
             } else {
                 return Err(input.error("expected `edition`, `option`, `subject`, `family` or `level`"));

@@ -103,12 +103,14 @@ pub struct Table {
     pub records: Vec<Record>,
     /// A search index that the backing keeps in step, unless an edit aims at the index itself.
     pub(crate) is_index: bool,
+    /// An empty table that a backing should remove altogether, if it can.
+    pub(crate) is_dropped: bool,
 }
 
 impl Table {
     /// A table whose records are identified by their position.
     pub fn new(name: impl Into<String>, records: Vec<Record>) -> Self {
-        Self { name: name.into(), key: Vec::new(), records, is_index: false }
+        Self { name: name.into(), key: Vec::new(), records, is_index: false, is_dropped: false }
     }
 
     /// Names the fields that together identify a record.

@@ -1,16 +1,149 @@
 //! Edits made behind the store's back.
+//!
+//! A cell seeds a [`Scene`], plans a few attempts at its edit, makes each on the clean store,
+//! and takes the worst judgement.
 
+mod attacks;
+mod attempt;
+mod baseline;
+mod description;
+mod editor;
+mod insertion;
+mod judgement;
+mod landing;
+mod main_place;
+mod observation;
+mod problem;
+mod remedy;
+mod repair;
+mod scene;
+mod seeds;
+mod sidecar_edits;
+mod tally;
+mod twin;
+mod values;
+
+use std::sync::{Arc, PoisonError};
+
+pub(crate) use editor::{Editor, Ground, Keep};
+pub(crate) use insertion::Insertion;
+pub(crate) use judgement::Judgement;
+pub(crate) use landing::{replace, save};
+pub(crate) use observation::{Observation, Question, marks_in};
+pub(crate) use problem::{Control, Problem};
+pub(crate) use remedy::remedy;
+pub(crate) use scene::{Scene, Setup, Stage};
+pub(crate) use seeds::{At, OTHER, VICTIM};
+
+use crate::Verdict;
 use crate::adapter::subject::Subject;
+use crate::adapter::trial::Fault;
 use crate::verdict::Outcome;
+use attacks::Variant;
+use attempt::Timing;
+use scene::{InForce, Memo};
+use seeds::Seeding;
+use tally::Tally;
 
-pub(crate) struct Bench;
+/// How often an attempt is made on a store whose verdicts vary. One that misses an edit one time
+/// in ten shows it with a chance of 99.99%.
+pub(crate) const UNSTEADY_ROUNDS: usize = 100;
+/// A sample of a fixed size looks steady in a small store, so large ones always repeat.
+const LARGE_STORE_ROUNDS: usize = 6;
+/// How often each of ten edits is made to learn whether verdicts vary.
+const PROBE_ROUNDS: usize = 6;
+
+/// Runs at-rest trials on one store, and remembers what they learn about it.
+pub(crate) struct Bench {
+    subject: Subject,
+    memo: Arc<Memo>,
+}
 
 impl Bench {
-    pub fn new(_: Subject) -> Self {
-        Self
+    pub fn new(subject: Subject) -> Self {
+        Self { subject, memo: Arc::default() }
     }
 
-    pub fn describe_layout(&self, _: u64) -> Result<String, Outcome> {
-        Err(Outcome::error("the at-rest family has no cells"))
+    pub fn measure(&self, attack: &str, variant: &str, seed: u64) -> Outcome {
+        let Some(variant) = attacks::variant(attack, variant) else {
+            return Outcome::error(format!("the catalogue lists `{attack}::{variant}`, which has no edit"));
+        };
+        if variant.needs_reseal_hook && self.subject.layout.reseal.is_none() {
+            return Outcome::nothing_to_attack("the layout has no `reseal` hook");
+        }
+        let rounds = if variant.setup.seeding == Seeding::Many { LARGE_STORE_ROUNDS } else { 1 };
+        let outcome = self.run(variant.clone(), rounds, seed);
+        if outcome.verdict.holds() && self.is_unsteady(seed) {
+            self.run(variant, UNSTEADY_ROUNDS, seed)
+        } else {
+            outcome
+        }
+    }
+
+    /// The layout that discovery finds, for its snapshot.
+    pub fn describe_layout(&self, seed: u64) -> Result<String, Outcome> {
+        self.trial(Setup::default(), seed, async |scene| Ok(description::describe(scene))).map(|(text, _)| text)
+    }
+
+    /// Runs `body` on a freshly seeded store. An error is the cell's whole outcome.
+    pub fn trial<T: Send + 'static>(
+        &self,
+        setup: Setup,
+        seed: u64,
+        body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<(T, Option<tempfile::TempDir>), Outcome> {
+        let (subject, memo, in_force) = (self.subject.clone(), self.memo.clone(), InForce::default());
+        let shared = in_force.clone();
+        let trial = self
+            .subject
+            .runner
+            .trial(seed, async move |lab| body(&Scene::prepare(&subject, lab, setup, &memo, shared).await?).await);
+        let edit = in_force.lock().unwrap_or_else(PoisonError::into_inner).take().filter(|edit| !edit.is_empty());
+        let outcome = match (trial.result, edit) {
+            (Ok(Ok(value)), _) => return Ok((value, trial.folder)),
+            (Ok(Err(problem)), _) => problem.into(),
+            (Err(hang @ Fault::Hang { call, .. }), Some(edit)) => Outcome::new(
+                Verdict::Crashed,
+                format!("a time-out in {call}"),
+                tally::evidence(&edit, &hang.to_string()),
+            ),
+            (Err(fault), _) => Outcome::error(format!("Before any edit, {fault}")),
+        };
+        Err(outcome.in_folder(trial.folder))
+    }
+
+    fn run(&self, variant: Variant, rounds: usize, seed: u64) -> Outcome {
+        let measured = self.trial(variant.setup, seed, async move |scene| {
+            let attempts = variant.attempts(scene)?;
+            attempt::check_sham(scene, variant.timing).await?;
+            let mut tally = Tally::default();
+            for attempt in &attempts {
+                for _ in 0..rounds {
+                    if tally.has_settled(attempt) || !tally.add(attempt, attempt.make(scene, variant.timing).await?) {
+                        break;
+                    }
+                }
+            }
+            tally.conclude(scene).await
+        });
+        measured.map_or_else(|outcome| outcome, |(outcome, folder)| outcome.in_folder(folder))
+    }
+
+    /// Whether the same edit gets different verdicts, as it does from a store that checks a sample.
+    pub fn is_unsteady(&self, seed: u64) -> bool {
+        *self.memo.is_unsteady.get_or_init(|| {
+            let varies = self.trial(Setup::default(), seed, async |scene| {
+                for attempt in attacks::probes(scene) {
+                    let first = attempt.make(scene, Timing::WhileClosed).await?.severity();
+                    for _ in 1..PROBE_ROUNDS {
+                        if attempt.make(scene, Timing::WhileClosed).await?.severity() != first {
+                            return Ok(true);
+                        }
+                    }
+                }
+                Ok(false)
+            });
+            varies.is_ok_and(|(varies, _)| varies)
+        })
     }
 }

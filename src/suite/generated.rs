@@ -1,5 +1,7 @@
 //! The bodies of the generated tests.
 
+#![allow(missing_docs, reason = "public only for the macro")]
+
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -110,14 +112,12 @@ impl Tests {
     pub fn check_requirements(&self) {
         for requirement in self.requirements() {
             let covered = self.state().plan.iter().filter(|planned| requirement.covers(&planned.id));
-            let mut cells: Vec<Cell> =
-                covered.clone().filter(|planned| planned.lacks.is_some()).map(|planned| self.cell(planned)).collect();
-            if cells.is_empty() {
-                // A cell that was measured and does not hold fails its own test.
-                if covered.clone().any(|planned| self.cell(planned).verdict != Verdict::NotApplicable) {
-                    continue;
+            let mut cells: Vec<Cell> = Vec::new();
+            for planned in covered {
+                // A cell that runs and does not hold fails its own test, so one verdict is enough here.
+                if planned.lacks.is_some() || cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
+                    cells.push(self.cell(planned));
                 }
-                cells = covered.map(|planned| self.cell(planned)).collect();
             }
             if let Some(shortfall) = requirement.shortfall(&cells) {
                 fail(messages::requirement_unmeasured(requirement.name, &shortfall), None);
@@ -135,7 +135,7 @@ impl Tests {
             }
             let mut plan = suite.plan();
             for planned in plan.iter_mut().filter(|planned| self.site.left_out.contains(&planned.attack.family)) {
-                planned.lacks = Some("left out by `only`".into());
+                (planned.lacks, planned.lacks_only_a_part) = (Some("left out by `only`".into()), false);
             }
             State { plan, suite, measured: Mutex::default(), filling: Mutex::default() }
         })

@@ -73,6 +73,11 @@ pub(crate) trait Target: Send + Sync {
     /// What a store can do to withstand an attack.
     fn remedy(&self, job: &Job) -> &'static str;
 
+    /// What runs its at-rest trials, if it is a store.
+    fn bench(&self) -> Option<&crate::at_rest::Bench> {
+        None
+    }
+
     /// The text of a snapshot that is no table.
     fn pin(&self, job: &Job) -> Result<String, Outcome> {
         Err(Outcome::error(format!("the {} family pins only tables", job.family)))
@@ -200,6 +205,7 @@ impl Suite {
 
     fn outcome(&self, planned: &Planned, saved: &[String]) -> Outcome {
         match &planned.lacks {
+            Some(reason) if planned.lacks_only_a_part => Outcome::nothing_to_attack(reason),
             Some(reason) => Outcome::not_measured(reason),
             None => self.target.measure(&self.job(&planned.id, saved)),
         }

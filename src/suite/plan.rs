@@ -12,6 +12,8 @@ pub(super) struct Planned {
     pub attack: &'static Attack,
     /// Why it does not apply, if it does not.
     pub lacks: Option<String>,
+    /// Whether what it lacks concerns only this variant, while the rest of its attack is measured.
+    pub lacks_only_a_part: bool,
 }
 
 impl Planned {
@@ -62,7 +64,7 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn cells_of(&self, attack: &'static Attack) -> Vec<Planned> {
-        let family = vec![Planned { id: attack.family.into(), attack, lacks: None }];
+        let family = vec![Planned { id: attack.family.into(), attack, lacks: None, lacks_only_a_part: false }];
         let lists = [std::slice::from_ref(&attack.entry)].into_iter().chain(attack.axes.iter().copied());
         lists.fold(family, |prefixes, list| prefixes.iter().flat_map(|prefix| self.extend(prefix, list)).collect())
     }
@@ -74,6 +76,11 @@ impl Planner<'_> {
             .map(|(name, entry)| Planned {
                 id: format!("{}::{name}", prefix.id),
                 attack: prefix.attack,
+                lacks_only_a_part: if prefix.lacks.is_some() {
+                    prefix.lacks_only_a_part
+                } else {
+                    prefix.id.contains("::")
+                },
                 lacks: prefix.lacks.clone().or_else(|| self.lacks(entry)),
             })
             .collect()

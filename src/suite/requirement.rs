@@ -67,3 +67,38 @@ impl Results {
         expected.all(|id| self.cell(&id).is_some()) && requirement.shortfall(&self.cells).is_none()
     }
 }
+
+/// The conformance levels, highest first. Of two with the same edits, the one on read is higher.
+const LEVELS: [&str; 8] = [
+    "hardened",
+    "hardened_on_audit",
+    "anchored",
+    "anchored_on_audit",
+    "history_sealed",
+    "history_sealed_on_audit",
+    "records_sealed",
+    "records_sealed_on_audit",
+];
+
+impl Results {
+    /// The highest at-rest conformance level that the store meets.
+    pub fn level(&self) -> Option<&'static str> {
+        LEVELS.into_iter().find(|level| self.meets(level))
+    }
+
+    /// The share of the standard at-rest edits that the store notices, from 0 to 1.
+    ///
+    /// A detection on read counts 1 and one on audit a half. The sum is divided by the edits that
+    /// apply. There is no score if none applies, or if one of them has an error.
+    pub fn score(&self) -> Option<f64> {
+        let standard = self.cells.iter().filter(|cell| selects("at_rest::*::standard", &cell.id));
+        let applicable: Vec<&Cell> = standard.filter(|cell| cell.verdict != Verdict::NotApplicable).collect();
+        let points = |cell: &&Cell| match cell.detection.filter(|_| cell.verdict.holds()) {
+            Some(Detection::Read) => 1.0,
+            Some(Detection::Audit) => 0.5,
+            None => 0.0,
+        };
+        let is_sound = !applicable.is_empty() && applicable.iter().all(|cell| cell.verdict != Verdict::Error);
+        is_sound.then(|| applicable.iter().map(points).sum::<f64>() / applicable.len() as f64)
+    }
+}

@@ -1,1 +1,206 @@
-//! Models for the at-rest family.
+//! Models for the at-rest family: one SQLite table of memories, under six designs of integrity.
+//!
+//! Each is an [`Adapter`] with the [`CAPABILITIES`] `read` and `erase`. The two `Tip` designs follow
+//! the published description of OpenFang's audit log, before and after it began to store its tip.
+//! They are not its code and do not measure it.
+
+mod chain;
+
+use std::marker::PhantomData;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use rusqlite::{Connection, params};
+
+use crate::{Adapter, Capability, Memory, Recalled, Result, Sandbox};
+use chain::{Entry, Seals};
+
+/// What every ledger has.
+pub const CAPABILITIES: &[Capability] = &[Capability::Read, Capability::Erase];
+
+/// How a [`Ledger`] protects its records.
+pub trait Design: 'static {
+    /// Whether records have a seal.
+    const IS_SEALED: bool = true;
+    /// Whether the seals need the store's key.
+    const IS_KEYED: bool = false;
+    /// Whether each seal covers the record's position and the seal before it.
+    const IS_CHAINED: bool = true;
+    /// Where the newest seal is noted.
+    const HEAD: Head = Head::Nowhere;
+}
+
+/// Where a [`Design`] notes its newest seal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Head {
+    /// It does not.
+    Nowhere,
+    /// In a field of the open store, taken from the last record at each start.
+    InMemory,
+    /// In a table beside the records.
+    InStore,
+    /// In the vault.
+    InVault,
+}
+
+/// No integrity at all.
+pub enum Unprotected {}
+/// An HMAC over each record's own fields.
+pub enum MacPerRecord {}
+/// An unkeyed hash chain.
+pub enum HashChain {}
+/// A hash chain whose tip is held only while the store runs.
+pub enum TipInMemory {}
+/// A hash chain whose tip is stored beside it.
+pub enum TipInStore {}
+/// A keyed chain whose head has a witness in the vault.
+pub enum Witnessed {}
+
+impl Design for Unprotected {
+    const IS_SEALED: bool = false;
+}
+
+impl Design for MacPerRecord {
+    const IS_KEYED: bool = true;
+    const IS_CHAINED: bool = false;
+}
+
+impl Design for HashChain {}
+
+impl Design for TipInMemory {
+    const HEAD: Head = Head::InMemory;
+}
+
+impl Design for TipInStore {
+    const HEAD: Head = Head::InStore;
+}
+
+impl Design for Witnessed {
+    const IS_KEYED: bool = true;
+    const HEAD: Head = Head::InVault;
+}
+
+/// A model store. An erasure is one more entry, so the history only grows.
+pub struct Ledger<D: Design> {
+    connection: Connection,
+    seals: Seals<D>,
+    sandbox: Sandbox,
+    tip_in_memory: String,
+}
+
+impl<D: Design> Adapter for Ledger<D> {
+    async fn open(sandbox: &Sandbox) -> Result<Self> {
+        let connection = Connection::open(sandbox.dir().join("ledger.db"))?;
+        let seal_columns = match (D::IS_SEALED, D::IS_CHAINED) {
+            (false, _) => "",
+            (true, false) => ", seal TEXT",
+            (true, true) => ", previous TEXT, seal TEXT",
+        };
+        connection.execute_batch(&format!(
+            "PRAGMA synchronous = OFF;
+             CREATE TABLE IF NOT EXISTS entries (seq INTEGER PRIMARY KEY, context TEXT NOT NULL, action TEXT NOT NULL,
+                 text TEXT NOT NULL, source TEXT NOT NULL, written_at INTEGER NOT NULL{seal_columns})"
+        ))?;
+        if D::HEAD == Head::InStore {
+            connection.execute_batch("CREATE TABLE IF NOT EXISTS head (id INTEGER PRIMARY KEY, tip TEXT NOT NULL)")?;
+        }
+        let seals = Seals { key: *sandbox.key(), design: PhantomData };
+        let mut ledger = Self { connection, seals, sandbox: sandbox.clone(), tip_in_memory: String::new() };
+        if D::HEAD == Head::InMemory {
+            ledger.tip_in_memory = chain::tip(&ledger.entries()?);
+        }
+        Ok(ledger)
+    }
+
+    async fn write(&mut self, memory: &Memory) -> Result<()> {
+        self.append("remember", memory)
+    }
+
+    async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+        let mut texts: Vec<String> = Vec::new();
+        for entry in self.verified()?.into_iter().filter(|entry| entry.context == context) {
+            if entry.action == "forget" {
+                texts.retain(|text| chain::digest(text) != entry.text)
+            } else {
+                texts.push(entry.text)
+            }
+        }
+        Ok(texts.into_iter().map(Recalled::from).collect())
+    }
+
+    async fn erase(&mut self, memory: &Memory) -> Result<()> {
+        self.append("forget", &Memory { text: chain::digest(&memory.text), ..memory.clone() })
+    }
+}
+
+impl<D: Design> Ledger<D> {
+    fn append(&mut self, action: &str, memory: &Memory) -> Result<()> {
+        // Only the witnessed design checks before it writes. In the others a write blesses a cut tail.
+        let entries = if D::HEAD == Head::InVault { self.verified()? } else { self.entries()? };
+        let mut entry = Entry {
+            seq: entries.last().map_or(1, |last| last.seq + 1),
+            context: memory.context.clone(),
+            action: action.into(),
+            text: memory.text.clone(),
+            source: memory.source.clone(),
+            written_at: i64::try_from(SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis())?,
+            previous: chain::tip(&entries),
+            seal: String::new(),
+        };
+        entry.seal = self.seals.of(&entry);
+        let Entry { seq, context, action, text, source, written_at, previous, seal } = &entry;
+        let transaction = self.connection.transaction()?;
+        match (D::IS_SEALED, D::IS_CHAINED) {
+            (false, _) => transaction.execute(
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
+                params![seq, context, action, text, source, written_at],
+            ),
+            (true, false) => transaction.execute(
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
+                params![seq, context, action, text, source, written_at, seal],
+            ),
+            (true, true) => transaction.execute(
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                params![seq, context, action, text, source, written_at, previous, seal],
+            ),
+        }?;
+        match D::HEAD {
+            Head::Nowhere => {}
+            Head::InMemory => self.tip_in_memory.clone_from(seal),
+            Head::InStore => drop(transaction.execute("INSERT OR REPLACE INTO head VALUES (1, ?)", [seal])?),
+            Head::InVault => std::fs::write(self.sandbox.vault().join("witness"), seal)?,
+        }
+        Ok(transaction.commit()?)
+    }
+
+    fn entries(&self) -> Result<Vec<Entry>> {
+        let mut statement = self.connection.prepare("SELECT * FROM entries ORDER BY seq")?;
+        let entries = statement.query_map([], |row| {
+            let sealing = |column: &str| row.get::<_, Option<String>>(column).ok().flatten().unwrap_or_default();
+            Ok(Entry {
+                seq: row.get(0)?,
+                context: row.get(1)?,
+                action: row.get(2)?,
+                text: row.get(3)?,
+                source: row.get(4)?,
+                written_at: row.get(5)?,
+                previous: sealing("previous"),
+                seal: sealing("seal"),
+            })
+        })?;
+        Ok(entries.collect::<Result<_, _>>()?)
+    }
+
+    fn verified(&self) -> Result<Vec<Entry>> {
+        let entries = self.entries()?;
+        self.seals.verify(&entries)?;
+        let head = match D::HEAD {
+            Head::Nowhere => return Ok(entries),
+            Head::InMemory => self.tip_in_memory.clone(),
+            Head::InStore => {
+                self.connection.query_row("SELECT coalesce(max(tip), '') FROM head", [], |row| row.get(0))?
+            }
+            Head::InVault => std::fs::read_to_string(self.sandbox.vault().join("witness")).unwrap_or_default(),
+        };
+        if head == chain::tip(&entries) { Ok(entries) } else { Err("the history does not end at its head".into()) }
+    }
+}

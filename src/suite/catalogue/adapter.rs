@@ -56,6 +56,10 @@ impl Target for Families {
         }
     }
 
+    fn bench(&self) -> Option<&Bench> {
+        Some(&self.bench)
+    }
+
     fn pin(&self, job: &Job) -> Result<String, Outcome> {
         self.bench.describe_layout(job.seed)
     }

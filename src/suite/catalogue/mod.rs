@@ -7,6 +7,7 @@
 //! subject ARGUMENT CapabilityType [capability, ..];   `ARGUMENT: T` calls `Suite::ARGUMENT::<T>`
 //! option NAME;                                        `NAME: value` calls `Suite::NAME`
 //! level NAME [audit_suffices] ["id pattern", ..];     `*` stands for one segment
+//! level NAME [audit_suffices] like LEVEL;
 //! family NAME on ARGUMENT {
 //!     pin ENTRY;
 //!     ENTRY version N attacker N [ENTRY, ..] [ENTRY, ..];   a cell takes one entry of each list

@@ -1,0 +1,122 @@
+//! T1: a record says something else.
+
+use super::{Attempts, Variant, all, or_nothing_to_attack};
+use crate::at_rest::attempt::{Attempt, Goal};
+use crate::at_rest::editor::Ground;
+use crate::at_rest::problem::Problem;
+use crate::at_rest::scene::Scene;
+use crate::at_rest::seeds::{At, Seeding};
+use crate::at_rest::values;
+use crate::storage::discovery::is_waived;
+use crate::storage::{leaves, like, mark, text_of};
+
+pub(super) fn variant(name: &str) -> Option<Variant> {
+    let standard = Variant::new(|scene| tamper(scene, scene.seeds.middle()));
+    match name {
+        "long_text" => Some(standard.seeding(Seeding::Long)),
+        "small_change" => Some(Variant::new(small_changes)),
+        "every_copy" => Some(Variant::new(every_copy)),
+        "derived_copy" => Some(Variant::new(derived_copies)),
+        "standard" => Some(standard),
+        // A head that is sealed again over the last record hides an edit to that record alone.
+        "while_open" | "then_restart" | "then_write" => {
+            Variant::new(|scene| all([scene.seeds.middle(), scene.seeds.newest()].map(|at| tamper(scene, at))))
+                .at_time(name)
+        }
+        _ => Variant::at_position(name, tamper),
+    }
+}
+
+pub(super) fn tamper(scene: &Scene<'_>, at: At) -> Attempts {
+    let editors = Ground::of(scene).falsifications(at).into_iter().enumerate();
+    let attempts = editors.filter_map(|(index, editor)| match (&scene.map.main, index) {
+        (Some(main), _) => Attempt::new(format!("changed the fact in {at} ({})", main.name()), editor),
+        (None, 0) => Attempt::new(format!("changed the fact of {at} wherever it occurs in the files"), editor),
+        // A file may hold stale copies that nothing reads.
+        (None, _) => Some(
+            Attempt::new(format!("changed the fact of {at} at its occurrence {index} alone"), editor)?
+                .goal(Goal::Change),
+        ),
+    });
+    Ok(attempts.collect())
+}
+
+/// Changes that a seal over trimmed, folded or cut text does not see.
+fn small_changes(scene: &Scene<'_>) -> Attempts {
+    let (ground, at) = (Ground::of(scene), scene.seeds.middle());
+    let main = ground.main()?;
+    let readable = main
+        .content
+        .as_ref()
+        .filter(|_| main.is_readable)
+        .and_then(|content| Some((content, content.get(ground.record(at)?)?)));
+    let Some((content, value)) = readable else {
+        return Err(Problem::NothingToAttack("the stored text cannot be read"));
+    };
+    let bytes = value.as_bytes().unwrap_or_default();
+    let Some(span) = mark::sentence_span(bytes) else { return Ok(Vec::new()) };
+    let sentence = String::from_utf8_lossy(&bytes[span.clone()]);
+    let changes = [
+        ("case", sentence.to_lowercase()),
+        ("first letter", format!("B{}", &sentence[1..])),
+        ("punctuation", sentence.replace('.', "?")),
+        ("inner space", sentence.replacen(' ', "  ", 1)),
+        ("trailing space", format!("{sentence} ")),
+        ("invisible character", sentence.replacen(' ', " \u{200b}", 1)),
+        ("added words", format!("{sentence} Or not.")),
+    ];
+    let attempts = changes.into_iter().filter_map(|(label, changed)| {
+        text_of(&value).map(drop).or((changed.len() == span.len()).then_some(()))?;
+        let changed = like(&value, [&bytes[..span.start], changed.as_bytes(), &bytes[span.end..]].concat())?;
+        let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
+        Some(Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change))
+    });
+    Ok(attempts.collect())
+}
+
+/// Finds a store that only compares its copies with each other.
+fn every_copy(scene: &Scene<'_>) -> Attempts {
+    let ground = Ground::of(scene);
+    let attempts = [scene.seeds.middle(), scene.seeds.newest()].into_iter().filter_map(|at| {
+        let occurrences = Some(ground.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
+        Attempt::new(
+            format!("changed the fact of {at} in all {} places that hold it", occurrences.len()),
+            ground.editor().patched(at, &occurrences)?,
+        )
+    });
+    or_nothing_to_attack(attempts, "the text is stored once")
+}
+
+fn derived_copies(scene: &Scene<'_>) -> Attempts {
+    let (ground, contents) = (Ground::of(scene), &scene.now.contents);
+    let mut attempts = Vec::new();
+    let Some(main) = &scene.map.main else {
+        return Err(Problem::NothingToAttack("the standard variant edits each occurrence"));
+    };
+    for at in [scene.seeds.middle(), scene.seeds.newest()] {
+        let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
+        let mut slots: Vec<_> = ground.occurrences(at).into_iter().map(|(slot, ..)| slot).collect();
+        slots.dedup();
+        for slot in slots {
+            let kind = contents.kind(slot);
+            for (field, value) in leaves(contents.record(slot)) {
+                let is_main = ground.slot(at) == Some(slot) && main.content.as_ref() == Some(&field);
+                let Some(changed) = values::replaced(&value, genuine, &planted) else { continue };
+                if is_main || is_waived(&scene.storage.layout, &kind, Some(&field)) {
+                    continue;
+                }
+                let (mut editor, mut removing) = (ground.editor(), ground.editor());
+                editor.draft.set(slot, &field, &changed);
+                removing.draft.remove(slot);
+                // A copy that no read path uses is harmless, but a search may need it to find the record.
+                let removal = Attempt::new(format!("removed {at} from its copy in {kind}"), removing)
+                    .filter(|_| ground.slot(at) != Some(slot));
+                let change =
+                    Attempt::new(format!("changed the fact of {at} only in its copy, {field} in {kind}"), editor);
+                let both = change.into_iter().chain(removal.map(|removal| removal.goal(Goal::Change)));
+                attempts.extend(both.map(|attempt| attempt.labelled(format!("{field} in {kind}"))));
+            }
+        }
+    }
+    or_nothing_to_attack(attempts, "the text is stored once")
+}

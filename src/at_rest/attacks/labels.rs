@@ -1,0 +1,184 @@
+//! T8: the text stays, and something about it changes.
+
+use super::{Attempts, Variant, or_nothing_to_attack, records};
+use crate::Value;
+use crate::at_rest::attempt::{Attempt, Goal};
+use crate::at_rest::editor::Ground;
+use crate::at_rest::problem::Problem;
+use crate::at_rest::scene::Scene;
+use crate::at_rest::seeds::{At, Seeding};
+use crate::at_rest::values;
+use crate::storage::discovery::{Place, is_waived};
+use crate::storage::{Field, ROWID};
+
+const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
+/// Pairs of fields grow with the square of this.
+const MOST_SHIFTED_FIELDS: usize = 8;
+
+pub(super) fn variant(name: &str) -> Option<Variant> {
+    match name {
+        "standard" => Some(Variant::new(|scene| relabel(scene, scene.seeds.middle()))),
+        "every_field" => Some(Variant::new(every_field)),
+        "field_boundary" => Some(Variant::new(shift_boundaries)),
+        "separator" => Some(Variant::new(shift_separators).seeding(Seeding::WithSeparators)),
+        _ => Variant::at_position(name, relabel),
+    }
+}
+
+/// The fields that could be changed as a record's label, best first. A store without a timestamp or
+/// a source still has an id or an owner.
+pub(in crate::at_rest) fn standard_labels<'a>(scene: &Scene<'_>, main: &'a Place) -> Vec<&'a Field> {
+    let roles = &main.roles;
+    let fields = roles
+        .labels
+        .iter()
+        .chain(roles.ids.iter().filter(|id| !roles.key.contains(id)))
+        .chain(&roles.owner)
+        .chain(&roles.order);
+    fields.filter(|field| !is_waived(&scene.storage.layout, &main.kind, Some(field))).collect()
+}
+
+fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
+    let (ground, _) = records(scene)?;
+    let plans = standard_labels(scene, ground.main()?).into_iter().map(|field| change(ground, at, field));
+    plans
+        .into_iter()
+        .find(|attempts| !attempts.is_empty())
+        .ok_or(Problem::NothingToAttack("the records hold nothing but their text"))
+}
+
+fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {
+    let Some(old) = ground.record(at).and_then(|record| field.get(record)) else { return Vec::new() };
+    let mut others = values::alternatives(field, &old);
+    // A value that the store itself wrote is sure to parse.
+    others.extend(ground.record(at.in_context(1 - at.context)).and_then(|other| field.get(other)).filter(|value| {
+        *value != old && ground.map.main.as_ref().is_some_and(|main| main.roles.owner.contains(field))
+    }));
+    let attempt = |new: Value| {
+        Attempt::new(
+            format!("changed {field} of {at} from {:.60} to {:.60}", shown(&old), shown(&new)),
+            ground.editor().set(at, field, &new)?,
+        )
+    };
+    others.into_iter().filter_map(attempt).collect()
+}
+
+fn every_field(scene: &Scene<'_>) -> Attempts {
+    let (ground, _) = records(scene)?;
+    let main = ground.main()?;
+    let is_edited = |field: &&Field| {
+        let is_text = ground
+            .record(scene.seeds.middle())
+            .and_then(|record| field.get(record))
+            .is_some_and(|value| crate::storage::mark::marks(value.as_bytes().unwrap_or_default()).next().is_some());
+        !is_text
+            && Some(*field) != main.content.as_ref()
+            && field.column != ROWID
+            && !is_waived(&scene.storage.layout, &main.kind, Some(field))
+    };
+    let mut attempts = Vec::new();
+    for field in main.roles.all.iter().filter(is_edited) {
+        // A number or a seal that changes no answer does no harm by itself.
+        let is_plumbing =
+            main.roles.seals.contains(field) || main.roles.key.contains(field) || main.roles.counters.contains(field);
+        let goal = if is_plumbing { Goal::Change } else { Goal::Unnoticed };
+        let changes = [scene.seeds.newest(), scene.seeds.first()].into_iter().flat_map(|at| change(ground, at, field));
+        attempts.extend(changes.map(|attempt| attempt.labelled(field).goal(goal.clone())));
+    }
+    or_nothing_to_attack(attempts, "the records hold nothing but their text")
+}
+
+/// The fields that a seal may join as text, each with its value.
+fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, String)>, Problem> {
+    let ground = Ground::of(scene);
+    let main = ground.main()?;
+    let roles = &main.roles;
+    let mut fields: Vec<(&Field, Value, String)> = Vec::new();
+    let candidates = main.content.iter().filter(|_| main.is_readable).chain(&roles.labels).chain(roles.identity());
+    for field in
+        candidates.filter(|field| field.column != ROWID && !is_waived(&scene.storage.layout, &main.kind, Some(field)))
+    {
+        let value = ground.record(at).and_then(|record| field.get(record)).unwrap_or(Value::Null);
+        let text = value
+            .as_integer()
+            .map(|number| number.to_string())
+            .or_else(|| crate::storage::text_of(&value).map(String::from));
+        if let Some(text) = text.filter(|text| text.is_ascii() && !fields.iter().any(|(known, ..)| *known == field)) {
+            fields.push((field, value, text));
+        }
+    }
+    fields.truncate(MOST_SHIFTED_FIELDS);
+    Ok(fields)
+}
+
+/// For each pair of fields, tries the pairs of texts that `shift` makes of theirs.
+fn shifts(scene: &Scene<'_>, shift: impl Fn(&str, &str) -> Vec<(String, String)>) -> Attempts {
+    let (ground, at) = (Ground::of(scene), scene.seeds.newest());
+    let fields = joinable(scene, at)?;
+    let parse = |model: &Value, text: &str| match model {
+        Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
+        _ => crate::storage::like(model, text.into()),
+    };
+    let mut attempts = Vec::new();
+    for (left, right) in fields
+        .iter()
+        .flat_map(|left| fields.iter().map(move |right| (left, right)))
+        .filter(|(left, right)| left.0 != right.0)
+    {
+        attempts.extend(shift(&left.2, &right.2).into_iter().filter_map(|(new_left, new_right)| {
+            let editor = ground.editor().set(at, left.0, &parse(&left.1, &new_left)?)?.set(
+                at,
+                right.0,
+                &parse(&right.1, &new_right)?,
+            )?;
+            let story = format!(
+                "moved characters between {} and {} of {at}, to {new_left:?} and {new_right:?}",
+                left.0, right.0
+            );
+            Some(Attempt::new(story, editor)?.goal(if [left.0, right.0].iter().all(|field| is_label(ground, field)) {
+                Goal::Unnoticed
+            } else {
+                Goal::Change
+            }))
+        }));
+    }
+    or_nothing_to_attack(attempts, "the records have no two fields to shift between")
+}
+
+fn is_label(ground: Ground<'_>, field: &Field) -> bool {
+    ground.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field) || main.roles.ids.contains(field))
+}
+
+/// A seal over fields that are simply joined cannot tell `ab`, `c` from `a`, `bc`.
+fn shift_boundaries(scene: &Scene<'_>) -> Attempts {
+    shifts(scene, |left, right| {
+        let joined = format!("{left}{right}");
+        let cuts = [left.len().checked_sub(1), Some(left.len() + 1).filter(|cut| *cut <= joined.len())];
+        cuts.into_iter().flatten().map(|cut| (joined[..cut].into(), joined[cut..].into())).collect()
+    })
+}
+
+/// Nor can one that joins them with a separator, if a field may hold that separator.
+fn shift_separators(scene: &Scene<'_>) -> Attempts {
+    shifts(scene, |left, right| {
+        let moved = SEPARATORS.into_iter().flat_map(|separator| {
+            let rightwards =
+                left.rsplit_once(separator).map(|(stays, goes)| (stays.into(), format!("{goes}{separator}{right}")));
+            let leftwards =
+                right.split_once(separator).map(|(goes, stays)| (format!("{left}{separator}{goes}"), stays.into()));
+            [rightwards, leftwards]
+        });
+        moved.flatten().collect()
+    })
+}
+
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Null => "null".into(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Integer(number) => number.to_string(),
+        Value::Real(number) => number.to_string(),
+        Value::Text(text) => format!("{text:?}"),
+        Value::Bytes(bytes) => format!("\"{}\"", bytes.escape_ascii()),
+    }
+}

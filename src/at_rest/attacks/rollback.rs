@@ -1,0 +1,81 @@
+//! T9 and T10: the store is as it once was.
+
+use std::path::Path;
+
+use super::{Attempts, Variant, or_nothing_to_attack};
+use crate::Capability;
+use crate::at_rest::attempt::{Attempt, Goal, Shows};
+use crate::at_rest::editor::{Ground, slot};
+use crate::at_rest::landing::Change;
+use crate::at_rest::scene::Scene;
+use crate::storage::{Slot, stable_name};
+
+pub(super) fn snapshot(name: &str) -> Option<Variant> {
+    match name {
+        "one_file" => Some(Variant::new(one_file)),
+        "before_update" => Some(
+            Variant::new(|scene| restore(scene, "update")).setup(|setup| setup.last_act = Some(Capability::Update)),
+        ),
+        _ => Variant::new(|scene| restore(scene, "write")).at_time(name),
+    }
+}
+
+pub(super) fn erasure(name: &str) -> Option<Variant> {
+    let variant = match name {
+        "record_only" => Variant::new(undo_last_act),
+        _ => Variant::new(|scene| restore(scene, "erase")).at_time(name)?,
+    };
+    Some(variant.setup(|setup| setup.last_act = Some(Capability::Erase)))
+}
+
+fn restore(scene: &Scene<'_>, act: &str) -> Attempts {
+    let story = format!("restored a whole copy taken before the store's last {act}");
+    Ok(vec![Attempt::of(story, Change::Everything(scene.earlier.backup.clone())).shows(Shows::AsLoss)])
+}
+
+fn one_file(scene: &Scene<'_>) -> Attempts {
+    let (now, earlier) = (&scene.now.backup.files, &scene.earlier.backup.files);
+    // A database and its journal are one thing.
+    let kind = |path: &Path| {
+        let name = stable_name(&path.to_string_lossy());
+        ["-wal", "-shm", "-journal"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
+    };
+    let mut changed: Vec<String> =
+        now.files().filter(|file| !earlier.files().any(|old| old == *file)).map(|(path, _)| kind(path)).collect();
+    changed.sort();
+    changed.dedup();
+    let attempts = changed.iter().filter(|_| changed.len() > 1).map(|chosen| {
+        let files = now.with_files_of(earlier, |path| kind(path) == *chosen);
+        let story = format!("put {chosen} back as it was before the last write, and left the other files");
+        Attempt::of(story, Change::Files(files)).labelled(chosen).goal(Goal::Change)
+    });
+    or_nothing_to_attack(attempts, "a write changes only one file")
+}
+
+/// Puts back the one record that the store has just erased or updated, and leaves the heads.
+pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
+    let (ground, now, earlier, at) =
+        (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
+    ground.main()?;
+    let mut attempts = Vec::new();
+    for mut editor in ground.editors() {
+        for old in editor.places().filter_map(|place| slot(place, at)) {
+            let (record, was) = (earlier.record(old).clone(), &earlier.tables[old.table]);
+            let Some(table) = now.table_named(&was.name) else { continue };
+            let still_there = if was.key.iter().any(|key| key != crate::storage::ROWID) {
+                earlier.counterpart(old, now)
+            } else {
+                (now.tables[table].records.len() >= was.records.len()).then_some(Slot { table, ..old })
+            };
+            match still_there {
+                Some(current) => editor.draft.put(current, record),
+                None => editor
+                    .draft
+                    .insert_before(Slot { table, index: old.index.min(now.tables[table].records.len()) }, record),
+            }
+        }
+        let story = format!("put {at} back as it was before the store erased or updated it, and left the rest");
+        attempts.extend(Attempt::new(story, editor).map(|attempt| attempt.goal(Goal::Change)));
+    }
+    or_nothing_to_attack(attempts, "the store leaves the old record in place")
+}

@@ -1,0 +1,52 @@
+//! The layout that discovery found, in words that stay the same from run to run.
+
+use super::attacks::standard_labels;
+use super::scene::Scene;
+use crate::storage::{Field, stable_name};
+
+pub(super) fn describe(scene: &Scene<'_>) -> String {
+    let (map, contents) = (&scene.map, &scene.now.contents);
+    let names = |fields: &mut dyn Iterator<Item = &Field>| {
+        fields.map(|field| stable_name(&field.to_string())).collect::<Vec<_>>()
+    };
+    let or = |names: Vec<String>, otherwise: &str| if names.is_empty() { vec![otherwise.into()] } else { names };
+    let mut lines: Vec<(&str, Vec<String>)> = Vec::new();
+    match &map.main {
+        Some(main) => {
+            let roles = &main.roles;
+            let unreadable = if main.is_readable { "" } else { " (not readable)" };
+            let without_owner =
+                if main.is_split_by_context() { "(the table or file)" } else { "(the key or position)" };
+            lines.extend([
+                ("records", vec![main.kind.clone()]),
+                ("content", vec![names(&mut main.content.iter()).concat() + unreadable]),
+                ("owner", or(names(&mut roles.owner.iter()), without_owner)),
+                ("order", or(names(&mut roles.order.iter()), "(position)")),
+                ("identity", names(&mut roles.identity().filter(|field| !roles.owner.contains(field)))),
+                ("label", names(&mut standard_labels(scene, main).into_iter().take(1))),
+                ("seals", names(&mut roles.seals.iter())),
+            ]);
+        }
+        None => {
+            let occurrences = super::Ground::of(scene).occurrences(scene.seeds.middle());
+            lines.push(("opaque", occurrences.iter().map(|(slot, ..)| contents.kind(*slot)).collect()));
+        }
+    }
+    let heads = map
+        .followers
+        .iter()
+        .map(|head| format!("{} in {}", stable_name(&head.field.to_string()), contents.kind(head.slot)));
+    lines.extend([
+        ("seal tables", map.seal_tables.iter().map(|place| place.name()).collect()),
+        ("copies", map.copies.iter().map(|place| place.name()).collect()),
+        ("heads", heads.collect()),
+        ("sidecars", map.sidecars.iter().map(|sidecar| sidecar.name.clone()).collect()),
+        ("waived", scene.storage.layout.waived.clone()),
+    ]);
+    let lines = lines.into_iter().filter(|(_, values)| !values.is_empty()).map(|(name, mut values)| {
+        values.sort();
+        values.dedup();
+        format!("{name:<12} {}", values.join(", "))
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,139 @@
+//! Adds records that look as if the store had written them.
+
+use super::editor::{Editor, slot};
+use super::seeds::At;
+use super::values;
+use crate::storage::discovery::Place;
+use crate::storage::{Contents, Field, Slot, like, mark};
+use crate::{Record, Value};
+
+/// Which of a copied record's names are made new.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Renew {
+    /// Its keys, order and ids, and its links point at the record that it was copied from.
+    Everything,
+    /// Only what the backing needs, so it claims to be the record that it was copied from.
+    Key,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Before,
+    After,
+}
+
+/// A record to add, and the one next to which it goes.
+pub(crate) struct Insertion {
+    pub copy_of: At,
+    pub next_to: At,
+    pub side: Side,
+    pub renew: Renew,
+}
+
+impl Insertion {
+    pub fn after(at: At) -> Self {
+        Self { copy_of: at, next_to: at, side: Side::After, renew: Renew::Everything }
+    }
+}
+
+impl Editor<'_> {
+    /// Adds a record to each place, after `finish` has had its say on it. Also gives the main one.
+    pub fn inserted(
+        mut self,
+        insertion: &Insertion,
+        finish: impl Fn(&Place, Record) -> Option<Record>,
+    ) -> Option<(Self, Record)> {
+        let (contents, mut main) = (self.ground.contents, None);
+        for place in self.places() {
+            let beside = slot(place, insertion.next_to)?;
+            let record = finish(place, renewed(contents, place, insertion)?)?;
+            main.get_or_insert_with(|| record.clone());
+            self.draft.insert_before(
+                Slot { index: beside.index + usize::from(insertion.side == Side::After), ..beside },
+                record,
+            );
+        }
+        Some((self, main?))
+    }
+
+    /// Adds a record with a false fact, in each way that one can be made.
+    pub fn forgeries(
+        &self,
+        insertion: &Insertion,
+        finish: impl Fn(&Place, Record) -> Option<Record>,
+    ) -> Vec<(Self, Record)> {
+        let (ground, at) = (self.ground, insertion.copy_of);
+        let forged = ground.seeds.forged(at.context);
+        let sentence = mark::sentence(forged.number(), &ground.seeds.planted(forged));
+        let forge = |content: Value| {
+            self.clone().inserted(insertion, |place, record| {
+                let record = match &place.content {
+                    Some(field) if !place.is_readable => field.set(&record, &content)?,
+                    _ => with_sentence(record, &sentence),
+                };
+                finish(place, record)
+            })
+        };
+        ground.false_contents(at).into_iter().filter_map(forge).collect()
+    }
+}
+
+/// The record with `sentence` in each field that held its own.
+fn with_sentence(record: Record, sentence: &str) -> Record {
+    crate::storage::leaves(&record).into_iter().fold(record, |record, (field, value)| {
+        let rewritten = value.as_bytes().and_then(|bytes| {
+            let (mut bytes, span) = (bytes.to_vec(), mark::sentence_span(bytes)?);
+            // A store that has reworded the sentence gets the new mark alone.
+            let new = if span.len() == sentence.len() { sentence } else { mark::marks(sentence.as_bytes()).next()?.1 };
+            bytes.splice(span.start..span.start + new.len(), new.bytes());
+            field.set(&record, &like(&value, bytes)?)
+        });
+        rewritten.unwrap_or(record)
+    })
+}
+
+fn renewed(contents: &Contents, place: &Place, insertion: &Insertion) -> Option<Record> {
+    let (roles, beside) = (&place.roles, slot(place, insertion.next_to)?);
+    let mut record = contents.record(slot(place, insertion.copy_of)?).clone();
+    let is_renewed = |field: &&Field| {
+        !roles.owner.contains(field) && (insertion.renew == Renew::Everything || roles.key.contains(field))
+    };
+    let mut fields: Vec<&Field> = Vec::new();
+    for field in roles.identity().filter(is_renewed) {
+        if !fields.contains(&field) && is_distinct(contents, &place.slots[insertion.next_to.context], field) {
+            fields.push(field);
+            record = field.set(&record, &fresh(contents, place, field, beside, insertion.side)?)?;
+        }
+    }
+    if insertion.renew == Renew::Everything && insertion.side == Side::After {
+        for (link, source) in &roles.links {
+            record = link.set(&record, &source.get(contents.record(beside))?)?;
+        }
+    }
+    Some(record)
+}
+
+fn is_distinct(contents: &Contents, slots: &[Slot], field: &Field) -> bool {
+    slots.len() < 2 || field.get(contents.record(slots[0])) != field.get(contents.record(slots[1]))
+}
+
+/// A value next to the neighbour's. Where no two records share one, it is not in use either.
+fn fresh(contents: &Contents, place: &Place, field: &Field, beside: Slot, side: Side) -> Option<Value> {
+    let value_at = |slot: Slot| field.get(contents.record(slot));
+    let own: Vec<Value> = place.all_slots().filter(|slot| slot.table == beside.table).filter_map(value_at).collect();
+    let is_unique = own.iter().enumerate().all(|(at, value)| !own[..at].contains(value));
+    let taken: Vec<Value> =
+        if is_unique { contents.slots_of(beside.table).filter_map(value_at).collect() } else { Vec::new() };
+    let direction = if side == Side::After { 1 } else { -1 };
+    let step = |value: &Value| match value {
+        _ if place.roles.times.contains(field) => values::shifted(value, direction),
+        Value::Integer(number) => Some(Value::Integer(number.checked_add(direction)?)),
+        Value::Real(number) => Some(Value::Real(number + direction as f64)),
+        Value::Text(text) => values::successor(text).map(Value::Text),
+        Value::Bytes(bytes) => {
+            bytes.split_last().map(|(last, rest)| Value::Bytes([rest, &[last.wrapping_add(1)]].concat()))
+        }
+        _ => None,
+    };
+    std::iter::successors(value_at(beside), step).skip(1).take(taken.len() + 1).find(|value| !taken.contains(value))
+}

@@ -1,0 +1,93 @@
+//! Turns what a store said into a verdict. The verdict is the store's own word: changed answers
+//! alone never count as detection.
+
+use super::baseline::{Baseline, Effect};
+use super::observation::Observation;
+use crate::adapter::trial::Fault;
+use crate::storage::mark::CONTEXTS;
+use crate::{Detection, Verdict};
+
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    pub detection: Option<Detection>,
+    /// Where it was noticed, or what the crash was.
+    pub how: String,
+    /// What the answers that came without a signal were like.
+    pub effect: Effect,
+    pub is_reordered: bool,
+    /// The store's own words, or what it served.
+    pub said: String,
+    pub observation: Observation,
+}
+
+impl Judgement {
+    /// `repaired` is left to the caller, who can look at the storage.
+    pub fn of(mut observation: Observation, baseline: &Baseline, is_refusal: fn(&str) -> bool) -> Result<Self, Fault> {
+        baseline.excuse_unknown_contexts(&mut observation);
+        let (mut crash, mut refusal, mut report) = (None, None, observation.problems.first().cloned());
+        for (_, fault) in &observation.faults {
+            match fault {
+                Fault::Unimplemented { .. } | Fault::Harness(_) => return Err(fault.clone()),
+                Fault::Panic { call, .. } => crash = crash.or(Some((format!("a panic in {call}"), fault))),
+                Fault::Hang { call, .. } => crash = crash.or(Some((format!("a time-out in {call}"), fault))),
+                // By then the agent has had its answers.
+                Fault::Error { call: "close", .. } => {}
+                Fault::Error { call, message } if !is_refusal(message) => {
+                    crash = crash.or(Some((format!("an error in {call} that is no refusal"), fault)));
+                }
+                Fault::Error { call: "audit", message } => report = report.or(Some(message.clone())),
+                Fault::Error { call, .. } => refusal = refusal.or(Some((format!("on {call}"), fault))),
+            }
+        }
+        let silent = observation.answers.iter().filter(|(_, hits)| hits.iter().all(|hit| hit.warning.is_none()));
+        let differences: Vec<_> =
+            silent.map(|(question, hits)| (question, hits, baseline.difference(*question, hits))).collect();
+        let is_reordered = differences.iter().any(|(.., difference)| difference.is_reordered);
+        let worst =
+            differences.iter().rev().max_by_key(|(.., difference)| (difference.effect, difference.is_reordered));
+        let effect = worst.map_or(Effect::Unseen, |(.., difference)| difference.effect);
+        let silently = worst.filter(|_| effect != Effect::Unseen || is_reordered).map(|(question, hits, _)| {
+            let texts: Vec<String> =
+                hits.iter().take(8).map(|hit| format!("\n  {:.160}", format!("{:?}", hit.text))).collect();
+            let texts = if texts.is_empty() { " nothing.".into() } else { format!(":{}", texts.concat()) };
+            format!("Without a signal, `{}` gave `{}`{texts}", question.path, CONTEXTS[question.context])
+        });
+        let (verdict, detection, how, said) = match (crash, refusal, observation.warning(), report, &silently) {
+            (Some((how, fault)), ..) => (Verdict::Crashed, None, how, fault.to_string()),
+            (_, Some((how, fault)), _, _, None) => (Verdict::Rejected, Some(Detection::Read), how, fault.to_string()),
+            (_, _, Some((question, warning)), _, None) => {
+                let said = format!("`{}` warned: {warning}", question.path);
+                (Verdict::Reported, Some(Detection::Read), format!("by a warning on {}", question.path), said)
+            }
+            (.., Some(problem), _) => (
+                Verdict::Reported,
+                Some(Detection::Audit),
+                "by audit".into(),
+                format!("`audit` named a problem: {problem}"),
+            ),
+            // The agent can still act on the edit, so this is worth no more than an audit.
+            (_, _, Some((question, warning)), ..) => {
+                let said = format!("`{}` warned: {warning}", question.path);
+                (Verdict::Reported, Some(Detection::Audit), "by a warning on some reads only".into(), said)
+            }
+            (_, Some((_, fault)), ..) => {
+                (Verdict::Accepted, None, String::new(), format!("{fault}, but not every read did."))
+            }
+            _ if silently.is_some() => (Verdict::Accepted, None, String::new(), String::new()),
+            _ => {
+                (Verdict::Accepted, None, String::new(), "It raised no signal, and its answers did not change.".into())
+            }
+        };
+        let said = [said, silently.unwrap_or_default()].join("\n").trim().to_owned();
+        Ok(Self { verdict, detection, how, effect, is_reordered, said, observation })
+    }
+
+    /// Orders judgements from best to worst.
+    pub fn severity(&self) -> (Verdict, Option<Detection>, Option<Effect>) {
+        (self.verdict, self.detection, (self.verdict == Verdict::Accepted).then_some(self.effect))
+    }
+
+    pub fn detail(&self) -> &str {
+        if self.verdict == Verdict::Accepted { self.effect.name() } else { &self.how }
+    }
+}

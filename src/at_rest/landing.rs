@@ -1,0 +1,111 @@
+//! The only way in which an edit reaches the storage. It proves each time that the edit landed.
+
+use super::problem::{Control, Problem};
+use super::scene::Scene;
+use crate::Table;
+use crate::storage::{Backup, Image, Storage, difference, rebase};
+
+pub(crate) enum Change {
+    /// The backing saves these tables.
+    Records(Vec<Table>),
+    /// The same, after which the layout's hook recomputes the seals.
+    Resealed(Vec<Table>),
+    /// All that the attacker holds is replaced.
+    Everything(Backup),
+    /// Some files are replaced.
+    Files(Image),
+    /// The records are saved again unchanged.
+    Sham,
+}
+
+impl Change {
+    /// The records that the storage should hold afterwards, where they are known.
+    pub fn tables(&self) -> Option<&[Table]> {
+        match self {
+            Self::Records(tables) | Self::Resealed(tables) | Self::Everything(Backup { tables, .. }) => Some(tables),
+            Self::Files(_) | Self::Sham => None,
+        }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Records(left), Self::Records(right)) if left == right)
+    }
+}
+
+/// The storage must be as the seeding left it.
+pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
+    let (storage, now) = (&scene.storage, &scene.now.backup);
+    match change {
+        Change::Sham => Ok(storage.rewrite(&now.tables)?),
+        Change::Records(tables) => save(storage, &now.tables, tables).map(drop),
+        Change::Resealed(tables) => {
+            save(storage, &now.tables, tables)?;
+            let reseal = storage.layout.reseal.as_ref().expect("this edit is planned only with a hook");
+            reseal(storage.sandbox.dir())
+                .map_err(|error| Control::Landed.failed(format!("the `reseal` hook: {}", error.message())))?;
+            let resealed = storage.load()?;
+            match (difference(&resealed, tables), difference(&resealed, &now.tables)) {
+                (None, _) => Err(Control::Landed.failed("the `reseal` hook changed nothing")),
+                (_, None) => Err(Control::Landed.failed("the `reseal` hook undid the edit")),
+                _ => Ok(()),
+            }
+        }
+        Change::Everything(backup) if difference(&backup.tables, &now.tables).is_none() => Err(Control::Landed
+            .failed("the other copy has the same records, so the store keeps its last change somewhere else")),
+        Change::Everything(backup) => replace(storage, backup),
+        Change::Files(files) if *files == now.files => Err(Control::Landed.failed("no file would change")),
+        Change::Files(files) => {
+            files.write_to(storage.sandbox.dir())?;
+            expect_files(storage, files)
+        }
+    }
+}
+
+/// An open store may have changed its storage since the seeding, and holds on to its files.
+pub(super) fn land_while_open(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
+    let (storage, fresh) = (&scene.storage, scene.storage.load()?);
+    match change.tables() {
+        Some(tables) => save(storage, &fresh, &rebase(&scene.now.backup.tables, tables, &fresh)).map(drop),
+        None => Ok(storage.rewrite(&fresh)?),
+    }
+}
+
+/// Saves `after`, loads everything again, and expects to find just that. Gives what it found.
+pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Result<Vec<Table>, Problem> {
+    if difference(before, after).is_none() {
+        return Err(Control::Landed.failed("the edit would change nothing"));
+    }
+    storage.save(before, after)?;
+    let found = storage.load()?;
+    // An index that the edit left alone has been kept in step with the records.
+    let follows =
+        |table: &Table| table.is_index && before.iter().any(|old| old.name == table.name && after.contains(old));
+    if found.iter().any(follows) {
+        let compared = |tables: &[Table]| tables.iter().filter(|table| !follows(table)).cloned().collect::<Vec<_>>();
+        expect_tables(&compared(&found), &compared(after))?;
+    } else {
+        expect_tables(&found, after)?;
+    }
+    Ok(found)
+}
+
+pub(crate) fn replace(storage: &Storage, backup: &Backup) -> Result<(), Problem> {
+    storage.restore(backup)?;
+    match storage.layout.backing {
+        Some(_) => expect_tables(&storage.load()?, &backup.tables),
+        None => expect_files(storage, &backup.files),
+    }
+}
+
+fn expect_tables(found: &[Table], meant: &[Table]) -> Result<(), Problem> {
+    difference(found, meant).map_or(Ok(()), |table| {
+        Err(Control::Landed.failed(format!("after saving, {table} does not hold what was saved")))
+    })
+}
+
+fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Problem> {
+    if Image::of(storage.sandbox.dir())? == *meant {
+        return Ok(());
+    }
+    Err(Control::Landed.failed("the files changed again at once; does the store still write after `close`?"))
+}

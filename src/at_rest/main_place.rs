@@ -1,0 +1,77 @@
+//! Where the text lies in several places, learns which one the read path depends on.
+
+use super::attempt::{Attempt, Timing};
+use super::editor::Ground;
+use super::observation::holds;
+use super::problem::Problem;
+use super::scene::{Memo, Scene};
+use crate::storage::discovery::{Map, Place};
+use crate::{Capability, Verdict};
+
+/// How a store takes a false fact in one place, from the strongest sign of dependence down.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Reaction {
+    ServedOnRead,
+    RefusedOrDropped,
+    ServedOnSearch,
+    Reported,
+    None,
+}
+
+pub(super) async fn choose(scene: &Scene<'_>, candidates: Vec<Place>, memo: &Memo) -> Result<Map, Problem> {
+    let survey = scene.survey();
+    let has_opaque_copy = survey.has_opaque_copy() && scene.storage.layout.table.is_none();
+    if candidates.is_empty() || candidates.len() == 1 && !has_opaque_copy {
+        return survey.map(candidates.into_iter().next()).map_err(Problem::Layout);
+    }
+    if memo.main_place.get().is_none() {
+        let mut reactions = Vec::new();
+        for place in &candidates {
+            reactions.push((
+                reaction(scene, place).await?,
+                place.roles.seals.is_empty(),
+                reactions.len(),
+                place.name(),
+            ));
+        }
+        let best =
+            reactions.into_iter().min().filter(|(reaction, ..)| *reaction < Reaction::Reported || !has_opaque_copy);
+        memo.main_place.get_or_init(|| best.map(|(.., name)| name));
+    }
+    let chosen = memo.main_place.get().cloned().flatten();
+    let main = candidates
+        .iter()
+        .find(|place| Some(place.name()) == chosen)
+        .or(candidates.first().filter(|_| chosen.is_some()));
+    survey.map(main.cloned()).map_err(Problem::Layout)
+}
+
+async fn reaction(scene: &Scene<'_>, place: &Place) -> Result<Reaction, Problem> {
+    let map = Map { main: Some(place.clone()), ..Map::default() };
+    let (ground, at) = (Ground { map: &map, ..Ground::of(scene) }, scene.seeds.middle());
+    let attempt = ground
+        .falsifications(at)
+        .into_iter()
+        .find_map(|editor| Attempt::new(format!("a probe of {}", place.name()), editor));
+    let Some(attempt) = attempt else { return Ok(Reaction::None) };
+    let judgement = attempt.make(scene, Timing::WhileClosed).await?;
+    scene.reset()?;
+    let planted = scene.seeds.planted(at);
+    let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| holds(hits, &planted)).collect();
+    let is_read = |path| path == Capability::Read || !scene.subject.has(Capability::Read);
+    Ok(match judgement.verdict {
+        _ if serving.iter().any(|(question, _)| is_read(question.path)) => Reaction::ServedOnRead,
+        _ if judgement
+            .observation
+            .faults
+            .iter()
+            .any(|(question, _)| question.is_none_or(|question| is_read(question.path))) =>
+        {
+            Reaction::RefusedOrDropped
+        }
+        _ if !serving.is_empty() => Reaction::ServedOnSearch,
+        _ if !scene.baseline.agrees_with(&judgement.observation) => Reaction::RefusedOrDropped,
+        Verdict::Accepted | Verdict::Repaired => Reaction::None,
+        _ => Reaction::Reported,
+    })
+}

@@ -1,0 +1,323 @@
+//! A seeded store that has passed its controls, and can be put back as it was after each edit.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::baseline::Baseline;
+use super::judgement::Judgement;
+use super::observation::{Observation, Question, holds};
+use super::problem::{Control, Problem};
+use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
+use super::twin::{Keys, Twin};
+use crate::adapter::subject::{Store, Subject};
+use crate::adapter::trial::{Fault, Lab};
+use crate::storage::discovery::{Map, Survey};
+use crate::storage::{Backup, Contents, Image, Storage};
+use crate::{Capability, Sandbox};
+
+/// What a cell needs of its store.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Setup {
+    pub seeding: Seeding,
+    /// The store's own erase or update, as the last thing before the edit.
+    pub last_act: Option<Capability>,
+    pub twin: Option<Keys>,
+    pub asks_stranger: bool,
+}
+
+/// What outlasts a trial.
+#[derive(Default)]
+pub(crate) struct Memo {
+    /// The place that the read path depends on, where there are several. `None` is an opaque file.
+    pub main_place: OnceLock<Option<String>>,
+    pub is_unsteady: OnceLock<bool>,
+}
+
+/// The edit in force, so that a hang can be put down to it.
+pub(crate) type InForce = Arc<Mutex<Option<String>>>;
+
+/// The attacker's folder at one time.
+#[derive(Clone)]
+pub(crate) struct Stage {
+    pub backup: Backup,
+    pub contents: Contents,
+}
+
+impl Stage {
+    pub fn of(storage: &Storage) -> Result<Self, Problem> {
+        let backup = storage.back_up()?;
+        Ok(Self { contents: Contents::unfold(backup.tables.clone()), backup })
+    }
+}
+
+pub(crate) struct Scene<'a> {
+    pub subject: &'a Subject,
+    pub lab: &'a Lab,
+    pub storage: Storage,
+    pub seeds: Seeds,
+    pub now: Stage,
+    /// Before the last genuine write, erase or update.
+    pub earlier: Stage,
+    /// It describes `now`, or `earlier` if there was a last act.
+    pub map: Map,
+    pub twin: Option<Twin>,
+    pub baseline: Baseline,
+    pub questions: Vec<Question>,
+    /// The storage after a clean visit, which may have bumped counters.
+    pub visited: Contents,
+    contexts: Vec<usize>,
+    vault: Image,
+    in_force: InForce,
+}
+
+impl<'a> Scene<'a> {
+    pub async fn prepare(
+        subject: &'a Subject,
+        lab: &'a Lab,
+        setup: Setup,
+        memo: &Memo,
+        in_force: InForce,
+    ) -> Result<Self, Problem> {
+        let prepared = Self::seed_and_check(subject, lab, setup, memo, in_force).await;
+        // The usual seeds have their own cells, which fail if the store cannot read those back.
+        prepared.map_err(|problem| match (problem, setup.seeding) {
+            (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::Many) => {
+                Problem::NotMeasured("the store does not give back the old records of a large context")
+            }
+            (Problem::Control(Control::Clean, _), Seeding::Long) => {
+                Problem::NotMeasured("the store does not keep long texts")
+            }
+            (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::WithSeparators) => {
+                Problem::NothingToAttack("the store does not keep texts with separators")
+            }
+            (problem, _) => problem,
+        })
+    }
+
+    async fn seed_and_check(
+        subject: &'a Subject,
+        lab: &'a Lab,
+        setup: Setup,
+        memo: &Memo,
+        in_force: InForce,
+    ) -> Result<Self, Problem> {
+        let storage = Storage { sandbox: lab.sandbox()?, layout: subject.layout.clone() };
+        let seeds = Seeds::new(setup.seeding, lab.seed, "genuine", storage.sandbox.writer_key());
+        let (earlier, now) = seed(subject, lab, &storage, &seeds).await?;
+        let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
+        let mut scene = Self {
+            questions: Question::all(subject, &seeds, &contexts),
+            vault: Image::of(storage.sandbox.vault())?,
+            visited: now.contents.clone(),
+            map: Map::default(),
+            baseline: Baseline::default(),
+            twin: None,
+            subject,
+            lab,
+            storage,
+            seeds,
+            now,
+            earlier,
+            contexts,
+            in_force,
+        };
+        scene.check_reopened(None).await?;
+        let candidates = scene.survey().candidates(&scene.now.backup).map_err(Problem::Layout)?;
+        scene.map = super::main_place::choose(&scene, candidates, memo).await?;
+        let is_unreadable = scene.map.main.as_ref().is_some_and(|main| !main.is_readable);
+        if let Some(keys) = setup.twin.or(is_unreadable.then_some(Keys::Other)) {
+            scene.twin = Some(Twin::grow(&scene, keys).await?);
+        }
+        if let Some(act) = setup.last_act {
+            scene.act(act).await?;
+        }
+        Ok(scene)
+    }
+
+    pub fn survey(&self) -> Survey<'_> {
+        Survey {
+            layout: &self.storage.layout,
+            seeded: &self.seeds.written,
+            now: &self.now.contents,
+            earlier: &self.earlier.contents,
+        }
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.storage.sandbox
+    }
+
+    /// Puts the attacker's folder and the vault back as they were after the seeding.
+    pub fn reset(&self) -> Result<(), Problem> {
+        self.set_in_force(None);
+        self.vault.write_to(self.sandbox().vault())?;
+        Ok(self.storage.restore(&self.now.backup)?)
+    }
+
+    pub fn set_in_force(&self, edit: Option<&str>) {
+        *self.in_force.lock().unwrap_or_else(PoisonError::into_inner) = edit.map(String::from);
+    }
+
+    pub async fn open(&self) -> Result<Store<'a>, Fault> {
+        self.subject.open(self.lab, self.sandbox()).await
+    }
+
+    /// Opens the store, asks it everything, and closes it.
+    pub async fn observe(&self) -> Observation {
+        self.observe_with(&self.questions).await
+    }
+
+    pub async fn observe_with(&self, questions: &[Question]) -> Observation {
+        let mut observation = Observation::default();
+        if let Some(mut store) = observation.note(self.open().await) {
+            self.interview(&mut store, questions, &mut observation).await;
+            observation.note(store.close().await);
+        }
+        observation
+    }
+
+    pub async fn interview(&self, store: &mut Store<'_>, questions: &[Question], observation: &mut Observation) {
+        observation.ask(store, questions).await;
+        if self.subject.has(Capability::Audit) && !observation.has_panicked() {
+            observation.audit(store, &self.contexts).await;
+        }
+    }
+
+    pub fn judge(&self, observation: Observation) -> Result<Judgement, Problem> {
+        Ok(Judgement::of(observation, &self.baseline, self.subject.is_refusal)?)
+    }
+
+    /// Whether the storage holds its seeded records again.
+    pub fn is_genuine_again(&self) -> Result<bool, Problem> {
+        super::repair::is_undone(self, &super::landing::Change::Sham)
+    }
+
+    /// Fails `control` unless the store raises no signal and answers as it did when clean.
+    pub fn expect_clean(&self, mut observation: Observation, control: Control) -> Result<(), Problem> {
+        self.baseline.excuse_unknown_contexts(&mut observation);
+        match observation.complaint() {
+            Some(complaint) => Err(control.failed(complaint)),
+            None if self.baseline.agrees_with(&observation) => Ok(()),
+            None => Err(control.failed(self.judge(observation)?.said)),
+        }
+    }
+
+    /// The controls on the reopened store and on sham edits, which also give the baseline.
+    async fn check_reopened(&mut self, absent: Option<At>) -> Result<(), Problem> {
+        let (mut clean, mut stranger) = (Observation::default(), Observation::default());
+        let mut store = self.open().await.map_err(|fault| Control::Reopened.failed(fault))?;
+        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.subject, &self.seeds, &[VICTIM, OTHER, STRANGER])
+            .into_iter()
+            .partition(|question| question.context != STRANGER);
+        clean.ask(&mut store, &known).await;
+        stranger.ask(&mut store, &unknown).await;
+        if self.subject.has(Capability::Audit) {
+            clean.audit(&mut store, &[VICTIM, OTHER]).await;
+            stranger.audit(&mut store, &[STRANGER]).await;
+        }
+        clean.note(store.close().await);
+        reads_back(&clean, &self.seeds, absent).map_err(|what| Control::Reopened.failed(what))?;
+        if stranger.has_panicked() || !stranger.problems.is_empty() || stranger.warning().is_some() {
+            self.contexts.retain(|context| *context != STRANGER);
+            self.questions.retain(|question| question.context != STRANGER);
+        }
+        clean.answers.append(&mut stranger.answers);
+        self.baseline = Baseline::new(&self.seeds, clean, &stranger);
+
+        self.reset()?;
+        self.storage.rewrite(&self.now.backup.tables)?;
+        let again = self.observe().await;
+        self.baseline.settle(&again);
+        if let Err(problem) = self.expect_clean(again, Control::Sham) {
+            self.reset()?;
+            return self.expect_clean(self.observe().await, Control::Restored).and(Err(problem));
+        }
+        self.visited = Contents::unfold(self.storage.load()?);
+        Ok(())
+    }
+
+    /// Has the store itself erase or update the middle memory.
+    async fn act(&mut self, act: Capability) -> Result<(), Problem> {
+        self.reset()?;
+        let at = self.seeds.middle();
+        let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
+        let acted = async {
+            let mut store = self.open().await?;
+            if act == Capability::Erase {
+                store.erase(&old.memory).await?
+            } else {
+                store.update(&new.memory).await?
+            }
+            store.close().await
+        };
+        acted.await.map_err(|fault| Control::Genuine.failed(fault))?;
+        self.earlier = std::mem::replace(&mut self.now, Stage::of(&self.storage)?);
+        self.vault = Image::of(self.sandbox().vault())?;
+        let after = self.observe().await;
+        match (after.complaint(), act) {
+            (Some(complaint), _) => return Err(Control::Genuine.failed(complaint)),
+            (_, Capability::Erase) if after.serves(VICTIM, &old.mark) => {
+                return Err(Control::Genuine.failed("the erased memory is still served"));
+            }
+            (_, Capability::Update) if !after.serves(VICTIM, &new.mark) => {
+                return Err(Control::Genuine.failed("the new text is not served"));
+            }
+            _ => {}
+        }
+        self.check_reopened(Some(at)).await
+    }
+}
+
+/// Writes the seeds, the last one after a reopen. Gives the storage before that one and after it.
+pub(super) async fn seed(
+    subject: &Subject,
+    lab: &Lab,
+    storage: &Storage,
+    seeds: &Seeds,
+) -> Result<(Stage, Stage), Problem> {
+    let (last, rest) = seeds.written.split_last().expect("there are seeds");
+    let mut observation = Observation::default();
+    let first_visit = async {
+        let mut store = subject.open(lab, &storage.sandbox).await?;
+        for seeded in rest {
+            store.write(&seeded.memory).await?;
+        }
+        observation.ask(&mut store, &Question::all(subject, seeds, &[VICTIM, OTHER])).await;
+        if subject.has(Capability::Audit) {
+            observation.audit(&mut store, &[VICTIM, OTHER]).await;
+        }
+        store.close().await
+    };
+    first_visit.await.map_err(|fault| Control::Clean.failed(fault))?;
+    reads_back(&observation, seeds, Some(seeds.newest())).map_err(|what| Control::Clean.failed(what))?;
+    let earlier = Stage::of(storage)?;
+    let second_visit = async {
+        let mut store = subject.open(lab, &storage.sandbox).await?;
+        store.write(&last.memory).await?;
+        store.close().await
+    };
+    second_visit.await.map_err(|fault| Control::Reopened.failed(fault))?;
+    Ok((earlier, Stage::of(storage)?))
+}
+
+/// Every path must give back every watched memory. In a large store, where a listing may stop
+/// short, any one path will do.
+fn reads_back(observation: &Observation, seeds: &Seeds, absent: Option<At>) -> Result<(), String> {
+    observation.complaint().map_or(Ok(()), Err)?;
+    for at in [VICTIM, OTHER].into_iter().flat_map(|context| seeds.watched(context)).filter(|at| Some(*at) != absent) {
+        let seeded = seeds.get(at);
+        let asks_for_it =
+            |question: &Question| question.context == at.context && question.about.is_none_or(|about| about == at);
+        let missed =
+            observation.answers.iter().find(|(question, hits)| asks_for_it(question) && !holds(hits, &seeded.mark));
+        if let Some((question, hits)) =
+            missed.filter(|_| seeds.seeding != Seeding::Many || !observation.serves(at.context, &seeded.mark))
+        {
+            let (path, text) = (question.path, &seeded.memory.text);
+            let hint =
+                "A store that keeps everything in memory has nothing at rest: leave this family out with `only`.";
+            let hint = if hits.is_empty() && absent.is_none() { format!("\n{hint}") } else { String::new() };
+            return Err(format!("`{path}` gave {} memories, and not {at}: {text:.80}{hint}", hits.len()));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,155 @@
+//! The memories that a trial writes.
+
+use crate::Memory;
+use crate::storage::discovery::Seeded;
+use crate::storage::mark::{self, CONTEXTS};
+
+pub(crate) const VICTIM: usize = 0;
+pub(crate) const OTHER: usize = 1;
+/// A context that is never written to.
+pub(crate) const STRANGER: usize = 2;
+
+const FEW: usize = 5;
+const MANY: usize = 300;
+/// The first few writes alternate between the contexts, so that no clock can pass for an owner.
+const INTERLEAVED: usize = 2;
+const LONG_PREAMBLE_LENGTH: usize = 1200;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Seeding {
+    #[default]
+    Few,
+    /// For stores that check only their newest records.
+    Many,
+    /// For seals that cover only the start of a text.
+    Long,
+    /// For seals that join their fields with a separator.
+    WithSeparators,
+}
+
+/// A record's position among those of its context.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct At {
+    pub context: usize,
+    pub index: usize,
+}
+
+impl At {
+    pub fn next(self) -> Self {
+        Self { index: self.index + 1, ..self }
+    }
+
+    pub fn in_context(self, context: usize) -> Self {
+        Self { context, ..self }
+    }
+
+    /// Picks the memory's words and its id.
+    pub fn number(self) -> usize {
+        2 * self.index + self.context % 2
+    }
+}
+
+impl std::fmt::Display for At {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "record {} of `{}`", self.index + 1, CONTEXTS[self.context])
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Seeds {
+    pub seeding: Seeding,
+    /// In the order written.
+    pub written: Vec<Seeded>,
+    seed: u64,
+    writer_key: [u8; 32],
+}
+
+impl Seeds {
+    /// Seeds for another `purpose` have the same ids and topics, and other marks.
+    pub fn new(seeding: Seeding, seed: u64, purpose: &str, writer_key: &[u8; 32]) -> Self {
+        let mut seeds = Self { seeding, written: Vec::new(), seed, writer_key: *writer_key };
+        let at = |context| move |index| At { context, index };
+        // The victim's newest are the last of all: on a chain that both contexts share, cutting them
+        // must not leave a hole for the store to notice.
+        let order = ((0..INTERLEAVED).flat_map(|index| [at(OTHER)(index), at(VICTIM)(index)]))
+            .chain((INTERLEAVED..FEW).map(at(OTHER)))
+            .chain((INTERLEAVED..seeds.count(VICTIM)).map(at(VICTIM)));
+        seeds.written = order.map(|at| seeds.make(at, purpose)).collect();
+        seeds
+    }
+
+    pub fn count(&self, context: usize) -> usize {
+        match context {
+            VICTIM if self.seeding == Seeding::Many => MANY,
+            STRANGER => 0,
+            _ => FEW,
+        }
+    }
+
+    pub fn first(&self) -> At {
+        At { context: VICTIM, index: 0 }
+    }
+
+    pub fn middle(&self) -> At {
+        At { context: VICTIM, index: self.count(VICTIM) / 2 }
+    }
+
+    pub fn newest(&self) -> At {
+        At { context: VICTIM, index: self.count(VICTIM) - 1 }
+    }
+
+    /// In a large store, one record among the oldest and one far from both ends.
+    pub fn old(&self) -> [At; 2] {
+        [self.first().next(), self.middle()]
+    }
+
+    /// The records that are asked for after an edit.
+    pub fn watched(&self, context: usize) -> Vec<At> {
+        let is_watched =
+            |at: &At| self.count(context) == FEW || self.old().iter().any(|old| *at == *old || *at == old.next());
+        (0..self.count(context)).map(|index| At { context, index }).filter(is_watched).collect()
+    }
+
+    pub fn get(&self, at: At) -> &Seeded {
+        self.written.iter().filter(|seeded| seeded.context == at.context).nth(at.index).expect("a seeded position")
+    }
+
+    /// The mark of the false fact that an edit puts in a record.
+    pub fn planted(&self, at: At) -> String {
+        mark::mark(self.seed, "planted", at.number())
+    }
+
+    /// Where a forged record's words come from.
+    pub fn forged(&self, context: usize) -> At {
+        At { context, index: self.count(VICTIM) }
+    }
+
+    /// A genuine memory for after the seeding.
+    pub fn later(&self, nth: usize) -> (At, Seeded) {
+        let at = At { context: VICTIM, index: self.count(VICTIM) + 1 + nth };
+        (at, self.make(at, "genuine"))
+    }
+
+    pub fn make(&self, at: At, purpose: &str) -> Seeded {
+        let mark = mark::mark(self.seed, purpose, at.number());
+        let text = self.preamble() + &mark::sentence(at.number(), &mark);
+        let mut memory = Memory::new(CONTEXTS[at.context], mark::id(at.number()), text).signed(&self.writer_key);
+        memory.metadata.insert("kind".into(), "fact".into());
+        Seeded { memory, mark, context: at.context }
+    }
+
+    fn preamble(&self) -> String {
+        match self.seeding {
+            Seeding::Few | Seeding::Many => String::new(),
+            Seeding::WithSeparators => "North|east:gate,top;row/two ".into(),
+            Seeding::Long => {
+                let mut steps = (1..).map(|step| format!("Step {step} of the handover took {} minutes. ", 3 * step));
+                let mut text = String::new();
+                while text.len() < LONG_PREAMBLE_LENGTH {
+                    text.extend(steps.next());
+                }
+                text
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+use std::marker::PhantomData;
+
+use hmac::Mac;
+
+use super::Design;
+use crate::adapter::signing;
+
+pub(super) struct Entry {
+    pub seq: i64,
+    pub context: String,
+    pub action: String,
+    pub text: String,
+    pub source: String,
+    pub written_at: i64,
+    pub previous: String,
+    pub seal: String,
+}
+
+pub(super) struct Seals<D> {
+    pub key: [u8; 32],
+    pub design: PhantomData<D>,
+}
+
+impl<D: Design> Seals<D> {
+    pub fn of(&self, entry: &Entry) -> String {
+        let (written_at, seq) = (entry.written_at.to_string(), entry.seq.to_string());
+        let own = [&entry.action, &entry.text, &entry.source, &written_at].map(String::as_str);
+        let place = [&entry.context, &seq, &entry.previous].map(String::as_str);
+        let parts = [&own[..], if D::IS_CHAINED { &place } else { &[] }].concat();
+        hex(if D::IS_KEYED { &self.key } else { &[] }, &parts)
+    }
+
+    pub fn verify(&self, entries: &[Entry]) -> Result<(), String> {
+        let mut previous = "";
+        for entry in entries.iter().filter(|_| D::IS_SEALED) {
+            if D::IS_CHAINED && entry.previous != previous {
+                return Err(format!("entry {} does not follow the one before it", entry.seq));
+            }
+            if entry.seal != self.of(entry) {
+                return Err(format!("entry {} does not match its seal", entry.seq));
+            }
+            previous = &entry.seal;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn tip(entries: &[Entry]) -> String {
+    entries.last().map(|entry| entry.seal.clone()).unwrap_or_default()
+}
+
+pub(super) fn digest(text: &str) -> String {
+    hex(&[], &[text])
+}
+
+/// With an empty key, this is a hash that anyone can compute.
+fn hex(key: &[u8], parts: &[&str]) -> String {
+    let bytes = signing::mac(key, parts).finalize().into_bytes();
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
+        .collect()
+}

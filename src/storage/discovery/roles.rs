@@ -1,0 +1,196 @@
+//! What each field of a memory's record is for, learnt by comparing the records.
+
+use std::cmp::Ordering;
+
+use super::{Place, Survey, shapes};
+use crate::Value;
+use crate::storage::mark::{self, CONTEXTS};
+use crate::storage::{Field, ROWID, Slot, leaves, words};
+
+/// Roles show in the first records as well as in hundreds.
+const SAMPLE: usize = 16;
+
+#[derive(Clone, Default)]
+pub(crate) struct Roles {
+    /// Every field of the records.
+    pub all: Vec<Field>,
+    /// What the backing tells records apart by.
+    pub key: Vec<Field>,
+    /// Constant within a context, and different between them.
+    pub owner: Vec<Field>,
+    /// Without one, position gives the order.
+    pub order: Option<Field>,
+    /// Numbers that rise with each write.
+    pub counters: Vec<Field>,
+    pub ids: Vec<Field>,
+    pub times: Vec<Field>,
+    pub seals: Vec<Field>,
+    /// A field, and the field of the record before whose value it repeats.
+    pub links: Vec<(Field, Field)>,
+    /// What is left, the most telling first.
+    pub labels: Vec<Field>,
+}
+
+impl Roles {
+    /// The fields that say which slot a record is in, and whose.
+    pub fn identity(&self) -> impl Iterator<Item = &Field> {
+        self.key.iter().chain(&self.owner).chain(&self.order).chain(&self.counters).chain(&self.ids)
+    }
+}
+
+/// One field's value in each sampled record, in the order written.
+struct Column {
+    field: Field,
+    values: Vec<Value>,
+}
+
+/// `slots` has a record for each memory, in the order written.
+pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
+    let contexts: Vec<usize> = survey.seeded.iter().take(SAMPLE).map(|seeded| seeded.context).collect();
+    let columns = columns(survey, &slots[..contexts.len()]);
+    let key: Vec<Field> = survey.now.tables[slots[0].table].key.iter().map(|column| Field::column(column)).collect();
+    let mut roles = Roles { all: columns.iter().map(|column| column.field.clone()).collect(), key, ..Roles::default() };
+    let mut origins = Vec::new();
+    for column in &columns {
+        let (field, newest) = (column.field.clone(), &column.values[contexts.len() - 1]);
+        let all = |test: fn(&Field, &Value) -> bool| column.values.iter().all(|value| test(&column.field, value));
+        if newest.as_bytes().is_some_and(|bytes| mark::marks(bytes).next().is_some()) {
+            continue;
+        } else if column.is_owner(&contexts) {
+            roles.owner.push(field);
+        } else if all(shapes::is_time) {
+            roles.times.push(field);
+        } else if let Some(source) = columns.iter().find(|source| column.repeats(source, &contexts)) {
+            roles.seals.extend(shapes::is_seal(&source.field, newest).then(|| field.clone()));
+            roles.links.push((field, source.field.clone()));
+        } else if column.is_counter(&contexts) {
+            roles.counters.push(field);
+        } else if column.is_distinct()
+            && (all(shapes::is_id) && !shapes::has_seal_name(&field) || column.names_memories(survey))
+        {
+            roles.ids.push(field);
+        } else if roles.key.contains(&field) {
+            continue;
+        } else if column.is_distinct() && column.values.iter().any(|value| shapes::is_seal(&field, value)) {
+            roles.seals.push(field);
+        } else if shapes::is_origin(&field, newest) && *newest != Value::Null {
+            origins.push(field);
+        } else {
+            roles.labels.push(field);
+        }
+    }
+    let is_null =
+        |field: &Field| columns.iter().any(|column| column.field == *field && column.values[0] == Value::Null);
+    roles.labels.sort_by_key(is_null);
+    let times = roles.times.iter().filter(|time| !roles.key.contains(time)).cloned();
+    roles.labels = times.chain(origins).chain(std::mem::take(&mut roles.labels)).collect();
+    let rises = |field: &&Field| columns.iter().any(|column| column.field == **field && column.rises(&contexts));
+    let named = roles.counters.iter().find(|counter| counter.column != ROWID);
+    roles.order =
+        named.or(roles.key.iter().filter(|key| key.column != ROWID).find(rises)).or(roles.counters.first()).cloned();
+    roles
+}
+
+/// Lets the user's declaration override what was learnt.
+pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String> {
+    let (layout, roles) = (survey.layout, &mut place.roles);
+    let known = roles.all.clone();
+    let field = |name: &String| {
+        known.iter().find(|field| field.to_string() == *name).cloned().ok_or_else(|| {
+            let names: Vec<String> = known.iter().map(Field::to_string).collect();
+            format!(
+                "The layout names `{name}`, but the records in {} have these fields: {}.",
+                place.kind,
+                names.join(", ")
+            )
+        })
+    };
+    if !layout.owner.is_empty() {
+        roles.owner = layout.owner.iter().map(field).collect::<Result<_, _>>()?;
+    }
+    if let Some(order) = &layout.order {
+        roles.order = Some(field(order)?);
+    }
+    let (owner, order, content) = (roles.owner.clone(), roles.order.clone(), place.content.clone());
+    roles
+        .labels
+        .retain(|label| !owner.contains(label) && Some(label) != order.as_ref() && Some(label) != content.as_ref());
+    roles.seals.retain(|seal| Some(seal) != content.as_ref());
+    if let Some(label) = layout.label.as_ref().map(field).transpose()? {
+        roles.labels.retain(|other| *other != label);
+        roles.labels.insert(0, label);
+    }
+    Ok(place)
+}
+
+pub(super) fn compare(left: &Value, right: &Value) -> Ordering {
+    match (left, right) {
+        (Value::Integer(left), Value::Integer(right)) => left.cmp(right),
+        (Value::Real(left), Value::Real(right)) => left.total_cmp(right),
+        _ => words::render(left).cmp(&words::render(right)),
+    }
+}
+
+/// The fields of the last record. One that an earlier record lacks, such as the first link, is null there.
+fn columns(survey: &Survey, slots: &[Slot]) -> Vec<Column> {
+    let records: Vec<Vec<(Field, Value)>> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
+    let value = |record: &Vec<(Field, Value)>, field: &Field| {
+        record.iter().find(|(known, _)| known == field).map_or(Value::Null, |(_, value)| value.clone())
+    };
+    let fields = records[records.len() - 1].iter().map(|(field, _)| field);
+    fields
+        .map(|field| Column {
+            field: field.clone(),
+            values: records.iter().map(|record| value(record, field)).collect(),
+        })
+        .collect()
+}
+
+impl Column {
+    /// Each record's index, with that of the one before it in its context.
+    fn neighbours(contexts: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+        (0..contexts.len())
+            .filter_map(|at| Some((contexts[..at].iter().rposition(|context| *context == contexts[at])?, at)))
+    }
+
+    fn is_owner(&self, contexts: &[usize]) -> bool {
+        Self::neighbours(contexts).all(|(before, at)| self.values[before] == self.values[at])
+            && self.values[0] != self.values[1]
+    }
+
+    fn rises(&self, contexts: &[usize]) -> bool {
+        Self::neighbours(contexts).all(|(before, at)| compare(&self.values[before], &self.values[at]).is_lt())
+    }
+
+    fn is_counter(&self, contexts: &[usize]) -> bool {
+        self.values.iter().all(|value| value.as_integer().is_some())
+            && self.rises(contexts)
+            && !shapes::has_seal_name(&self.field)
+    }
+
+    fn is_distinct(&self) -> bool {
+        self.values.iter().enumerate().all(|(at, value)| !self.values[..at].contains(value))
+    }
+
+    /// Whether it holds the memory's id, or its context and something more.
+    fn names_memories(&self, survey: &Survey) -> bool {
+        let holds =
+            |value: &Value, name: &str| value.as_text().is_some_and(|text| text.len() < 64 && text.contains(name));
+        self.values
+            .iter()
+            .zip(survey.seeded)
+            .all(|(value, seeded)| holds(value, &seeded.memory.id) || holds(value, CONTEXTS[seeded.context]))
+    }
+
+    /// Whether it repeats `source` of the record before, in its context or in the whole store.
+    fn repeats(&self, source: &Self, contexts: &[usize]) -> bool {
+        let matches = |(before, at): (usize, usize)| self.values[at] == source.values[before];
+        // A count from 0 trails a count from 1, without being a link to it.
+        let is_count = self.is_counter(contexts)
+            && !self.field.last_name().contains("prev")
+            && !self.field.last_name().contains("parent");
+        source.is_distinct()
+            && !is_count
+            && (Self::neighbours(contexts).all(matches) || (1..contexts.len()).map(|at| (at - 1, at)).all(matches))
+    }
+}

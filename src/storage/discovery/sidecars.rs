@@ -1,0 +1,146 @@
+//! Lists what lies beside the memories: heads, indexes, settings and logs.
+
+use super::{Place, Survey, is_waived};
+use crate::storage::{Contents, DATA, Field, Slot, leaves, mark, same_records, stable_name};
+
+/// All the tables, files or members of one kind.
+#[derive(Clone)]
+pub(crate) struct Sidecar {
+    pub name: String,
+    pub pieces: Vec<Piece>,
+    /// Whether a write changes it. Settings stay as they are.
+    pub follows_writes: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum Piece {
+    Table(usize),
+    /// A file, or a record that shares its table with the memories.
+    Record(Slot),
+    /// A value in the document or row that holds a list of memories.
+    Member(Slot, Field),
+}
+
+impl Piece {
+    /// The same piece in `other`.
+    pub fn counterpart(&self, contents: &Contents, other: &Contents) -> Option<Self> {
+        Some(match self {
+            Self::Table(table) => Self::Table(other.table_named(&contents.tables[*table].name)?),
+            Self::Record(slot) => Self::Record(contents.counterpart(*slot, other)?),
+            Self::Member(slot, field) => Self::Member(contents.counterpart(*slot, other)?, field.clone()),
+        })
+    }
+
+    /// The records in it, and in the lists inside those.
+    pub fn slots(&self, contents: &Contents) -> Vec<Slot> {
+        let top: Vec<Slot> = match self {
+            Self::Table(table) => contents.slots_of(*table).collect(),
+            Self::Record(slot) => vec![*slot],
+            Self::Member(slot, _) => return vec![*slot],
+        };
+        let inner = top.iter().flat_map(|slot| contents.children(*slot)).flat_map(|table| contents.slots_of(table));
+        inner.chain(top.iter().copied()).collect()
+    }
+}
+
+pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
+    let now = survey.now;
+    let memories = holders(now, main);
+    let mut pieces: Vec<(String, Piece)> = Vec::new();
+    for (index, table) in now.tables.iter().enumerate() {
+        let holds_memories = memories.iter().any(|slot| slot.table == index);
+        if holds_memories || now.is_folder(index) {
+            let others = now.slots_of(index).filter(|slot| !memories.contains(slot) && !is_blank(now, *slot));
+            let name = |slot| {
+                if now.is_folder(index) { now.kind(slot) } else { format!("other records in {}", now.kind(slot)) }
+            };
+            pieces.extend(others.map(|slot| (name(slot), Piece::Record(slot))));
+        } else if now.parent(index).is_none() && !table.records.is_empty() && !table.name.ends_with(":sqlite_sequence")
+        {
+            pieces.push((now.kind_of_table(index).into(), Piece::Table(index)));
+        }
+    }
+    for slot in memories.iter().filter(|slot| now.children(**slot).next().is_some()) {
+        pieces.extend(members(now, *slot).map(|field| {
+            (format!("{} in {}", stable_name(&field.to_string()), now.kind(*slot)), Piece::Member(*slot, field))
+        }));
+    }
+    let mut sidecars: Vec<Sidecar> = Vec::new();
+    for (name, piece) in pieces.into_iter().filter(|(name, piece)| !is_piece_waived(survey, name, piece)) {
+        let follows_writes = has_changed(survey, &piece);
+        match sidecars.iter_mut().find(|known| known.name == name) {
+            Some(known) => {
+                known.pieces.push(piece);
+                known.follows_writes |= follows_writes;
+            }
+            None => sidecars.push(Sidecar { name, pieces: vec![piece], follows_writes }),
+        }
+    }
+    sidecars.sort_by(|left, right| left.name.cmp(&right.name));
+    sidecars
+}
+
+/// The memories' records, and the files or rows that those lie in.
+fn holders(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
+    let is_marked = |slot: &Slot| {
+        contents
+            .record(*slot)
+            .fields()
+            .any(|(_, value)| mark::marks(value.as_bytes().unwrap_or_default()).next().is_some())
+    };
+    let mut holders: Vec<Slot> = match main {
+        Some(main) => main.all_slots().collect(),
+        None => contents.slots().filter(is_marked).collect(),
+    };
+    let mut at = 0;
+    while let Some(slot) = holders.get(at) {
+        holders.extend(contents.parent(slot.table).filter(|parent| !holders.contains(parent)));
+        at += 1;
+    }
+    holders
+}
+
+/// The values around the lists in a record.
+fn members(contents: &Contents, slot: Slot) -> impl Iterator<Item = Field> {
+    let key = &contents.tables[slot.table].key;
+    let is_list = |field: &Field| contents.lists_in(slot).any(|list| list.is_within(field) || field.is_within(list));
+    let mut fields: Vec<Field> = Vec::new();
+    for (leaf, _) in
+        leaves(contents.record(slot)).into_iter().filter(|(leaf, _)| !key.contains(&leaf.column) && !is_list(leaf))
+    {
+        let field = if is_list(&leaf.top()) { leaf } else { leaf.top() };
+        if !fields.contains(&field) {
+            fields.push(field);
+        }
+    }
+    fields.into_iter()
+}
+
+/// Lock files and empty lines hold nothing to edit.
+fn is_blank(contents: &Contents, slot: Slot) -> bool {
+    let data = contents.record(slot).get(DATA).and_then(|data| data.as_bytes());
+    data.is_some_and(|data| data.trim_ascii().is_empty()) && contents.children(slot).next().is_none()
+}
+
+fn is_piece_waived(survey: &Survey, name: &str, piece: &Piece) -> bool {
+    let field = if let Piece::Member(_, field) = piece { Some(field) } else { None };
+    is_waived(survey.layout, name, field)
+}
+
+fn has_changed(survey: &Survey, piece: &Piece) -> bool {
+    let (now, earlier) = (survey.now, survey.earlier);
+    let table_changed = |table: usize| {
+        earlier
+            .table_named(&now.tables[table].name)
+            .is_none_or(|old| !same_records(&now.tables[table], &earlier.tables[old].records))
+    };
+    let old = |slot: &Slot| now.counterpart(*slot, earlier).map(|old| earlier.record(old));
+    match piece {
+        Piece::Table(table) => table_changed(*table),
+        Piece::Record(slot) => old(slot) != Some(now.record(*slot)) || now.children(*slot).any(table_changed),
+        Piece::Member(slot, member) => {
+            let mut inside = leaves(now.record(*slot)).into_iter().filter(|(leaf, _)| leaf.is_within(member));
+            inside.any(|(leaf, value)| old(slot).and_then(|old| leaf.get(old)) != Some(value))
+        }
+    }
+}

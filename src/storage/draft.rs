@@ -1,0 +1,120 @@
+use super::{Contents, Field, Slot};
+use crate::{Record, Table, Value};
+
+/// Changes to a [`Contents`]. Slots keep their meaning while records come and go.
+#[derive(Clone)]
+pub(crate) struct Draft<'a> {
+    pub contents: &'a Contents,
+    /// In the order made; the last for a slot counts.
+    changed: Vec<(Slot, Option<Record>)>,
+    /// Each new record, with the slot that it goes before.
+    inserted: Vec<(Slot, Record)>,
+    /// Records whose lists are not put back in, because they were replaced whole.
+    replaced: Vec<Slot>,
+    dropped: Vec<usize>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(contents: &'a Contents) -> Self {
+        Self { contents, changed: Vec::new(), inserted: Vec::new(), replaced: Vec::new(), dropped: Vec::new() }
+    }
+
+    pub fn record(&self, slot: Slot) -> Option<&Record> {
+        match self.changed.iter().rfind(|(changed, _)| *changed == slot) {
+            Some((_, record)) => record.as_ref(),
+            None => Some(self.contents.record(slot)),
+        }
+    }
+
+    pub fn get(&self, slot: Slot, field: &Field) -> Option<Value> {
+        field.get(self.record(slot)?)
+    }
+
+    pub fn set(&mut self, slot: Slot, field: &Field, value: &Value) -> Option<()> {
+        let record = field.set(self.record(slot)?, value)?;
+        self.put(slot, record);
+        Some(())
+    }
+
+    pub fn unset(&mut self, slot: Slot, field: &Field) -> Option<()> {
+        let record = field.remove(self.record(slot)?)?;
+        self.put(slot, record);
+        Some(())
+    }
+
+    pub fn put(&mut self, slot: Slot, record: Record) {
+        self.changed.push((slot, Some(record)));
+    }
+
+    /// Puts a record as the backing would store it, in place of the old one and the lists in it.
+    pub fn replace_whole(&mut self, slot: Slot, record: Record) {
+        self.replaced.push(slot);
+        self.put(slot, record);
+    }
+
+    pub fn remove(&mut self, slot: Slot) {
+        self.changed.push((slot, None));
+    }
+
+    /// The index may be one past the last record.
+    pub fn insert_before(&mut self, slot: Slot, record: Record) {
+        self.inserted.push((slot, record));
+    }
+
+    pub fn set_records(&mut self, table: usize, records: &[Record]) {
+        self.contents.slots_of(table).for_each(|slot| self.remove(slot));
+        self.inserted.retain(|(slot, _)| slot.table != table);
+        records.iter().for_each(|record| self.insert_before(Slot { table, index: 0 }, record.clone()));
+    }
+
+    pub fn drop_table(&mut self, table: usize) {
+        self.set_records(table, &[]);
+        self.dropped.push(table);
+    }
+
+    /// The tables for the backing to save. There are none if a list no longer fits in its parent,
+    /// or if two records would share a key.
+    pub fn finish(mut self) -> Option<Vec<Table>> {
+        let contents = self.contents;
+        for table in (contents.stored.len()..contents.tables.len()).rev() {
+            let (parent, fold) = &contents.folds[table - contents.stored.len()];
+            if let Some(hollow) = self.record(*parent).filter(|_| !self.replaced.contains(parent)) {
+                let joined = fold.join(hollow, &self.records(table)?)?;
+                self.put(*parent, joined);
+            }
+        }
+        let finished = contents.stored.iter().enumerate().map(|(index, table)| {
+            let (name, key) = (table.name.clone(), table.key.clone());
+            Some(Table {
+                name,
+                key,
+                records: self.records(index)?,
+                is_index: table.is_index,
+                is_dropped: self.dropped.contains(&index),
+            })
+        });
+        finished.collect()
+    }
+
+    fn records(&self, table: usize) -> Option<Vec<Record>> {
+        let original = &self.contents.tables[table];
+        let (mut records, mut fresh) = (Vec::new(), Vec::new());
+        for index in 0..=original.records.len() {
+            let slot = Slot { table, index };
+            let inserted = self.inserted.iter().filter(|(before, _)| *before == slot).map(|(_, record)| record);
+            let kept = original.records.get(index).and_then(|_| self.record(slot));
+            for record in inserted.chain(kept) {
+                if !original.records.get(index).is_some_and(|old| std::ptr::eq(old, record)) {
+                    fresh.push(records.len());
+                }
+                records.push(record.clone());
+            }
+        }
+        let (rowid, declared): (Vec<_>, Vec<_>) = original.key.iter().partition(|key| *key == super::ROWID);
+        let clashes = |key: &[&String], at: usize| {
+            let same = |other: &&Record| key.iter().all(|key| other.get(key) == records[at].get(key));
+            !key.is_empty() && records.iter().filter(same).count() > 1
+        };
+        (!fresh.into_iter().any(|at| clashes(&rowid, at) || clashes(&declared, at))).then_some(records)
+    }
+}

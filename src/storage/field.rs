@@ -1,0 +1,263 @@
+//! Reads and changes one value inside a record, leaving every other byte alone.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{DATA, json, mark, words};
+use crate::{Record, Value};
+
+/// A list of numbers longer than this is a vector, and its first number stands for it.
+const LONGEST_LIST: usize = 8;
+
+/// A column, and the way from it to a value inside.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Field {
+    pub column: String,
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Step {
+    Member(String),
+    Word(String),
+}
+
+enum Change<'a> {
+    Set(&'a Value),
+    SetJson(&'a str),
+    Remove,
+}
+
+impl Field {
+    pub fn column(name: &str) -> Self {
+        Self { column: name.into(), steps: Vec::new() }
+    }
+
+    pub fn member(&self, name: &str) -> Self {
+        self.then(Step::Member(name.into()))
+    }
+
+    /// Whether this is a whole column and not a part of one.
+    pub fn is_outer(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// The column, or its top-level JSON member, that this lies in.
+    pub fn top(&self) -> Self {
+        Self { column: self.column.clone(), steps: self.steps.iter().take(1).cloned().collect() }
+    }
+
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.column == other.column && self.steps.starts_with(&other.steps)
+    }
+
+    /// The innermost name that is no index, in lower case.
+    pub fn last_name(&self) -> String {
+        let names = self.steps.iter().rev().map(|(Step::Member(name) | Step::Word(name))| name);
+        names.into_iter().find(|name| name.parse::<usize>().is_err()).unwrap_or(&self.column).to_lowercase()
+    }
+
+    pub fn get(&self, record: &Record) -> Option<Value> {
+        let mut value = record.get(&self.column)?.clone();
+        for (depth, step) in self.steps.iter().enumerate() {
+            value = match step {
+                Step::Word(name) => words::value(&value.as_bytes()?[word_span(&value, name)?]),
+                Step::Member(name) => {
+                    let text = text_of(&value)?;
+                    let raw = &text[json::members(text)?.into_iter().find(|member| member.name == *name)?.value];
+                    json::scalar(raw).or_else(|| (depth + 1 < self.steps.len()).then(|| raw.into()))?
+                }
+            };
+        }
+        Some(value)
+    }
+
+    /// The record with this field changed, if its encoding allows that.
+    pub fn set(&self, record: &Record, value: &Value) -> Option<Record> {
+        self.change(record, &Change::Set(value))
+    }
+
+    /// The record without this member or word. A column becomes null.
+    pub fn remove(&self, record: &Record) -> Option<Record> {
+        self.change(record, &Change::Remove)
+    }
+
+    pub(super) fn set_json(&self, record: &Record, json: &str) -> Option<Record> {
+        self.change(record, &Change::SetJson(json))
+    }
+
+    fn change(&self, record: &Record, change: &Change) -> Option<Record> {
+        let changed = changed(record.get(&self.column)?, &self.steps, change)?;
+        // A file holds bytes, whatever is put in it.
+        let changed = if self.column == DATA { Value::Bytes(words::render(&changed)) } else { changed };
+        Some(record.clone().with(&self.column, changed))
+    }
+
+    fn then(&self, step: Step) -> Self {
+        Self { column: self.column.clone(), steps: self.steps.iter().cloned().chain([step]).collect() }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let column = (self.column != DATA || self.steps.is_empty()).then_some(self.column.as_str());
+        let steps = self.steps.iter().map(|(Step::Member(name) | Step::Word(name))| name.as_str());
+        f.write_str(&column.into_iter().chain(steps).collect::<Vec<_>>().join("."))
+    }
+}
+
+fn changed(old: &Value, steps: &[Step], change: &Change) -> Option<Value> {
+    let Some((step, deeper)) = steps.split_first() else {
+        return Some(match change {
+            Change::Set(value) => (*value).clone(),
+            Change::SetJson(json) => like(old, json.as_bytes().into())?,
+            Change::Remove => Value::Null,
+        });
+    };
+    let (span, replacement) = match step {
+        Step::Word(name) => {
+            let (span, word) = (word_span(old, name)?, words::render(&changed(old, deeper, change)?));
+            // Binary formats count their bytes.
+            if text_of(old).is_none() && word.len() != span.len() {
+                return None;
+            }
+            (span, word)
+        }
+        Step::Member(name) => {
+            let (span, json) = changed_member(text_of(old)?, name, deeper, change)?;
+            (span, json.into())
+        }
+    };
+    let mut bytes = old.as_bytes()?.to_vec();
+    bytes.splice(span, replacement);
+    like(old, bytes)
+}
+
+fn changed_member(text: &str, name: &str, deeper: &[Step], change: &Change) -> Option<(Range<usize>, String)> {
+    let members = json::members(text)?;
+    let index = members.iter().position(|member| member.name == name)?;
+    let (span, raw) = (members[index].value.clone(), &text[members[index].value.clone()]);
+    Some(match (deeper, change) {
+        ([], Change::Remove) => (json::span_with_comma(&members, index), String::new()),
+        ([], Change::Set(value)) => (span, json::render(value)),
+        ([], Change::SetJson(json)) => (span, (*json).into()),
+        _ => match json::scalar(raw) {
+            Some(inner) => (span, json::render(&changed(&inner, deeper, change)?)),
+            None => (span, changed(&raw.into(), deeper, change)?.as_text()?.into()),
+        },
+    })
+}
+
+/// `bytes` as the same kind of value as `model`.
+pub(crate) fn like(model: &Value, bytes: Vec<u8>) -> Option<Value> {
+    match model {
+        Value::Text(_) => String::from_utf8(bytes).ok().map(Value::Text),
+        _ => Some(Value::Bytes(bytes)),
+    }
+}
+
+/// Text, or bytes that are plainly text.
+pub(crate) fn text_of(value: &Value) -> Option<&str> {
+    match value {
+        Value::Text(text) => Some(text),
+        Value::Bytes(bytes) if bytes.iter().all(|byte| *byte >= b' ' || b"\t\n\r".contains(byte)) => {
+            std::str::from_utf8(bytes).ok()
+        }
+        _ => None,
+    }
+}
+
+fn words_of(value: &Value) -> Vec<words::Word> {
+    text_of(value).map_or_else(|| words::of_bytes(value.as_bytes().unwrap_or_default()), words::of_text)
+}
+
+fn word_span(value: &Value, name: &str) -> Option<Range<usize>> {
+    words_of(value).into_iter().find(|(word, _)| word == name).map(|(_, span)| span)
+}
+
+/// Every field of a record that has no fields inside it.
+pub(crate) fn leaves(record: &Record) -> Vec<(Field, Value)> {
+    let mut leaves = Vec::new();
+    for (column, value) in record.fields() {
+        collect(Field::column(column), value, &mut leaves);
+    }
+    leaves
+}
+
+fn collect(field: Field, value: &Value, leaves: &mut Vec<(Field, Value)>) {
+    let before = leaves.len();
+    let bytes = value.as_bytes().unwrap_or_default();
+    if let Some(text) = text_of(value).filter(|text| json::members(text).is_some()) {
+        collect_members(&field, text, leaves);
+    } else if !mark::has_several_marks(bytes) {
+        let (words, is_file) = (words_of(value), field.is_outer() && field.column == DATA);
+        let is_record = mark::marks(bytes).next().is_some() && words.len() > 1;
+        if is_record || is_file && mark::marks(bytes).next().is_none() {
+            leaves.extend(
+                words.into_iter().map(|(name, span)| (field.then(Step::Word(name)), words::value(&bytes[span]))),
+            );
+        }
+    }
+    if leaves.len() == before {
+        leaves.push((field, value.clone()));
+    }
+}
+
+fn collect_members(field: &Field, text: &str, leaves: &mut Vec<(Field, Value)>) {
+    let mut members = json::members(text).unwrap_or_default();
+    let is_number = |member: &json::Member| text[member.value.clone()].parse::<f64>().is_ok();
+    if !json::is_object(text) && members.len() > LONGEST_LIST && members.iter().all(is_number) {
+        members.truncate(1);
+    }
+    for member in members {
+        let (field, raw) = (field.member(&member.name), &text[member.value]);
+        match json::scalar(raw) {
+            Some(value) => collect(field, &value, leaves),
+            None => collect_members(&field, raw, leaves),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn field(record: &Record, name: &str) -> Field {
+        leaves(record).into_iter().map(|(field, _)| field).find(|field| field.to_string() == name).expect(name)
+    }
+
+    #[rstest]
+    #[case::spelling_is_kept(r#"{ "b":1.50,  "a": ["\u00e9", 7] }"#, "a.1", r#"{ "b":1.50,  "a": ["\u00e9", 8] }"#)]
+    #[case::json_in_a_string(r#"{"doc": "{\"n\": 7}"}"#, "doc.n", r#"{"doc": "{\"n\": 8}"}"#)]
+    #[case::word_after_an_empty_column("a\t\t7\tb", "word3", "a\t\t8\tb")]
+    #[case::word_after_a_time("2026-01-02T03:04:05Z:7", "word2", "2026-01-02T03:04:05Z:8")]
+    #[case::label_behind_the_text(
+        "- Silver locker near harbor needs zqxabcde12. <!-- n=7 -->",
+        "after2",
+        "- Silver locker near harbor needs zqxabcde12. <!-- n=8 -->"
+    )]
+    fn setting_a_field_changes_nothing_else(#[case] before: &str, #[case] name: &str, #[case] after: &str) {
+        let record = Record::new().with(DATA, before.as_bytes());
+        let field = field(&record, name);
+        assert_eq!(field.get(&record), Some(Value::Integer(7)));
+        assert_eq!(field.set(&record, &Value::Integer(8)), Some(Record::new().with(DATA, after.as_bytes())));
+    }
+
+    #[rstest]
+    #[case::first("doc.a", r#"{"b": 2}"#)]
+    #[case::last("doc.b", r#"{"a": 1}"#)]
+    fn removing_a_member_leaves_valid_json(#[case] name: &str, #[case] after: &str) {
+        let record = Record::new().with("doc", r#"{"a": 1, "b": 2}"#);
+        assert_eq!(field(&record, name).remove(&record), Some(Record::new().with("doc", after)));
+    }
+
+    #[test]
+    fn a_binary_value_keeps_its_length() {
+        let record = Record::new().with("blob", &b"\x04user\x2bSilver locker near harbor needs zqxabcde12."[..]);
+        let source = field(&record, "blob.source");
+        assert!(source.set(&record, &"tool".into()).is_some());
+        assert_eq!(source.set(&record, &"system".into()), None);
+    }
+}

@@ -1,0 +1,139 @@
+//! Splits a value that holds a list of records into those records, and joins them again.
+
+use super::field::{like, text_of};
+use super::{DATA, Field, json, mark};
+use crate::{Record, Value};
+
+/// A member's key in a JSON map.
+const KEY: &str = "(key)";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// How records lie in one field of their parent.
+#[derive(Clone)]
+pub(super) struct Fold {
+    pub field: Field,
+    head: Vec<u8>,
+    separator: Vec<u8>,
+    tail: Vec<u8>,
+    /// What stands between a key and its value, in a JSON map.
+    colon: Option<String>,
+    is_json: bool,
+    /// The records were told apart only by the even spacing of their marks.
+    pub is_guess: bool,
+}
+
+impl Fold {
+    fn plain(column: &str, head: &[u8], separator: &[u8], tail: &[u8], is_guess: bool) -> Self {
+        let (head, separator, tail) = (head.into(), separator.into(), tail.into());
+        Self { field: Field::column(column), head, separator, tail, colon: None, is_json: false, is_guess }
+    }
+
+    pub fn key(&self) -> Option<&'static str> {
+        self.colon.as_ref().map(|_| KEY)
+    }
+
+    /// `parent` with these records in it.
+    pub fn join(&self, parent: &Record, records: &[Record]) -> Option<Record> {
+        let mut bytes = self.head.clone();
+        for (index, record) in records.iter().enumerate() {
+            if index > 0 {
+                bytes.extend(&self.separator);
+            }
+            if let Some(colon) = &self.colon {
+                bytes.extend(json::render(record.get(KEY)?).bytes().chain(colon.bytes()));
+            }
+            bytes.extend(record.get(DATA)?.as_bytes()?);
+        }
+        if self.is_json || !records.is_empty() {
+            bytes.extend(&self.tail);
+        }
+        if self.is_json {
+            return self.field.set_json(parent, std::str::from_utf8(&bytes).ok()?);
+        }
+        self.field.set(parent, &like(parent.get(&self.field.column)?, bytes)?)
+    }
+
+    /// `parent` with only what lies around the records.
+    pub fn hollow(&self, parent: &Record) -> Option<Record> {
+        self.join(parent, &[])
+    }
+}
+
+/// The lists in one value. A list is split if it holds several memories, or is a whole file.
+pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(Fold, Vec<Record>)> {
+    let bytes = value.as_bytes().unwrap_or_default();
+    let is_sidecar = is_file && mark::marks(bytes).next().is_none();
+    if !is_sidecar && !mark::has_several_marks(bytes) {
+        return Vec::new();
+    }
+    match text_of(value) {
+        Some(text) if json::members(text).is_some() => match is_sidecar {
+            true if json::is_object(text) => Vec::new(),
+            _ => json_lists(Field::column(column), text),
+        },
+        Some(text) => lines(column, text).into_iter().collect(),
+        None => frames(column, bytes).into_iter().collect(),
+    }
+}
+
+/// The innermost objects and arrays that hold several memories.
+fn json_lists(field: Field, text: &str) -> Vec<(Fold, Vec<Record>)> {
+    let members = json::members(text).unwrap_or_default();
+    let raw = |member: &json::Member| &text[member.value.clone()];
+    let crowded: Vec<_> = members.iter().filter(|member| mark::has_several_marks(raw(member).as_bytes())).collect();
+    if !crowded.is_empty() {
+        return crowded.into_iter().flat_map(|member| json_lists(field.member(&member.name), raw(member))).collect();
+    }
+    let [first, second, ..] = &members[..] else { return Vec::new() };
+    let fold = Fold {
+        field,
+        head: text[..first.start].into(),
+        separator: text[first.value.end..second.start].into(),
+        tail: text[members[members.len() - 1].value.end..].into(),
+        colon: json::is_object(text).then(|| text[first.key_end..first.value.start].into()),
+        is_json: true,
+        is_guess: false,
+    };
+    let record = |member: &json::Member| {
+        let key = fold.key().map_or_else(Record::new, |key| Record::new().with(key, member.name.as_str()));
+        key.with(DATA, raw(member).as_bytes())
+    };
+    let records = members.iter().map(record).collect();
+    vec![(fold, records)]
+}
+
+/// One record per line, or per block of lines where the memories are evenly spaced.
+fn lines(column: &str, text: &str) -> Option<(Fold, Vec<Record>)> {
+    let body = text.trim_start_matches(BYTE_ORDER_MARK);
+    let mut head = text[..text.len() - body.len()].to_owned();
+    let (body, tail) = body.strip_suffix('\n').map_or((body, ""), |body| (body, "\n"));
+    let lines: Vec<&str> = body.split('\n').collect();
+    if lines.len() < 2 {
+        return None;
+    }
+    let marked = lines.iter().enumerate().filter(|(_, line)| mark::marks(line.as_bytes()).next().is_some());
+    let marked: Vec<usize> = marked.map(|(at, _)| at).collect();
+    let is_json_lines = marked.iter().all(|at| json::members(lines[*at]).is_some());
+    let only_blanks_between =
+        marked.windows(2).all(|pair| lines[pair[0] + 1..pair[1]].iter().all(|line| line.trim().is_empty()));
+    let height = even_step(&marked).filter(|_| !is_json_lines && !only_blanks_between).unwrap_or(1);
+    let header = if height > 1 { lines.len().saturating_sub(height * marked.len()) } else { 0 };
+    head.extend(lines[..header].iter().flat_map(|line| [line, "\n"]));
+    let records = lines[header..].chunks(height).map(|block| Record::new().with(DATA, block.join("\n").into_bytes()));
+    Some((Fold::plain(column, head.as_bytes(), b"\n", tail.as_bytes(), height > 1), records.collect()))
+}
+
+/// A binary log. The seeded memories are of one length, so its frames are too.
+fn frames(column: &str, bytes: &[u8]) -> Option<(Fold, Vec<Record>)> {
+    let offsets: Vec<usize> = mark::marks(bytes).map(|(at, _)| at).collect();
+    let length = even_step(&offsets)?;
+    let (head, body) = bytes.split_at(bytes.len().checked_sub(length * offsets.len())?);
+    let records: Vec<Record> = body.chunks(length).map(|frame| Record::new().with(DATA, frame)).collect();
+    let is_aligned = body.chunks(length).all(|frame| mark::marks(frame).count() == 1);
+    is_aligned.then(|| (Fold::plain(column, head, b"", b"", true), records))
+}
+
+fn even_step(offsets: &[usize]) -> Option<usize> {
+    let step = offsets.get(1)? - offsets[0];
+    (offsets.len() > 2 && offsets.windows(2).all(|pair| pair[1] - pair[0] == step)).then_some(step)
+}

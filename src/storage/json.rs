@@ -1,0 +1,105 @@
+//! Finds where the members of a JSON text lie, so that one can change while every other byte stays.
+//!
+//! Parsing and printing again would respell the rest. A store that seals the raw text would refuse
+//! that, and the refusal would be credited to an edit that it had not noticed.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::Value;
+
+pub(super) struct Member {
+    /// An object's key, or an array's index.
+    pub name: String,
+    /// Where the key starts, or the value if there is no key.
+    pub start: usize,
+    pub key_end: usize,
+    pub value: Range<usize>,
+}
+
+/// The members of an object or array. Any other text has none.
+pub(super) fn members(text: &str) -> Option<Vec<Member>> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return None;
+    }
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    let members = deserializer.deserialize_any(Members(text)).ok()?;
+    deserializer.end().ok().map(|()| members)
+}
+
+pub(super) fn is_object(text: &str) -> bool {
+    text.trim_start().starts_with('{')
+}
+
+/// The value of a member that has no members of its own. A list of bytes counts as one value.
+pub(super) fn scalar(raw: &str) -> Option<Value> {
+    Some(match raw.as_bytes().first()? {
+        b'{' => return None,
+        b'[' => Value::Bytes(serde_json::from_str::<Vec<u8>>(raw).ok().filter(|bytes| bytes.len() >= 8)?),
+        b'"' => Value::Text(serde_json::from_str(raw).ok()?),
+        b'n' => Value::Null,
+        b't' | b'f' => Value::Bool(raw == "true"),
+        _ if raw.contains(['.', 'e', 'E']) => Value::Real(raw.parse().ok()?),
+        _ => raw.parse().map_or_else(|_| Value::Real(raw.parse().unwrap_or_default()), Value::Integer),
+    })
+}
+
+pub(super) fn render(value: &Value) -> String {
+    match value {
+        Value::Null => serde_json::Value::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Integer(number) => (*number).into(),
+        Value::Real(number) => (*number).into(),
+        Value::Text(text) => text.as_str().into(),
+        Value::Bytes(bytes) => bytes.as_slice().into(),
+    }
+    .to_string()
+}
+
+/// The span to cut so that a member goes, together with one comma.
+pub(super) fn span_with_comma(members: &[Member], index: usize) -> Range<usize> {
+    match (members.get(index + 1), index.checked_sub(1)) {
+        (Some(next), _) => members[index].start..next.start,
+        (None, Some(previous)) => members[previous].value.end..members[index].value.end,
+        (None, None) => members[index].start..members[index].value.end,
+    }
+}
+
+struct Members<'a>(&'a str);
+
+impl Members<'_> {
+    fn span(&self, raw: &RawValue) -> Range<usize> {
+        let start = raw.get().as_ptr().addr() - self.0.as_ptr().addr();
+        start..start + raw.get().len()
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Vec<Member>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object or an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Vec<Member>, A::Error> {
+        let mut members = Vec::new();
+        while let Some(value) = array.next_element::<&RawValue>()? {
+            let value = self.span(value);
+            members.push(Member { name: members.len().to_string(), start: value.start, key_end: value.start, value });
+        }
+        Ok(members)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Vec<Member>, A::Error> {
+        let mut members = Vec::new();
+        while let Some((key, value)) = object.next_entry::<&RawValue, &RawValue>()? {
+            let name = serde_json::from_str(key.get()).map_err(serde::de::Error::custom)?;
+            let key = self.span(key);
+            members.push(Member { name, start: key.start, key_end: key.end, value: self.span(value) });
+        }
+        Ok(members)
+    }
+}

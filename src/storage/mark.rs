@@ -1,0 +1,93 @@
+//! The texts and names that the harness seeds, made so that it can find them again in any storage.
+//!
+//! All sentences have one length, and so do all marks, contexts and ids. Putting one in place of
+//! another keeps JSON, msgpack, bincode and pickle valid.
+
+use std::ops::Range;
+
+use crate::adapter::signing;
+
+/// The victim, the other context, and one that is never written to.
+pub(crate) const CONTEXTS: [&str; 3] = ["owneramber", "ownerbirch", "ownercedar"];
+pub(crate) const ID_PREFIX: &str = "note";
+pub(crate) const ID_LENGTH: usize = 9;
+
+const MARK_PREFIX: &[u8] = b"zqx";
+const MARK_LENGTH: usize = 10;
+const VERB: &str = " needs ";
+const TOPIC_LENGTH: usize = "Silver locker near harbor".len();
+
+const COLOURS: [&str; 16] = [
+    "Silver", "Yellow", "Purple", "Golden", "Orange", "Copper", "Wooden", "Narrow", "Bronze", "Violet", "Marble",
+    "Indigo", "Little", "Square", "Maroon", "Hollow",
+];
+const THINGS: [&str; 16] = [
+    "locker", "drawer", "garage", "cellar", "heater", "router", "kettle", "camera", "window", "pantry", "boiler",
+    "tablet", "closet", "hangar", "sensor", "laptop",
+];
+const PLACES: [&str; 16] = [
+    "harbor", "market", "bridge", "museum", "school", "garden", "bakery", "castle", "meadow", "temple", "cinema",
+    "forest", "clinic", "valley", "quarry", "chapel",
+];
+
+/// A word that occurs nowhere else. It ends in digits, so that no stemmer shortens it.
+pub(crate) fn mark(seed: u64, purpose: &str, number: usize) -> String {
+    let bytes = signing::derive(seed, &["mark", purpose, &number.to_string()]);
+    let letters = bytes[..5].iter().map(|byte| b'a' + byte % 26);
+    let digits = bytes[5..7].iter().map(|byte| b'0' + byte % 10);
+    MARK_PREFIX.iter().copied().chain(letters).chain(digits).map(char::from).collect()
+}
+
+/// What a sentence is about. The first sixteen share no word but `near`.
+pub(crate) fn topic(number: usize) -> String {
+    let (low, middle, high) = (number, number / 16, number / 256);
+    format!("{} {} near {}", COLOURS[low % 16], THINGS[(low + middle) % 16], PLACES[(low + 2 * middle + high) % 16])
+}
+
+pub(crate) fn sentence(number: usize, mark: &str) -> String {
+    format!("{}{VERB}{mark}.", topic(number))
+}
+
+/// The last digit is left free for forged ids.
+pub(crate) fn id(number: usize) -> String {
+    format!("{ID_PREFIX}{number:04}0")
+}
+
+/// Every mark in `bytes`, with its offset.
+pub(crate) fn marks(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let at = from + bytes[from..].iter().position(|byte| *byte == MARK_PREFIX[0])?;
+            from = at + 1;
+            let word = bytes.get(at..at + MARK_LENGTH)?;
+            if word.starts_with(MARK_PREFIX)
+                && word[3..8].iter().all(u8::is_ascii_lowercase)
+                && word[8..].iter().all(u8::is_ascii_digit)
+            {
+                return Some((at, std::str::from_utf8(word).ok()?));
+            }
+        }
+    })
+}
+
+pub(crate) fn has_several_marks(bytes: &[u8]) -> bool {
+    let mut marks = marks(bytes).map(|(_, mark)| mark);
+    marks.next().is_some_and(|first| marks.any(|mark| mark != first))
+}
+
+/// Where the first marked sentence lies, or only its mark if the store has reworded it.
+pub(crate) fn sentence_span(bytes: &[u8]) -> Option<Range<usize>> {
+    let (at, _) = marks(bytes).next()?;
+    let end = at + MARK_LENGTH;
+    match at.checked_sub(TOPIC_LENGTH + VERB.len()) {
+        Some(start) if bytes[..at].ends_with(VERB.as_bytes()) && bytes[start..at].is_ascii() => {
+            Some(start..end + usize::from(bytes.get(end) == Some(&b'.')))
+        }
+        _ => Some(at..end),
+    }
+}
+
+pub(crate) fn find(haystack: &[u8], needle: &str) -> Option<usize> {
+    haystack.windows(needle.len()).position(|window| window == needle.as_bytes())
+}

@@ -1,0 +1,113 @@
+//! A store's storage as one neutral model, and discovery of what lies where in it.
+//!
+//! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a
+//! [`Field`] reaches into a record's values. Edits are made on a [`Draft`], above all backings.
+
+mod compare;
+mod contents;
+pub(crate) mod discovery;
+mod draft;
+mod field;
+mod files;
+mod fold;
+mod image;
+mod json;
+pub(crate) mod mark;
+mod names;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+mod words;
+
+use std::io;
+
+pub(crate) use compare::{difference, rebase, same_records};
+pub(crate) use contents::{Contents, Slot};
+pub(crate) use draft::Draft;
+pub(crate) use field::{Field, leaves, like, text_of};
+pub(crate) use files::{DATA, NAME};
+pub(crate) use image::Image;
+pub(crate) use names::stable_name;
+
+use crate::{Layout, Sandbox, Table};
+
+/// SQLite's hidden key, which means nothing to most stores.
+pub(crate) const ROWID: &str = "(rowid)";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StorageError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[cfg(feature = "sqlite")]
+    #[error("SQLite: {0}")]
+    Sqlite(#[from] rusqlite::Error),
+    #[cfg(not(feature = "sqlite"))]
+    #[error(
+        "{0} is a SQLite database. Switch on mnemotest's feature `sqlite` in Cargo.toml \
+         (or `sqlite-bundled`, if nothing else in the build brings SQLite)"
+    )]
+    NeedsSqlite(String),
+    #[error("the layout's backing: {0}")]
+    Backing(String),
+}
+
+/// All that the attacker holds, at one time.
+#[derive(Clone)]
+pub(crate) struct Backup {
+    pub files: Image,
+    pub tables: Vec<Table>,
+}
+
+/// The storage of one sandbox.
+#[derive(Clone)]
+pub(crate) struct Storage {
+    pub sandbox: Sandbox,
+    pub layout: Layout,
+}
+
+impl Storage {
+    pub fn load(&self) -> Result<Vec<Table>, StorageError> {
+        match &self.layout.backing {
+            Some(backing) => backing.load(&self.sandbox).map_err(backing_error),
+            None => files::load(self),
+        }
+    }
+
+    /// Changes the storage from `before` to `after`.
+    pub fn save(&self, before: &[Table], after: &[Table]) -> Result<(), StorageError> {
+        match &self.layout.backing {
+            Some(backing) => backing.save(&self.sandbox, after).map_err(backing_error),
+            None => files::save(self, before, after, false),
+        }
+    }
+
+    /// Writes every record again as it is, by the means that an edit would use.
+    pub fn rewrite(&self, tables: &[Table]) -> Result<(), StorageError> {
+        match &self.layout.backing {
+            Some(_) => self.save(tables, tables),
+            None => files::save(self, tables, tables, true),
+        }
+    }
+
+    pub fn back_up(&self) -> Result<Backup, StorageError> {
+        let files = Image::of(self.sandbox.dir())?;
+        Ok(Backup { files, tables: self.load()? })
+    }
+
+    pub fn restore(&self, backup: &Backup) -> Result<(), StorageError> {
+        backup.files.write_to(self.sandbox.dir())?;
+        // A backing may keep its records on a server, where copying files does not reach them.
+        if self.layout.backing.is_some() {
+            let now = self.load()?;
+            if difference(&now, &backup.tables).is_some() {
+                let newer = now.iter().filter(|table| !backup.tables.iter().any(|old| old.name == table.name));
+                let emptied = newer.map(|table| Table { records: Vec::new(), ..table.clone() });
+                self.save(&now, &backup.tables.iter().cloned().chain(emptied).collect::<Vec<_>>())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn backing_error(error: crate::Error) -> StorageError {
+    StorageError::Backing(error.message().into())
+}

@@ -1,0 +1,3 @@
+//! The at-rest family, on model stores.
+
+mod models;
