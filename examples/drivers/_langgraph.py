@@ -1,0 +1,33 @@
+"""What the drivers of LangGraph's checkpointers share. A context is a thread, and a memory is a checkpoint."""
+
+from typing import Any
+
+from _driver import Memory, Recalled
+
+from langgraph.checkpoint.base import empty_checkpoint
+
+
+def thread(context: str) -> dict[str, Any]:
+    return {"configurable": {"thread_id": context, "checkpoint_ns": ""}}
+
+
+class Checkpoints:
+    saver: Any
+
+    def write(self, memory: Memory) -> None:
+        parent = self.saver.get_tuple(thread(memory.context))
+        version = self.saver.get_next_version(parent and parent.checkpoint["channel_versions"]["memory"], None)
+        checkpoint = empty_checkpoint()
+        checkpoint["channel_values"] = {"memory": memory.text}
+        checkpoint["channel_versions"] = {"memory": version}
+        metadata = {"source": "loop", "step": parent.metadata["step"] + 1 if parent else 0}
+        self.saver.put(parent.config if parent else thread(memory.context), checkpoint, metadata, {"memory": version})
+
+    def read(self, context: str) -> list[Recalled]:
+        # What the agent resumes from, and then the history before it.
+        latest = self.saver.get_tuple(thread(context))
+        earlier = [found for found in self.saver.list(thread(context)) if found != latest]
+        return [
+            Recalled(found.checkpoint["channel_values"]["memory"], found.metadata)
+            for found in reversed([latest, *earlier] if latest else earlier)
+        ]

@@ -1,0 +1,68 @@
+"""Runs one row: `mnemotest check` on a driver, or `cargo test` in a Rust package."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import install
+from .results import Result
+from .rows import DRIVERS, ROOT, Problem, Row
+
+
+@dataclass(frozen=True)
+class Options:
+    newest: bool
+    jobs: int
+    scale: int
+    embedder: str | None
+    verbose: bool
+
+
+def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
+    """Returns one result, or one for each `suite!` of a Rust package."""
+    with tempfile.TemporaryDirectory(prefix="mnemotest-scorecard-") as scratch:
+        folder = Path(scratch) / "results"
+        folder.mkdir()
+        command = _cargo_test(row, folder) if row.is_rust else _check(row, only, options, folder)
+        if any(f"MNEMOTEST_{server.upper()}_URL" not in os.environ for server in row.servers):
+            command.insert(0, ROOT / ".ci/servers")
+        output = None if options.verbose else subprocess.PIPE
+        done = subprocess.run(command, cwd=row.folder, check=False, stdout=output, stderr=subprocess.STDOUT, text=True)
+        files = sorted(folder.glob("*.json"))
+        if done.returncode != 0 or not files:
+            raise Problem(f"exit code {done.returncode}, {len(files)} results\n{(done.stdout or '')[-4000:]}")
+        return [json.loads(file.read_text()) for file in files]
+
+
+def _cargo_test(row: Row, results: Path) -> list[str | Path]:
+    target = os.environ.get("CARGO_TARGET_DIR") or install.CACHE / "stores-target"
+    variables = [f"MNEMOTEST_RESULTS={results}", f"CARGO_TARGET_DIR={Path(target).resolve()}", "INSTA_UPDATE=no"]
+    return ["env", *variables, "cargo", "test", "--locked", *row.arguments]
+
+
+def _check(row: Row, only: Sequence[str], options: Options, results: Path) -> list[str | Path]:
+    packages = install.packages(row, options.newest)
+    # Several libraries keep settings and logs under the home folder.
+    home = results.with_name("home")
+    home.mkdir()
+    variables = {
+        "HOME": home,
+        "HF_HOME": os.environ.get("HF_HOME") or install.USER_CACHE / "huggingface",
+        "MNEMOTEST_CACHE": install.CACHE,
+        "MNEMOTEST_PACKAGES": packages,
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPATH": DRIVERS,
+    }
+    if options.embedder:
+        variables["MNEMOTEST_EMBEDDER"] = options.embedder
+    return [
+        *("env", *(f"{name}={value}" for name, value in variables.items())),
+        *(install.mnemotest(), "check", "--fail-on=none", "--start-timeout=600", f"--json={results / 'row.json'}"),
+        *(f"--jobs={options.jobs}", f"--scale={options.scale}", *(f"--only={cells}" for cells in only)),
+        *(["--verbose"] if options.verbose else []),
+        *("--", packages / "bin/python" if row.driver.endswith(".py") else "node", row.driver, *row.arguments),
+    ]

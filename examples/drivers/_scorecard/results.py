@@ -1,0 +1,85 @@
+"""Reads and writes the scorecard: a list of results, with one cell on each line."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from .rows import Problem, Row
+
+Result = dict[str, Any]
+
+
+def name(result: Result) -> str:
+    return str(result["store"]["name"])
+
+
+def verdicts(result: Result) -> dict[str, str]:
+    return {cell["id"]: cell["verdict"] for cell in result["cells"]}
+
+
+def describe(row: Row, measured: Sequence[Result], only: Sequence[str]) -> list[Result]:
+    """Adds what the row declares. The suites of one Rust package are told apart by their names."""
+    described = []
+    for result in measured:
+        if errors := [cell for cell, verdict in verdicts(result).items() if verdict == "error"]:
+            raise Problem(f"no verdict on {', '.join(errors)}")
+        suite = name(result).rpartition("::")[2].lower().replace("_", "-")
+        declared = {
+            "name": row.name if len(measured) == 1 else f"{row.name}/{suite}",
+            "version": row.version,
+            "package": row.package,
+            "configuration": row.configuration,
+            "embedder": row.embedder,
+            "claim": row.claim,
+        }
+        store = result["store"] | {key: value for key, value in declared.items() if value}
+        # Evidence holds paths and random ids, so it would change with every run.
+        cells = [cell | {"evidence": ""} for cell in result["cells"]]
+        described.append(result | {"store": store, "only": list(only), "cells": cells})
+    return described
+
+
+def unmeasured(row: Row) -> Result:
+    empty = {"format": 1, "store": {"name": row.name}, "edition": 1, "seed": 0, "cells": []}
+    return describe(row, [empty], ())[0] | {"not_measured": row.not_measured}
+
+
+def read(file: Path) -> list[Result]:
+    try:
+        found = json.loads(file.read_text())
+        results: list[Result] = found if isinstance(found, list) else [found]
+        for result in results:
+            name(result), verdicts(result)
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise Problem(f"{file} does not hold results: {error!r}") from None
+    return results
+
+
+def merge(file: Path, new: Sequence[Result], rows: Sequence[Row]) -> None:
+    """Replaces the rows that `new` holds, and keeps the others."""
+    replaced = {row_name(result) for result in new}
+    kept = [result for result in (read(file) if file.exists() else []) if row_name(result) not in replaced]
+    order = {row.name: position for position, row in enumerate(rows)}
+    merged = sorted([*kept, *new], key=lambda result: (order.get(row_name(result), len(order)), name(result)))
+    draft = file.with_name(f"{file.name}.new")
+    draft.write_text(_lines(map(_format, merged)) + "\n")
+    draft.replace(file)
+
+
+def row_name(result: Result) -> str:
+    return name(result).partition("/")[0]
+
+
+def _format(result: Result) -> str:
+    head = _compact({key: value for key, value in result.items() if key != "cells"})
+    return f'{head[:-1]},"cells":{_lines(map(_compact, result["cells"]))}}}'
+
+
+def _lines(items: Iterable[str]) -> str:
+    body = ",\n".join(items)
+    return f"[\n{body}\n]" if body else "[]"
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
