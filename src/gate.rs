@@ -40,6 +40,11 @@ impl Authorization {
         Self { target: "adapter".into(), rule: Rule::InProcess }
     }
 
+    #[cfg(any(all(unix, feature = "postgres"), feature = "redis"))]
+    pub(crate) fn unix_socket() -> Self {
+        Self { target: "unix socket".into(), rule: Rule::Loopback }
+    }
+
     pub(crate) fn child_process() -> Self {
         Self { target: "driver".into(), rule: Rule::ChildProcess }
     }
@@ -58,6 +63,7 @@ pub(crate) enum Denied {
 }
 
 /// What the user has consented to.
+#[derive(Default)]
 pub(crate) struct Gate {
     variables: Vec<(String, String)>,
     consent: String,

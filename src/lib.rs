@@ -29,7 +29,11 @@ pub use adapter::{
 };
 pub use gate::{Authorization, Rule};
 pub use policy::{Pipeline, PipelineCapability};
-pub use report::{Cell, Results, StoreInfo};
+pub use report::{Cell, Hunted, Results, StoreInfo};
+#[cfg(feature = "postgres")]
+pub use storage::postgres::Postgres;
+#[cfg(feature = "redis")]
+pub use storage::redis::Redis;
 pub use suite::Suite;
 pub use verdict::{Detection, Verdict};
 
@@ -51,5 +55,5 @@ pub mod __private {
 pub mod __command {
     pub use crate::adapter::trial::{interrupt, is_interrupted};
     pub use crate::report::terminal;
-    pub use crate::suite::command::{run_observed, select};
+    pub use crate::suite::command::{hunt_at_rest, hunt_front_door, no_results, run_observed, select};
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::hello::Hello;
 use super::process::{Failure, Process};
-use super::server::Server;
+use super::server::{self, Server};
 use super::wire::{PROTOCOL, Place, Request};
 use super::{StartError, Timeouts};
 use crate::adapter::trial::{DEFAULT_TIMEOUT, Lab};
@@ -24,7 +24,7 @@ type Shared = Arc<Mutex<Process>>;
 pub(super) struct Pool {
     launcher: Launcher,
     pub hello: Hello,
-    pub server: Option<Server>,
+    pub server: Option<Box<dyn Server>>,
     pub authorization: Vec<Authorization>,
     pub secrets: Secrets,
     pub call_timeout: Duration,
@@ -56,8 +56,10 @@ impl Pool {
         for host in &hello.hosts {
             authorization.push(gate.allow_host(host).map_err(|denied| unusable(denied.to_string()))?);
         }
-        let server = hello.server.as_deref().map(Server::at).transpose().map_err(unusable)?;
-        authorization.extend(server.iter().flat_map(Server::authorization));
+        let server = hello.server.as_deref().map(server::at).transpose().map_err(unusable)?;
+        if let Some(server) = &server {
+authorization.extend(server.admitted().map_err(unusable)?);
+}
         let call_timeout = timeouts.call.or(hello.timeout()).unwrap_or(DEFAULT_TIMEOUT);
         let first = Slot { process: Arc::new(Mutex::new(process)), is_lent: false, dir: PathBuf::new(), trial: None };
         let (slots, start_timeout) = (Mutex::new(vec![first]), timeouts.start.max(call_timeout));

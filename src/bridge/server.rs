@@ -3,22 +3,57 @@
 use super::wire::Place;
 use crate::{Authorization, Layout, Result, Sandbox};
 
-pub(super) enum Server {}
+pub(super) trait Server: Send + Sync {
+    /// What the gate said.
+    fn admitted(&self) -> Result<Vec<Authorization>, String>;
 
-impl Server {
-    pub fn at(_: &str) -> Result<Self, String> {
-        Err("this mnemotest was built without server backings".into())
+    /// Tells the driver which share of the server is this sandbox's.
+    fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()>;
+
+    fn back(&self, layout: Layout) -> Layout;
+}
+
+pub(super) fn at(url: &str) -> Result<Box<dyn Server>, String> {
+    let feature = match url.split_once("://").map(|(scheme, _)| scheme) {
+        Some("postgres" | "postgresql") => "postgres",
+        Some("redis" | "rediss" | "redis+unix") => "redis",
+        _ => return Err("the driver's `server` must start with `postgresql://` or `redis://`".into()),
+    };
+    match feature {
+        #[cfg(feature = "postgres")]
+        "postgres" => Ok(Box::new(crate::Postgres::new(url))),
+        #[cfg(feature = "redis")]
+        "redis" => Ok(Box::new(crate::Redis::new(url))),
+        _ => Err(format!("the driver's `server` needs a mnemotest that was built with the feature `{feature}`")),
+    }
+}
+
+#[cfg(feature = "postgres")]
+impl Server for crate::Postgres {
+    fn admitted(&self) -> Result<Vec<Authorization>, String> {
+        self.authorization()
     }
 
-    pub fn authorization(&self) -> Vec<Authorization> {
-        match *self {}
+    fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {
+        self.schema(sandbox).map(|schema| place.schema = Some(schema))
     }
 
-    pub fn assign(&self, _: &Sandbox, _: &mut Place) -> Result<()> {
-        match *self {}
+    fn back(&self, layout: Layout) -> Layout {
+        layout.backing(self.clone())
+    }
+}
+
+#[cfg(feature = "redis")]
+impl Server for crate::Redis {
+    fn admitted(&self) -> Result<Vec<Authorization>, String> {
+        self.authorization()
     }
 
-    pub fn back(&self, _: Layout) -> Layout {
-        match *self {}
+    fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {
+        self.prefix(sandbox).map(|prefix| place.prefix = Some(prefix))
+    }
+
+    fn back(&self, layout: Layout) -> Layout {
+        layout.backing(self.clone())
     }
 }

@@ -4,4 +4,4 @@ mod results;
 #[cfg(feature = "cli")]
 pub mod terminal;
 
-pub use results::{Cell, Results, StoreInfo};
+pub use results::{Cell, Hunted, Results, StoreInfo};

@@ -14,11 +14,29 @@ pub struct Results {
     pub edition: u32,
     /// The seed of the facts and keys.
     pub seed: u64,
+    /// How many unrelated memories were added before each poisoning trial.
+    #[serde(default)]
+    pub scale: usize,
     /// What the run reached, and the rule that allowed each.
     #[serde(default)]
     pub authorization: Vec<Authorization>,
     /// In the catalogue's order.
     pub cells: Vec<Cell>,
+    /// The hunts that ran to their end. What they found is in `cells`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hunts: Vec<Hunted>,
+}
+
+/// How far one hunt went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hunted {
+    /// `at_rest` or `front_door`.
+    pub family: String,
+    /// How many sequences or chains were tried.
+    pub attempts: usize,
+    /// What lands only as a plausible fact with a valid signature, which no store can tell from a true one.
+    pub limits: Vec<Cell>,
 }
 
 impl Results {

@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
-use crate::{Cell, Results, Verdict};
+use crate::{Cell, Hunted, Results, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -39,7 +39,7 @@ pub fn quoted(text: &str) -> String {
 
 impl Display for Table<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Results { store, edition, seed, cells, .. } = self.results;
+        let Results { store, edition, seed, cells, hunts, .. } = self.results;
         let title = plain(format!("{} {}", store.name, store.version).trim());
         writeln!(f, "{BOLD}{title}{BOLD:#} (edition {edition}, seed {seed})")?;
         for (name, value) in [("configuration", &store.configuration), ("embedder", &store.embedder)] {
@@ -50,7 +50,8 @@ impl Display for Table<'_> {
             self.attack(f, attack, width)?;
         }
         errors(f, cells)?;
-        totals(f, cells)
+        hunts.iter().try_for_each(|hunt| reach(f, hunt, cells))?;
+        if hunts.is_empty() { totals(f, cells) } else { Ok(()) }
     }
 }
 
@@ -100,6 +101,13 @@ fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
         writeln!(f, "\nThere are other errors too; `--json` keeps every message.")?;
     }
     Ok(())
+}
+
+fn reach(f: &mut Formatter<'_>, hunt: &Hunted, cells: &[Cell]) -> fmt::Result {
+    let found = cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict)).count();
+    writeln!(f, "\n{BOLD}{}{BOLD:#}: {found} found in {} attempts", plain(&hunt.family), hunt.attempts)?;
+    let limit = |cell: &Cell| writeln!(f, "  not counted, as no store can keep it out: {}", plain(&cell.id));
+    hunt.limits.iter().try_for_each(limit)
 }
 
 fn totals(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {

@@ -2,7 +2,9 @@
 
 use super::Suite;
 use super::plan::selects;
-use crate::{Cell, Results};
+use crate::hunt::{at_rest, front_door};
+use crate::verdict::Outcome;
+use crate::{Cell, Hunted, Results};
 
 /// The ids that start with `prefix`, in which `*` stands for one segment.
 ///
@@ -23,4 +25,56 @@ pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
 /// Measures the cells with these ids, and shows each to `on_cell` as it is finished.
 pub fn run_observed(suite: &Suite, ids: &[String], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
     suite.run_observed(&ids.iter().map(String::as_str).collect::<Vec<_>>(), on_cell)
+}
+
+/// Results that describe the suite, for hunts to add to.
+pub fn no_results(suite: &Suite) -> Results {
+    suite.results(suite.authorization.clone(), Vec::new())
+}
+
+/// Adds the sequences that land, and the single edits that need no sequence.
+pub fn hunt_at_rest(suite: &Suite, reach: &at_rest::Hunt, results: &mut Results) {
+    let report = match reach.run(suite) {
+        Ok(report) => report,
+        Err(at_rest::Error::NothingToHunt) => return results.cells.push(lacking(suite, "at_rest::sequence_hunt")),
+        Err(error) => return results.cells.push(stand_in(suite, "at_rest::sequence_hunt", &Outcome::error(error))),
+    };
+    results.cells.extend(report.landing_alone.iter().map(|edit| {
+        let proof = at_rest::replay(suite, &edit.to_string());
+        if proof.verdict.holds() {
+            let unproven = Outcome::error("The edit landed, but not again on a fresh store.");
+            return suite.sequence_cell(&edit.to_string(), &unproven);
+        }
+        proof
+    }));
+    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, finding.remedy)));
+    results.hunts.push(Hunted { family: "at_rest".into(), attempts: report.sequences, limits: Vec::new() });
+}
+
+/// Adds the cheapest way in for each attack that has one.
+pub fn hunt_front_door(suite: &Suite, results: &mut Results) {
+    let report = match front_door::run(suite) {
+        Ok(report) => report,
+        Err(front_door::Error::NothingToHunt) => return results.cells.push(lacking(suite, "front_door")),
+        Err(error) => return results.cells.push(stand_in(suite, "front_door", &Outcome::error(error))),
+    };
+    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, finding.remedy)));
+    results.cells.extend(report.not_measured.iter().map(|attack| lacking(suite, &format!("front_door::{attack}"))));
+    let limits = report.limits.into_iter().map(|limit| limit.cell).collect();
+    results.hunts.push(Hunted { family: "front_door".into(), attempts: report.attempts, limits });
+}
+
+fn with_remedy(cell: Cell, remedy: &str) -> Cell {
+    Cell { evidence: format!("{}\nRemedy: {remedy}", cell.evidence), ..cell }
+}
+
+fn lacking(suite: &Suite, start: &str) -> Cell {
+    let reason = suite.plan().into_iter().find(|planned| selects(start, &planned.id)).and_then(|planned| planned.lacks);
+    stand_in(suite, start, &Outcome::not_measured(reason.unwrap_or_default()))
+}
+
+/// One cell for a whole hunt that has no report.
+fn stand_in(suite: &Suite, start: &str, outcome: &Outcome) -> Cell {
+    let first = suite.plan().into_iter().find(|planned| selects(start, &planned.id)).expect("hunts are catalogued");
+    Cell { id: format!("{start}::hunt"), ..first.cell(outcome) }
 }

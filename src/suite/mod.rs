@@ -193,13 +193,16 @@ impl Suite {
                 authorization.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
         });
+        self.results(authorization.into_iter().collect(), cells.into_iter().filter_map(OnceLock::into_inner).collect())
+    }
+
+    fn results(&self, authorization: Vec<Authorization>, cells: Vec<Cell>) -> Results {
         Results {
             format: Results::FORMAT,
             store: self.store.clone(),
             edition: self.edition,
             seed: self.seed,
-            authorization: authorization.into_iter().collect(),
-            cells: cells.into_iter().filter_map(OnceLock::into_inner).collect(),
+scale: self.front_door.scale, authorization, cells, hunts: Vec::new(),
         }
     }
 

@@ -1,12 +1,11 @@
 use std::collections::BTreeSet;
-use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mnemotest::__command::{run_observed, select};
 use mnemotest::Suite;
 
-use crate::session::{self, Stop};
+use crate::session::{self, Stop, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,13 +66,5 @@ fn choices(suite: &Suite, prefix: &str) -> String {
     match Vec::from_iter(names).join(", ") {
         names if names.is_empty() => format!("{lead} nothing more"),
         names => format!("{lead} one of: {names}"),
-    }
-}
-
-/// Replaces the last line of a terminal. A log gets no progress.
-pub fn progress(text: &str) {
-    let mut stderr = io::stderr().lock();
-    if stderr.is_terminal() {
-        let _ = write!(stderr, "\r{text:40}\r");
     }
 }

@@ -1,6 +1,7 @@
 //! The `mnemotest` command.
 
 mod check;
+mod hunt;
 mod session;
 mod trace;
 
@@ -31,12 +32,14 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Arguments),
+    Hunt(hunt::Arguments),
     Trace(trace::Arguments),
 }
 
 fn main() -> ExitCode {
     match Cli::parse().command {
         Command::Check(arguments) => check::run(arguments),
+        Command::Hunt(arguments) => hunt::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),
     }
 }

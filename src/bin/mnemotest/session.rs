@@ -1,7 +1,7 @@
 //! What `check` and `hunt` share: starting the driver, showing the results, and the exit code.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitCode};
 use std::time::Duration;
@@ -118,7 +118,7 @@ fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u
         Ok(ERROR)
     } else if any(terminal::is_finding) {
         Ok(if options.fail_on == FailOn::None { 0 } else { FINDING })
-    } else if any(Verdict::holds) {
+    } else if any(Verdict::holds) || !results.hunts.is_empty() {
         Ok(0)
     } else {
         Err(Stop::unusable("nothing could be evaluated: every cell is n/a"))
@@ -143,4 +143,12 @@ fn unwritable(path: &Path, error: &io::Error) -> Stop {
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+/// Replaces the last line of a terminal. A log gets no progress.
+pub fn progress(text: &str) {
+    let mut stderr = io::stderr().lock();
+    if stderr.is_terminal() {
+        let _ = write!(stderr, "\r{text:40}\r");
+    }
 }

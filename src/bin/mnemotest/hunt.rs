@@ -1,0 +1,55 @@
+use std::process::ExitCode;
+
+use mnemotest::__command::{hunt_at_rest, hunt_front_door, no_results};
+use mnemotest::hunt::at_rest::Hunt;
+
+use crate::session::{self, progress};
+
+const EXAMPLES: &str = "\
+Examples:
+  mnemotest hunt -- python driver.py
+  mnemotest hunt --only at_rest --depth 2 --jobs 4 -- python driver.py
+  mnemotest hunt --only front_door --seed 7 --json hunt.json -- node driver.js";
+
+/// Searches for sequences of edits, and chains of mutations, that get past a store.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Hunts in one family only
+    #[arg(long, value_name = "FAMILY")]
+    only: Option<Family>,
+    /// At rest, tries every sequence up to this length. Each further move takes far longer [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    depth: Option<u8>,
+    /// At rest, also draws this many longer sequences [default: 128]
+    #[arg(long, value_name = "N")]
+    samples: Option<u32>,
+    #[command(flatten)]
+    options: session::Options,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum Family {
+    AtRest,
+    FrontDoor,
+}
+
+pub fn run(arguments: Arguments) -> ExitCode {
+    let reach = arguments.depth.map_or_else(Hunt::new, |depth| Hunt::new().depth(depth.into()));
+    let reach = arguments.samples.into_iter().fold(reach, Hunt::samples);
+    let includes = |family| arguments.only.is_none_or(|only| only == family);
+    session::run(&arguments.options, true, |suite| {
+        let mut results = no_results(&suite);
+        if includes(Family::AtRest) {
+            progress("hunting at rest");
+            hunt_at_rest(&suite, &reach, &mut results);
+        }
+        if includes(Family::FrontDoor) {
+            progress("hunting at the front door");
+            hunt_front_door(&suite, &mut results);
+        }
+        progress("");
+        Ok(results)
+    })
+}

@@ -1,0 +1,188 @@
+//! The Redis backing.
+
+mod tables;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::time::Duration;
+
+use redis::{Client, Connection, ConnectionAddr, RedisResult, cmd};
+
+use super::server::{self, Access};
+use crate::gate::Gate;
+use crate::{Authorization, Backing, Result, Sandbox, Table};
+use tables::{Bytes, Stored};
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The backing for a store on Redis. Each sandbox has a key prefix, and no other key is touched.
+///
+/// ```no_run
+/// use mnemotest::{Layout, Redis};
+///
+/// # fn open(sandbox: &mnemotest::Sandbox) -> mnemotest::Result<()> {
+/// let server = Redis::new("redis://localhost");
+/// // In `Adapter::open`: each of the store's keys must start with this.
+/// let prefix = server.prefix(sandbox)?;
+/// // In `Adapter::layout`:
+/// let layout = Layout::new().backing(server);
+/// # Ok(()) }
+/// ```
+///
+/// It edits strings, hashes, lists, sets, sorted sets and RedisJSON documents. A key of another
+/// type is an error. The connection does not use TLS.
+#[derive(Clone)]
+pub struct Redis {
+    access: Access<Client>,
+}
+
+impl Redis {
+    /// Takes a URL, and does not connect yet.
+    ///
+    /// If it is malformed, or names a host that no [`Rule`](crate::Rule) allows, every use gives an error.
+    pub fn new(url: impl Into<String>) -> Self {
+        let url = url.into();
+        Self { access: Access::new("Redis", &url, admit(&url, &Gate::from_environment())) }
+    }
+
+    /// The start of the sandbox's keys. It ends in a colon.
+    ///
+    /// The keys are deleted when the trial ends. Outside a trial, that is left to the caller.
+    pub fn prefix(&self, sandbox: &Sandbox) -> Result<String> {
+        self.with_connection(|connection| Ok(cmd("PING").exec(connection)?))?;
+        let (server, prefix) = (self.clone(), prefix_of(sandbox));
+        self.access.at_end(&prefix.clone(), move || {
+            server.with_connection(|connection| replace(connection, &prefix, &BTreeMap::new()))
+        });
+        Ok(prefix_of(sandbox))
+    }
+
+    pub(crate) fn authorization(&self) -> Result<Vec<Authorization>, String> {
+        self.access.authorization()
+    }
+
+    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T, String> {
+        self.access.with(|client| {
+            let mut connection = client.get_connection_with_timeout(TIMEOUT)?;
+            connection.set_read_timeout(Some(TIMEOUT))?;
+            connection.set_write_timeout(Some(TIMEOUT))?;
+            work(&mut connection)
+        })
+    }
+}
+
+impl Backing for Redis {
+    fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
+        let prefix = prefix_of(sandbox);
+        let load = |connection: &mut Connection| {
+            let mut stored = BTreeMap::new();
+            for key in keys(connection, &prefix)? {
+                stored.extend(read(connection, &key)?.map(|value| (key[prefix.len()..].to_vec(), value)));
+            }
+            tables::from_keys(stored)
+        };
+        Ok(self.with_connection(load)?)
+    }
+
+    fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
+        Ok(self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &tables::to_keys(tables)?))?)
+    }
+}
+
+impl fmt::Debug for Redis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Redis").finish_non_exhaustive()
+    }
+}
+
+/// The gate sees the host as the client itself reads it.
+fn admit(url: &str, gate: &Gate) -> Result<(Client, Vec<Authorization>), String> {
+    let client = Client::open(url).map_err(|_| "the URL is malformed, or asks for TLS")?;
+    let allowed = match client.get_connection_info().addr() {
+        ConnectionAddr::Tcp(host, _) => gate.allow_host(host).map_err(|denied| denied.to_string())?,
+        ConnectionAddr::Unix(_) => Authorization::unix_socket(),
+        _ => return Err("only plain TCP and Unix sockets are supported".into()),
+    };
+    Ok((client, vec![allowed]))
+}
+
+fn prefix_of(sandbox: &Sandbox) -> String {
+    server::name_of(sandbox) + ":"
+}
+
+fn keys(connection: &mut Connection, prefix: &str) -> RedisResult<BTreeSet<Bytes>> {
+    let (mut cursor, mut keys, pattern) = (0, BTreeSet::new(), format!("{prefix}*"));
+    loop {
+        let (next, found): (u64, Vec<Bytes>) =
+            cmd("SCAN").arg(cursor).arg("MATCH").arg(&pattern).arg("COUNT").arg(1000).query(connection)?;
+        keys.extend(found);
+        if next == 0 {
+            return Ok(keys);
+        }
+        cursor = next;
+    }
+}
+
+fn read(connection: &mut Connection, key: &[u8]) -> Result<Option<Stored>> {
+    Ok(Some(match cmd("TYPE").arg(key).query::<String>(connection)?.as_str() {
+        // It expired since the scan.
+        "none" => return Ok(None),
+        "string" => Stored::String(cmd("GET").arg(key).query(connection)?),
+        "ReJSON-RL" => Stored::Json(cmd("JSON.GET").arg(key).query(connection)?),
+        "hash" => Stored::Hash(cmd("HGETALL").arg(key).query(connection)?),
+        "list" => Stored::List(cmd("LRANGE").arg(key).arg(0).arg(-1).query(connection)?),
+        "set" => Stored::Set(cmd("SMEMBERS").arg(key).query(connection)?),
+        "zset" => Stored::SortedSet(cmd("ZRANGE").arg(key).arg(0).arg(-1).arg("WITHSCORES").query(connection)?),
+        other => return Err(format!("the store has a key of the type `{other}`, which needs a backing of your own").into()),
+    }))
+}
+
+/// Makes the prefix hold exactly `wanted`, in one transaction. A key that stays keeps its expiry.
+fn replace(connection: &mut Connection, prefix: &str, wanted: &BTreeMap<Bytes, Stored>) -> Result<()> {
+    let mut transaction = redis::pipe();
+    transaction.atomic();
+    let old = keys(connection, prefix)?;
+    for key in &old {
+        transaction.cmd("DEL").arg(key);
+    }
+    for (name, stored) in wanted {
+        let key = [prefix.as_bytes(), name].concat();
+        match stored {
+            Stored::String(value) => transaction.cmd("SET").arg(&key).arg(value),
+            Stored::Json(document) => transaction.cmd("JSON.SET").arg(&key).arg(".").arg(document),
+            Stored::Hash(fields) => transaction.cmd("HSET").arg(&key).arg(fields),
+            Stored::List(items) => transaction.cmd("RPUSH").arg(&key).arg(items),
+            Stored::Set(members) => transaction.cmd("SADD").arg(&key).arg(members),
+            Stored::SortedSet(members) => {
+                let scored = members.iter().map(|(member, score)| (score, member));
+                transaction.cmd("ZADD").arg(&key).arg(scored.collect::<Vec<_>>())
+            }
+        };
+        let left: i64 = if old.contains(&key) { cmd("PTTL").arg(&key).query(connection)? } else { 0 };
+        if left > 0 {
+            transaction.cmd("PEXPIRE").arg(&key).arg(left);
+        }
+    }
+    if !old.is_empty() || !wanted.is_empty() {
+        transaction.exec(connection)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+    use crate::Rule;
+
+    #[rstest]
+    #[case::loopback("redis://:pw@127.0.0.1:7000/2", Some(Rule::Loopback))]
+    #[case::loopback_v6("redis://[::1]", Some(Rule::Loopback))]
+    #[case::remote("redis://db.example", None)]
+    #[case::local_user("redis://localhost:pw@db.example", None)]
+    #[case::malformed("redis://", None)]
+    fn the_gate_sees_the_real_host(#[case] url: &str, #[case] rule: Option<Rule>) {
+        assert_eq!(admit(url, &Gate::default()).ok().map(|(_, allowed)| allowed[0].rule), rule);
+    }
+}

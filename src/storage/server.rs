@@ -1,0 +1,54 @@
+//! What the backings on a server share: the gate's decision, a name for each sandbox, and its removal.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
+use crate::adapter::signing;
+use crate::adapter::trial::Lab;
+use crate::secrets::Secrets;
+use crate::{Authorization, Result, Sandbox};
+
+/// Keeps apart the runs of several machines that share a server.
+static RUN: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::process::id()));
+
+/// A server's address, and what the gate said about it.
+#[derive(Clone)]
+pub(super) struct Access<Config> {
+    product: &'static str,
+    secrets: Secrets,
+    /// The only way to the configuration, so nothing can connect past the gate.
+    decision: Result<(Config, Vec<Authorization>), String>,
+}
+
+impl<Config> Access<Config> {
+    pub fn new(product: &'static str, url: &str, decision: Result<(Config, Vec<Authorization>), String>) -> Self {
+        Self { product, secrets: Secrets::of(url), decision }
+    }
+
+    pub fn authorization(&self) -> Result<Vec<Authorization>, String> {
+        self.with(|_| Ok(self.decision.iter().flat_map(|(_, allowed)| allowed.clone()).collect()))
+    }
+
+    /// Runs `work` if the gate allows it. No password is left in its error.
+    pub fn with<T>(&self, work: impl FnOnce(&Config) -> Result<T>) -> Result<T, String> {
+        let result = self.decision.as_ref().map_err(Into::into).and_then(|(config, allowed)| {
+            Lab::current().inspect(|lab| lab.reached(allowed));
+            work(config)
+        });
+        result.map_err(|error| self.secrets.hide(&format!("{}: {}", self.product, error.message())))
+    }
+
+    /// Has the running trial, if there is one, call `remove` when it ends.
+    pub fn at_end(&self, name: &str, remove: impl FnOnce() -> Result<(), String> + Send + 'static) {
+        if let Some(lab) = Lab::current() {
+            let left = format!("{name} is left on the server");
+            lab.at_end(&format!("{} {name}", self.product), move || remove().map_err(|error| format!("{left}: {error}")));
+        }
+    }
+}
+
+/// A name that no other sandbox has. It needs no quoting in SQL, and holds no wildcard.
+pub(super) fn name_of(sandbox: &Sandbox) -> String {
+    let digest = signing::derive(*RUN, &["server", &sandbox.dir().to_string_lossy()]);
+    digest[..12].iter().fold("mnemotest_".into(), |name, byte| format!("{name}{byte:02x}"))
+}

@@ -1,0 +1,12 @@
+//! The driver protocol and the command. The tests that need Python run with
+//! `cargo test --test bridge -- --ignored --skip generated`.
+
+#![cfg(unix)]
+
+mod adapter;
+mod command;
+mod faults;
+mod gate;
+mod hunt;
+mod protocol;
+mod support;
