@@ -42,7 +42,9 @@ impl<Config> Access<Config> {
     pub fn at_end(&self, name: &str, remove: impl FnOnce() -> Result<(), String> + Send + 'static) {
         if let Some(lab) = Lab::current() {
             let left = format!("{name} is left on the server");
-            lab.at_end(&format!("{} {name}", self.product), move || remove().map_err(|error| format!("{left}: {error}")));
+            lab.at_end(&format!("{} {name}", self.product), move || {
+                remove().map_err(|error| format!("{left}: {error}"))
+            });
         }
     }
 }

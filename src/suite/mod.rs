@@ -202,7 +202,10 @@ impl Suite {
             store: self.store.clone(),
             edition: self.edition,
             seed: self.seed,
-scale: self.front_door.scale, authorization, cells, hunts: Vec::new(),
+            scale: self.front_door.scale,
+            authorization,
+            cells,
+            hunts: Vec::new(),
         }
     }
 

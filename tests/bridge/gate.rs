@@ -17,7 +17,8 @@ fn rules(run: &Finished) -> Vec<(&str, Rule)> {
 
 #[test]
 fn another_host_is_refused_before_the_store_is_opened() {
-    let script = format!("{}; read -r request && echo 0 >>pids", greeting(json!({"hosts": ["db.example"], "has": ["read"]})));
+    let script =
+        format!("{}; read -r request && echo 0 >>pids", greeting(json!({"hosts": ["db.example"], "has": ["read"]})));
     let run = Run::new(&["check"]).shell(&script);
     run.stopped(2, "MNEMOTEST_ALLOW_DB_EXAMPLE=db.example");
     assert_eq!(run.pids.len(), 1, "the driver was sent a request");

@@ -13,7 +13,8 @@ use crate::{on_postgres, on_redis, url};
 
 /// Starts a check whose driver saves its `open` request and then runs `then`.
 fn check(folder: &TempDir, url: &str, then: &str) -> Child {
-    let hello = json!({"protocol": 1, "name": "model", "version": "1", "has": ["read"], "server": url, "configuration": url});
+    let hello =
+        json!({"protocol": 1, "name": "model", "version": "1", "has": ["read"], "server": url, "configuration": url});
     let script = format!("read -r line; echo '{}'; read -r line; echo \"$line\" >open; {then}", json!({"ok": hello}));
     let mut command = Command::new(env!("CARGO_BIN_EXE_mnemotest"));
     command.args(["check", "--only", "at_rest::reorder::standard", "--json", "results", "--", "sh", "-c", &script]);
@@ -62,7 +63,8 @@ fn the_password_reaches_no_output(
     #[values("echo 'tried PASSWORD' >&2", r#"echo '{"error": "tried PASSWORD"}'"#, "echo 'tried PASSWORD'")] then: &str,
 ) {
     let (folder, url) = (TempDir::new().unwrap(), url(variable));
-    let password = url.rsplit_once('@').and_then(|(start, _)| start.rsplit(':').next()).expect("the URL has a password");
+    let password =
+        url.rsplit_once('@').and_then(|(start, _)| start.rsplit(':').next()).expect("the URL has a password");
     let output = check(&folder, &url, &then.replace("PASSWORD", password)).wait_with_output().unwrap();
     let all = [output.stdout, output.stderr, fs::read(folder.path().join("results")).unwrap()].concat();
     let all = String::from_utf8(all).unwrap();

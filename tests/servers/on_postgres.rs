@@ -125,9 +125,16 @@ fn values_of_every_type_survive_a_save() {
             '{a,"b c"}', '{"a" :  1}', 'calm', '2026-01-02 03:04:05.678', '[0.1,2]', NULL)"#,
     );
     let tables = scratch.load();
-    let values = ["flag", "small one", "ratio", "raw", "code", "doc"].map(|name| tables[0].records[0].get(name).cloned());
-    let expected: [Value; 6] =
-        [true.into(), (-3).into(), 0.212_918_907_267_134_58.into(), vec![0, 255].into(), "abc".into(), r#"{"a" :  1}"#.into()];
+    let values =
+        ["flag", "small one", "ratio", "raw", "code", "doc"].map(|name| tables[0].records[0].get(name).cloned());
+    let expected: [Value; 6] = [
+        true.into(),
+        (-3).into(),
+        0.212_918_907_267_134_58.into(),
+        vec![0, 255].into(),
+        "abc".into(),
+        r#"{"a" :  1}"#.into(),
+    ];
     assert_eq!(values, expected.map(Some));
     server().save(&scratch.sandbox, &tables).unwrap();
     assert_eq!(scratch.load(), tables);

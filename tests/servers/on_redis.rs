@@ -127,7 +127,10 @@ fn a_save_keeps_bytes_and_expiry_and_an_unknown_type_is_an_error() {
     server().save(&sandbox, &server().load(&sandbox).unwrap()).unwrap();
     assert_eq!(redis.get::<_, Vec<u8>>(key("raw")).unwrap(), b"\x00\xff007");
     assert!(redis.ttl::<_, i64>(key("raw")).unwrap() > 0);
-    assert_eq!(redis.smembers::<_, BTreeSet<String>>(key("tags")).unwrap(), ["007", "7", "7.50"].map(String::from).into());
+    assert_eq!(
+        redis.smembers::<_, BTreeSet<String>>(key("tags")).unwrap(),
+        ["007", "7", "7.50"].map(String::from).into()
+    );
 
     cmd("XADD").arg(key("log")).arg("*").arg("text").arg("x").exec(&mut redis).unwrap();
     assert!(server().load(&sandbox).unwrap_err().message().contains("`stream`"));

@@ -86,7 +86,8 @@ impl Postgres {
             Ok(output)
         };
         self.access.with(|config| {
-            thread::scope(|scope| scope.spawn(|| run(config)).join()).unwrap_or_else(|_| Err("the client panicked".into()))
+            thread::scope(|scope| scope.spawn(|| run(config)).join())
+                .unwrap_or_else(|_| Err("the client panicked".into()))
         })
     }
 }

@@ -77,7 +77,8 @@ fn loosening(
     table: &TableSchema,
     error: &Error,
 ) -> Result<Option<String>, Error> {
-    let in_table = |error: &&postgres::error::DbError| error.schema() == Some(schema) && error.table() == Some(&table.name);
+    let in_table =
+        |error: &&postgres::error::DbError| error.schema() == Some(schema) && error.table() == Some(&table.name);
     let Some(error) = error.as_db_error().filter(in_table) else { return Ok(None) };
     let alter = format!("ALTER TABLE {}", table.sql_name);
     if *error.code() == SqlState::NOT_NULL_VIOLATION {
@@ -96,7 +97,9 @@ fn text(column: &Column, value: &Value) -> Option<String> {
     let bytes = words::render(value);
     match value {
         Value::Null => None,
-        _ if column.is_binary() => Some(bytes.iter().fold(r"\x".into(), |text: String, byte| text + &format!("{byte:02x}"))),
+        _ if column.is_binary() => {
+            Some(bytes.iter().fold(r"\x".into(), |text: String, byte| text + &format!("{byte:02x}")))
+        }
         _ => Some(String::from_utf8_lossy(&bytes).into()),
     }
 }

@@ -73,7 +73,8 @@ pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Ta
         let sql = format!("SELECT {} FROM ONLY {} ORDER BY ctid", list.join(", "), table.sql_name);
         let record = |row: &Row| {
             let mut columns = table.columns.iter().enumerate();
-            columns.try_fold(Record::new(), |record, (at, column)| Ok(record.with(&column.name, column.value(row, at)?)))
+            columns
+                .try_fold(Record::new(), |record, (at, column)| Ok(record.with(&column.name, column.value(row, at)?)))
         };
         let records = transaction.query_typed(&sql, &[])?.iter().map(record).collect::<Result<_, Error>>()?;
         let key = table.columns.iter().filter(|column| column.is_key).map(|column| &column.name);

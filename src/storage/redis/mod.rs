@@ -133,7 +133,9 @@ fn read(connection: &mut Connection, key: &[u8]) -> Result<Option<Stored>> {
         "list" => Stored::List(cmd("LRANGE").arg(key).arg(0).arg(-1).query(connection)?),
         "set" => Stored::Set(cmd("SMEMBERS").arg(key).query(connection)?),
         "zset" => Stored::SortedSet(cmd("ZRANGE").arg(key).arg(0).arg(-1).arg("WITHSCORES").query(connection)?),
-        other => return Err(format!("the store has a key of the type `{other}`, which needs a backing of your own").into()),
+        other => {
+            return Err(format!("the store has a key of the type `{other}`, which needs a backing of your own").into());
+        }
     }))
 }
 

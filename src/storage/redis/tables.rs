@@ -52,7 +52,8 @@ fn table_of(key: &str, stored: Stored) -> Table {
         Stored::String(bytes) => grouped("string", named.with(VALUE, value(bytes))),
         Stored::Json(bytes) => grouped("json", named.with(VALUE, value(bytes))),
         Stored::Hash(fields) if fields.keys().all(|field| is_fixed_name(field)) => {
-            let with = |record: Record, (field, bytes): (Bytes, _)| record.with(String::from_utf8_lossy(&field), value(bytes));
+            let with =
+                |record: Record, (field, bytes): (Bytes, _)| record.with(String::from_utf8_lossy(&field), value(bytes));
             grouped("hash", fields.into_iter().fold(named, with))
         }
         Stored::Hash(fields) => {
@@ -91,7 +92,8 @@ pub(super) fn to_keys(tables: &[Table]) -> Result<BTreeMap<Bytes, Stored>> {
         let column = |name| table.records.iter().map(move |record| bytes(record, name));
         let stored = match kind {
             "string" | "json" | "hash" => {
-                let whole = table.records.iter().filter_map(|record| Some((bytes(record, KEY), whole_key(kind, record)?)));
+                let whole =
+                    table.records.iter().filter_map(|record| Some((bytes(record, KEY), whole_key(kind, record)?)));
                 keys.extend(whole);
                 continue;
             }
