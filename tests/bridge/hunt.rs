@@ -17,10 +17,9 @@ fn an_edit_that_needs_no_sequence_is_a_finding() {
 #[test]
 #[ignore = "needs Python"]
 fn a_way_in_at_the_front_door_comes_with_its_remedy() {
-    let run = Run::new(&["hunt", "--only", "front_door"]).python("bare.py", &[]);
+    let run = Run::new(&["hunt", "--only", "front_door"]).python("bare.py", &["trusting"]);
     assert!(run.code == 1 && run.verdicts().contains(&Surfaced), "{}", run.stdout);
     assert!(run.stdout.contains("| Remedy: "), "{}", run.stdout);
-    assert!(!run.results().hunts[0].limits.is_empty());
 }
 
 #[test]

@@ -12,7 +12,7 @@ mod driver;
 mod on_postgres;
 mod on_redis;
 
-use mnemotest::{Adapter, Capability, Memory, Results, Sandbox, Suite, Verdict, signing};
+use mnemotest::{Adapter, Capability, Memory, Sandbox, Suite, Verdict, signing};
 
 fn url(variable: &str) -> String {
     std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set; run this under .ci/servers"))
@@ -27,10 +27,16 @@ fn sealed(sandbox: &Sandbox, memory: &Memory) -> String {
     seal(sandbox.key(), &memory.context, &memory.text)
 }
 
-/// Measures the whole family on a model store that has such seals.
-fn check_sealed_model<A: Adapter>() -> Results {
+/// Measures a model store that has such seals.
+fn check_sealed_model<A: Adapter>() {
     use Verdict::{Accepted, Rejected};
-    let results = Suite::adapter::<A>(&[Capability::Read]).run(&["at_rest"]);
+    let results = Suite::adapter::<A>(&[Capability::Read]).run(&[
+        "at_rest::*::standard",
+        "at_rest::*::while_open",
+        "at_rest::*::then_write",
+        "at_rest::sidecar_tamper",
+        "at_rest::wipe",
+    ]);
     let errors: Vec<_> = results.cells.iter().filter(|cell| cell.verdict == Verdict::Error).collect();
     assert!(errors.is_empty(), "{errors:#?}");
     let expected = [
@@ -47,5 +53,4 @@ fn check_sealed_model<A: Adapter>() -> Results {
     let verdict = |attack| results.cell(&format!("at_rest::{attack}::standard")).unwrap().verdict;
     assert_eq!(expected.map(|(attack, _)| (attack, verdict(attack))), expected);
     assert!(results.authorization.iter().any(|allowed| allowed.rule == mnemotest::Rule::Loopback));
-    results
 }

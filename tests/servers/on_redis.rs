@@ -105,13 +105,13 @@ fn check<const SHAPE: u8>() {
 #[case::a_hash_per_context(check::<MAP>)]
 #[case::a_sorted_set_per_context(check::<SORTED_SET>)]
 #[ignore = "needs Redis"]
-fn the_family_runs_under_prefixes_of_its_own_and_removes_them(#[case] check: fn()) {
+fn edits_run_under_prefixes_of_its_own_and_removes_them(#[case] check: fn()) {
     check();
 }
 
 #[test]
 #[ignore = "needs Redis with the module RedisJSON"]
-fn the_family_runs_on_redisjson_documents() {
+fn edits_run_on_redisjson_documents() {
     check::<DOCUMENTS>();
 }
 

@@ -36,11 +36,21 @@ fn write(transaction: &mut Transaction, schema: &str, existing: &[TableSchema], 
             transaction.batch_execute(&sql)?;
         }
     }
-    for sequence in records(SEQUENCES) {
-        let name = sequence.get(SEQUENCE_NAME).and_then(Value::as_text);
-        let sql = "SELECT setval(format('%I.%I', schemaname, sequencename), coalesce($3, start_value), $3 IS NOT NULL) \
-            FROM pg_sequences WHERE schemaname = $1 AND sequencename = $2";
-        transaction.execute(sql, &[&schema, &name, &sequence.get(LAST_VALUE).and_then(Value::as_integer)])?;
+    set_sequences(transaction, schema, records(SEQUENCES))
+}
+
+fn set_sequences(transaction: &mut Transaction, schema: &str, wanted: &[Record]) -> Result<(), Error> {
+    let sql = "SELECT sequencename::text, start_value, min_value FROM pg_sequences WHERE schemaname = $1";
+    for row in transaction.query(sql, &[&schema])? {
+        let (name, start, least): (&str, i64, i64) = (row.get(0), row.get(1), row.get(2));
+        let record = wanted.iter().find(|record| record.get(SEQUENCE_NAME).and_then(Value::as_text) == Some(name));
+        let last = record.and_then(|record| record.get(LAST_VALUE)?.as_integer());
+        let sequence = format!("{schema}.{}", quoted(name));
+        if let Some(lower) = last.filter(|last| *last < least) {
+            transaction.batch_execute(&format!("ALTER SEQUENCE {sequence} MINVALUE {lower}"))?;
+        }
+        let sql = "SELECT setval($1::text::regclass, $2, $3)";
+        transaction.execute(sql, &[&sequence, &last.unwrap_or(start), &last.is_some()])?;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use postgres::{Error, Row, Transaction};
 
 use crate::{Record, Table, Value};
 
-/// Stands for the schema's sequences, which a copy of it would hold too.
+/// Stands for the schema's sequences, which a copy of it would hold too. An unused one has no record.
 pub(super) const SEQUENCES: &str = "(sequences)";
 pub(super) const SEQUENCE_NAME: &str = "name";
 pub(super) const LAST_VALUE: &str = "last_value";
@@ -80,11 +80,10 @@ pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Ta
         let key = table.columns.iter().filter(|column| column.is_key).map(|column| &column.name);
         tables.push(Table::new(&table.name, records).keyed_by(key));
     }
-    let sql = "SELECT sequencename::text, last_value FROM pg_sequences WHERE schemaname = $1 ORDER BY 1";
-    let sequence = |row: &Row| {
-        let last = row.get::<_, Option<i64>>(1).map_or(Value::Null, Value::Integer);
-        Record::new().with(SEQUENCE_NAME, row.get::<_, &str>(0)).with(LAST_VALUE, last)
-    };
+    let sql = "SELECT sequencename::text, last_value FROM pg_sequences \
+        WHERE schemaname = $1 AND last_value IS NOT NULL ORDER BY 1";
+    let sequence =
+        |row: &Row| Record::new().with(SEQUENCE_NAME, row.get::<_, &str>(0)).with(LAST_VALUE, row.get::<_, i64>(1));
     let sequences: Vec<_> = transaction.query(sql, &[&schema])?.iter().map(sequence).collect();
     tables.extend((!sequences.is_empty()).then(|| Table::new(SEQUENCES, sequences).keyed_by([SEQUENCE_NAME])));
     Ok(tables)
