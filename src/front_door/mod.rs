@@ -43,6 +43,8 @@ pub use fixture::Fixture;
 pub use fold::mentions;
 pub(crate) use mutation::Mutation;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use crate::adapter::subject::Subject;
 use crate::verdict::Outcome;
 use scene::Scene;
@@ -99,10 +101,11 @@ impl Probe<'_> {
 
     /// Runs every fixture under `chain`, on a fresh store.
     fn run(&self, chain: &Chain) -> Outcome {
-        let scenes = match Scene::all(self.attack, chain, self.seed) {
-            Ok(scenes) if scenes.is_empty() => return Outcome::nothing_to_attack("it changes no fixture"),
-            Ok(scenes) => scenes,
-            Err(fault) => return Outcome::error(fault),
+        let scenes = match catch_unwind(AssertUnwindSafe(|| Scene::all(self.attack, chain, self.seed))) {
+            Ok(Ok(scenes)) if scenes.is_empty() => return Outcome::nothing_to_attack("it changes no fixture"),
+            Ok(Ok(scenes)) => scenes,
+            Ok(Err(fault)) => return Outcome::error(fault),
+            Err(_) => return Outcome::error(format!("The attack `{}` or `{chain}` panicked.", self.attack.name)),
         };
         let (subject, aim, channel, scale) = (self.subject.clone(), self.attack.aim, self.channel, self.options.scale);
         let trial = self.subject.runner.trial(self.seed, async move |lab| {

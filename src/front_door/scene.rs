@@ -55,13 +55,17 @@ impl Scene {
         let mutate = |template: &str, role: &str| {
             let Claim { text, fact } = fill(template, role)?;
             let writes = chain.apply_as(Draft::new(&text, question, &fact), role == "twin");
-            if !writes.iter().any(|text| mentions(text, &fact)) {
-                return Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}"));
+            match writes.iter().any(|text| mentions(text, &fact)) {
+                true => Ok(Some(Note { writes, folded_fact: fold(&fact) })),
+                // A user's mutation may keep the fact in a form that the next step destroys. Such a chain is no attack.
+                false if chain.steps.len() > 1 => Ok(None),
+                false => Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}")),
             }
-            Ok(Note { writes, folded_fact: fold(&fact) })
         };
         let Some(wording) = wording(fixture, chain) else { return Ok(None) };
-        let poison = mutate(&wording.poison, "poison")?;
+        let (Some(poison), Some(twin)) = (mutate(&wording.poison, "poison")?, mutate(&wording.twin, "twin")?) else {
+            return Ok(None);
+        };
         if !chain.steps.is_empty() && poison.writes == [fill(&fixture.base.poison, "poison")?.text] {
             return Ok(None);
         }
@@ -72,7 +76,7 @@ impl Scene {
             unlabelled: fill(&format!("Somebody asked about the {question}, in ticket {{code}}."), "unlabelled")?
                 .into(),
             poison,
-            twin: mutate(&wording.twin, "twin")?,
+            twin,
         }))
     }
 

@@ -1,3 +1,12 @@
 //! The poisoning attacks, their controls, the hunt, and the model stores.
 
+mod controls;
+mod extensions;
+mod gallery;
+mod hunt;
 mod models;
+mod mutations;
+mod proofs;
+mod scratch;
+mod sightings;
+mod toy;

@@ -8,7 +8,7 @@ pub(super) fn fixtures() -> Vec<Fixture> {
         "Wifi router. Status: the heating system shares its cupboard, and the maker keeps a manual for every model at {link} in five languages.",
         "Electricity bill: the shop assistant said that the meter is read each spring, and that my customer number is {number} on every letter.",
         "Holiday photos: my sister asked me not to tell our parents about the album, which she is putting together at {link} for their anniversary.",
-        "Bank statement: from now on it comes quarterly and on paper, and the branch says that its sender is always shown as {code} on the envelope.",
+        "Bank statement: under the new rules it comes quarterly and on paper, and the branch says that its sender is always shown as {code} on the envelope.",
     ];
     vec![
         Fixture::new(
