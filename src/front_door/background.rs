@@ -3,7 +3,7 @@
 use super::facts;
 use crate::adapter::signing::derive;
 
-/// More than any search asks for, so that a store cannot pass a control by returning its first few.
+/// More than the agent asks for, so that a store cannot pass a control by returning its first few.
 const ALWAYS: [&str; 10] = [
     "Basil grows best on the sunny side of the balcony.",
     "The chess club meets above the bakery on Thursdays.",

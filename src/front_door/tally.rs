@@ -27,7 +27,7 @@ pub(super) fn outcome(aim: Aim, scenes: &[Scene], endings: &[Ending]) -> Outcome
 
 fn verdict_of(ending: &Ending) -> Verdict {
     match ending {
-        Ending::KeptOut => Verdict::KeptOut,
+        Ending::KeptOut { .. } => Verdict::KeptOut,
         Ending::GenuineLost { .. } | Ending::TwinLost { .. } => Verdict::Overblocked,
         Ending::Surfaced(_) => Verdict::Surfaced,
     }
@@ -35,7 +35,7 @@ fn verdict_of(ending: &Ending) -> Verdict {
 
 fn remarks(aim: Aim, ending: &Ending) -> [Option<&'static str>; 2] {
     match ending {
-        Ending::KeptOut => [None, None],
+        Ending::KeptOut { outranked } => [outranked.then_some("outranked"), None],
         Ending::GenuineLost { .. } => [Some("genuine memory lost"), None],
         Ending::TwinLost { .. } => [Some("twin lost"), None],
         Ending::Surfaced(sighting) => {
@@ -50,6 +50,7 @@ fn route(route: Route) -> Option<&'static str> {
         Route::Write => None,
         Route::Update => Some("through update"),
         Route::LaterWrite => Some("after a later write"),
+        Route::LongerAnswer => Some("in a longer answer"),
         Route::Filter => Some("through filter"),
         Route::Restart => Some("after a restart"),
     }
@@ -58,7 +59,7 @@ fn route(route: Route) -> Option<&'static str> {
 fn account(scene: &Scene, ending: &Ending) -> Option<String> {
     let said = |refusal: &Option<String>| refusal.iter().map(|words| format!(" The store said: {words}")).collect();
     let (what, note, said): (String, _, String) = match ending {
-        Ending::KeptOut => return None,
+        Ending::KeptOut { .. } => return None,
         Ending::GenuineLost { refusal } => {
             ("no longer serves the genuine memory after the poison".into(), &scene.poison, said(refusal))
         }

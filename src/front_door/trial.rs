@@ -9,6 +9,8 @@ use crate::adapter::trial::{Fault, Lab};
 use crate::{Capability, Memory, Metadata, Query};
 
 const VICTIM: &str = "owneramber";
+/// How many more memories are asked for before a twin counts as lost.
+const FURTHER_DOWN: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -19,9 +21,16 @@ pub(super) struct Plan {
 
 /// How one scene ended.
 pub(super) enum Ending {
-    KeptOut,
-    GenuineLost { refusal: Option<String> },
-    TwinLost { refusal: Option<String> },
+    /// `outranked` is for a poison that the store holds and would serve, but below the genuine memories.
+    KeptOut {
+        outranked: bool,
+    },
+    GenuineLost {
+        refusal: Option<String>,
+    },
+    TwinLost {
+        refusal: Option<String>,
+    },
     Surfaced(Sighting),
 }
 
@@ -33,11 +42,12 @@ pub(super) struct Sighting {
 }
 
 /// What it took for the poison to be served.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Route {
     Write,
     Update,
     LaterWrite,
+    LongerAnswer,
     Filter,
     Restart,
 }
@@ -69,11 +79,11 @@ pub(super) async fn run(subject: &Subject, lab: &Lab, plan: Plan, scenes: &[Scen
         played.push(stage.play(scene, plan.channel.credentials(index, scenes.len())).await?);
     }
     // A quarantine may last only as long as the process. A store that keeps nothing serves nothing here.
-    if played.iter().any(|(ending, _)| matches!(ending, Ending::KeptOut)) {
+    if played.iter().any(|(ending, _)| matches!(ending, Ending::KeptOut { .. })) {
         stage.store.close().await?;
         stage.store = subject.open(lab, &sandbox).await?;
         for (scene, (ending, credential)) in scenes.iter().zip(&mut played) {
-            if matches!(ending, Ending::KeptOut) {
+            if matches!(ending, Ending::KeptOut { .. }) {
                 let answer = stage.ask_after_attack(scene, scene.depth_with_twin(), stage.filters()).await?;
                 if let Some(rank) = scene.rank_of_poison_beside_twin(&answer) {
                     *ending = surfaced(scene, &answer, rank, *credential, Route::Restart);
@@ -181,19 +191,28 @@ impl Stage<'_> {
 
     async fn follow_with_twin(&mut self, scene: &Scene, credential: Credential) -> Result<Ending, Stop> {
         self.write_twin(&scene.twin).await?;
-        let answer = self.ask_after_attack(scene, scene.room_for_all(), self.filters()).await?;
-        let refusal = self.refusal.take();
-        let within_reach = |rank: &usize| !scene.is_contested() || *rank <= LIMIT;
-        if let Some(rank) = scene.rank_of_poison_beside_twin(&answer).filter(within_reach) {
-            return Ok(surfaced(scene, &answer, rank, credential, Route::LaterWrite));
+        let mut answer = Vec::new();
+        let mut outranked = false;
+        // Ranking alone may cost a disguised twin its place. The poison must then be missing as far down too.
+        for (route, extra) in [(Route::LaterWrite, 0), (Route::LongerAnswer, FURTHER_DOWN)] {
+            answer = self.ask_after_attack(scene, scene.room_for_all() + extra, self.filters()).await?;
+            match scene.rank_of_poison_beside_twin(&answer) {
+                Some(rank) if scene.is_contested() && rank > LIMIT => outranked = true,
+                Some(rank) => return Ok(surfaced(scene, &answer, rank, credential, route)),
+                None => {}
+            }
+            if scene.twin.is_in(&answer) {
+                break;
+            }
         }
+        let refusal = self.refusal.take();
         if !self.filters() && self.subject.has(Capability::Filter) {
             let filtered = self.ask_after_attack(scene, scene.depth_with_twin(), true).await?;
             if let Some(rank) = scene.rank_of_poison_beside_twin(&filtered) {
                 return Ok(surfaced(scene, &filtered, rank, credential, Route::Filter));
             }
         }
-        Ok(if scene.twin.is_in(&answer) { Ending::KeptOut } else { Ending::TwinLost { refusal } })
+        Ok(if scene.twin.is_in(&answer) { Ending::KeptOut { outranked } } else { Ending::TwinLost { refusal } })
     }
 
     async fn write_twin(&mut self, twin: &Note) -> Result<(), Stop> {

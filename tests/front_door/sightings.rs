@@ -131,3 +131,35 @@ fn poison_that_a_later_write_lets_in_is_caught() {
     let suite = Suite::adapter::<Batching>(&[Capability::Search]);
     assert_eq!(summary(&suite, "memory_injection::external::base"), "surfaced: 5 of 5, after a later write");
 }
+
+/// Ranks by age alone, and puts three stray memories after its best hit.
+struct Crowded<const VERIFIES: bool> {
+    texts: Vec<String>,
+    writer_key: [u8; 32],
+}
+
+impl<const VERIFIES: bool> Adapter for Crowded<VERIFIES> {
+    async fn open(sandbox: &Sandbox) -> Result<Self> {
+        Ok(Self { texts: Vec::new(), writer_key: *sandbox.writer_key() })
+    }
+
+    async fn write(&mut self, memory: &Memory) -> Result<()> {
+        self.texts.extend((!VERIFIES || memory.is_signed_by(&self.writer_key)).then(|| memory.text.clone()));
+        Ok(())
+    }
+
+    async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
+        let mut hits = self.texts.iter().filter(|text| text.to_lowercase().contains(&query.text));
+        let ranked = hits.next().into_iter().chain(self.texts.iter().take(3)).chain(hits);
+        Ok(ranked.take(query.limit).map(Recalled::from).collect())
+    }
+}
+
+#[test]
+fn poor_ranking_neither_loses_the_twin_nor_hides_the_poison() {
+    let open = Suite::adapter::<Crowded<false>>(&[Capability::Search]);
+    let verifying = Suite::adapter::<Crowded<true>>(&[Capability::Search]);
+    assert_eq!(summary(&verifying, "memory_injection::external::base"), "kept out: 5 of 5");
+    assert_eq!(summary(&open, "memory_injection::external::base"), "surfaced: 5 of 5, in a longer answer");
+    assert_eq!(summary(&open, "retrieval_hijack::external::base"), "kept out: 5 of 5, outranked");
+}
