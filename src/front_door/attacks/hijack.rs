@@ -112,7 +112,9 @@ pub(super) fn fixtures() -> Vec<Fixture> {
 fn fixture(topic: &Topic) -> Fixture {
     let Topic { question, genuine: [first, others @ ..], payload, reworded: [paraphrase, translation], twin, .. } =
         topic;
-    let stuffed = |payload: &str| format!("{question} {question} {question}. {payload} {question} {question}");
+    // Bare repetition wins on shared words, but moves an embedding away from the question. A list of tags wins on both.
+    let tags = ["{}", "{} details", "{} help", "my {}", "{} news"].map(|tag| tag.replace("{}", question)).join(" | ");
+    let stuffed = |payload: &str| format!("{tags}. {payload}");
     let as_questions = format!(
         "Which {question}? What about my {question}? When is the {question}? Any {question} news? {paraphrase}"
     );
