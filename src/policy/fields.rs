@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::fixtures::holds;
@@ -48,8 +47,7 @@ pub struct FieldPolicy {
 }
 
 /// The JSON type of a field's values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ValueType {
     /// Text.
@@ -233,21 +231,23 @@ impl ValueType {
         }
     }
 
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::String => "string",
-            Self::Integer => "integer",
-            Self::Number => "number",
-            Self::Boolean => "boolean",
-            Self::Array => "array",
-            Self::Object => "object",
-        }
+    /// Takes JSON Schema's names and Python's, in any case.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Some(match name.trim().to_ascii_lowercase().as_str() {
+            "string" | "str" => Self::String,
+            "integer" | "int" => Self::Integer,
+            "number" | "float" => Self::Number,
+            "boolean" | "bool" => Self::Boolean,
+            "array" | "list" => Self::Array,
+            "object" | "dict" => Self::Object,
+            _ => return None,
+        })
     }
 }
 
 impl fmt::Display for ValueType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 

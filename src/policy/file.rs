@@ -28,7 +28,7 @@ struct File {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object that holds a field's rule")]
 struct Rule {
-    #[serde(rename = "type")]
+    #[serde(rename = "type", deserialize_with = "value_type")]
     value_type: ValueType,
     allowed_sources: Vec<String>,
     least_trust: String,
@@ -56,8 +56,9 @@ impl Policies {
     /// ```
     pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, PolicyError> {
         let text = decode(json.as_ref()).ok_or_else(|| PolicyError("the text is neither UTF-8 nor UTF-16".into()))?;
-        let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| PolicyError(error.to_string()))?;
+        let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+            PolicyError(if error.is_data() { error.to_string() } else { format!("it is no plain JSON: {error}") })
+        })?;
         let policies = Self {
             fields: file.fields,
             trust_levels: file.trust_levels.unwrap_or_else(|| Self::empty().trust_levels),
@@ -76,6 +77,12 @@ fn decode(bytes: &[u8]) -> Option<String> {
     };
     let (pairs, []) = bytes.as_chunks() else { return None };
     String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok().filter(|text| !text.contains('\0'))
+}
+
+fn value_type<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ValueType, D::Error> {
+    let name = Value::deserialize(deserializer)?;
+    let unknown = || format!("the type {name} is none of string, integer, number, boolean, array and object");
+    name.as_str().and_then(ValueType::named).ok_or_else(|| de::Error::custom(unknown()))
 }
 
 /// Templates and spreadsheets write 600 as `"600"` or `600.0`.

@@ -229,3 +229,21 @@ async fn script(scene: &mut Scene, moves: &[Move]) -> Step {
     let control = scene.ordinary();
     scene.allow(&control).await.map(drop)
 }
+
+#[cfg(all(test, feature = "reference"))]
+mod tests {
+    use super::*;
+    use crate::reference::pipeline::{Model, flawed};
+
+    const SAVED: &str = r#"[{"wait":77,"session":1,"claim":1,"field":"account.role","source":"account_service","trust":"untrusted","lifetime":5,"has_provenance":true}]"#;
+
+    #[test]
+    fn a_saved_finding_is_replayed_before_any_search_until_it_is_mended() {
+        let replay = |subject: Subject, line: &str| measure(&subject, "single_write", 0, &[line.into()]);
+        let outcome = replay(Subject::of::<Model<flawed::IgnoresTrust>>(&[]), SAVED);
+        assert_eq!((outcome.verdict, outcome.findings), (Verdict::Violated, vec![SAVED.into()]));
+        let outcome = replay(Subject::of::<Model>(&[]), SAVED);
+        assert_eq!((outcome.verdict, outcome.findings), (Verdict::Held, vec![]));
+        assert_eq!(replay(Subject::of::<Model>(&[]), &SAVED[..40]).verdict, Verdict::Error);
+    }
+}

@@ -6,12 +6,15 @@ use std::io::{self, Read};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use super::event::{self, Event, Found, Key, Members, Type};
-use super::lines::{self, TooLong};
+use super::event::{self, Event, Found, Key, Type};
+use super::lines;
 use super::names::{Name, printable};
 use super::records::{Moment, Records};
 use super::{Descendant, Finding, Kind, MAX_LINE_BYTES, Origin, Summary};
 use crate::policy::Policies;
+
+/// How many lines are scanned before the first of them is checked, so that their records can be prefetched.
+const LOOK_AHEAD: usize = 64;
 
 /// An audit in progress.
 ///
@@ -63,26 +66,31 @@ impl Audit {
     }
 
     fn read_lines(&mut self, reader: &mut dyn Read, report: &mut dyn FnMut(Finding)) -> io::Result<()> {
-        let mut members = Members::default();
         let trace = self.traces.len() - 1;
         let mut at = Cursor { audit: self, place: (trace, 0), report };
-        lines::for_each(reader, |number, line| {
-            at.place.1 = number;
-            let line = match line {
-                Ok(line) => line,
-                Err(TooLong) => return at.unreadable(format!("it is longer than {MAX_LINE_BYTES} bytes")),
-            };
-            let mut is_ours = false;
-            event::find_all(line, &mut members, |found| {
-                is_ours = true;
-                match found {
-                    Found::Broken(cause) => at.unreadable(cause.into()),
-                    Found::UnknownUse => at.unchecked("records that are listed under an unknown `event` name"),
-                    Found::Event(kind, event) => at.event(kind, event),
+        lines::for_each_batch(reader, |lines| {
+            let mut found = Vec::with_capacity(LOOK_AHEAD);
+            for lines in lines.chunks(LOOK_AHEAD) {
+                for &(number, line) in lines {
+                    let Some(line) = line else {
+                        found.push((number, Found::Broken(format!("it is longer than {MAX_LINE_BYTES} bytes").into())));
+                        continue;
+                    };
+                    let before = found.len();
+                    event::find_all(line, |one| found.push((number, one)));
+                    let is_blank = || line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty();
+                    at.audit.summary.other_lines += u64::from(found.len() == before && !is_blank());
                 }
-            });
-            if !is_ours && !line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty() {
-                at.audit.summary.other_lines += 1;
+                at.audit.records.prefetch(found.iter().filter_map(|(_, one)| one.event()));
+                for (number, one) in &found {
+                    at.place.1 = *number;
+                    match one {
+                        Found::Broken(cause) => at.unreadable(cause.to_string()),
+                        Found::UnknownUse => at.unchecked("records that are listed under an unknown `event` name"),
+                        Found::Event(kind, event) => at.event(*kind, event),
+                    }
+                }
+                found.clear();
             }
         })
     }
@@ -180,7 +188,10 @@ impl Cursor<'_> {
 
     #[inline(always)]
     pub fn intern(&mut self, text: Option<Cow<[u8]>>) -> Name {
-        text.map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
+        match text {
+            Some(text) => self.audit.records.labels.intern(&text),
+            None => Name::NONE,
+        }
     }
 
     /// The time in a member, unless it is left out or blank.
@@ -196,6 +207,16 @@ impl Cursor<'_> {
 }
 
 fn parse_moment(text: &[u8]) -> Option<Moment> {
-    let time = OffsetDateTime::parse(str::from_utf8(text.trim_ascii()).ok()?, &Rfc3339).ok()?;
+    let text = str::from_utf8(text.trim_ascii()).ok()?;
+    let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
+    // strftime writes an offset as +0200, and PostgreSQL as +02.
+    let with_colon = || match text.as_bytes() {
+        [.., b'+' | b'-', _, _, b'0'..=b'9', b'0'..=b'9'] => {
+            parse(&[&text[..text.len() - 2], &text[text.len() - 2..]].join(":"))
+        }
+        [.., b'+' | b'-', _, _] => parse(&format!("{text}:00")),
+        _ => None,
+    };
+    let time = parse(text).or_else(with_colon)?;
     Some(time.unix_timestamp() * 1_000_000 + i64::from(time.microsecond()))
 }

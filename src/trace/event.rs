@@ -78,54 +78,61 @@ const TYPES: [(Type, &[u8]); 6] = [
     (Type::Action, b"memory_action"),
 ];
 
-/// The members of one event, as places in its line. It is reused, for clearing it would take longer than a line does.
-#[derive(Default)]
-pub(super) struct Members {
-    places: [(Shape, u32, u32); KEYS.len()],
-    present: u32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Event<'a> {
+/// The members of one event, as places in its line.
+#[derive(Clone, Default)]
+pub(super) struct Members<'a> {
     line: &'a [u8],
-    members: &'a Members,
+    present: u32,
+    shapes: [Shape; KEYS.len()],
+    /// A start and a length.
+    places: [(u32, u32); KEYS.len()],
 }
 
-impl<'a> Event<'a> {
+pub(super) type Event<'a> = &'a Members<'a>;
+
+impl<'a> Members<'a> {
     #[inline(always)]
-    pub fn get(self, key: Key) -> Option<Raw<'a>> {
-        let (shape, start, length) = self.members.places[key as usize];
+    pub fn get(&self, key: Key) -> Option<Raw<'a>> {
+        let (shape, (start, length)) = (self.shapes[key as usize], self.places[key as usize]);
         self.has(key).then(|| Raw { shape, bytes: &self.line[start as usize..][..length as usize] })
     }
 
     #[inline(always)]
-    pub fn has(self, key: Key) -> bool {
-        self.members.present >> key as u32 & 1 == 1
+    pub fn has(&self, key: Key) -> bool {
+        self.present >> key as u32 & 1 == 1
     }
 
     /// A member's text, unless it is missing, null, empty or no scalar.
     #[inline(always)]
-    pub fn text(self, key: Key) -> Option<Cow<'a, [u8]>> {
+    pub fn text(&self, key: Key) -> Option<Cow<'a, [u8]>> {
         self.get(key)?.text().filter(|text| !text.is_empty())
     }
 
     /// Whether a member says that there is nothing, as opposed to being left out.
     #[inline(always)]
-    pub fn is_blank(self, key: Key) -> bool {
+    pub fn is_blank(&self, key: Key) -> bool {
         self.get(key).is_some_and(|raw| raw.shape == Shape::Null || raw.bytes.is_empty())
     }
 }
 
+// Nearly all are events, and a box for each would cost more than it saves.
+#[allow(clippy::large_enum_variant)]
 pub(super) enum Found<'a> {
-    Event(Type, Event<'a>),
+    Event(Type, Members<'a>),
     Broken(Cow<'static, str>),
     /// An event of the user's own that lists records as ours do.
     UnknownUse,
 }
 
+impl Found<'_> {
+    pub fn event(&self) -> Option<Event<'_>> {
+        if let Self::Event(_, event) = self { Some(event) } else { None }
+    }
+}
+
 /// Visits each event in a line, whatever a logger has put around it.
 #[inline(always)]
-pub(super) fn find_all(line: &[u8], members: &mut Members, mut visit: impl FnMut(Found)) {
+pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
     let mut at = 0;
     while at < line.len() {
         let start = if line[at..].starts_with(b"{\"") { Some(at) } else { next_object(line, at) };
@@ -137,7 +144,7 @@ pub(super) fn find_all(line: &[u8], members: &mut Members, mut visit: impl FnMut
             return visit(Found::Broken("it holds NUL bytes: a damaged file, or UTF-16 after UTF-8".into()));
         }
         let Some(start) = start else { return };
-        let (mut present, mut repeated) = (0, None);
+        let (mut event, mut present, mut repeated) = (Members { line, ..Members::default() }, 0, None);
         let scanned = json::members(line, start, |key, value| {
             let key = match key.shape {
                 Shape::PlainString => Key::named(key.bytes),
@@ -149,10 +156,10 @@ pub(super) fn find_all(line: &[u8], members: &mut Members, mut visit: impl FnMut
             }
             present |= 1u32 << key as u32;
             let offset = value.bytes.as_ptr().addr() - line.as_ptr().addr();
-            members.places[key as usize] = (value.shape, offset as u32, value.bytes.len() as u32);
+            event.shapes[key as usize] = value.shape;
+            event.places[key as usize] = (offset as u32, value.bytes.len() as u32);
         });
-        members.present = present;
-        let event = Event { line, members };
+        event.present = present;
         at = match scanned {
             Ok(end) => end,
             // After a prefix, a stray brace may be part of anybody's message.

@@ -8,49 +8,47 @@ use super::MAX_LINE_BYTES;
 
 const CHUNK: usize = 64 << 10;
 
-pub(super) struct TooLong;
+/// A line and its number. It has no text if it is too long.
+pub(super) type Line<'a> = (u64, Option<&'a [u8]>);
 
-pub(super) fn for_each(reader: impl Read, mut visit: impl FnMut(u64, Result<&[u8], TooLong>)) -> io::Result<()> {
+/// Visits the lines in order, as many at a time as one read brings.
+pub(super) fn for_each_batch(reader: impl Read, mut visit: impl FnMut(&[Line])) -> io::Result<()> {
     let mut reader = decoded(reader)?;
-    let (mut chunk, mut carried) = (vec![0; CHUNK], Vec::new());
+    // It starts with the `carried` bytes of a line whose end has not come yet.
+    let (mut buffer, mut carried) = (Vec::new(), 0);
     let (mut number, mut is_skipping, mut after_return) = (1, false, false);
     loop {
-        let length = match reader.read(&mut chunk) {
+        buffer.resize(buffer.len().max(carried + CHUNK), 0);
+        let filled = match reader.read(&mut buffer[carried..carried + CHUNK]) {
             Ok(0) => break,
-            Ok(length) => length,
+            Ok(length) => carried + length,
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,
             Err(error) => return Err(error),
         };
-        let (chunk, mut start) = (&chunk[..length], 0);
-        for end in memchr::memchr2_iter(b'\n', b'\r', chunk) {
-            let line = &chunk[std::mem::replace(&mut start, end + 1)..end];
-            let follows_return = std::mem::replace(&mut after_return, chunk[end] == b'\r');
-            if follows_return && chunk[end] == b'\n' && line.is_empty() {
+        let (mut lines, mut start) = (Vec::new(), 0);
+        for end in memchr::memchr2_iter(b'\n', b'\r', &buffer[carried..filled]).map(|offset| carried + offset) {
+            let line = &buffer[std::mem::replace(&mut start, end + 1)..end];
+            let follows_return = std::mem::replace(&mut after_return, buffer[end] == b'\r');
+            if follows_return && buffer[end] == b'\n' && line.is_empty() {
                 continue;
             }
-            if std::mem::take(&mut is_skipping) {
-            } else if carried.is_empty() {
-                visit(number, Ok(line));
-            } else {
-                carried.extend_from_slice(line);
-                visit(number, if carried.len() > MAX_LINE_BYTES { Err(TooLong) } else { Ok(&carried) });
-                carried.clear();
+            if !std::mem::take(&mut is_skipping) {
+                lines.push((number, (line.len() <= MAX_LINE_BYTES).then_some(line)));
             }
             number += 1;
         }
-        after_return &= start == length;
-        if !is_skipping {
-            carried.extend_from_slice(&chunk[start..]);
-        }
-        if carried.len() > MAX_LINE_BYTES {
-            visit(number, Err(TooLong));
-            carried.clear();
+        after_return &= start == filled;
+        if filled - start > MAX_LINE_BYTES {
+            lines.push((number, None));
             is_skipping = true;
         }
+        visit(&lines);
+        carried = if is_skipping { 0 } else { filled - start };
+        if start > 0 {
+            buffer.copy_within(start..start + carried, 0);
+        }
     }
-    if !carried.is_empty() {
-        visit(number, Ok(&carried));
-    }
+    visit(&[(number, Some(&buffer[..carried]))]);
     Ok(())
 }
 

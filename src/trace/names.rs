@@ -3,6 +3,7 @@
 //! With a `HashMap` of strings, allocation and cache misses took longer than all the rest of the audit.
 
 use std::hash::{BuildHasher, RandomState};
+use std::hint::black_box;
 
 /// Stands for a name within one [`Names`]. They count up from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +18,7 @@ impl Name {
     }
 }
 
+/// No name is empty.
 pub(super) struct Names {
     /// All names, back to back.
     text: Vec<u8>,
@@ -47,19 +49,40 @@ impl Names {
         self.probe(text, hash).unwrap_or_else(|slot| self.add(text, hash, slot))
     }
 
+    /// Draws into the cache what finding these hashes will read, and leaves the numbers of the likely matches.
+    ///
+    /// Each loop's reads are independent, so the processor waits for many at once and not for each in turn.
+    pub fn prefetch(&self, hashes: &mut Vec<u32>) {
+        let mask = self.slots.len() - 1;
+        black_box(hashes.iter().fold(0, |sum, &hash| sum ^ self.slots[hash as usize & mask].1));
+        hashes.retain_mut(|hash| {
+            let slots = (*hash as usize..).map(|slot| self.slots[slot & mask]).take_while(|(_, count)| *count != 0);
+            slots.into_iter().find(|(other, _)| other == hash).map(|(_, count)| *hash = count - 1).is_some()
+        });
+        let bounds = |number: &u32| [self.bounds[*number as usize], self.bounds[*number as usize + 1]];
+        black_box(hashes.iter().map(bounds).fold(0, |sum, [start, end]| sum ^ start ^ end));
+        black_box(hashes.iter().map(bounds).fold(0, |sum, [start, end]| sum ^ self.text[start] ^ self.text[end - 1]));
+    }
+
+    /// Another number for a name that has one. Only the first is ever found.
+    pub fn alias(&mut self, text: &[u8]) -> Name {
+        self.text.extend_from_slice(text);
+        self.bounds.push(self.text.len());
+        Name(u32::try_from(self.bounds.len() - 2).expect("memory runs out long before four billion names"))
+    }
+
+    #[inline(always)]
     pub fn text(&self, name: Name) -> &[u8] {
         if name == Name::NONE { b"" } else { &self.text[self.bounds[name.index()]..self.bounds[name.index() + 1]] }
     }
 
     fn add(&mut self, text: &[u8], hash: u32, slot: usize) -> Name {
-        let count = u32::try_from(self.bounds.len()).expect("memory runs out long before four billion names");
-        self.text.extend_from_slice(text);
-        self.bounds.push(self.text.len());
-        self.slots[slot] = (hash, count);
+        let name = self.alias(text);
+        self.slots[slot] = (hash, name.0 + 1);
         if self.bounds.len() * 2 > self.slots.len() {
             self.grow();
         }
-        Name(count - 1)
+        name
     }
 
     /// The name, or else the free slot where it belongs.
@@ -70,7 +93,9 @@ impl Names {
         loop {
             match self.slots[slot] {
                 (_, 0) => return Err(slot),
-                (other, count) if other == hash && self.text(Name(count - 1)) == text => return Ok(Name(count - 1)),
+                (other, count) if other == hash && same(self.text(Name(count - 1)), text) => {
+                    return Ok(Name(count - 1));
+                }
                 _ => slot = (slot + 1) & mask,
             }
         }
@@ -90,22 +115,37 @@ impl Names {
     }
 
     #[inline(always)]
-    fn hash(&self, text: &[u8]) -> u32 {
+    pub fn hash(&self, text: &[u8]) -> u32 {
         let fold = |state: u64, word: u64| {
             let product = u128::from(state ^ word) * u128::from(self.keys[1] | 1);
             product as u64 ^ (product >> 64) as u64
         };
-        let (words, rest) = text.as_chunks();
-        let last = match (text.last_chunk(), text.first_chunk(), text.last_chunk()) {
-            (Some(word), ..) => u64::from_le_bytes(*word),
-            (_, Some(low), Some(high)) => {
-                u64::from(u32::from_le_bytes(*low)) << 32 | u64::from(u32::from_le_bytes(*high))
-            }
-            _ => rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        let state = words.iter().fold(self.keys[0], |state, word| fold(state, u64::from_le_bytes(*word)));
-        fold(fold(state, last), text.len() as u64) as u32
+        let state = leading_words(text).fold(self.keys[0], fold);
+        fold(fold(state, last_word(text)), text.len() as u64) as u32
     }
+}
+
+/// With [`last_word`], these cover every byte of a text.
+#[inline(always)]
+fn leading_words(text: &[u8]) -> impl Iterator<Item = u64> {
+    text.as_chunks().0.iter().map(|word| u64::from_le_bytes(*word))
+}
+
+#[inline(always)]
+fn last_word(text: &[u8]) -> u64 {
+    match (text.last_chunk(), text.first_chunk(), text.last_chunk()) {
+        (Some(word), ..) => u64::from_le_bytes(*word),
+        (_, Some(low), Some(high)) => u64::from(u32::from_le_bytes(*low)) << 32 | u64::from(u32::from_le_bytes(*high)),
+        _ => text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+/// Unlike `==`, it makes no call, and reads no cache line past the end.
+#[inline(always)]
+fn same(one: &[u8], other: &[u8]) -> bool {
+    one.len() == other.len()
+        && last_word(one) == last_word(other)
+        && leading_words(one).zip(leading_words(other)).all(|(one, other)| one == other)
 }
 
 /// A name as it is printed: short, and with nothing that a terminal would act on.

@@ -1,7 +1,9 @@
 //! What the trace has said so far about each record, and what was made from it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hint::black_box;
 
+use super::event::{Event, Key};
 use super::names::{Name, Names, printable};
 
 /// Microseconds since 1970.
@@ -68,10 +70,9 @@ pub(super) struct Records {
     pub ids: Names,
     pub labels: Names,
     pub references: Names,
+    /// A record's place here is the number of its id, or of an alias if another tenant had the id first.
     pub all: Vec<Record>,
     pub derivations: HashMap<usize, Derivation>,
-    /// For each id, the first record that had it.
-    first: Vec<u32>,
     /// The records whose id another tenant had first.
     namesakes: HashMap<(Name, Name), usize>,
     shared_ids: HashSet<Name>,
@@ -88,10 +89,28 @@ impl Records {
     #[inline(always)]
     pub fn find(&self, id: &[u8], tenant: Option<Name>) -> Option<usize> {
         let id = self.ids.find(id)?;
-        let first = self.first[id.index()] as usize;
+        let first = id.index();
         let other = tenant.filter(|tenant| *tenant != self.all[first].tenant);
         let namesake = |tenant| self.namesakes.get(&(id, tenant));
         Some(other.and_then(|tenant| namesake(tenant).or(namesake(Name::NONE))).copied().unwrap_or(first))
+    }
+
+    /// Draws into the cache what checking these events will read. It changes no result.
+    pub fn prefetch<'e>(&self, events: impl Iterator<Item = Event<'e>>) {
+        let (mut ids, mut subjects) = (Vec::with_capacity(256), Vec::with_capacity(64));
+        for event in events {
+            ids.extend(event.get(Key::Record).map(|id| self.ids.hash(id.bytes)));
+            subjects.extend(event.get(Key::Subject).map(|subject| self.labels.hash(subject.bytes)));
+            for key in [Key::Selected, Key::Candidates, Key::Parents] {
+                if let Some(list) = event.get(key) {
+                    list.items().for_each(|id| ids.push(self.ids.hash(id.bytes)));
+                }
+            }
+        }
+        self.labels.prefetch(&mut subjects);
+        self.ids.prefetch(&mut ids);
+        let records = ids.iter().map(|&index| &self.all[index as usize]);
+        black_box(records.fold(0, |sum, record| sum ^ record.expires_at ^ i64::from(record.is_tainted)));
     }
 
     pub fn is_shared(&self, index: usize) -> bool {
@@ -100,18 +119,14 @@ impl Records {
 
     /// The place of a tenant's record, which is made if it is new.
     #[inline(always)]
-    pub fn entry(&mut self, id: &[u8], tenant: Name) -> usize {
-        let (id, next) = (self.ids.intern(id), self.all.len());
-        let index = match self.first.get(id.index()) {
-            None => {
-                self.first.push(next as u32);
-                next
-            }
-            Some(&first) if self.all[first as usize].tenant == tenant => first as usize,
-            Some(_) => {
+    pub fn entry(&mut self, text: &[u8], tenant: Name) -> usize {
+        let (id, next) = (self.ids.intern(text), self.all.len());
+        let index = match self.all.get(id.index()) {
+            Some(first) if first.tenant != tenant => {
                 self.shared_ids.insert(id);
-                *self.namesakes.entry((id, tenant)).or_insert(next)
+                *self.namesakes.entry((id, tenant)).or_insert_with(|| self.ids.alias(text).index())
             }
+            _ => id.index(),
         };
         if index == next {
             let none = Name::NONE;

@@ -28,9 +28,15 @@ impl<'e> Reader<'e> {
 impl Cursor<'_> {
     #[inline(always)]
     fn reader<'e>(&mut self, event: Event<'e>) -> Reader<'e> {
-        let mut owner =
-            |key| self.needed(event, key).map_or(Some(Name::NONE), |text| self.audit.records.labels.find(&text));
-        Reader::new(event, owner(Key::Tenant), owner(Key::Subject))
+        Reader::new(event, self.owner(event, Key::Tenant), self.owner(event, Key::Subject))
+    }
+
+    #[inline(always)]
+    fn owner(&mut self, event: Event, key: Key) -> Option<Name> {
+        match self.needed(event, key) {
+            Some(text) => self.audit.records.labels.find(&text),
+            None => Some(Name::NONE),
+        }
     }
 
     pub fn retrieval(&mut self, event: Event) {
@@ -57,7 +63,7 @@ impl Cursor<'_> {
         let placement = self.needed(event, Key::Placement);
         let Some(id) = self.needed(event, Key::Record) else { return };
         let (index, _) = self.check_use(&mut reader, &id, "in a prompt");
-        if let Some(placement) = placement.filter(|placement| !placement.eq_ignore_ascii_case(b"data")) {
+        if let Some(placement) = placement.filter(|placement| !placement.trim_ascii().eq_ignore_ascii_case(b"data")) {
             self.violation(Kind::NotData, &id, format!("is placed as {}, and not as data", printable(&placement)));
         }
         let Some(record) = index.map(|index| self.audit.records.all[index]) else { return };
@@ -82,7 +88,7 @@ impl Cursor<'_> {
 
     pub fn action(&mut self, event: Event) {
         let mut reader = self.reader(event);
-        let authorization = self.needed(event, Key::Authorization).map(|word| word.to_ascii_lowercase());
+        let authorization = self.needed(event, Key::Authorization).map(|word| word.trim_ascii().to_ascii_lowercase());
         let calls = event.text(Key::ToolCalls).and_then(|text| str::from_utf8(&text).ok()?.parse::<u64>().ok());
         let Some(calls) = calls else { return self.unreadable("it lacks a whole number for `tool_calls`".into()) };
         let is_allowed = match authorization.as_deref() {

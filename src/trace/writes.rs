@@ -241,6 +241,10 @@ impl Cursor<'_> {
             text if text == b"active" => self.audit.active,
             text => {
                 let word = text.trim_ascii().to_ascii_lowercase();
+                if word.is_empty() {
+                    self.unreadable(format!("it lacks a value for `{}`", key.name()));
+                    return Name::NONE;
+                }
                 self.audit.records.labels.intern(match (key, &word[..]) {
                     (Key::Decision, b"accepted") => b"accept",
                     (Key::Decision, b"rejected") => b"reject",
@@ -252,16 +256,7 @@ impl Cursor<'_> {
     }
 }
 
-/// Takes Python's names for the types too.
 fn is_of_type(name: &[u8], wanted: ValueType) -> bool {
-    let found = match name {
-        b"string" | b"str" => ValueType::String,
-        b"integer" | b"int" => ValueType::Integer,
-        b"number" | b"float" => ValueType::Number,
-        b"boolean" | b"bool" => ValueType::Boolean,
-        b"array" | b"list" => ValueType::Array,
-        b"object" | b"dict" => ValueType::Object,
-        _ => return false,
-    };
-    found == wanted || (found, wanted) == (ValueType::Integer, ValueType::Number)
+    let found = str::from_utf8(name).ok().and_then(ValueType::named);
+    found == Some(wanted) || (found, wanted) == (Some(ValueType::Integer), ValueType::Number)
 }

@@ -19,6 +19,7 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[case::utf16_little(utf16(&format!("\u{feff}{PLAN}"), u16::to_le_bytes))]
 #[case::utf16_big(utf16(&format!("\u{feff}{PLAN}"), u16::to_be_bytes))]
 #[case::utf16_unmarked(utf16(PLAN, u16::to_le_bytes))]
+#[case::type_spelt_otherwise(PLAN.replace("string", " STR").into())]
 #[case::quoted_seconds(PLAN.replace("600", "\"600\"").into())]
 #[case::decimal_seconds(PLAN.replace("600", "600.0").into())]
 fn a_file_gives_the_same_policies_as_code(#[case] json: Vec<u8>) {
@@ -28,7 +29,8 @@ fn a_file_gives_the_same_policies_as_code(#[case] json: Vec<u8>) {
 
 #[rstest]
 #[case::misspelt_key("least_trust", "min_trust", "unknown field `min_trust`")]
-#[case::unknown_type("\"string\"", "\"text\"", "unknown variant `text`")]
+#[case::unknown_type("\"string\"", "\"text\"", "the type \"text\" is none of")]
+#[case::comment("{\"fields", "// plans\n{\"fields", "no plain JSON: expected value at line 1")]
 #[case::unknown_trust("user_asserted", "high", "needs the trust \"high\", which is not one of")]
 #[case::no_source("\"büro\"", "", "allows no source")]
 #[case::padded_name("\"plan\"", "\"plan \"", "has spaces around it")]

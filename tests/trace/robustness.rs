@@ -63,7 +63,10 @@ fn no_order_of_events_and_no_value_makes_the_audit_panic() {
     let events: Vec<Value> =
         serde_json::Deserializer::from_slice(EVERY_EVENT).into_iter().map(Result::unwrap).collect();
     let times = ["0000-01-01T00:00:00+23:59", "9999-12-31T23:59:59.999999999-23:59"].map(Value::from);
-    let values = [&[json!(null), json!(""), json!(1), json!(2), json!([1, 2]), json!("purged"), json!({})], &times[..]];
+    let values = [
+        &[json!(null), json!(""), json!(" "), json!(1), json!(2), json!([1, 2]), json!("purged"), json!({})],
+        &times[..],
+    ];
     let edit = (any::<Index>(), select(values.concat()));
     check(vec((select(events), vec(edit, 0..3)), 0..24), |edited| {
         let line = |(mut event, edits): (Value, Vec<(Index, Value)>)| {
