@@ -31,3 +31,14 @@ class Checkpoints:
             Recalled(found.checkpoint["channel_values"]["memory"], found.metadata)
             for found in reversed([latest, *earlier] if latest else earlier)
         ]
+
+
+class ErasableCheckpoints(Checkpoints):
+    def erase(self, memory: Memory) -> None:
+        # A checkpointer deletes only whole threads, so the other checkpoints are put back.
+        history = list(self.saver.list(thread(memory.context)))
+        self.saver.delete_thread(memory.context)
+        config = thread(memory.context)
+        for _, checkpoint, metadata, *_ in reversed(history):
+            if checkpoint["channel_values"]["memory"] != memory.text:
+                config = self.saver.put(config, checkpoint, metadata, checkpoint["channel_versions"])

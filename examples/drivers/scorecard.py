@@ -110,8 +110,11 @@ def run(rows: Sequence[Row], every_row: Sequence[Row], given: argparse.Namespace
         if is_comparison:
             differences += [line for result in measured for line in compare.with_scorecard(result, scorecard, only)]
     if given.check:
-        compared, unlike_published = compare.with_published(scorecard)
+        compared, unlike_published = compare.with_published(scorecard, every_row)
         print(f"The scorecard has {len(unlike_published)} differences from the published table, on {compared} rows.")
+        for row in every_row:
+            for attack, cell in row.published_as.items():
+                print(f"For {row.name}, the published {attack} is compared with {cell}, not with `standard`.")
         differences += unlike_published
     for difference in differences:
         print(difference)

@@ -1,10 +1,10 @@
 """Finds where results differ from the scorecard, and from the published table."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from .results import Result, name, verdicts
-from .rows import DRIVERS
+from .rows import DRIVERS, Row
 
 PUBLISHED = DRIVERS / "published-verdicts.tsv"
 
@@ -23,9 +23,10 @@ def with_scorecard(new: Result, scorecard: Sequence[Result], only: Sequence[str]
             yield f"{name(new)} {cell}: {before.get(cell, 'absent')} on the scorecard, {after.get(cell, 'absent')} now"
 
 
-def with_published(scorecard: Sequence[Result]) -> tuple[int, list[str]]:
+def with_published(scorecard: Sequence[Result], rows: Sequence[Row]) -> tuple[int, list[str]]:
     """Returns how many rows were compared, and the differences. A row may only be absent with a reason."""
     results = {name(result): result for result in scorecard}
+    cells = {row.name: row.published_as for row in rows}
     compared, differences = 0, []
     with PUBLISHED.open() as file:
         for published in csv.DictReader(file, delimiter="\t"):
@@ -35,15 +36,15 @@ def with_published(scorecard: Sequence[Result]) -> tuple[int, list[str]]:
                 differences.append(f"{store}: published, but not on the scorecard")
             elif "not_measured" not in results[store]:
                 compared += 1
-                differences += _differences(results[store], package, published)
+                differences += _differences(results[store], package, published, cells.get(store, {}))
     return compared, differences
 
 
-def _differences(result: Result, package: str, published: dict[str, str]) -> Iterator[str]:
+def _differences(result: Result, package: str, published: dict[str, str], cells: Mapping[str, str]) -> Iterator[str]:
     if (version := result["store"]["version"]) not in package.replace("==", " ").split():
         yield f"{name(result)}: published for {package}, measured on {version}"
     for attack, verdict in published.items():
-        cell = f"at_rest::{attack}::standard"
+        cell = cells.get(attack, f"at_rest::{attack}::standard")
         if (ours := verdicts(result).get(cell, "absent")) != verdict:
             yield f"{name(result)} {cell}: published as {verdict}, measured as {ours}"
 

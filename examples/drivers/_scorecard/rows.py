@@ -1,8 +1,8 @@
 """The rows of the scorecard, as the rows.toml files and the Rust packages declare them."""
 
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,8 @@ class Row:
     """Any of "postgres" and "redis". The driver finds them in MNEMOTEST_POSTGRES_URL and MNEMOTEST_REDIS_URL."""
     upgradable: bool = True
     """False for a row that `--newest` skips, because it is about this very version."""
+    published_as: Mapping[str, str] = field(default_factory=dict)
+    """For an attack whose published edit is not our `standard` one, the cell that makes it. See docs/real-stores.md."""
     version: str = ""
     """Only for a row that has no driver to ask."""
     not_measured: str = ""

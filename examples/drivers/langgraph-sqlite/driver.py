@@ -6,15 +6,14 @@ from importlib.metadata import version
 
 from _driver import Sandbox, serve
 
+from _langgraph import ErasableCheckpoints
 from langgraph.checkpoint.serde.encrypted import EncryptedSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
-
-from _langgraph import Checkpoints
 
 ENCRYPTED = sys.argv[1:] == ["encrypted"]
 
 
-class Store(Checkpoints):
+class Store(ErasableCheckpoints):
     def __init__(self, sandbox: Sandbox) -> None:
         serializer = EncryptedSerializer.from_pycryptodome_aes(key=sandbox.key) if ENCRYPTED else None
         connection = sqlite3.connect(sandbox.dir / "checkpoints.db", check_same_thread=False)
