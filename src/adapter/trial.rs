@@ -60,6 +60,7 @@ pub(crate) fn reached_during(run: impl FnOnce()) -> BTreeSet<Authorization> {
 /// Ends a call as a crash or a fault of the harness. An [`Error`](crate::Error) could count as the
 /// store's refusal.
 pub(crate) enum Abort {
+    /// The message starts with "the driver".
     Crash(String),
     Harness(String),
 }
@@ -78,7 +79,7 @@ impl Abort {
 pub(crate) enum Fault {
     #[error("`{call}` returned an error: {message}")]
     Error { call: &'static str, message: String },
-    #[error("`{call}` panicked: {message}")]
+    #[error("`{call}` {}: {message}", if is_about_a_driver(.message) { "crashed" } else { "panicked" })]
     Panic { call: &'static str, message: String },
     #[error("`{call}` gave no answer within {limit:?}")]
     Hang { call: &'static str, limit: Duration },
@@ -86,6 +87,11 @@ pub(crate) enum Fault {
     Unimplemented { call: &'static str },
     #[error("the harness failed: {0}")]
     Harness(String),
+}
+
+/// Whether a [`Fault::Panic`] stands for an [`Abort::Crash`].
+pub(crate) fn is_about_a_driver(message: &str) -> bool {
+    message.starts_with("the driver ")
 }
 
 impl From<io::Error> for Fault {
