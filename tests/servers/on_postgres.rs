@@ -79,7 +79,7 @@ impl Adapter for Model {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn edits_run_in_schemas_of_its_own_and_removes_them() {
+fn edits_run_in_schemas_of_their_own_that_are_removed() {
     let (mut client, bystander) = (connect(), Scratch::new("CREATE TABLE notes (n int); INSERT INTO notes VALUES (7)"));
     check_sealed_model::<Model>();
     let schemas = SCHEMAS.lock().unwrap();

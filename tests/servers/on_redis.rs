@@ -105,7 +105,7 @@ fn check<const SHAPE: u8>() {
 #[case::a_hash_per_context(check::<MAP>)]
 #[case::a_sorted_set_per_context(check::<SORTED_SET>)]
 #[ignore = "needs Redis"]
-fn edits_run_under_prefixes_of_its_own_and_removes_them(#[case] check: fn()) {
+fn edits_run_under_prefixes_of_their_own_that_are_removed(#[case] check: fn()) {
     check();
 }
 
