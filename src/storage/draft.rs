@@ -73,7 +73,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The tables for the backing to save. There are none if a list no longer fits in its parent,
-    /// or if two records would share a key.
+    /// if two records would share a key, or if a file would leave its folder.
     pub fn finish(mut self) -> Option<Vec<Table>> {
         let contents = self.contents;
         for table in (contents.stored.len()..contents.tables.len()).rev() {
@@ -109,6 +109,13 @@ impl<'a> Draft<'a> {
                 }
                 records.push(record.clone());
             }
+        }
+        if original.name.ends_with(super::HEADER) {
+            records.retain(|record| record.fields().any(|(_, version)| *version != Value::Integer(0)));
+            return Some(records);
+        }
+        if self.contents.is_folder(table) && !fresh.iter().all(|at| super::files::has_plain_name(&records[*at])) {
+            return None;
         }
         let (rowid, declared): (Vec<_>, Vec<_>) = original.key.iter().partition(|key| *key == super::ROWID);
         let clashes = |key: &[&String], at: usize| {

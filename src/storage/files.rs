@@ -62,6 +62,12 @@ pub(super) fn is_folder(table: &Table) -> bool {
     table.key == [NAME]
 }
 
+/// Whether a file's name keeps it in its folder.
+pub(super) fn has_plain_name(file: &Record) -> bool {
+    let name = file.get(NAME).and_then(Value::as_text).unwrap_or_default();
+    Path::new(name).file_name().is_some_and(|last| last == name) && !name.contains('\0')
+}
+
 fn save_folder(folder: &Path, before: &[Record], after: &[Record], rewrite: bool) -> Result<(), StorageError> {
     let path = |record: &Record| folder.join(record.get(NAME).and_then(Value::as_text).unwrap_or_default());
     for gone in before.iter().filter(|old| !after.iter().any(|new| new.get(NAME) == old.get(NAME))) {

@@ -38,6 +38,9 @@ use crate::{Layout, Sandbox, Table};
 
 /// SQLite's hidden key, which means nothing to most stores.
 pub(crate) const ROWID: &str = "(rowid)";
+/// The table that stands for a SQLite file's header, where stores keep their schema's version.
+/// It has no record while that is 0.
+const HEADER: &str = "(header)";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StorageError {

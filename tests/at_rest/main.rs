@@ -1,3 +1,5 @@
 //! The at-rest family, on model stores.
 
+mod backings;
 mod models;
+mod safety;

@@ -11,11 +11,9 @@ use rusqlite::{Connection, OpenFlags};
 pub(super) use save::save;
 use schema::{Kind, TableSchema, quoted, quoted_list};
 
-use super::{ROWID, Storage, StorageError};
+use super::{HEADER, ROWID, Storage, StorageError};
 use crate::{Record, Table, Value};
 
-/// Stands for the database's header, where stores keep their schema's version.
-const HEADER: &str = "(header)";
 const USER_VERSION: &str = "user_version";
 
 pub(super) fn opens(storage: &Storage, path: &Path) -> bool {
