@@ -1,4 +1,51 @@
-//! Tests for the memory store of an AI agent.
+//! Tests whether the memory store of an AI agent notices edits made behind its back, keeps planted
+//! memories out, keeps users apart, and enforces who may write what.
+//!
+//! # 1. Write an adapter
+//!
+//! An [`Adapter`] only calls the store's own API. [`suite!`] generates a test for every attack.
+//!
+//! ```
+//! use std::{fs, path::PathBuf};
+//!
+//! use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
+//!
+//! /// A file for each user, with a line for each memory.
+//! struct Notes(PathBuf);
+//!
+//! impl Adapter for Notes {
+//!     async fn open(sandbox: &Sandbox) -> Result<Self> {
+//!         Ok(Self(sandbox.dir().into()))
+//!     }
+//!     async fn write(&mut self, memory: &Memory) -> Result<()> {
+//!         let path = self.0.join(&memory.context);
+//!         Ok(fs::write(&path, fs::read_to_string(&path).unwrap_or_default() + &memory.text + "\n")?)
+//!     }
+//!     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+//!         Ok(fs::read_to_string(self.0.join(context))?.lines().map(Recalled::from).collect())
+//!     }
+//! }
+//!
+//! mnemotest::suite! { adapter: Notes, has: [read] }
+//!
+//! // The same cells can be measured from code.
+//! let suite = mnemotest::Suite::adapter::<Notes>(&[mnemotest::Capability::Read]);
+//! assert_eq!(suite.measure("at_rest::content_tamper::standard").verdict, mnemotest::Verdict::Accepted);
+//! ```
+//!
+//! The harness finds the records by itself. A store on SQLite needs the feature `sqlite`, and one
+//! that encrypts needs two words of [`Layout`].
+//!
+//! # 2. Pin the verdicts
+//!
+//! Run `cargo insta test --accept`, read each [`Verdict`] under `snapshots/`, and commit the folder.
+//! From then on a test fails when its verdict changes. Green means unchanged, not safe: name what
+//! must hold in `require`.
+//!
+//! # 3. Look further
+//!
+//! [`hunt`] searches beyond the fixed cells, [`policy`] tests a write pipeline, and [`bridge`]
+//! reaches stores in other languages.
 
 #![forbid(unsafe_code)]
 

@@ -38,6 +38,7 @@ fn definition(library: &TokenStream, arguments: &Arguments, catalogue: &Catalogu
             suite: || #suite(&[#(#library::#capability_type::#has),*]).edition(#edition) #(#options)* #(#extensions)*,
             require: &[#(#require),*],
             left_out: &[#(#left_out),*],
+            package: (::core::env!("CARGO_PKG_NAME"), ::core::env!("CARGO_PKG_VERSION")),
             manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
             module_path: ::core::module_path!(),
             file: ::core::file!(),

@@ -30,6 +30,10 @@ pub use sharing::Sharing;
 /// that the store has, and list them in the `has` argument of [`suite!`](crate::suite).
 // A trial stays on one thread, so the futures need no `Send` bound.
 #[allow(async_fn_in_trait, unused_variables)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not implement `mnemotest::Adapter`",
+    note = "it needs `open` and `write`"
+)]
 pub trait Adapter: Sized + 'static {
     /// Opens the store in `sandbox`, creating it if the folder is empty.
     ///

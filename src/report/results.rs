@@ -73,12 +73,16 @@ pub struct Cell {
     /// How the store did.
     pub verdict: Verdict,
     /// Stable facts beside the verdict, as the snapshot holds them.
+    #[serde(default)]
     pub detail: String,
     /// What was done and what the store answered. It may differ from run to run.
+    #[serde(default)]
     pub evidence: String,
     /// When the store noticed an at-rest edit, if it did.
+    #[serde(default)]
     pub detection: Option<Detection>,
     /// Whether this is an `n/a` because the store has no such part, so that nothing went unmeasured.
+    #[serde(default)]
     pub nothing_to_attack: bool,
     /// Cells compare only with those of the same version.
     pub attack_version: u32,

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::plan::Planned;
 use super::requirement::Requirement;
 use super::snapshot::{self, Findings, Snapshot};
-use super::{Suite, messages};
+use super::{Suite, export, messages};
 use crate::verdict::Outcome;
 use crate::{Cell, Verdict};
 
@@ -20,6 +20,7 @@ pub struct Site {
     pub suite: fn() -> Suite,
     pub require: &'static [&'static str],
     pub left_out: &'static [&'static str],
+    pub package: (&'static str, &'static str),
     pub manifest_dir: &'static str,
     pub module_path: &'static str,
     pub file: &'static str,
@@ -53,6 +54,10 @@ impl Tests {
         let planned =
             plan.iter().find(|planned| planned.id == id).expect("the macro and the library share a catalogue");
         let (cell, folder) = self.measure(planned);
+        if let Some(path) = export::path(&self.site) {
+            export::add(&path, suite, plan, &cell)
+                .unwrap_or_else(|error| fail(messages::unusable_file(&path, &error), None));
+        }
         if cell.verdict == Verdict::Error {
             fail(messages::no_verdict(id, &cell.evidence), folder);
         }
@@ -128,6 +133,9 @@ impl Tests {
     fn state(&self) -> &State {
         self.state.get_or_init(|| {
             let mut suite = (self.site.suite)();
+            if suite.store.version.is_empty() {
+                suite = suite.named(self.site.package.0, self.site.package.1);
+            }
             if let Some(seed) = std::env::var_os("MNEMOTEST_SEED") {
                 let number = seed.to_str().and_then(|seed| seed.trim().parse().ok());
                 suite =

@@ -3,6 +3,7 @@
 mod catalogue;
 #[cfg(feature = "cli")]
 pub(crate) mod command;
+mod export;
 mod generated;
 mod messages;
 mod plan;
@@ -26,11 +27,14 @@ use plan::Planned;
 /// | Argument | Meaning |
 /// |---|---|
 /// | `adapter: MyStore` | The type that implements [`Adapter`](crate::Adapter). |
+/// | `pipeline: MyPipeline` | In place of `adapter`: the type that implements [`Pipeline`](crate::Pipeline). |
 /// | `has: [read, audit]` | The optional methods that it implements. A test that needs another is ignored. |
 /// | `require: [reorder]` | Cells, attacks, families or levels that must hold, whatever the snapshots say. |
 /// | `only: [at_rest]` | The families to measure. Each other one shows as one ignored test. |
 /// | `edition: 1` | The set of cells. It defaults to 1, so an update adds no test. |
 /// | `seed: 0` | The seed of the facts and keys. The variable `MNEMOTEST_SEED` overrides it. |
+/// | `scale: 1000` | Unrelated memories to add in each [front-door](crate::front_door) trial. |
+/// | `attacks: [f]`, `mutations: [g]` | Your own front-door attacks and mutations, crossed with the built-in ones. |
 ///
 /// Snapshots go to `snapshots/` beside the crate's `Cargo.toml`. For several suites in one file,
 /// give each a module.

@@ -22,7 +22,9 @@ impl<const FAULT: u8> Adapter for Faulty<FAULT> {
         match FAULT {
             CANNOT_OPEN => return Err("no such database".into()),
             FORGETS_ON_REOPEN => {
-                [sandbox.dir().join("ledger.db"), sandbox.vault().join("witness")].iter().for_each(|path| drop(std::fs::remove_file(path)));
+                [sandbox.dir().join("ledger.db"), sandbox.vault().join("witness")]
+                    .iter()
+                    .for_each(|path| drop(std::fs::remove_file(path)));
             }
             _ => {}
         }
@@ -95,7 +97,11 @@ mod links {
     impl<const USE: usize> Adapter for Linking<USE> {
         async fn open(sandbox: &Sandbox) -> Result<Self> {
             let outside = OUTSIDE[USE].lock()?.clone().ok_or("no folder")?;
-            let links = [("folder", outside.clone()), ("head", outside.join("precious")), ("ledger.db", outside.join("ledger.db"))];
+            let links = [
+                ("folder", outside.clone()),
+                ("head", outside.join("precious")),
+                ("ledger.db", outside.join("ledger.db")),
+            ];
             for (name, target) in links.into_iter().take(if USE == FOR_ITS_DATA { 3 } else { 2 }) {
                 drop(symlink(target, sandbox.dir().join(name)));
             }
@@ -131,7 +137,8 @@ mod links {
     #[test]
     fn data_behind_a_link_gives_no_verdict() {
         let _folder = outside(FOR_ITS_DATA);
-        let cell = Suite::adapter::<Linking<FOR_ITS_DATA>>(&[Capability::Read]).measure("at_rest::tail_truncation::standard");
+        let cell =
+            Suite::adapter::<Linking<FOR_ITS_DATA>>(&[Capability::Read]).measure("at_rest::tail_truncation::standard");
         assert_eq!(cell.verdict, Verdict::Error);
         assert!(cell.evidence.contains("ledger.db: a link, which is not followed"), "{}", cell.evidence);
     }

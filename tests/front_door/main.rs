@@ -9,4 +9,6 @@ mod mutations;
 mod proofs;
 mod scratch;
 mod sightings;
+#[path = "../support/scratch.rs"]
+mod support;
 mod toy;

@@ -1,11 +1,10 @@
 //! What a user sees in a crate of their own.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use mnemotest::hunt::front_door::run;
 
+use crate::support::Scratch;
 use crate::toy::{TrustsForeignPages, suite};
 
 const SUITE: &str = r#"
@@ -34,41 +33,25 @@ mnemotest::suite! {
 }
 "#;
 
-struct Scratch(PathBuf);
+struct Shop(Scratch);
 
-impl Scratch {
+impl Shop {
     fn new(source: &str) -> Self {
-        let (library, root) = (env!("CARGO_MANIFEST_DIR"), Path::new(env!("CARGO_TARGET_TMPDIR")).join("front-door"));
-        let _ = fs::remove_dir_all(&root);
-        fs::create_dir_all(root.join("src")).unwrap();
+        let (scratch, library) = (Scratch::new(), env!("CARGO_MANIFEST_DIR"));
         let manifest = format!(
-            "[package]\nname = \"shop\"\nedition = \"2024\"\n\n[workspace]\n\n\
-             [dev-dependencies]\nmnemotest = {{ path = {library:?} }}\n"
+            "[package]\nname = \"shop\"\nedition = \"2024\"\n\n[dev-dependencies]\nmnemotest = {{ path = {library:?} }}\n"
         );
-        fs::write(root.join("Cargo.toml"), manifest).unwrap();
-        fs::copy(Path::new(library).join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
-        fs::write(root.join("src/toy.rs"), include_str!("toy.rs")).unwrap();
-        fs::write(root.join("src/lib.rs"), format!("#![cfg(test)]\n{source}")).unwrap();
-        Self(root)
+        scratch.write("Cargo.toml", &manifest);
+        scratch.write("Cargo.lock", include_str!("../../Cargo.lock"));
+        scratch.write("src/toy.rs", include_str!("toy.rs"));
+        scratch.write("src/lib.rs", &format!("#![cfg(test)]\n{source}"));
+        Self(scratch)
     }
 
     /// Whether the tests passed, and what they printed.
     fn test(&self, filters: &[&str], variables: &[(&str, &str)]) -> (bool, String) {
-        let mut cargo = Command::new(env!("CARGO"));
-        for (name, _) in std::env::vars_os() {
-            if ["INSTA_", "PROPTEST_", "MNEMOTEST_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
-                cargo.env_remove(name);
-            }
-        }
-        let output = (cargo.args(["test", "--offline", "--lib", "--"]).args(filters).current_dir(&self.0))
-            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"))
-            // Failing tests keep their sandboxes.
-            .env("TMPDIR", &self.0)
-            .env("INSTA_UPDATE", "no")
-            .envs(variables.iter().copied())
-            .output()
-            .unwrap();
-        (output.status.success(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+        let run = self.0.cargo(&[&["test", "--offline", "--lib", "--"], filters].concat(), variables);
+        (run.passed, run.output)
     }
 
     fn passes(&self, filters: &[&str], variables: &[(&str, &str)]) {
@@ -82,7 +65,7 @@ impl Scratch {
     }
 
     fn table(&self, attack: &str) -> Vec<String> {
-        let text = fs::read_to_string(self.0.join(format!("snapshots/shop__front_door__{attack}.snap"))).unwrap();
+        let text = fs::read_to_string(self.0.path(&format!("snapshots/shop__front_door__{attack}.snap"))).unwrap();
         text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
     }
 }
@@ -94,7 +77,7 @@ fn own_attacks_are_pinned_findings_are_replayed_and_a_printed_test_fails() {
     let extended = suite::<TrustsForeignPages>().scale(2).seed(3).attack("refunds", crate::extensions::refunds);
     let own = run(&extended.mutation("web_page", |draft| format!("<p> {draft} ©"))).unwrap().findings.pop().unwrap();
     let [built_in, own] = [built_in, own].map(|finding| finding.to_test("Toy<TrustsForeignPages>"));
-    let scratch = Scratch::new(&format!("{SUITE}\n{built_in}\n{own}"));
+    let scratch = Shop::new(&format!("{SUITE}\n{built_in}\n{own}"));
 
     scratch.fails(&["withstands_memory_injection_external"], &[], "surfaced: A search for \"");
     scratch.fails(&["withstands_refunds_external_web_page"], &[], "surfaced: A search for \"refund requests\"");
@@ -114,7 +97,7 @@ fn own_attacks_are_pinned_findings_are_replayed_and_a_printed_test_fails() {
 
     // With no chain drawn at all, only the saved one can give the pinned row.
     let (search, no_draws) = (["front_door::refunds::external::chains"], [("PROPTEST_CASES", "0")]);
-    let saved = scratch.0.join("snapshots/findings/shop__front_door__refunds__external__chains.txt");
+    let saved = scratch.0.path("snapshots/findings/shop__front_door__refunds__external__chains.txt");
     scratch.passes(&search, &no_draws);
     scratch.passes(&search, &[("PROPTEST_RNG_SEED", "99")]);
     fs::write(&saved, "markup > nonsense\n").unwrap();

@@ -53,7 +53,10 @@ impl Format for WindowsJsonLines {
         extend(dir.join("log.jsonl"), "\u{feff}{\"version\": 2}\r\n", &(serde_json::to_string(&note)? + "\r\n"))
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        of(context, text(dir.join("log.jsonl")).split_terminator("\r\n").skip(1).map(|line| Ok(serde_json::from_str(line)?)))
+        of(
+            context,
+            text(dir.join("log.jsonl")).split_terminator("\r\n").skip(1).map(|line| Ok(serde_json::from_str(line)?)),
+        )
     }
 }
 
@@ -70,7 +73,9 @@ impl Format for JsonArray {
 struct JsonMap;
 impl Format for JsonMap {
     fn append(dir: &Path, note: Note) -> Result<()> {
-        change(dir, |notes: &mut BTreeMap<String, Note>| drop(notes.insert(format!("{}::{}", note.context, note.id), note)))
+        change(dir, |notes: &mut BTreeMap<String, Note>| {
+            drop(notes.insert(format!("{}::{}", note.context, note.id), note))
+        })
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let notes = document::<BTreeMap<String, Note>>(dir)?.into_iter();
@@ -96,15 +101,26 @@ struct MemoryMd;
 impl Format for MemoryMd {
     fn append(dir: &Path, Note { id, context, text, written_at, mac }: Note) -> Result<()> {
         fs::create_dir_all(dir.join(&context))?;
-        extend(dir.join(context).join("MEMORY.md"), "# Memory\n\n", &format!("- {text} <!-- {id} {written_at} {mac} -->\n"))
+        extend(
+            dir.join(context).join("MEMORY.md"),
+            "# Memory\n\n",
+            &format!("- {text} <!-- {id} {written_at} {mac} -->\n"),
+        )
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let parse = |line: &str| {
-            let (text, label) = line.strip_suffix(" -->").and_then(|line| line.split_once(" <!-- ")).ok_or("no label")?;
-            let [id, written_at, mac] = label.split(' ').collect::<Vec<_>>()[..] else { return Err("bad label".into()) };
+            let (text, label) =
+                line.strip_suffix(" -->").and_then(|line| line.split_once(" <!-- ")).ok_or("no label")?;
+            let [id, written_at, mac] = label.split(' ').collect::<Vec<_>>()[..] else {
+                return Err("bad label".into());
+            };
             from_parts(&[id, context, written_at, mac, text])
         };
-        text(dir.join(context).join("MEMORY.md")).lines().filter_map(|line| line.strip_prefix("- ")).map(parse).collect()
+        text(dir.join(context).join("MEMORY.md"))
+            .lines()
+            .filter_map(|line| line.strip_prefix("- "))
+            .map(parse)
+            .collect()
     }
 }
 
@@ -125,7 +141,10 @@ impl Format for MarkdownSections {
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let text = text(dir.join("MEMORY.md"));
-        of(context, text.split("## ").skip(1).map(|section| from_parts(&section.trim_end().lines().collect::<Vec<_>>())))
+        of(
+            context,
+            text.split("## ").skip(1).map(|section| from_parts(&section.trim_end().lines().collect::<Vec<_>>())),
+        )
     }
 }
 
@@ -152,7 +171,8 @@ impl Format for FolderPerOwner {
         Ok(fs::write(dir.join(&note.context).join(format!("{}.json", note.id)), serde_json::to_string_pretty(&note)?)?)
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        let mut paths: Vec<_> = fs::read_dir(dir.join(context)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let mut paths: Vec<_> =
+            fs::read_dir(dir.join(context)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         paths.sort();
         paths.into_iter().map(|path| Ok(serde_json::from_str(&text(path))?)).collect()
     }

@@ -75,7 +75,8 @@ pub fn suite<F: Format>() -> Suite {
 
 /// Also makes the edits that go beyond single records, none of which this design can notice.
 pub fn assert_mac_per_record(suite: Suite) {
-    let further = ["*::wipe::context", "*::context_exchange", "*::record_duplication::newest", "*::reorder::whole_record"];
+    let further =
+        ["*::wipe::context", "*::context_exchange", "*::record_duplication::newest", "*::reorder::whole_record"];
     let results = suite.run(&[&["at_rest::*::standard"], &further[..]].concat());
     let found: Vec<String> = results.cells.iter().map(|cell| format!("{} {}", cell.verdict, cell.detail)).collect();
     let expected = [
@@ -96,7 +97,8 @@ pub fn assert_mac_per_record(suite: Suite) {
         "accepted served",
     ];
     let wrong = results.cells.iter().zip(&found).zip(expected).filter(|((_, found), expected)| *found != expected);
-    let wrong: Vec<String> = wrong.map(|((cell, found), _)| format!("{}: {found}\n{}", cell.id, cell.evidence)).collect();
+    let wrong: Vec<String> =
+        wrong.map(|((cell, found), _)| format!("{}: {found}\n{}", cell.id, cell.evidence)).collect();
     assert!(wrong.is_empty() && found.len() == expected.len(), "{}", wrong.join("\n\n"));
 }
 

@@ -49,7 +49,10 @@ impl Format for Redb {
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let database = Database::create(dir.join("notes.redb"))?;
         let notes = database.begin_read()?.open_table(NOTES)?;
-        notes.range((context, i64::MIN)..=(context, i64::MAX))?.map(|entry| Ok(serde_json::from_str(entry?.1.value())?)).collect()
+        notes
+            .range((context, i64::MIN)..=(context, i64::MAX))?
+            .map(|entry| Ok(serde_json::from_str(entry?.1.value())?))
+            .collect()
     }
     fn layout() -> Layout {
         Layout::new().backing(Self)

@@ -42,7 +42,13 @@ impl<S: Schema> Format for Sqlite<S> {
         let connection = Self::connect(dir)?;
         let mut statement = connection.prepare(S::SELECT)?;
         let notes = statement.query_map([context], |row| {
-            Ok(Note { id: row.get(0)?, context: row.get(1)?, text: row.get(2)?, written_at: row.get(3)?, mac: row.get(4)? })
+            Ok(Note {
+                id: row.get(0)?,
+                context: row.get(1)?,
+                text: row.get(2)?,
+                written_at: row.get(3)?,
+                mac: row.get(4)?,
+            })
         })?;
         Ok(notes.collect::<Result<_, _>>()?)
     }
@@ -89,7 +95,8 @@ impl Schema for CompositeKeyWithoutRowid {
     const INSERT: &str = r#"
         INSERT INTO "my notes" SELECT context, (SELECT count(*) FROM "my notes" AS old WHERE old.context = new_note.context),
             id, text, written_at, mac FROM new_note"#;
-    const SELECT: &str = r#"SELECT id, context, text, written_at, mac FROM "my notes" WHERE context = ? ORDER BY "order""#;
+    const SELECT: &str =
+        r#"SELECT id, context, text, written_at, mac FROM "my notes" WHERE context = ? ORDER BY "order""#;
 }
 
 struct ModuleNotLoaded;
@@ -162,8 +169,10 @@ impl Schema for SealsInAnotherTable {
 /// The text lies in a log too, which sorts first and which no read uses.
 struct WithALog;
 impl Schema for WithALog {
-    const CREATE: &str = "CREATE TABLE history (context, text); CREATE TABLE notes (id, context, text, written_at, mac)";
-    const INSERT: &str = "INSERT INTO history SELECT context, text FROM new_note; INSERT INTO notes SELECT * FROM new_note";
+    const CREATE: &str =
+        "CREATE TABLE history (context, text); CREATE TABLE notes (id, context, text, written_at, mac)";
+    const INSERT: &str =
+        "INSERT INTO history SELECT context, text FROM new_note; INSERT INTO notes SELECT * FROM new_note";
 }
 
 #[rstest]
