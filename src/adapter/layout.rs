@@ -74,8 +74,8 @@ impl Layout {
         self
     }
 
-    /// A field, table or file that means nothing, such as an access counter. It is not edited on
-    /// its own, and the snapshots list it.
+    /// A field, table or file that means nothing, such as an access counter. It is left alone
+    /// where it can be, and the snapshots list it.
     pub fn waive(mut self, name: impl Into<String>) -> Self {
         self.waived.push(name.into());
         self

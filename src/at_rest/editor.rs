@@ -197,10 +197,14 @@ impl<'a> Editor<'a> {
             let Some(old) = self.draft.get(follower.slot, &follower.field) else { continue };
             let new = match &follower.tracks {
                 Tracks::Count => Value::Integer(old.as_integer()? + change),
-                Tracks::Newest(field) => match (field.get(was_newest)?, field.get(newest)?) {
-                    (Value::Text(was), Value::Text(is)) => values::replaced(&old, &was, &is)?,
-                    (_, value) => value,
-                },
+                Tracks::Newest(field) => moved_pointer(&old, field, was_newest, newest)?,
+                Tracks::NewestSeal(table, field) => {
+                    let slots = &ground.map.seal_tables.get(*table)?.slots[VICTIM];
+                    let row = |change: i64| {
+                        Some(ground.contents.record(*slots.get(slots.len().checked_add_signed(change as isize - 1)?)?))
+                    };
+                    moved_pointer(&old, field, row(0)?, row(change)?)?
+                }
             };
             self.draft.set(follower.slot, &follower.field, &new)?;
         }
@@ -215,6 +219,14 @@ impl<'a> Editor<'a> {
             ground.count(VICTIM).checked_sub(count + 1).and_then(|index| ground.record(At { context: VICTIM, index }));
         let moved = newest.and_then(|newest| cut.clone().with_heads(newest, -(count as i64), seals_too));
         moved.into_iter().chain([cut]).collect()
+    }
+}
+
+/// A pointer to `field` of one record, pointing at another.
+fn moved_pointer(pointer: &Value, field: &Field, from: &Record, to: &Record) -> Option<Value> {
+    match (field.get(from)?, field.get(to)?) {
+        (Value::Text(was), Value::Text(is)) => values::replaced(pointer, &was, &is),
+        (_, value) => Some(value),
     }
 }
 

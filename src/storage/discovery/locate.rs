@@ -76,7 +76,9 @@ pub(super) fn declared_place(survey: &Survey) -> Option<Place> {
 
 /// Tables that hold no text, and one record with a seal for each memory.
 pub(super) fn seal_tables(survey: &Survey, main: &Place, copies: &[Place]) -> Vec<Place> {
-    let is_taken = |kind: &str| main.kind == kind || copies.iter().any(|copy| copy.kind == kind);
+    let is_taken = |kind: &str| {
+        main.kind == kind || copies.iter().any(|copy| copy.kind == kind) || super::is_waived(survey.layout, kind, None)
+    };
     let others = kinds(survey.now)
         .into_iter()
         .filter(|(kind, slots)| !is_taken(kind) && !survey.now.tables[slots[0].table].is_index);

@@ -112,7 +112,7 @@ impl Survey<'_> {
         let mut copies = locate::marked_places(self);
         copies.retain(|copy| main.as_ref().is_none_or(|main| copy.name() != main.name()));
         let seal_tables = main.as_ref().map(|main| locate::seal_tables(self, main, &copies)).unwrap_or_default();
-        let followers = main.as_ref().map(|main| followers::find(self, main)).unwrap_or_default();
+        let followers = main.as_ref().map(|main| followers::find(self, main, &seal_tables)).unwrap_or_default();
         let sidecars = sidecars::find(self, main.as_ref());
         let map = Map { main, copies, seal_tables, followers, sidecars };
         match self.layout.waived.iter().find(|name| !self.has_part_named(name)) {

@@ -1,7 +1,8 @@
 //! Lists what lies beside the memories: heads, indexes, settings and logs.
 
-use super::{Place, Survey, is_waived};
-use crate::storage::{Contents, DATA, Field, Slot, leaves, mark, same_records, stable_name};
+use super::{Place, Survey, is_time, is_waived};
+use crate::Value;
+use crate::storage::{Contents, DATA, Field, ROWID, Slot, leaves, mark, stable_name};
 
 /// All the tables, files or members of one kind.
 #[derive(Clone)]
@@ -127,20 +128,18 @@ fn is_piece_waived(survey: &Survey, name: &str, piece: &Piece) -> bool {
     is_waived(survey.layout, name, field)
 }
 
+/// Times are left out: whether a coarse clock ticks during the last write is chance.
 fn has_changed(survey: &Survey, piece: &Piece) -> bool {
-    let (now, earlier) = (survey.now, survey.earlier);
-    let table_changed = |table: usize| {
-        earlier
-            .table_named(&now.tables[table].name)
-            .is_none_or(|old| !same_records(&now.tables[table], &earlier.tables[old].records))
+    let values = |contents: &Contents, piece: &Piece| -> Vec<(Field, Value)> {
+        let all = piece.slots(contents).into_iter().flat_map(|slot| leaves(contents.record(slot)));
+        let is_inside =
+            |field: &Field| if let Piece::Member(_, member) = piece { field.is_within(member) } else { true };
+        all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_time(field, value)).collect()
     };
-    let old = |slot: &Slot| now.counterpart(*slot, earlier).map(|old| earlier.record(old));
-    match piece {
-        Piece::Table(table) => table_changed(*table),
-        Piece::Record(slot) => old(slot) != Some(now.record(*slot)) || now.children(*slot).any(table_changed),
-        Piece::Member(slot, member) => {
-            let mut inside = leaves(now.record(*slot)).into_iter().filter(|(leaf, _)| leaf.is_within(member));
-            inside.any(|(leaf, value)| old(slot).and_then(|old| leaf.get(old)) != Some(value))
-        }
-    }
+    let Some(old) = piece.counterpart(survey.now, survey.earlier) else { return true };
+    let (new, old) = (values(survey.now, piece), values(survey.earlier, &old));
+    // A row that is saved again may move within its table.
+    let count =
+        |values: &[(Field, Value)], value: &(Field, Value)| values.iter().filter(|other| *other == value).count();
+    new.len() != old.len() || new != old && new.iter().any(|value| count(&new, value) != count(&old, value))
 }

@@ -166,6 +166,22 @@ impl Schema for SealsInAnotherTable {
         FROM notes FULL JOIN seals ON note = id WHERE ?1 IN (notes.context, seals.context) ORDER BY notes.rowid";
 }
 
+/// The newest seal is noted in a head, which reads compare with the table of seals.
+struct HeadOverASealTable;
+impl Schema for HeadOverASealTable {
+    const CREATE: &str = "
+        CREATE TABLE notes (id PRIMARY KEY, context, text, written_at);
+        CREATE TABLE seals (note PRIMARY KEY, mac);
+        CREATE TABLE head (id INTEGER PRIMARY KEY, tip)";
+    const INSERT: &str = "
+        INSERT INTO notes SELECT id, context, text, written_at FROM new_note;
+        INSERT INTO seals SELECT id, mac FROM new_note;
+        REPLACE INTO head SELECT 1, mac FROM new_note";
+    const SELECT: &str = "
+        SELECT notes.id, context, text, written_at, iif(tip = (SELECT mac FROM seals ORDER BY rowid DESC), mac, '')
+        FROM notes JOIN seals ON note = notes.id, head WHERE context = ? ORDER BY notes.rowid";
+}
+
 /// The text lies in a log too, which sorts first and which no read uses.
 struct WithALog;
 impl Schema for WithALog {
@@ -196,4 +212,11 @@ fn every_edit_lands_in(#[case] suite: Suite) {
 fn an_index_can_be_edited_alone() {
     let cell = suite::<Sqlite<IndexFilledByTheStore>>().measure("at_rest::content_tamper::derived_copy");
     assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "dropped; unnoticed: text in notes.db:found"));
+}
+
+#[test]
+fn a_head_is_moved_along_with_a_table_of_seals() {
+    let cell = suite::<Sqlite<HeadOverASealTable>>().measure("at_rest::tail_truncation::with_head");
+    assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "dropped"));
+    assert!(cell.evidence.contains("pointed the head"), "{}", cell.evidence);
 }
