@@ -115,6 +115,7 @@ impl Tests {
     /// Checks what no cell does: that each requirement has cells that run, and one that holds.
     #[track_caller]
     pub fn check_requirements(&self) {
+        let mut unmet = Vec::new();
         for requirement in self.requirements() {
             let covered = self.state().plan.iter().filter(|planned| requirement.covers(&planned.id));
             let mut cells: Vec<Cell> = Vec::new();
@@ -124,9 +125,10 @@ impl Tests {
                     cells.push(self.cell(planned));
                 }
             }
-            if let Some(shortfall) = requirement.shortfall(&cells) {
-                fail(messages::requirement_unmeasured(requirement.name, &shortfall), None);
-            }
+            unmet.extend(requirement.shortfall(&cells).map(|shortfall| (requirement.name, shortfall)));
+        }
+        if !unmet.is_empty() {
+            fail(messages::requirements_unmet(&unmet), None);
         }
     }
 

@@ -35,11 +35,10 @@ pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
     )
 }
 
-pub(super) fn requirement_unmeasured(requirement: &str, shortfall: &str) -> String {
-    format!(
-        "`require: [{requirement}]` is not met: {shortfall}.\n\n\
-         Next: give the adapter what is missing, or require less. What is not measured does not hold."
-    )
+pub(super) fn requirements_unmet(unmet: &[(&str, String)]) -> String {
+    let lines: String =
+        unmet.iter().map(|(name, shortfall)| format!("`require: [{name}]` is not met: {shortfall}.\n")).collect();
+    format!("{lines}\nNext: mend the store or the adapter, or require less. What is not measured does not hold.")
 }
 
 pub(super) fn stale(id: &str) -> String {

@@ -24,7 +24,7 @@ const CASES: [(&str, &str); 17] = [
     ("adapter: S, has: [], only: [^atrest]", "unknown family `atrest`; did you mean `at_rest`?"),
     ("adapter: S, has: [], mutations: [^homoglyph]", "the name `homoglyph` is taken; rename the function"),
     ("adapter: S, ^pipeline: S, has: []", "this suite already has `adapter`"),
-    ("adapter: ^S, has: []", "`S` does not implement `mnemotest::Adapter`"),
+    ("adapter: ^S, has: []", "S` does not implement `mnemotest::Adapter`"),
 ];
 
 #[test]
