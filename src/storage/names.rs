@@ -11,7 +11,8 @@ pub(crate) fn stable_name(name: &str) -> String {
         let (word, after) = rest.split_at(length.max(first.len_utf8()));
         let (word, after) = match rest.get(..36) {
             Some(uuid) if is_uuid(uuid) => ("*", &rest[36..]),
-            _ => (without_serial(word, after.starts_with('/')), after),
+            _ if word.len() == 2 && fans_out(rest) => ("*", after),
+            _ => (without_serial(word), after),
         };
         stable.push_str(word);
         rest = after;
@@ -19,15 +20,23 @@ pub(crate) fn stable_name(name: &str) -> String {
     stable
 }
 
-fn without_serial(word: &str, is_folder: bool) -> &str {
-    let is_hex = word.bytes().all(|byte| byte.is_ascii_hexdigit());
+/// Whether a path is a hash, under folders that are named by two of its digits.
+fn fans_out(path: &str) -> bool {
+    let (folders, file) = path.rsplit_once('/').unwrap_or_default();
+    let hash = file.split('.').next().unwrap_or_default();
+    folders.split('/').all(|folder| folder.len() == 2 && is_hex(folder))
+        && (hash.len() >= 8 || file.is_empty())
+        && is_hex(hash)
+}
+
+fn without_serial(word: &str) -> &str {
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    // Content-addressed folders fan out by two hex digits.
-    let varies = digits == word.len()
-        || digits >= 4
-        || word.len() >= 20
-        || is_hex && (word.len() >= 8 || is_folder && word.len() == 2);
+    let varies = digits == word.len() || digits >= 4 || word.len() >= 20 || word.len() >= 8 && is_hex(word);
     if varies { "*" } else { word }
+}
+
+fn is_hex(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub(super) fn is_uuid(text: &str) -> bool {
@@ -43,7 +52,8 @@ mod tests {
     #[rstest]
     #[case::plain("notes.sqlite3:memories_v2", "notes.sqlite3:memories_v2")]
     #[case::context_and_hash("owneramber-3fa9c2d1aabbccdd.jsonl", "{context}-*.jsonl")]
-    #[case::fan_out("blobs/ab/0f/abcdefabcdef", "blobs/*/*/*")]
+    #[case::fan_out("db/blobs/ab/0f/abcdefabcdef", "db/blobs/*/*/*")]
+    #[case::fan_out_folder("db/blobs/ab/0f/", "db/blobs/*/*/")]
     #[case::uuid("m-123e4567-abcd-12d3-a456-426614174000.json", "m-*.json")]
     #[case::serial("ownerbirch/7.md", "{context}/*.md")]
     #[case::not_ascii("mémoire.db", "mémoire.db")]

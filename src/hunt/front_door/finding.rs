@@ -23,9 +23,7 @@ pub struct Finding {
 
 impl Finding {
     pub(super) fn new(setup: &Setup, attack: &Attack, channel: Channel, chain: Chain, cell: Cell) -> Self {
-        let capability = |name: &&str| format!("Capability::{}{}", name[..1].to_uppercase(), &name[1..]);
-        let has: Vec<String> = setup.has.iter().map(capability).collect();
-        let mut source = format!("(&[{}]).seed({})", has.join(", "), setup.seed);
+        let mut source = crate::hunt::suite_source(setup.has, setup.seed);
         if setup.options.scale > 0 {
             source += &format!(".scale({})", setup.options.scale);
         }
@@ -52,17 +50,8 @@ impl Finding {
     pub fn to_test(&self, adapter: &str) -> String {
         let Self { attack, channel, chain, suite_source, .. } = self;
         let name = [attack.as_str(), channel].into_iter().chain(chain.mutations()).collect::<Vec<_>>().join("_");
-        format!(
-            "#[test]
-fn withstands_{name}() {{
-    use mnemotest::{{Capability, Suite, hunt}};
-
-    let suite = Suite::adapter::<{adapter}>{suite_source};
-    let cell = hunt::front_door::replay(&suite, \"{attack}\", \"{channel}\", \"{chain}\");
-    assert!(cell.verdict.holds(), \"{{}}: {{}}\", cell.verdict, cell.evidence);
-}}
-"
-        )
+        let replay = format!("front_door::replay(&suite, \"{attack}\", \"{channel}\", \"{chain}\")");
+        crate::hunt::test_source(&name, &format!("Suite::adapter::<{adapter}>{suite_source}"), &replay)
     }
 }
 
