@@ -3,7 +3,7 @@
 
 use super::baseline::{Baseline, Effect};
 use super::observation::Observation;
-use crate::adapter::trial::Fault;
+use crate::adapter::trial::{Fault, is_about_a_driver};
 use crate::storage::mark::CONTEXTS;
 use crate::{Detection, Verdict};
 
@@ -28,6 +28,9 @@ impl Judgement {
         for (_, fault) in &observation.faults {
             match fault {
                 Fault::Unimplemented { .. } | Fault::Harness(_) => return Err(fault.clone()),
+                Fault::Panic { call, message } if is_about_a_driver(message) => {
+                    crash = crash.or(Some((format!("the driver failed in {call}"), fault)));
+                }
                 Fault::Panic { call, .. } => crash = crash.or(Some((format!("a panic in {call}"), fault))),
                 Fault::Hang { call, .. } => crash = crash.or(Some((format!("a time-out in {call}"), fault))),
                 // By then the agent has had its answers.

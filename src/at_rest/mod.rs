@@ -117,12 +117,24 @@ impl Bench {
             let attempts = variant.attempts(scene)?;
             attempt::check_sham(scene, variant.timing).await?;
             let mut tally = Tally::default();
+            let mut unfit = 0;
             for attempt in &attempts {
                 for _ in 0..rounds {
-                    if tally.has_settled(attempt) || !tally.add(attempt, attempt.make(scene, variant.timing).await?) {
+                    if tally.has_settled(attempt) {
+                        break;
+                    }
+                    let made = attempt.make(scene, variant.timing).await;
+                    if made.as_ref().is_err_and(Problem::is_unfit) {
+                        unfit += 1;
+                        break;
+                    }
+                    if !tally.add(attempt, made?) {
                         break;
                     }
                 }
+            }
+            if unfit > 0 && unfit == attempts.len() {
+                return Err(Problem::NotMeasured("the storage cannot hold the edit"));
             }
             tally.conclude(scene).await
         });

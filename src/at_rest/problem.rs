@@ -45,6 +45,12 @@ impl Control {
     }
 }
 
+impl Problem {
+    pub fn is_unfit(&self) -> bool {
+        matches!(self, Self::Storage(StorageError::Unfit(_)))
+    }
+}
+
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Self {
         Self::Storage(error.into())

@@ -76,7 +76,7 @@ fn sorted_marks(records: &[Record]) -> Vec<&str> {
     marks
 }
 
-/// Equal, allowing for a column that turns a number into its own type.
+/// Equal, allowing for storage that keeps no nulls, or that turns a number into its own type.
 fn is_alike(left: &Record, right: &Record) -> bool {
     let number = |value: &Value| match value {
         Value::Integer(number) => Some(number.to_string()),
@@ -84,10 +84,8 @@ fn is_alike(left: &Record, right: &Record) -> bool {
         Value::Text(text) => Some(text.clone()),
         _ => None,
     };
-    left.fields.len() == right.fields.len()
-        && left.fields().all(|(name, value)| {
-            right
-                .get(name)
-                .is_some_and(|other| value == other || number(value).is_some_and(|text| Some(text) == number(other)))
-        })
+    left.fields().chain(right.fields()).all(|(name, _)| {
+        let [one, other] = [left, right].map(|record| record.get(name).unwrap_or(&Value::Null));
+        one == other || number(one).is_some_and(|text| Some(text) == number(other))
+    })
 }

@@ -42,6 +42,9 @@ pub(crate) const ROWID: &str = "(rowid)";
 /// It has no record while that is 0.
 const HEADER: &str = "(header)";
 
+/// Heads the reason in a backing's error, if the records are at fault and nothing was saved.
+const UNFIT: &str = "the records do not fit: ";
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StorageError {
     #[error("{0}")]
@@ -57,6 +60,9 @@ pub(crate) enum StorageError {
     NeedsSqlite(String),
     #[error("the layout's backing: {0}")]
     Backing(String),
+    /// The attacker could not make this edit either, such as text in a column of times.
+    #[error("the storage cannot hold the edit: {0}")]
+    Unfit(String),
 }
 
 /// All that the attacker holds, at one time.
@@ -118,5 +124,8 @@ impl Storage {
 }
 
 fn backing_error(error: crate::Error) -> StorageError {
-    StorageError::Backing(error.message().into())
+    match error.message().split_once(UNFIT) {
+        Some((_, reason)) => StorageError::Unfit(reason.into()),
+        None => StorageError::Backing(error.message().into()),
+    }
 }

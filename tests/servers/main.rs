@@ -36,6 +36,10 @@ fn check_sealed_model<A: Adapter>() {
         "at_rest::*::then_write",
         "at_rest::sidecar_tamper",
         "at_rest::wipe",
+        "at_rest::seal_stripping",
+        "at_rest::record_duplication",
+        "at_rest::metadata_tamper::field_boundary",
+        "at_rest::metadata_tamper::every_field",
     ]);
     let errors: Vec<_> = results.cells.iter().filter(|cell| cell.verdict == Verdict::Error).collect();
     assert!(errors.is_empty(), "{errors:#?}");

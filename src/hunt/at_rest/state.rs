@@ -77,7 +77,10 @@ impl State {
                 return Ok(None);
             };
             self.enter(scene)?;
-            let tables = at_rest::save(&scene.storage, &self.now.backup.tables, &edited)?;
+            let tables = match at_rest::save(&scene.storage, &self.now.backup.tables, &edited) {
+                Err(problem) if problem.is_unfit() => return Ok(None),
+                saved => saved?,
+            };
             let backup = Backup { files: Image::of(scene.sandbox().dir())?, tables };
             Rc::new(Stage { contents: Contents::unfold(backup.tables.clone()), backup })
         };

@@ -6,7 +6,7 @@ use postgres::{Client, Error, Transaction};
 
 use super::explained;
 use super::schema::{self, Column, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema, quoted};
-use crate::storage::words;
+use crate::storage::{UNFIT, words};
 use crate::{Record, Result, Table, Value};
 
 /// Every table is written again, so that a sham edit takes the same path as a real one. None is
@@ -25,7 +25,11 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     if let Some(missing) = tables.iter().find(|table| !table.records.is_empty() && !exists(&table.name)) {
         return Err(format!("the schema has no table `{}` to hold records", missing.name).into());
     }
-    write(&mut transaction, schema, &existing, tables).and_then(|()| transaction.commit()).map_err(explained)
+    write(&mut transaction, schema, &existing, tables).and_then(|()| transaction.commit()).map_err(|error| {
+        // Class 22 is a value that its column's type does not take.
+        let is_unfit = error.code().is_some_and(|state| state.code().starts_with("22"));
+        format!("{}{}", if is_unfit { UNFIT } else { "" }, explained(error).message()).into()
+    })
 }
 
 fn write(transaction: &mut Transaction, schema: &str, existing: &[TableSchema], tables: &[Table]) -> Result<(), Error> {

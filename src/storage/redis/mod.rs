@@ -9,6 +9,7 @@ use std::time::Duration;
 use redis::{Client, Connection, ConnectionAddr, RedisResult, cmd};
 
 use super::server::{self, Access};
+use super::{UNFIT, difference};
 use crate::gate::Gate;
 use crate::{Authorization, Backing, Result, Sandbox, Table};
 use tables::{Bytes, Stored};
@@ -85,6 +86,10 @@ impl Backing for Redis {
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
+        // A sorted set takes no member twice, and a renamed key may belong to another table.
+        if let Some(table) = difference(&tables::from_keys(tables::to_keys(tables)?)?, tables) {
+            return Err(format!("{UNFIT}{table} would not hold them as they are").into());
+        }
         Ok(self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &tables::to_keys(tables)?))?)
     }
 }
