@@ -3,7 +3,7 @@
 use super::problem::{Control, Problem};
 use super::scene::Scene;
 use crate::Table;
-use crate::storage::{Backup, Image, Storage, difference, rebase};
+use crate::storage::{Backup, Image, Storage, difference, rebase, respelled};
 
 pub(crate) enum Change {
     /// The backing saves these tables.
@@ -77,6 +77,13 @@ pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Resu
     }
     storage.save(before, after)?;
     let found = storage.load()?;
+    if storage.layout.backing.is_some() && difference(&found, after).is_some() {
+        // A typed column may respell the edit, but must leave something of it.
+        let stored = respelled(&found);
+        if difference(&stored, &respelled(after)).is_none() && difference(&stored, &respelled(before)).is_some() {
+            return Ok(found);
+        }
+    }
     // An index that the edit left alone has been kept in step with the records.
     let follows =
         |table: &Table| table.is_index && before.iter().any(|old| old.name == table.name && after.contains(old));

@@ -18,6 +18,7 @@ mod names;
 pub(crate) mod postgres;
 #[cfg(feature = "redis")]
 pub(crate) mod redis;
+mod respell;
 #[cfg(any(feature = "postgres", feature = "redis"))]
 mod server;
 #[cfg(feature = "sqlite")]
@@ -33,6 +34,7 @@ pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{DATA, NAME};
 pub(crate) use image::Image;
 pub(crate) use names::stable_name;
+pub(crate) use respell::respelled;
 
 use crate::{Layout, Sandbox, Table};
 
