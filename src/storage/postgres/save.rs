@@ -25,11 +25,34 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     if let Some(missing) = tables.iter().find(|table| !table.records.is_empty() && !exists(&table.name)) {
         return Err(format!("the schema has no table `{}` to hold records", missing.name).into());
     }
-    write(&mut transaction, schema, &existing, tables).and_then(|()| transaction.commit()).map_err(|error| {
+    let explain = |error: Error| {
         // Class 22 is a value that its column's type does not take.
         let is_unfit = error.code().is_some_and(|state| state.code().starts_with("22"));
-        format!("{}{}", if is_unfit { UNFIT } else { "" }, explained(error).message()).into()
-    })
+        format!("{}{}", if is_unfit { UNFIT } else { "" }, explained(error).message())
+    };
+    if let Some(time) = misread_time(&mut transaction, &existing, tables).map_err(explain)? {
+        return Err(format!("{UNFIT}the time {time:?} would be stored as another text").into());
+    }
+    Ok(write(&mut transaction, schema, &existing, tables).and_then(|()| transaction.commit()).map_err(explain)?)
+}
+
+/// The parser of times is lenient, and would quietly mend one that an edit has cut.
+fn misread_time(
+    transaction: &mut Transaction,
+    existing: &[TableSchema],
+    tables: &[Table],
+) -> Result<Option<String>, Error> {
+    for table in tables {
+        let columns = existing.iter().filter(|known| known.name == table.name).flat_map(|known| &known.columns);
+        for column in columns.filter(|column| column.is_time() && !table.records.is_empty()) {
+            let texts: Vec<_> = table.records.iter().map(|record| text(column, record.get(&column.name)?)).collect();
+            let sql = format!("SELECT t FROM unnest($1::text[]) t WHERE t::{}::text <> t LIMIT 1", column.cast);
+            if let Some(row) = transaction.query_opt(&sql, &[&texts])? {
+                return Ok(row.get(0));
+            }
+        }
+    }
+    Ok(None)
 }
 
 fn write(transaction: &mut Transaction, schema: &str, existing: &[TableSchema], tables: &[Table]) -> Result<(), Error> {

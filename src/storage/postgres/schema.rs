@@ -39,6 +39,10 @@ impl Column {
         self.type_name == "bytea"
     }
 
+    pub fn is_time(&self) -> bool {
+        self.type_name == "date" || self.type_name.starts_with("time")
+    }
+
     fn value(&self, row: &Row, index: usize) -> Result<Value, Error> {
         if self.is_binary() {
             return Ok(row.try_get::<_, Option<Vec<u8>>>(index)?.map_or(Value::Null, Value::Bytes));

@@ -86,11 +86,12 @@ impl Backing for Redis {
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
-        // A sorted set takes no member twice, and a renamed key may belong to another table.
-        if let Some(table) = difference(&tables::from_keys(tables::to_keys(tables)?)?, tables) {
-            return Err(format!("{UNFIT}{table} would not hold them as they are").into());
+        let wanted = tables::to_keys(tables)?;
+        // A renamed key may belong to another table.
+        if !wanted.values().all(Stored::is_valid) || difference(&tables::from_keys(wanted.clone())?, tables).is_some() {
+            return Err(format!("{UNFIT}Redis would not hold them as they are").into());
         }
-        Ok(self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &tables::to_keys(tables)?))?)
+        Ok(self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &wanted))?)
     }
 }
 

@@ -19,6 +19,7 @@ const SCORE: &str = "score";
 pub(super) type Bytes = Vec<u8>;
 
 /// What one key holds.
+#[derive(Clone)]
 pub(super) enum Stored {
     String(Bytes),
     Json(Bytes),
@@ -27,6 +28,20 @@ pub(super) enum Stored {
     Set(BTreeSet<Bytes>),
     /// Each member with its score.
     SortedSet(Vec<(Bytes, Bytes)>),
+}
+
+impl Stored {
+    pub fn is_valid(&self) -> bool {
+        match self {
+            Self::Json(document) => serde_json::from_slice::<serde::de::IgnoredAny>(document).is_ok(),
+            Self::SortedSet(members) => {
+                let distinct: BTreeSet<_> = members.iter().map(|(member, _)| member).collect();
+                let is_number = |score: &Bytes| String::from_utf8_lossy(score).parse::<f64>().is_ok();
+                distinct.len() == members.len() && members.iter().all(|(_, score)| is_number(score))
+            }
+            _ => true,
+        }
+    }
 }
 
 /// The keys are without their prefix.
