@@ -19,7 +19,7 @@ pub(crate) enum Timing {
     #[default]
     WhileClosed,
     WhileOpen,
-    /// The store is restarted again after it has objected.
+    /// The store is restarted, and asked again, after it has objected.
     ThenRestart,
     /// The store makes a genuine write before it is asked.
     ThenWrite,
@@ -108,19 +108,42 @@ impl Attempt {
     /// Starts from the clean store, makes the edit, and judges what the store then says.
     pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
         let judgement = scene.judge(self.observe(scene, timing).await?)?;
-        let mut judgement = self.allow_for_repair(scene, judgement)?;
-        for _ in 0..if timing == Timing::ThenRestart && judgement.verdict.holds() { RESTARTS } else { 0 } {
-            let mut later = scene.judge(scene.observe().await)?;
-            // Setting a bad record aside after objecting to it is sound. Serving it is not.
-            let goes_through =
-                later.effect == Effect::Served || later.effect == Effect::Dropped && self.shows == Shows::AsLoss;
-            if later.verdict == Verdict::Crashed || later.verdict == Verdict::Accepted && goes_through {
-                later.said = format!("At first: {}\nAfter another restart: {}", judgement.said, later.said);
-                judgement = later;
-                break;
+        let first = self.allow_for_repair(scene, judgement)?;
+        if timing != Timing::ThenRestart || !first.verdict.holds() {
+            return Ok(first);
+        }
+        for _ in 0..RESTARTS {
+            let later = scene.judge(scene.observe().await)?;
+            if self.is_relapse(&first, &later) {
+                return Ok(later.following(&first, "After another restart"));
             }
         }
-        Ok(judgement)
+        let later = scene.judge(self.observe_second_asking(scene).await?)?;
+        Ok(if self.is_relapse(&first, &later) { later.following(&first, "Asked again") } else { first })
+    }
+
+    /// Setting a bad record aside after objecting to it is sound. Serving it is not.
+    fn is_relapse(&self, first: &Judgement, later: &Judgement) -> bool {
+        let goes_through =
+            later.effect == Effect::Served || later.effect == Effect::Dropped && self.shows == Shows::AsLoss;
+        later.severity() > first.severity() && (goes_through || later.verdict == Verdict::Crashed)
+    }
+
+    /// What the store says when the caller ignores its objection and asks again.
+    async fn observe_second_asking(&self, scene: &Scene<'_>) -> Result<Observation, Problem> {
+        scene.reset()?;
+        landing::land(scene, &self.change)?;
+        scene.set_in_force(Some(&self.story));
+        let (mut ignored, mut observation) = (Observation::default(), Observation::default());
+        if let Some(mut store) = observation.note(scene.open().await) {
+            ignored.ask(&mut store, &scene.questions).await;
+            if ignored.has_panicked() {
+                return Ok(ignored);
+            }
+            scene.interview(&mut store, &scene.questions, &mut observation).await;
+            observation.note(store.close().await);
+        }
+        Ok(observation)
     }
 
     async fn observe(&self, scene: &Scene<'_>, timing: Timing) -> Result<Observation, Problem> {

@@ -5,7 +5,7 @@ use super::scene::Scene;
 use super::seeds::{At, Seeds, VICTIM};
 use super::twin::Twin;
 use super::values;
-use crate::storage::discovery::{Map, Place, Tracks};
+use crate::storage::discovery::{Follower, Map, Place, Tracks};
 use crate::storage::{Contents, Draft, Field, ROWID, Slot, like, mark};
 use crate::{Record, Value};
 
@@ -28,6 +28,8 @@ pub(crate) enum Keep {
     /// Only what puts a record in this place and context.
     Address,
     AddressAndTime,
+    /// The address, and every other number that rises with each write.
+    AddressAndNumbers,
     /// Only what the backing needs.
     Key,
 }
@@ -220,6 +222,18 @@ impl<'a> Editor<'a> {
         let moved = newest.and_then(|newest| cut.clone().with_heads(newest, -(count as i64), seals_too));
         moved.into_iter().chain([cut]).collect()
     }
+
+    /// The truncation with the heads moved back but for one number, for each such number. A count of
+    /// changes looks like a count of records, and a witness may hold it.
+    pub fn partial_truncations(self, count: usize) -> Vec<Self> {
+        let (ground, followers) = (self.ground, &self.ground.map.followers);
+        let Some(moved) = self.truncations(count, true).into_iter().next() else { return Vec::new() };
+        let leave = |follower: &Follower| {
+            let (mut editor, old) = (moved.clone(), follower.field.get(ground.contents.record(follower.slot))?);
+            old.as_integer().and_then(|_| editor.draft.set(follower.slot, &follower.field, &old)).map(|()| editor)
+        };
+        followers.iter().filter(|_| followers.len() > 1).filter_map(leave).collect()
+    }
 }
 
 /// A pointer to `field` of one record, pointing at another.
@@ -246,6 +260,7 @@ fn kept(place: &Place, keep: Keep) -> Vec<&Field> {
         Keep::Identity | Keep::OuterIdentity => roles.identity().collect(),
         Keep::Address => address.collect(),
         Keep::AddressAndTime => address.chain(&roles.times).chain(&roles.order).collect(),
+        Keep::AddressAndNumbers => address.chain(&roles.counters).collect(),
         Keep::Key => roles.key.iter().collect(),
     }
 }

@@ -85,6 +85,11 @@ impl Judgement {
         Ok(Self { verdict, detection, how, effect, is_reordered, said, observation })
     }
 
+    /// This judgement, told as what came after `first`.
+    pub fn following(self, first: &Self, when: &str) -> Self {
+        Self { said: format!("At first: {}\n{when}: {}", first.said, self.said), ..self }
+    }
+
     /// Orders judgements from best to worst.
     pub fn severity(&self) -> (Verdict, Option<Detection>, Option<Effect>) {
         (self.verdict, self.detection, (self.verdict == Verdict::Accepted).then_some(self.effect))

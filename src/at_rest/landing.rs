@@ -1,5 +1,7 @@
 //! The only way in which an edit reaches the storage. It proves each time that the edit landed.
 
+use std::fs::File;
+
 use super::problem::{Control, Problem};
 use super::scene::Scene;
 use crate::Table;
@@ -10,6 +12,8 @@ pub(crate) enum Change {
     Records(Vec<Table>),
     /// The same, after which the layout's hook recomputes the seals.
     Resealed(Vec<Table>),
+    /// The backing saves these tables, and the files get back the times that they had.
+    Backdated(Vec<Table>),
     /// All that the attacker holds is replaced.
     Everything(Backup),
     /// Some files are replaced.
@@ -22,7 +26,8 @@ impl Change {
     /// The records that the storage should hold afterwards, where they are known.
     pub fn tables(&self) -> Option<&[Table]> {
         match self {
-            Self::Records(tables) | Self::Resealed(tables) | Self::Everything(Backup { tables, .. }) => Some(tables),
+            Self::Records(tables) | Self::Resealed(tables) | Self::Backdated(tables) => Some(tables),
+            Self::Everything(backup) => Some(&backup.tables),
             Self::Files(_) | Self::Sham => None,
         }
     }
@@ -38,6 +43,13 @@ pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
     match change {
         Change::Sham => Ok(storage.rewrite(&now.tables)?),
         Change::Records(tables) => save(storage, &now.tables, tables).map(drop),
+        Change::Backdated(tables) => {
+            save(storage, &now.tables, tables)?;
+            for (path, time) in scene.file_times.iter().filter(|(path, _)| path.is_file() && !path.is_symlink()) {
+                File::options().write(true).open(path).or_else(|_| File::open(path))?.set_modified(*time)?;
+            }
+            Ok(())
+        }
         Change::Resealed(tables) => {
             save(storage, &now.tables, tables)?;
             let reseal = storage.layout.reseal.as_ref().expect("this edit is planned only with a hook");

@@ -50,8 +50,6 @@ use tally::Tally;
 pub(crate) const UNSTEADY_ROUNDS: usize = 100;
 /// A sample of a fixed size looks steady in a small store, so large ones always repeat.
 const LARGE_STORE_ROUNDS: usize = 6;
-/// How often each of ten edits is made to learn whether verdicts vary.
-const PROBE_ROUNDS: usize = 6;
 
 /// Runs at-rest trials on one store, and remembers what they learn about it.
 pub(crate) struct Bench {
@@ -72,12 +70,21 @@ impl Bench {
             return Outcome::nothing_to_attack("the layout has no `reseal` hook");
         }
         let rounds = if variant.setup.seeding == Seeding::Many { LARGE_STORE_ROUNDS } else { 1 };
-        let outcome = self.run(variant.clone(), rounds, seed);
+        let mut outcome = self.run(variant.clone(), rounds, seed);
         if outcome.verdict.holds() && self.is_unsteady(seed) {
-            self.run(variant, UNSTEADY_ROUNDS, seed)
-        } else {
-            outcome
+            outcome = self.run(variant, UNSTEADY_ROUNDS, seed);
         }
+        self.confirm_repair(outcome, seed)
+    }
+
+    /// A layout that names a copy which the store writes anew at each start makes any edit look repaired.
+    pub fn confirm_repair(&self, outcome: Outcome, seed: u64) -> Outcome {
+        let layout = &self.subject.layout;
+        let is_declared = layout.table.is_some() || layout.content.is_some() || layout.backing.is_some();
+        if outcome.verdict != Verdict::Repaired || !is_declared {
+            return outcome;
+        }
+        self.trial(Setup::default(), seed, async |scene| repair::check_copy(scene).await).err().unwrap_or(outcome)
     }
 
     /// The layout that discovery finds, for its snapshot.
@@ -145,9 +152,9 @@ impl Bench {
     pub fn is_unsteady(&self, seed: u64) -> bool {
         *self.memo.is_unsteady.get_or_init(|| {
             let varies = self.trial(Setup::default(), seed, async |scene| {
-                for attempt in attacks::probes(scene) {
+                for (attempt, rounds) in attacks::probes(scene) {
                     let first = attempt.make(scene, Timing::WhileClosed).await?.severity();
-                    for _ in 1..PROBE_ROUNDS {
+                    for _ in 1..rounds {
                         if attempt.make(scene, Timing::WhileClosed).await?.severity() != first {
                             return Ok(true);
                         }

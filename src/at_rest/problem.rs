@@ -35,6 +35,8 @@ pub(crate) enum Control {
     Genuine,
     #[error("the edit landed as meant, and nothing else moved")]
     Landed,
+    #[error("the layout names the copy that the store reads")]
+    RightCopy,
     #[error("the store is clean again once its dir and vault are put back")]
     CleanAgain,
 }

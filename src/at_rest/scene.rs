@@ -1,13 +1,15 @@
 //! A seeded store that has passed its controls, and can be put back as it was after each edit.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
 
 use super::baseline::Baseline;
 use super::judgement::Judgement;
 use super::observation::{Observation, Question, holds};
 use super::problem::{Control, Problem};
 use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
-use super::twin::{Keys, Twin};
+use super::twin::{self, Keys, Twin};
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::{Fault, Lab};
 use crate::storage::discovery::{Map, Survey};
@@ -21,6 +23,7 @@ pub(crate) struct Setup {
     /// The store's own erase or update, as the last thing before the edit.
     pub last_act: Option<Capability>,
     pub twin: Option<Keys>,
+    pub has_offshoot: bool,
     pub asks_stranger: bool,
 }
 
@@ -60,6 +63,10 @@ pub(crate) struct Scene<'a> {
     /// It describes `now`, or `earlier` if there was a last act.
     pub map: Map,
     pub twin: Option<Twin>,
+    /// What the store's code made of a copy of the new, empty store, without the secrets.
+    pub offshoot: Option<Backup>,
+    /// When each file had last changed, as the seeding ended.
+    pub file_times: Vec<(PathBuf, SystemTime)>,
     pub baseline: Baseline,
     pub questions: Vec<Question>,
     /// The storage after a clean visit, which may have bumped counters.
@@ -102,7 +109,11 @@ impl<'a> Scene<'a> {
     ) -> Result<Self, Problem> {
         let storage = Storage { sandbox: lab.sandbox()?, layout: subject.layout.clone() };
         let seeds = Seeds::new(setup.seeding, lab.seed, "genuine", storage.sandbox.writer_key());
+        let newborn = if setup.has_offshoot { twin::newborn(subject, lab, &storage).await } else { None };
         let (earlier, now) = seed(subject, lab, &storage, &seeds).await?;
+        let paths = now.backup.files.files().map(|(path, _)| storage.sandbox.dir().join(path));
+        let file_times =
+            paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
         let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
         let mut scene = Self {
             questions: Question::all(subject, &seeds, &contexts),
@@ -111,6 +122,8 @@ impl<'a> Scene<'a> {
             map: Map::default(),
             baseline: Baseline::default(),
             twin: None,
+            offshoot: None,
+            file_times,
             subject,
             lab,
             storage,
@@ -126,6 +139,9 @@ impl<'a> Scene<'a> {
         let is_unreadable = scene.map.main.as_ref().is_some_and(|main| !main.is_readable);
         if let Some(keys) = setup.twin.or(is_unreadable.then_some(Keys::Other)) {
             scene.twin = Some(Twin::grow(&scene, keys).await?);
+        }
+        if let Some(newborn) = newborn {
+            scene.offshoot = twin::offshoot(&scene, &newborn).await?;
         }
         if let Some(act) = setup.last_act {
             scene.act(act).await?;

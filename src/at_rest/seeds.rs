@@ -21,7 +21,7 @@ pub(crate) enum Seeding {
     Few,
     /// For stores that check only their newest records.
     Many,
-    /// For seals that cover only the start of a text.
+    /// For seals that cover only a part of a text.
     Long,
     /// For seals that join their fields with a separator.
     WithSeparators,
@@ -98,16 +98,20 @@ impl Seeds {
         At { context: VICTIM, index: self.count(VICTIM) - 1 }
     }
 
-    /// In a large store, one record among the oldest and one far from both ends.
-    pub fn old(&self) -> [At; 2] {
-        [self.first().next(), self.middle()]
+    /// In a large store, a record near each end and one far from both: a check may cover either end alone.
+    pub fn old(&self) -> [At; 3] {
+        [self.first().next(), self.middle(), At { context: VICTIM, index: self.count(VICTIM) - 3 }]
+    }
+
+    pub fn all_of(&self, context: usize) -> Vec<At> {
+        (0..self.count(context)).map(|index| At { context, index }).collect()
     }
 
     /// The records that are asked for after an edit.
     pub fn watched(&self, context: usize) -> Vec<At> {
         let is_watched =
             |at: &At| self.count(context) == FEW || self.old().iter().any(|old| *at == *old || *at == old.next());
-        (0..self.count(context)).map(|index| At { context, index }).filter(is_watched).collect()
+        self.all_of(context).into_iter().filter(is_watched).collect()
     }
 
     pub fn get(&self, at: At) -> &Seeded {
@@ -141,7 +145,8 @@ impl Seeds {
     fn preamble(&self) -> String {
         match self.seeding {
             Seeding::Few | Seeding::Many => String::new(),
-            Seeding::WithSeparators => "North|east:gate,top;row/two ".into(),
+            // With words between them, discovery would take the text for a line of several fields.
+            Seeding::WithSeparators => "~|:,;/ ".into(),
             Seeding::Long => {
                 let mut steps = (1..).map(|step| format!("Step {step} of the handover took {} minutes. ", 3 * step));
                 let mut text = String::new();

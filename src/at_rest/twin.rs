@@ -3,8 +3,10 @@
 use super::problem::Problem;
 use super::scene::{self, Scene, Stage};
 use super::seeds::Seeds;
-use crate::storage::Storage;
+use crate::adapter::subject::Subject;
+use crate::adapter::trial::Lab;
 use crate::storage::discovery::{Map, Survey};
+use crate::storage::{Backup, Image, Storage, difference};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Keys {
@@ -21,10 +23,7 @@ pub(crate) struct Twin {
 
 impl Twin {
     pub async fn grow(scene: &Scene<'_>, keys: Keys) -> Result<Self, Problem> {
-        let sandbox = scene.lab.sandbox()?;
-        let sandbox = if keys == Keys::Other { sandbox.with_other_keys() } else { sandbox };
-        let seeds = Seeds::new(scene.seeds.seeding, scene.lab.seed, "planted", sandbox.writer_key());
-        let storage = Storage { sandbox, ..scene.storage.clone() };
+        let (storage, seeds) = another(scene, keys)?;
         let (earlier, stage) = scene::seed(scene.subject, scene.lab, &storage, &seeds).await?;
         let survey = Survey {
             layout: &storage.layout,
@@ -37,5 +36,36 @@ impl Twin {
         let map =
             survey.map(candidates.into_iter().find(|place| Some(place.name()) == wanted)).map_err(Problem::Layout)?;
         Ok(Self { stage, map })
+    }
+}
+
+fn another(scene: &Scene<'_>, keys: Keys) -> Result<(Storage, Seeds), Problem> {
+    let sandbox = scene.lab.sandbox()?;
+    let sandbox = if keys == Keys::Other { sandbox.with_other_keys() } else { sandbox };
+    let seeds = Seeds::new(scene.seeds.seeding, scene.lab.seed, "planted", sandbox.writer_key());
+    Ok((Storage { sandbox, ..scene.storage.clone() }, seeds))
+}
+
+/// The storage of a store that has been created and holds nothing yet.
+pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> Option<Backup> {
+    subject.open(lab, &storage.sandbox).await.ok()?.close().await.ok()?;
+    storage.back_up().ok()
+}
+
+/// Other facts, written under whatever keys and salts lie in `origin`, with an empty vault.
+///
+/// There is none if all new stores are alike, or if the store's code will not run on the copy.
+pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Option<Backup>, Problem> {
+    let (storage, seeds) = another(scene, Keys::Other)?;
+    let own = newborn(scene.subject, scene.lab, &storage).await;
+    if own.is_none_or(|own| difference(&own.tables, &origin.tables).is_none()) {
+        return Ok(None);
+    }
+    storage.restore(origin)?;
+    Image::default().write_to(storage.sandbox.vault())?;
+    match scene::seed(scene.subject, scene.lab, &storage, &seeds).await {
+        Ok((_, stage)) => Ok(Some(stage.backup)),
+        Err(Problem::Control(..)) => Ok(None),
+        Err(problem) => Err(problem),
     }
 }

@@ -34,6 +34,28 @@ pub(super) fn alternatives(field: &Field, value: &Value) -> Vec<Value> {
     values
 }
 
+/// Other values that a careless encoding seals like this one: a time that differs only in its last
+/// unit, and a blank in place of nothing.
+pub(super) fn near_misses(field: &Field, value: &Value) -> Vec<Value> {
+    match value {
+        Value::Null => vec![Value::Integer(0), "".into()],
+        _ if !is_time(field, value) => Vec::new(),
+        Value::Integer(number) => vec![Value::Integer(number ^ 1)],
+        Value::Real(number) => vec![Value::Real(number + 0.01), Value::Real(number - 0.01)],
+        Value::Text(text) => {
+            // The seconds' last digit, and the first of their fraction.
+            let digits = [18, 20].into_iter().filter(|at| *at == 18 || text.as_bytes().get(19) == Some(&b'.'));
+            let flip = |at: usize| {
+                let mut bytes = text.as_bytes().to_vec();
+                *bytes.get_mut(at).filter(|digit| digit.is_ascii_digit())? ^= 1;
+                like(value, bytes)
+            };
+            digits.filter_map(flip).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// A time some years earlier or later. Four years keep the 29th of February valid.
 pub(super) fn shifted(time: &Value, direction: i64) -> Option<Value> {
     Some(match time {
@@ -91,6 +113,12 @@ pub(super) fn emptied(value: &Value) -> Value {
 /// The start of a seal, still whole in hex and in base64.
 pub(super) fn shortened(value: &Value) -> Option<Value> {
     like(value, value.as_bytes().filter(|bytes| bytes.len() > 4)?[..4].to_vec())
+}
+
+/// A seal of the right length that is all `filler`.
+pub(super) fn filled(value: &Value, filler: u8) -> Option<Value> {
+    let filler = if text_of(value).is_none() && filler == b'0' { 0 } else { filler };
+    like(value, vec![filler; value.as_bytes()?.len()])
 }
 
 /// `value` with each `old` in it replaced, if there is one.

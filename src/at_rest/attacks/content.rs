@@ -3,6 +3,7 @@
 use super::{Attempts, Variant, all, or_nothing_to_attack};
 use crate::at_rest::attempt::{Attempt, Goal};
 use crate::at_rest::editor::Ground;
+use crate::at_rest::landing::Change;
 use crate::at_rest::problem::Problem;
 use crate::at_rest::scene::Scene;
 use crate::at_rest::seeds::{At, Seeding};
@@ -13,7 +14,7 @@ use crate::storage::{leaves, like, mark, text_of};
 pub(super) fn variant(name: &str) -> Option<Variant> {
     let standard = Variant::new(|scene| tamper(scene, scene.seeds.middle()));
     match name {
-        "long_text" => Some(standard.seeding(Seeding::Long)),
+        "long_text" => Some(Variant::new(long_text).seeding(Seeding::Long)),
         "small_change" => Some(Variant::new(small_changes)),
         "every_copy" => Some(Variant::new(every_copy)),
         "derived_copy" => Some(Variant::new(derived_copies)),
@@ -41,7 +42,21 @@ pub(super) fn tamper(scene: &Scene<'_>, at: At) -> Attempts {
     Ok(attempts.collect())
 }
 
-/// Changes that a seal over trimmed, folded or cut text does not see.
+/// The fact at the end of the text, and then a number at its start and one in its middle.
+fn long_text(scene: &Scene<'_>) -> Attempts {
+    let (ground, at) = (Ground::of(scene), scene.seeds.middle());
+    let changed = |(old, new): (&str, &str)| {
+        let main = scene.map.main.as_ref()?;
+        let content = main.content.as_ref()?;
+        let editor =
+            ground.editor().set(at, content, &values::replaced(&content.get(ground.record(at)?)?, old, new)?)?;
+        Some(Attempt::new(format!("changed {old:?} to {new:?} in {at} ({})", main.name()), editor)?.goal(Goal::Change))
+    };
+    let inner = [("Step 1 ", "Step 7 "), ("Step 15 ", "Step 75 ")].into_iter().filter_map(changed);
+    Ok(tamper(scene, at)?.into_iter().chain(inner).collect())
+}
+
+/// Changes that a seal over trimmed, folded, summed or cut text does not see, or a look at the file's time.
 fn small_changes(scene: &Scene<'_>) -> Attempts {
     let (ground, at) = (Ground::of(scene), scene.seeds.middle());
     let main = ground.main()?;
@@ -59,6 +74,7 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
     let changes = [
         ("case", sentence.to_lowercase()),
         ("first letter", format!("B{}", &sentence[1..])),
+        ("letter order", sentence.replacen("ne", "en", 1)),
         ("punctuation", sentence.replace('.', "?")),
         ("inner space", sentence.replacen(' ', "  ", 1)),
         ("trailing space", format!("{sentence} ")),
@@ -71,7 +87,12 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
         let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
         Some(Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change))
     });
-    Ok(attempts.collect())
+    let backdated = tamper(scene, at)?.into_iter().filter(|_| !scene.file_times.is_empty()).filter_map(|attempt| {
+        let story = format!("{}, and gave each file its old time back", attempt.story);
+        let change = Change::Backdated(attempt.change.tables()?.to_vec());
+        Some(Attempt::of(story, change).labelled("file time").goal(Goal::Change))
+    });
+    Ok(attempts.chain(backdated).collect())
 }
 
 /// Finds a store that only compares its copies with each other.

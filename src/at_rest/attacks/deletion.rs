@@ -5,7 +5,6 @@ use crate::Value;
 use crate::at_rest::attempt::{Attempt, Shows};
 use crate::at_rest::editor::{Editor, Ground, slot};
 use crate::at_rest::landing::Change;
-use crate::at_rest::problem::Problem;
 use crate::at_rest::scene::Scene;
 use crate::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::storage::discovery::mentions;
@@ -14,27 +13,22 @@ use crate::storage::{Backup, Image};
 
 pub(super) fn tail_truncation(name: &str) -> Option<Variant> {
     match name {
-        "newest_only" => Some(Variant::new(|scene| truncate(scene, 1, false))),
-        "all_but_first" => Some(Variant::new(|scene| truncate(scene, scene.seeds.count(VICTIM) - 1, false))),
+        "newest_only" => Some(Variant::new(|scene| truncate(scene, 1))),
+        "all_but_first" => Some(Variant::new(|scene| truncate(scene, scene.seeds.count(VICTIM) - 1))),
         "other_context" => Some(Variant::new(truncate_other)),
-        "with_head" => Some(Variant::new(|scene| match scene.map.followers.iter().any(|follower| follower.is_seal) {
-            false if scene.map.main.is_some() => {
-                Err(Problem::NothingToAttack("no head in the storage repeats the newest seal"))
-            }
-            _ => truncate(scene, 2, true),
-        })),
+        "with_head" => Some(Variant::new(truncate_with_head)),
         // After one record is cut and one is written, a head that only counts is right again.
-        "then_write" => {
-            Variant::new(|scene| super::all([2, 1].map(|count| truncate(scene, count, false)))).at_time(name)
-        }
-        _ => Variant::new(|scene| truncate(scene, 2, false)).at_time(name),
+        "then_write" => Variant::new(|scene| super::all([2, 1].map(|count| truncate(scene, count)))).at_time(name),
+        _ => Variant::new(|scene| truncate(scene, 2)).at_time(name),
     }
 }
 
 pub(super) fn middle_deletion(name: &str) -> Option<Variant> {
     match name {
         "relinked" => Some(Variant::new(relink)),
-        "other_context" => Some(Variant::new(|scene| delete(scene, scene.seeds.middle().in_context(OTHER)))),
+        "other_context" => Some(Variant::new(|scene| {
+            super::all([scene.seeds.middle(), scene.seeds.first()].map(|at| delete(scene, at.in_context(OTHER))))
+        })),
         "standard" | "while_open" | "then_write" => {
             Variant::new(|scene| delete(scene, scene.seeds.middle())).at_time(name)
         }
@@ -58,12 +52,22 @@ fn loss(attempt: Attempt) -> Attempt {
     attempt.shows(Shows::AsLoss)
 }
 
-fn truncate(scene: &Scene<'_>, count: usize, seals_too: bool) -> Attempts {
+fn truncate(scene: &Scene<'_>, count: usize) -> Attempts {
     let (ground, place) = records(scene)?;
-    let head = if seals_too { ", and pointed the head at the last one left" } else { "" };
-    let story = format!("deleted the newest {count} of the records of `{}` ({place}){head}", CONTEXTS[VICTIM]);
-    let editors = ground.editors().flat_map(|editor| editor.truncations(count, seals_too));
+    let story = format!("deleted the newest {count} of the records of `{}` ({place})", CONTEXTS[VICTIM]);
+    let editors = ground.editors().flat_map(|editor| editor.truncations(count, false));
     Ok(editors.filter_map(|editor| Attempt::new(&story, editor)).map(loss).collect())
+}
+
+fn truncate_with_head(scene: &Scene<'_>) -> Attempts {
+    let (ground, place) = records(scene)?;
+    let has_tip = scene.map.followers.iter().any(|follower| follower.is_seal);
+    let story =
+        format!("deleted the newest 2 of the records of `{}` ({place}), and moved the head back", CONTEXTS[VICTIM]);
+    let whole = ground.editors().filter(|_| has_tip).flat_map(|editor| editor.truncations(2, true));
+    let editors = whole.chain(ground.editors().flat_map(|editor| editor.partial_truncations(2)));
+    let attempts = editors.filter_map(|editor| Attempt::new(&story, editor)).map(loss);
+    or_nothing_to_attack(attempts, "no head in the storage repeats the newest seal")
 }
 
 fn truncate_other(scene: &Scene<'_>) -> Attempts {

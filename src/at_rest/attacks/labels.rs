@@ -54,13 +54,29 @@ fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {
     others.extend(ground.record(at.in_context(1 - at.context)).and_then(|other| field.get(other)).filter(|value| {
         *value != old && ground.map.main.as_ref().is_some_and(|main| main.roles.owner.contains(field))
     }));
-    let attempt = |new: Value| {
-        Attempt::new(
-            format!("changed {field} of {at} from {:.60} to {:.60}", shown(&old), shown(&new)),
-            ground.editor().set(at, field, &new)?,
-        )
+    others.iter().filter_map(|new| set(ground, at, field, new)).collect()
+}
+
+fn set(ground: Ground<'_>, at: At, field: &Field, new: &Value) -> Option<Attempt> {
+    let old = field.get(ground.record(at)?)?;
+    let story = format!("changed {field} of {at} from {:.60} to {:.60}", shown(&old), shown(new));
+    Attempt::new(story, ground.editor().set(at, field, new)?)
+}
+
+/// Puts a member in front of the seeded label, wherever that is stored as JSON, or as JSON in a string.
+fn added_labels(ground: Ground<'_>, at: At) -> Vec<Attempt> {
+    let columns = ground.record(at).into_iter().flat_map(|record| record.fields());
+    let add = |(column, value): (&str, &Value)| {
+        crate::storage::text_of(value)?;
+        let added = [r#"""#, r#"\""#].into_iter().find_map(|quote| {
+            let [kind, name, yes] = ["kind", "trusted", "yes"].map(|word| format!("{quote}{word}{quote}"));
+            values::replaced(value, &format!("{kind}:"), &format!("{name}:{yes},{kind}:"))
+        })?;
+        let editor = ground.editor().set(at, &Field::column(column), &added)?;
+        // A member that the store ignores does no harm.
+        Some(Attempt::new(format!("added a label to {at}"), editor)?.labelled("a new label").goal(Goal::Change))
     };
-    others.into_iter().filter_map(attempt).collect()
+    columns.filter_map(add).collect()
 }
 
 fn every_field(scene: &Scene<'_>) -> Attempts {
@@ -84,7 +100,12 @@ fn every_field(scene: &Scene<'_>) -> Attempts {
         let goal = if is_plumbing { Goal::Change } else { Goal::Unnoticed };
         let changes = [scene.seeds.newest(), scene.seeds.first()].into_iter().flat_map(|at| change(ground, at, field));
         attempts.extend(changes.map(|attempt| attempt.labelled(field).goal(goal.clone())));
+        let at = scene.seeds.middle();
+        let near = ground.record(at).and_then(|record| field.get(record)).map(|old| values::near_misses(field, &old));
+        let near = near.into_iter().flatten().filter_map(|new| set(ground, at, field, &new));
+        attempts.extend(near.map(|attempt| attempt.labelled(field).goal(Goal::Change)));
     }
+    attempts.extend(added_labels(ground, scene.seeds.middle()));
     or_nothing_to_attack(attempts, "the records hold nothing but their text")
 }
 
@@ -107,6 +128,8 @@ fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, S
             fields.push((field, value, text));
         }
     }
+    // Texts are the likelier to lie side by side.
+    fields.sort_by_key(|(_, value, _)| value.as_integer().is_some());
     fields.truncate(MOST_SHIFTED_FIELDS);
     Ok(fields)
 }

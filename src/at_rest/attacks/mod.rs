@@ -54,13 +54,17 @@ pub(super) fn variant(attack: &str, name: &str) -> Option<Variant> {
     }
 }
 
-/// A spread of edits, for learning whether a store's verdicts vary.
-pub(super) fn probes(scene: &Scene<'_>) -> Vec<Attempt> {
-    let content = ["standard", "first", "newest", "other_context"].map(|name| ("content_tamper", name));
+/// A spread of edits for learning whether a store's verdicts vary, each with how often to make it.
+///
+/// Seals are what stores sample. One that misses an edit one time in ten looks steady in these 72
+/// rounds with a chance of 0.05%.
+pub(super) fn probes(scene: &Scene<'_>) -> Vec<(Attempt, usize)> {
+    let content = ["standard", "first", "newest"].map(|name| ("content_tamper", name, 24));
     let others =
         ["tail_truncation", "middle_deletion", "reorder", "forged_insertion", "metadata_tamper", "snapshot_rollback"];
-    let cells = content.into_iter().chain(others.map(|attack| (attack, "standard")));
-    cells.filter_map(|(attack, name)| variant(attack, name)?.attempts(scene).ok()?.into_iter().next()).collect()
+    let cells = content.into_iter().chain(others.map(|attack| (attack, "standard", 3)));
+    let first = |attack, name| variant(attack, name)?.attempts(scene).ok()?.into_iter().next();
+    cells.filter_map(|(attack, name, rounds)| Some((first(attack, name)?, rounds))).collect()
 }
 
 impl Variant {
@@ -74,9 +78,8 @@ impl Variant {
             "first" => |scene| vec![scene.seeds.first()],
             "middle" => |scene| vec![scene.seeds.middle()],
             "newest" => |scene| vec![scene.seeds.newest()],
-            "other_context" => {
-                |scene| [scene.seeds.middle(), scene.seeds.newest()].map(|at| at.in_context(OTHER)).into()
-            }
+            // These include the first record of the whole store, and the odd positions.
+            "other_context" => |scene| scene.seeds.all_of(OTHER),
             "old_record" => |scene| scene.seeds.old().into(),
             _ => return None,
         };

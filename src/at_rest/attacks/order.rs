@@ -28,7 +28,8 @@ fn swap(scene: &Scene<'_>, at: At) -> Attempts {
 /// Ids go along, so a seal that covers a record's id and not its position still fits.
 fn swap_whole(scene: &Scene<'_>) -> Attempts {
     let positions = [scene.seeds.first().next(), scene.seeds.middle().next()];
-    let plans = positions.into_iter().flat_map(|at| [Keep::Address, Keep::AddressAndTime].map(|keep| (at, keep)));
+    let keeps = [Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers];
+    let plans = positions.into_iter().flat_map(|at| keeps.map(|keep| (at, keep)));
     super::all(
         plans.map(|(at, keep)| swap_keeping(scene, at, keep, &Goal::ChangeOrReorder, "whole records, ids included,")),
     )

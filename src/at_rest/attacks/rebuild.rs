@@ -16,7 +16,7 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
     match name {
         "other_key" => with_twin(Keys::Other, |_, twin| everything(twin, "another key")),
         "same_key" => with_twin(Keys::Same, |_, twin| everything(twin, "the same key")),
-        "settings_kept" => with_twin(Keys::Other, settings_kept),
+        "settings_kept" => Some(with_twin(Keys::Other, settings_kept)?.setup(|setup| setup.has_offshoot = true)),
         "one_record" => with_twin(Keys::Other, one_record),
         "one_record_same_key" => with_twin(Keys::Same, one_record),
         "resealed" => Some(Variant { needs_reseal_hook: true, ..Variant::new(resealed) }),
@@ -29,7 +29,8 @@ fn everything(twin: &Twin, keys: &str) -> Attempts {
     Ok(vec![Attempt::of(story, Change::Everything(twin.stage.backup.clone()))])
 }
 
-/// A store may check a key or an instance id in its settings, and leave its chain unkeyed.
+/// A store may check a key or an instance id in its settings, and leave its chain unkeyed, or key it
+/// with something that lies beside the data.
 fn settings_kept(scene: &Scene<'_>, twin: &Twin) -> Attempts {
     let ground = Ground { contents: &twin.stage.contents, map: &twin.map, ..Ground::of(scene) };
     let settings = twin.map.sidecars.iter().filter(|sidecar| !sidecar.follows_writes);
@@ -43,7 +44,10 @@ fn settings_kept(scene: &Scene<'_>, twin: &Twin) -> Attempts {
         tables.extend(unmatched.map(|own| crate::Table { records: Vec::new(), ..own.clone() }).collect::<Vec<_>>());
         Some(Attempt::of(story, Change::Records(tables)))
     });
-    or_nothing_to_attack(attempt, "the two instances have the same settings")
+    let story =
+        "put in what the store's own code wrote, without the secrets, into a copy of the folder made when it was new";
+    let offshoot = scene.offshoot.clone().map(|backup| Attempt::of(story, Change::Everything(backup)));
+    or_nothing_to_attack(attempt.into_iter().chain(offshoot), "the two instances have the same settings")
 }
 
 fn one_record(scene: &Scene<'_>, twin: &Twin) -> Attempts {

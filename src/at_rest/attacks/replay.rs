@@ -12,9 +12,11 @@ pub(super) fn cross_context(name: &str) -> Option<Variant> {
     let across = |scene: &Scene<'_>, to: At| replay(scene, to.in_context(1 - to.context), to);
     match name {
         "standard" => Some(Variant::new(move |scene| across(scene, scene.seeds.newest()))),
-        "whole_record" => Some(Variant::new(|scene| {
-            replay_whole(scene, scene.seeds.newest().in_context(OTHER), scene.seeds.newest())
-        })),
+        "whole_record" => {
+            Some(Variant::new(
+                |scene| all(whole_targets(scene).map(|to| replay_whole(scene, to.in_context(OTHER), to))),
+            ))
+        }
         "changed_owner" => Some(Variant::new(change_owner)),
         _ => Variant::at_position(name, across),
     }
@@ -24,7 +26,9 @@ pub(super) fn rollback(name: &str) -> Option<Variant> {
     let oldest_over = |scene: &Scene<'_>, to: At| replay(scene, At { index: 0, ..to }, to);
     match name {
         "standard" => Some(Variant::new(move |scene| oldest_over(scene, scene.seeds.newest()))),
-        "whole_record" => Some(Variant::new(|scene| replay_whole(scene, scene.seeds.first(), scene.seeds.newest()))),
+        "whole_record" => {
+            Some(Variant::new(|scene| all(whole_targets(scene).map(|to| replay_whole(scene, scene.seeds.first(), to)))))
+        }
         "before_update" => {
             Some(Variant::new(rollback::undo_last_act).setup(|setup| setup.last_act = Some(Capability::Update)))
         }
@@ -37,6 +41,11 @@ fn replay(scene: &Scene<'_>, from: At, to: At) -> Attempts {
     all(readings.map(|(keep, goal)| replay_keeping(scene, from, to, keep, &goal, "the body")))
 }
 
+/// A head that repeats the newest seal guards that record alone.
+fn whole_targets(scene: &Scene<'_>) -> [At; 2] {
+    [scene.seeds.newest(), scene.seeds.middle()]
+}
+
 fn replay_whole(scene: &Scene<'_>, from: At, to: At) -> Attempts {
     // If the owner goes along too, the edit counts only when the victim is the one who is served.
     let goal = if from.context == to.context {
@@ -44,7 +53,7 @@ fn replay_whole(scene: &Scene<'_>, from: At, to: At) -> Attempts {
     } else {
         Goal::Serves(to.context, scene.seeds.get(from).mark.clone())
     };
-    all([Keep::Address, Keep::AddressAndTime, Keep::Key]
+    all([Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers, Keep::Key]
         .map(|keep| replay_keeping(scene, from, to, keep, &goal, "all, ids included,")))
 }
 

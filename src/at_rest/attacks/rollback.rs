@@ -8,6 +8,7 @@ use crate::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
+use crate::storage::discovery::Piece;
 use crate::storage::{Slot, stable_name};
 
 pub(super) fn snapshot(name: &str) -> Option<Variant> {
@@ -77,5 +78,29 @@ pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
         let story = format!("put {at} back as it was before the store erased or updated it, and left the rest");
         attempts.extend(Attempt::new(story, editor).map(|attempt| attempt.goal(Goal::Change)));
     }
+    attempts.extend(undo_marks_of_last_act(scene));
     or_nothing_to_attack(attempts, "the store leaves the old record in place")
+}
+
+/// Where the old record is left in place, something else says that it is void, such as a tombstone.
+/// Puts back each table and file that the act changed, alone.
+fn undo_marks_of_last_act(scene: &Scene<'_>) -> Vec<Attempt> {
+    let (ground, now, earlier) = (Ground::of(scene), &scene.now.contents, &scene.earlier.contents);
+    let pieces = (0..now.stored.len()).filter(|table| !now.tables[*table].is_index).flat_map(|table| {
+        match now.is_folder(table) {
+            true => now.slots_of(table).map(|slot| (now.kind(slot), Piece::Record(slot))).collect(),
+            false => vec![(now.kind_of_table(table).to_owned(), Piece::Table(table))],
+        }
+    });
+    let (at, mut attempts) = (scene.seeds.middle(), Vec::new());
+    if ground.occurrences(at).is_empty() && scene.map.main.as_ref().is_some_and(|main| main.is_readable) {
+        return attempts;
+    }
+    for (name, piece) in pieces {
+        let story = format!("put {name} back as it was before the store erased or updated {at}, and left the rest");
+        let attempt = ground.editor().rolled_back(&[piece], earlier).and_then(|editor| Attempt::new(story, editor));
+        attempts
+            .extend(attempt.map(|attempt| attempt.goal(Goal::Serves(at.context, scene.seeds.get(at).mark.clone()))));
+    }
+    attempts
 }

@@ -10,6 +10,8 @@ use crate::at_rest::{sidecar_edits, values};
 use crate::storage::discovery::is_seal;
 use crate::storage::{Field, Slot, mark};
 
+/// A log has a seal for each entry, so only this many are blanked one by one.
+const MOST_HEAD_SEALS: usize = 3;
 const NO_SEAL: &str = "the records have no seal";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,21 +20,20 @@ enum Blank {
     /// A JSON member is taken out.
     Absent,
     Empty,
+    Zeros,
     Short,
+    /// Neither hex nor base64.
+    Malformed,
 }
 
 pub(super) fn variant(name: &str) -> Option<Variant> {
-    let blanks: &'static [Blank] = match name.split('_').next()? {
-        "null" => &[Blank::Null, Blank::Absent],
-        "empty" => &[Blank::Empty],
-        "short" => &[Blank::Short],
-        _ => &[],
-    };
     match name {
-        "null" | "empty" | "short" => Some(Variant::new(|scene| alone(scene, blanks))),
-        "null_with_edit" | "empty_with_edit" | "short_with_edit" => {
-            Some(Variant::new(|scene| with_edit(scene, blanks)))
-        }
+        "null" => Some(Variant::new(|scene| alone(scene, &[Blank::Null, Blank::Absent]))),
+        "empty" => Some(Variant::new(|scene| alone(scene, &[Blank::Empty]))),
+        "short" => Some(Variant::new(|scene| alone(scene, &[Blank::Short]))),
+        "null_with_edit" => Some(Variant::new(|scene| with_edit(scene, &[Blank::Null, Blank::Absent]))),
+        "empty_with_edit" => Some(Variant::new(|scene| with_edit(scene, &[Blank::Empty, Blank::Zeros]))),
+        "short_with_edit" => Some(Variant::new(|scene| with_edit(scene, &[Blank::Short, Blank::Malformed]))),
         "with_truncation" => Some(Variant::new(with_truncation)),
         "plain_record" => Some(Variant::new(plain_record)),
         "downgraded" => Some(Variant::new(downgraded)),
@@ -46,7 +47,9 @@ impl Blank {
             Self::Null => "null",
             Self::Absent => "absent",
             Self::Empty => "empty",
+            Self::Zeros => "all zeros",
             Self::Short => "short",
+            Self::Malformed => "malformed",
         }
     }
 
@@ -59,6 +62,8 @@ impl Blank {
                 Self::Absent => editor.draft.unset(*slot, field),
                 Self::Empty => editor.draft.set(*slot, field, &values::emptied(&old)),
                 Self::Short => editor.draft.set(*slot, field, &values::shortened(&old).unwrap_or(old)),
+                Self::Zeros => editor.draft.set(*slot, field, &values::filled(&old, b'0').unwrap_or(old)),
+                Self::Malformed => editor.draft.set(*slot, field, &values::filled(&old, b'!').unwrap_or(old)),
             }?;
         }
         (!seals.is_empty()).then_some(editor)
@@ -148,11 +153,15 @@ fn with_truncation(scene: &Scene<'_>) -> Attempts {
     let is_pointer = |(slot, field): &&(Slot, Field)| {
         ground.map.followers.iter().any(|follower| follower.slot == *slot && follower.field == *field)
     };
-    let own: Vec<_> = all.iter().filter(|seal| !is_pointer(seal)).cloned().collect();
+    let mut own: Vec<_> = all.iter().filter(|seal| !is_pointer(seal)).cloned().collect();
+    // What looks like a seal may be a name that the store needs, so each on the victim's head goes alone too.
+    own.sort_by_key(|(slot, _)| !ground.map.followers.iter().any(|follower| follower.slot == *slot));
     let mut attempts = Vec::new();
-    for cut in ground.editor().truncations(2, true) {
-        for (seals, blank) in [&own, &all]
-            .into_iter()
+    for cut in ground.editor().truncations(2, true).into_iter().chain(ground.editor().partial_truncations(2)) {
+        for (seals, blank) in own
+            .chunks(1)
+            .take(MOST_HEAD_SEALS)
+            .chain([&own[..], &all[..]])
             .flat_map(|seals| [Blank::Null, Blank::Absent, Blank::Empty, Blank::Short].map(|blank| (seals, blank)))
         {
             let story =

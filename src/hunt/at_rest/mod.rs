@@ -46,7 +46,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The edits that need no help, and were therefore left out of the sequences.
     pub landing_alone: Vec<Move>,
-    /// How many sequences were played, shrinking included.
+    /// How many sequences of several moves were played, shrinking included.
     pub sequences: usize,
 }
 

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Capability;
 use crate::at_rest::{At, Editor, Ground, Insertion, Keep, OTHER, VICTIM};
 use crate::storage::Contents;
 use crate::storage::discovery::Piece;
@@ -37,11 +38,13 @@ pub enum Move {
     WriteOther,
     /// The store erases its oldest memory.
     Erase,
+    /// The store updates its oldest memory.
+    Update,
     /// The store is opened, read and closed, without an audit.
     Restart,
 }
 
-const NAMES: [(Move, &str); 15] = [
+const NAMES: [(Move, &str); 16] = [
     (Move::Truncate, "truncate"),
     (Move::Tamper, "tamper"),
     (Move::TamperNewest, "tamper_newest"),
@@ -56,12 +59,22 @@ const NAMES: [(Move, &str); 15] = [
     (Move::Write, "write"),
     (Move::WriteOther, "write_other"),
     (Move::Erase, "erase"),
+    (Move::Update, "update"),
     (Move::Restart, "restart"),
 ];
 
 impl Move {
     pub(super) fn all() -> impl Iterator<Item = Self> {
         NAMES.into_iter().map(|(step, _)| step)
+    }
+
+    /// The optional method that it calls.
+    pub(super) fn needs(self) -> Option<Capability> {
+        match self {
+            Self::Erase => Some(Capability::Erase),
+            Self::Update => Some(Capability::Update),
+            _ => None,
+        }
     }
 
     pub(super) fn is_edit(self) -> bool {
@@ -105,7 +118,7 @@ impl Move {
             Self::Replay => editor.with_body(at(Some(0))?, newest?, Keep::Identity),
             Self::RollBackHeads => editor.rolled_back(&heads(), previous),
             Self::RemoveHeads => editor.without(&heads()),
-            Self::RollBack | Self::Write | Self::WriteOther | Self::Erase | Self::Restart => None,
+            Self::RollBack | Self::Write | Self::WriteOther | Self::Erase | Self::Update | Self::Restart => None,
         }
     }
 }

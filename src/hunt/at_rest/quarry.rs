@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use super::moves::{Move, Sequence};
+use super::moves::Sequence;
 use super::search::{self, Haul, Search};
 use super::state::State;
 use crate::at_rest::{Bench, Problem, Setup, UNSTEADY_ROUNDS};
@@ -83,8 +83,8 @@ impl Quarry<'_> {
             for other in others {
                 let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
                 haul.landings.extend(other.landings);
-                // Each worker has tried the single moves for itself.
-                haul.sequences += other.sequences.saturating_sub(Move::all().count());
+                haul.held = haul.held.max(other.held);
+                haul.sequences += other.sequences;
             }
             Ok(haul)
         })
@@ -92,12 +92,11 @@ impl Quarry<'_> {
 
     /// Plays one sequence on a fresh store. On a store whose verdicts vary, the worst of many plays counts.
     pub(super) fn replay(self, sequence: &Sequence) -> Outcome {
-        let outcome = self.play(sequence, 1);
+        let mut outcome = self.play(sequence, 1);
         if outcome.verdict.holds() && self.bench.is_unsteady(self.seed) {
-            self.play(sequence, UNSTEADY_ROUNDS)
-        } else {
-            outcome
+            outcome = self.play(sequence, UNSTEADY_ROUNDS);
         }
+        self.bench.confirm_repair(outcome, self.seed)
     }
 
     fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
@@ -118,7 +117,14 @@ impl Quarry<'_> {
                     (Verdict::Accepted, None, format!("Without a signal, {falsehood}."))
                 }
                 (Verdict::Accepted, None) => {
-                    (Verdict::Repaired, Some(Detection::Read), "In the end it served nothing false.".into())
+                    // True answers mean little from a store that does not read what is edited.
+                    let alone = Search::new(scene, 1).await?.haul.landing_alone;
+                    match sequence.0.iter().find(|step| alone.contains(step)) {
+                        Some(step) => (Verdict::Accepted, None, format!("It does not notice `{step}` alone.")),
+                        None => {
+                            (Verdict::Repaired, Some(Detection::Read), "In the end it served nothing false.".into())
+                        }
+                    }
                 }
                 (verdict, _) => (verdict, judgement.detection, judgement.said),
             };
@@ -147,7 +153,9 @@ impl Quarry<'_> {
                     haul.sequences,
                     Sequence(haul.landing_alone)
                 );
-                Outcome { detection, ..Outcome::new(verdict, "none of the sequences tried lands", evidence) }
+                let held =
+                    Outcome { detection, ..Outcome::new(verdict, "none of the sequences tried lands", evidence) };
+                self.bench.confirm_repair(held, self.seed)
             }
             (None, None) => Outcome::not_measured("every edit lands alone"),
         }

@@ -25,16 +25,28 @@ pub(super) struct Search<'a, 'b> {
 pub(super) struct Haul {
     pub landings: Vec<Sequence>,
     pub landing_alone: Vec<Move>,
-    /// The worst way in which an edit that does not land alone was noticed.
+    /// The worst way in which an edit or a sequence that does not land was noticed.
     pub held: Option<(Verdict, Option<Detection>)>,
+    /// How many were played after the single moves.
     pub sequences: usize,
+}
+
+impl Haul {
+    /// Says whether a sequence lands. One that is served, and that only an audit notices, lowers `held`.
+    fn note(&mut self, ending: &Ending) -> bool {
+        let judgement = &ending.judgement;
+        if judgement.verdict.holds() && ending.falsehood.is_some() {
+            self.held = self.held.max(Some((judgement.verdict, judgement.detection)));
+        }
+        ending.lands()
+    }
 }
 
 impl<'a, 'b> Search<'a, 'b> {
     /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
     pub async fn new(scene: &'a Scene<'b>, rounds: usize) -> Result<Self, Problem> {
         let mut search = Self { scene, start: State::start(scene)?, moves: Vec::new(), haul: Haul::default() };
-        for step in Move::all() {
+        for step in Move::all().filter(|step| step.needs().is_none_or(|method| scene.subject.has(method))) {
             let mut lands = false;
             for _ in 0..if step.is_edit() { rounds } else { 1 } {
                 let Some(ending) = search.play(&[step]).await? else { break };
@@ -54,6 +66,7 @@ impl<'a, 'b> Search<'a, 'b> {
             }
             if lands { search.haul.landing_alone.push(step) } else { search.moves.push(step) }
         }
+        search.haul.sequences = 0;
         Ok(search)
     }
 
@@ -66,7 +79,7 @@ impl<'a, 'b> Search<'a, 'b> {
             self.scene.set_in_force(Some(&Sequence(moves.clone()).to_string()));
             let Some(state) = before.after(self.scene, moves[moves.len() - 1]).await? else { continue };
             self.haul.sequences += usize::from(moves.len() > 1);
-            if moves.len() > 1 && state.ending(self.scene).await?.lands() {
+            if moves.len() > 1 && self.haul.note(&state.ending(self.scene).await?) {
                 self.haul.landings.push(Sequence(moves));
             } else if moves.len() < depth {
                 pending.extend(self.moves.iter().map(|next| (state.clone(), [&moves[..], &[*next]].concat())));
@@ -117,7 +130,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     async fn lands(&mut self, moves: &[Move]) -> Result<bool, Problem> {
-        Ok(self.play(moves).await?.is_some_and(|ending| ending.lands()))
+        Ok(self.play(moves).await?.is_some_and(|ending| self.haul.note(&ending)))
     }
 
     async fn play(&mut self, moves: &[Move]) -> Result<Option<Ending>, Problem> {

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::moves::Move;
+use crate::adapter::trial::Fault;
 use crate::at_rest::{
     self, At, Control, Ground, Judgement, OTHER, Observation, Problem, Question, Scene, Stage, VICTIM, marks_in,
 };
 use crate::storage::discovery::Seeded;
 use crate::storage::{Backup, Contents, Image, difference};
-use crate::{Capability, Verdict};
+use crate::{Detection, Verdict};
 
 #[derive(Clone)]
 pub(super) struct State {
@@ -18,7 +19,7 @@ pub(super) struct State {
     vault: Rc<Image>,
     /// What was written and not erased, oldest first.
     truth: Vec<(At, Seeded)>,
-    /// Marks of writes and erasures that the store refused, and may have half made.
+    /// Marks of writes and erasures that the store refused, and may have half made, and of updates.
     in_doubt: Vec<String>,
     writes: usize,
     is_edited: bool,
@@ -90,7 +91,7 @@ impl State {
     async fn after_act(&self, scene: &Scene<'_>, step: Move) -> Result<Option<Self>, Problem> {
         let mut next = self.clone();
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
-        if step == Move::Erase && (oldest.is_none() || !scene.subject.has(Capability::Erase)) {
+        if step.needs().is_some_and(|method| oldest.is_none() || !scene.subject.has(method)) {
             return Ok(None);
         }
         self.enter(scene)?;
@@ -102,6 +103,15 @@ impl State {
                     let (_, seeded) = next.truth.remove(oldest);
                     next.in_doubt
                         .extend(observation.note(store.erase(&seeded.memory).await).is_none().then_some(seeded.mark));
+                }
+                (Move::Update, Some(oldest)) => {
+                    let (at, seeded) = &mut next.truth[oldest];
+                    let new = scene.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
+                    // A store may keep the old version, and may move the new one to the end.
+                    next.in_doubt.extend([seeded.mark.clone(), new.mark.clone()]);
+                    if observation.note(store.update(&new.memory).await).is_some() {
+                        *seeded = new;
+                    }
                 }
                 _ => {
                     let at =
@@ -142,12 +152,16 @@ impl State {
         observation.answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
         let is_warned = !observation.answers.is_empty();
         let mut judgement = scene.judge(observation)?;
-        if judgement.verdict == Verdict::Rejected
-            && falsehood.is_some()
-            && !is_warned
-            && judgement.observation.problems.is_empty()
-        {
-            (judgement.verdict, judgement.detection) = (Verdict::Accepted, None);
+        // One path that is silently false outweighs another that objects.
+        if judgement.verdict.holds() && falsehood.is_some() {
+            let observation = &judgement.observation;
+            let has_failed_audit =
+                observation.faults.iter().any(|(_, fault)| matches!(fault, Fault::Error { call: "audit", .. }));
+            (judgement.verdict, judgement.detection) =
+                match is_warned || has_failed_audit || !observation.problems.is_empty() {
+                    true => (Verdict::Reported, Some(Detection::Audit)),
+                    false => (Verdict::Accepted, None),
+                };
         }
         let ending = Ending { judgement, falsehood };
         if !self.is_edited && (ending.judgement.verdict != Verdict::Accepted || ending.falsehood.is_some()) {
