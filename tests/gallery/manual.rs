@@ -1,0 +1,27 @@
+//! Keeps docs/attacks.md in step with the code.
+
+use crate::catches::at_rest_cells;
+use crate::flaws::Flaw;
+
+const MANUAL: &str = include_str!("../../docs/attacks.md");
+
+// The function is private to the crate, and its file stands alone.
+#[path = "../../src/at_rest/remedy.rs"]
+mod remedy;
+
+#[test]
+fn every_cell_stands_under_its_attack_with_the_remedy() {
+    for id in at_rest_cells() {
+        let (attack, variant) = id["at_rest::".len()..].split_once("::").expect("an id has three parts");
+        let section = MANUAL.split("\n#").find(|section| section.starts_with(&format!("## `{attack}`")));
+        let section = section.unwrap_or_else(|| panic!("{attack} has no section"));
+        assert!(section.contains(&format!("`{variant}`")), "{id}");
+        let remedy = section.lines().find_map(|line| line.strip_prefix("Remedy: "));
+        assert_eq!(remedy, Some(remedy::remedy(attack)));
+    }
+}
+
+#[test]
+fn the_flaws_are_counted_rightly() {
+    assert!(MANUAL.contains(&format!("with {} flaws", Flaw::ALL.len())));
+}
