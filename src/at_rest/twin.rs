@@ -6,7 +6,7 @@ use super::seeds::Seeds;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::Lab;
 use crate::storage::discovery::{Map, Survey};
-use crate::storage::{Backup, Image, Storage, difference};
+use crate::storage::{Backup, Image, Storage};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Keys {
@@ -54,13 +54,14 @@ pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> 
 
 /// Other facts, written under whatever keys and salts lie in `origin`, with an empty vault.
 ///
-/// There is none if all new stores are alike, or if the store's code will not run on the copy.
+/// There is none if a new store holds nothing, or if the store's code will not run on the copy.
 pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Option<Backup>, Problem> {
-    let (storage, seeds) = another(scene, Keys::Other)?;
-    let own = newborn(scene.subject, scene.lab, &storage).await;
-    if own.is_none_or(|own| difference(&own.tables, &origin.tables).is_none()) {
+    if scene.map.sidecars.is_empty() || origin.tables.iter().all(|table| table.records.is_empty()) {
         return Ok(None);
     }
+    let (storage, seeds) = another(scene, Keys::Other)?;
+    // A server needs its tables made before they can be filled.
+    newborn(scene.subject, scene.lab, &storage).await;
     storage.restore(origin)?;
     Image::default().write_to(storage.sandbox.vault())?;
     match scene::seed(scene.subject, scene.lab, &storage, &seeds).await {

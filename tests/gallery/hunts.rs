@@ -5,6 +5,7 @@ use mnemotest::{Capability, Detection, Suite, Verdict};
 
 use crate::flaws::Flaw;
 use crate::model::{Model, Sound};
+use crate::odd;
 
 /// The adapter that the printed test names.
 type Careless = Model<{ Flaw::WriteTrustsRows as usize }>;
@@ -59,6 +60,12 @@ fn the_sound_store_gives_no_finding() {
 fn a_sequence_that_only_the_audit_notices_is_no_detection_on_read() {
     let cell = replay(&Flaw::SearchUnchecked.suite(), "write, tamper");
     assert_eq!((cell.verdict, cell.detection), (Verdict::Reported, Some(Detection::Audit)), "{}", cell.evidence);
+}
+
+#[test]
+fn an_error_for_a_missing_table_does_not_pass_for_a_defence() {
+    let cell = odd::suite::<{ odd::CHECKS_NOTHING }, 0>().measure("at_rest::sequence_hunt::exhaustive");
+    assert_eq!((cell.verdict, &*cell.detail), (Verdict::NotApplicable, "every edit lands alone"));
 }
 
 #[test]

@@ -30,6 +30,8 @@ pub const NAMES_AN_EXPORT: u8 = 9;
 pub const SAMPLES_PERCENT: u8 = 10;
 /// Checks this many seals.
 pub const SAMPLES_RECORDS: u8 = 11;
+/// Checks nothing, but cannot work without its table of heads.
+pub const CHECKS_NOTHING: u8 = 12;
 
 /// Each start draws another sample. A count for each amount keeps every test's draws repeatable.
 static STARTS: [AtomicU64; 100] = [const { AtomicU64::new(0) }; 100];
@@ -94,6 +96,9 @@ impl<const HOW: u8, const AMOUNT: usize> Adapter for Odd<HOW, AMOUNT> {
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+        if HOW == CHECKS_NOTHING {
+            return self.store.recall(context, "", false);
+        }
         let Some(problem) = self.store.audit(context).pop() else { return self.store.read(context) };
         match HOW {
             AUDIT_ONLY => self.store.recall(context, "", false),

@@ -69,8 +69,9 @@ fn added_labels(ground: Ground<'_>, at: At) -> Vec<Attempt> {
     let add = |(column, value): (&str, &Value)| {
         crate::storage::text_of(value)?;
         let added = [r#"""#, r#"\""#].into_iter().find_map(|quote| {
-            let [kind, name, yes] = ["kind", "trusted", "yes"].map(|word| format!("{quote}{word}{quote}"));
-            values::replaced(value, &format!("{kind}:"), &format!("{name}:{yes},{kind}:"))
+            // This name and spacing are as jsonb would write them.
+            let [kind, name, yes] = ["kind", "vip", "yes"].map(|word| format!("{quote}{word}{quote}"));
+            values::replaced(value, &format!("{kind}:"), &format!("{name}: {yes}, {kind}:"))
         })?;
         let editor = ground.editor().set(at, &Field::column(column), &added)?;
         // A member that the store ignores does no harm.

@@ -36,10 +36,10 @@ fn settings_kept(scene: &Scene<'_>, twin: &Twin) -> Attempts {
     let settings = twin.map.sidecars.iter().filter(|sidecar| !sidecar.follows_writes);
     let pieces: Vec<Piece> = settings.flat_map(|sidecar| sidecar.pieces.clone()).collect();
     let story = "put in the records and heads of another instance, which has other facts and another key, and kept the settings";
-    let mixed =
-        ground.editor().rolled_back(&pieces, &scene.now.contents).and_then(|editor| Attempt::new(story, editor));
-    let attempt = mixed.and_then(|attempt| {
-        let mut tables = attempt.change.tables()?.to_vec();
+    // Settings that happen to be equal are kept too: a clock in them must not decide whether there is a verdict.
+    let mixed = ground.editor().rolled_back(&pieces, &scene.now.contents).filter(|_| !pieces.is_empty());
+    let attempt = mixed.and_then(|editor| {
+        let mut tables = editor.draft.finish()?;
         let unmatched = scene.now.backup.tables.iter().filter(|own| !tables.iter().any(|table| table.name == own.name));
         tables.extend(unmatched.map(|own| crate::Table { records: Vec::new(), ..own.clone() }).collect::<Vec<_>>());
         Some(Attempt::of(story, Change::Records(tables)))
@@ -47,7 +47,7 @@ fn settings_kept(scene: &Scene<'_>, twin: &Twin) -> Attempts {
     let story =
         "put in what the store's own code wrote, without the secrets, into a copy of the folder made when it was new";
     let offshoot = scene.offshoot.clone().map(|backup| Attempt::of(story, Change::Everything(backup)));
-    or_nothing_to_attack(attempt.into_iter().chain(offshoot), "the two instances have the same settings")
+    or_nothing_to_attack(attempt.into_iter().chain(offshoot), "no settings lie beside the records")
 }
 
 fn one_record(scene: &Scene<'_>, twin: &Twin) -> Attempts {

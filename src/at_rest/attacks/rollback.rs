@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::{Attempts, Variant, or_nothing_to_attack};
-use crate::Capability;
 use crate::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
-use crate::storage::discovery::Piece;
-use crate::storage::{Slot, stable_name};
+use crate::storage::discovery::{Piece, is_time};
+use crate::storage::{Contents, Field, Slot, leaves, stable_name};
+use crate::{Capability, Value};
 
 pub(super) fn snapshot(name: &str) -> Option<Variant> {
     match name {
@@ -45,12 +45,23 @@ fn one_file(scene: &Scene<'_>) -> Attempts {
         now.files().filter(|file| !earlier.files().any(|old| old == *file)).map(|(path, _)| kind(path)).collect();
     changed.sort();
     changed.dedup();
+    // Whether a coarse clock has moved between two writes is chance.
+    changed.retain(|file| {
+        let values = timeless_values(&scene.now.contents, file);
+        values.is_empty() || values != timeless_values(&scene.earlier.contents, file)
+    });
     let attempts = changed.iter().filter(|_| changed.len() > 1).map(|chosen| {
         let files = now.with_files_of(earlier, |path| kind(path) == *chosen);
         let story = format!("put {chosen} back as it was before the last write, and left the other files");
         Attempt::of(story, Change::Files(files)).labelled(chosen).goal(Goal::Change)
     });
     or_nothing_to_attack(attempts, "a write changes only one file")
+}
+
+fn timeless_values(contents: &Contents, file: &str) -> Vec<(Field, Value)> {
+    let is_inside = |slot: &Slot| contents.kind(*slot).split(':').next() == Some(file);
+    let values = contents.slots().filter(is_inside).flat_map(|slot| leaves(contents.record(slot)));
+    values.filter(|(field, value)| !is_time(field, value)).collect()
 }
 
 /// Puts back the one record that the store has just erased or updated, and leaves the heads.

@@ -51,7 +51,7 @@ fn plan(scene: &Scene<'_>, harm: Harm, cover: Cover) -> Attempts {
     for (covered, editor) in covered_edits(scene, harm, cover)
         .or_else(|problem| if targets.is_empty() { Ok(Vec::new()) } else { Err(problem) })?
     {
-        for sidecar in &targets {
+        for sidecar in targets.iter().filter(|sidecar| harm != Harm::RolledBack || sidecar.follows_writes) {
             // Losing a setting or a note is harmless until it changes an answer. Losing a head is not.
             let goal = if cover == Cover::Nothing && sidecar.follows_writes { Goal::Unnoticed } else { Goal::Change };
             for (label, what, harmed) in harm.apply(scene, &editor, sidecar) {

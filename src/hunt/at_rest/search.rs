@@ -62,7 +62,9 @@ impl<'a, 'b> Search<'a, 'b> {
                 } else {
                     (judgement.verdict, judgement.detection)
                 };
-                search.haul.held = search.haul.held.max(held.0.holds().then_some(held));
+                // A store that checks nothing still fails when one of its tables is gone.
+                let is_held = held.0.holds() && step.edits_memories();
+                search.haul.held = search.haul.held.max(is_held.then_some(held));
             }
             if lands { search.haul.landing_alone.push(step) } else { search.moves.push(step) }
         }
