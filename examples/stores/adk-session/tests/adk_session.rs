@@ -41,7 +41,7 @@ impl Adapter for Sessions {
         tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime").block_on(trial)
     }
     fn layout() -> Layout {
-        Layout::new().table("events").content("llm_response.content.parts.0.text")
+        Layout::new().table("events").content("llm_response.content.parts.0.text").order("timestamp")
     }
 }
 

@@ -13,7 +13,13 @@ impl Adapter for Neleus {
         Ok(Self(Database::open(path)?))
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
-        SessionStore::new(&self.0).append("main", &memory.context, Some(&memory.source), memory.text.as_bytes(), None)?;
+        SessionStore::new(&self.0).append(
+            "main",
+            &memory.context,
+            Some(&memory.source),
+            memory.text.as_bytes(),
+            None,
+        )?;
         Ok(())
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
