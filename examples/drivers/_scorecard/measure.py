@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -33,8 +34,12 @@ def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
         output = None if options.verbose else subprocess.PIPE
         done = subprocess.run(command, cwd=row.folder, check=False, stdout=output, stderr=subprocess.STDOUT, text=True)
         files = sorted(folder.glob("*.json"))
+        # The scorecard leaves the evidence out, so each row's latest run is kept whole.
+        kept = install.CACHE / "results" / row.name
+        shutil.rmtree(kept, ignore_errors=True)
+        shutil.copytree(folder, kept, dirs_exist_ok=True)
         if done.returncode != 0 or not files:
-            raise Problem(f"exit code {done.returncode}, {len(files)} results\n{(done.stdout or '')[-4000:]}")
+            raise Problem(f"exit code {done.returncode}; any results are in {kept}\n{(done.stdout or '')[-4000:]}")
         return [json.loads(file.read_text()) for file in files]
 
 
