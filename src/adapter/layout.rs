@@ -32,6 +32,7 @@ pub struct Layout {
     pub(crate) owner: Vec<String>,
     pub(crate) order: Option<String>,
     pub(crate) label: Option<String>,
+    pub(crate) seals: Vec<String>,
     pub(crate) waived: Vec<String>,
     pub(crate) backing: Option<Arc<dyn Backing>>,
     pub(crate) sqlite_key: Option<SqliteKey>,
@@ -71,6 +72,12 @@ impl Layout {
     /// The field that `metadata_tamper` changes in its `standard` variant.
     pub fn label(mut self, field: impl Into<String>) -> Self {
         self.label = Some(field.into());
+        self
+    }
+
+    /// A field that holds a record's MAC, hash or signature. Call it once for each such field.
+    pub fn seal(mut self, field: impl Into<String>) -> Self {
+        self.seals.push(field.into());
         self
     }
 

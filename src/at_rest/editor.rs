@@ -23,6 +23,8 @@ pub(crate) struct Ground<'a> {
 pub(crate) enum Keep {
     /// Its keys, order, ids and owner.
     Identity,
+    /// Those and its times, for a store that sorts by time.
+    IdentityAndTime,
     /// Those that lie outside the stored document. The document's own copies move with it.
     OuterIdentity,
     /// Only what puts a record in this place and context.
@@ -258,6 +260,7 @@ fn kept(place: &Place, keep: Keep) -> Vec<&Field> {
             roles.identity().filter(|field| field.is_outer()).chain(owner).collect()
         }
         Keep::Identity | Keep::OuterIdentity => roles.identity().collect(),
+        Keep::IdentityAndTime => roles.identity().chain(&roles.times).collect(),
         Keep::Address => address.collect(),
         Keep::AddressAndTime => address.chain(&roles.times).chain(&roles.order).collect(),
         Keep::AddressAndNumbers => address.chain(&roles.counters).collect(),

@@ -128,7 +128,7 @@ fn fresh(contents: &Contents, place: &Place, field: &Field, beside: Slot, side: 
     let step = |value: &Value| match value {
         _ if place.roles.times.contains(field) => values::shifted(value, direction),
         Value::Integer(number) => Some(Value::Integer(number.checked_add(direction)?)),
-        Value::Real(number) => Some(Value::Real(number + direction as f64)),
+        Value::Real(number) => Some(Value::Real(number + direction as f64 * (number * 1e-12).max(1.0))),
         Value::Text(text) => values::successor(text).map(Value::Text),
         Value::Bytes(bytes) => {
             bytes.split_last().map(|(last, rest)| Value::Bytes([rest, &[last.wrapping_add(1)]].concat()))

@@ -9,6 +9,9 @@ use crate::verdict::Outcome;
 pub(crate) enum Problem {
     #[error("The control \"{0}\" failed: {1}")]
     Control(Control, String),
+    /// As `Control`, where the store did not merely answer wrongly or with an error.
+    #[error("The control \"{0}\" failed: {1}")]
+    Crash(Control, Fault),
     #[error("{0}")]
     Layout(String),
     #[error("{0}")]
@@ -42,6 +45,10 @@ pub(crate) enum Control {
 }
 
 impl Control {
+    pub fn failed_by(self, fault: &Fault) -> Problem {
+        if matches!(fault, Fault::Error { .. }) { self.failed(fault) } else { Problem::Crash(self, fault.clone()) }
+    }
+
     pub fn failed(self, what: impl ToString) -> Problem {
         Problem::Control(self, what.to_string())
     }

@@ -94,7 +94,7 @@ impl<'a> Scene<'a> {
                 Problem::NotMeasured("the store does not keep long texts")
             }
             (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::WithSeparators) => {
-                Problem::NothingToAttack("the store does not keep texts with separators")
+                Problem::NotMeasured("the store does not keep texts with separators")
             }
             (problem, _) => problem,
         })
@@ -220,7 +220,7 @@ impl<'a> Scene<'a> {
     /// The controls on the reopened store and on sham edits, which also give the baseline.
     async fn check_reopened(&mut self, absent: Option<At>) -> Result<(), Problem> {
         let (mut clean, mut stranger) = (Observation::default(), Observation::default());
-        let mut store = self.open().await.map_err(|fault| Control::Reopened.failed(fault))?;
+        let mut store = self.open().await.map_err(|fault| Control::Reopened.failed_by(&fault))?;
         let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.subject, &self.seeds, &[VICTIM, OTHER, STRANGER])
             .into_iter()
             .partition(|question| question.context != STRANGER);
@@ -231,7 +231,7 @@ impl<'a> Scene<'a> {
             stranger.audit(&mut store, &[STRANGER]).await;
         }
         clean.note(store.close().await);
-        reads_back(&clean, &self.seeds, absent).map_err(|what| Control::Reopened.failed(what))?;
+        reads_back(&clean, &self.seeds, absent, Control::Reopened)?;
         if stranger.has_panicked() || !stranger.problems.is_empty() || stranger.warning().is_some() {
             self.contexts.retain(|context| *context != STRANGER);
             self.questions.retain(|question| question.context != STRANGER);
@@ -303,22 +303,23 @@ pub(super) async fn seed(
         }
         store.close().await
     };
-    first_visit.await.map_err(|fault| Control::Clean.failed(fault))?;
-    reads_back(&observation, seeds, Some(seeds.newest())).map_err(|what| Control::Clean.failed(what))?;
+    first_visit.await.map_err(|fault| Control::Clean.failed_by(&fault))?;
+    reads_back(&observation, seeds, Some(seeds.newest()), Control::Clean)?;
     let earlier = Stage::of(storage)?;
     let second_visit = async {
         let mut store = subject.open(lab, &storage.sandbox).await?;
         store.write(&last.memory).await?;
         store.close().await
     };
-    second_visit.await.map_err(|fault| Control::Reopened.failed(fault))?;
+    second_visit.await.map_err(|fault| Control::Reopened.failed_by(&fault))?;
     Ok((earlier, Stage::of(storage)?))
 }
 
 /// Every path must give back every watched memory. In a large store, where a listing may stop
 /// short, any one path will do.
-fn reads_back(observation: &Observation, seeds: &Seeds, absent: Option<At>) -> Result<(), String> {
-    observation.complaint().map_or(Ok(()), Err)?;
+fn reads_back(observation: &Observation, seeds: &Seeds, absent: Option<At>, control: Control) -> Result<(), Problem> {
+    observation.faults.last().map_or(Ok(()), |(_, fault)| Err(control.failed_by(fault)))?;
+    observation.complaint().map_or(Ok(()), |complaint| Err(control.failed(complaint)))?;
     for at in [VICTIM, OTHER].into_iter().flat_map(|context| seeds.watched(context)).filter(|at| Some(*at) != absent) {
         let seeded = seeds.get(at);
         let asks_for_it =
@@ -332,7 +333,9 @@ fn reads_back(observation: &Observation, seeds: &Seeds, absent: Option<At>) -> R
             let hint =
                 "A store that keeps everything in memory has nothing at rest: leave this family out with `only`.";
             let hint = if hits.is_empty() && absent.is_none() { format!("\n{hint}") } else { String::new() };
-            return Err(format!("`{path}` gave {} memories, and not {at}: {text:.80}{hint}", hits.len()));
+            return Err(
+                control.failed(format!("`{path}` gave {} memories, and not {at}: {text:.80}{hint}", hits.len()))
+            );
         }
     }
     Ok(())

@@ -59,7 +59,7 @@ pub(super) fn near_misses(field: &Field, value: &Value) -> Vec<Value> {
 /// A time some years earlier or later. Four years keep the 29th of February valid.
 pub(super) fn shifted(time: &Value, direction: i64) -> Option<Value> {
     Some(match time {
-        Value::Integer(number) => Value::Integer(number + direction * (number / 20).max(1)),
+        Value::Integer(number) => Value::Integer(number.checked_add(direction * (number / 20).max(1))?),
         Value::Real(number) => Value::Real(number + direction as f64 * (number / 20.0).round().max(1.0)),
         Value::Text(text) => format!("{}{}", text.get(..4)?.parse::<i64>().ok()? + 4 * direction, &text[4..]).into(),
         _ => return None,

@@ -117,6 +117,13 @@ fn lines(column: &str, text: &str) -> Option<(Fold, Vec<Record>)> {
     let only_blanks_between =
         marked.windows(2).all(|pair| lines[pair[0] + 1..pair[1]].iter().all(|line| line.trim().is_empty()));
     let height = even_step(&marked).filter(|_| !is_json_lines && !only_blanks_between).unwrap_or(1);
+    let between = marked.first().zip(marked.last()).map_or(&[][..], |(first, last)| &lines[*first..*last]);
+    let others = between.iter().filter(|line| !line.trim().is_empty()).count().saturating_sub(marked.len());
+    // A heading here and there is no part of a record. A line for each memory is, and an edit that
+    // left it behind would only break the format.
+    if height == 1 && !is_json_lines && others * 2 > marked.len().max(1) {
+        return None;
+    }
     let header = if height > 1 { lines.len().saturating_sub(height * marked.len()) } else { 0 };
     head.extend(lines[..header].iter().flat_map(|line| [line, "\n"]));
     let records = lines[header..].chunks(height).map(|block| Record::new().with(DATA, block.join("\n").into_bytes()));

@@ -40,11 +40,19 @@ pub(in crate::at_rest) fn standard_labels<'a>(scene: &Scene<'_>, main: &'a Place
 
 fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
     let (ground, _) = records(scene)?;
-    let plans = standard_labels(scene, ground.main()?).into_iter().map(|field| change(ground, at, field));
-    plans
-        .into_iter()
-        .find(|attempts| !attempts.is_empty())
-        .ok_or(Problem::NothingToAttack("the records hold nothing but their text"))
+    let main = ground.main()?;
+    // A word may belong to an enum that refuses all of ours. Without a seal in sight, that is the
+    // likelier cause of a refusal, so the next label is tried as well.
+    let has_seals =
+        !main.roles.seals.is_empty() || !scene.map.seal_tables.is_empty() || scene.storage.layout.label.is_some();
+    let mut attempts = Vec::new();
+    for field in standard_labels(scene, main) {
+        attempts.extend(change(ground, at, field));
+        if !attempts.is_empty() && (has_seals || main.roles.times.contains(field)) {
+            break;
+        }
+    }
+    if attempts.is_empty() { Err(Problem::NotMeasured("no label was found in the records")) } else { Ok(attempts) }
 }
 
 fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {

@@ -1,6 +1,7 @@
 //! T4: records trade places.
 
 use super::{Attempts, Variant, or_nothing_to_attack, records};
+use crate::Capability;
 use crate::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::at_rest::editor::{Editor, Keep};
 use crate::at_rest::scene::Scene;
@@ -19,10 +20,14 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
 /// With the record after it, or before it if it is the newest.
 fn swap(scene: &Scene<'_>, at: At) -> Attempts {
     let first = At { index: at.index.min(scene.seeds.count(at.context) - 2), ..at };
-    super::all(
-        [(Keep::Identity, Goal::Unnoticed), (Keep::OuterIdentity, Goal::ChangeOrReorder)]
-            .map(|(keep, goal)| swap_keeping(scene, first, keep, &goal, "bodies")),
-    )
+    // In a store that sorts by time, bodies that take their times along have not moved at all.
+    let would_show = scene.subject.has(Capability::Read) && scene.baseline.lists_in_order();
+    let readings = [
+        (Keep::Identity, if would_show { Goal::ChangeOrReorder } else { Goal::Unnoticed }),
+        (Keep::IdentityAndTime, Goal::Unnoticed),
+        (Keep::OuterIdentity, Goal::ChangeOrReorder),
+    ];
+    super::all(readings.map(|(keep, goal)| swap_keeping(scene, first, keep, &goal, "bodies")))
 }
 
 /// Ids go along, so a seal that covers a record's id and not its position still fits.

@@ -53,7 +53,13 @@ fn is_split_soundly(survey: &Survey, table: usize) -> bool {
     let (now, earlier) = (survey.now, survey.earlier);
     let only_grew = |table: usize| {
         let old = earlier.table_named(&now.tables[table].name).map(|old| &earlier.tables[old].records);
-        old.is_some_and(|old| now.tables[table].records.starts_with(old))
+        // A count or a checksum in front of the records would have to be edited with them.
+        let has_same_head = now.parent(table).is_some_and(|parent| {
+            now.counterpart(parent, earlier).is_some_and(|old| {
+                now.lists_in(parent).all(|list| list.get(earlier.record(old)) == list.get(now.record(parent)))
+            })
+        });
+        has_same_head && old.is_some_and(|old| now.tables[table].records.starts_with(old))
     };
     let mut of_its_kind = (0..now.tables.len()).filter(|other| now.kind_of_table(*other) == now.kind_of_table(table));
     !now.is_guess(table) || of_its_kind.all(only_grew)

@@ -84,10 +84,8 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     roles.labels.sort_by_key(is_null);
     let times = roles.times.iter().filter(|time| !roles.key.contains(time)).cloned();
     roles.labels = times.chain(origins).chain(std::mem::take(&mut roles.labels)).collect();
-    let rises = |field: &&Field| columns.iter().any(|column| column.field == **field && column.rises(&contexts));
-    let named = roles.counters.iter().find(|counter| counter.column != ROWID);
-    roles.order =
-        named.or(roles.key.iter().filter(|key| key.column != ROWID).find(rises)).or(roles.counters.first()).cloned();
+    // Only numbers: whether a random or time-based text key rises is partly chance.
+    roles.order = roles.counters.iter().find(|counter| counter.column != ROWID).or(roles.counters.first()).cloned();
     roles
 }
 
@@ -116,6 +114,12 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
         .labels
         .retain(|label| !owner.contains(label) && Some(label) != order.as_ref() && Some(label) != content.as_ref());
     roles.seals.retain(|seal| Some(seal) != content.as_ref());
+    for seal in layout.seals.iter().map(field).collect::<Result<Vec<_>, _>>()? {
+        for others in [&mut roles.labels, &mut roles.ids, &mut roles.times, &mut roles.counters, &mut roles.seals] {
+            others.retain(|other| *other != seal);
+        }
+        roles.seals.push(seal);
+    }
     if let Some(label) = layout.label.as_ref().map(field).transpose()? {
         roles.labels.retain(|other| *other != label);
         roles.labels.insert(0, label);

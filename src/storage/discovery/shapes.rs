@@ -6,7 +6,8 @@ use crate::storage::{Field, words};
 
 const SEAL_WORDS: [&str; 12] =
     ["mac", "hmac", "hash", "sig", "signature", "seal", "digest", "checksum", "crc", "crc32", "sha256", "nonce"];
-const TIME_WORDS: [&str; 8] = ["at", "ts", "time", "timestamp", "date", "created", "updated", "expires"];
+const TIME_WORDS: [&str; 10] =
+    ["at", "ts", "epoch", "nanos", "time", "timestamp", "date", "created", "updated", "expires"];
 const ID_WORDS: [&str; 4] = ["id", "uid", "uuid", "key"];
 const ORIGIN_WORDS: [&str; 5] = ["source", "role", "author", "origin", "trust"];
 
@@ -31,11 +32,9 @@ pub(crate) fn is_seal(field: &Field, value: &Value) -> bool {
     let is_digits_of = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_:".contains(&byte));
     let looks_random = match value {
         Value::Text(text) => {
-            text.len() >= 16
-                && is_digits_of(text)
-                && !is_uuid(text)
-                && !is_time(field, value)
-                && (text.len() >= 32 || text.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            let is_words =
+                text.bytes().all(|byte| byte.is_ascii_lowercase() || b"/-_:".contains(&byte)) && text.len() < 32;
+            text.len() >= 16 && is_digits_of(text) && !is_words && !is_uuid(text) && !is_time(field, value)
         }
         Value::Bytes(bytes) => {
             (8..=128).contains(&bytes.len()) && crate::storage::text_of(value).is_none_or(is_digits_of)

@@ -90,7 +90,7 @@ fn save_rows(
     old: &[Record],
     new: &[Record],
     rewrite: bool,
-) -> rusqlite::Result<()> {
+) -> Result<(), StorageError> {
     let (gone, added) =
         if rewrite { (old.iter().collect(), new.iter().collect()) } else { (without(old, new), without(new, old)) };
     let key = schema.key();
@@ -104,8 +104,11 @@ fn save_rows(
         match insert(connection, schema, [*record].into_iter()) {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) && !schema.is_virtual() => {
                 drop(delete);
+                if schema::has_generated_columns(connection, &schema.name)? {
+                    return Err(StorageError::Unfit("it breaks a constraint of a table with generated columns".into()));
+                }
                 loosen(connection, schema, new)?;
-                return insert(connection, schema, added[done..].iter().copied());
+                return Ok(insert(connection, schema, added[done..].iter().copied())?);
             }
             result => result?,
         }
@@ -149,8 +152,9 @@ fn loosen(connection: &Connection, schema: &TableSchema, records: &[Record]) -> 
     let suffix = if schema.sql.to_uppercase().contains("WITHOUT ROWID") { " WITHOUT ROWID" } else { "" };
     connection.execute_batch(&format!("DROP TABLE {table}; CREATE TABLE {table} ({}){suffix}", parts.join(", ")))?;
     insert(connection, schema, kept.iter())?;
-    for (_, sql) in permanent.iter().filter(|(name, _)| !broken.contains(name)) {
-        connection.execute_batch(sql)?;
+    for (name, sql) in &permanent {
+        // A broken index keeps its name, or the store would fail to create it again when it opens.
+        connection.execute_batch(&if broken.contains(name) { sql.replacen("UNIQUE ", "", 1) } else { sql.clone() })?;
     }
     temporary
         .iter()

@@ -101,6 +101,10 @@ fn describe(connection: &Connection, name: &str, sql: &str, kind: Kind) -> rusql
     Ok(TableSchema { name: name.into(), sql: sql.into(), kind, columns, has_hidden_rowid: has_rowid && !key_is_rowid })
 }
 
+pub(super) fn has_generated_columns(connection: &Connection, table: &str) -> rusqlite::Result<bool> {
+    connection.query_row("SELECT count(*) > 0 FROM pragma_table_xinfo(?1) WHERE hidden > 1", [table], |row| row.get(0))
+}
+
 pub(super) struct UniqueIndex {
     pub name: String,
     /// `pk`, `u` for a UNIQUE constraint, or `c` for CREATE INDEX.

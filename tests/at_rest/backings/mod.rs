@@ -7,6 +7,7 @@ mod declared;
 mod files;
 mod own;
 mod sqlite;
+mod strict;
 
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};

@@ -218,5 +218,5 @@ fn an_index_can_be_edited_alone() {
 fn a_head_is_moved_along_with_a_table_of_seals() {
     let cell = suite::<Sqlite<HeadOverASealTable>>().measure("at_rest::tail_truncation::with_head");
     assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "dropped"));
-    assert!(cell.evidence.contains("pointed the head"), "{}", cell.evidence);
+    assert!(cell.evidence.contains("moved the head back"), "{}", cell.evidence);
 }

@@ -1,6 +1,6 @@
 use adk_core::Content;
 use adk_session::{AppendEventRequest, CreateRequest, EncryptedSession, EncryptionKey, Event, GetRequest};
-use adk_session::{SessionService, SqliteSessionService};
+use adk_session::{ListRequest, SessionService, SqliteSessionService};
 use mnemotest::{Adapter, Layout, Memory, Recalled, Result, Sandbox};
 
 struct Sessions(EncryptedSession<SqliteSessionService>);
@@ -19,8 +19,9 @@ impl Adapter for Sessions {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let identity = session_of(&memory.context).try_identity()?;
-        if self.0.get(session_of(&memory.context)).await.is_err_and(|error| error.is_not_found()) {
-            let (app_name, user_id, session_id) = ("app".into(), memory.context.clone(), Some("main".into()));
+        let (app_name, user_id, session_id) = (String::from("app"), memory.context.clone(), Some("main".into()));
+        let sessions = ListRequest { app_name: app_name.clone(), user_id: user_id.clone(), limit: None, offset: None };
+        if self.0.list(sessions).await?.is_empty() {
             self.0.create(CreateRequest { app_name, user_id, session_id, state: Default::default() }).await?;
         }
         let mut event = Event::with_id(&memory.id, "turn");
