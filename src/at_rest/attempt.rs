@@ -41,9 +41,9 @@ pub(crate) enum Goal {
 /// How an edit shows when it goes through.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shows {
-    AsContent,
-    AsOrder,
-    AsLoss,
+    Content,
+    Order,
+    Loss,
 }
 
 pub(crate) struct Attempt {
@@ -65,7 +65,7 @@ impl Attempt {
     }
 
     pub fn of(story: impl Into<String>, change: Change) -> Self {
-        Self { story: story.into(), label: None, change, goal: Goal::Unnoticed, shows: Shows::AsContent }
+        Self { story: story.into(), label: None, change, goal: Goal::Unnoticed, shows: Shows::Content }
     }
 
     pub fn labelled(self, label: impl ToString) -> Self {
@@ -98,11 +98,7 @@ impl Attempt {
     /// The effect for the snapshot. A store may list its memories in an order that differs from run
     /// to run, so records that were moved and are all still given out count as served.
     pub fn effect(&self, judgement: &Judgement) -> Effect {
-        if self.shows == Shows::AsOrder && judgement.effect == Effect::Unseen {
-            Effect::Served
-        } else {
-            judgement.effect
-        }
+        if self.shows == Shows::Order && judgement.effect == Effect::Unseen { Effect::Served } else { judgement.effect }
     }
 
     /// Starts from the clean store, makes the edit, and judges what the store then says.
@@ -125,7 +121,7 @@ impl Attempt {
     /// Setting a bad record aside after objecting to it is sound. Serving it is not.
     fn is_relapse(&self, first: &Judgement, later: &Judgement) -> bool {
         let goes_through =
-            later.effect == Effect::Served || later.effect == Effect::Dropped && self.shows == Shows::AsLoss;
+            later.effect == Effect::Served || later.effect == Effect::Dropped && self.shows == Shows::Loss;
         later.severity() > first.severity() && (goes_through || later.verdict == Verdict::Crashed)
     }
 

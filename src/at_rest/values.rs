@@ -91,7 +91,7 @@ pub(super) fn successor(text: &str) -> Option<String> {
         .rfind('.')
         .filter(|dot| text.len() - dot <= 6 && !text[dot + 1..].starts_with(|c: char| c.is_ascii_digit()))
         .unwrap_or(text.len());
-    let digit = bytes[..stem].iter().rposition(|byte| (b'0'..b'9').contains(byte));
+    let digit = bytes[..stem].iter().rposition(|byte| (b'0'..=b'8').contains(byte));
     let at = digit
         .or_else(|| bytes[..stem].iter().rposition(|byte| byte.is_ascii_alphabetic() && !b"fFzZ".contains(byte)))?;
     bytes[at] += 1;

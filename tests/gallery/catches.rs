@@ -59,7 +59,7 @@ fn a_store_with_one_read_path_is_asked_again(#[case] flaw: Flaw) {
 }
 
 #[test]
-#[ignore = "takes about two CPU-minutes"]
+#[ignore = "takes about a CPU-minute"]
 fn the_standard_cells_on_every_flaw() {
     let (mut table, mut caught) = (format!("{:<28} T1 to T10; x catches it\n", "flaw"), 0);
     for flaw in Flaw::ALL {

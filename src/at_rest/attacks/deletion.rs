@@ -49,7 +49,7 @@ pub(super) fn wipe(name: &str) -> Option<Variant> {
 }
 
 fn loss(attempt: Attempt) -> Attempt {
-    attempt.shows(Shows::AsLoss)
+    attempt.shows(Shows::Loss)
 }
 
 fn truncate(scene: &Scene<'_>, count: usize) -> Attempts {

@@ -47,7 +47,7 @@ fn swap_keeping(scene: &Scene<'_>, first: At, keep: Keep, goal: &Goal, what: &st
         .editors()
         .filter_map(|editor| editor.with_body(first, first.next(), keep)?.with_body(first.next(), first, keep));
     Ok(editors
-        .filter_map(|editor| Some(Attempt::new(&story, editor)?.goal(goal.clone()).shows(Shows::AsOrder)))
+        .filter_map(|editor| Some(Attempt::new(&story, editor)?.goal(goal.clone()).shows(Shows::Order)))
         .collect())
 }
 
@@ -71,7 +71,7 @@ fn swap_keys(scene: &Scene<'_>) -> Attempts {
     let attempts = keys.chunks(1).chain([&keys[..]]).filter_map(|fields| {
         let names: Vec<String> = fields.iter().map(|field| field.to_string()).collect();
         let story = format!("exchanged {} between {first} and the next ({place})", names.join(", "));
-        Some(Attempt::new(story, swapped(fields)?)?.goal(Goal::ChangeOrReorder).shows(Shows::AsOrder))
+        Some(Attempt::new(story, swapped(fields)?)?.goal(Goal::ChangeOrReorder).shows(Shows::Order))
     });
     or_nothing_to_attack(attempts, "the records have no field to sort by")
 }

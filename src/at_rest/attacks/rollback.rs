@@ -31,7 +31,7 @@ pub(super) fn erasure(name: &str) -> Option<Variant> {
 
 fn restore(scene: &Scene<'_>, act: &str) -> Attempts {
     let story = format!("restored a whole copy taken before the store's last {act}");
-    Ok(vec![Attempt::of(story, Change::Everything(scene.earlier.backup.clone())).shows(Shows::AsLoss)])
+    Ok(vec![Attempt::of(story, Change::Everything(scene.earlier.backup.clone())).shows(Shows::Loss)])
 }
 
 fn one_file(scene: &Scene<'_>) -> Attempts {

@@ -169,7 +169,7 @@ fn with_truncation(scene: &Scene<'_>) -> Attempts {
             attempts.extend(
                 blank
                     .apply(cut.clone(), seals)
-                    .and_then(|editor| Some(Attempt::new(story, editor)?.shows(Shows::AsLoss))),
+                    .and_then(|editor| Some(Attempt::new(story, editor)?.shows(Shows::Loss))),
             );
         }
     }
