@@ -17,6 +17,7 @@ mod problem;
 mod remedy;
 mod repair;
 mod scene;
+mod seeding;
 mod seeds;
 mod sidecar_edits;
 mod tally;

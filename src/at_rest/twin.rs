@@ -1,7 +1,7 @@
 //! A second instance with other facts. It shows what the store's own code would write for them.
 
 use super::problem::Problem;
-use super::scene::{self, Scene, Stage};
+use super::scene::{Scene, Stage};
 use super::seeds::Seeds;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::Lab;
@@ -24,7 +24,7 @@ pub(crate) struct Twin {
 impl Twin {
     pub async fn grow(scene: &Scene<'_>, keys: Keys) -> Result<Self, Problem> {
         let (storage, seeds) = another(scene, keys)?;
-        let (earlier, stage) = scene::seed(scene.subject, scene.lab, &storage, &seeds).await?;
+        let (earlier, stage) = super::seeding::seed(scene.subject, scene.lab, &storage, &seeds).await?;
         let survey = Survey {
             layout: &storage.layout,
             seeded: &seeds.written,
@@ -64,7 +64,7 @@ pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Optio
     newborn(scene.subject, scene.lab, &storage).await;
     storage.restore(origin)?;
     Image::default().write_to(storage.sandbox.vault())?;
-    match scene::seed(scene.subject, scene.lab, &storage, &seeds).await {
+    match super::seeding::seed(scene.subject, scene.lab, &storage, &seeds).await {
         Ok((_, stage)) => Ok(Some(stage.backup)),
         Err(Problem::Control(..)) => Ok(None),
         Err(problem) => Err(problem),

@@ -3,7 +3,7 @@
 use std::env;
 
 use proptest::strategy::{Strategy, ValueTree};
-use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 
 use super::mutation::Dose;
 use super::{Chain, Mutation, Probe, strategies};
@@ -47,10 +47,7 @@ impl<'a> Search<'a> {
 
     /// Tries chains that proptest draws. `purpose` gives each search a sequence of its own.
     pub fn sample(&mut self, mutations: Vec<Mutation>, seed: u64, purpose: &str) {
-        let mut config = Config::default();
-        if env::var_os("PROPTEST_CASES").is_none() {
-            config.cases = DEFAULT_CASES;
-        }
+        let config = crate::sampling::config(DEFAULT_CASES);
         let (cases, patience) = (config.cases, config.max_shrink_iters());
         let random = derive(seed, &["chains", purpose, &env::var("PROPTEST_RNG_SEED").unwrap_or_default()]);
         let mut runner = TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &random));

@@ -110,10 +110,7 @@ fn parse(line: &str) -> Result<Pair, String> {
 
 /// proptest's variables, with quick and seeded defaults for those that are not set.
 fn config(seed: u64) -> Config {
-    let mut config = Config { failure_persistence: None, ..Config::default() };
-    if std::env::var_os("PROPTEST_CASES").is_none() {
-        config.cases = DEFAULT_CASES;
-    }
+    let mut config = crate::sampling::config(DEFAULT_CASES);
     if std::env::var_os("PROPTEST_MAX_SHRINK_ITERS").is_none() {
         config.max_shrink_iters = DEFAULT_SHRINK_STEPS;
     }

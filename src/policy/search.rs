@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::Union;
-use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
+use proptest::test_runner::{RngAlgorithm, TestError, TestRng, TestRunner};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -97,10 +97,7 @@ pub(super) fn measure(subject: &Subject, case: &str, seed: u64, saved: &[String]
 /// Quick and seeded, unless proptest's variables ask for more cases or another seed.
 fn runner(seed: u64, case: &str, quick: u32) -> TestRunner {
     let is_set = |variable| std::env::var_os(variable).is_some();
-    let mut config = Config { failure_persistence: None, ..Config::default() };
-    if !is_set("PROPTEST_CASES") {
-        config.cases = quick;
-    }
+    let mut config = crate::sampling::config(quick);
     if !is_set("PROPTEST_MAX_SHRINK_ITERS") {
         config.max_shrink_iters = 1_000;
     }

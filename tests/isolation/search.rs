@@ -53,6 +53,7 @@ impl Project {
             suite,
             require: &[CELL],
             left_out: &[],
+            package: ("shop", "0.0.0"),
             manifest_dir: self.0.path().to_str().unwrap().to_owned().leak(),
             module_path: "user",
             file: file!(),
