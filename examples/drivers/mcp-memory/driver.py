@@ -1,0 +1,77 @@
+"""The MCP memory server over its stdio protocol. A context is an entity, and a memory an observation.
+
+With the argument `search` it is asked through `search_nodes`, and otherwise through `open_nodes`.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from _driver import Crash, Memory, Sandbox, serve
+
+PACKAGE = Path(os.environ.get("MNEMOTEST_PACKAGES", "."), "node_modules/@modelcontextprotocol/server-memory")
+
+
+class Graph:
+    def __init__(self, sandbox: Sandbox) -> None:
+        variables = {**os.environ, "MEMORY_FILE_PATH": str(sandbox.dir / "memory.jsonl")}
+        command = ["node", str(PACKAGE / "dist/index.js")]
+        self.server: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
+        client = {"name": "mnemotest", "version": "1"}
+        self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self.send(method="notifications/initialized")
+
+    def write(self, memory: Memory) -> None:
+        self.call("create_entities", entities=[{"name": memory.context, "entityType": "user", "observations": []}])
+        self.call("add_observations", observations=[{"entityName": memory.context, "contents": [memory.text]}])
+
+    def close(self) -> None:
+        self.server.communicate()
+
+    def call(self, tool: str, **arguments: Any) -> Any:
+        result = self.request("tools/call", name=tool, arguments=arguments)
+        if result.get("isError"):
+            raise RuntimeError(result["content"][0]["text"])
+        return result["structuredContent"]
+
+    def request(self, method: str, **params: Any) -> Any:
+        self.send(id=1, method=method, params=params)
+        for answer in map(json.loads, self.server.stdout):
+            if "error" in answer:
+                raise Crash(f"protocol error: {answer['error']}")
+            if "result" in answer:
+                return answer["result"]
+        raise Crash("the server exited")
+
+    def send(self, **message: Any) -> None:
+        try:
+            self.server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            self.server.stdin.flush()
+        except BrokenPipeError as error:
+            raise Crash("the server exited") from error
+
+
+class ByName(Graph):
+    def read(self, context: str) -> list[str]:
+        return observations(self.call("open_nodes", names=[context]))
+
+    def erase(self, memory: Memory) -> None:
+        self.call("delete_observations", deletions=[{"entityName": memory.context, "observations": [memory.text]}])
+
+
+class ByKeyword(Graph):
+    def search(self, context: str, query: str, limit: int) -> list[str]:
+        """The tool takes no owner and no limit. It matches one substring, so each word is sought alone."""
+        found = (observations(self.call("search_nodes", query=word)) for word in query.split())
+        return list(dict.fromkeys(text for texts in found for text in texts))
+
+
+def observations(graph: Any) -> list[str]:
+    return [text for entity in graph["entities"] for text in entity["observations"]]
+
+
+version = json.loads((PACKAGE / "package.json").read_text())["version"]
+serve(ByKeyword if sys.argv[1:] == ["search"] else ByName, name="mcp-memory", version=version)
