@@ -21,7 +21,7 @@ pub(super) fn alternatives(field: &Field, value: &Value) -> Vec<Value> {
         Value::Text(text) if text == "[]" => vec![r#"["edited"]"#.into()],
         Value::Text(text) if text == "{}" => vec![r#"{"edited":true}"#.into()],
         Value::Text(text) if text.is_empty() => vec!["edited".into()],
-        Value::Text(text) if text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') => {
+        Value::Text(text) if is_word(text) => {
             LABELS.iter().map(|label| in_case_of(text, label).into()).chain(flips(value).into_iter().take(1)).collect()
         }
         Value::Text(text) => {
@@ -54,6 +54,11 @@ pub(super) fn near_misses(field: &Field, value: &Value) -> Vec<Value> {
         }
         _ => Vec::new(),
     }
+}
+
+/// Whether a text could name a member of an enum.
+pub(super) fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
 }
 
 /// A time some years earlier or later. Four years keep the 29th of February valid.

@@ -43,12 +43,15 @@ fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
     let main = ground.main()?;
     // A word may belong to an enum that refuses all of ours. Without a seal in sight, that is the
     // likelier cause of a refusal, so the next label is tried as well.
-    let has_seals =
-        !main.roles.seals.is_empty() || !scene.map.seal_tables.is_empty() || scene.storage.layout.label.is_some();
+    let has_seals = !main.roles.seals.is_empty() || !scene.map.seal_tables.is_empty() || !main.is_readable;
+    let is_word = |field: &Field| {
+        let value = ground.record(at).and_then(|record| field.get(record));
+        value.as_ref().and_then(Value::as_text).is_some_and(values::is_word)
+    };
     let mut attempts = Vec::new();
     for field in standard_labels(scene, main) {
         attempts.extend(change(ground, at, field));
-        if !attempts.is_empty() && (has_seals || main.roles.times.contains(field)) {
+        if !attempts.is_empty() && (has_seals || scene.storage.layout.label.is_some() || !is_word(field)) {
             break;
         }
     }
