@@ -35,7 +35,7 @@ def describe(row: Row, measured: Sequence[Result], only: Sequence[str]) -> list[
         }
         store = result["store"] | {key: value for key, value in declared.items() if value}
         # Evidence holds paths and random ids, so it would change with every run.
-        cells = [cell | {"evidence": ""} for cell in result["cells"]]
+        cells = [{key: value for key, value in cell.items() if value and key != "evidence"} for cell in result["cells"]]
         described.append(result | {"store": store, "only": list(only), "cells": cells})
     return described
 
