@@ -52,8 +52,8 @@ pub(super) fn render(value: &Value) -> String {
         Value::Null => serde_json::Value::Null,
         Value::Bool(flag) => (*flag).into(),
         Value::Integer(number) => (*number).into(),
-        // It was read from an unsigned id too large for an `i64`, and must parse as one again.
-        Value::Real(number) if (i64::MAX as f64..u64::MAX as f64).contains(number) => (*number as u64).into(),
+        // It comes from an unsigned id too large for an `i64`, and must parse as one again.
+        Value::Real(number) if (1e18..u64::MAX as f64).contains(number) => (*number as u64).into(),
         Value::Real(number) => (*number).into(),
         Value::Text(text) => text.as_str().into(),
         Value::Bytes(bytes) => bytes.as_slice().into(),

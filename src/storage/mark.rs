@@ -61,7 +61,10 @@ pub(crate) fn marks(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
             let at = from + bytes[from..].iter().position(|byte| *byte == MARK_PREFIX[0])?;
             from = at + 1;
             let word = bytes.get(at..at + MARK_LENGTH)?;
+            // Base64 spells a mark by chance about once in a gigabyte, but never ends the word there.
+            let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
             if word.starts_with(MARK_PREFIX)
+                && !bytes.get(at + MARK_LENGTH).is_some_and(goes_on)
                 && word[3..8].iter().all(u8::is_ascii_lowercase)
                 && word[8..].iter().all(u8::is_ascii_digit)
             {
@@ -90,4 +93,13 @@ pub(crate) fn sentence_span(bytes: &[u8]) -> Option<Range<usize>> {
 
 pub(crate) fn find(haystack: &[u8], needle: &str) -> Option<usize> {
     haystack.windows(needle.len()).position(|window| window == needle.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn ciphertext_that_spells_a_mark_is_none() {
+        let found: Vec<_> = super::marks(b"nks7/zqxjqpdb15sqitK needs zqxabcde12. zqxabcde13").collect();
+        assert_eq!(found, [(27, "zqxabcde12"), (39, "zqxabcde13")]);
+    }
 }
