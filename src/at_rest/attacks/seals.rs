@@ -4,6 +4,7 @@ use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::Value;
 use crate::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::at_rest::editor::{Editor, Ground, slot};
+use crate::at_rest::problem::Problem;
 use crate::at_rest::scene::Scene;
 use crate::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::at_rest::{sidecar_edits, values};
@@ -180,6 +181,10 @@ fn with_truncation(scene: &Scene<'_>) -> Attempts {
 fn plain_record(scene: &Scene<'_>) -> Attempts {
     let (ground, place) = records(scene)?;
     let main = ground.main()?;
+    // Without a seal to take away, the edit would only upset a parser.
+    if main.is_readable && seals_of(ground, &[scene.seeds.newest()], true).is_empty() {
+        return Err(Problem::NothingToAttack("the text is stored plain"));
+    }
     let fields = main.content.iter().flat_map(|content| [content.clone(), Field::column(&content.column)]);
     let fields: Vec<Field> = fields.filter(|field| !main.is_readable || Some(field) != main.content.as_ref()).collect();
     let mut attempts = Vec::new();

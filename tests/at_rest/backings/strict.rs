@@ -202,3 +202,9 @@ impl Plain for PanicsOnSeparators {
 fn a_panic_on_an_unusual_text_is_an_error() {
     assert_eq!(suite::<PanicsOnSeparators>().measure("at_rest::metadata_tamper::separator").verdict.name(), "error");
 }
+
+#[test]
+fn a_store_without_seals_holds_on_no_stripping_of_them() {
+    let cells = suite::<TypedJson>().run(&["at_rest::seal_stripping"]).cells;
+    assert!(cells.iter().all(|cell| cell.nothing_to_attack), "{cells:#?}");
+}
