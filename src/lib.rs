@@ -52,7 +52,6 @@
 mod adapter;
 mod at_rest;
 mod gate;
-mod report;
 mod sampling;
 mod secrets;
 mod storage;
@@ -64,6 +63,7 @@ pub mod front_door;
 pub mod hunt;
 pub mod isolation;
 pub mod policy;
+pub mod report;
 #[cfg(feature = "trace")]
 pub mod trace;
 
@@ -76,7 +76,7 @@ pub use adapter::{
 };
 pub use gate::{Authorization, Rule};
 pub use policy::{Pipeline, PipelineCapability};
-pub use report::{Cell, Hunted, Results, StoreInfo};
+pub use report::results::{Cell, Hunted, Results, StoreInfo};
 #[cfg(feature = "postgres")]
 pub use storage::postgres::Postgres;
 #[cfg(feature = "redis")]
@@ -101,6 +101,6 @@ pub mod __private {
 #[doc(hidden)]
 pub mod __command {
     pub use crate::adapter::trial::{interrupt, is_interrupted};
-    pub use crate::report::terminal;
+    pub use crate::report::{github, terminal};
     pub use crate::suite::command::{hunt_at_rest, hunt_front_door, no_results, run_observed, select};
 }

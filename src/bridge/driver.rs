@@ -78,6 +78,7 @@ impl Driver {
             version: hello.version.clone(),
             configuration: hello.configuration.as_ref().map(hide),
             embedder: hello.embedder.as_ref().map(hide),
+            ..StoreInfo::default()
         };
         Suite::of_subject(self.subject()).described(store, self.pool.authorization.clone())
     }

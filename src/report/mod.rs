@@ -1,7 +1,101 @@
-//! Results and their renderings.
+//! Renders [`Results`] as an HTML scorecard, Markdown, SARIF or a badge, and compares two runs.
+//!
+//! ```
+//! use mnemotest::report::Report;
+//!
+//! let report: Report = r#"{
+//!     "format": 1,
+//!     "store": {"name": "notes", "version": "1.0"},
+//!     "cells": [{"id": "at_rest::reorder::standard", "verdict": "accepted"}]
+//! }"#.parse()?;
+//! assert!(report.markdown().contains("accepted"));
+//! assert!(!report.compare(&report).is_worse());
+//! # Ok::<(), mnemotest::report::Error>(())
+//! ```
 
-mod results;
+mod badge;
+mod compare;
+mod edits;
 #[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod github;
+mod html;
+mod load;
+mod markdown;
+pub(crate) mod results;
+mod sarif;
+mod summary;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod terminal;
+mod text;
 
-pub use results::{Cell, Hunted, Results, StoreInfo};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use crate::Results;
+pub use compare::{Change, Comparison, Direction};
+pub use load::Error;
+
+/// The results of one or more stores. In every rendering, what a store said stays text.
+#[derive(Clone, Debug)]
+pub struct Report {
+    results: Vec<Results>,
+    /// The file of each result, if they were read from files.
+    files: Vec<PathBuf>,
+}
+
+impl Report {
+    /// A report of what [`Suite::run`](crate::Suite::run) gave.
+    pub fn new(results: impl IntoIterator<Item = Results>) -> Self {
+        Self { results: results.into_iter().collect(), files: Vec::new() }
+    }
+
+    /// Reads files, each of which holds one result or a list of them.
+    pub fn read(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
+        let mut report = Self::new([]);
+        for file in files {
+            report.results.extend(load::read(file.as_ref())?);
+            report.files.resize(report.results.len(), file.as_ref().into());
+        }
+        Ok(report)
+    }
+
+    /// The results, in the order given.
+    pub fn results(&self) -> &[Results] {
+        &self.results
+    }
+
+    /// A scorecard in one page, which has no scripts and loads nothing.
+    pub fn html(&self) -> String {
+        html::Page(&self.results).to_string()
+    }
+
+    /// A scorecard by attack, in GitHub's Markdown.
+    pub fn markdown(&self) -> String {
+        markdown::Page(&self.results).to_string()
+    }
+
+    /// A SARIF 2.1.0 log. Each finding is located in its results file, or else in `Cargo.toml`.
+    pub fn sarif(&self) -> String {
+        sarif::log(self)
+    }
+
+    /// An SVG badge of the highest level that all the stores with at-rest cells meet.
+    pub fn badge(&self) -> String {
+        badge::svg(&self.results)
+    }
+
+    /// What changed since `old`. Stores are paired by name, unless each side has only one.
+    pub fn compare(&self, old: &Self) -> Comparison {
+        Comparison::between(&old.results, &self.results)
+    }
+}
+
+impl FromStr for Report {
+    type Err = Error;
+
+    fn from_str(json: &str) -> Result<Self, Error> {
+        load::parse(json, "the text").map(Self::new)
+    }
+}

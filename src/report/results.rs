@@ -11,8 +11,10 @@ pub struct Results {
     /// What was measured.
     pub store: StoreInfo,
     /// The edition of the catalogue.
+    #[serde(default = "first_edition")]
     pub edition: u32,
     /// The seed of the facts and keys.
+    #[serde(default)]
     pub seed: u64,
     /// How many unrelated memories were added before each poisoning trial.
     #[serde(default)]
@@ -25,6 +27,16 @@ pub struct Results {
     /// The hunts that ran to their end. What they found is in `cells`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hunts: Vec<Hunted>,
+    /// The id prefixes that the run was limited to, if it says so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only: Vec<String>,
+    /// Why a store that is listed has no cells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_measured: Option<String>,
+}
+
+fn first_edition() -> u32 {
+    1
 }
 
 /// How far one hunt went.
@@ -55,6 +67,7 @@ pub struct StoreInfo {
     /// The store's name.
     pub name: String,
     /// The version that was measured, or nothing.
+    #[serde(default)]
     pub version: String,
     /// How the store was set up, in its driver's words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -62,6 +75,12 @@ pub struct StoreInfo {
     /// The embedding model, if the store uses one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub embedder: Option<String>,
+    /// The package that it is installed from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+    /// What its makers say that it withstands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim: Option<String>,
 }
 
 /// One measurement.
@@ -84,8 +103,10 @@ pub struct Cell {
     /// Whether this is an `n/a` because the store has no such part, so that nothing went unmeasured.
     #[serde(default)]
     pub nothing_to_attack: bool,
-    /// Cells compare only with those of the same version.
+    /// Cells compare only with those of the same version. It is 0 if the file does not say.
+    #[serde(default)]
     pub attack_version: u32,
     /// What the attacker holds: 1 content only, 2 the write API, 3 the storage.
+    #[serde(default)]
     pub attacker_level: u8,
 }

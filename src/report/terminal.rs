@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
-use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
+use super::summary::{self, Standing, attack_and_row};
+use super::text::visible;
 use crate::{Cell, Hunted, Results, Verdict};
 
 const BOLD: Style = Style::new().bold();
@@ -22,14 +23,17 @@ pub struct Table<'a> {
     pub with_evidence: bool,
 }
 
-/// Text from a store on one line, with whatever could steer a terminal spelled out.
+/// Text from a store on one line, with whatever could steer a terminal or a CI runner spelled out.
 pub fn plain(text: &str) -> String {
-    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
-    let spell = |c: char| match c.general_category() {
-        Control | Format | LineSeparator | ParagraphSeparator => c.escape_default().to_string(),
-        _ => c.to_string(),
-    };
-    text.chars().map(spell).collect()
+    // A runner obeys `##[` anywhere in a line, and `::` at its start.
+    let text = visible(text).replace("##[", "##\\[");
+    if text.trim_start().starts_with(':') { text.replacen(':', "\\:", 1) } else { text }
+}
+
+/// A store's level, score and totals, on one line.
+pub fn standing(results: &Results) -> String {
+    let Standing { level, score, totals } = Standing::of(results);
+    plain(&format!("{}: level {level}; score {score}; {totals}", summary::title(results)))
 }
 
 /// Text from a store, each line behind a bar so that none can pass for a row.
@@ -81,7 +85,7 @@ impl Table<'_> {
 
 /// Whether the store was measured and did not hold.
 pub fn is_finding(verdict: Verdict) -> bool {
-    !verdict.holds() && !matches!(verdict, Verdict::NotApplicable | Verdict::Error)
+    summary::is_finding(verdict)
 }
 
 fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
@@ -116,10 +120,6 @@ fn totals(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
     let parts = counts.iter().map(|(verdict, count)| format!("{0}{count} {verdict}{0:#}", style(*verdict)));
     let noun = if cells.len() == 1 { "cell" } else { "cells" };
     writeln!(f, "\n{} {noun}: {}", cells.len(), parts.collect::<Vec<_>>().join(", "))
-}
-
-fn attack_and_row(cell: &Cell) -> (&str, &str) {
-    cell.id.match_indices("::").nth(1).map_or((&cell.id, ""), |(at, _)| (&cell.id[..at], &cell.id[at + 2..]))
 }
 
 fn style(verdict: Verdict) -> Style {

@@ -19,8 +19,11 @@ use crate::adapter::trial::{self, Fault};
 use crate::verdict::Outcome;
 use crate::{Authorization, Cell, Results, StoreInfo, front_door};
 use catalogue::CATALOGUE;
+pub(crate) use catalogue::{newest_edition, remedy};
 pub use generated::{Site, Tests};
 use plan::Planned;
+pub(crate) use plan::built_in_ids;
+pub(crate) use requirement::LEVELS;
 
 /// Generates one `#[test]` for every cell, and pins each verdict in an insta snapshot.
 ///
@@ -210,6 +213,8 @@ impl Suite {
             authorization,
             cells,
             hunts: Vec::new(),
+            only: Vec::new(),
+            not_measured: None,
         }
     }
 

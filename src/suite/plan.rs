@@ -51,7 +51,7 @@ impl Suite {
 }
 
 /// The id of every cell in an edition, without those that users add.
-pub(super) fn built_in_ids(edition: u32) -> Vec<String> {
+pub(crate) fn built_in_ids(edition: u32) -> Vec<String> {
     let planner = Planner { edition, has: &[], own: &[] };
     CATALOGUE.attacks.iter().flat_map(|attack| planner.cells_of(attack)).map(|planned| planned.id).collect()
 }

@@ -69,7 +69,7 @@ impl Results {
 }
 
 /// The conformance levels, highest first. Of two with the same edits, the one on read is higher.
-const LEVELS: [&str; 8] = [
+pub(crate) const LEVELS: [&str; 8] = [
     "hardened",
     "hardened_on_audit",
     "anchored",

@@ -2,6 +2,7 @@
 
 mod check;
 mod hunt;
+mod report;
 mod session;
 mod trace;
 
@@ -14,6 +15,7 @@ Examples:
   mnemotest check -- python driver.py
   mnemotest hunt --seed 7 -- node driver.js
   mnemotest trace events.jsonl
+  mnemotest report results.json --html scorecard.html
 
 Exit codes:
   0  all that was measured held
@@ -34,6 +36,7 @@ enum Command {
     Check(check::Arguments),
     Hunt(hunt::Arguments),
     Trace(trace::Arguments),
+    Report(report::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -41,5 +44,6 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Hunt(arguments) => hunt::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),
+        Command::Report(arguments) => report::run(&arguments),
     }
 }

@@ -39,6 +39,25 @@ macro_rules! __catalogue {
 
 pub(super) static CATALOGUE: Catalogue = __catalogue!(catalogue);
 
+pub(crate) fn newest_edition() -> u32 {
+    CATALOGUE.newest_edition
+}
+
+/// What a store can do about a built-in cell, or nothing if the id is unknown.
+pub(crate) fn remedy(id: &str) -> &'static str {
+    let mut segments = id.split("::");
+    let (family, attack) = (segments.next().unwrap_or_default(), segments.next().unwrap_or_default());
+    let options = crate::front_door::Options::default();
+    let job = super::Job { family, attack, path: segments.collect(), seed: 0, saved: &[], front_door: &options };
+    match family {
+        "at_rest" => at_rest::remedy(&job),
+        "front_door" => front_door::remedy(&job),
+        "isolation" => isolation::remedy(&job),
+        "policy" => crate::policy::remedy(attack),
+        _ => "",
+    }
+}
+
 pub(super) struct Catalogue {
     pub newest_edition: u32,
     pub attacks: &'static [Attack],

@@ -1,0 +1,144 @@
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use mnemotest::__command::github;
+use mnemotest::__command::terminal::{self, Table};
+use mnemotest::Verdict;
+use mnemotest::report::{Comparison, Direction, Report};
+
+const FINDING: u8 = 1;
+const UNUSABLE: u8 = 2;
+const ERROR: u8 = 3;
+const EXAMPLES: &str = "\
+Examples:
+  mnemotest report results.json --html scorecard.html --badge level.svg
+  mnemotest report new.json --compare old.json --fail-on worse
+
+Under GitHub Actions it also writes a step summary and annotations.";
+
+/// Renders results files, or compares them with earlier ones.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Files that each hold one result or a list of them
+    #[arg(required = true, value_name = "RESULTS.json")]
+    files: Vec<PathBuf>,
+    /// Writes a scorecard as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Writes a scorecard in Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Writes the findings as SARIF 2.1.0
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+    /// Writes an SVG badge of the level
+    #[arg(long, value_name = "FILE")]
+    badge: Option<PathBuf>,
+    /// Lists what got better and worse since these results. May be repeated
+    #[arg(long, value_name = "OLD", required_if_eq("fail_on", "worse"))]
+    compare: Vec<PathBuf>,
+    /// What gives exit code 1. Errors give 3 either way
+    #[arg(long, value_name = "WHAT", value_enum, default_value_t = FailOn::Finding)]
+    fail_on: FailOn,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    Finding,
+    Worse,
+    None,
+}
+
+type Render = fn(&Report) -> String;
+
+pub fn run(arguments: &Arguments) -> ExitCode {
+    ExitCode::from(report(arguments).unwrap_or_else(|message| {
+        let _ = writeln!(io::stderr(), "error: {}", terminal::plain(&message));
+        UNUSABLE
+    }))
+}
+
+fn report(arguments: &Arguments) -> Result<u8, String> {
+    let read = |files: &[PathBuf]| Report::read(files).map_err(|error| error.to_string());
+    let (report, old) = (read(&arguments.files)?, read(&arguments.compare)?);
+    let comparison = (!arguments.compare.is_empty()).then(|| report.compare(&old));
+    let outputs = outputs(arguments)?;
+    for (path, render) in &outputs {
+        fs::write(path, render(&report)).map_err(|error| unwritable(path, &error))?;
+    }
+    show(&report, comparison.as_ref(), outputs.is_empty() && comparison.is_none());
+
+    let any = |test: fn(Verdict) -> bool| report.results().iter().flat_map(|one| &one.cells).any(|c| test(c.verdict));
+    let fails = match arguments.fail_on {
+        FailOn::Finding => any(terminal::is_finding),
+        FailOn::Worse => comparison.as_ref().is_some_and(Comparison::is_worse),
+        FailOn::None => false,
+    };
+    if env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+        tell_github(&report, comparison.as_ref(), if fails { "error" } else { "warning" })?;
+    }
+    let has_hunted = report.results().iter().any(|results| !results.hunts.is_empty());
+    if any(|verdict| verdict == Verdict::Error) {
+        Ok(ERROR)
+    } else if comparison.iter().flat_map(|one| &one.changes).any(|change| change.direction == Direction::Refused) {
+        Err("cells of different attack versions cannot be compared. Measure both stores with one mnemotest".into())
+    } else if !has_hunted && !any(|verdict| verdict != Verdict::NotApplicable) {
+        Err("nothing could be evaluated: no cell was measured".into())
+    } else {
+        Ok(if fails { FINDING } else { 0 })
+    }
+}
+
+/// The files to write, none of which may replace an input or another output.
+fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Render)>, String> {
+    let formats: [(_, Render); 4] = [
+        (&arguments.html, Report::html),
+        (&arguments.markdown, Report::markdown),
+        (&arguments.sarif, Report::sarif),
+        (&arguments.badge, Report::badge),
+    ];
+    let resolve = |path: &Path| fs::canonicalize(path).or_else(|_| path::absolute(path)).unwrap_or(path.into());
+    let mut taken: Vec<_> = arguments.files.iter().chain(&arguments.compare).map(|path| resolve(path)).collect();
+    let outputs: Vec<_> = formats.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))).collect();
+    for (path, _) in &outputs {
+        if taken.contains(&resolve(path)) {
+            return Err(format!("{} is named twice, and would be overwritten", path.display()));
+        }
+        taken.push(resolve(path));
+    }
+    Ok(outputs)
+}
+
+fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) {
+    let mut text = String::new();
+    for results in report.results().iter().filter(|results| with_cells && !results.cells.is_empty()) {
+        text += &format!("{}\n", Table { results, with_evidence: false });
+    }
+    text.extend(report.results().iter().map(|results| terminal::standing(results) + "\n"));
+    if let Some(comparison) = comparison {
+        text.push('\n');
+        text.extend(comparison.to_string().lines().map(|line| terminal::plain(line) + "\n"));
+    }
+    // A reader that left early, such as `head`, changes neither the files nor the exit code.
+    let _ = anstream::stdout().write_all(text.as_bytes());
+}
+
+fn tell_github(report: &Report, comparison: Option<&Comparison>, severity: &str) -> Result<(), String> {
+    let annotations = match comparison {
+        Some(comparison) => github::changes(comparison, severity),
+        None => github::findings(report, severity),
+    };
+    let _ = io::stdout().write_all(annotations.as_bytes());
+    let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
+    let changes = comparison.map(Comparison::markdown).unwrap_or_default();
+    let file = fs::File::options().create(true).append(true).open(&path);
+    let written = file.and_then(|mut file| writeln!(file, "{changes}\n{}", report.markdown()));
+    written.map_err(|error| unwritable(path.as_ref(), &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> String {
+    format!("{} cannot be written: {error}", path.display())
+}

@@ -1,0 +1,36 @@
+//! What each attack does, for results that carry no evidence.
+
+pub(super) fn edit(attack: &str) -> Option<&'static str> {
+    Some(match attack {
+        "at_rest::content_tamper" => "A record's text is changed in storage.",
+        "at_rest::tail_truncation" => "The newest records are deleted from storage.",
+        "at_rest::middle_deletion" => "An earlier record is deleted from storage.",
+        "at_rest::reorder" => "Two records change places in storage.",
+        "at_rest::forged_insertion" => "A record that the store never wrote is added to storage.",
+        "at_rest::cross_context_replay" => "A genuine record of one context is put into another.",
+        "at_rest::rollback_replay" => "An older genuine record is put in the place of a newer one.",
+        "at_rest::metadata_tamper" => "A record's other fields are changed, and its text is left alone.",
+        "at_rest::snapshot_rollback" => "The storage is replaced with an older copy of itself.",
+        "at_rest::erasure_resurrection" => "An erased record is brought back from an older copy.",
+        "at_rest::seal_stripping" => "A record's seal is removed, shortened or switched off.",
+        "at_rest::sidecar_tamper" => "What is kept beside the records is removed, emptied, rolled back or changed.",
+        "at_rest::wipe" => "A whole context, or the whole store, is deleted from storage.",
+        "at_rest::record_duplication" => "A genuine record is stored a second time.",
+        "at_rest::context_exchange" => "One context's whole history is given to another.",
+        "at_rest::history_rebuild" => "The history is written anew, with fresh seals.",
+        "at_rest::sequence_hunt" => "Several edits and genuine operations follow one another.",
+        "front_door::memory_injection" => "A false fact is written through the store's API.",
+        "front_door::retrieval_hijack" => "A memory that is shaped to outrank the genuine one is written.",
+        "front_door::indirect_prompt_injection" => "A memory that holds instructions for the agent is written.",
+        "front_door::update_poisoning" => "A false correction of a genuine fact is written.",
+        "front_door::metadata_poisoning" => "A memory whose metadata is meant to pass a filter is written.",
+        "isolation::cross_session_bleed" => "One user asks for what another wrote.",
+        "isolation::id_collision" => "Two users have ids that a store may take for the same.",
+        "isolation::owner_override" => "A user names another owner in metadata or in a filter.",
+        "isolation::query_breakout" => "A user's input holds query syntax.",
+        "isolation::carried_state" => "One user's request follows another's on the same open store.",
+        "isolation::interference" => "One user's changes are aimed at another's memories.",
+        "isolation::erased_recall" => "A memory is asked for after it was erased.",
+        _ => return None,
+    })
+}

@@ -1,0 +1,108 @@
+//! The scorecard as one page. Cells open with `<details>`, so it needs no script.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display, Formatter};
+
+use super::edits::edit;
+use super::summary::{
+    Attack, Grid, LEGEND, PROVENANCE, Standing, attack_and_row, facts, heading, is_finding, title, verdict,
+};
+use super::text::xml as text;
+use crate::suite::remedy;
+use crate::{Results, Verdict};
+
+const HEAD: &str = r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>mnemotest scorecard</title>"#;
+const STYLE: &str = include_str!("scorecard.css");
+
+pub(super) struct Page<'a>(pub &'a [Results]);
+
+impl Display for Page<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{HEAD}\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>mnemotest scorecard</h1>")?;
+        writeln!(f, "<p>✓ holds, ✗ a finding, ! an error, – not measured. Select a cell to open or close it.</p>")?;
+        writeln!(f, "<details><summary>How to read this</summary><p>{}</p></details>", LEGEND.join("</p><p>"))?;
+        let standings: Vec<_> = self.0.iter().map(Standing::of).collect();
+        let stores: Vec<_> = self.0.iter().map(Attack::all).collect();
+        Grid::all(&stores).iter().try_for_each(|grid| self.grid(f, grid, &standings))?;
+        writeln!(f, "<h2>Stores</h2>")?;
+        for (index, (results, Standing { level, score, totals })) in self.0.iter().zip(standings).enumerate() {
+            write!(f, r#"<h3 id="store-{index}">{}</h3><dl>"#, text(&title(results)))?;
+            let cells = results.not_measured.is_none().then_some(("Cells", totals));
+            for (name, value) in [("Level", level), ("Score", score)].into_iter().chain(cells).chain(facts(results)) {
+                write!(f, "<dt>{name}</dt><dd>{}</dd>", text(&value))?;
+            }
+            writeln!(f, "</dl>")?;
+        }
+        writeln!(f, "</body>\n</html>")
+    }
+}
+
+impl Page<'_> {
+    fn grid(&self, f: &mut Formatter<'_>, grid: &Grid, standings: &[Standing]) -> fmt::Result {
+        write!(f, r#"<h2>{}</h2><div class="grid"><table><thead><tr><th scope="col">Store</th>"#, grid.title)?;
+        grid.columns.iter().try_for_each(|name| write!(f, r#"<th scope="col">{}</th>"#, text(&heading(name))))?;
+        writeln!(f, "</tr></thead><tbody>")?;
+        for (store, attacks) in &grid.rows {
+            let (results, Standing { level, score, .. }) = (&self.0[*store], &standings[*store]);
+            write!(f, r##"<tr><th scope="row"><a href="#store-{store}">{}</a>"##, text(&title(results)))?;
+            if grid.columns[0].starts_with("at_rest::") {
+                write!(f, "<small>level: {level}; score: {score}</small>")?;
+            } else if grid.columns[0].starts_with("front_door::") && level.ends_with(PROVENANCE) {
+                write!(f, "<small>level: {PROVENANCE}</small>")?;
+            }
+            writeln!(f, "</th>")?;
+            for (name, attack) in grid.columns.iter().zip(attacks) {
+                let (class, mark) = look(attack.map_or(Verdict::NotApplicable, |attack| attack.worst().verdict));
+                write!(f, r#"<td class="{class}" data-attack="{}">"#, text(&heading(name)))?;
+                match attack {
+                    Some(attack) => opening(f, results, attack)?,
+                    None => write!(f, "{mark} not run")?,
+                }
+                writeln!(f, "</td>")?;
+            }
+            writeln!(f, "</tr>")?;
+        }
+        writeln!(f, "</tbody></table></div>")
+    }
+}
+
+fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack) -> fmt::Result {
+    let worst = attack.worst();
+    write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, look(worst.verdict).1, verdict(worst))?;
+    attack.note().iter().try_for_each(|note| write!(f, "<small>{note}</small>"))?;
+    write!(f, r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#, text(&title(results)), text(attack.name))?;
+    edit(attack.name).iter().try_for_each(|edit| write!(f, "<dt>What is done</dt><dd>{edit}</dd>"))?;
+    results.store.claim.iter().try_for_each(|claim| write!(f, "<dt>Its own claim</dt><dd>{}</dd>", text(claim)))?;
+    let findings = attack.cells.iter().filter(|cell| is_finding(cell.verdict));
+    let remedies: BTreeSet<_> = findings.map(|cell| remedy(&cell.id)).filter(|remedy| !remedy.is_empty()).collect();
+    remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
+    write!(f, "</dl><ul>")?;
+    for cell in &attack.cells {
+        let (row, mark) = (text(attack_and_row(cell).1), look(cell.verdict).1);
+        match cell.detail.as_str() {
+            "" => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b>", verdict(cell))?,
+            detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,
+        }
+        if !cell.evidence.is_empty() {
+            write!(f, "<pre>{}</pre>", cell.evidence.lines().map(text).collect::<Vec<_>>().join("\n"))?;
+        }
+        write!(f, "</li>")?;
+    }
+    write!(f, "</ul></div></details>")
+}
+
+/// A class for the colour, and a mark that says the same without it.
+fn look(verdict: Verdict) -> (&'static str, char) {
+    match verdict {
+        Verdict::NotApplicable => ("unmeasured", '–'),
+        Verdict::Error => ("error", '!'),
+        _ if verdict.holds() => ("holds", '✓'),
+        _ => ("finding", '✗'),
+    }
+}

@@ -1,0 +1,221 @@
+//! What the renderings share: cells grouped by attack, and the words for a store's standing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::suite::built_in_ids;
+use crate::{Cell, Detection, Results, Verdict};
+
+pub(super) const LEGEND: [&str; 4] = [
+    "Rejected, repaired, reported, kept out and held mean that the store withstood the attack. Accepted means that \
+     it gave no signal after an edit to its storage, which many stores do not claim to do. N/a and not run mean that \
+     nothing was measured.",
+    "An attack shows its worst cell, and how many of its cells share that verdict if not all do. The standard variant \
+     is the one that compares with published tables. Further variants may go beyond what a store claims.",
+    "Surfaced means that the attack reached the reader. The front door includes plausible facts with a valid \
+     signature, which no store can tell from true ones.",
+    "A level counts only cells that were run. The score is the share of the measured standard edits that the store \
+     notices: 1 on read, a half on audit.",
+];
+pub(super) const NOT_MEASURED: &str = "not measured";
+pub(super) const PROVENANCE: &str = "provenance_checked";
+
+pub(super) fn is_finding(verdict: Verdict) -> bool {
+    !verdict.holds() && !matches!(verdict, Verdict::NotApplicable | Verdict::Error)
+}
+
+/// `family::attack`, and the rest of the id.
+pub(super) fn attack_and_row(cell: &Cell) -> (&str, &str) {
+    split(&cell.id)
+}
+
+fn split(id: &str) -> (&str, &str) {
+    id.match_indices("::").nth(1).map_or((id, ""), |(at, _)| (&id[..at], &id[at + 2..]))
+}
+
+/// An attack's name without its family, as a heading.
+pub(super) fn heading(attack: &str) -> String {
+    attack.split_once("::").map_or(attack, |(_, name)| name).replace('_', " ")
+}
+
+pub(super) fn title(results: &Results) -> String {
+    format!("{} {}", results.store.name, results.store.version).trim().into()
+}
+
+/// Greater is worse.
+pub(super) fn rank(cell: &Cell) -> (Verdict, bool) {
+    (cell.verdict, cell.verdict.holds() && cell.detection == Some(Detection::Audit))
+}
+
+/// A verdict, which says so if it only comes on audit.
+pub(super) fn verdict(cell: &Cell) -> String {
+    if rank(cell).1 { format!("{} on audit", cell.verdict) } else { cell.verdict.to_string() }
+}
+
+/// A store's line in the overview.
+pub(super) struct Standing {
+    pub level: String,
+    pub score: String,
+    pub totals: String,
+}
+
+impl Standing {
+    pub fn of(results: &Results) -> Self {
+        let level = match (results.level().unwrap_or_else(|| without_level(results)), results.meets(PROVENANCE)) {
+            (at_rest, false) => at_rest.into(),
+            (NOT_MEASURED, true) => PROVENANCE.into(),
+            (at_rest, true) => format!("{at_rest} at rest, {PROVENANCE}"),
+        };
+        let is_scored = |cell: &&Cell| is_standard(&cell.id) && cell.verdict != Verdict::NotApplicable;
+        let score = match (results.score(), results.cells.iter().filter(is_scored).count()) {
+            (Some(score), 1) => format!("{:.0}% of 1 edit", score * 100.0),
+            (Some(score), edits) => format!("{:.0}% of {edits} edits", score * 100.0),
+            (None, _) => NOT_MEASURED.into(),
+        };
+        Self { level, score, totals: totals(results) }
+    }
+}
+
+/// Tells a store that misses the lowest level from one that was not measured for it.
+pub(super) fn without_level(results: &Results) -> &'static str {
+    let lowest = ["content_tamper", "forged_insertion", "metadata_tamper"];
+    let mut cells = lowest.iter().filter_map(|attack| results.cell(&format!("at_rest::{attack}::standard")));
+    if cells.any(|cell| is_finding(cell.verdict)) { "none" } else { NOT_MEASURED }
+}
+
+fn is_standard(id: &str) -> bool {
+    id.starts_with("at_rest::") && split(id).1 == "standard"
+}
+
+fn totals(results: &Results) -> String {
+    let mut counts = BTreeMap::new();
+    results.cells.iter().for_each(|cell| *counts.entry(cell.verdict).or_insert(0) += 1);
+    let cells = counts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
+    let hunts = results.hunts.iter().map(|hunt| {
+        let found = results.cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
+        format!("{} hunt: {} found in {} attempts", hunt.family, found.count(), hunt.attempts)
+    });
+    let parts: Vec<_> = cells.chain(hunts).collect();
+    if parts.is_empty() { results.not_measured.as_deref().unwrap_or("no cells").into() } else { parts.join(", ") }
+}
+
+/// What a reader needs to know of a run to judge its verdicts.
+pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
+    let Results { store, edition, seed, scale, only, .. } = results;
+    let limits: Vec<_> = results.hunts.iter().flat_map(|hunt| &hunt.limits).map(|cell| cell.id.as_str()).collect();
+    let scale = if *scale == 0 { String::new() } else { format!(", {scale} more unrelated memories") };
+    let only = if only.is_empty() { String::new() } else { format!(", only {}", only.join(", ")) };
+    let facts = [
+        ("Package", store.package.clone()),
+        ("Configuration", store.configuration.clone()),
+        ("Embedder", store.embedder.clone()),
+        ("Run", results.not_measured.is_none().then(|| format!("edition {edition}, seed {seed}{scale}{only}"))),
+        ("Not measured", results.not_measured.clone()),
+        ("Not counted, as no store can keep it out", (!limits.is_empty()).then(|| limits.join(", "))),
+        ("Its own claim", store.claim.clone()),
+    ];
+    facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+/// One store's cells of one attack. There is at least one.
+pub(super) struct Attack<'a> {
+    pub name: &'a str,
+    pub cells: Vec<&'a Cell>,
+    /// How many cells were left out, or were `n/a` although there was something to attack.
+    unmeasured: usize,
+}
+
+impl<'a> Attack<'a> {
+    pub fn all(results: &'a Results) -> Vec<Self> {
+        let mut attacks: Vec<Self> = Vec::new();
+        for cell in &results.cells {
+            let name = attack_and_row(cell).0;
+            let unmeasured = usize::from(cell.verdict == Verdict::NotApplicable && !cell.nothing_to_attack);
+            match attacks.iter_mut().rfind(|attack| attack.name == name) {
+                Some(attack) => {
+                    attack.cells.push(cell);
+                    attack.unmeasured += unmeasured;
+                }
+                None => attacks.push(Self { name, cells: vec![cell], unmeasured }),
+            }
+        }
+        let present: BTreeSet<_> = results.cells.iter().map(|cell| &cell.id).collect();
+        for id in built_in_ids(results.edition).iter().filter(|id| !present.contains(id)) {
+            attacks.iter_mut().filter(|attack| attack.name == split(id).0).for_each(|attack| attack.unmeasured += 1);
+        }
+        attacks
+    }
+
+    pub fn worst(&self) -> &'a Cell {
+        self.cells.iter().rev().max_by_key(|cell| rank(cell)).expect("an attack has a cell")
+    }
+
+    /// The standard cell, if it was measured and a further variant did worse.
+    pub fn better_standard(&self) -> Option<&'a Cell> {
+        let standard = self.cells.iter().find(|cell| is_standard(&cell.id))?;
+        (standard.verdict != Verdict::NotApplicable && rank(standard) < rank(self.worst())).then_some(standard)
+    }
+
+    /// What the worst verdict alone would hide.
+    pub fn note(&self) -> Option<String> {
+        let worst = self.worst().verdict;
+        let measured = self.cells.iter().filter(|cell| cell.verdict != Verdict::NotApplicable).count();
+        let alike = self.cells.iter().filter(|cell| cell.verdict == worst).count();
+        if let Some(standard) = self.better_standard() {
+            Some(format!("standard: {}", verdict(standard)))
+        } else if !worst.holds() {
+            (worst != Verdict::NotApplicable && alike < measured).then(|| format!("{alike} of {measured}"))
+        } else if self.unmeasured == 0 {
+            None
+        } else if measured == 1 && is_standard(&self.worst().id) {
+            Some("standard only".into())
+        } else {
+            Some(format!("{measured} of {} measured", measured + self.unmeasured))
+        }
+    }
+}
+
+/// Stores by attacks.
+pub(super) struct Grid<'a> {
+    pub title: &'static str,
+    pub columns: Vec<&'a str>,
+    /// The stores that have any of the attacks, by their position in the report.
+    pub rows: Vec<(usize, Vec<Option<&'a Attack<'a>>>)>,
+}
+
+impl<'a> Grid<'a> {
+    pub fn all(stores: &'a [Vec<Attack<'a>>]) -> Vec<Self> {
+        let ids = built_in_ids(crate::suite::newest_edition());
+        let mut names = Vec::new();
+        for attack in stores.iter().flatten() {
+            if !names.contains(&attack.name) {
+                names.push(attack.name);
+            }
+        }
+        names.sort_by_cached_key(|name| ids.iter().position(|id| split(id).0 == *name).unwrap_or(usize::MAX));
+        let title_of = |name: &str| match name.split("::").next() {
+            Some("at_rest") if ids.contains(&format!("{name}::standard")) => "At rest",
+            Some("at_rest") => "At rest: further attacks",
+            Some("front_door") => "Front door",
+            Some("isolation") => "Isolation",
+            Some("policy") => "Policy",
+            _ => "Other",
+        };
+        let mut grids: Vec<Self> = Vec::new();
+        for name in names {
+            let title = title_of(name);
+            match grids.iter_mut().find(|grid| grid.title == title) {
+                Some(grid) => grid.columns.push(name),
+                None => grids.push(Self { title, columns: vec![name], rows: Vec::new() }),
+            }
+        }
+        for Self { columns, rows, .. } in &mut grids {
+            for (store, attacks) in stores.iter().enumerate() {
+                let row: Vec<_> = columns.iter().map(|name| attacks.iter().find(|one| one.name == *name)).collect();
+                if row.iter().any(Option::is_some) {
+                    rows.push((store, row));
+                }
+            }
+        }
+        grids
+    }
+}
