@@ -8,7 +8,7 @@ use crate::support::{Run, greeting};
 #[test]
 #[ignore = "needs Python"]
 fn an_edit_that_needs_no_sequence_is_a_finding() {
-    let run = Run::new(&["hunt", "--depth", "1", "--samples", "0"]).python("model.py", &["sealed"]);
+    let run = Run::new(&["hunt", "--depth", "1", "--samples", "1"]).python("model.py", &["sealed"]);
     assert_eq!((run.code, run.verdicts()[0]), (1, Accepted), "{}", run.stdout);
     assert_eq!(run.results().cell("front_door::hunt").unwrap().verdict, NotApplicable);
     assert!(run.results().hunts[0].attempts > 0);
