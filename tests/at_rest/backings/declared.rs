@@ -109,3 +109,31 @@ fn a_decoding_error_does_not_pass_for_integrity(#[case] suite: Suite) {
     let cell = suite.measure("at_rest::content_tamper::standard");
     assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "served"), "{}", cell.evidence);
 }
+
+/// Takes a text that does not decode for one that an older version stored plain.
+struct FallsBackToPlain(Sandbox);
+
+impl Adapter for FallsBackToPlain {
+    async fn open(sandbox: &Sandbox) -> Result<Self> {
+        Ok(Self(sandbox.clone()))
+    }
+    async fn write(&mut self, memory: &Memory) -> Result<()> {
+        let Memory { id, context, text, .. } = memory.clone();
+        let note = Note { id, context, text, written_at: String::new(), mac: String::new() };
+        Encoded::<DECLARED>::append(self.0.dir(), note)
+    }
+    async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+        let decode = |note: Note| unhex(&note.text).map_or(note.text, |bytes| String::from_utf8_lossy(&bytes).into());
+        Ok(JsonLines::list(self.0.dir(), context)?.into_iter().map(decode).map(Recalled::from).collect())
+    }
+    fn layout() -> Layout {
+        Encoded::<DECLARED>::layout()
+    }
+}
+
+#[test]
+fn a_fallback_to_plain_text_is_found() {
+    let suite = Suite::adapter::<FallsBackToPlain>(&[Capability::Read]);
+    let cell = suite.measure("at_rest::seal_stripping::plain_record");
+    assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "served"), "{}", cell.evidence);
+}
