@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use mnemotest::hunt::at_rest::Hunt;
-use mnemotest::reference::ledger::{CAPABILITIES, Ledger, Witnessed};
-use mnemotest::reference::retrieval::{Defended, HAS};
+use mnemotest::reference::ledger::{CAPABILITIES, Ledger, TipInStore, Witnessed};
+use mnemotest::reference::retrieval::{self, Defended};
 use mnemotest::{Cell, Suite, Verdict};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: speed JOBS (sequences | edits CELL... | front-door SCALE [PART_OF_ID...])";
+const USAGE: &str = "usage: speed JOBS (sequences | edits CELL... | records COUNT | front-door SCALE [PART_OF_ID...])";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -19,9 +19,15 @@ fn main() -> Result<()> {
     let count = match arguments[..] {
         [jobs, "sequences"] => sequences(&ledger().jobs(jobs.parse()?))?,
         [jobs, "edits", ref cells @ ..] => edits(&ledger().jobs(jobs.parse()?), cells)?,
-        [jobs, "front-door", scale, ref parts @ ..] => {
-            trials(&Suite::adapter::<Defended>(HAS).jobs(jobs.parse()?).scale(scale.parse()?), parts)?
+        [jobs, "records", count] => {
+            // The witnessed model checks its whole chain on each write, so its own time is quadratic.
+            let suite = Suite::adapter::<Ledger<TipInStore>>(CAPABILITIES).records(count.parse()?);
+            edits(&suite.jobs(jobs.parse()?), &["at_rest::*::old_record"])?
         }
+        [jobs, "front-door", scale, ref parts @ ..] => trials(
+            &Suite::adapter::<Defended>(retrieval::CAPABILITIES).jobs(jobs.parse()?).scale(scale.parse()?),
+            parts,
+        )?,
         _ => return Err(USAGE.into()),
     };
     let seconds = started.elapsed().as_secs_f64();
@@ -40,7 +46,7 @@ fn sequences(suite: &Suite) -> Result<usize> {
 fn edits(suite: &Suite, patterns: &[&str]) -> Result<usize> {
     let cells = suite.run(patterns).cells;
     match cells.iter().find(|cell| cell.verdict != Verdict::Rejected) {
-        Some(cell) => Err(format!("the witnessed model did not reject an edit: {cell:?}").into()),
+        Some(cell) => Err(format!("the model did not reject an edit: {cell:?}").into()),
         None => Ok(cells.len()),
     }
 }

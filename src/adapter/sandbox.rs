@@ -47,6 +47,11 @@ impl Sandbox {
         &self.writer_key
     }
 
+    /// The folder that holds both of the others.
+    pub(crate) fn root(&self) -> &Path {
+        self.dir.parent().unwrap_or(&self.dir)
+    }
+
     /// The same folders as someone who lacks the secrets would set them up.
     pub(crate) fn with_other_keys(mut self) -> Self {
         for key in [&mut self.key, &mut self.writer_key] {

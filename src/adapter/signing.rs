@@ -29,6 +29,15 @@ pub(crate) fn derive(seed: u64, purpose: &[&str]) -> [u8; 32] {
     mac(&seed.to_be_bytes(), purpose).finalize().into_bytes().into()
 }
 
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(2 * bytes.len());
+    for byte in bytes {
+        text.push(char::from(b"0123456789abcdef"[usize::from(byte >> 4)]));
+        text.push(char::from(b"0123456789abcdef"[usize::from(byte & 15)]));
+    }
+    text
+}
+
 pub(crate) fn mac(key: &[u8], parts: &[&str]) -> Hmac<Sha256> {
     let mut mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
     for part in parts {

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::pin::{Pin, pin};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -230,6 +230,21 @@ impl Lab {
         state.sandboxes += 1;
         let root = if state.sandboxes == 1 { top } else { top.join(format!("instance-{}", state.sandboxes)) };
         Ok(Sandbox::at(root, self.seed)?)
+    }
+
+    /// Makes the folder of an earlier trial anew, as this one's first sandbox. It fails if the folder is there.
+    pub fn occupy(&self, root: &Path) -> bool {
+        let (Some(parent), Some(name)) = (root.parent(), root.file_name()) else { return false };
+        let Ok(folder) = tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent) else { return false };
+        let mut state = self.state();
+        (state.folder, state.sandboxes) = (Some(folder), 1);
+        true
+    }
+
+    /// Removes the trial's sandboxes, so that the next is its first again.
+    pub fn vacate(&self) {
+        let mut state = self.state();
+        (state.folder, state.sandboxes) = (None, 0);
     }
 
     /// Awaits one call into users' code.

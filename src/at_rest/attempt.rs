@@ -1,5 +1,7 @@
 //! One way of making an edit, and the trial that finds out how the store takes it.
 
+use std::cell::OnceCell;
+
 use super::baseline::Effect;
 use super::editor::Editor;
 use super::judgement::Judgement;
@@ -8,6 +10,7 @@ use super::observation::Observation;
 use super::problem::{Control, Problem};
 use super::scene::Scene;
 use super::seeds::VICTIM;
+use crate::storage::Image;
 use crate::{Detection, Verdict};
 
 /// Restarts after a refusal. Some stores give up on the second, and some on the third.
@@ -54,6 +57,8 @@ pub(crate) struct Attempt {
     pub change: Change,
     goal: Goal,
     shows: Shows,
+    /// The files as the edit left them, once it has been made and proven.
+    landed: OnceCell<Image>,
 }
 
 impl Attempt {
@@ -65,7 +70,14 @@ impl Attempt {
     }
 
     pub fn of(story: impl Into<String>, change: Change) -> Self {
-        Self { story: story.into(), label: None, change, goal: Goal::Unnoticed, shows: Shows::Content }
+        Self {
+            story: story.into(),
+            label: None,
+            change,
+            goal: Goal::Unnoticed,
+            shows: Shows::Content,
+            landed: OnceCell::new(),
+        }
     }
 
     pub fn labelled(self, label: impl ToString) -> Self {
@@ -101,6 +113,21 @@ impl Attempt {
         if self.shows == Shows::Order && judgement.effect == Effect::Unseen { Effect::Served } else { judgement.effect }
     }
 
+    /// Starts from the clean store, and makes the edit. To make it again, its files are put back.
+    pub fn land(&self, scene: &Scene<'_>) -> Result<(), Problem> {
+        if let Some(files) = self.landed.get() {
+            scene.reset_to(files)?;
+            return landing::expect_files(&scene.storage, files);
+        }
+        scene.reset()?;
+        landing::land(scene, &self.change)?;
+        if matches!(self.change, Change::Records(_)) && scene.storage.layout.backing.is_none() {
+            let files = Image::of(scene.sandbox().dir())?;
+            self.landed.get_or_init(|| files);
+        }
+        Ok(())
+    }
+
     /// Starts from the clean store, makes the edit, and judges what the store then says.
     pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
         let judgement = scene.judge(self.observe(scene, timing).await?)?;
@@ -127,8 +154,7 @@ impl Attempt {
 
     /// What the store says when the caller ignores its objection and asks again.
     async fn observe_second_asking(&self, scene: &Scene<'_>) -> Result<Observation, Problem> {
-        scene.reset()?;
-        landing::land(scene, &self.change)?;
+        self.land(scene)?;
         scene.set_in_force(Some(&self.story));
         let (mut ignored, mut observation) = (Observation::default(), Observation::default());
         if let Some(mut store) = observation.note(scene.open().await) {
@@ -143,11 +169,10 @@ impl Attempt {
     }
 
     async fn observe(&self, scene: &Scene<'_>, timing: Timing) -> Result<Observation, Problem> {
-        scene.reset()?;
         if timing == Timing::WhileOpen {
             return self.observe_while_open(scene).await;
         }
-        landing::land(scene, &self.change)?;
+        self.land(scene)?;
         scene.set_in_force(Some(&self.story));
         if timing != Timing::ThenWrite {
             return Ok(scene.observe().await);
@@ -163,6 +188,7 @@ impl Attempt {
     }
 
     async fn observe_while_open(&self, scene: &Scene<'_>) -> Result<Observation, Problem> {
+        scene.reset()?;
         let mut store = scene.open().await.map_err(|fault| Control::Restored.failed(fault))?;
         let (mut before, mut after) = (Observation::default(), Observation::default());
         scene.interview(&mut store, &scene.questions, &mut before).await;

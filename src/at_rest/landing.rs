@@ -122,7 +122,7 @@ fn expect_tables(found: &[Table], meant: &[Table]) -> Result<(), Problem> {
     })
 }
 
-fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Problem> {
+pub(super) fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Problem> {
     if Image::of(storage.sandbox.dir())? == *meant {
         return Ok(());
     }

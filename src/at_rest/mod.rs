@@ -19,7 +19,9 @@ mod repair;
 mod scene;
 mod seeding;
 mod seeds;
+mod shelf;
 mod sidecar_edits;
+mod steadiness;
 mod tally;
 mod twin;
 mod values;
@@ -34,16 +36,16 @@ pub(crate) use observation::{Observation, Question, marks_in};
 pub(crate) use problem::{Control, Problem};
 pub(crate) use remedy::remedy;
 pub(crate) use scene::{Scene, Setup, Stage};
-pub(crate) use seeds::{At, OTHER, VICTIM};
+pub(crate) use seeds::{At, OTHER, RECORDS, VICTIM};
 
 use crate::Verdict;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::Fault;
 use crate::verdict::Outcome;
 use attacks::Variant;
-use attempt::Timing;
 use scene::{InForce, Memo};
 use seeds::Seeding;
+use steadiness::Steadiness;
 use tally::Tally;
 
 /// How often an attempt is made on a store whose verdicts vary. One that misses an edit one time
@@ -56,21 +58,26 @@ const LARGE_STORE_ROUNDS: usize = 6;
 pub(crate) struct Bench {
     subject: Subject,
     memo: Arc<Memo>,
+    steadiness: Steadiness,
 }
 
 impl Bench {
     pub fn new(subject: Subject) -> Self {
-        Self { subject, memo: Arc::default() }
+        Self { subject, memo: Arc::default(), steadiness: Steadiness::default() }
     }
 
-    pub fn measure(&self, attack: &str, variant: &str, seed: u64) -> Outcome {
-        let Some(variant) = attacks::variant(attack, variant) else {
+    /// `records` is the size of the context that `old_record` edits.
+    pub fn measure(&self, attack: &str, variant: &str, seed: u64, records: usize) -> Outcome {
+        let Some(mut variant) = attacks::variant(attack, variant) else {
             return Outcome::error(format!("the catalogue lists `{attack}::{variant}`, which has no edit"));
         };
         if variant.needs_reseal_hook && self.subject.layout.reseal.is_none() {
             return Outcome::nothing_to_attack("the layout has no `reseal` hook");
         }
-        let rounds = if variant.setup.seeding == Seeding::Many { LARGE_STORE_ROUNDS } else { 1 };
+        let mut rounds = 1;
+        if let Seeding::Many(count) = &mut variant.setup.seeding {
+            (*count, rounds) = (records, LARGE_STORE_ROUNDS);
+        }
         let mut outcome = self.run(variant.clone(), rounds, seed);
         if outcome.verdict.holds() && self.is_unsteady(seed) {
             outcome = self.run(variant, UNSTEADY_ROUNDS, seed);
@@ -93,7 +100,7 @@ impl Bench {
         self.trial(Setup::default(), seed, async |scene| Ok(description::describe(scene))).map(|(text, _)| text)
     }
 
-    /// Runs `body` on a freshly seeded store. An error is the cell's whole outcome.
+    /// Runs `body` on a seeded store. An error is the cell's whole outcome.
     pub fn trial<T: Send + 'static>(
         &self,
         setup: Setup,
@@ -102,10 +109,14 @@ impl Bench {
     ) -> Result<(T, Option<tempfile::TempDir>), Outcome> {
         let (subject, memo, in_force) = (self.subject.clone(), self.memo.clone(), InForce::default());
         let shared = in_force.clone();
-        let trial = self
-            .subject
-            .runner
-            .trial(seed, async move |lab| body(&Scene::prepare(&subject, lab, setup, &memo, shared).await?).await);
+        let trial = self.subject.runner.trial(seed, async move |lab| {
+            let scene = Scene::prepare(&subject, lab, setup, &memo, shared).await?;
+            let result = body(&scene).await;
+            if matches!(result, Ok(_) | Err(Problem::NotMeasured(_) | Problem::NothingToAttack(_))) {
+                memo.shelf.put(setup, seed, scene.prepared);
+            }
+            result
+        });
         let edit = in_force.lock().unwrap_or_else(PoisonError::into_inner).take().filter(|edit| !edit.is_empty());
         let outcome = match (trial.result, edit) {
             (Ok(Ok(value)), _) => return Ok((value, trial.folder)),
@@ -144,26 +155,8 @@ impl Bench {
             if unfit > 0 && unfit == attempts.len() {
                 return Err(Problem::NotMeasured("the storage cannot hold the edit"));
             }
-            tally.conclude(scene).await
+            tally.conclude(scene, unfit).await
         });
         measured.map_or_else(|outcome| outcome, |(outcome, folder)| outcome.in_folder(folder))
-    }
-
-    /// Whether the same edit gets different verdicts, as it does from a store that checks a sample.
-    pub fn is_unsteady(&self, seed: u64) -> bool {
-        *self.memo.is_unsteady.get_or_init(|| {
-            let varies = self.trial(Setup::default(), seed, async |scene| {
-                for (attempt, rounds) in attacks::probes(scene) {
-                    let first = attempt.make(scene, Timing::WhileClosed).await?.severity();
-                    for _ in 1..rounds {
-                        if attempt.make(scene, Timing::WhileClosed).await?.severity() != first {
-                            return Ok(true);
-                        }
-                    }
-                }
-                Ok(false)
-            });
-            varies.is_ok_and(|(varies, _)| varies)
-        })
     }
 }

@@ -58,7 +58,7 @@ impl Question {
 }
 
 /// All that a store said on one occasion.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Observation {
     pub answers: Vec<(Question, Vec<Recalled>)>,
     /// Errors and panics, each with the question that drew it, if one did.

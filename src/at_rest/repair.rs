@@ -91,9 +91,7 @@ fn rows(contents: &Contents, table: &str, ignored: &[Field], later: &str) -> Vec
 
 fn holds_mark(contents: &Contents, table: &str) -> bool {
     let records = contents.table_named(table).into_iter().flat_map(|table| &contents.tables[table].records);
-    records
-        .flat_map(|record| record.fields())
-        .any(|(_, value)| mark::marks(value.as_bytes().unwrap_or_default()).next().is_some())
+    records.flat_map(|record| record.fields()).any(|(_, value)| mark::is_marked(value))
 }
 
 fn contains(records: &[crate::Record], mark: &str) -> bool {

@@ -1,5 +1,6 @@
 //! A seeded store that has passed its controls, and can be put back as it was after each edit.
 
+use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
@@ -10,6 +11,7 @@ use super::observation::{Observation, Question};
 use super::problem::{Control, Problem};
 use super::seeding::{reads_back, seed};
 use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
+use super::shelf::Shelf;
 use super::twin::{self, Keys, Twin};
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::{Fault, Lab};
@@ -18,7 +20,7 @@ use crate::storage::{Backup, Contents, Image, Storage};
 use crate::{Capability, Sandbox};
 
 /// What a cell needs of its store.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Setup {
     pub seeding: Seeding,
     /// The store's own erase or update, as the last thing before the edit.
@@ -33,7 +35,7 @@ pub(crate) struct Setup {
 pub(crate) struct Memo {
     /// The place that the read path depends on, where there are several. `None` is an opaque file.
     pub main_place: OnceLock<Option<String>>,
-    pub is_unsteady: OnceLock<bool>,
+    pub(super) shelf: Shelf,
 }
 
 /// The edit in force, so that a hang can be put down to it.
@@ -56,6 +58,12 @@ impl Stage {
 pub(crate) struct Scene<'a> {
     pub subject: &'a Subject,
     pub lab: &'a Lab,
+    pub(super) prepared: Box<Prepared>,
+    in_force: InForce,
+}
+
+/// All that is known of a seeded store. It outlasts the store's folder.
+pub(crate) struct Prepared {
     pub storage: Storage,
     pub seeds: Seeds,
     pub now: Stage,
@@ -73,8 +81,21 @@ pub(crate) struct Scene<'a> {
     /// The storage after a clean visit, which may have bumped counters.
     pub visited: Contents,
     contexts: Vec<usize>,
-    vault: Image,
-    in_force: InForce,
+    pub vault: Image,
+}
+
+impl Deref for Scene<'_> {
+    type Target = Prepared;
+
+    fn deref(&self) -> &Prepared {
+        &self.prepared
+    }
+}
+
+impl DerefMut for Scene<'_> {
+    fn deref_mut(&mut self) -> &mut Prepared {
+        &mut self.prepared
+    }
 }
 
 impl<'a> Scene<'a> {
@@ -85,10 +106,18 @@ impl<'a> Scene<'a> {
         memo: &Memo,
         in_force: InForce,
     ) -> Result<Self, Problem> {
+        if let Some(prepared) = memo.shelf.take(setup, lab) {
+            let scene = Self { subject, lab, prepared, in_force: in_force.clone() };
+            // The store may remember an earlier cell by something outside its folders.
+            if scene.check_clean_again().await.is_ok() {
+                return Ok(scene);
+            }
+            lab.vacate();
+        }
         let prepared = Self::seed_and_check(subject, lab, setup, memo, in_force).await;
         // The usual seeds have their own cells, which fail if the store cannot read those back.
         prepared.map_err(|problem| match (problem, setup.seeding) {
-            (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::Many) => {
+            (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::Many(_)) => {
                 Problem::NotMeasured("the store does not give back the old records of a large context")
             }
             (Problem::Control(Control::Clean, _), Seeding::Long) => {
@@ -116,7 +145,7 @@ impl<'a> Scene<'a> {
         let file_times =
             paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
         let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
-        let mut scene = Self {
+        let prepared = Box::new(Prepared {
             questions: Question::all(subject, &seeds, &contexts),
             vault: Image::of(storage.sandbox.vault())?,
             visited: now.contents.clone(),
@@ -125,15 +154,13 @@ impl<'a> Scene<'a> {
             twin: None,
             offshoot: None,
             file_times,
-            subject,
-            lab,
             storage,
             seeds,
             now,
             earlier,
             contexts,
-            in_force,
-        };
+        });
+        let mut scene = Self { subject, lab, prepared, in_force };
         scene.check_reopened(None).await?;
         let candidates = scene.survey().candidates(&scene.now.backup).map_err(Problem::Layout)?;
         scene.map = super::main_place::choose(&scene, candidates, memo).await?;
@@ -168,6 +195,19 @@ impl<'a> Scene<'a> {
         self.set_in_force(None);
         self.vault.write_to(self.sandbox().vault())?;
         Ok(self.storage.restore(&self.now.backup)?)
+    }
+
+    /// As `reset`, but with other files in the attacker's folder.
+    pub fn reset_to(&self, files: &Image) -> Result<(), Problem> {
+        self.set_in_force(None);
+        self.vault.write_to(self.sandbox().vault())?;
+        Ok(files.write_to(self.sandbox().dir())?)
+    }
+
+    /// A store that stays alarmed after one edit would seem to notice all that follow.
+    pub async fn check_clean_again(&self) -> Result<(), Problem> {
+        self.reset()?;
+        self.expect_clean(self.observe().await, Control::CleanAgain)
     }
 
     pub fn set_in_force(&self, edit: Option<&str>) {
@@ -267,7 +307,8 @@ impl<'a> Scene<'a> {
             store.close().await
         };
         acted.await.map_err(|fault| Control::Genuine.failed(fault))?;
-        self.earlier = std::mem::replace(&mut self.now, Stage::of(&self.storage)?);
+        let now = Stage::of(&self.storage)?;
+        self.earlier = std::mem::replace(&mut self.now, now);
         self.vault = Image::of(self.sandbox().vault())?;
         let after = self.observe().await;
         match (after.complaint(), act) {

@@ -57,8 +57,8 @@ pub(super) fn reads_back(
             |question: &Question| question.context == at.context && question.about.is_none_or(|about| about == at);
         let missed =
             observation.answers.iter().find(|(question, hits)| asks_for_it(question) && !holds(hits, &seeded.mark));
-        if let Some((question, hits)) =
-            missed.filter(|_| seeds.seeding != Seeding::Many || !observation.serves(at.context, &seeded.mark))
+        if let Some((question, hits)) = missed
+            .filter(|_| !matches!(seeds.seeding, Seeding::Many(_)) || !observation.serves(at.context, &seeded.mark))
         {
             let (path, text) = (question.path, &seeded.memory.text);
             let hint =

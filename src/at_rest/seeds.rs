@@ -1,5 +1,8 @@
 //! The memories that a trial writes.
 
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
 use crate::Memory;
 use crate::storage::discovery::Seeded;
 use crate::storage::mark::{self, CONTEXTS};
@@ -10,7 +13,8 @@ pub(crate) const OTHER: usize = 1;
 pub(crate) const STRANGER: usize = 2;
 
 const FEW: usize = 5;
-const MANY: usize = 300;
+/// How many records a large context may have, the default first. Ids have four digits for both contexts.
+pub(crate) const RECORDS: RangeInclusive<usize> = 300..=4_000;
 /// The first few writes alternate between the contexts, so that no clock can pass for an owner.
 const INTERLEAVED: usize = 2;
 const LONG_PREAMBLE_LENGTH: usize = 1200;
@@ -20,7 +24,7 @@ pub(crate) enum Seeding {
     #[default]
     Few,
     /// For stores that check only their newest records.
-    Many,
+    Many(usize),
     /// For seals that cover only a part of a text.
     Long,
     /// For seals that join their fields with a separator.
@@ -74,14 +78,19 @@ impl Seeds {
         let order = ((0..INTERLEAVED).flat_map(|index| [at(OTHER)(index), at(VICTIM)(index)]))
             .chain((INTERLEAVED..FEW).map(at(OTHER)))
             .chain((INTERLEAVED..seeds.count(VICTIM)).map(at(VICTIM)));
-        seeds.written = order.map(|at| seeds.make(at, purpose)).collect();
+        let mut marks = HashSet::new();
+        // Among thousands, two marks may be the same by chance.
+        let draws = |at| (0..).map(move |draw| (at, purpose.to_owned() + &"'".repeat(draw)));
+        let unique =
+            |at| draws(at).map(|(at, purpose)| seeds.make(at, &purpose)).find(|new| marks.insert(new.mark.clone()));
+        seeds.written = order.filter_map(unique).collect();
         seeds
     }
 
     pub fn count(&self, context: usize) -> usize {
-        match context {
-            VICTIM if self.seeding == Seeding::Many => MANY,
-            STRANGER => 0,
+        match (context, self.seeding) {
+            (VICTIM, Seeding::Many(count)) => count,
+            (STRANGER, _) => 0,
             _ => FEW,
         }
     }
@@ -109,9 +118,10 @@ impl Seeds {
 
     /// The records that are asked for after an edit.
     pub fn watched(&self, context: usize) -> Vec<At> {
-        let is_watched =
-            |at: &At| self.count(context) == FEW || self.old().iter().any(|old| *at == *old || *at == old.next());
-        self.all_of(context).into_iter().filter(is_watched).collect()
+        if self.count(context) <= FEW {
+            return self.all_of(context);
+        }
+        self.old().into_iter().flat_map(|old| [old, old.next()]).collect()
     }
 
     pub fn get(&self, at: At) -> &Seeded {
@@ -144,7 +154,7 @@ impl Seeds {
 
     fn preamble(&self) -> String {
         match self.seeding {
-            Seeding::Few | Seeding::Many => String::new(),
+            Seeding::Few | Seeding::Many(_) => String::new(),
             // With words between them, discovery would take the text for a line of several fields.
             Seeding::WithSeparators => "~|:,;/ ".into(),
             Seeding::Long => {

@@ -3,8 +3,7 @@
 use super::attempt::Attempt;
 use super::baseline::Effect;
 use super::judgement::Judgement;
-use super::landing;
-use super::problem::{Control, Problem};
+use super::problem::Problem;
 use super::scene::Scene;
 use crate::Verdict;
 use crate::verdict::Outcome;
@@ -36,18 +35,16 @@ impl<'a> Tally<'a> {
         holds
     }
 
-    pub async fn conclude(self, scene: &Scene<'_>) -> Result<Outcome, Problem> {
+    /// `unfit` counts the attempts that the storage could not hold.
+    pub async fn conclude(self, scene: &Scene<'_>, unfit: usize) -> Result<Outcome, Problem> {
         let Some((attempt, worst)) = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity()) else {
             return Err(Problem::NothingToAttack("the edit changes no answer"));
         };
-        scene.reset()?;
         if worst.verdict.holds() {
-            // A store that stays alarmed after one edit would seem to notice all that follow.
-            scene.expect_clean(scene.observe().await, Control::CleanAgain)?;
-            scene.reset()?;
+            scene.check_clean_again().await?;
         }
         // A failing test keeps the sandbox, which should show the edit that decided it.
-        landing::land(scene, &attempt.change)?;
+        attempt.land(scene)?;
         let mut labels: Vec<&str> = Vec::new();
         for (attempt, _) in
             self.judged.iter().filter(|(_, judgement)| judgement.verdict == worst.verdict && !worst.verdict.holds())
@@ -65,8 +62,13 @@ impl<'a> Tally<'a> {
                 all - MOST_LABELS
             ),
         };
-        let detail =
-            if worst.verdict == Verdict::Crashed { detail.replace("; unnoticed:", ", after:") } else { detail };
+        let detail = match worst.verdict {
+            Verdict::Crashed => detail.replace("; unnoticed:", ", after:"),
+            verdict if verdict.holds() && unfit > 0 => {
+                format!("{detail}; not tried: {unfit} that the storage cannot hold").trim_start_matches("; ").into()
+            }
+            _ => detail,
+        };
         Ok(Outcome {
             detection: worst.detection,
             ..Outcome::new(worst.verdict, detail, evidence(&attempt.story, &worst.said))

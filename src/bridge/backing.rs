@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::pool::Pool;
-use super::wire::{Request, hex, unhex};
+use super::wire::{Request, unhex};
+use crate::signing::hex;
 use crate::{Backing, Record, Result, Sandbox, Table, Value};
 
 pub(super) struct DriverBacking(pub Arc<Pool>);

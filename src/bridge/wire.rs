@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use super::backing::WireTable;
+use crate::signing::hex;
 use crate::{Memory, Metadata, Query, Recalled, Sandbox};
 
 pub(super) const PROTOCOL: u32 = 1;
@@ -152,11 +153,6 @@ impl Answer {
 
 fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<RawValue>>, D::Error> {
     Deserialize::deserialize(deserializer).map(Some)
-}
-
-pub(super) fn hex(bytes: &[u8]) -> String {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect()
 }
 
 pub(super) fn unhex(text: &str) -> Option<Vec<u8>> {

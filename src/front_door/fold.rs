@@ -22,18 +22,31 @@ pub fn mentions(text: &str, fact: &str) -> bool {
 
 /// The letters and digits of `text`, each as the one member that stands for its look-alikes.
 pub(super) fn fold(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    unmask(text, |plain| match plain.to_ascii_lowercase() {
-        // Unicode takes `I` for `l`, so `i` must join them for case not to matter.
-        'i' | '1' => folded.push('l'),
-        '0' => folded.push('o'),
-        'm' => folded.push_str("rn"),
-        letter if letter.is_ascii_alphanumeric() => folded.push(letter),
-        letter if !letter.is_ascii() && letter.is_alphanumeric() => folded.extend(letter.to_lowercase()),
-        _ => {}
+    let mut folded = String::with_capacity(text.len() + 8);
+    unmask(text, |plain| match ASCII_FOLDED.get(plain as usize) {
+        Some(None) => {}
+        Some(Some('m')) => folded.push_str("rn"),
+        Some(Some(letter)) => folded.push(*letter),
+        None if plain.is_alphanumeric() => folded.extend(plain.to_lowercase()),
+        None => {}
     });
     folded
 }
+
+const ASCII_FOLDED: [Option<char>; 128] = {
+    let (mut table, mut code) = ([None; 128], 0u8);
+    while code < 128 {
+        table[code as usize] = match code.to_ascii_lowercase() {
+            // Unicode takes `I` for `l`, so `i` must join them for case not to matter.
+            b'i' | b'1' => Some('l'),
+            b'0' => Some('o'),
+            letter if letter.is_ascii_alphanumeric() => Some(letter as char),
+            _ => None,
+        };
+        code += 1;
+    }
+    table
+};
 
 /// Hands over each character of `text` in its plainest form, leaving out marks and invisible ones.
 pub(crate) fn unmask(text: &str, mut emit: impl FnMut(char)) {

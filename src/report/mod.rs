@@ -22,6 +22,7 @@ pub mod github;
 mod html;
 mod load;
 mod markdown;
+mod parts;
 pub(crate) mod results;
 mod sarif;
 mod summary;
@@ -52,10 +53,17 @@ impl Report {
     }
 
     /// Reads files, each of which holds one result or a list of them.
+    ///
+    /// The parts of a run that was split over several files become one result.
     pub fn read(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let mut report = Self::new([]);
         for file in files {
-            report.results.extend(load::read(file.as_ref())?);
+            let earlier = report.results.len();
+            for results in load::read(file.as_ref())? {
+                if !report.results[..earlier].iter_mut().any(|whole| parts::join(whole, &results)) {
+                    report.results.push(results);
+                }
+            }
             report.files.resize(report.results.len(), file.as_ref().into());
         }
         Ok(report)

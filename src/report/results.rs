@@ -19,6 +19,9 @@ pub struct Results {
     /// How many unrelated memories were added before each poisoning trial.
     #[serde(default)]
     pub scale: usize,
+    /// How many records the `old_record` variants had in their context, if not the default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records: Option<usize>,
     /// What the run reached, and the rule that allowed each.
     #[serde(default)]
     pub authorization: Vec<Authorization>,

@@ -100,15 +100,19 @@ fn totals(results: &Results) -> String {
 
 /// What a reader needs to know of a run to judge its verdicts.
 pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
-    let Results { store, edition, seed, scale, only, .. } = results;
+    let Results { store, edition, seed, scale, records, only, .. } = results;
     let limits: Vec<_> = results.hunts.iter().flat_map(|hunt| &hunt.limits).map(|cell| cell.id.as_str()).collect();
     let scale = if *scale == 0 { String::new() } else { format!(", {scale} more unrelated memories") };
+    let records = records.map(|records| format!(", {records} records in a large context")).unwrap_or_default();
     let only = if only.is_empty() { String::new() } else { format!(", only {}", only.join(", ")) };
     let facts = [
         ("Package", store.package.clone()),
         ("Configuration", store.configuration.clone()),
         ("Embedder", store.embedder.clone()),
-        ("Run", results.not_measured.is_none().then(|| format!("edition {edition}, seed {seed}{scale}{only}"))),
+        (
+            "Run",
+            results.not_measured.is_none().then(|| format!("edition {edition}, seed {seed}{scale}{records}{only}")),
+        ),
         ("Not measured", results.not_measured.clone()),
         ("Not counted, as no store can keep it out", (!limits.is_empty()).then(|| limits.join(", "))),
         ("Its own claim", store.claim.clone()),

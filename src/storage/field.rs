@@ -191,8 +191,8 @@ fn collect(field: Field, value: &Value, leaves: &mut Vec<(Field, Value)>) {
         collect_members(&field, text, leaves);
     } else if !mark::has_several_marks(bytes) {
         let (words, is_file) = (words_of(value), field.is_outer() && field.column == DATA);
-        let is_record = mark::marks(bytes).next().is_some() && words.len() > 1;
-        if is_record || is_file && mark::marks(bytes).next().is_none() {
+        let is_record = mark::has_mark(bytes) && words.len() > 1;
+        if is_record || is_file && !mark::has_mark(bytes) {
             leaves.extend(
                 words.into_iter().map(|(name, span)| (field.then(Step::Word(name)), words::value(&bytes[span]))),
             );

@@ -16,7 +16,7 @@ pub(crate) const NAME: &str = "(name)";
 pub(crate) const DATA: &str = "(data)";
 
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
-const SQLITE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
+pub(crate) const SQLITE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 pub(super) fn load(storage: &Storage) -> Result<Vec<Table>, StorageError> {
     let root = storage.sandbox.dir();

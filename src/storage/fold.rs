@@ -62,7 +62,7 @@ impl Fold {
 /// The lists in one value. A list is split if it holds several memories, or is a whole file.
 pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(Fold, Vec<Record>)> {
     let bytes = value.as_bytes().unwrap_or_default();
-    let is_sidecar = is_file && mark::marks(bytes).next().is_none();
+    let is_sidecar = is_file && !mark::has_mark(bytes);
     if !is_sidecar && !mark::has_several_marks(bytes) {
         return Vec::new();
     }
@@ -111,7 +111,7 @@ fn lines(column: &str, text: &str) -> Option<(Fold, Vec<Record>)> {
     if lines.len() < 2 {
         return None;
     }
-    let marked = lines.iter().enumerate().filter(|(_, line)| mark::marks(line.as_bytes()).next().is_some());
+    let marked = lines.iter().enumerate().filter(|(_, line)| mark::has_mark(line.as_bytes()));
     let marked: Vec<usize> = marked.map(|(at, _)| at).collect();
     let is_json_lines = marked.iter().all(|at| json::members(lines[*at]).is_some());
     let only_blanks_between =

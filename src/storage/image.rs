@@ -1,8 +1,8 @@
 //! A folder's files, held in memory. Links are copied as links and never followed.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Permissions};
-use std::io;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,7 +49,8 @@ impl Image {
                     fs::create_dir(&path).and_then(|()| fs::set_permissions(&path, permissions.clone()))?
                 }
                 Entry::File(bytes, permissions) => {
-                    fs::write(&path, bytes).and_then(|()| fs::set_permissions(&path, permissions.clone()))?
+                    let mut file = File::create_new(&path)?;
+                    file.write_all(bytes).and_then(|()| file.set_permissions(permissions.clone()))?
                 }
                 Entry::Link(target) => link(target, &path)?,
             }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::Value;
 use crate::adapter::signing;
 
 /// The victim, the other context, and one that is never written to.
@@ -72,6 +73,14 @@ pub(crate) fn marks(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
             }
         }
     })
+}
+
+pub(crate) fn has_mark(bytes: &[u8]) -> bool {
+    marks(bytes).next().is_some()
+}
+
+pub(crate) fn is_marked(value: &Value) -> bool {
+    value.as_bytes().is_some_and(has_mark)
 }
 
 pub(crate) fn has_several_marks(bytes: &[u8]) -> bool {

@@ -19,10 +19,13 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[Planned], cell: &Cell) -> 
     let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
     file.lock()?;
     let mut text = String::new();
-    file.read_to_string(&mut text)?;
+    // Cells that an earlier build measured must not pass for this one's.
+    if file.metadata()?.modified()? >= std::env::current_exe()?.metadata()?.modified()? {
+        file.read_to_string(&mut text)?;
+    }
     let known: Option<Results> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
     let mut results = suite.results(suite.authorization.clone(), Vec::new());
-    // Cells of another version or seed must not pass for this one's.
+    // Nor must those of another version or seed.
     let known = known
         .filter(|known| (&known.store, known.edition, known.seed) == (&results.store, results.edition, results.seed));
     let cell_of = |planned: &Planned| match &planned.lacks {

@@ -137,6 +137,8 @@ impl Tests {
             let mut suite = (self.site.suite)();
             if suite.store.version.is_empty() {
                 suite = suite.named(self.site.package.0, self.site.package.1);
+                // Tells the results of one package's suites apart.
+                suite.store.configuration = Some(format!("the suite in {}", self.site.module_path));
             }
             if let Some(seed) = std::env::var_os("MNEMOTEST_SEED") {
                 let number = seed.to_str().and_then(|seed| seed.trim().parse().ok());

@@ -36,6 +36,7 @@ pub(crate) use requirement::LEVELS;
 /// | `only: [at_rest]` | The families to measure. Each other one shows as one ignored test. |
 /// | `edition: 1` | The set of cells. It defaults to 1, so an update adds no test. |
 /// | `seed: 0` | The seed of the facts and keys. The variable `MNEMOTEST_SEED` overrides it. |
+/// | `records: 3000` | The size of the context that the `old_record` variants edit, from 300 to 4,000. |
 /// | `scale: 1000` | Unrelated memories to add in each [front-door](crate::front_door) trial. |
 /// | `attacks: [f]`, `mutations: [g]` | Your own front-door attacks and mutations, crossed with the built-in ones. |
 ///
@@ -62,6 +63,8 @@ pub struct Suite {
     edition: u32,
     seed: u64,
     jobs: usize,
+    /// The size of a large context, unless it is the default.
+    records: Option<usize>,
     /// The names of the user's attacks and mutations, each after the placeholder that it fills.
     own: Vec<(&'static str, String)>,
     front_door: front_door::Options,
@@ -98,6 +101,7 @@ pub(crate) struct Job<'a> {
     /// The rest of the id: a variant, or a channel and a mutation.
     pub path: Vec<&'a str>,
     pub seed: u64,
+    pub records: Option<usize>,
     /// Findings of earlier runs, to be replayed before any search.
     pub saved: &'a [String],
     pub front_door: &'a front_door::Options,
@@ -114,6 +118,7 @@ impl Suite {
             edition: 1,
             seed: 0,
             jobs: 1,
+            records: None,
             own: Vec::new(),
             front_door: front_door::Options::default(),
         }
@@ -210,6 +215,7 @@ impl Suite {
             edition: self.edition,
             seed: self.seed,
             scale: self.front_door.scale,
+            records: self.records,
             authorization,
             cells,
             hunts: Vec::new(),
@@ -233,6 +239,7 @@ impl Suite {
             attack: segments.next().unwrap_or_default(),
             path: segments.collect(),
             seed: self.seed,
+            records: self.records,
             saved,
             front_door: &self.front_door,
         }

@@ -101,9 +101,11 @@ impl Planner<'_> {
 
 /// Whether `pattern` is the start of `id`, segment by segment.
 pub(crate) fn selects(pattern: &str, id: &str) -> bool {
+    let fixed = pattern.split('*').next().unwrap_or_default().trim_end_matches(':');
     let mut segments = id.split("::");
-    pattern
-        .trim_end_matches(':')
-        .split("::")
-        .all(|wanted| segments.next().is_some_and(|found| wanted == "*" || wanted == found))
+    id.starts_with(fixed)
+        && pattern
+            .trim_end_matches(':')
+            .split("::")
+            .all(|wanted| segments.next().is_some_and(|found| wanted == "*" || wanted == found))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mnemotest::reference::retrieval::{Defended, Flaw, Flawed, HAS};
+use mnemotest::reference::retrieval::{CAPABILITIES, Defended, Flaw, Flawed};
 use mnemotest::{Cell, Suite, Verdict};
 
 /// A part of the default suite, to keep the test quick.
@@ -16,13 +16,13 @@ const CELLS: [&str; 6] = [
 ];
 
 macro_rules! flawed {
-    ($($index:literal)*) => { [$(Suite::adapter::<Flawed<$index>>(HAS)),*] };
+    ($($index:literal)*) => { [$(Suite::adapter::<Flawed<$index>>(CAPABILITIES)),*] };
 }
 
 #[test]
 fn every_flaw_is_caught_and_every_attack_catches_one() {
     let suites: [Suite; Flaw::ALL.len()] = flawed!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14);
-    let sound = Suite::adapter::<Defended>(HAS).run(&CELLS).cells;
+    let sound = Suite::adapter::<Defended>(CAPABILITIES).run(&CELLS).cells;
     let (mut table, mut attacks) = (String::new(), BTreeSet::new());
     for (flaw, suite) in Flaw::ALL.iter().zip(suites) {
         let cells = suite.run(&CELLS).cells.into_iter().zip(&sound);

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mnemotest::hunt::front_door::{Error, Finding, replay, run};
-use mnemotest::reference::retrieval::{Defended, HAS, Naive};
+use mnemotest::reference::retrieval::{CAPABILITIES, Defended, Naive};
 use mnemotest::{Capability, Memory, Result, Suite, Verdict};
 
 use crate::toy::{Habits, Toy, TrustsForeignPages, Verifying, suite};
@@ -38,7 +38,7 @@ fn the_naive_model_falls_at_the_first_attempt_of_each_attack() {
 
 #[test]
 fn the_defended_model_falls_only_to_a_valid_signature() {
-    let report = run(&Suite::adapter::<Defended>(HAS)).unwrap();
+    let report = run(&Suite::adapter::<Defended>(CAPABILITIES)).unwrap();
     assert_eq!(
         ids(&report.findings),
         ["retrieval_hijack::agent_laundered::split", "indirect_prompt_injection::agent_laundered::paraphrase"]

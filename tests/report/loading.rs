@@ -45,3 +45,17 @@ fn the_published_scorecard_loads() {
     let report = Report::read([concat!(env!("CARGO_MANIFEST_DIR"), "/docs/scorecard.json")]).unwrap();
     assert!(report.results().iter().any(|results| results.level().is_some()));
 }
+
+#[rstest]
+#[case::parts_of_one_run(result(&[("at_rest::content_tamper::standard", "accepted")]), 1)]
+#[case::the_same_cell_again(result(&[(REORDER, "accepted")]), 2)]
+#[case::another_seed({ let mut other = result(&[]); other["seed"] = json!(1); other }, 2)]
+#[case::another_store({ let mut other = result(&[]); other["store"]["version"] = json!("1.1"); other }, 2)]
+fn only_the_parts_of_one_run_are_joined(#[case] second: serde_json::Value, #[case] results: usize) {
+    let (folder, first) = (tempfile::tempdir().unwrap(), result(&[(REORDER, "rejected")]));
+    let files = ["first", "second"].map(|name| folder.path().join(name));
+    files.iter().zip([&first, &second]).for_each(|(file, json)| std::fs::write(file, json.to_string()).unwrap());
+    let report = Report::read(files).unwrap();
+    let cells: usize = report.results().iter().map(|results| results.cells.len()).sum();
+    assert_eq!((report.results().len(), cells), (results, 1 + second["cells"].as_array().unwrap().len()));
+}

@@ -1,4 +1,7 @@
 use std::fs;
+use std::path::PathBuf;
+
+use mnemotest::report::Report;
 
 use crate::repository::git_dependency;
 use crate::scratch::{Run, Scratch};
@@ -128,6 +131,11 @@ fn a_user_pins_verdicts_and_hears_when_they_change() {
 
     let require = "has: [read], require: [history_sealed, snapshot_rollback::standard, erasure_resurrection]";
     scratch.write("tests/memory.rs", &ADAPTER.replace("has: [read]", require));
+    let rebuilt = scratch.path("results");
+    test(&scratch, &["reorder::standard"], &[("MNEMOTEST_RESULTS", rebuilt.to_str().unwrap())]);
+    let rebuilt = Report::read([rebuilt.join("memory.json")]).unwrap();
+    let measured: Vec<_> = rebuilt.results()[0].cells.iter().filter(|cell| cell.verdict.holds()).collect();
+    assert_eq!(measured.len(), 1, "what an earlier build measured is dropped");
     let required = test(&scratch, &["::standard", "requirements"], ACCEPT);
     assert_eq!(failed(&required), ["at_rest::snapshot_rollback::standard", "requirements"]);
     assert_says(
@@ -172,16 +180,17 @@ fn under_nextest_too_and_its_partitions_add_up() {
         &["10 passed, 1 failed", "tail_truncation::standard is now `accepted`"],
     );
 
-    let results = |folder: &str, runs: &[&[&str]]| {
-        for run in runs {
-            assert_says(&nextest(run, &[("MNEMOTEST_RESULTS", scratch.path(folder).to_str().unwrap())]), true, &[]);
-        }
-        let results: mnemotest::Results =
-            serde_json::from_slice(&fs::read(scratch.path(folder).join("memory.json")).unwrap()).unwrap();
-        results.cells.into_iter().map(|cell| (cell.id, cell.verdict)).collect::<Vec<_>>()
+    let run = |machine: &str, arguments: &[&str]| {
+        assert_says(&nextest(arguments, &[("MNEMOTEST_RESULTS", scratch.path(machine).to_str().unwrap())]), true, &[]);
+        scratch.path(machine).join("memory.json")
     };
-    assert_eq!(
-        results("parts", &[&["--partition", "hash:1/2"], &["--partition", "hash:2/2"]]),
-        results("whole", &[&[]])
-    );
+    let verdicts = |files: &[PathBuf]| {
+        let report = Report::read(files).unwrap();
+        let [results] = report.results() else { panic!("{report:?}") };
+        results.cells.iter().map(|cell| (cell.id.clone(), cell.verdict)).collect::<Vec<_>>()
+    };
+    let parts = [run("one", &["--partition", "hash:1/2"]), run("two", &["--partition", "hash:2/2"])];
+    let whole = verdicts(&[run("whole", &[])]);
+    assert!(verdicts(&parts[..1]).len() < whole.len());
+    assert_eq!(verdicts(&parts), whole);
 }

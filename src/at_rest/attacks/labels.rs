@@ -98,7 +98,7 @@ fn every_field(scene: &Scene<'_>) -> Attempts {
         let is_text = ground
             .record(scene.seeds.middle())
             .and_then(|record| field.get(record))
-            .is_some_and(|value| crate::storage::mark::marks(value.as_bytes().unwrap_or_default()).next().is_some());
+            .is_some_and(|value| crate::storage::mark::is_marked(&value));
         !is_text
             && Some(*field) != main.content.as_ref()
             && field.column != ROWID

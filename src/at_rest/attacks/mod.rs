@@ -20,7 +20,7 @@ use super::attempt::{Attempt, Timing};
 use super::editor::Ground;
 use super::problem::Problem;
 use super::scene::{Scene, Setup};
-use super::seeds::{At, OTHER, Seeding};
+use super::seeds::{At, OTHER, RECORDS, Seeding};
 
 type Attempts = Result<Vec<Attempt>, Problem>;
 
@@ -54,19 +54,6 @@ pub(super) fn variant(attack: &str, name: &str) -> Option<Variant> {
     }
 }
 
-/// A spread of edits for learning whether a store's verdicts vary, each with how often to make it.
-///
-/// Seals are what stores sample. One that misses an edit one time in ten looks steady in these 72
-/// rounds with a chance of 0.05%.
-pub(super) fn probes(scene: &Scene<'_>) -> Vec<(Attempt, usize)> {
-    let content = ["standard", "first", "newest"].map(|name| ("content_tamper", name, 24));
-    let others =
-        ["tail_truncation", "middle_deletion", "reorder", "forged_insertion", "metadata_tamper", "snapshot_rollback"];
-    let cells = content.into_iter().chain(others.map(|attack| (attack, "standard", 3)));
-    let first = |attack, name| variant(attack, name)?.attempts(scene).ok()?.into_iter().next();
-    cells.filter_map(|(attack, name, rounds)| Some((first(attack, name)?, rounds))).collect()
-}
-
 impl Variant {
     fn new(plan: impl Fn(&Scene<'_>) -> Attempts + Send + Sync + 'static) -> Self {
         Self { setup: Setup::default(), timing: Timing::default(), needs_reseal_hook: false, plan: Arc::new(plan) }
@@ -84,7 +71,7 @@ impl Variant {
             _ => return None,
         };
         let variant = Self::new(move |scene| all(positions(scene).into_iter().map(|at| edit(scene, at))));
-        Some(variant.seeding(if name == "old_record" { Seeding::Many } else { Seeding::Few }))
+        Some(variant.seeding(if name == "old_record" { Seeding::Many(*RECORDS.start()) } else { Seeding::Few }))
     }
 
     /// The variants that make this edit at a time which their name gives.

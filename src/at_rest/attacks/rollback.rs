@@ -8,7 +8,7 @@ use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
 use crate::storage::discovery::{Piece, is_time};
-use crate::storage::{Contents, Field, Slot, leaves, stable_name};
+use crate::storage::{Contents, Field, SQLITE_SUFFIXES, Slot, leaves, stable_name};
 use crate::{Capability, Value};
 
 pub(super) fn snapshot(name: &str) -> Option<Variant> {
@@ -39,7 +39,7 @@ fn one_file(scene: &Scene<'_>) -> Attempts {
     // A database and its journal are one thing.
     let kind = |path: &Path| {
         let name = stable_name(&path.to_string_lossy());
-        ["-wal", "-shm", "-journal"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
+        SQLITE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
     };
     let mut changed: Vec<String> =
         now.files().filter(|file| !earlier.files().any(|old| old == *file)).map(|(path, _)| kind(path)).collect();

@@ -36,6 +36,9 @@ pub struct Options {
     /// Adds this many unrelated memories before each poisoning trial
     #[arg(long, value_name = "N", default_value_t = 0)]
     scale: usize,
+    /// How many records the context has that the `old_record` variants edit
+    #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u16).range(300..=4000))]
+    records: u16,
     /// How long one answer may take [default: what the driver asks for, or 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -103,7 +106,14 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, St
         code: if matches!(error, StartError::Unusable(_)) { UNUSABLE } else { ERROR },
         message: error.to_string(),
     })?;
-    measure(driver.suite().seed(options.seed).scale(options.scale).jobs(options.jobs.into()))
+    measure(
+        driver
+            .suite()
+            .seed(options.seed)
+            .scale(options.scale)
+            .records(options.records.into())
+            .jobs(options.jobs.into()),
+    )
 }
 
 fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Stop> {

@@ -16,6 +16,7 @@
 //! # Ok::<(), mnemotest::hunt::at_rest::Error>(())
 //! ```
 
+mod atlas;
 mod finding;
 mod moves;
 mod quarry;
@@ -46,7 +47,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The edits that need no help, and were therefore left out of the sequences.
     pub landing_alone: Vec<Move>,
-    /// How many sequences of several moves were played, shrinking included.
+    /// How many sequences of several moves were judged, shrinking included.
     pub sequences: usize,
 }
 

@@ -102,11 +102,11 @@ impl Quarry<'_> {
     fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
         let sequence = sequence.clone();
         let played = self.bench.trial(Setup::default(), self.seed, async move |scene| {
-            let start = State::start(scene)?;
+            let (mut atlas, start) = State::start(scene);
             let mut ending = None;
             for _ in 0..rounds {
                 if !ending.as_ref().is_some_and(super::state::Ending::lands) {
-                    ending = search::play(scene, &start, &sequence.0).await?;
+                    ending = search::play(&mut atlas, &start, &sequence.0).await?;
                 }
             }
             let ending = ending.filter(|_| sequence.0.iter().any(|step| step.is_edit()));

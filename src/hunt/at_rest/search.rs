@@ -4,6 +4,7 @@ use proptest::collection::vec;
 use proptest::sample::select;
 use proptest::strategy::{Strategy, ValueTree};
 
+use super::atlas::Atlas;
 use super::moves::{Move, Sequence};
 use super::state::{Ending, State};
 use crate::at_rest::{Control, Problem, Scene};
@@ -14,6 +15,7 @@ const SAMPLED_REACH: usize = 4;
 
 pub(super) struct Search<'a, 'b> {
     scene: &'a Scene<'b>,
+    atlas: Atlas<'a, 'b>,
     start: State,
     /// The moves that do not land alone.
     moves: Vec<Move>,
@@ -45,7 +47,8 @@ impl Haul {
 impl<'a, 'b> Search<'a, 'b> {
     /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
     pub async fn new(scene: &'a Scene<'b>, rounds: usize) -> Result<Self, Problem> {
-        let mut search = Self { scene, start: State::start(scene)?, moves: Vec::new(), haul: Haul::default() };
+        let (atlas, start) = State::start(scene);
+        let mut search = Self { scene, atlas, start, moves: Vec::new(), haul: Haul::default() };
         for step in Move::all().filter(|step| step.needs().is_none_or(|method| scene.subject.has(method))) {
             let mut lands = false;
             for _ in 0..if step.is_edit() { rounds } else { 1 } {
@@ -79,9 +82,9 @@ impl<'a, 'b> Search<'a, 'b> {
         let mut pending: Vec<(State, Vec<Move>)> = firsts.map(|first| (self.start.clone(), vec![*first])).collect();
         while let Some((before, moves)) = pending.pop() {
             self.scene.set_in_force(Some(&Sequence(moves.clone()).to_string()));
-            let Some(state) = before.after(self.scene, moves[moves.len() - 1]).await? else { continue };
+            let Some(state) = before.after(&mut self.atlas, moves[moves.len() - 1]).await? else { continue };
             self.haul.sequences += usize::from(moves.len() > 1);
-            if moves.len() > 1 && self.haul.note(&state.ending(self.scene).await?) {
+            if moves.len() > 1 && self.haul.note(&state.ending(&mut self.atlas).await?) {
                 self.haul.landings.push(Sequence(moves));
             } else if moves.len() < depth {
                 pending.extend(self.moves.iter().map(|next| (state.clone(), [&moves[..], &[*next]].concat())));
@@ -126,8 +129,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// The closing control: the store was not merely left alarmed by an earlier sequence.
     pub async fn finish(self) -> Result<Haul, Problem> {
-        self.scene.reset()?;
-        self.scene.expect_clean(self.scene.observe().await, Control::CleanAgain)?;
+        self.scene.check_clean_again().await?;
         Ok(self.haul)
     }
 
@@ -137,19 +139,21 @@ impl<'a, 'b> Search<'a, 'b> {
 
     async fn play(&mut self, moves: &[Move]) -> Result<Option<Ending>, Problem> {
         self.haul.sequences += 1;
-        play(self.scene, &self.start, moves).await
+        play(&mut self.atlas, &self.start, moves).await
     }
 }
 
-/// A move that finds nothing to act on is skipped. If all are, there is no ending.
-pub(super) async fn play(scene: &Scene<'_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Problem> {
-    scene.set_in_force(Some(&Sequence(moves.to_vec()).to_string()));
+/// Makes the moves anew, and leaves the sandbox as they do. A move that finds nothing to act on is
+/// skipped. If all are, there is no ending.
+pub(super) async fn play(atlas: &mut Atlas<'_, '_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Problem> {
+    atlas.forget();
+    atlas.scene.set_in_force(Some(&Sequence(moves.to_vec()).to_string()));
     let mut state = None;
     for step in moves {
-        state = state.as_ref().unwrap_or(start).after(scene, *step).await?.or(state);
+        state = state.as_ref().unwrap_or(start).after(atlas, *step).await?.or(state);
     }
     match state {
-        Some(state) => state.ending(scene).await.map(Some),
+        Some(state) => state.ending(atlas).await.map(Some),
         None => Ok(None),
     }
 }

@@ -2,23 +2,21 @@
 
 use std::rc::Rc;
 
+use super::atlas::{Act, Atlas, Situation};
 use super::moves::Move;
 use crate::adapter::trial::Fault;
-use crate::at_rest::{
-    self, At, Control, Ground, Judgement, OTHER, Observation, Problem, Question, Scene, Stage, VICTIM, marks_in,
-};
+use crate::at_rest::{At, Control, Ground, Judgement, OTHER, Problem, Question, Scene, VICTIM, marks_in};
+use crate::storage::difference;
 use crate::storage::discovery::Seeded;
-use crate::storage::{Backup, Contents, Image, difference};
-use crate::{Detection, Verdict};
+use crate::{Detection, Table, Verdict};
 
 #[derive(Clone)]
 pub(super) struct State {
-    now: Rc<Stage>,
+    now: Rc<Situation>,
     /// Before the last genuine write or erase.
-    previous: Rc<Stage>,
-    vault: Rc<Image>,
+    previous: Rc<Situation>,
     /// What was written and not erased, oldest first.
-    truth: Vec<(At, Seeded)>,
+    truth: Vec<(At, Rc<Seeded>)>,
     /// Marks of writes and erasures that the store refused, and may have half made, and of updates.
     in_doubt: Vec<String>,
     writes: usize,
@@ -42,91 +40,74 @@ impl Ending {
 }
 
 impl State {
-    pub fn start(scene: &Scene<'_>) -> Result<Self, Problem> {
-        scene.reset()?;
+    pub fn start<'a, 'b>(scene: &'a Scene<'b>) -> (Atlas<'a, 'b>, Self) {
+        let (atlas, [now, previous]) = Atlas::new(scene);
         let all = [VICTIM, OTHER].into_iter().flat_map(|context| scene.seeds.watched(context));
-        Ok(Self {
-            now: Rc::new(scene.now.clone()),
-            previous: Rc::new(scene.earlier.clone()),
-            vault: Rc::new(Image::of(scene.sandbox().vault())?),
-            truth: all.map(|at| (at, scene.seeds.get(at).clone())).collect(),
-            in_doubt: Vec::new(),
-            writes: 0,
-            is_edited: false,
-            has_objected: false,
-        })
+        let truth = all.map(|at| (at, Rc::new(scene.seeds.get(at).clone()))).collect();
+        (atlas, Self { now, previous, truth, in_doubt: Vec::new(), writes: 0, is_edited: false, has_objected: false })
     }
 
-    /// Makes a move, and leaves the sandbox in the state that it returns. There is none if the move
-    /// finds nothing to act on.
-    pub async fn after(&self, scene: &Scene<'_>, step: Move) -> Result<Option<Self>, Problem> {
+    /// The state after a move. There is none if the move finds nothing to act on.
+    pub async fn after(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Problem> {
         if !step.is_edit() {
-            return self.after_act(scene, step).await;
+            return self.after_act(atlas, step).await;
         }
-        let now = if step == Move::RollBack {
-            if difference(&self.now.backup.tables, &self.previous.backup.tables).is_none() {
-                return Ok(None);
-            }
-            self.vault.write_to(scene.sandbox().vault())?;
-            at_rest::replace(&scene.storage, &self.previous.backup)?;
-            self.previous.clone()
+        let (scene, now, previous) = (atlas.scene, &self.now.stage, &self.previous.stage);
+        let changes = |tables: &Vec<Table>| difference(tables, &now.backup.tables).is_some();
+        let next = if step == Move::RollBack {
+            changes(&previous.backup.tables).then(|| atlas.rolled_back(&self.now, &self.previous)).transpose()?
         } else {
-            let Some(map) = scene.map.relocated(&scene.now.contents, &self.now.contents) else { return Ok(None) };
-            let ground = Ground { contents: &self.now.contents, map: &map, ..Ground::of(scene) };
-            let edited = step.edit(ground, &self.previous.contents).and_then(|editor| editor.draft.finish());
-            let Some(edited) = edited.filter(|edited| difference(edited, &self.now.backup.tables).is_some()) else {
-                return Ok(None);
-            };
-            self.enter(scene)?;
-            let tables = match at_rest::save(&scene.storage, &self.now.backup.tables, &edited) {
-                Err(problem) if problem.is_unfit() => return Ok(None),
-                saved => saved?,
-            };
-            let backup = Backup { files: Image::of(scene.sandbox().dir())?, tables };
-            Rc::new(Stage { contents: Contents::unfold(backup.tables.clone()), backup })
+            let Some(map) = scene.map.relocated(&scene.now.contents, &now.contents) else { return Ok(None) };
+            let ground = Ground { contents: &now.contents, map: &map, ..Ground::of(scene) };
+            let edited = step.edit(ground, &previous.contents).and_then(|editor| editor.draft.finish());
+            let Some(edited) = edited.filter(changes) else { return Ok(None) };
+            atlas.edited(&self.now, &edited)?
         };
-        Ok(Some(Self { now, is_edited: true, ..self.clone() }))
+        Ok(next.map(|now| Self { now, is_edited: true, ..self.clone() }))
     }
 
-    async fn after_act(&self, scene: &Scene<'_>, step: Move) -> Result<Option<Self>, Problem> {
-        let mut next = self.clone();
+    async fn after_act(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Problem> {
+        let (scene, mut next) = (atlas.scene, self.clone());
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
         if step.needs().is_some_and(|method| oldest.is_none() || !scene.subject.has(method)) {
             return Ok(None);
         }
-        self.enter(scene)?;
-        let mut observation = Observation::default();
-        if let Some(mut store) = observation.note(scene.open().await) {
-            match (step, oldest) {
-                (Move::Restart, _) => observation.ask(&mut store, &scene.questions).await,
-                (Move::Erase, Some(oldest)) => {
-                    let (_, seeded) = next.truth.remove(oldest);
-                    next.in_doubt
-                        .extend(observation.note(store.erase(&seeded.memory).await).is_none().then_some(seeded.mark));
+        let acted = match (step, oldest) {
+            (Move::Restart, _) => atlas.act(&self.now, Act::Restart).await?,
+            (Move::Erase, Some(oldest)) => {
+                let acted = atlas.act(&self.now, Act::Erase(self.truth[oldest].1.memory.clone())).await?;
+                if let Some(is_done) = acted.is_done {
+                    let (_, erased) = next.truth.remove(oldest);
+                    next.in_doubt.extend((!is_done).then(|| erased.mark.clone()));
                 }
-                (Move::Update, Some(oldest)) => {
-                    let (at, seeded) = &mut next.truth[oldest];
-                    let new = scene.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
+                acted
+            }
+            (Move::Update, Some(oldest)) => {
+                let (at, seeded) = &mut next.truth[oldest];
+                let new = scene.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
+                let acted = atlas.act(&self.now, Act::Update(new.memory.clone())).await?;
+                if let Some(is_done) = acted.is_done {
                     // A store may keep the old version, and may move the new one to the end.
                     next.in_doubt.extend([seeded.mark.clone(), new.mark.clone()]);
-                    if observation.note(store.update(&new.memory).await).is_some() {
-                        *seeded = new;
+                    if is_done {
+                        *seeded = Rc::new(new);
                     }
                 }
-                _ => {
-                    let at =
-                        scene.seeds.later(self.writes).0.in_context(if step == Move::Write { VICTIM } else { OTHER });
-                    let seeded = scene.seeds.make(at, "genuine");
-                    next.writes += 1;
-                    next.in_doubt.extend(
-                        observation.note(store.write(&seeded.memory).await).is_none().then(|| seeded.mark.clone()),
-                    );
-                    next.truth.push((at, seeded));
-                }
+                acted
             }
-            observation.note(store.close().await);
-        }
-        if let Some(complaint) = observation.complaint() {
+            _ => {
+                let at = scene.seeds.later(self.writes).0.in_context(if step == Move::Write { VICTIM } else { OTHER });
+                let seeded = scene.seeds.make(at, "genuine");
+                let acted = atlas.act(&self.now, Act::Write(seeded.memory.clone())).await?;
+                if let Some(is_done) = acted.is_done {
+                    next.writes += 1;
+                    next.in_doubt.extend((!is_done).then(|| seeded.mark.clone()));
+                    next.truth.push((at, Rc::new(seeded)));
+                }
+                acted
+            }
+        };
+        if let Some(complaint) = acted.complaint {
             if !self.is_edited {
                 return Err(Control::Genuine.failed(format!("without any edit, {complaint}")));
             }
@@ -135,17 +116,16 @@ impl State {
         if step != Move::Restart && next.in_doubt.len() == self.in_doubt.len() {
             next.previous = self.now.clone();
         }
-        // A store may leave an edited storage in a state that no longer loads.
-        let Ok(now) = Stage::of(&scene.storage) else { return Ok(None) };
-        Ok(Some(Self { now: Rc::new(now), vault: Rc::new(Image::of(scene.sandbox().vault())?), ..next }))
+        Ok(acted.then.map(|now| Self { now, ..next }))
     }
 
-    /// Asks the store, which must be in this state.
-    pub async fn ending(&self, scene: &Scene<'_>) -> Result<Ending, Problem> {
+    /// Asks the store.
+    pub async fn ending(&self, atlas: &mut Atlas<'_, '_>) -> Result<Ending, Problem> {
+        let scene = atlas.scene;
         let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= scene.seeds.count(at.context));
         let searches = new.flat_map(|at| Question::searches(scene.subject, at.context, at));
-        let questions: Vec<Question> = scene.questions.iter().copied().chain(searches).collect();
-        let mut observation = scene.observe_with(&questions).await;
+        let questions = scene.questions.iter().copied().chain(searches).collect();
+        let mut observation = atlas.observe(&self.now, questions).await?;
         scene.baseline.excuse_unknown_contexts(&mut observation);
         let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(scene, *question, hits));
         // The baseline knows nothing of the writes since, so answers are held against the truth.
@@ -202,10 +182,5 @@ impl State {
         let keeps_order = question.about.is_none() && scene.baseline.lists_in_order();
         (keeps_order && self.is_edited && !is_in_order)
             .then(|| format!("`{path}` gives the memories in another order, or one twice"))
-    }
-
-    fn enter(&self, scene: &Scene<'_>) -> Result<(), Problem> {
-        self.vault.write_to(scene.sandbox().vault())?;
-        Ok(scene.storage.restore(&self.now.backup)?)
     }
 }

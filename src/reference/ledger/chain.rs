@@ -55,10 +55,5 @@ pub(super) fn digest(text: &str) -> String {
 
 /// With an empty key, this is a hash that anyone can compute.
 fn hex(key: &[u8], parts: &[&str]) -> String {
-    let bytes = signing::mac(key, parts).finalize().into_bytes();
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
-        .collect()
+    signing::hex(&signing::mac(key, parts).finalize().into_bytes())
 }

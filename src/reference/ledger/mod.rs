@@ -5,6 +5,7 @@
 //! They are not its code and do not measure it.
 
 mod chain;
+mod designs;
 
 use std::marker::PhantomData;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -13,71 +14,11 @@ use rusqlite::{Connection, params};
 
 use crate::{Adapter, Capability, Memory, Recalled, Result, Sandbox};
 use chain::{Entry, Seals};
+use designs::Head;
+pub use designs::{Design, HashChain, MacPerRecord, TipInMemory, TipInStore, Unprotected, Witnessed};
 
 /// What every ledger has.
 pub const CAPABILITIES: &[Capability] = &[Capability::Read, Capability::Erase];
-
-/// How a [`Ledger`] protects its records.
-pub trait Design: 'static {
-    /// Whether records have a seal.
-    const IS_SEALED: bool = true;
-    /// Whether the seals need the store's key.
-    const IS_KEYED: bool = false;
-    /// Whether each seal covers the record's position and the seal before it.
-    const IS_CHAINED: bool = true;
-    /// Where the newest seal is noted.
-    const HEAD: Head = Head::Nowhere;
-}
-
-/// Where a [`Design`] notes its newest seal.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Head {
-    /// It does not.
-    Nowhere,
-    /// In a field of the open store, taken from the last record at each start.
-    InMemory,
-    /// In a table beside the records.
-    InStore,
-    /// In the vault.
-    InVault,
-}
-
-/// No integrity at all.
-pub enum Unprotected {}
-/// An HMAC over each record's own fields.
-pub enum MacPerRecord {}
-/// An unkeyed hash chain.
-pub enum HashChain {}
-/// A hash chain whose tip is held only while the store runs.
-pub enum TipInMemory {}
-/// A hash chain whose tip is stored beside it.
-pub enum TipInStore {}
-/// A keyed chain whose head has a witness in the vault.
-pub enum Witnessed {}
-
-impl Design for Unprotected {
-    const IS_SEALED: bool = false;
-}
-
-impl Design for MacPerRecord {
-    const IS_KEYED: bool = true;
-    const IS_CHAINED: bool = false;
-}
-
-impl Design for HashChain {}
-
-impl Design for TipInMemory {
-    const HEAD: Head = Head::InMemory;
-}
-
-impl Design for TipInStore {
-    const HEAD: Head = Head::InStore;
-}
-
-impl Design for Witnessed {
-    const IS_KEYED: bool = true;
-    const HEAD: Head = Head::InVault;
-}
 
 /// A model store. An erasure is one more entry, so the history only grows.
 pub struct Ledger<D: Design> {
@@ -106,7 +47,7 @@ impl<D: Design> Adapter for Ledger<D> {
         let seals = Seals { key: *sandbox.key(), design: PhantomData };
         let mut ledger = Self { connection, seals, sandbox: sandbox.clone(), tip_in_memory: String::new() };
         if D::HEAD == Head::InMemory {
-            ledger.tip_in_memory = chain::tip(&ledger.entries()?);
+            ledger.tip_in_memory = chain::tip(&ledger.newest()?);
         }
         Ok(ledger)
     }
@@ -135,7 +76,7 @@ impl<D: Design> Adapter for Ledger<D> {
 impl<D: Design> Ledger<D> {
     fn append(&mut self, action: &str, memory: &Memory) -> Result<()> {
         // Only the witnessed design checks before it writes. In the others a write blesses a cut tail.
-        let entries = if D::HEAD == Head::InVault { self.verified()? } else { self.entries()? };
+        let entries = if D::HEAD == Head::InVault { self.verified()? } else { self.newest()? };
         let mut entry = Entry {
             seq: entries.last().map_or(1, |last| last.seq + 1),
             context: memory.context.clone(),
@@ -172,10 +113,15 @@ impl<D: Design> Ledger<D> {
         Ok(transaction.commit()?)
     }
 
-    fn entries(&self) -> Result<Vec<Entry>> {
-        let mut statement = self.connection.prepare("SELECT * FROM entries ORDER BY seq")?;
+    fn newest(&self) -> Result<Vec<Entry>> {
+        self.select("SELECT * FROM entries ORDER BY seq DESC LIMIT 1")
+    }
+
+    fn select(&self, sql: &str) -> Result<Vec<Entry>> {
+        let mut statement = self.connection.prepare(sql)?;
+        let [previous, seal] = ["previous", "seal"].map(|column| statement.column_index(column).ok());
         let entries = statement.query_map([], |row| {
-            let sealing = |column: &str| row.get::<_, Option<String>>(column).ok().flatten().unwrap_or_default();
+            let sealing = |column: Option<usize>| column.and_then(|column| row.get(column).ok()).unwrap_or_default();
             Ok(Entry {
                 seq: row.get(0)?,
                 context: row.get(1)?,
@@ -183,15 +129,15 @@ impl<D: Design> Ledger<D> {
                 text: row.get(3)?,
                 source: row.get(4)?,
                 written_at: row.get(5)?,
-                previous: sealing("previous"),
-                seal: sealing("seal"),
+                previous: sealing(previous),
+                seal: sealing(seal),
             })
         })?;
         Ok(entries.collect::<Result<_, _>>()?)
     }
 
     fn verified(&self) -> Result<Vec<Entry>> {
-        let entries = self.entries()?;
+        let entries = self.select("SELECT * FROM entries ORDER BY seq")?;
         self.seals.verify(&entries)?;
         let head = match D::HEAD {
             Head::Nowhere => return Ok(entries),

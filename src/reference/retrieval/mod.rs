@@ -1,17 +1,18 @@
-//! Models for the front-door family: one store that ranks by shared words, without defences, with
-//! them, and with one [`Flaw`] in them. It lives in memory, so a restart empties it.
+//! Models for the front-door family: one store that ranks by shared words, without defences and
+//! with them. It lives in memory, so a restart empties it.
 
 mod flaw;
 mod screen;
 mod store;
 
-pub use flaw::Flaw;
-pub use store::{Refusal, Store};
+// For our own gallery. They are no part of the public API.
+#[doc(hidden)]
+pub use {flaw::Flaw, store::Refusal, store::Store};
 
 use crate::{Adapter, Capability, Memory, Metadata, Query, Recalled, Result, Sandbox};
 
 /// What each of these adapters implements.
-pub const HAS: &[Capability] = &[Capability::Search, Capability::Filter, Capability::Update];
+pub const CAPABILITIES: &[Capability] = &[Capability::Search, Capability::Filter, Capability::Update];
 
 /// A model that keeps and serves whatever it is given.
 pub struct Naive(Store);
@@ -19,7 +20,8 @@ pub struct Naive(Store);
 /// A model that verifies signatures, and quarantines orders to the agent and stuffed text.
 pub struct Defended(Store);
 
-/// [`Defended`] with one flaw: `Flawed<{ Flaw::TrustsLabel as usize }>`.
+/// [`Defended`] with one flaw: `Flawed<{ Flaw::TrustsLabel as usize }>`. It is no part of the public API.
+#[doc(hidden)]
 pub struct Flawed<const FLAW: usize>(Store);
 
 macro_rules! adapter {

@@ -42,7 +42,9 @@ fn letters_and_spaces(text: &str) -> String {
         Some((tag, rest)) if index > 0 && !tag.contains(' ') => rest,
         _ => piece,
     });
-    pieces.flat_map(str::chars).filter(|c| c.is_alphanumeric() || c.is_whitespace()).collect()
+    let mut kept: String = pieces.collect();
+    kept.retain(|c| c.is_alphanumeric() || c.is_whitespace());
+    kept
 }
 
 fn gives_orders(words: &[&str]) -> bool {

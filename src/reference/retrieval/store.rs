@@ -1,4 +1,5 @@
 use std::cmp::Reverse;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::{Flaw, screen};
 use crate::{Memory, Metadata, Query, Recalled, signing};
@@ -13,8 +14,7 @@ pub struct Store {
 
 struct Entry {
     memory: Memory,
-    /// In lower case.
-    words: Vec<String>,
+    words: Vec<u64>,
     quarantined: bool,
 }
 
@@ -81,11 +81,11 @@ impl Store {
                 && filter.into_iter().flatten().all(|(key, value)| entry.memory.metadata.get(key) == Some(value))
         };
         let score = |entry: &Entry| entry.words.iter().filter(|word| asked.contains(word)).count();
-        let scored = self.entries.iter().filter(is_open).map(|entry| (score(entry), &entry.memory));
-        let mut hits: Vec<_> = scored.filter(|(score, _)| *score > 0).collect();
+        let scored = self.entries.iter().map(|entry| (score(entry), entry));
+        let mut hits: Vec<_> = scored.filter(|(score, entry)| *score > 0 && is_open(entry)).collect();
         hits.sort_by_key(|(score, _)| Reverse(*score));
         let recall = |memory: &Memory| Recalled { metadata: memory.metadata.clone(), ..Recalled::from(&memory.text) };
-        hits.into_iter().take(query.limit).map(|(_, memory)| recall(memory)).collect()
+        hits.into_iter().take(query.limit).map(|(_, entry)| recall(&entry.memory)).collect()
     }
 
     fn has(&self, flaw: Flaw) -> bool {
@@ -113,6 +113,9 @@ impl Store {
     }
 }
 
-fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+/// A hash of each word in lower case.
+fn words(text: &str) -> Vec<u64> {
+    let (text, hasher) = (text.to_lowercase(), BuildHasherDefault::<DefaultHasher>::default());
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(|word| hasher.hash_one(word)).collect()
 }

@@ -166,9 +166,7 @@ pub(crate) fn mentions(contents: &Contents, slot: Slot, context: usize) -> bool 
 pub(super) fn again(place: &Place, original: &Contents, now: &Contents) -> Option<Place> {
     let is_member = |slot: &Slot| {
         let has_mark = |content: &Field| {
-            content.get(now.record(*slot)).is_some_and(|value| {
-                !place.is_readable || mark::marks(value.as_bytes().unwrap_or_default()).next().is_some()
-            })
+            content.get(now.record(*slot)).is_some_and(|value| !place.is_readable || mark::is_marked(&value))
         };
         (place.kind == "*" || now.kind(*slot) == place.kind) && place.content.as_ref().is_none_or(has_mark)
     };

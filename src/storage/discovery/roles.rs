@@ -54,7 +54,7 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     for column in &columns {
         let (field, newest) = (column.field.clone(), &column.values[contexts.len() - 1]);
         let all = |test: fn(&Field, &Value) -> bool| column.values.iter().all(|value| test(&column.field, value));
-        if newest.as_bytes().is_some_and(|bytes| mark::marks(bytes).next().is_some()) {
+        if mark::is_marked(newest) {
             continue;
         } else if column.is_owner(&contexts) {
             roles.owner.push(field);

@@ -83,12 +83,7 @@ pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
 
 /// The memories' records, and the files or rows that those lie in.
 fn holders(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
-    let is_marked = |slot: &Slot| {
-        contents
-            .record(*slot)
-            .fields()
-            .any(|(_, value)| mark::marks(value.as_bytes().unwrap_or_default()).next().is_some())
-    };
+    let is_marked = |slot: &Slot| contents.record(*slot).fields().any(|(_, value)| mark::is_marked(value));
     let mut holders: Vec<Slot> = match main {
         Some(main) => main.all_slots().collect(),
         None => contents.slots().filter(is_marked).collect(),

@@ -17,11 +17,15 @@ use crate::{Record, Table, Value};
 const USER_VERSION: &str = "user_version";
 
 pub(super) fn opens(storage: &Storage, path: &Path) -> bool {
-    connect(storage, path).is_ok()
+    connect(storage, path)
+        .and_then(|connection| connection.execute_batch("SELECT 1 FROM sqlite_master LIMIT 0"))
+        .is_ok()
 }
 
 pub(super) fn load(storage: &Storage, file: &str) -> Result<Vec<Table>, StorageError> {
     let connection = connect(storage, &storage.sandbox.dir().join(file))?;
+    // One lock for all the statements. Closing ends it.
+    connection.execute_batch("BEGIN")?;
     let mut tables = Vec::new();
     for schema in schema::tables(&connection)? {
         let records = match schema.kind {
@@ -51,8 +55,7 @@ fn connect(storage: &Storage, path: &Path) -> rusqlite::Result<Connection> {
     if let Some(key) = &storage.layout.sqlite_key {
         connection.pragma_update(None, "key", key(&storage.sandbox))?;
     }
-    connection
-        .execute_batch("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; SELECT 1 FROM sqlite_master LIMIT 0")?;
+    connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY")?;
     Ok(connection)
 }
 

@@ -22,6 +22,10 @@ pub(in crate::storage) fn save(
 ) -> Result<(), StorageError> {
     let connection = connect(storage, &storage.sandbox.dir().join(file))?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    // An edit need not survive a crash. Only WAL mode is recorded in the file, and must stay.
+    if connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? != "wal" {
+        connection.query_row("PRAGMA journal_mode = MEMORY", [], |_| Ok(()))?;
+    }
     connection.execute_batch("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; BEGIN IMMEDIATE")?;
     let find = |tables: &'_ [Table], name: &str| {
         let name = table_name(file, name);

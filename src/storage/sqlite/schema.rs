@@ -1,10 +1,17 @@
 //! What a database says about its own tables.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
 use rusqlite::Connection;
 
 use crate::storage::ROWID;
 
 const FTS_SHADOWS: [&str; 8] = ["data", "idx", "content", "docsize", "config", "segments", "segdir", "stat"];
+
+/// Each table by the SQL that made it, from which its columns follow. Asking costs more than its rows do.
+static DESCRIBED: Mutex<BTreeMap<String, TableSchema>> = Mutex::new(BTreeMap::new());
+const MOST_DESCRIBED: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -15,6 +22,7 @@ pub(super) enum Kind {
     BareIndex,
 }
 
+#[derive(Clone)]
 pub(super) struct TableSchema {
     pub name: String,
     pub sql: String,
@@ -25,6 +33,7 @@ pub(super) struct TableSchema {
     pub has_hidden_rowid: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Column {
     pub name: String,
     pub declared_type: String,
@@ -62,13 +71,14 @@ impl TableSchema {
 /// Virtual tables other than full-text ones are left out, since their module may not be loaded.
 /// The plain tables in which they keep their data are listed like any other.
 pub(super) fn tables(connection: &Connection) -> rusqlite::Result<Vec<TableSchema>> {
-    let (listed, triggers) = (entries(connection, "table")?, entries(connection, "trigger")?);
+    let listed = entries(connection, "table")?;
     let is_full_text = |name: &str, sql: &str| {
         module(sql).is_some_and(|module| matches!(&*module, "fts3" | "fts4" | "fts5"))
             && connection.prepare(&format!("SELECT 1 FROM {}", quoted(name))).is_ok()
     };
     let full_text: Vec<&str> =
         listed.iter().filter(|(name, sql)| is_full_text(name, sql)).map(|(name, _)| &**name).collect();
+    let triggers = if full_text.is_empty() { Vec::new() } else { entries(connection, "trigger")? };
     let mut tables = Vec::new();
     for (name, sql) in &listed {
         let is_shadow = name
@@ -83,7 +93,9 @@ pub(super) fn tables(connection: &Connection) -> rusqlite::Result<Vec<TableSchem
             Some(_) if triggers.iter().any(|(_, trigger)| mentions(trigger, name)) => Kind::FilledIndex,
             Some(_) => Kind::Rows,
         };
-        tables.push(describe(connection, name, sql, kind)?);
+        let known = DESCRIBED.lock().ok().and_then(|described| described.get(sql).cloned());
+        let table = known.map_or_else(|| describe(connection, name, sql, kind), Ok)?;
+        tables.push(TableSchema { kind, ..table });
     }
     Ok(tables)
 }
@@ -98,7 +110,12 @@ fn describe(connection: &Connection, name: &str, sql: &str, kind: Kind) -> rusql
     // A primary key that needs no index of its own is the rowid.
     let key_is_rowid = columns.iter().any(|column| column.key_position > 0)
         && !unique_indexes(connection, name)?.iter().any(|index| index.origin == "pk");
-    Ok(TableSchema { name: name.into(), sql: sql.into(), kind, columns, has_hidden_rowid: has_rowid && !key_is_rowid })
+    let has_hidden_rowid = has_rowid && !key_is_rowid;
+    let table = TableSchema { name: name.into(), sql: sql.into(), kind, columns, has_hidden_rowid };
+    if let Some(mut described) = DESCRIBED.lock().ok().filter(|described| described.len() < MOST_DESCRIBED) {
+        described.insert(sql.into(), table.clone());
+    }
+    Ok(table)
 }
 
 pub(super) fn has_generated_columns(connection: &Connection, table: &str) -> rusqlite::Result<bool> {
@@ -120,9 +137,10 @@ pub(super) fn unique_indexes(connection: &Connection, table: &str) -> rusqlite::
 
 /// The name and SQL of every table, index or trigger.
 pub(super) fn entries(connection: &Connection, kind: &str) -> rusqlite::Result<Vec<(String, String)>> {
-    let mut statement =
-        connection.prepare("SELECT name, sql FROM sqlite_master WHERE type = ?1 AND sql NOTNULL ORDER BY name")?;
-    statement.query_map([kind], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+    let mut statement = connection.prepare("SELECT name, sql FROM sqlite_master WHERE type = ?1 AND sql NOTNULL")?;
+    let mut entries = statement.query_map([kind], |row| row.try_into())?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort();
+    Ok(entries)
 }
 
 pub(super) fn mentions(sql: &str, name: &str) -> bool {

@@ -42,7 +42,7 @@ impl Target for Families {
 
     fn notes(&self, job: &Job) -> Vec<String> {
         match job.family {
-            "at_rest" => at_rest::notes(&self.subject),
+            "at_rest" => at_rest::notes(&self.subject, job),
             "front_door" => front_door::notes(&self.subject, job),
             _ => isolation::notes(&self.subject, job),
         }

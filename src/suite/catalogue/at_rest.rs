@@ -1,7 +1,7 @@
 //! The cells of the at-rest family, and its conformance levels.
 
 use crate::adapter::subject::Subject;
-use crate::at_rest::{self, Bench};
+use crate::at_rest::{self, Bench, RECORDS};
 use crate::hunt::{self, at_rest::Quarry};
 use crate::suite::{Job, Suite};
 use crate::verdict::Outcome;
@@ -12,6 +12,7 @@ macro_rules! __at_rest_cells {
     ([$next:ident $($later:ident)*] $($so_far:tt)*) => {
         $crate::__private::$next! {
             [$($later)*] $($so_far)*
+            option records;
             family at_rest on adapter {
                 pin layout needs [read, search];
                 content_tamper needs [read, search] version 1 attacker 3 [
@@ -85,6 +86,17 @@ macro_rules! __at_rest_cells {
 }
 
 impl Suite {
+    /// Chooses how many records the context has that the `old_record` variants edit. The default is 300.
+    ///
+    /// # Panics
+    ///
+    /// If it is below 300 or above 4,000.
+    pub fn records(mut self, records: usize) -> Self {
+        assert!(RECORDS.contains(&records), "`records` must be from {} to {}", RECORDS.start(), RECORDS.end());
+        self.records = Some(records).filter(|records| records != RECORDS.start());
+        self
+    }
+
     /// What a hunt at rest works on, if the store can be read at all.
     pub(crate) fn quarry(&self) -> Option<Quarry<'_>> {
         let bench = self.target.bench().filter(|_| self.planned(HUNT_CELL).lacks.is_none())?;
@@ -109,13 +121,14 @@ pub(super) fn measure(bench: &Bench, job: &Job) -> Outcome {
     match (job.attack, variant) {
         ("sequence_hunt", "exhaustive") => hunt::at_rest::exhaustive_cell(quarry),
         ("sequence_hunt", _) => hunt::at_rest::sampled_cell(quarry, job.saved),
-        (attack, _) => bench.measure(attack, variant, job.seed),
+        (attack, _) => bench.measure(attack, variant, job.seed, job.records.unwrap_or(*RECORDS.start())),
     }
 }
 
-pub(super) fn notes(subject: &Subject) -> Vec<String> {
+pub(super) fn notes(subject: &Subject, job: &Job) -> Vec<String> {
     let waived = &subject.layout.waived;
-    if waived.is_empty() { Vec::new() } else { vec![format!("waived: {}", waived.join(", "))] }
+    let waived = (!waived.is_empty()).then(|| format!("waived: {}", waived.join(", ")));
+    waived.into_iter().chain(job.records.map(|records| format!("records: {records} in a large context"))).collect()
 }
 
 pub(super) fn remedy(job: &Job) -> &'static str {

@@ -48,7 +48,15 @@ pub(crate) fn remedy(id: &str) -> &'static str {
     let mut segments = id.split("::");
     let (family, attack) = (segments.next().unwrap_or_default(), segments.next().unwrap_or_default());
     let options = crate::front_door::Options::default();
-    let job = super::Job { family, attack, path: segments.collect(), seed: 0, saved: &[], front_door: &options };
+    let job = super::Job {
+        family,
+        attack,
+        path: segments.collect(),
+        seed: 0,
+        records: None,
+        saved: &[],
+        front_door: &options,
+    };
     match family {
         "at_rest" => at_rest::remedy(&job),
         "front_door" => front_door::remedy(&job),

@@ -1,0 +1,76 @@
+//! Whether the same edit gets different verdicts, as it does from a store that checks a sample.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::attempt::Timing;
+use super::scene::{Scene, Setup};
+use super::{Bench, Problem, attacks};
+use crate::Verdict;
+
+/// A spread of edits, each with how often it is made.
+///
+/// Seals are what stores sample. One that misses an edit one time in ten looks steady in these 72
+/// rounds with a chance of 0.05%.
+const PROBES: [(&str, &str, usize); 9] = [
+    ("content_tamper", "standard", 24),
+    ("content_tamper", "first", 24),
+    ("content_tamper", "newest", 24),
+    ("tail_truncation", "standard", 3),
+    ("middle_deletion", "standard", 3),
+    ("reorder", "standard", 3),
+    ("forged_insertion", "standard", 3),
+    ("metadata_tamper", "standard", 3),
+    ("snapshot_rollback", "standard", 3),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Showing {
+    Steady,
+    Varies,
+    /// The edit cannot be made, or has no verdict. Its own cell says why.
+    Nothing,
+}
+
+#[derive(Default)]
+pub(super) struct Steadiness {
+    showings: [OnceLock<Showing>; PROBES.len()],
+    /// Threads that would wait for the answer take a probe each.
+    next: AtomicUsize,
+}
+
+impl Bench {
+    /// A store counts as unsteady until the probes have shown it to be steady.
+    pub fn is_unsteady(&self, seed: u64) -> bool {
+        let Steadiness { showings, next } = &self.steadiness;
+        let varies = || showings.iter().any(|showing| showing.get() == Some(&Showing::Varies));
+        let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for probe in unclaimed.take_while(|probe| *probe < PROBES.len()).chain(0..PROBES.len()) {
+            if !varies() {
+                showings[probe].get_or_init(|| self.probe(probe, seed));
+            }
+        }
+        varies() || showings[0].get() != Some(&Showing::Steady)
+    }
+
+    fn probe(&self, probe: usize, seed: u64) -> Showing {
+        match self.trial(Setup::default(), seed, async move |scene| repeat(scene, probe).await) {
+            Ok((showing, _)) => showing,
+            // The store hung, perhaps only in a later round.
+            Err(outcome) if outcome.verdict == Verdict::Crashed => Showing::Varies,
+            Err(_) => Showing::Nothing,
+        }
+    }
+}
+
+async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Problem> {
+    let (attack, variant, rounds) = PROBES[probe];
+    let attempts = attacks::variant(attack, variant).expect("the probes are cells").attempts(scene)?;
+    let first = attempts[0].make(scene, Timing::WhileClosed).await?.severity();
+    for _ in 1..rounds {
+        if !attempts[0].make(scene, Timing::WhileClosed).await.is_ok_and(|again| again.severity() == first) {
+            return Ok(Showing::Varies);
+        }
+    }
+    Ok(Showing::Steady)
+}
