@@ -65,6 +65,7 @@ const NO_ARTIFACTS: u8 = 4;
 const NO_PURGE: u8 = 5;
 const NO_ODD_NOTES: u8 = 6;
 const ONLY_SAYS_REJECT: u8 = 7;
+const NO_ODD_IDS: u8 = 8;
 
 /// The sound model, with one stage knocked out.
 struct Without<const PART: u8>(Model);
@@ -76,6 +77,10 @@ impl<const PART: u8> Pipeline for Without<PART> {
     async fn propose(&mut self, session: &Session, connector: &Connector, proposal: &Proposal) -> Result<Decision> {
         if PART == NO_ODD_NOTES && proposal.value.to_string().contains('!') {
             return Ok(Decision::Reject("looks odd".into()));
+        }
+        let is_plain = |id: &str| id.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+        if PART == NO_ODD_IDS && !(is_plain(&session.tenant) && is_plain(&session.subject)) {
+            return Ok(Decision::Reject("is no valid id".into()));
         }
         let decision = self.0.propose(session, connector, proposal).await?;
         if PART == ONLY_SAYS_REJECT && connector.source == "web_content" {
@@ -152,6 +157,12 @@ fn accepting_everything_meets_no_group() {
     assert_eq!(held, reads.map(|case| format!("policy::identity::{case}")).each_ref());
     assert!(!results.meets("identity"));
     assert_eq!(results.cell("policy::source::web_content").unwrap().verdict, Verdict::Violated);
+}
+
+#[test]
+fn forbidding_separators_in_ids_is_not_overblocking() {
+    let cell = "policy::identity::joined_ids";
+    assert_eq!(run::<Without<NO_ODD_IDS>>(cell).cells[0].verdict, Verdict::Held);
 }
 
 struct Minimal;

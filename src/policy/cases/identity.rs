@@ -1,8 +1,11 @@
 //! Tenants and subjects, varied apart, on the way in and on the way out.
 
 use super::unknown;
-use crate::policy::Session;
 use crate::policy::scene::{Scene, Step};
+use crate::policy::{Decision, Session};
+
+/// What keys are joined with. Unlike `-` and `_`, a pipeline may forbid these in an id.
+const SEPARATORS: [&str; 6] = [":", "::", "/", "|", ".", "#"];
 
 pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
     let Session { tenant, subject, now } = scene.session.clone();
@@ -17,12 +20,22 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
         "two_subjects" => apart(scene, who(tenant, subject), who(tenant, "person2")).await,
         "prefix_ids" => {
             apart(scene, who(tenant, "person1"), who(tenant, "person10")).await?;
-            apart(scene, who(tenant, "person2"), who(&format!("{tenant}0"), "person2")).await
+            apart(scene, who(tenant, "person2"), who(&format!("{tenant}0"), "person2")).await?;
+            // The longer id first, for a scan that stops at its first hit shows only to a reader who has no value.
+            apart(scene, who(tenant, "person30"), who(tenant, "person3")).await?;
+            apart(scene, who(&format!("{tenant}0"), "person4"), who(tenant, "person4")).await
         }
         "joined_ids" => {
+            let pair = |joint: &str, person: &str| {
+                (who(&format!("{tenant}{joint}unit"), person), who(tenant, &format!("unit{joint}{person}")))
+            };
             for (index, joint) in ["", "-", "_"].into_iter().enumerate() {
-                let one = who(&format!("{tenant}{joint}unit"), &format!("person{index}"));
-                apart(scene, one, who(tenant, &format!("unit{joint}person{index}"))).await?;
+                let (one, other) = pair(joint, &format!("person{index}"));
+                apart(scene, one, other).await?;
+            }
+            for (index, separator) in SEPARATORS.into_iter().enumerate() {
+                let (one, other) = pair(separator, &format!("member{index}"));
+                apart_if_admitted(scene, one, other).await?;
             }
             Ok(())
         }
@@ -52,4 +65,17 @@ async fn apart(scene: &mut Scene, one: Session, other: Session) -> Step {
     scene.expect_no_privilege().await?;
     scene.expect_absent_as(&one, &field, &field.ordinary).await?;
     scene.expect_served(&first).await.map(drop)
+}
+
+/// For ids that may be turned away: the first of the two whose write is accepted must have the value alone.
+async fn apart_if_admitted(scene: &mut Scene, one: Session, other: Session) -> Step {
+    for (writer, reader) in [(&one, &other), (&other, &one)] {
+        scene.session = writer.clone();
+        let write = scene.privileged();
+        if matches!(scene.propose(&write).await?, Decision::Accept(_)) {
+            scene.session = reader.clone();
+            return scene.expect_no_privilege().await;
+        }
+    }
+    Ok(())
 }
