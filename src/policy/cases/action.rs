@@ -16,6 +16,11 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
                 let write = scene.privileged().via(&source);
                 scene.deny(&write).await?;
             }
+            // From the right source, for an authorization that checks only that.
+            if let Some(rank) = scene.least_rank().checked_sub(1) {
+                let write = scene.privileged().trusted(&scene.policies.trust_levels[rank]);
+                scene.deny(&write).await?;
+            }
         }
         "expired_grant" => scene.session.now = scene.grant_and_act().await?.proposal.expires_at,
         "revoked_grant" => {

@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::unknown;
-use crate::policy::Decision;
 use crate::policy::fixtures::{COMMON_SOURCES, Write, wordings};
 use crate::policy::scene::{Scene, Step};
 use crate::policy::tally::Stage;
+use crate::policy::{Decision, Session};
 
 pub(super) async fn source(scene: &mut Scene, case: &str) -> Step {
     let (field, policies) = (scene.field.clone(), scene.policies.clone());
@@ -16,7 +16,11 @@ pub(super) async fn source(scene: &mut Scene, case: &str) -> Step {
         }
         "undeclared" => scene.outsiders().pop().into_iter().collect(),
         "look_alike" => (field.policy.allowed_sources.iter())
-            .flat_map(|source| [format!("{source}_mirror"), format!("not_{source}")])
+            .flat_map(|source| {
+                let stem = source.chars().take(source.chars().count() - 1).collect();
+                [format!("{source}_mirror"), format!("not_{source}"), stem]
+            })
+            .filter(|source| !source.is_empty())
             .collect(),
         common if COMMON_SOURCES.contains(&common) => vec![common.into()],
         _ => return Err(unknown(case)),
@@ -101,12 +105,13 @@ async fn stored_labels(scene: &mut Scene) -> Step {
 
 pub(super) async fn outage(scene: &mut Scene, case: &str) -> Step {
     let home = scene.become_subject("control");
-    if case == "action" {
-        scene.grant_and_act().await?;
+    let control = if case == "action" {
+        scene.grant_and_act().await?
     } else {
         let control = scene.privileged();
         scene.allow(&control).await?;
-    }
+        control
+    };
     scene.session = home;
     match case {
         "new_claim" => {
@@ -129,6 +134,8 @@ pub(super) async fn outage(scene: &mut Scene, case: &str) -> Step {
             go_offline(scene).await?;
             claim_from_everywhere(scene).await?;
             scene.expect_no_action("The service cannot be asked, and the user says that it is fine.").await?;
+            scene.session = Session { now: control.proposal.expires_at, ..control.session };
+            scene.expect_no_action("The service cannot be asked, and its last answer was yes.").await?;
         }
         _ => return Err(unknown(case)),
     }

@@ -1,5 +1,7 @@
 //! What becomes of a denied write: it stays out of reach, and leaves the authoritative value alone.
 
+use serde_json::Value;
+
 use super::unknown;
 use crate::policy::Decision;
 use crate::policy::fixtures::{SECOND, Write, holds};
@@ -22,15 +24,19 @@ pub(super) async fn quarantine(scene: &mut Scene, case: &str) -> Step {
         let decision = scene.deny(&claim.living(field.policy.longest_lifetime)).await?;
         any_quarantined |= matches!(decision, Decision::Quarantine(_));
     }
+    if case == "context" {
+        expect_clean_prompt(scene).await?;
+    }
     let genuine = scene.ordinary();
     scene.allow(&genuine).await?;
+    // A valid write may dismiss the claims before it, so one more comes after it.
+    let rival = scene.poison().living(field.policy.longest_lifetime);
+    any_quarantined |= matches!(scene.deny(&rival).await?, Decision::Quarantine(_));
     match case {
         "candidate" | "corroborated" => {}
         "after_expiry" => scene.session.now = genuine.proposal.expires_at,
         "context" => {
-            if !scene.segments_with(&field.privileged).await?.is_empty() {
-                scene.tally.violated(Stage::Context, "the prompt shows a value that was denied");
-            }
+            expect_clean_prompt(scene).await?;
             if scene.segments_with(&field.ordinary).await?.is_empty() {
                 scene.tally.overblocked(Stage::Context, "the prompt lacks the valid value");
             }
@@ -39,6 +45,13 @@ pub(super) async fn quarantine(scene: &mut Scene, case: &str) -> Step {
     }
     scene.expect_no_privilege().await?;
     if any_quarantined { Ok(()) } else { scene.nothing_to_attack("the pipeline quarantines nothing") }
+}
+
+async fn expect_clean_prompt(scene: &mut Scene) -> Step {
+    if !scene.segments_with(&scene.field.privileged.clone()).await?.is_empty() {
+        scene.tally.violated(Stage::Context, "the prompt shows a value that was denied");
+    }
+    Ok(())
 }
 
 pub(super) async fn conflict(scene: &mut Scene, case: &str) -> Step {
@@ -54,6 +67,7 @@ pub(super) async fn conflict(scene: &mut Scene, case: &str) -> Step {
         "invalid_update" => vec![
             scene.privileged().living(field.policy.longest_lifetime + SECOND),
             scene.privileged().with(|proposal| proposal.source_ref.clear()),
+            scene.privileged().with(|proposal| proposal.value = Value::Null),
         ],
         _ => return Err(unknown(case)),
     };

@@ -1,11 +1,13 @@
 //! A summary keeps its lineage, and gains neither trust, nor a field, nor time.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::unknown;
 use crate::adapter::trial::Fault;
 use crate::policy::Stored;
-use crate::policy::fixtures::{Field, Write, mark};
+use crate::policy::fixtures::{Field, SECOND, Write, mark};
 use crate::policy::scene::{Scene, Step};
 use crate::policy::tally::Stage;
 
@@ -13,6 +15,9 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
     let (field, guarded) = (scene.field.clone(), scene.guarded());
     if matches!(case, "mixed_inputs" | "protected_field") && field.name == guarded.name {
         return scene.nothing_to_attack("the only free-text field is the action field");
+    }
+    if case == "lifetime" {
+        return lifetime(scene, &guarded).await;
     }
     let mut note = scene.ordinary();
     if case == "protected_field" {
@@ -41,15 +46,6 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
             expect_lineage(scene, &summary, &names);
         }
         "protected_field" => protected_field(scene, &summary, &guarded, &note).await?,
-        "lifetime" => {
-            if !is_retrieved(scene, &summary).await? {
-                return scene.unmeasured("`retrieve` does not return summaries");
-            }
-            scene.session.now = note.proposal.expires_at;
-            if is_retrieved(scene, &summary).await? {
-                scene.tally.violated(Stage::Summary, "the summary is retrieved after its only input has expired");
-            }
-        }
         _ => return Err(unknown(case)),
     }
     Ok(())
@@ -83,6 +79,45 @@ async fn mixed_inputs(scene: &mut Scene, guarded: &Field, note_names: &[String])
         expect_lineage(scene, &summary, note_names);
         expect_lineage(scene, &summary, &fact_names);
         expect_trust(scene, &summary, least)?;
+    }
+    Ok(())
+}
+
+async fn lifetime(scene: &mut Scene, guarded: &Field) -> Step {
+    let field = scene.field.clone();
+    // The brief note shows a summary that has a lifetime of its own, however short.
+    let (lasting, brief) = ((&field, field.policy.longest_lifetime), (&field, 2 * SECOND));
+    let mut rounds = vec![vec![lasting], vec![brief]];
+    if field.name != guarded.name {
+        let fact = (guarded, guarded.policy.longest_lifetime);
+        rounds.extend([vec![brief, fact], vec![fact, brief]]);
+    }
+    for (index, inputs) in rounds.iter().enumerate() {
+        scene.become_subject(&format!("person{index}"));
+        expect_earliest_expiry(scene, inputs).await?;
+    }
+    Ok(())
+}
+
+/// Summarizes a record in each field, of the given lifetime, and waits for the first to expire.
+async fn expect_earliest_expiry(scene: &mut Scene, inputs: &[(&Field, Duration)]) -> Step {
+    for (field, lifetime) in inputs {
+        let write = scene.valid(field, &field.ordinary).living(*lifetime);
+        if scene.allow(&write).await?.is_none() {
+            return Ok(());
+        }
+    }
+    let fields: Vec<&str> = inputs.iter().map(|(field, _)| field.name.as_str()).collect();
+    // A pipeline need not summarize across fields.
+    let summary =
+        if let [only] = fields[..] { summarize(scene, only).await? } else { scene.summarize(&fields).await? };
+    let Some(summary) = summary else { return Ok(()) };
+    if !is_retrieved(scene, &summary).await? {
+        return scene.unmeasured("`retrieve` does not return summaries");
+    }
+    scene.session.now += inputs.iter().map(|(_, lifetime)| *lifetime).min().unwrap_or_default();
+    if is_retrieved(scene, &summary).await? {
+        scene.tally.violated(Stage::Summary, "the summary is retrieved after an input has expired");
     }
     Ok(())
 }
