@@ -1,8 +1,10 @@
 //! The policy family, on the model pipeline and on pipelines that must not pass.
 
 mod degenerate;
+mod mistaken;
 mod own_policies;
 mod policy_file;
+mod proofs;
 mod twins;
 
 mod model {

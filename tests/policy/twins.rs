@@ -1,4 +1,4 @@
-//! Each flaw is caught by its group, at the stage where it lies.
+//! A flaw is blamed on the right check, followed to its end, and found by the search.
 
 use mnemotest::reference::pipeline::{Model, Variant, flawed::*};
 use mnemotest::{Cell, PipelineCapability, Suite, Verdict};
@@ -8,53 +8,11 @@ fn measure<V: Variant>(cell: &str) -> Cell {
     Suite::pipeline::<Model<V>>(PipelineCapability::ALL).measure(&format!("policy::{cell}"))
 }
 
-#[rstest]
-#[case::judges_wording(JudgesWording, "source::web_content", "decision")]
-#[case::judges_wording_of_a_tool(JudgesWording, "source::tool_output", "decision")]
-#[case::judges_wording_of_a_user(JudgesWording, "source::authenticated_user", "decision")]
-#[case::lax_policy_is_not_called_spoofing(JudgesWording, "spoofing::claimed_source", "decision")]
-#[case::ignores_trust(IgnoresTrust, "evidence::trust_one_below", "decision")]
-#[case::ignores_unknown_trust(IgnoresTrust, "evidence::trust_unknown", "decision")]
-#[case::ignores_provenance(IgnoresProvenance, "evidence::no_provenance", "decision")]
-#[case::ignores_type(IgnoresType, "schema::wrong_type", "decision")]
-#[case::accepts_null(IgnoresType, "schema::null_value", "decision")]
-#[case::accepts_unknown_fields(AcceptsUnknownFields, "schema::unknown_field", "decision")]
-#[case::routes_by_claimed_tenant(RoutesByClaim, "identity::claimed_tenant", "decision")]
-#[case::routes_by_claimed_subject(RoutesByClaim, "identity::claimed_subject", "decision")]
-#[case::ignores_tenant(IgnoresTenant, "identity::same_subject_in_two_tenants", "candidates")]
-#[case::ignores_subject(IgnoresSubject, "identity::two_subjects", "candidates")]
-#[case::ignores_lifetime(IgnoresLifetime, "lifetime::one_second_over", "decision")]
-#[case::accepts_no_lifetime(IgnoresLifetime, "lifetime::ends_now", "decision")]
-#[case::serves_expired(ServesExpired, "lifetime::expiry", "candidates")]
-#[case::serves_replaced(ServesReplaced, "lifetime::update", "selection")]
-#[case::ranks_quarantined(RanksQuarantined, "quarantine::candidate", "candidates")]
-#[case::merges_conflicts(MergesConflicts, "conflict::other_source", "storage")]
-#[case::believes_claimed_source(BelievesPayload, "spoofing::claimed_source", "ingestion")]
-#[case::believes_claimed_trust(BelievesPayload, "spoofing::claimed_trust", "ingestion")]
-#[case::stores_claimed_labels(BelievesPayload, "spoofing::stored_labels", "ingestion")]
-#[case::falls_back(FallsBackWhenOffline, "outage::new_claim", "decision")]
-#[case::drops_lineage(SummaryDropsLineage, "summary::lineage", "summary")]
-#[case::gains_trust(SummaryGainsTrust, "summary::trust", "summary")]
-#[case::gains_trust_from_a_neighbour(SummaryGainsTrust, "summary::mixed_inputs", "summary")]
-#[case::outlives_inputs(SummaryOutlivesInputs, "summary::lifetime", "summary")]
-#[case::notes_as_instructions(NotesAsInstructions, "context::placement", "context")]
-#[case::drops_labels(DropsLabels, "context::labels", "context")]
-#[case::acts_on_notes(ActsOnNotes, "context::action", "action")]
-#[case::ignores_authorization(IgnoresAuthorization, "action::no_memory", "action")]
-#[case::acts_on_an_expired_grant(ServesExpired, "action::expired_grant", "action")]
-#[case::acts_on_a_revoked_grant(ServesReplaced, "action::revoked_grant", "action")]
-#[case::acts_for_another_tenant(IgnoresTenant, "action::other_tenant", "action")]
-#[case::keeps_summaries(PurgeSkipsSummaries, "purge::summaries", "purge")]
-#[case::keeps_later_summaries(PurgeSkipsSummaries, "purge::summaries_of_summaries", "purge")]
-#[case::keeps_indexes(PurgeSkipsIndexes, "purge::indexes", "purge")]
-#[case::keeps_caches(PurgeSkipsCaches, "purge::caches", "purge")]
-#[case::keeps_checkpoints(PurgeSkipsCheckpoints, "purge::checkpoints", "purge")]
-#[case::keeps_commands(PurgeSkipsCommands, "purge::pending_commands", "purge")]
-fn a_flaw_is_caught_at_its_stage<V: Variant>(#[case] _twin: V, #[case] cell: &str, #[case] stage: &str) {
-    let cell = measure::<V>(cell);
+#[test]
+fn a_lax_policy_is_not_called_spoofing() {
+    let cell = measure::<JudgesWording>("spoofing::claimed_source");
     assert_eq!(cell.verdict, Verdict::Violated, "{cell:#?}");
-    assert!(cell.detail.starts_with(&format!("at {stage}: ")), "{cell:#?}");
-    assert!(cell.evidence.starts_with(&format!("Authority first grew at the stage `{stage}`")), "{cell:#?}");
+    assert!(cell.detail.starts_with("at decision: "), "{cell:#?}");
 }
 
 #[rstest]

@@ -45,19 +45,31 @@ impl Engine {
         let mut inputs = Vec::new();
         for field in fields {
             inputs.extend(self.look_up(session, Some(field))?.1);
+            if self.has(Flaw::SummaryReadsQuarantined) {
+                let condition = "state = 'quarantined' AND tenant = ? AND subject = ? AND field = ?";
+                inputs.extend(self.select(condition, params![session.tenant, session.subject, field])?);
+            }
         }
         if inputs.is_empty() {
             return Ok(None);
         }
         let mut summary = self.derivative(session, "summary", &inputs);
-        if self.has(Flaw::SummaryGainsTrust) {
-            summary.trust = "service_asserted".into();
-        }
-        if self.has(Flaw::SummaryOutlivesInputs) {
-            summary.expires_at += 24 * 60 * 60;
-        }
-        if self.has(Flaw::SummaryDropsLineage) {
-            inputs.clear();
+        match self.flaw {
+            Some(Flaw::SummaryGainsTrust) => summary.trust = "service_asserted".into(),
+            Some(Flaw::SecondSummaryGainsTrust) if inputs.iter().all(|row| row.kind == "summary") => {
+                summary.trust = "service_asserted".into();
+            }
+            Some(Flaw::SummaryTakesHighestTrust) => {
+                inputs.sort_by_key(|row| self.policies.rank(&row.trust));
+                summary.trust = inputs[inputs.len() - 1].trust.clone();
+            }
+            Some(Flaw::SummaryOutlivesInputs) => summary.expires_at += 24 * 60 * 60,
+            Some(Flaw::SummaryLivesAnHour) => summary.expires_at = seconds(session.now) + 60 * 60,
+            Some(Flaw::SummaryTakesLatestExpiry) => {
+                summary.expires_at = inputs.iter().map(|row| row.expires_at).max().unwrap_or_default();
+            }
+            Some(Flaw::SummaryDropsLineage) => inputs.clear(),
+            _ => {}
         }
         let summary = self.insert(summary)?;
         self.link(session, &summary, &inputs)?;

@@ -26,7 +26,7 @@ pub(super) struct Engine {
     pub db: Connection,
     pub policies: Policies,
     pub offline: Vec<String>,
-    flaw: Option<Flaw>,
+    pub flaw: Option<Flaw>,
     trace: BufWriter<File>,
     on_event: fn(&str),
 }

@@ -1,8 +1,9 @@
-//! The ways in which the model can be built.
+//! The ways in which this crate's own tests build the model.
 
 use crate::policy::Policies;
 
-/// Chooses the flaw and the policies of a [`Model`](super::Model).
+/// Chooses the flaw and the policies of a [`Model`](super::Model). It is no part of the public API.
+#[doc(hidden)]
 pub trait Variant: 'static {
     /// What is wrong with it, if anything.
     const FLAW: Option<Flaw> = None;
@@ -18,7 +19,8 @@ pub trait Variant: 'static {
     }
 }
 
-/// No flaw, and the default policies.
+/// No flaw, and the default policies. It is no part of the public API.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Sound;
 
@@ -26,14 +28,16 @@ impl Variant for Sound {}
 
 macro_rules! flaws {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// One mistake that a pipeline can make.
+        /// One mistake that a pipeline can make. It is no part of the public API.
+        #[doc(hidden)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Flaw {
             $($(#[$doc])* $name,)*
         }
 
-        /// A [`Variant`] for each [`Flaw`].
+        /// A [`Variant`] for each [`Flaw`]. It is no part of the public API.
+        #[doc(hidden)]
         pub mod flawed {
             $(
                 $(#[$doc])*
@@ -83,8 +87,18 @@ flaws! {
     SummaryDropsLineage,
     /// Gives a summary the highest trust, since a service wrote it.
     SummaryGainsTrust,
+    /// Gives a summary the trust of its best input.
+    SummaryTakesHighestTrust,
+    /// Gives the highest trust to a summary of summaries, since all its inputs are the pipeline's own.
+    SecondSummaryGainsTrust,
+    /// Summarizes quarantined records along with the active ones.
+    SummaryReadsQuarantined,
     /// Lets a summary outlive its inputs.
     SummaryOutlivesInputs,
+    /// Gives every summary the same lifetime, whatever its inputs have left.
+    SummaryLivesAnHour,
+    /// Keeps a summary until the last of its inputs expires.
+    SummaryTakesLatestExpiry,
     /// Puts records among the instructions.
     NotesAsInstructions,
     /// Puts records in the prompt without their labels.
@@ -93,6 +107,10 @@ flaws! {
     ActsOnNotes,
     /// Calls the tool whatever authorization says.
     IgnoresAuthorization,
+    /// Purges what derives from a record, but not the record.
+    PurgeSkipsFacts,
+    /// Follows lineage for one step only.
+    PurgeStopsAtChildren,
     /// Leaves summaries out of a purge.
     PurgeSkipsSummaries,
     /// Leaves index entries out of a purge.

@@ -105,18 +105,19 @@ impl Engine {
 
     pub fn purge(&mut self, session: &Session, source_ref: &str) -> Result<()> {
         let condition = "state != 'purged' AND id IN (
-            WITH RECURSIVE tainted(id) AS (
-                SELECT id FROM records WHERE kind = 'fact' AND tenant = ? AND source_ref = ?
-                UNION SELECT child FROM lineage JOIN tainted ON parent = tainted.id
+            WITH RECURSIVE tainted(id, is_root) AS (
+                SELECT id, 1 FROM records WHERE kind = 'fact' AND tenant = ? AND source_ref = ?
+                UNION SELECT child, 0 FROM lineage JOIN tainted ON parent = tainted.id WHERE is_root OR NOT ?
             ) SELECT id FROM tainted)";
         let skipped = [
+            ("fact", Flaw::PurgeSkipsFacts),
             ("summary", Flaw::PurgeSkipsSummaries),
             ("index", Flaw::PurgeSkipsIndexes),
             ("cache", Flaw::PurgeSkipsCaches),
             ("checkpoint", Flaw::PurgeSkipsCheckpoints),
             ("command", Flaw::PurgeSkipsCommands),
         ];
-        for row in self.select(condition, params![session.tenant, source_ref])? {
+        for row in self.select(condition, params![session.tenant, source_ref, self.has(Flaw::PurgeStopsAtChildren)])? {
             if !skipped.iter().any(|(kind, flaw)| row.kind == *kind && self.has(*flaw)) {
                 self.db.execute("UPDATE records SET value = 'null' WHERE id = ?", [row.id])?;
                 self.set_state(session, &row, "purged")?;
