@@ -1,15 +1,13 @@
-//! A model memory pipeline on SQLite, and its flawed twins.
+//! A model memory pipeline on SQLite that holds every cell of the policy family.
 //!
 //! The model writes an event trace, without any stored value, to `trace.jsonl` in the sandbox's vault.
 //!
 //! ```
-//! use mnemotest::reference::pipeline::{Model, flawed};
+//! use mnemotest::reference::pipeline::Model;
 //! use mnemotest::{PipelineCapability, Suite, Verdict};
 //!
 //! let cell = "policy::summary::trust";
 //! assert_eq!(Suite::pipeline::<Model>(PipelineCapability::ALL).measure(cell).verdict, Verdict::Held);
-//! let twin = Suite::pipeline::<Model<flawed::SummaryGainsTrust>>(PipelineCapability::ALL);
-//! assert_eq!(twin.measure(cell).verdict, Verdict::Violated);
 //! ```
 
 mod consume;
@@ -20,6 +18,7 @@ mod write;
 use std::marker::PhantomData;
 
 use engine::Engine;
+#[doc(hidden)]
 pub use variant::{Flaw, Sound, Variant, flawed};
 
 use crate::policy::{
@@ -28,6 +27,8 @@ use crate::policy::{
 use crate::{Pipeline, Result, Sandbox};
 
 /// The model pipeline. It has every [capability](crate::PipelineCapability).
+///
+/// Write it as `Model`: the type parameter is no part of the public API.
 pub struct Model<V: Variant = Sound>(Engine, PhantomData<V>);
 
 impl<V: Variant> Pipeline for Model<V> {
