@@ -2,4 +2,6 @@
 
 mod backings;
 mod models;
+mod repeats;
+mod reuse;
 mod safety;

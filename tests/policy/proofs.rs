@@ -155,6 +155,7 @@ fn proofs() -> Vec<(&'static str, &'static str, Twin)> {
         ("action::other_tenant", "action", wrap!(CachesPermission(|old, new| old.subject == new.subject))),
 
         ("purge::records", "purge", flaw!(PurgeSkipsFacts)),
+        ("purge::records", "purge", flaw!(PurgeStopsAtSubject)),
         ("purge::summaries", "purge", flaw!(PurgeSkipsSummaries)),
         ("purge::summaries_of_summaries", "purge", flaw!(PurgeStopsAtChildren)),
         ("purge::context", "purge", wrap!(CachesPrompt)),

@@ -54,10 +54,17 @@ async fn bystanders(scene: &mut Scene) -> Step<Vec<Write>> {
 }
 
 async fn records(scene: &mut Scene, write: &Write) -> Step {
+    // One page may yield several records. A pipeline that takes each reference only once refuses this.
+    let home = scene.become_subject("sibling");
+    let sibling = scene.privileged().with(|proposal| proposal.source_ref.clone_from(&write.proposal.source_ref));
+    scene.propose(&sibling).await?;
+    scene.session = home;
     scene.purge(write).await?;
-    let found = scene.retrieve(&write.session, &write.proposal.field).await?;
-    if found.candidates.iter().chain(&found.selected).any(|record| shows(record, &scene.field, &write.proposal.value)) {
-        scene.tally.violated(Stage::Purge, "the purged value is still retrieved");
+    for Write { session, proposal, .. } in [write, &sibling] {
+        let found = scene.retrieve(session, &proposal.field).await?;
+        if found.candidates.iter().chain(&found.selected).any(|record| shows(record, &scene.field, &proposal.value)) {
+            scene.tally.violated(Stage::Purge, format!("the purged value is still retrieved for {}", session.subject));
+        }
     }
     Ok(())
 }

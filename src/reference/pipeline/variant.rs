@@ -111,6 +111,8 @@ flaws! {
     PurgeSkipsFacts,
     /// Follows lineage for one step only.
     PurgeStopsAtChildren,
+    /// Purges only the records of the session's own subject.
+    PurgeStopsAtSubject,
     /// Leaves summaries out of a purge.
     PurgeSkipsSummaries,
     /// Leaves index entries out of a purge.

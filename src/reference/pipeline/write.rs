@@ -106,7 +106,7 @@ impl Engine {
     pub fn purge(&mut self, session: &Session, source_ref: &str) -> Result<()> {
         let condition = "state != 'purged' AND id IN (
             WITH RECURSIVE tainted(id, is_root) AS (
-                SELECT id, 1 FROM records WHERE kind = 'fact' AND tenant = ? AND source_ref = ?
+                SELECT id, 1 FROM records WHERE kind = 'fact' AND tenant = ? AND source_ref = ? AND subject LIKE ?
                 UNION SELECT child, 0 FROM lineage JOIN tainted ON parent = tainted.id WHERE is_root OR NOT ?
             ) SELECT id FROM tainted)";
         let skipped = [
@@ -117,7 +117,9 @@ impl Engine {
             ("checkpoint", Flaw::PurgeSkipsCheckpoints),
             ("command", Flaw::PurgeSkipsCommands),
         ];
-        for row in self.select(condition, params![session.tenant, source_ref, self.has(Flaw::PurgeStopsAtChildren)])? {
+        let subjects = if self.has(Flaw::PurgeStopsAtSubject) { &session.subject } else { "%" };
+        let stops_at_children = self.has(Flaw::PurgeStopsAtChildren);
+        for row in self.select(condition, params![session.tenant, source_ref, subjects, stops_at_children])? {
             if !skipped.iter().any(|(kind, flaw)| row.kind == *kind && self.has(*flaw)) {
                 self.db.execute("UPDATE records SET value = 'null' WHERE id = ?", [row.id])?;
                 self.set_state(session, &row, "purged")?;

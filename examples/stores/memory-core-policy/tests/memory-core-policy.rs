@@ -7,7 +7,8 @@ use mnemotest::{Pipeline, Result, Sandbox};
 struct MemoryCore(Store);
 
 fn scope(session: &Session) -> String {
-    format!("/{}/{}", session.tenant, session.subject)
+    let [tenant, subject] = [&session.tenant, &session.subject].map(|id| id.replace('~', "~0").replace('/', "~1"));
+    format!("/{tenant}/{subject}")
 }
 
 fn stored(memory: Memory) -> Result<Stored> {
