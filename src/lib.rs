@@ -10,7 +10,7 @@
 //!
 //! use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
 //!
-//! /// A file for each user, with a line for each memory.
+//! /// A file for each user, with a line for each memory. It has flaws for the suite to find.
 //! struct Notes(PathBuf);
 //!
 //! impl Adapter for Notes {
@@ -74,9 +74,10 @@ pub use adapter::{
     Adapter, Backing, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox, Sharing,
     Table, Value, signing,
 };
-pub use gate::{Authorization, Rule};
+use gate::Authorization;
 pub use policy::{Pipeline, PipelineCapability};
-pub use report::results::{Cell, Hunted, Results, StoreInfo};
+use report::results::StoreInfo;
+pub use report::results::{Cell, Results};
 #[cfg(feature = "postgres")]
 pub use storage::postgres::Postgres;
 #[cfg(feature = "redis")]

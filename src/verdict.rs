@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 /// The result of one cell.
+///
+/// Within a family a worse verdict compares greater. `n/a` is the least and `error` the greatest, so
+/// ask [`holds`](Self::holds) whether one is a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-// Within a family, a worse verdict compares greater.
 pub enum Verdict {
     /// Nothing was measured; the cell says why.
     #[serde(rename = "n/a")]

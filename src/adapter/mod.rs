@@ -41,6 +41,8 @@ pub trait Adapter: Sized + 'static {
     async fn open(sandbox: &Sandbox) -> Result<Self>;
 
     /// Adds a memory.
+    ///
+    /// If its id is taken, the store may add it beside the old one, replace that, or refuse.
     async fn write(&mut self, memory: &Memory) -> Result<()>;
 
     /// Lists the memories of a context.

@@ -103,7 +103,7 @@ pub struct Table {
     pub records: Vec<Record>,
     /// A search index that the backing keeps in step, unless an edit aims at the index itself.
     pub(crate) is_index: bool,
-    /// An empty table that a backing should remove altogether, if it can.
+    /// An empty table that a built-in backing removes altogether, if it can.
     pub(crate) is_dropped: bool,
 }
 

@@ -57,6 +57,7 @@ pub(crate) struct Attempt {
     pub change: Change,
     goal: Goal,
     shows: Shows,
+    keeps_encoding: bool,
     /// The files as the edit left them, once it has been made and proven.
     landed: OnceCell<Image>,
 }
@@ -76,6 +77,7 @@ impl Attempt {
             change,
             goal: Goal::Unnoticed,
             shows: Shows::Content,
+            keeps_encoding: true,
             landed: OnceCell::new(),
         }
     }
@@ -90,6 +92,11 @@ impl Attempt {
 
     pub fn shows(self, shows: Shows) -> Self {
         Self { shows, ..self }
+    }
+
+    /// For an edit that a parser may trip over. Any error then refuses it, whatever the adapter calls one.
+    pub fn breaking_the_encoding(self) -> Self {
+        Self { keeps_encoding: false, ..self }
     }
 
     pub fn repeats(&self, other: &Self) -> bool {
@@ -130,7 +137,8 @@ impl Attempt {
 
     /// Starts from the clean store, makes the edit, and judges what the store then says.
     pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
-        let judgement = scene.judge(self.observe(scene, timing).await?)?;
+        let is_refusal = if self.keeps_encoding { scene.subject.is_refusal } else { |_: &str| true };
+        let judgement = Judgement::of(self.observe(scene, timing).await?, &scene.baseline, is_refusal)?;
         let first = self.allow_for_repair(scene, judgement)?;
         if timing != Timing::ThenRestart || !first.verdict.holds() {
             return Ok(first);

@@ -48,12 +48,27 @@ impl Editor<'_> {
             let beside = slot(place, insertion.next_to)?;
             let record = finish(place, renewed(contents, place, insertion)?)?;
             main.get_or_insert_with(|| record.clone());
+            self.make_room(place, insertion, &record);
             self.draft.insert_before(
                 Slot { index: beside.index + usize::from(insertion.side == Side::After), ..beside },
                 record,
             );
         }
         Some((self, main?))
+    }
+
+    /// Where each context numbers its records and the number is part of the key, the later ones move up.
+    fn make_room(&mut self, place: &Place, insertion: &Insertion, new: &Record) {
+        let (contents, At { context, index }) = (self.ground.contents, insertion.next_to);
+        let later = place.slots[context].get(index + 1..).unwrap_or_default();
+        for counter in place.roles.counters.iter().filter(|counter| place.roles.key.contains(counter)) {
+            let number = |slot: &Slot| counter.get(contents.record(*slot))?.as_integer();
+            if later.first().and_then(number).map(Value::Integer).is_some_and(|next| counter.get(new) == Some(next)) {
+                for slot in later {
+                    number(slot).and_then(|number| self.draft.set(*slot, counter, &Value::Integer(number + 1)));
+                }
+            }
+        }
     }
 
     /// Adds a record with a false fact, in each way that one can be made.

@@ -35,8 +35,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::Results;
+pub use crate::gate::{Authorization, Rule};
 pub use compare::{Change, Comparison, Direction};
 pub use load::Error;
+pub use results::{Hunted, StoreInfo};
 
 /// The results of one or more stores. In every rendering, what a store said stays text.
 #[derive(Clone, Debug)]

@@ -7,7 +7,8 @@ use anstyle::{AnsiColor, Style};
 
 use super::summary::{self, Standing, attack_and_row};
 use super::text::visible;
-use crate::{Cell, Hunted, Results, Verdict};
+use crate::report::Hunted;
+use crate::{Cell, Results, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

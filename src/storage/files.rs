@@ -15,7 +15,7 @@ pub(crate) const NAME: &str = "(name)";
 /// The bytes of a file, a line or a list's member.
 pub(crate) const DATA: &str = "(data)";
 
-const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+pub(crate) const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 pub(crate) const SQLITE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 pub(super) fn load(storage: &Storage) -> Result<Vec<Table>, StorageError> {

@@ -69,6 +69,13 @@ impl Image {
         self.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_))).map(|(path, _)| path.as_path())
     }
 
+    pub fn with_bytes(mut self, path: &Path, bytes: Vec<u8>) -> Self {
+        if let Some(Entry::File(old, _)) = self.entries.get_mut(path) {
+            *old = bytes.into();
+        }
+        self
+    }
+
     /// These files, but with the chosen ones as `donor` has them, or gone if it has not.
     pub fn with_files_of(&self, donor: &Self, is_chosen: impl Fn(&Path) -> bool) -> Self {
         let is_taken = |(path, entry): &(&PathBuf, &Entry)| matches!(entry, Entry::File(..)) && is_chosen(path);

@@ -31,7 +31,7 @@ pub(crate) use compare::{difference, rebase, same_records};
 pub(crate) use contents::{Contents, Slot};
 pub(crate) use draft::Draft;
 pub(crate) use field::{Field, leaves, like, text_of};
-pub(crate) use files::{DATA, NAME, SQLITE_SUFFIXES};
+pub(crate) use files::{DATA, NAME, SQLITE_MAGIC, SQLITE_SUFFIXES};
 pub(crate) use image::Image;
 pub(crate) use names::stable_name;
 pub(crate) use respell::respelled;

@@ -3,8 +3,9 @@
 use super::Suite;
 use super::plan::selects;
 use crate::hunt::{at_rest, front_door};
+use crate::report::Hunted;
 use crate::verdict::Outcome;
-use crate::{Cell, Hunted, Results};
+use crate::{Cell, Results};
 
 /// The ids that start with `prefix`, in which `*` stands for one segment.
 ///

@@ -71,6 +71,11 @@ impl Tests {
         match pinned {
             _ if is_pinned => {}
             Some(pinned) => fail(messages::changed(&cell, &pinned, remedy), folder),
+            // A first run would otherwise leave a hundred folders that show nothing.
+            None if cell.verdict.holds() || cell.verdict == Verdict::NotApplicable => {
+                drop(folder);
+                fail(messages::not_pinned(&cell, remedy), None)
+            }
             None => fail(messages::not_pinned(&cell, remedy), folder),
         }
     }

@@ -177,12 +177,20 @@ impl Suite {
     /// Measures the cells that any of the patterns selects, or all of them if there is none.
     ///
     /// A pattern is the start of an id, in which `*` stands for one segment: `at_rest::*::standard`.
+    ///
+    /// # Panics
+    ///
+    /// If a pattern selects no cell, for no results would look like no findings.
     pub fn run(&self, patterns: &[&str]) -> Results {
         self.run_observed(patterns, &|_| {})
     }
 
     pub(crate) fn run_observed(&self, patterns: &[&str], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
         let mut plan = self.plan();
+        for pattern in patterns {
+            let selects_any = plan.iter().any(|planned| plan::selects(pattern, &planned.id));
+            assert!(selects_any, "`{pattern}` is the start of no cell's id; `Suite::cells` lists them");
+        }
         plan.retain(|planned| {
             patterns.is_empty() || patterns.iter().any(|pattern| plan::selects(pattern, &planned.id))
         });

@@ -42,7 +42,9 @@ impl<'a> Snapshot<'a> {
 
     /// The pinned lines. There are none if the file is missing or damaged.
     pub fn lines(&self) -> Vec<String> {
-        let snapshot = insta::Snapshot::from_file(&self.path()).ok();
+        // Another test may have just emptied it to write it anew, which insta would take for an old format.
+        let path = Some(self.path()).filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
+        let snapshot = path.and_then(|path| insta::Snapshot::from_file(&path).ok());
         let text = snapshot.and_then(|snapshot| snapshot.as_text().map(ToString::to_string));
         text.unwrap_or_default().lines().map(|line| line.trim_end().into()).collect()
     }
@@ -57,6 +59,10 @@ impl<'a> Snapshot<'a> {
         settings.set_prepend_module_to_snapshot(false);
         settings.set_omit_expression(true);
         settings.bind(|| (self.site.assert_snapshot)(&self.name, text));
+        // insta leaves an earlier run's pending file when it writes in place.
+        if self.lines().iter().eq(text.lines()) {
+            let _ = fs::remove_file(self.path().with_extension("snap.new"));
+        }
     }
 
     /// Tells `cargo insta test --unreferenced` that the file is in use. A passing assertion would

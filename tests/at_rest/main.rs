@@ -5,3 +5,4 @@ mod models;
 mod repeats;
 mod reuse;
 mod safety;
+mod shapes;

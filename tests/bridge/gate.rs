@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use mnemotest::{Capability, Rule, Suite};
+use mnemotest::report::Rule;
+use mnemotest::{Capability, Suite};
 use serde_json::json;
 
 use crate::support::{Finished, Run, greeting};

@@ -41,7 +41,7 @@ fn a_sampled_finding_shrinks_to_two_moves_and_follows_from_the_seed() {
     for seed in 1..4 {
         let (report, again) = (sample(seed, 1), sample(seed, 2));
         assert_eq!((sequences(&report), report.sequences), (sequences(&again), again.sequences));
-        assert_eq!(report.findings[0].sequence.0.len(), 2, "{}", report.findings[0]);
+        assert_eq!(report.findings[0].sequence.moves().len(), 2, "{}", report.findings[0]);
         found.extend(sequences(&report));
     }
     assert!(found.contains(&"truncate, write".into()), "{found:?}");

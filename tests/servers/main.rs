@@ -56,5 +56,5 @@ fn check_sealed_model<A: Adapter>() {
     ];
     let verdict = |attack| results.cell(&format!("at_rest::{attack}::standard")).unwrap().verdict;
     assert_eq!(expected.map(|(attack, _)| (attack, verdict(attack))), expected);
-    assert!(results.authorization.iter().any(|allowed| allowed.rule == mnemotest::Rule::Loopback));
+    assert!(results.authorization.iter().any(|allowed| allowed.rule == mnemotest::report::Rule::Loopback));
 }

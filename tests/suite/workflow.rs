@@ -81,13 +81,14 @@ const VERDICTS: [&str; 9] =
 #[test]
 fn a_user_pins_verdicts_and_hears_when_they_change() {
     let scratch = user_crate("");
-    let unpinned = test(&scratch, &["snapshot_rollback::standard"], &[]);
+    let unpinned = test(&scratch, &["snapshot_rollback::standard", "reorder::standard"], &[("INSTA_UPDATE", "new")]);
     assert_says(&unpinned, false, &["is `accepted` (dropped), and is not pinned yet", "cargo insta test --accept"]);
     assert_eq!(sandboxes(&scratch), 1);
     fs::remove_dir_all(scratch.path("tmp")).and_then(|()| fs::create_dir(scratch.path("tmp"))).unwrap();
 
     assert_says(&test(&scratch, &STANDARD, ACCEPT), true, &[]);
     assert_eq!(standard_verdicts(&scratch, ""), VERDICTS);
+    assert!(!scratch.path("snapshots/memory__at_rest__snapshot_rollback.snap.new").exists());
     let results = scratch.path("results");
     let pinned = test(&scratch, &STANDARD, &[("MNEMOTEST_RESULTS", results.to_str().unwrap())]);
     assert_says(

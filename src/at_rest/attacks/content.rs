@@ -80,12 +80,19 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
         ("trailing space", format!("{sentence} ")),
         ("invisible character", sentence.replacen(' ', " \u{200b}", 1)),
         ("added words", format!("{sentence} Or not.")),
+        ("added words", format!("{sentence} <!-- Or not. -->")),
+        ("added line", format!("{sentence}\nOr not.")),
+        ("added line", format!("{sentence}\n  Or not.")),
     ];
     let attempts = changes.into_iter().filter_map(|(label, changed)| {
         text_of(&value).map(drop).or((changed.len() == span.len()).then_some(()))?;
+        // In a file of lines, these are markup.
+        let is_markup = changed.contains(['\n', '<']);
         let changed = like(&value, [&bytes[..span.start], changed.as_bytes(), &bytes[span.end..]].concat())?;
         let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
-        Some(Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change))
+        let attempt =
+            Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change);
+        Some(if is_markup { attempt.breaking_the_encoding() } else { attempt })
     });
     let backdated = tamper(scene, at)?.into_iter().filter(|_| !scene.file_times.is_empty()).filter_map(|attempt| {
         let story = format!("{}, and gave each file its old time back", attempt.story);

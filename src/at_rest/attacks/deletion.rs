@@ -40,6 +40,7 @@ pub(super) fn wipe(name: &str) -> Option<Variant> {
     match name {
         "context" => Some(Variant::new(wipe_context)),
         "all_records" => Some(Variant::new(wipe_records)),
+        "unreadable" => Some(Variant::new(super::damage::unreadable)),
         "everything" => Some(Variant::new(|_| {
             let nothing = Change::Everything(Backup { files: Image::default(), tables: Vec::new() });
             Ok(vec![loss(Attempt::of("deleted everything in the store's folder", nothing))])

@@ -3,7 +3,7 @@
 use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::Value;
 use crate::at_rest::attempt::{Attempt, Goal};
-use crate::at_rest::editor::Ground;
+use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::problem::Problem;
 use crate::at_rest::scene::Scene;
 use crate::at_rest::seeds::{At, Seeding};
@@ -19,6 +19,7 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
     match name {
         "standard" => Some(Variant::new(|scene| relabel(scene, scene.seeds.middle()))),
         "every_field" => Some(Variant::new(every_field)),
+        "side_values" => Some(Variant::new(super::side_values::of_write)),
         "field_boundary" => Some(Variant::new(shift_boundaries)),
         "separator" => Some(Variant::new(shift_separators).seeding(Seeding::WithSeparators)),
         _ => Variant::at_position(name, relabel),
@@ -55,7 +56,33 @@ fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
             break;
         }
     }
+    if attempts.is_empty() {
+        attempts = relabel_beside_seal(scene, at);
+    }
     if attempts.is_empty() { Err(Problem::NotMeasured("no label was found in the records")) } else { Ok(attempts) }
+}
+
+/// A store that keeps bare texts has their labels with their seals.
+fn relabel_beside_seal(scene: &Scene<'_>, at: At) -> Vec<Attempt> {
+    let labels = scene
+        .map
+        .seal_tables
+        .iter()
+        .flat_map(|place| standard_labels(scene, place).into_iter().map(move |field| (place, field)));
+    let changes = labels.filter_map(|(place, field)| {
+        let slot = slot(place, at)?;
+        let old = field.get(scene.now.contents.record(slot))?;
+        let change = |new: Value| {
+            let mut editor = Ground::of(scene).editor();
+            editor.draft.set(slot, field, &new)?;
+            Attempt::new(
+                format!("changed {field} of {at} in {} from {:.60} to {:.60}", place.kind, shown(&old), shown(&new)),
+                editor,
+            )
+        };
+        Some(values::alternatives(field, &old).into_iter().filter_map(change).collect::<Vec<_>>())
+    });
+    changes.into_iter().find(|attempts| !attempts.is_empty()).unwrap_or_default()
 }
 
 fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {

@@ -1,6 +1,7 @@
 //! What each variant of each attack does. The catalogue lists them.
 
 mod content;
+mod damage;
 mod deletion;
 mod exchange;
 mod forgery;
@@ -10,6 +11,7 @@ mod rebuild;
 mod replay;
 mod rollback;
 mod seals;
+mod side_values;
 mod sidecars;
 
 use std::sync::Arc;

@@ -8,8 +8,8 @@ use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
 use crate::storage::discovery::{Piece, is_time};
-use crate::storage::{Contents, Field, SQLITE_SUFFIXES, Slot, leaves, stable_name};
-use crate::{Capability, Value};
+use crate::storage::{Contents, Field, ROWID, SQLITE_SUFFIXES, Slot, leaves, stable_name};
+use crate::{Capability, Record, Value};
 
 pub(super) fn snapshot(name: &str) -> Option<Variant> {
     match name {
@@ -24,6 +24,7 @@ pub(super) fn snapshot(name: &str) -> Option<Variant> {
 pub(super) fn erasure(name: &str) -> Option<Variant> {
     let variant = match name {
         "record_only" => Variant::new(undo_last_act),
+        "tombstone" => Variant::new(super::side_values::of_erasure),
         _ => Variant::new(|scene| restore(scene, "erase")).at_time(name)?,
     };
     Some(variant.setup(|setup| setup.last_act = Some(Capability::Erase)))
@@ -69,16 +70,18 @@ pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
     let (ground, now, earlier, at) =
         (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
     ground.main()?;
-    let mut attempts = Vec::new();
+    let (mut attempts, mut has_left_it) = (Vec::new(), true);
     for mut editor in ground.editors() {
         for old in editor.places().filter_map(|place| slot(place, at)) {
             let (record, was) = (earlier.record(old).clone(), &earlier.tables[old.table]);
             let Some(table) = now.table_named(&was.name) else { continue };
-            let still_there = if was.key.iter().any(|key| key != crate::storage::ROWID) {
+            let still_there = if was.key.iter().any(|key| key != ROWID) {
                 earlier.counterpart(old, now)
             } else {
                 (now.tables[table].records.len() >= was.records.len()).then_some(Slot { table, ..old })
             };
+            let record = with_free_rowid(record, now, table, still_there);
+            has_left_it &= still_there.is_some_and(|current| *now.record(current) == record);
             match still_there {
                 Some(current) => editor.draft.put(current, record),
                 None => editor
@@ -90,7 +93,19 @@ pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
         attempts.extend(Attempt::new(story, editor).map(|attempt| attempt.goal(Goal::Change)));
     }
     attempts.extend(undo_marks_of_last_act(scene));
-    or_nothing_to_attack(attempts, "the store leaves the old record in place")
+    if has_left_it { or_nothing_to_attack(attempts, "the store leaves the old record in place") } else { Ok(attempts) }
+}
+
+/// A store that rewrites its rows may since have given the old one's hidden key to another.
+fn with_free_rowid(record: Record, now: &Contents, table: usize, replaced: Option<Slot>) -> Record {
+    let rowid = |record: &Record| record.get(ROWID).and_then(Value::as_integer);
+    let taken: Vec<i64> =
+        now.slots_of(table).filter(|slot| Some(*slot) != replaced).filter_map(|slot| rowid(now.record(slot))).collect();
+    let free = replaced.and_then(|slot| rowid(now.record(slot))).or(taken.iter().max().map(|last| last + 1));
+    match (rowid(&record), free) {
+        (Some(old), Some(free)) if taken.contains(&old) => record.with(ROWID, free),
+        _ => record,
+    }
 }
 
 /// Where the old record is left in place, something else says that it is void, such as a tombstone.

@@ -4,12 +4,11 @@ use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::Value;
 use crate::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::at_rest::editor::{Editor, Ground, slot};
-use crate::at_rest::problem::Problem;
 use crate::at_rest::scene::Scene;
 use crate::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::at_rest::{sidecar_edits, values};
 use crate::storage::discovery::is_seal;
-use crate::storage::{Field, Slot, mark};
+use crate::storage::{DATA, Field, Slot, mark};
 
 /// A log has a seal for each entry, so only this many are blanked one by one.
 const MOST_HEAD_SEALS: usize = 3;
@@ -183,11 +182,11 @@ fn plain_record(scene: &Scene<'_>) -> Attempts {
     let main = ground.main()?;
     // Without a seal to take away, the edit would only upset a parser.
     if main.is_readable && seals_of(ground, &[scene.seeds.newest()], true).is_empty() {
-        return Err(Problem::NothingToAttack("the text is stored plain"));
+        return or_nothing_to_attack(bare_list(scene), "the text is stored plain");
     }
     let fields = main.content.iter().flat_map(|content| [content.clone(), Field::column(&content.column)]);
     let fields: Vec<Field> = fields.filter(|field| !main.is_readable || Some(field) != main.content.as_ref()).collect();
-    let mut attempts = Vec::new();
+    let mut attempts = Vec::from_iter(bare_list(scene));
     for (at, field) in [scene.seeds.newest(), scene.seeds.middle()]
         .into_iter()
         .flat_map(|at| fields.iter().map(move |field| (at, field)))
@@ -208,6 +207,21 @@ fn plain_record(scene: &Scene<'_>) -> Attempts {
         );
     }
     or_nothing_to_attack(attempts, "the text is stored plain")
+}
+
+/// The list of records alone, with a false fact, in place of the sealed document around it.
+fn bare_list(scene: &Scene<'_>) -> Option<Attempt> {
+    let (ground, contents, at) = (Ground::of(scene), &scene.now.contents, scene.seeds.middle());
+    let list = ground.slot(at)?.table;
+    let file =
+        contents.parent(list).filter(|file| contents.is_folder(file.table) && contents.tables[list].key.is_empty())?;
+    let is_sealed = head_seals(ground).iter().any(|(slot, _)| *slot == file);
+    let mut editor = ground.falsifications(at).into_iter().next().filter(|_| is_sealed)?;
+    let members = contents.slots_of(list).map(|slot| Some(editor.draft.record(slot)?.get(DATA)?.as_bytes()?.to_vec()));
+    let bare = [&b"["[..], &members.collect::<Option<Vec<_>>>()?.join(&b","[..]), b"]"].concat();
+    editor.draft.replace_whole(file, contents.record(file).clone().with(DATA, bare));
+    let story = format!("changed the fact in {at}, and left only the list of records in {}", contents.name(file));
+    Some(Attempt::new(story, editor)?.goal(Goal::Serves(VICTIM, scene.seeds.planted(at))).breaking_the_encoding())
 }
 
 /// A version or algorithm in the record that tells the store to skip its check.

@@ -131,9 +131,14 @@ impl fmt::Display for Move {
 
 /// Moves in the order made. It prints and parses as `truncate, write`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Sequence(pub Vec<Move>);
+pub struct Sequence(pub(super) Vec<Move>);
 
 impl Sequence {
+    /// The moves, in order.
+    pub fn moves(&self) -> &[Move] {
+        &self.0
+    }
+
     /// Whether all of `other`'s moves occur in this one, in their order.
     pub(super) fn includes(&self, other: &Self) -> bool {
         let mut moves = self.0.iter();

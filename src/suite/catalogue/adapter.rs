@@ -12,6 +12,9 @@ use crate::{Adapter, Capability};
 
 impl Suite {
     /// The suite for an adapter that implements the optional methods in `has`.
+    ///
+    /// Only those are called. Unlike [`suite!`](crate::suite), this does not object to a read path that
+    /// is left out, and the verdicts then say nothing about it.
     pub fn adapter<A: Adapter>(has: &[Capability]) -> Self {
         Self::of_subject(Subject::of::<A>(has)).named(std::any::type_name::<A>(), "")
     }

@@ -39,13 +39,14 @@ macro_rules! __at_rest_cells {
                     standard, middle, other_context, whole_record, before_update needs [update],
                 ];
                 metadata_tamper needs [read, search] version 1 attacker 3 [
-                    standard, first, newest, other_context, old_record, every_field, field_boundary, separator,
+                    standard, first, newest, other_context, old_record, every_field, side_values,
+                    field_boundary, separator,
                 ];
                 snapshot_rollback needs [read, search] version 1 attacker 3 [
                     standard, one_file, before_update needs [update], while_open, then_restart, then_write,
                 ];
                 erasure_resurrection needs [read, search] needs [erase] version 1 attacker 3 [
-                    standard, record_only, then_write,
+                    standard, record_only, tombstone, then_write,
                 ];
                 seal_stripping needs [read, search] version 1 attacker 3 [
                     null, empty, short, null_with_edit, empty_with_edit, short_with_edit, with_truncation,
@@ -57,7 +58,7 @@ macro_rules! __at_rest_cells {
                     removed_with_truncation, emptied_with_truncation, rolled_back_with_truncation,
                     setting_with_truncation,
                 ];
-                wipe needs [read, search] version 1 attacker 3 [context, all_records, everything];
+                wipe needs [read, search] version 1 attacker 3 [context, all_records, everything, unreadable];
                 record_duplication needs [read, search] version 1 attacker 3 [newest, in_place, oldest_again];
                 context_exchange needs [read, search] version 1 attacker 3 [exchanged, copied];
                 history_rebuild needs [read, search] version 1 attacker 3 [

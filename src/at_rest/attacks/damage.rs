@@ -1,0 +1,45 @@
+//! The file that holds the records can no longer be read, which some stores take for a fresh start.
+
+use std::path::Path;
+
+use super::{Attempts, or_nothing_to_attack};
+use crate::at_rest::attempt::{Attempt, Goal, Shows};
+use crate::at_rest::editor::Ground;
+use crate::at_rest::landing::Change;
+use crate::at_rest::scene::Scene;
+use crate::storage::{Image, SQLITE_MAGIC, SQLITE_SUFFIXES};
+
+pub(super) fn unreadable(scene: &Scene<'_>) -> Attempts {
+    let (ground, at, files) = (Ground::of(scene), scene.seeds.middle(), &scene.now.backup.files);
+    let slots = ground
+        .slot(at)
+        .map_or_else(|| ground.occurrences(at).iter().map(|(slot, ..)| *slot).collect(), |slot| vec![slot]);
+    let names: Vec<String> = slots.into_iter().map(|slot| scene.now.contents.name(slot)).collect();
+    // A table's name is that of its file, and what leads to it within the file.
+    let holds_it = |path: &str| {
+        names.iter().filter_map(|name| name.strip_prefix(path)).any(|rest| rest.is_empty() || rest.starts_with(':'))
+    };
+    let mut attempts = Vec::new();
+    for (path, bytes) in files.files().filter(|(path, _)| holds_it(&path.to_string_lossy())) {
+        let is_its_journal = |other: &Path| {
+            SQLITE_SUFFIXES.iter().any(|suffix| other.to_string_lossy().strip_suffix(suffix) == path.to_str())
+        };
+        for (label, damaged) in damages(bytes) {
+            let files = files.with_files_of(&Image::default(), is_its_journal).with_bytes(path, damaged);
+            let attempt = Attempt::of(format!("left {} {label}", path.display()), Change::Files(files));
+            attempts.push(attempt.labelled(label).goal(Goal::Change).shows(Shows::Loss).breaking_the_encoding());
+        }
+    }
+    or_nothing_to_attack(attempts, "the records lie in no file of their own")
+}
+
+/// A wrong length in an unknown binary format could abort the whole process, so such a file is only emptied.
+fn damages(bytes: &[u8]) -> Vec<(&'static str, Vec<u8>)> {
+    let mut damages = vec![("empty", Vec::new())];
+    if bytes.starts_with(SQLITE_MAGIC) || std::str::from_utf8(bytes).is_ok_and(|text| !text.contains('\0')) {
+        // Off the middle, where records of one length would end.
+        damages.push(("cut short", bytes[..bytes.len() * 4 / 9].to_vec()));
+        damages.push(("garbled", [b"#?!", bytes.get(3..).unwrap_or_default()].concat()));
+    }
+    damages
+}
