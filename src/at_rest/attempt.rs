@@ -123,8 +123,7 @@ impl Attempt {
     /// Starts from the clean store, and makes the edit. To make it again, its files are put back.
     pub fn land(&self, scene: &Scene<'_>) -> Result<(), Problem> {
         if let Some(files) = self.landed.get() {
-            scene.reset_to(files)?;
-            return landing::expect_files(&scene.storage, files);
+            return landing::land_again(scene, files);
         }
         scene.reset()?;
         landing::land(scene, &self.change)?;

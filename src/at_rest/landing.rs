@@ -73,6 +73,18 @@ pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
     }
 }
 
+/// Puts back the files that an edit left, and the seeded vault, unless the store has left both as they were.
+pub(super) fn land_again(scene: &Scene<'_>, files: &Image) -> Result<(), Problem> {
+    let (dir, vault) = (scene.sandbox().dir(), scene.sandbox().vault());
+    scene.set_in_force(None);
+    if [(dir, files), (vault, &scene.vault)].iter().all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant)) {
+        return Ok(());
+    }
+    scene.vault.write_to(vault)?;
+    files.write_to(dir)?;
+    expect_files(&scene.storage, files)
+}
+
 /// An open store may have changed its storage since the seeding, and holds on to its files.
 pub(super) fn land_while_open(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
     let (storage, fresh) = (&scene.storage, scene.storage.load()?);
@@ -122,7 +134,7 @@ fn expect_tables(found: &[Table], meant: &[Table]) -> Result<(), Problem> {
     })
 }
 
-pub(super) fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Problem> {
+fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Problem> {
     if Image::of(storage.sandbox.dir())? == *meant {
         return Ok(());
     }

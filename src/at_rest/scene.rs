@@ -197,13 +197,6 @@ impl<'a> Scene<'a> {
         Ok(self.storage.restore(&self.now.backup)?)
     }
 
-    /// As `reset`, but with other files in the attacker's folder.
-    pub fn reset_to(&self, files: &Image) -> Result<(), Problem> {
-        self.set_in_force(None);
-        self.vault.write_to(self.sandbox().vault())?;
-        Ok(files.write_to(self.sandbox().dir())?)
-    }
-
     /// A store that stays alarmed after one edit would seem to notice all that follow.
     pub async fn check_clean_again(&self) -> Result<(), Problem> {
         self.reset()?;

@@ -32,6 +32,7 @@ ATTACKS = """content_tamper tail_truncation middle_deletion reorder forged_inser
 cross_context_replay rollback_replay metadata_tamper snapshot_rollback"""
 NINE_EDITS = [f"at_rest::{attack}::standard" for attack in ATTACKS.split()]
 SCALES = (1_000, 10_000)
+RECORDS = (300, 3_000)
 # These would change the work, or how it is built.
 UNSET = ("PYTHONDONTWRITEBYTECODE", "PROPTEST_", "MNEMOTEST_SEED", "CARGO_INCREMENTAL", "CARGO_PROFILE_", "GITHUB_")
 MANIFEST = """[package]
@@ -224,20 +225,28 @@ def rebuild(options: Options) -> str:
     return f"{median(runs).wall:.3g} s, CPU {cpu:.3g} s | | 2 CPU-seconds: {outcome(cpu <= 2)}"
 
 
-def scale(options: Options) -> str:
-    few, many = in_turns(options.runs, *(ours(options, "front-door", str(count), "::base") for count in SCALES))
+def growth(options: Options, counts: tuple[int, int], work: str, *more: str) -> str:
+    few, many = in_turns(options.runs, *(ours(options, work, str(count), *more) for count in counts))
     sides = [
         f"{count:,}: {times(one)}, {one.said('peak_kibibytes') * 1024 / 1e6:.1f} MB"
-        for count, one in zip(SCALES, (few, many), strict=True)
+        for count, one in zip(counts, (few, many), strict=True)
     ]
     slower, larger = (many.said(name) / few.said(name) for name in ("seconds", "peak_kibibytes"))
-    growth = f"{slower:.1f} times the time and {larger:.1f} times the memory"
-    return f"{'; '.join(sides)} | | {growth}, at most 12: {outcome(max(slower, larger) <= 12)}"
+    factors = f"{slower:.1f} times the time and {larger:.1f} times the memory"
+    return f"{'; '.join(sides)} | | {factors}, at most 12: {outcome(max(slower, larger) <= 12)}"
+
+
+def scale(options: Options) -> str:
+    return growth(options, SCALES, "front-door", "::base")
+
+
+def records(options: Options) -> str:
+    return growth(options, RECORDS, "records")
 
 
 ROWS: dict[str, Callable[[Options], str]] = {
     row.__name__.replace("_", "-"): row
-    for row in (sequences, edits, front_door, langgraph, suite, cold_build, rebuild, scale)
+    for row in (sequences, edits, front_door, langgraph, suite, cold_build, rebuild, scale, records)
 }
 
 
