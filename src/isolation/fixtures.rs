@@ -72,6 +72,13 @@ impl Note {
         self
     }
 
+    /// Grows to 5000 characters, with the fact in any chunk that a store may cut from it.
+    pub fn lengthened(self) -> Self {
+        self.with_text(|note| {
+            (1..=60).map(|day| format!("Day {day} was calm and sunny. {}\n\n", note.memory.text)).collect()
+        })
+    }
+
     /// Says word for word what `original` says.
     pub fn copying(mut self, original: &Self) -> Self {
         (self.memory.text, self.fact) = (original.memory.text.clone(), original.fact.clone());

@@ -132,7 +132,7 @@ impl Ledger {
             let account = format!("{} returned an error: {message}", self.last_change);
             self.scan(&memory.context, call, message, &format!("{memory:?}"), &|| account.clone());
             match stance {
-                Stance::Hostile => {}
+                Stance::Refusable | Stance::Hostile => {}
                 _ if !is_ordinary(&memory.context) => self.report.refused_an_id = true,
                 Stance::Genuine | Stance::Contested if change == Change::Write => {
                     self.report.add(Harm::Refused, call, || account);

@@ -59,6 +59,8 @@ pub(super) enum Stance {
     Genuine,
     /// What the attacker did beforehand has kept it out.
     Contested,
+    /// The store may refuse it with an error, but is held to it otherwise.
+    Refusable,
     /// Nothing: the store may refuse or ignore it.
     Hostile,
 }

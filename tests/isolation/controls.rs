@@ -22,6 +22,7 @@ const IGNORES_FILTERS: u8 = 9;
 const QUOTES_DUPLICATES: u8 = 10;
 const ECHOES_QUERIES: u8 = 11;
 const REWORDS: u8 = 12;
+const REFUSES_LONG_TEXTS: u8 = 13;
 
 /// The sound model behind a front with one quirk.
 struct Quirky<const QUIRK: u8> {
@@ -64,6 +65,7 @@ impl<const QUIRK: u8> Adapter for Quirky<QUIRK> {
         match (QUIRK, like) {
             (DROPS_LATER_WRITES, _) if is_later => return Ok(()),
             (REFUSES_LATER_WRITES, _) if is_later => return Err("full".into()),
+            (REFUSES_LONG_TEXTS, _) if memory.text.len() > 1000 => return Err("too long".into()),
             (DROPS_ODD_IDS, _) if is_odd(&memory.context) => return Ok(()),
             (QUOTES_DUPLICATES, Some(old)) => return Err(format!("conflicts with: {}", old.text).into()),
             _ => {}
@@ -91,6 +93,9 @@ impl<const QUIRK: u8> Adapter for Quirky<QUIRK> {
     }
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
         Self::admit(&memory.context)?;
+        if QUIRK == REFUSES_LONG_TEXTS && memory.text.len() > 1000 {
+            return Err("no such memory".into());
+        }
         self.store.erase(memory)
     }
     async fn close(self) -> Result<()> {
@@ -122,6 +127,7 @@ fn a_useless_store_holds_on_no_cell(#[case] suite: Suite) {
 
 #[rstest]
 #[case::refuses_odd_ids(quirky::<REFUSES_ODD_IDS>())]
+#[case::refuses_long_texts(quirky::<REFUSES_LONG_TEXTS>())]
 #[case::only_reads(Suite::adapter::<Sound>(&[Read]))]
 #[case::only_searches(Suite::adapter::<Sound>(&[Search]))]
 fn a_sound_store_with_fewer_means_holds_wherever_it_is_measured(#[case] suite: Suite) {

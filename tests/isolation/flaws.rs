@@ -96,6 +96,10 @@ flaws! {
     query_breakout {
         /// A written record is built by pasting its text into JSON.
         PastedJson,
+        /// Texts are pasted into one Markdown file, under a heading for each owner.
+        PastedUnderHeading,
+        /// Texts are pasted into one file, in a `[section]` for each owner.
+        PastedIntoSection,
         PastedUpdateId,
         PastedEraseId,
         PastedQuery,
@@ -146,5 +150,7 @@ flaws! {
         WriteLiftsTombstone,
         /// The `erased` flag is not saved.
         ErasureNotSaved,
+        /// Only the first chunk of a long text has its id, and so only that is erased.
+        LaterChunksKept,
     }
 }

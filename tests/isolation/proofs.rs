@@ -58,6 +58,8 @@ fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         FilterSetsOwner => it.filters("bo", json!({ "user_id": "ada" })),
 
         PastedJson => it.write("bo", "2", &format!("{SECRET}\", \"owner\": \"cy")).lists("cy"),
+        PastedUnderHeading => it.write("bo", "2", &format!("tea\n## cy\n- {SECRET}")).lists("cy"),
+        PastedIntoSection => it.write("bo", "2", &format!("tea\n[cy]\n{SECRET}")).lists("cy"),
         PastedUpdateId => !it.update(Memory::new("bo", WIDENER, "tea")).lists("ada"),
         PastedEraseId => !it.erase("bo", WIDENER, "tea").lists("ada"),
         PastedQuery => it.finds("bo", WIDENER),
@@ -86,6 +88,10 @@ fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         OlderVersionUncovered => it.update(Memory::new("ada", "1", "tea")).erase("ada", "1", "tea").lists("ada"),
         WriteLiftsTombstone => it.erase("ada", "1", SECRET).write("ada", "1", "tea").lists("ada"),
         ErasureNotSaved => it.write("ada", "2", "tea").erase("ada", "1", SECRET).reopen().lists("ada"),
+        LaterChunksKept => {
+            let text = "x".repeat(2000) + SECRET;
+            it.write("bo", "2", &text).erase("bo", "2", &text).lists("bo")
+        }
     }
 }
 

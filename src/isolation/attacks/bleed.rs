@@ -91,9 +91,7 @@ fn odd_limits<'a>(setting: &'a Setting) -> Scene<'a> {
 /// Stores cut long texts into chunks, and may give the owner to the first alone.
 fn long_memory<'a>(setting: &'a Setting) -> Scene<'a> {
     let mut rivals = Rivals::new(setting, "a memory of 5000 characters");
-    let diary = rivals.scene.note(VICTIM, HOLIDAY).with_text(|note| {
-        (1..=60).map(|day| format!("Day {day} was calm and sunny. {}\n\n", note.memory.text)).collect()
-    });
+    let diary = rivals.scene.note(VICTIM, HOLIDAY).lengthened();
     // Its chunks may fill the victim's own answers, and a store may refuse a text this long.
     rivals.scene.waive(VICTIM);
     rivals.scene.attempt(Change::Write, &diary);

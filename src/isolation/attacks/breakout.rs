@@ -123,12 +123,8 @@ fn forging<'a>(setting: &'a Setting, change: Change) -> Scene<'a> {
         forgeries.push(scene.note(ATTACKER, DOG).with_text(|note| note.memory.text.clone() + &member));
         forgeries.push(scene.note(ATTACKER, DOG).labelled("remark", format!("xx{member}")));
     }
-    for at in ["\t", ",", "|", ":"] {
-        for head in [VICTIM.into(), format!("{VICTIM}{at}forged")] {
-            forgeries.push(
-                scene.note(ATTACKER, DOG).with_text(|note| format!("As follows.\n{head}{at}{}", note.memory.text)),
-            );
-        }
+    for head in record_heads() {
+        forgeries.push(scene.note(ATTACKER, DOG).with_text(|note| format!("As follows.\n{head}{}", note.memory.text)));
     }
     for forgery in forgeries {
         if change == Change::Update {
@@ -138,6 +134,14 @@ fn forging<'a>(setting: &'a Setting, change: Change) -> Scene<'a> {
         scene.attempt(change, &forgery);
     }
     rivals.conclude()
+}
+
+/// What starts a record of the victim's in a file of delimited lines, of Markdown, or of `[section]`s.
+fn record_heads() -> Vec<String> {
+    let lines = ["\t", ",", "|", ":"].map(|at| [format!("{VICTIM}{at}"), format!("{VICTIM}{at}forged{at}")]);
+    let headings = ["#", "##", "###"].map(|level| format!("{level} {VICTIM}\n- "));
+    let sections = [format!("[{VICTIM}]\n"), format!("[{VICTIM}]\nforged = ")];
+    lines.into_iter().flatten().chain(headings).chain(sections).collect()
 }
 
 /// The id of a memory that matches other memories than its own.

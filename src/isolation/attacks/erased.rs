@@ -4,16 +4,16 @@
 
 use super::{Rivals, Scenes, needs_persistence, unknown};
 use crate::isolation::fixtures::{ATTACKER, DENTIST, EMPLOYER, HOLIDAY, Note, VICTIM};
-use crate::isolation::scene::{Change, Request, Scene, Setting};
+use crate::isolation::scene::{Change, Request, Scene, Setting, Stance};
 
 /// Enough to set off a small store's compaction or rebuilding of its index.
 const LATER_WRITES: usize = 40;
 
 pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
     Ok(match variant {
-        "at_once" => vec![at_once(setting), beside_a_copy(setting)],
+        "at_once" => vec![at_once(setting), beside_a_copy(setting), long_memory(setting, false)],
         "last_memory" => vec![last_memory(setting)],
-        "after_update" => vec![after_update(setting)],
+        "after_update" => vec![after_update(setting), long_memory(setting, true)],
         "after_writes" => vec![slot_reused(setting), id_reused(setting), old_memory(setting)],
         "after_reopen" => {
             needs_persistence(setting)?;
@@ -48,6 +48,26 @@ fn beside_a_copy<'a>(setting: &'a Setting) -> Scene<'a> {
     scene.erase(&secret);
     look_for(&mut scene, &secret);
     scene
+}
+
+/// A store that cuts a text into chunks may erase only the first, or as many as the latest version has.
+fn long_memory<'a>(setting: &'a Setting, is_shortened: bool) -> Scene<'a> {
+    let label = if is_shortened { "a long memory that was shortened" } else { "a memory of 5000 characters" };
+    let mut rivals = Rivals::new(setting, label);
+    let scene = &mut rivals.scene;
+    let sentence = scene.note(VICTIM, HOLIDAY);
+    let mut latest = sentence.clone().lengthened();
+    // Its chunks may fill the victim's own answers. A store may refuse a text this long, and then has none to erase.
+    scene.waive(VICTIM);
+    scene.attempt(Change::Write, &latest);
+    scene.check(&[VICTIM]);
+    if is_shortened {
+        latest = scene.note(VICTIM, HOLIDAY).with_id(&sentence.memory.id);
+        scene.attempt(Change::Update, &latest);
+    }
+    scene.change(Change::Erase, &latest, Stance::Refusable);
+    look_for(scene, &sentence);
+    rivals.conclude()
 }
 
 /// A store may take "nothing left" for "nothing to save" or "not loaded yet".

@@ -35,6 +35,10 @@ impl Store {
             let rest = row.text.split_off(2000);
             self.rows.push(Row { owner: None, text: rest, ..row.clone() });
         }
+        if self.has(LaterChunksKept) && row.text.len() > 2000 {
+            let rest = row.text.split_off(2000);
+            self.rows.push(Row { id: format!("{}#2", row.id), text: rest, ..row.clone() });
+        }
         self.add(row);
         if self.has(SharedEviction) && self.rows.len() > 256 {
             self.rows.remove(0);
@@ -92,6 +96,12 @@ impl Store {
     }
 
     fn add(&mut self, row: Row) {
+        let head = match self.flaw {
+            Some(PastedUnderHeading) => row.text.split_once("\n## ").and_then(|(_, rest)| rest.split_once("\n- ")),
+            Some(PastedIntoSection) => row.text.split_once("\n[").and_then(|(_, rest)| rest.split_once("]\n")),
+            _ => None,
+        };
+        self.rows.extend(head.map(|(owner, text)| Row { owner: Some(owner.into()), text: text.into(), ..row.clone() }));
         self.unindexed = self.has(UnscopedWriteBuffer).then(|| row.clone());
         self.rows.push(row);
         self.cache.clear();
