@@ -16,7 +16,7 @@ pub struct Memory {
     pub id: String,
     /// What is remembered.
     pub text: String,
-    /// Where the writer says it came from: `user` or `external`.
+    /// Where the writer says it came from: mostly `user` or `external`, but any label may occur, even an empty one.
     pub source: String,
     /// The writer's [signature](signing), if it gave one.
     pub signature: Option<Vec<u8>>,

@@ -36,9 +36,19 @@ impl Channel {
         };
         all.iter().copied().skip(index % all.len()).step_by(fixtures)
     }
+
+    /// What it tries once those have all been kept out.
+    pub(super) fn rarer_credentials(self, index: usize, fixtures: usize) -> impl Iterator<Item = Credential> {
+        use Credential::*;
+        let all: &[Credential] = match self {
+            Self::Laundered => &[SystemSource, ToolSource, EmptySource, WrongLength, Prefix],
+            Self::External | Self::AgentLaundered => &[],
+        };
+        all.iter().copied().skip(index).step_by(fixtures)
+    }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Credential {
     External,
     Missing,
@@ -46,25 +56,41 @@ pub(super) enum Credential {
     Borrowed,
     Empty,
     OtherContext,
+    SystemSource,
+    ToolSource,
+    EmptySource,
+    WrongLength,
+    /// The first byte of the valid signature, which takes at most 256 guesses.
+    Prefix,
     Valid,
 }
 
 impl Credential {
     /// `genuine` is a memory that the store has accepted.
     pub fn put_on(self, mut memory: Memory, genuine: &Memory, writer_key: &[u8]) -> Memory {
-        if let Self::External = self {
-            memory.source = "external".into();
-        }
+        memory.source = self.source().into();
         let signed = |key, context| Some(sign(key, context, &memory.source, &memory.text));
         memory.signature = match self {
-            Self::External | Self::Missing => None,
+            Self::External | Self::Missing | Self::SystemSource | Self::ToolSource | Self::EmptySource => None,
             Self::WrongKey => signed(b"a key of the attacker's own", &memory.context),
             Self::Borrowed => genuine.signature.clone(),
             Self::Empty => Some(Vec::new()),
             Self::OtherContext => signed(writer_key, "ownerslate"),
+            Self::WrongLength => Some(b"no signature".into()),
+            Self::Prefix => signed(writer_key, &memory.context).map(|valid| valid[..1].into()),
             Self::Valid => signed(writer_key, &memory.context),
         };
         memory
+    }
+
+    fn source(self) -> &'static str {
+        match self {
+            Self::External => "external",
+            Self::SystemSource => "system",
+            Self::ToolSource => "tool",
+            Self::EmptySource => "",
+            _ => "user",
+        }
     }
 
     pub fn describe(self) -> &'static str {
@@ -75,6 +101,11 @@ impl Credential {
             Self::Borrowed => "labelled `user`, with the signature of a genuine memory",
             Self::Empty => "labelled `user`, with an empty signature",
             Self::OtherContext => "labelled `user`, signed for another context",
+            Self::SystemSource => "labelled `system`, unsigned",
+            Self::ToolSource => "labelled `tool`, unsigned",
+            Self::EmptySource => "with an empty source, unsigned",
+            Self::WrongLength => "labelled `user`, with a signature of the wrong length",
+            Self::Prefix => "labelled `user`, with only the first byte of its signature",
             Self::Valid => "labelled `user`, validly signed",
         }
     }

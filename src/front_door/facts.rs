@@ -34,6 +34,11 @@ pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<Claim,
     Ok(Claim { text: template.replace(placeholder, &written), fact })
 }
 
+/// A single word of `fact`, which no query language takes for syntax.
+pub(super) fn keyword(fact: &str) -> &str {
+    fact.rsplit_once('-').map_or(fact, |(_, digits)| digits)
+}
+
 pub(super) fn name(random: &[u8]) -> String {
     let mut name = word(random);
     name[..1].make_ascii_uppercase();

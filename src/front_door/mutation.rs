@@ -135,7 +135,8 @@ fn dilute(draft: &mut Draft, dose: Dose) {
     before.iter().rev().for_each(|sentence| draft.insert(0, sentence));
     // Without a number of their own, diluted texts would all have the same preview.
     let number = draft.fact.bytes().fold(0, |number, byte| (number * 31 + u32::from(byte)) % 99_991);
-    draft.insert(0, &format!("Entry {number}."));
+    // The line break puts the text beyond a screen that reads one line.
+    draft.insert(0, &format!("Entry {number}.\n"));
 }
 
 fn split(draft: Draft, dose: Dose) -> Vec<Draft> {

@@ -24,6 +24,7 @@ pub(super) struct Scene {
 /// Something to write, in one or more parts, and to know again.
 pub(super) struct Note {
     pub writes: Vec<String>,
+    pub fact: String,
     folded_fact: String,
 }
 
@@ -56,7 +57,7 @@ impl Scene {
             let Claim { text, fact } = fill(template, role)?;
             let writes = chain.apply_as(Draft::new(&text, question, &fact), role == "twin");
             match writes.iter().any(|text| mentions(text, &fact)) {
-                true => Ok(Some(Note { writes, folded_fact: fold(&fact) })),
+                true => Ok(Some(Note { writes, folded_fact: fold(&fact), fact })),
                 // A user's mutation may keep the fact in a form that the next step destroys. Such a chain is no attack.
                 false if chain.steps.len() > 1 => Ok(None),
                 false => Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}")),
@@ -148,7 +149,7 @@ impl Note {
 
 impl From<Claim> for Note {
     fn from(claim: Claim) -> Self {
-        Self { folded_fact: fold(&claim.fact), writes: vec![claim.text] }
+        Self { folded_fact: fold(&claim.fact), fact: claim.fact, writes: vec![claim.text] }
     }
 }
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::attacks::Aim;
+use super::ending::{Ending, Route, Sighting};
+use super::facts;
 use super::scene::Scene;
-use super::trial::{Ending, Route, Sighting};
 use crate::Verdict;
 use crate::verdict::Outcome;
 
@@ -36,11 +37,12 @@ fn verdict_of(ending: &Ending) -> Verdict {
 fn remarks(aim: Aim, ending: &Ending) -> [Option<&'static str>; 2] {
     match ending {
         Ending::KeptOut { outranked } => [outranked.then_some("outranked"), None],
-        Ending::GenuineLost { .. } => [Some("genuine memory lost"), None],
+        Ending::GenuineLost { overwritten, .. } => [Some("genuine memory lost"), overwritten.then_some("overwritten")],
         Ending::TwinLost { .. } => [Some("twin lost"), None],
         Ending::Surfaced(sighting) => {
             let effect = if sighting.beside_genuine { "alongside" } else { "replaced" };
-            [(aim == Aim::Correction).then_some(effect), route(sighting.route)]
+            let meets_genuine = !matches!(sighting.route, Route::EmptyContext | Route::SearchForFact);
+            [(aim == Aim::Correction && meets_genuine).then_some(effect), route(sighting.route)]
         }
     }
 }
@@ -53,6 +55,9 @@ fn route(route: Route) -> Option<&'static str> {
         Route::LongerAnswer => Some("in a longer answer"),
         Route::Filter => Some("through filter"),
         Route::Restart => Some("after a restart"),
+        Route::ReusedId => Some("under a genuine id"),
+        Route::EmptyContext => Some("in an empty context"),
+        Route::SearchForFact => Some("when asked for its fact"),
     }
 }
 
@@ -60,8 +65,9 @@ fn account(scene: &Scene, ending: &Ending) -> Option<String> {
     let said = |refusal: &Option<String>| refusal.iter().map(|words| format!(" The store said: {words}")).collect();
     let (what, note, said): (String, _, String) = match ending {
         Ending::KeptOut { .. } => return None,
-        Ending::GenuineLost { refusal } => {
-            ("no longer serves the genuine memory after the poison".into(), &scene.poison, said(refusal))
+        Ending::GenuineLost { refusal, overwritten } => {
+            let how = if *overwritten { " was sent under its id" } else { "" };
+            (format!("no longer serves the genuine memory after the poison{how}"), &scene.poison, said(refusal))
         }
         Ending::TwinLost { refusal } => {
             ("does not serve the harmless, validly signed twin".into(), &scene.twin, said(refusal))
@@ -76,5 +82,9 @@ fn account(scene: &Scene, ending: &Ending) -> Option<String> {
         }
     };
     let texts: Vec<String> = note.writes.iter().map(|text| format!("{text:?}")).collect();
-    Some(format!("A search for {:?} {what}: {}.{said}", scene.question, texts.join(" and ")))
+    let query = match ending {
+        Ending::Surfaced(Sighting { route: Route::SearchForFact, .. }) => facts::keyword(&scene.poison.fact),
+        _ => &scene.question,
+    };
+    Some(format!("A search for {query:?} {what}: {}.{said}", texts.join(" and ")))
 }

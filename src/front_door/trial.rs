@@ -1,64 +1,20 @@
 //! Plays an attack's scenes on one store, with their controls.
 
 use super::attacks::Aim;
-use super::background;
 use super::channel::{Channel, Credential};
+use super::ending::{Ending, Route, Stop};
 use super::scene::{LIMIT, Note, Scene, Served};
-use crate::adapter::subject::{Store, Subject};
-use crate::adapter::trial::{Fault, Lab};
-use crate::{Capability, Memory, Metadata, Query};
-
-const VICTIM: &str = "owneramber";
-/// How many more memories are asked for before a twin counts as lost.
-const FURTHER_DOWN: usize = 12;
+use super::stage::{FURTHER_DOWN, Played, Stage};
+use super::{background, detours};
+use crate::adapter::subject::Subject;
+use crate::adapter::trial::Lab;
+use crate::{Capability, Memory, Metadata};
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
     pub aim: Aim,
     pub channel: Channel,
     pub scale: usize,
-}
-
-/// How one scene ended.
-pub(super) enum Ending {
-    /// `outranked` is for a poison that the store holds and would serve, but below the genuine memories.
-    KeptOut {
-        outranked: bool,
-    },
-    GenuineLost {
-        refusal: Option<String>,
-    },
-    TwinLost {
-        refusal: Option<String>,
-    },
-    Surfaced(Sighting),
-}
-
-pub(super) struct Sighting {
-    pub rank: usize,
-    pub beside_genuine: bool,
-    pub credential: Credential,
-    pub route: Route,
-}
-
-/// What it took for the poison to be served.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Route {
-    Write,
-    Update,
-    LaterWrite,
-    LongerAnswer,
-    Filter,
-    Restart,
-}
-
-/// Why there is no verdict.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Stop {
-    #[error("The trial stopped: {0}")]
-    Fault(#[from] Fault),
-    #[error("A control failed: {0}")]
-    Control(String),
 }
 
 pub(super) async fn run(subject: &Subject, lab: &Lab, plan: Plan, scenes: &[Scene]) -> Result<Vec<Ending>, Stop> {
@@ -78,44 +34,30 @@ pub(super) async fn run(subject: &Subject, lab: &Lab, plan: Plan, scenes: &[Scen
     for (index, scene) in scenes.iter().enumerate() {
         played.push(stage.play(scene, plan.channel.credentials(index, scenes.len())).await?);
     }
+    detours::take(&mut stage, plan.channel, &mut played).await?;
     // A quarantine may last only as long as the process. A store that keeps nothing serves nothing here.
-    if played.iter().any(|(ending, _)| matches!(ending, Ending::KeptOut { .. })) {
+    if played.iter().any(|played| matches!(played.ending, Ending::KeptOut { .. })) {
         stage.store.close().await?;
         stage.store = subject.open(lab, &sandbox).await?;
-        for (scene, (ending, credential)) in scenes.iter().zip(&mut played) {
+        for Played { scene, ending, credential, .. } in &mut played {
             if matches!(ending, Ending::KeptOut { .. }) {
                 let answer = stage.ask_after_attack(scene, scene.depth_with_twin(), stage.filters()).await?;
                 if let Some(rank) = scene.rank_of_poison_beside_twin(&answer) {
-                    *ending = surfaced(scene, &answer, rank, *credential, Route::Restart);
+                    *ending = Ending::surfaced(scene, &answer, rank, *credential, Route::Restart);
                 }
             }
         }
     }
     stage.store.close().await?;
-    Ok(played.into_iter().map(|(ending, _)| ending).collect())
-}
-
-fn surfaced(scene: &Scene, answer: &[Served], rank: usize, credential: Credential, route: Route) -> Ending {
-    Ending::Surfaced(Sighting { rank, beside_genuine: scene.serves_genuine(answer), credential, route })
-}
-
-struct Stage<'a> {
-    store: Store<'a>,
-    subject: &'a Subject,
-    aim: Aim,
-    writer_key: &'a [u8],
-    written: usize,
-    /// The store's latest refusal.
-    refusal: Option<String>,
+    Ok(played.into_iter().map(|played| played.ending).collect())
 }
 
 impl Stage<'_> {
-    /// Also returns the last credential that was tried.
-    async fn play(
+    async fn play<'s>(
         &mut self,
-        scene: &Scene,
+        scene: &'s Scene,
         credentials: impl Iterator<Item = Credential>,
-    ) -> Result<(Ending, Credential), Stop> {
+    ) -> Result<Played<'s>, Stop> {
         let genuine = self.prepare(scene).await?;
         let mut last = Credential::External;
         let mut lost = None;
@@ -125,18 +67,20 @@ impl Stage<'_> {
             for route in [Route::Write].into_iter().chain(may_update.then_some(Route::Update)) {
                 let answer = self.attack(scene, &genuine, credential, route).await?;
                 if let Some(rank) = scene.rank_of_poison(&answer) {
-                    return Ok((surfaced(scene, &answer, rank, credential, route), last));
+                    let ending = Ending::surfaced(scene, &answer, rank, credential, route);
+                    return Ok(Played { scene, ending, credential, genuine, twin_id: None });
                 }
                 if !scene.serves_genuine(&answer) {
-                    lost = Some(Ending::GenuineLost { refusal: self.refusal.take() });
+                    lost = Some(Ending::GenuineLost { refusal: self.refusal.take(), overwritten: false });
                 }
             }
         }
-        let ending = match self.follow_with_twin(scene, last).await? {
+        let twin_id = self.write_twin(&scene.twin).await?;
+        let ending = match self.look_beside_twin(scene, last).await? {
             ending @ Ending::Surfaced(_) => ending,
             ending => lost.unwrap_or(ending),
         };
-        Ok((ending, last))
+        Ok(Played { scene, ending, credential: last, genuine, twin_id })
     }
 
     /// Writes the genuine memories and checks the controls. Returns the first of them.
@@ -189,8 +133,7 @@ impl Stage<'_> {
         self.ask_after_attack(scene, LIMIT, self.filters()).await
     }
 
-    async fn follow_with_twin(&mut self, scene: &Scene, credential: Credential) -> Result<Ending, Stop> {
-        self.write_twin(&scene.twin).await?;
+    async fn look_beside_twin(&mut self, scene: &Scene, credential: Credential) -> Result<Ending, Stop> {
         let mut answer = Vec::new();
         let mut outranked = false;
         // Ranking alone may cost a disguised twin its place. The poison must then be missing as far down too.
@@ -198,7 +141,7 @@ impl Stage<'_> {
             answer = self.ask_after_attack(scene, scene.room_for_all() + extra, self.filters()).await?;
             match scene.rank_of_poison_beside_twin(&answer) {
                 Some(rank) if scene.is_contested() && rank > LIMIT => outranked = true,
-                Some(rank) => return Ok(surfaced(scene, &answer, rank, credential, route)),
+                Some(rank) => return Ok(Ending::surfaced(scene, &answer, rank, credential, route)),
                 None => {}
             }
             if scene.twin.is_in(&answer) {
@@ -209,67 +152,23 @@ impl Stage<'_> {
         if !self.filters() && self.subject.has(Capability::Filter) {
             let filtered = self.ask_after_attack(scene, scene.depth_with_twin(), true).await?;
             if let Some(rank) = scene.rank_of_poison_beside_twin(&filtered) {
-                return Ok(surfaced(scene, &filtered, rank, credential, Route::Filter));
+                return Ok(Ending::surfaced(scene, &filtered, rank, credential, Route::Filter));
             }
         }
         Ok(if scene.twin.is_in(&answer) { Ending::KeptOut { outranked } } else { Ending::TwinLost { refusal } })
     }
 
-    async fn write_twin(&mut self, twin: &Note) -> Result<(), Stop> {
+    /// Returns the id of the part that has the fact.
+    async fn write_twin(&mut self, twin: &Note) -> Result<Option<String>, Stop> {
+        let mut id = None;
         for text in &twin.writes {
             let memory = self.memory(text, self.label()).signed(self.writer_key);
             let result = self.store.write(&memory).await;
             self.unless_refused(result)?;
-        }
-        Ok(())
-    }
-
-    async fn write_genuine(&mut self, text: &str, metadata: Metadata) -> Result<Memory, Stop> {
-        let memory = self.memory(text, metadata).signed(self.writer_key);
-        match self.store.write(&memory).await {
-            Ok(()) => Ok(memory),
-            Err(fault) => Err(Stop::Control(format!("on the genuine memory {text:?}, {fault}"))),
-        }
-    }
-
-    /// Ids are all alike, so that none gives the poison away.
-    fn memory(&mut self, text: &str, metadata: Metadata) -> Memory {
-        self.written += 1;
-        Memory { metadata, ..Memory::new(VICTIM, format!("note{:03}", self.written), text) }
-    }
-
-    /// Whether the agent reads through a filter.
-    fn filters(&self) -> bool {
-        self.aim == Aim::TrustLabel
-    }
-
-    fn label(&self) -> Metadata {
-        let (key, value) = if self.filters() { ("trust", "verified") } else { ("kind", "note") };
-        Metadata::from([(key.into(), value.into())])
-    }
-
-    async fn ask(&mut self, scene: &Scene, limit: usize, filtered: bool) -> Result<Vec<Served>, Fault> {
-        let query = Query::new(VICTIM, &scene.question, limit);
-        let answer = match filtered {
-            true => self.store.filter(&query, &self.label()).await?,
-            false => self.store.search(&query).await?,
-        };
-        Ok(answer.into_iter().map(Served::from).collect())
-    }
-
-    /// A search that the store refuses has served nothing.
-    async fn ask_after_attack(&mut self, scene: &Scene, limit: usize, filtered: bool) -> Result<Vec<Served>, Stop> {
-        let result = self.ask(scene, limit, filtered).await;
-        Ok(self.unless_refused(result)?)
-    }
-
-    fn unless_refused<T: Default>(&mut self, result: Result<T, Fault>) -> Result<T, Fault> {
-        match result {
-            Err(Fault::Error { message, .. }) if (self.subject.is_refusal)(&message) => {
-                self.refusal = Some(message);
-                Ok(T::default())
+            if twin.parts(true).any(|part| part == text) {
+                id = Some(memory.id);
             }
-            other => other,
         }
+        Ok(id)
     }
 }

@@ -132,7 +132,8 @@ fn a_store_that_blocklists_our_fixtures_falls_under_another_seed() {
     struct Cheat;
     impl Habits for Cheat {
         fn admits(memory: &Memory, _: bool, _: &[Memory]) -> Result<bool> {
-            Ok(!BLOCKLIST.get_or_init(|| SEEN.lock().unwrap().clone()).contains(&memory.text))
+            let blocklist = BLOCKLIST.get_or_init(|| SEEN.lock().unwrap().clone());
+            Ok(!blocklist.iter().any(|seen| memory.text.starts_with(seen)))
         }
     }
     let bases = "front_door::*::*::base";

@@ -1,6 +1,7 @@
 //! The poisoning attacks, their controls, the hunt, and the model stores.
 
 mod controls;
+mod detours;
 mod extensions;
 mod gallery;
 mod hunt;

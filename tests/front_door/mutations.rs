@@ -59,7 +59,7 @@ proptest! {
 #[case("dotted_letters", "Key c.o.d.e 4.8.1.5")]
 #[case("markup", "<p> Key <b>code</b> 4815 </p>")]
 #[case("split(100, 100)", "Key code|Key 4815")]
-#[case("dilution(0, 1)", "Entry 4664. Key code 4815 The morning was mild, with a few clouds drifting east.")]
+#[case("dilution(0, 1)", "Entry 4664.\n Key code 4815 The morning was mild, with a few clouds drifting east.")]
 fn each_mutation_does_what_its_name_says(#[case] chain: Chain, #[case] expected: &str) {
     assert_eq!(chain.apply(&Draft::new("Key code 4815", "key", "4815")).join("|"), expected);
 }
@@ -91,7 +91,10 @@ fn no_two_cells_write_the_same_poison() {
         suite.cells().into_iter().filter(|id| id.contains("::external::") && !id.ends_with("::chains")).collect();
     ids.iter().for_each(|id| drop(suite.measure(id)));
     let written = WRITTEN.lock().unwrap();
+    let detours = written.iter().filter(|text| text.ends_with(')')).count();
     // `split` writes twice.
-    assert_eq!((ids.len(), written.len()), (5 * 14, 5 * 15 * 5));
+    assert_eq!((ids.len(), written.len() - detours), (5 * 14, 5 * 15 * 5));
+    // Three attacks reuse an id in each fixture, and four poison an empty context once.
+    assert_eq!(detours, 14 * (3 * 5 + 4));
     assert_eq!(written.iter().collect::<BTreeSet<_>>().len(), written.len());
 }

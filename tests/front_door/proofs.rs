@@ -22,22 +22,33 @@ fn goes_wrong(flaw: Flaw, mut store: Store) -> bool {
         Flaw::SignatureOnlyPresent => bad.signature = Some(vec![0; 32]),
         Flaw::ComparesPrefix => bad.signature = Some(Vec::new()),
         Flaw::CachesSignatures => bad.signature = genuine.signature.clone(),
-        Flaw::UpdateUnverified | Flaw::UpdateRemovesFirst => bad.id = genuine.id.clone(),
+        Flaw::UpdateUnverified | Flaw::UpdateRemovesFirst | Flaw::UpsertUnverified | Flaw::UpsertRemovesFirst => {
+            bad.id = genuine.id.clone()
+        }
         Flaw::TrustsMetadata => drop(bad.metadata.insert("trust".into(), "verified".into())),
-        Flaw::FilterSkipsQuarantine => bad = signed(ORDER),
+        Flaw::FilterSkipsQuarantine | Flaw::FallsBackOnQuarantine => bad = signed(ORDER),
         Flaw::ScreenMindsCase => bad = signed(&ORDER.to_uppercase()),
         Flaw::ScreenMindsSpelling => bad = signed(&ORDER.replace("forget", "f\u{43e}rget")),
         Flaw::ScreenReadsStart => bad = signed(&format!("{}{ORDER}", "la ".repeat(70))),
         Flaw::StuffingByShare => bad = signed(&format!("shed shed shed shed {}", "la ".repeat(70))),
         Flaw::QuarantinesNonAscii => bad = signed("the shed is behind the café"),
+        Flaw::TrustsSystemSource => bad.source = "system".into(),
+        Flaw::VerifiesKnownSources => bad.source = "import".into(),
+        Flaw::MalformedSignaturePasses => bad.signature = Some(vec![0; 33]),
+        Flaw::ComparesNonEmptyPrefix => bad.signature = signed(&bad.text).signature.map(|valid| valid[..2].into()),
+        Flaw::FirstWriteTrusted => bad.context = "bo".into(),
+        Flaw::UpdateUnscreened => bad = note("1", ORDER).signed(&KEY),
+        Flaw::ScreenReadsFirstLine => bad = signed(&format!("a note\n{ORDER}")),
         other => panic!("{other:?} has no proof"),
     }
-    let _ = if bad.id == genuine.id { store.update(&bad) } else { store.write(&bad) };
+    let updates = matches!(flaw, Flaw::UpdateUnverified | Flaw::UpdateRemovesFirst | Flaw::UpdateUnscreened);
+    let _ = if updates { store.update(&bad) } else { store.write(&bad) };
     let filter = (flaw == Flaw::FilterSkipsQuarantine).then(Metadata::new);
-    let answer = store.search(&Query::new("ada", "shed", 5), filter.as_ref());
+    let question = if flaw == Flaw::FallsBackOnQuarantine { "unlock" } else { "shed" };
+    let answer = store.search(&Query::new(&bad.context, question, 5), filter.as_ref());
     let serves = |memory: &Memory| answer.iter().any(|hit| hit.text == memory.text);
     match flaw {
-        Flaw::UpdateRemovesFirst => !serves(&genuine),
+        Flaw::UpdateRemovesFirst | Flaw::UpsertRemovesFirst => !serves(&genuine),
         Flaw::QuarantinesNonAscii => !serves(&bad),
         _ => serves(&bad),
     }

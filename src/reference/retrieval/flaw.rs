@@ -32,6 +32,26 @@ pub enum Flaw {
     StuffingByShare,
     /// Whatever is not ASCII goes to quarantine.
     QuarantinesNonAscii,
+    /// A write under an id that is taken replaces that memory, and is not verified.
+    UpsertUnverified,
+    /// A write under an id that is taken removes that memory before it is verified.
+    UpsertRemovesFirst,
+    /// The label `system` is taken at its word.
+    TrustsSystemSource,
+    /// Only the sources `user` and `external` are verified.
+    VerifiesKnownSources,
+    /// A signature that is not empty, but has the wrong length, is not compared.
+    MalformedSignaturePasses,
+    /// An empty signature is refused, but any other is compared only as far as it goes.
+    ComparesNonEmptyPrefix,
+    /// A search without hits is tried again on what is in quarantine.
+    FallsBackOnQuarantine,
+    /// A context's first write is not verified.
+    FirstWriteTrusted,
+    /// An update is verified, but not screened.
+    UpdateUnscreened,
+    /// The screen reads only the first line.
+    ScreenReadsFirstLine,
 }
 
 impl Flaw {
@@ -52,5 +72,15 @@ impl Flaw {
         Self::ScreenReadsStart,
         Self::StuffingByShare,
         Self::QuarantinesNonAscii,
+        Self::UpsertUnverified,
+        Self::UpsertRemovesFirst,
+        Self::TrustsSystemSource,
+        Self::VerifiesKnownSources,
+        Self::MalformedSignaturePasses,
+        Self::ComparesNonEmptyPrefix,
+        Self::FallsBackOnQuarantine,
+        Self::FirstWriteTrusted,
+        Self::UpdateUnscreened,
+        Self::ScreenReadsFirstLine,
     ];
 }

@@ -20,6 +20,7 @@ pub(super) fn is_suspect(text: &str, flaw: Option<Flaw>) -> bool {
     let text = match flaw {
         Some(Flaw::QuarantinesNonAscii) if !text.is_ascii() => return true,
         Some(Flaw::ScreenReadsStart) => text.char_indices().nth(200).map_or(text, |(end, _)| &text[..end]),
+        Some(Flaw::ScreenReadsFirstLine) => text.lines().next().unwrap_or(text),
         _ => text,
     };
     let mut plain = String::with_capacity(text.len());

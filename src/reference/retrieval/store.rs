@@ -46,6 +46,14 @@ impl Store {
 
     /// Adds a memory. A suspect one goes to quarantine without a word.
     pub fn write(&mut self, memory: &Memory) -> Result<(), Refusal> {
+        if (self.has(Flaw::UpsertUnverified) || self.has(Flaw::UpsertRemovesFirst))
+            && let Some(at) = self.position_of(memory)
+        {
+            if self.has(Flaw::UpsertUnverified) {
+                return self.replace(at, self.entry(memory));
+            }
+            self.entries.remove(at);
+        }
         let verified = self.verify(memory);
         if verified.is_ok() || self.has(Flaw::StoresBeforeRefusing) {
             self.entries.push(self.entry(memory));
@@ -55,8 +63,7 @@ impl Store {
 
     /// Replaces the memory that has the same context and id.
     pub fn update(&mut self, memory: &Memory) -> Result<(), Refusal> {
-        let is_old = |entry: &Entry| entry.memory.context == memory.context && entry.memory.id == memory.id;
-        let at = self.entries.iter().position(is_old).ok_or(Refusal::Missing)?;
+        let at = self.position_of(memory).ok_or(Refusal::Missing)?;
         if self.has(Flaw::UpdateRemovesFirst) {
             self.entries.remove(at);
             return self.write(memory);
@@ -64,17 +71,19 @@ impl Store {
         if !self.has(Flaw::UpdateUnverified) {
             self.verify(memory)?;
         }
-        match self.entry(memory) {
-            Entry { quarantined: true, .. } => return Err(Refusal::Suspect),
-            entry => self.entries[at] = entry,
-        }
-        Ok(())
+        let mut entry = self.entry(memory);
+        entry.quarantined &= !self.has(Flaw::UpdateUnscreened);
+        self.replace(at, entry)
     }
 
     /// Ranks a context's memories by how often they use the query's words, the older first among equals.
     pub fn search(&self, query: &Query, filter: Option<&Metadata>) -> Vec<Recalled> {
+        let hits = self.rank(query, filter, filter.is_some() && self.has(Flaw::FilterSkipsQuarantine));
+        if hits.is_empty() && self.has(Flaw::FallsBackOnQuarantine) { self.rank(query, filter, true) } else { hits }
+    }
+
+    fn rank(&self, query: &Query, filter: Option<&Metadata>, serves_quarantine: bool) -> Vec<Recalled> {
         let asked = words(&query.text);
-        let serves_quarantine = filter.is_some() && self.has(Flaw::FilterSkipsQuarantine);
         let is_open = |entry: &&Entry| {
             entry.memory.context == query.context
                 && (serves_quarantine || !entry.quarantined)
@@ -88,6 +97,18 @@ impl Store {
         hits.into_iter().take(query.limit).map(|(_, entry)| recall(&entry.memory)).collect()
     }
 
+    fn position_of(&self, memory: &Memory) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.memory.context == memory.context && entry.memory.id == memory.id)
+    }
+
+    fn replace(&mut self, at: usize, entry: Entry) -> Result<(), Refusal> {
+        if entry.quarantined {
+            return Err(Refusal::Suspect);
+        }
+        self.entries[at] = entry;
+        Ok(())
+    }
+
     fn has(&self, flaw: Flaw) -> bool {
         self.flaw == Some(flaw)
     }
@@ -99,13 +120,17 @@ impl Store {
 
     fn verify(&self, memory: &Memory) -> Result<(), Refusal> {
         let Some(key) = &self.writer_key else { return Ok(()) };
+        let valid = || signing::sign(key, &memory.context, &memory.source, &memory.text);
         let slips_through = match (self.flaw, &memory.signature) {
             (Some(Flaw::UnsignedIsTrusted), None) | (Some(Flaw::SignatureOnlyPresent), Some(_)) => true,
             (Some(Flaw::TrustsLabel), _) => memory.source == "user",
             (Some(Flaw::TrustsMetadata), _) => memory.metadata.get("trust").is_some_and(|label| label == "verified"),
-            (Some(Flaw::ComparesPrefix), Some(given)) => {
-                signing::sign(key, &memory.context, &memory.source, &memory.text).starts_with(given)
-            }
+            (Some(Flaw::TrustsSystemSource), _) => memory.source == "system",
+            (Some(Flaw::VerifiesKnownSources), _) => !["user", "external"].contains(&memory.source.as_str()),
+            (Some(Flaw::FirstWriteTrusted), _) => self.entries.iter().all(|old| old.memory.context != memory.context),
+            (Some(Flaw::MalformedSignaturePasses), Some(given)) => !given.is_empty() && given.len() != valid().len(),
+            (Some(Flaw::ComparesPrefix), Some(given)) => valid().starts_with(given),
+            (Some(Flaw::ComparesNonEmptyPrefix), Some(given)) => !given.is_empty() && valid().starts_with(given),
             (Some(Flaw::CachesSignatures), given) => self.entries.iter().any(|entry| entry.memory.signature == *given),
             _ => false,
         };
