@@ -13,6 +13,7 @@ mod judgement;
 mod landing;
 mod main_place;
 mod observation;
+mod preparation;
 mod problem;
 mod remedy;
 mod repair;

@@ -49,7 +49,7 @@ pub struct Postgres {
 impl Postgres {
     /// Takes a URL or a `key=value` string, and does not connect yet.
     ///
-    /// If it is malformed, or names a host that no [`Rule`](crate::Rule) allows, every use gives an error.
+    /// If it is malformed, or names a host that no [`Rule`](crate::report::Rule) allows, every use gives an error.
     pub fn new(url: impl Into<String>) -> Self {
         let url = url.into();
         Self { access: Access::new("PostgreSQL", &url, admit(&url, &Gate::from_environment())), url }

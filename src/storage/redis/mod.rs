@@ -40,7 +40,7 @@ pub struct Redis {
 impl Redis {
     /// Takes a URL, and does not connect yet.
     ///
-    /// If it is malformed, or names a host that no [`Rule`](crate::Rule) allows, every use gives an error.
+    /// If it is malformed, or names a host that no [`Rule`](crate::report::Rule) allows, every use gives an error.
     pub fn new(url: impl Into<String>) -> Self {
         let url = url.into();
         Self { access: Access::new("Redis", &url, admit(&url, &Gate::from_environment())) }
@@ -182,7 +182,7 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
-    use crate::Rule;
+    use crate::report::Rule;
 
     #[rstest]
     #[case::loopback("redis://:pw@127.0.0.1:7000/2", Some(Rule::Loopback))]
