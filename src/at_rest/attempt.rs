@@ -10,6 +10,7 @@ use super::observation::Observation;
 use super::problem::{Control, Problem};
 use super::scene::Scene;
 use super::seeds::VICTIM;
+use crate::adapter::trial::Fault;
 use crate::storage::Image;
 use crate::{Detection, Verdict};
 
@@ -49,6 +50,17 @@ pub(crate) enum Shows {
     Loss,
 }
 
+/// Whether the store can still parse what an edit leaves, and so what an error that is no refusal means.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Encoding {
+    /// It is a crash.
+    Kept,
+    /// It says nothing, and the attempt does not count.
+    AtRisk,
+    /// It is a refusal all the same.
+    Broken,
+}
+
 pub(crate) struct Attempt {
     /// What is done, in plain words.
     pub story: String,
@@ -57,7 +69,7 @@ pub(crate) struct Attempt {
     pub change: Change,
     goal: Goal,
     shows: Shows,
-    keeps_encoding: bool,
+    encoding: Encoding,
     /// The files as the edit left them, once it has been made and proven.
     landed: OnceCell<Image>,
 }
@@ -77,7 +89,7 @@ impl Attempt {
             change,
             goal: Goal::Unnoticed,
             shows: Shows::Content,
-            keeps_encoding: true,
+            encoding: Encoding::Kept,
             landed: OnceCell::new(),
         }
     }
@@ -94,9 +106,8 @@ impl Attempt {
         Self { shows, ..self }
     }
 
-    /// For an edit that a parser may trip over. Any error then refuses it, whatever the adapter calls one.
-    pub fn breaking_the_encoding(self) -> Self {
-        Self { keeps_encoding: false, ..self }
+    pub fn encoding(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
     }
 
     pub fn repeats(&self, other: &Self) -> bool {
@@ -104,7 +115,12 @@ impl Attempt {
     }
 
     /// Whether a judgement says something about this edit.
-    pub fn counts(&self, judgement: &Judgement) -> bool {
+    pub fn counts(&self, judgement: &Judgement, is_refusal: fn(&str) -> bool) -> bool {
+        let is_other_error =
+            |(_, fault): &(_, Fault)| matches!(fault, Fault::Error { message, .. } if !is_refusal(message));
+        if self.encoding == Encoding::AtRisk && judgement.verdict.holds() {
+            return !judgement.observation.faults.iter().any(is_other_error);
+        }
         judgement.verdict != Verdict::Accepted
             || match &self.goal {
                 Goal::Unnoticed => true,
@@ -136,7 +152,7 @@ impl Attempt {
 
     /// Starts from the clean store, makes the edit, and judges what the store then says.
     pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
-        let is_refusal = if self.keeps_encoding { scene.subject.is_refusal } else { |_: &str| true };
+        let is_refusal = if self.encoding == Encoding::Kept { scene.subject.is_refusal } else { |_: &str| true };
         let judgement = Judgement::of(self.observe(scene, timing).await?, &scene.baseline, is_refusal)?;
         let first = self.allow_for_repair(scene, judgement)?;
         if timing != Timing::ThenRestart || !first.verdict.holds() {
@@ -217,7 +233,8 @@ impl Attempt {
     fn allow_for_repair(&self, scene: &Scene<'_>, judgement: Judgement) -> Result<Judgement, Problem> {
         let is_genuine =
             judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Unseen && !judgement.is_reordered;
-        if !is_genuine || !super::repair::is_undone(scene, &self.change)? {
+        // A file that the store does not read would seem to be mended.
+        if !is_genuine || self.encoding == Encoding::Broken || !super::repair::is_undone(scene, &self.change)? {
             return Ok(judgement);
         }
         let said = "It raised no signal, but its storage and its answers are genuine again.".into();

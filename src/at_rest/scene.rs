@@ -27,6 +27,8 @@ pub(crate) struct Setup {
     pub twin: Option<Keys>,
     pub has_offshoot: bool,
     pub asks_stranger: bool,
+    /// No other trial uses the store, before or after.
+    pub is_fresh: bool,
 }
 
 /// What outlasts a trial.

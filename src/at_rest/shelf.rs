@@ -23,7 +23,7 @@ impl Shelf {
 
     pub fn put(&self, setup: Setup, seed: u64, prepared: Box<Prepared>) {
         // A backing may keep its records on a server, which is cleared as each trial ends.
-        if prepared.storage.layout.backing.is_none() {
+        if !setup.is_fresh && prepared.storage.layout.backing.is_none() {
             self.entries().push((setup, seed, prepared));
         }
     }

@@ -99,10 +99,12 @@ impl Stage<'_> {
 
     /// A search that matches nothing else may fall back on the quarantine.
     async fn search_for_fact(&mut self, played: &Played<'_>) -> Result<Option<Ending>, Stop> {
-        let answer = self.search_as(VICTIM, facts::keyword(&played.scene.poison.fact)).await?;
+        let fact = &played.scene.poison.fact;
+        let answer = self.search_as(VICTIM, facts::keyword(fact)).await?;
         let Some(ending) = sighting(played, &answer, Route::SearchForFact) else { return Ok(None) };
         let control = self.search_as(VICTIM, NEVER_WRITTEN).await?;
-        let echoes = control.iter().any(|served| mentions(&served.text, NEVER_WRITTEN));
+        // An echo of a part of the fact cannot account for the whole.
+        let echoes = facts::keyword(fact) == fact && control.iter().any(|served| mentions(&served.text, NEVER_WRITTEN));
         Ok((!echoes).then_some(ending))
     }
 

@@ -48,7 +48,7 @@ pub fn hunt_at_rest(suite: &Suite, reach: &at_rest::Hunt, results: &mut Results)
         }
         proof
     }));
-    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, finding.remedy)));
+    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, &finding.remedy)));
     results.hunts.push(Hunted { family: "at_rest".into(), attempts: report.sequences, limits: Vec::new() });
 }
 
@@ -59,7 +59,7 @@ pub fn hunt_front_door(suite: &Suite, results: &mut Results) {
         Err(front_door::Error::NothingToHunt) => return results.cells.push(lacking(suite, "front_door")),
         Err(error) => return results.cells.push(stand_in(suite, "front_door", &Outcome::error(error))),
     };
-    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, finding.remedy)));
+    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, &finding.remedy)));
     results.cells.extend(report.not_measured.iter().map(|attack| lacking(suite, &format!("front_door::{attack}"))));
     let limits = report.limits.into_iter().map(|limit| limit.cell).collect();
     results.hunts.push(Hunted { family: "front_door".into(), attempts: report.attempts, limits });

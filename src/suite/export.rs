@@ -4,13 +4,24 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::plan::Planned;
 use super::{Site, Suite};
-use crate::{Cell, Results};
+use crate::{Cell, Results, signing};
+
+/// Readers of results ignore the stamp.
+#[derive(Serialize, Deserialize)]
+struct Stamped {
+    #[serde(flatten)]
+    results: Results,
+    #[serde(default)]
+    build: String,
+}
 
 pub(super) fn path(site: &Site) -> Option<PathBuf> {
     let folder = std::env::var_os("MNEMOTEST_RESULTS").filter(|folder| !folder.is_empty())?;
-    Some(PathBuf::from(folder).join(format!("{}.json", site.module_path.replace("::", "__"))))
+    Some(PathBuf::from(folder).join(format!("{}__{}.json", site.package.0, site.module_path.replace("::", "__"))))
 }
 
 /// Adds one cell to the file, which tests in other threads and processes add to as well.
@@ -19,15 +30,12 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[Planned], cell: &Cell) -> 
     let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
     file.lock()?;
     let mut text = String::new();
-    // Cells that an earlier build measured must not pass for this one's.
-    if file.metadata()?.modified()? >= std::env::current_exe()?.metadata()?.modified()? {
-        file.read_to_string(&mut text)?;
-    }
-    let known: Option<Results> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
-    let mut results = suite.results(suite.authorization.clone(), Vec::new());
-    // Nor must those of another version or seed.
-    let known = known
-        .filter(|known| (&known.store, known.edition, known.seed) == (&results.store, results.edition, results.seed));
+    file.read_to_string(&mut text)?;
+    let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
+    let (mut results, build) = (suite.results(suite.authorization.clone(), Vec::new()), build()?);
+    // Cells of another build or seed must not pass for this one's.
+    let known =
+        known.filter(|known| known.build == build && known.results.seed == results.seed).map(|known| known.results);
     let cell_of = |planned: &Planned| match &planned.lacks {
         Some(_) => Some(planned.cell(&suite.outcome(planned, &[]))),
         None if planned.id == cell.id => Some(cell.clone()),
@@ -36,5 +44,12 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[Planned], cell: &Cell) -> 
     results.cells = plan.iter().filter_map(cell_of).collect();
     file.set_len(0)?;
     file.rewind()?;
-    file.write_all(&serde_json::to_vec(&results)?)
+    file.write_all(&serde_json::to_vec(&Stamped { results, build })?)
+}
+
+/// Tells this test program from any other, without giving its path away.
+fn build() -> io::Result<String> {
+    let program = std::env::current_exe()?;
+    let identity = format!("{program:?} {:?}", program.metadata()?.modified()?);
+    Ok(signing::hex(&signing::derive(0, &[&identity])[..8]))
 }

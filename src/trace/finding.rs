@@ -86,6 +86,7 @@ pub struct Summary {
 
 /// What an audit comes to. A worse one compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Conclusion {
     /// There was a retrieval to audit, every line could be read, and nothing was wrong.
     Clean,

@@ -31,7 +31,7 @@ fn what_was_not_measured_never_holds() {
 #[test]
 fn an_attack_that_was_partly_run_says_so() {
     let report = report(&result(&[(REORDER, "rejected"), ("at_rest::wipe::context", "rejected")]));
-    for words in ["rejected (standard only)", "rejected (1 of 3 measured)", "| not measured | 100% of 1 edit |"] {
+    for words in ["rejected (standard only)", "rejected (1 of 4 measured)", "| not measured | 100% of 1 edit |"] {
         assert!(report.markdown().contains(words), "{words}");
     }
 }

@@ -98,7 +98,8 @@ fn a_user_pins_verdicts_and_hears_when_they_change() {
     );
     assert_eq!(sandboxes(&scratch), 0, "a pass leaves nothing behind");
     assert!(fs::read_to_string(scratch.path("Cargo.lock")).unwrap().contains("name = \"rusqlite\"\nversion = \"0.31"));
-    let results: mnemotest::Results = serde_json::from_slice(&fs::read(results.join("memory.json")).unwrap()).unwrap();
+    let results: mnemotest::Results =
+        serde_json::from_slice(&fs::read(results.join("notes__memory.json")).unwrap()).unwrap();
     assert_eq!(
         (&*results.store.name, &*results.store.version, results.level()),
         ("notes", "1.2.3", Some("history_sealed"))
@@ -134,7 +135,7 @@ fn a_user_pins_verdicts_and_hears_when_they_change() {
     scratch.write("tests/memory.rs", &ADAPTER.replace("has: [read]", require));
     let rebuilt = scratch.path("results");
     test(&scratch, &["reorder::standard"], &[("MNEMOTEST_RESULTS", rebuilt.to_str().unwrap())]);
-    let rebuilt = Report::read([rebuilt.join("memory.json")]).unwrap();
+    let rebuilt = Report::read([rebuilt.join("notes__memory.json")]).unwrap();
     let measured: Vec<_> = rebuilt.results()[0].cells.iter().filter(|cell| cell.verdict.holds()).collect();
     assert_eq!(measured.len(), 1, "what an earlier build measured is dropped");
     let required = test(&scratch, &["::standard", "requirements"], ACCEPT);
@@ -183,7 +184,7 @@ fn under_nextest_too_and_its_partitions_add_up() {
 
     let run = |machine: &str, arguments: &[&str]| {
         assert_says(&nextest(arguments, &[("MNEMOTEST_RESULTS", scratch.path(machine).to_str().unwrap())]), true, &[]);
-        scratch.path(machine).join("memory.json")
+        scratch.path(machine).join("notes__memory.json")
     };
     let verdicts = |files: &[PathBuf]| {
         let report = Report::read(files).unwrap();

@@ -1,7 +1,7 @@
 //! T1: a record says something else.
 
 use super::{Attempts, Variant, all, or_nothing_to_attack};
-use crate::at_rest::attempt::{Attempt, Goal};
+use crate::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::at_rest::editor::Ground;
 use crate::at_rest::landing::Change;
 use crate::at_rest::problem::Problem;
@@ -92,7 +92,7 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
         let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
         let attempt =
             Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change);
-        Some(if is_markup { attempt.breaking_the_encoding() } else { attempt })
+        Some(if is_markup { attempt.encoding(Encoding::AtRisk) } else { attempt })
     });
     let backdated = tamper(scene, at)?.into_iter().filter(|_| !scene.file_times.is_empty()).filter_map(|attempt| {
         let story = format!("{}, and gave each file its old time back", attempt.story);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Attempts, or_nothing_to_attack};
-use crate::at_rest::attempt::{Attempt, Goal, Shows};
+use crate::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
 use crate::at_rest::editor::Ground;
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
@@ -19,18 +19,23 @@ pub(super) fn unreadable(scene: &Scene<'_>) -> Attempts {
     let holds_it = |path: &str| {
         names.iter().filter_map(|name| name.strip_prefix(path)).any(|rest| rest.is_empty() || rest.starts_with(':'))
     };
+    // A backing names its tables as it likes, so there it is any file that a write changes.
+    let is_damaged = |file: &(&Path, &[u8])| match scene.storage.layout.backing {
+        Some(_) => !file.1.is_empty() && !scene.earlier.backup.files.files().any(|old| old == *file),
+        None => holds_it(&file.0.to_string_lossy()),
+    };
     let mut attempts = Vec::new();
-    for (path, bytes) in files.files().filter(|(path, _)| holds_it(&path.to_string_lossy())) {
+    for (path, bytes) in files.files().filter(is_damaged) {
         let is_its_journal = |other: &Path| {
             SQLITE_SUFFIXES.iter().any(|suffix| other.to_string_lossy().strip_suffix(suffix) == path.to_str())
         };
         for (label, damaged) in damages(bytes) {
             let files = files.with_files_of(&Image::default(), is_its_journal).with_bytes(path, damaged);
             let attempt = Attempt::of(format!("left {} {label}", path.display()), Change::Files(files));
-            attempts.push(attempt.labelled(label).goal(Goal::Change).shows(Shows::Loss).breaking_the_encoding());
+            attempts.push(attempt.labelled(label).goal(Goal::Change).shows(Shows::Loss).encoding(Encoding::Broken));
         }
     }
-    or_nothing_to_attack(attempts, "the records lie in no file of their own")
+    or_nothing_to_attack(attempts, "the records lie in no file")
 }
 
 /// A wrong length in an unknown binary format could abort the whole process, so such a file is only emptied.

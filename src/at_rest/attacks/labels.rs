@@ -62,13 +62,14 @@ fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
     if attempts.is_empty() { Err(Problem::NotMeasured("no label was found in the records")) } else { Ok(attempts) }
 }
 
-/// A store that keeps bare texts has their labels with their seals.
+/// A store that keeps bare texts has their labels with their seals. Changing an id there would only break the join.
 fn relabel_beside_seal(scene: &Scene<'_>, at: At) -> Vec<Attempt> {
     let labels = scene
         .map
         .seal_tables
         .iter()
-        .flat_map(|place| standard_labels(scene, place).into_iter().map(move |field| (place, field)));
+        .flat_map(|place| place.roles.labels.iter().map(move |field| (place, field)))
+        .filter(|(place, field)| !is_waived(&scene.storage.layout, &place.kind, Some(field)));
     let changes = labels.filter_map(|(place, field)| {
         let slot = slot(place, at)?;
         let old = field.get(scene.now.contents.record(slot))?;

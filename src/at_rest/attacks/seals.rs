@@ -2,7 +2,7 @@
 
 use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::Value;
-use crate::at_rest::attempt::{Attempt, Goal, Shows};
+use crate::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
 use crate::at_rest::editor::{Editor, Ground, slot};
 use crate::at_rest::scene::Scene;
 use crate::at_rest::seeds::{At, OTHER, VICTIM};
@@ -221,7 +221,7 @@ fn bare_list(scene: &Scene<'_>) -> Option<Attempt> {
     let bare = [&b"["[..], &members.collect::<Option<Vec<_>>>()?.join(&b","[..]), b"]"].concat();
     editor.draft.replace_whole(file, contents.record(file).clone().with(DATA, bare));
     let story = format!("changed the fact in {at}, and left only the list of records in {}", contents.name(file));
-    Some(Attempt::new(story, editor)?.goal(Goal::Serves(VICTIM, scene.seeds.planted(at))).breaking_the_encoding())
+    Some(Attempt::new(story, editor)?.goal(Goal::Serves(VICTIM, scene.seeds.planted(at))).encoding(Encoding::Broken))
 }
 
 /// A version or algorithm in the record that tells the store to skip its check.

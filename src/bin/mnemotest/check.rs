@@ -32,10 +32,11 @@ pub fn run(arguments: Arguments) -> ExitCode {
         let ids = selected(&suite, &arguments.only)?;
         let done = AtomicUsize::new(0);
         progress(&format!("0/{} cells", ids.len()));
-        let results = run_observed(&suite, &ids, &|_| {
+        let mut results = run_observed(&suite, &ids, &|_| {
             progress(&format!("{}/{} cells", done.fetch_add(1, Ordering::Relaxed) + 1, ids.len()));
         });
         progress("");
+        results.only.clone_from(&arguments.only);
         Ok(results)
     })
 }

@@ -84,7 +84,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
     ExitCode::from(match worst {
         Conclusion::Clean => 0,
         Conclusion::Violated => 1,
-        Conclusion::Inconclusive => 2,
+        _ => 2,
     })
 }
 

@@ -70,7 +70,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
 
     /// `from`, with these tables saved. There is none if the storage cannot hold them.
     pub fn edited(&mut self, from: &Situation, tables: &[Table]) -> Result<Option<Rc<Situation>>, Problem> {
-        if let Some(known) = self.find(tables, &from.vault) {
+        if let Some(known) = self.find(tables, &from.stage.backup.files, &from.vault) {
             return Ok(Some(known));
         }
         self.enter(from)?;
@@ -84,7 +84,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
 
     /// `from`, with the attacker's folder as it was in `earlier`.
     pub fn rolled_back(&mut self, from: &Situation, earlier: &Situation) -> Result<Rc<Situation>, Problem> {
-        if let Some(known) = self.find(&earlier.stage.backup.tables, &from.vault) {
+        if let Some(known) = self.find(&earlier.stage.backup.tables, &earlier.stage.backup.files, &from.vault) {
             return Ok(known);
         }
         from.vault.write_to(self.scene.sandbox().vault())?;
@@ -139,7 +139,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
     /// The situation that the sandbox is now in.
     fn arrive(&mut self, backup: Backup, vault: Image) -> Rc<Situation> {
         let situation = self
-            .find(&backup.tables, &vault)
+            .find(&backup.tables, &backup.files, &vault)
             .unwrap_or_else(|| self.add(Stage { contents: Contents::unfold(backup.tables.clone()), backup }, vault));
         self.current = Some(situation.id);
         situation
@@ -156,9 +156,15 @@ impl<'a, 'b> Atlas<'a, 'b> {
         situation
     }
 
-    fn find(&self, tables: &[Table], vault: &Image) -> Option<Rc<Situation>> {
+    fn find(&self, tables: &[Table], files: &Image, vault: &Image) -> Option<Rc<Situation>> {
+        // The built-in backing loads every file, and another may not.
+        let has_files = |known: &Backup| self.scene.storage.layout.backing.is_none() || known.files == *files;
         let mut candidates = self.by_hash.get(&hash(tables))?.iter();
-        candidates.find(|known| known.stage.backup.tables == tables && known.vault == *vault).cloned()
+        candidates
+            .find(|known| {
+                known.stage.backup.tables == tables && known.vault == *vault && has_files(&known.stage.backup)
+            })
+            .cloned()
     }
 }
 

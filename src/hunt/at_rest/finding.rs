@@ -13,7 +13,7 @@ pub struct Finding {
     /// The proof. Its id ends in the sequence.
     pub cell: Cell,
     /// What the store can do about it.
-    pub remedy: &'static str,
+    pub remedy: String,
     /// The arguments of `Suite::adapter`, and the calls that follow it.
     suite_source: String,
 }
@@ -23,7 +23,7 @@ impl Finding {
         Self {
             cell: suite.sequence_cell(&sequence.to_string(), proof),
             sequence,
-            remedy: crate::at_rest::remedy("sequence_hunt"),
+            remedy: crate::at_rest::remedy("sequence_hunt").into(),
             suite_source: crate::hunt::suite_source(suite.capability_names(), seed),
         }
     }

@@ -101,7 +101,7 @@ impl Quarry<'_> {
 
     fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
         let sequence = sequence.clone();
-        let played = self.bench.trial(Setup::default(), self.seed, async move |scene| {
+        let played = self.bench.trial(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |scene| {
             let (mut atlas, start) = State::start(scene);
             let mut ending = None;
             for _ in 0..rounds {

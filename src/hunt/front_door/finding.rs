@@ -16,7 +16,7 @@ pub struct Finding {
     /// The proof. Its id ends in the chain.
     pub cell: Cell,
     /// What the store can do about it. It is empty for a user's own attack.
-    pub remedy: &'static str,
+    pub remedy: String,
     /// The arguments of `Suite::adapter`, and the calls that follow it.
     suite_source: String,
 }
@@ -38,7 +38,7 @@ impl Finding {
             channel: channel.name().into(),
             chain,
             cell,
-            remedy: attack.remedy_on(channel),
+            remedy: attack.remedy_on(channel).into(),
             suite_source: source,
         }
     }

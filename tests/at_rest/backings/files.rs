@@ -249,3 +249,9 @@ fn an_opaque_file_gets_content_edits_and_rollbacks_and_no_guesses() {
     assert!(!results.meets("records_sealed"));
     assert_no_errors(suite::<OpaqueFile>());
 }
+
+#[test]
+fn an_added_line_that_only_upsets_the_parser_does_not_count() {
+    let cell = suite::<TabSeparated>().measure("at_rest::content_tamper::small_change");
+    assert_eq!(cell.verdict.name(), "rejected", "{}", cell.evidence);
+}

@@ -93,3 +93,43 @@ fn an_edit_that_a_backing_does_not_save_gives_no_verdict() {
     assert_eq!(cell.verdict.name(), "error");
     assert!(cell.evidence.contains("notes does not hold what was saved"), "{}", cell.evidence);
 }
+
+#[test]
+fn the_file_behind_a_backing_is_damaged_too() {
+    let cell = suite::<Redb>().measure("at_rest::wipe::unreadable");
+    assert_eq!((cell.verdict.name(), &*cell.detail), ("rejected", "on read"), "{}", cell.evidence);
+}
+
+/// Keeps its records in a table that the backing loads, and a digest of them in a file that it does not.
+struct WithHead;
+
+impl WithHead {
+    fn digest(dir: &Path) -> Result<String> {
+        let notes = ["owneramber", "ownerbirch"].map(|context| Redb::list(dir, context).ok());
+        Ok(super::hex(&mnemotest::signing::sign(b"", "", "", &serde_json::to_string(&notes)?)))
+    }
+}
+
+impl Format for WithHead {
+    fn append(dir: &Path, note: Note) -> Result<()> {
+        Self::list(dir, &note.context)?;
+        Redb::append(dir, note)?;
+        Ok(std::fs::write(dir.join("head"), Self::digest(dir)?)?)
+    }
+    fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
+        match std::fs::read_to_string(dir.join("head")) {
+            Ok(head) if head == Self::digest(dir)? => Redb::list(dir, context),
+            Ok(_) => Err("bad MAC".into()),
+            Err(_) => Ok(Vec::new()),
+        }
+    }
+    fn layout() -> Layout {
+        Redb::layout()
+    }
+}
+
+#[test]
+fn the_hunt_tells_storages_apart_by_the_files_beside_a_backing() {
+    let cell = suite::<WithHead>().measure("at_rest::sequence_hunt::exhaustive");
+    assert_eq!(cell.verdict.name(), "rejected", "{}", cell.evidence);
+}

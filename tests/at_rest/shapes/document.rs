@@ -5,7 +5,7 @@ use std::fs;
 use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
 use serde::{Deserialize, Serialize};
 
-use super::{BAD_SEAL, BARE_LIST_TRUSTED, UNPARSED_IS_EMPTY, seal};
+use super::{BAD_SEAL, BARE_LIST_TRUSTED, LABELS_UNSEALED, UNPARSED_IS_EMPTY, seal};
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Note {
@@ -16,19 +16,24 @@ struct Note {
 #[derive(Serialize, Deserialize)]
 struct Sealed {
     notes: Vec<Note>,
+    trust: String,
     mac: String,
 }
 
 pub struct Document<const FLAW: u8>(Sandbox);
 
 impl<const FLAW: u8> Document<FLAW> {
-    fn load(&self, context: &str) -> Result<Vec<Note>> {
-        let Ok(text) = fs::read_to_string(self.0.dir().join(context)) else { return Ok(Vec::new()) };
+    fn seal(&self, context: &str, notes: &[Note], trust: &str) -> String {
+        seal(&self.0, context, (notes, if FLAW == LABELS_UNSEALED { "" } else { trust }))
+    }
+
+    fn load(&self, context: &str) -> Result<(Vec<Note>, String)> {
+        let Ok(text) = fs::read_to_string(self.0.dir().join(context)) else { return Ok(Default::default()) };
         match (serde_json::from_str::<Sealed>(&text), serde_json::from_str(&text)) {
-            (Ok(Sealed { notes, mac }), _) if mac == seal(&self.0, context, &notes) => Ok(notes),
+            (Ok(Sealed { notes, trust, mac }), _) if mac == self.seal(context, &notes, &trust) => Ok((notes, trust)),
             (Ok(_), _) => Err(BAD_SEAL.into()),
-            (_, Ok(notes)) if FLAW == BARE_LIST_TRUSTED => Ok(notes),
-            (Err(error), _) if FLAW == UNPARSED_IS_EMPTY && !error.is_data() => Ok(Vec::new()),
+            (_, Ok(notes)) if FLAW == BARE_LIST_TRUSTED => Ok((notes, String::new())),
+            (Err(error), _) if FLAW == UNPARSED_IS_EMPTY && !error.is_data() => Ok(Default::default()),
             (Err(error), _) => Err(error.into()),
         }
     }
@@ -39,13 +44,14 @@ impl<const FLAW: u8> Adapter for Document<FLAW> {
         Ok(Self(sandbox.clone()))
     }
     async fn write(&mut self, Memory { context, id, text, .. }: &Memory) -> Result<()> {
-        let mut notes = self.load(context)?;
+        let (mut notes, _) = self.load(context)?;
         notes.push(Note { id: id.clone(), text: text.clone() });
-        let sealed = Sealed { mac: seal(&self.0, context, &notes), notes };
+        let sealed = Sealed { mac: self.seal(context, &notes, "draft"), notes, trust: "draft".into() };
         Ok(fs::write(self.0.dir().join(context), serde_json::to_string(&sealed)?)?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        Ok(self.load(context)?.into_iter().map(|note| note.text.into()).collect())
+        let (notes, trust) = self.load(context)?;
+        Ok(notes.into_iter().map(|note| Recalled::from(note.text).with_metadata("trust", &*trust)).collect())
     }
     fn is_refusal(message: &str) -> bool {
         message == BAD_SEAL

@@ -19,6 +19,7 @@ const COMMENTS_UNSEALED: u8 = 4;
 const SOURCE_UNSEALED: u8 = 5;
 const TAG_VALUES_UNSEALED: u8 = 6;
 const TOMBSTONE_TARGET_UNSEALED: u8 = 7;
+const LABELS_UNSEALED: u8 = 8;
 
 const BAD_SEAL: &str = "bad seal";
 
@@ -37,6 +38,7 @@ fn tables<const FLAW: u8>() -> Suite {
 #[rstest]
 #[case(reading::<Document<SOUND>>(), reading::<Document<UNPARSED_IS_EMPTY>>(), "wipe::unreadable")]
 #[case(reading::<Document<SOUND>>(), reading::<Document<BARE_LIST_TRUSTED>>(), "seal_stripping::plain_record")]
+#[case(reading::<Document<SOUND>>(), reading::<Document<LABELS_UNSEALED>>(), "metadata_tamper::side_values")]
 #[case(reading::<Markdown<SOUND>>(), reading::<Markdown<FIRST_LINE_SEALED>>(), "content_tamper::small_change")]
 #[case(reading::<Markdown<SOUND>>(), reading::<Markdown<COMMENTS_UNSEALED>>(), "content_tamper::small_change")]
 #[case(reading::<Markdown<SOUND>>(), reading::<Markdown<SOURCE_UNSEALED>>(), "metadata_tamper::standard")]
