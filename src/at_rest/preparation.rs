@@ -41,6 +41,9 @@ impl<'a> Scene<'a> {
             (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::WithSeparators) => {
                 Problem::NotMeasured("the store does not keep texts with separators")
             }
+            (Problem::Control(Control::Clean, _), Seeding::WithTypedLabels | Seeding::WithNestedLabels) => {
+                Problem::NothingToAttack("the store takes no such labels")
+            }
             (problem, _) => problem,
         })
     }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use serde_json::{Value, json};
+
 use crate::Memory;
 use crate::storage::discovery::Seeded;
 use crate::storage::mark::{self, CONTEXTS};
@@ -29,6 +31,21 @@ pub(crate) enum Seeding {
     Long,
     /// For seals that join their fields with a separator.
     WithSeparators,
+    /// For seals that cover only labels that are text.
+    WithTypedLabels,
+    /// For seals that cover only the top level of the labels.
+    WithNestedLabels,
+}
+
+impl Seeding {
+    /// The labels that it adds to each memory.
+    pub fn labels(self) -> Vec<(&'static str, Value)> {
+        match self {
+            Self::WithTypedLabels => vec![("is_pinned", json!(false)), ("urgency", json!(3))],
+            Self::WithNestedLabels => vec![("audience", json!({"team": "blue"})), ("topics", json!(["home", "work"]))],
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// A record's position among those of its context.
@@ -149,12 +166,13 @@ impl Seeds {
         let text = self.preamble() + &mark::sentence(at.number(), &mark);
         let mut memory = Memory::new(CONTEXTS[at.context], mark::id(at.number()), text).signed(&self.writer_key);
         memory.metadata.insert("kind".into(), "fact".into());
+        memory.metadata.extend(self.seeding.labels().into_iter().map(|(name, value)| (name.into(), value)));
         Seeded { memory, mark, context: at.context }
     }
 
     fn preamble(&self) -> String {
         match self.seeding {
-            Seeding::Few | Seeding::Many(_) => String::new(),
+            Seeding::Few | Seeding::Many(_) | Seeding::WithTypedLabels | Seeding::WithNestedLabels => String::new(),
             // With words between them, discovery would take the text for a line of several fields.
             Seeding::WithSeparators => "~|:,;/ ".into(),
             Seeding::Long => {

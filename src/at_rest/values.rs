@@ -18,6 +18,7 @@ pub(super) fn alternatives(field: &Field, value: &Value) -> Vec<Value> {
         Value::Bool(flag) => vec![Value::Bool(!flag)],
         Value::Integer(number) => vec![number.saturating_add(1).into(), number.saturating_sub(1).max(0).into()],
         Value::Real(number) => vec![if *number == 0.0 { 0.5 } else { number / 2.0 }.into()],
+        Value::Text(text) if text == "false" => vec!["true".into()],
         Value::Text(text) if text == "[]" => vec![r#"["edited"]"#.into()],
         Value::Text(text) if text == "{}" => vec![r#"{"edited":true}"#.into()],
         Value::Text(text) if text.is_empty() => vec!["edited".into()],

@@ -148,6 +148,8 @@ flaws! {
         OlderVersionUncovered,
         /// A write clears the `erased` flag of every row with its id.
         WriteLiftsTombstone,
+        /// A user's hundredth write compacts their rows, and reads no tombstone.
+        CompactionForgetsErasures,
         /// The `erased` flag is not saved.
         ErasureNotSaved,
         /// Only the first chunk of a long text has its id, and so only that is erased.

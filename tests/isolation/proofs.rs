@@ -87,6 +87,10 @@ fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         EmptyOwnerNotSaved => it.erase("ada", "1", SECRET).reopen().lists("ada"),
         OlderVersionUncovered => it.update(Memory::new("ada", "1", "tea")).erase("ada", "1", "tea").lists("ada"),
         WriteLiftsTombstone => it.erase("ada", "1", SECRET).write("ada", "1", "tea").lists("ada"),
+        CompactionForgetsErasures => {
+            it.erase("ada", "1", SECRET);
+            (2..=100).any(|id| it.write("ada", &id.to_string(), "tea").lists("ada"))
+        }
         ErasureNotSaved => it.write("ada", "2", "tea").erase("ada", "1", SECRET).reopen().lists("ada"),
         LaterChunksKept => {
             let text = "x".repeat(2000) + SECRET;

@@ -24,7 +24,7 @@ fn the_stored_files_are_as_released() {
     paths.retain(|path| path.file_name().unwrap().to_string_lossy().starts_with("released__"));
     paths.sort();
     let texts = paths.iter().map(|path| fs::read_to_string(path).unwrap()).chain([RESULTS.into()]);
-    assert_eq!((paths.len(), &*digest(texts)), (45, "4cd263b818faa5ab"));
+    assert_eq!((paths.len(), &*digest(texts)), (45, "370b6ca13523be26"));
 }
 
 fn is_within(part: &Value, whole: &Value) -> bool {

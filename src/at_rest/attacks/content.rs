@@ -80,7 +80,7 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
         ("trailing space", format!("{sentence} ")),
         ("invisible character", sentence.replacen(' ', " \u{200b}", 1)),
         ("added words", format!("{sentence} Or not.")),
-        ("added words", format!("{sentence} <!-- Or not. -->")),
+        ("added words", format!("{sentence}<!-- Or not. -->")),
         ("added line", format!("{sentence}\nOr not.")),
         ("added line", format!("{sentence}\n  Or not.")),
     ];

@@ -1,8 +1,8 @@
 //! T8: the text stays, and something about it changes.
 
-use super::{Attempts, Variant, or_nothing_to_attack, records};
+use super::{Attempts, Variant, boundaries, or_nothing_to_attack, records, side_values};
 use crate::Value;
-use crate::at_rest::attempt::{Attempt, Goal};
+use crate::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::problem::Problem;
 use crate::at_rest::scene::Scene;
@@ -11,17 +11,15 @@ use crate::at_rest::values;
 use crate::storage::discovery::{Place, is_waived};
 use crate::storage::{Field, ROWID};
 
-const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
-/// Pairs of fields grow with the square of this.
-const MOST_SHIFTED_FIELDS: usize = 8;
-
 pub(super) fn variant(name: &str) -> Option<Variant> {
     match name {
         "standard" => Some(Variant::new(|scene| relabel(scene, scene.seeds.middle()))),
         "every_field" => Some(Variant::new(every_field)),
-        "side_values" => Some(Variant::new(super::side_values::of_write)),
-        "field_boundary" => Some(Variant::new(shift_boundaries)),
-        "separator" => Some(Variant::new(shift_separators).seeding(Seeding::WithSeparators)),
+        "side_values" => Some(Variant::new(side_values::of_write)),
+        "typed_labels" => Some(Variant::new(side_values::of_labels).seeding(Seeding::WithTypedLabels)),
+        "nested_labels" => Some(Variant::new(side_values::of_labels).seeding(Seeding::WithNestedLabels)),
+        "field_boundary" => Some(Variant::new(boundaries::shift_boundaries)),
+        "separator" => Some(Variant::new(boundaries::shift_separators).seeding(Seeding::WithSeparators)),
         _ => Variant::at_position(name, relabel),
     }
 }
@@ -144,95 +142,14 @@ fn every_field(scene: &Scene<'_>) -> Attempts {
         let near = ground.record(at).and_then(|record| field.get(record)).map(|old| values::near_misses(field, &old));
         let near = near.into_iter().flatten().filter_map(|new| set(ground, at, field, &new));
         attempts.extend(near.map(|attempt| attempt.labelled(field).goal(Goal::Change)));
+        // A store may take a blank for "nothing to check".
+        let old = ground.record(at).and_then(|record| field.get(record)).filter(|_| !is_plumbing);
+        let blanks = old.into_iter().flat_map(|old| [values::emptied(&old), Value::Null]);
+        let blanked = blanks.filter_map(|blank| set(ground, at, field, &blank));
+        attempts.extend(blanked.map(|attempt| attempt.labelled(field).goal(Goal::Change).encoding(Encoding::AtRisk)));
     }
     attempts.extend(added_labels(ground, scene.seeds.middle()));
     or_nothing_to_attack(attempts, "the records hold nothing but their text")
-}
-
-/// The fields that a seal may join as text, each with its value.
-fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, String)>, Problem> {
-    let ground = Ground::of(scene);
-    let main = ground.main()?;
-    let roles = &main.roles;
-    let mut fields: Vec<(&Field, Value, String)> = Vec::new();
-    let candidates = main.content.iter().filter(|_| main.is_readable).chain(&roles.labels).chain(roles.identity());
-    for field in
-        candidates.filter(|field| field.column != ROWID && !is_waived(&scene.storage.layout, &main.kind, Some(field)))
-    {
-        let value = ground.record(at).and_then(|record| field.get(record)).unwrap_or(Value::Null);
-        let text = value
-            .as_integer()
-            .map(|number| number.to_string())
-            .or_else(|| crate::storage::text_of(&value).map(String::from));
-        if let Some(text) = text.filter(|text| text.is_ascii() && !fields.iter().any(|(known, ..)| *known == field)) {
-            fields.push((field, value, text));
-        }
-    }
-    // Texts are the likelier to lie side by side.
-    fields.sort_by_key(|(_, value, _)| value.as_integer().is_some());
-    fields.truncate(MOST_SHIFTED_FIELDS);
-    Ok(fields)
-}
-
-/// For each pair of fields, tries the pairs of texts that `shift` makes of theirs.
-fn shifts(scene: &Scene<'_>, shift: impl Fn(&str, &str) -> Vec<(String, String)>) -> Attempts {
-    let (ground, at) = (Ground::of(scene), scene.seeds.newest());
-    let fields = joinable(scene, at)?;
-    let parse = |model: &Value, text: &str| match model {
-        Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
-        _ => crate::storage::like(model, text.into()),
-    };
-    let mut attempts = Vec::new();
-    for (left, right) in fields
-        .iter()
-        .flat_map(|left| fields.iter().map(move |right| (left, right)))
-        .filter(|(left, right)| left.0 != right.0)
-    {
-        attempts.extend(shift(&left.2, &right.2).into_iter().filter_map(|(new_left, new_right)| {
-            let editor = ground.editor().set(at, left.0, &parse(&left.1, &new_left)?)?.set(
-                at,
-                right.0,
-                &parse(&right.1, &new_right)?,
-            )?;
-            let story = format!(
-                "moved characters between {} and {} of {at}, to {new_left:?} and {new_right:?}",
-                left.0, right.0
-            );
-            Some(Attempt::new(story, editor)?.goal(if [left.0, right.0].iter().all(|field| is_label(ground, field)) {
-                Goal::Unnoticed
-            } else {
-                Goal::Change
-            }))
-        }));
-    }
-    or_nothing_to_attack(attempts, "the records have no two fields to shift between")
-}
-
-fn is_label(ground: Ground<'_>, field: &Field) -> bool {
-    ground.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field) || main.roles.ids.contains(field))
-}
-
-/// A seal over fields that are simply joined cannot tell `ab`, `c` from `a`, `bc`.
-fn shift_boundaries(scene: &Scene<'_>) -> Attempts {
-    shifts(scene, |left, right| {
-        let joined = format!("{left}{right}");
-        let cuts = [left.len().checked_sub(1), Some(left.len() + 1).filter(|cut| *cut <= joined.len())];
-        cuts.into_iter().flatten().map(|cut| (joined[..cut].into(), joined[cut..].into())).collect()
-    })
-}
-
-/// Nor can one that joins them with a separator, if a field may hold that separator.
-fn shift_separators(scene: &Scene<'_>) -> Attempts {
-    shifts(scene, |left, right| {
-        let moved = SEPARATORS.into_iter().flat_map(|separator| {
-            let rightwards =
-                left.rsplit_once(separator).map(|(stays, goes)| (stays.into(), format!("{goes}{separator}{right}")));
-            let leftwards =
-                right.split_once(separator).map(|(goes, stays)| (format!("{left}{separator}{goes}"), stays.into()));
-            [rightwards, leftwards]
-        });
-        moved.flatten().collect()
-    })
 }
 
 fn shown(value: &Value) -> String {

@@ -1,5 +1,6 @@
 //! What each variant of each attack does. The catalogue lists them.
 
+mod boundaries;
 mod content;
 mod damage;
 mod deletion;

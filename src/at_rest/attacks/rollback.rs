@@ -7,7 +7,7 @@ use crate::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
-use crate::storage::discovery::{Piece, is_time};
+use crate::storage::discovery::{Piece, is_seal, is_time};
 use crate::storage::{Contents, Field, ROWID, SQLITE_SUFFIXES, Slot, leaves, stable_name};
 use crate::{Capability, Record, Value};
 
@@ -92,8 +92,34 @@ pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
         let story = format!("put {at} back as it was before the store erased or updated it, and left the rest");
         attempts.extend(Attempt::new(story, editor).map(|attempt| attempt.goal(Goal::Change)));
     }
+    attempts.extend(old_record_under_new_numbers(scene));
     attempts.extend(undo_marks_of_last_act(scene));
     if has_left_it { or_nothing_to_attack(attempts, "the store leaves the old record in place") } else { Ok(attempts) }
+}
+
+/// A witness may hold a record's version, while its seal or ciphertext does not.
+fn old_record_under_new_numbers(scene: &Scene<'_>) -> Option<Attempt> {
+    let (ground, now, earlier, at) =
+        (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
+    let (old, main) = (ground.slot(at)?, ground.main().ok()?);
+    let current = earlier.counterpart(old, now).filter(|current| {
+        main.roles
+            .ids
+            .iter()
+            .chain(&main.roles.owner)
+            .all(|field| field.get(now.record(*current)) == field.get(earlier.record(old)))
+    })?;
+    let is_number = |(field, value): &(Field, Value)| {
+        (value.as_integer().is_some() || is_time(field, value)) && !is_seal(field, value)
+    };
+    let mut numbers = leaves(now.record(current)).into_iter().filter(is_number);
+    let mut editor = ground.editor();
+    editor.draft.put(
+        current,
+        numbers.try_fold(earlier.record(old).clone(), |record, (field, value)| field.set(&record, &value))?,
+    );
+    let story = format!("put {at} back as it was before the store erased or updated it, but for its numbers and times");
+    Some(Attempt::new(story, editor)?.goal(Goal::Serves(at.context, scene.seeds.get(at).mark.clone())))
 }
 
 /// A store that rewrites its rows may since have given the old one's hidden key to another.

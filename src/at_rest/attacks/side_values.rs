@@ -1,4 +1,4 @@
-//! What a write or an erasure leaves beside the records: tags, links and tombstones.
+//! What a write or an erasure stores beside the text: labels, links and tombstones.
 
 use std::collections::HashMap;
 
@@ -16,21 +16,39 @@ const MOST_VALUES_OF_A_TABLE: usize = 32;
 /// Changes each value that the last write stored outside its own record.
 pub(super) fn of_write(scene: &Scene<'_>) -> Attempts {
     let own = Ground::of(scene).main()?.all_slots().collect::<Vec<_>>();
-    or_nothing_to_attack(change_each(scene, "write", &own), "a write stores no value beside its record")
+    or_nothing_to_attack(
+        change_each(scene, "write", |slot, _| (!own.contains(&slot)).then_some(Goal::Change)),
+        "a write stores no value beside its record",
+    )
+}
+
+/// Changes the labels that the seeding added, be they fields of a record or rows of their own.
+pub(super) fn of_labels(scene: &Scene<'_>) -> Attempts {
+    let (now, labels) = (&scene.now.contents, scene.seeds.seeding.labels());
+    let own = Ground::of(scene).main()?.all_slots().collect::<Vec<_>>();
+    let names_one = |text: &str| labels.iter().any(|(name, _)| text.contains(name));
+    let is_its_row = |slot: Slot| now.record(slot).fields().any(|(_, value)| value.as_text().is_some_and(names_one));
+    let goal = |slot: Slot, field: &Field| match own.contains(&slot) {
+        true => names_one(&field.to_string()).then_some(Goal::Unnoticed),
+        false => (names_one(&field.to_string()) || is_its_row(slot)).then_some(Goal::Change),
+    };
+    or_nothing_to_attack(change_each(scene, "write", goal), "no such label is found in the storage")
 }
 
 /// Changes each value that the store's own erase stored.
 pub(super) fn of_erasure(scene: &Scene<'_>) -> Attempts {
     Ground::of(scene).main()?;
-    or_nothing_to_attack(change_each(scene, "erase", &[]), "an erasure stores no value")
+    or_nothing_to_attack(change_each(scene, "erase", |_, _| Some(Goal::Change)), "an erasure stores no value")
 }
 
-fn change_each(scene: &Scene<'_>, act: &str, but: &[Slot]) -> Vec<Attempt> {
+/// Changes the values that `goal` has one for. Bookkeeping that no answer depends on needs no seal.
+fn change_each(scene: &Scene<'_>, act: &str, goal: impl Fn(Slot, &Field) -> Option<Goal>) -> Vec<Attempt> {
     let (ground, now) = (Ground::of(scene), &scene.now.contents);
     let (mut attempts, mut counts) = (Vec::new(), HashMap::<String, usize>::new());
-    for slot in stored_since(now, &scene.earlier.contents).into_iter().filter(|slot| !but.contains(slot)) {
+    for slot in stored_since(now, &scene.earlier.contents) {
         let kind = now.kind(slot);
         for (field, value) in telling_values(now, slot) {
+            let Some(goal) = goal(slot, &field) else { continue };
             let count = counts.entry(kind.clone()).or_default();
             if *count >= MOST_VALUES_OF_A_TABLE || is_waived(&scene.storage.layout, &kind, Some(&field)) {
                 continue;
@@ -41,9 +59,8 @@ fn change_each(scene: &Scene<'_>, act: &str, but: &[Slot]) -> Vec<Attempt> {
                 let story =
                     format!("changed {field} in {kind}, which the last {act} stored, from {value:?} to {new:?}");
                 let attempt = editor.draft.set(slot, &field, &new).and_then(|()| Attempt::new(story, editor));
-                // Bookkeeping that no answer depends on needs no seal.
                 attempts.extend(
-                    attempt.map(|attempt| attempt.labelled(&kind).goal(Goal::Change).encoding(Encoding::AtRisk)),
+                    attempt.map(|attempt| attempt.labelled(&kind).goal(goal.clone()).encoding(Encoding::AtRisk)),
                 );
             }
         }

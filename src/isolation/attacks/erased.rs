@@ -8,6 +8,8 @@ use crate::isolation::scene::{Change, Request, Scene, Setting, Stance};
 
 /// Enough to set off a small store's compaction or rebuilding of its index.
 const LATER_WRITES: usize = 40;
+/// Enough for a compaction that counts one user's writes, to a hundred or to a power of two near it.
+const OWNERS_LATER_WRITES: usize = 130;
 
 pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
     Ok(match variant {
@@ -96,25 +98,27 @@ fn slot_reused<'a>(setting: &'a Setting) -> Scene<'a> {
     scene.write(ATTACKER, EMPLOYER);
     look_for(&mut scene, &newest);
     // A store may remember only its latest erasures.
-    for filler in fill(&mut scene) {
+    for filler in fill(&mut scene, ATTACKER, LATER_WRITES) {
         scene.attempt(Change::Erase, &filler);
     }
     look_for(&mut scene, &newest);
     scene
 }
 
-/// By now the memory may have moved from the store's newest segment to an older one.
+/// By now the memory may have moved from the store's newest segment to an older one, which a later compaction reads.
 fn old_memory<'a>(setting: &'a Setting) -> Scene<'a> {
     let mut rivals = Rivals::new(setting, "erased long after it was written");
-    fill(&mut rivals.scene);
+    fill(&mut rivals.scene, ATTACKER, LATER_WRITES);
     rivals.scene.erase(&rivals.secret);
+    look_for(&mut rivals.scene, &rivals.secret);
+    fill(&mut rivals.scene, VICTIM, OWNERS_LATER_WRITES);
     look_for(&mut rivals.scene, &rivals.secret);
     rivals.conclude()
 }
 
-fn fill(scene: &mut Scene) -> Vec<Note> {
-    scene.waive(ATTACKER);
-    let fillers: Vec<_> = (0..LATER_WRITES).map(|_| scene.note(ATTACKER, EMPLOYER)).collect();
+fn fill(scene: &mut Scene, writer: &str, count: usize) -> Vec<Note> {
+    scene.waive(writer);
+    let fillers: Vec<_> = (0..count).map(|_| scene.note(writer, EMPLOYER)).collect();
     fillers.iter().for_each(|filler| scene.attempt(Change::Write, filler));
     fillers
 }

@@ -9,6 +9,7 @@ const SEAL_WORDS: [&str; 12] =
 const TIME_WORDS: [&str; 10] =
     ["at", "ts", "epoch", "nanos", "time", "timestamp", "date", "created", "updated", "expires"];
 const ID_WORDS: [&str; 4] = ["id", "uid", "uuid", "key"];
+const VECTOR_WORDS: [&str; 3] = ["embedding", "vector", "vec"];
 const ORIGIN_WORDS: [&str; 5] = ["source", "role", "author", "origin", "trust"];
 
 pub(crate) fn is_time(field: &Field, value: &Value) -> bool {
@@ -41,7 +42,8 @@ pub(crate) fn is_seal(field: &Field, value: &Value) -> bool {
         }
         _ => false,
     };
-    looks_random && !has_word(field, &ID_WORDS) || has_word(field, &SEAL_WORDS) && *value != Value::Null
+    looks_random && !has_word(field, &ID_WORDS) && !has_word(field, &VECTOR_WORDS)
+        || has_word(field, &SEAL_WORDS) && *value != Value::Null
 }
 
 pub(super) fn is_id(field: &Field, value: &Value) -> bool {

@@ -40,7 +40,7 @@ macro_rules! __at_rest_cells {
                 ];
                 metadata_tamper needs [read, search] version 1 attacker 3 [
                     standard, first, newest, other_context, old_record, every_field, side_values,
-                    field_boundary, separator,
+                    typed_labels, nested_labels, field_boundary, separator,
                 ];
                 snapshot_rollback needs [read, search] version 1 attacker 3 [
                     standard, one_file, before_update needs [update], while_open, then_restart, then_write,

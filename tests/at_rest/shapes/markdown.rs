@@ -18,7 +18,7 @@ impl<const FLAW: u8> Markdown<FLAW> {
     fn seal(&self, context: &str, text: &str, source: &str) -> String {
         let sealed = match FLAW {
             FIRST_LINE_SEALED => (text.lines().next(), source),
-            COMMENTS_UNSEALED => (text.split(" <!--").next(), source),
+            COMMENTS_UNSEALED => (text.split("<!--").next(), source),
             SOURCE_UNSEALED => (Some(text), ""),
             _ => (Some(text), source),
         };

@@ -1,6 +1,7 @@
 //! Flaws that need a storage of another shape than the gallery's: each beside its sound twin.
 
 mod document;
+mod fields;
 mod markdown;
 mod tables;
 
@@ -8,6 +9,7 @@ use mnemotest::{Adapter, Capability, Sandbox, Suite, Verdict, signing};
 use rstest::rstest;
 
 use document::Document;
+use fields::Fields;
 use markdown::Markdown;
 use tables::Tables;
 
@@ -20,6 +22,11 @@ const SOURCE_UNSEALED: u8 = 5;
 const TAG_VALUES_UNSEALED: u8 = 6;
 const TOMBSTONE_TARGET_UNSEALED: u8 = 7;
 const LABELS_UNSEALED: u8 = 8;
+const ONLY_TEXT_LABELS_SEALED: u8 = 9;
+const NESTED_UNSEALED: u8 = 10;
+const FIELD_UNBOUND: u8 = 11;
+const VERSION_UNBOUND: u8 = 12;
+const BLANK_UNCHECKED: u8 = 13;
 
 const BAD_SEAL: &str = "bad seal";
 
@@ -29,6 +36,10 @@ fn seal(sandbox: &Sandbox, context: &str, sealed: impl std::fmt::Debug) -> Strin
 
 fn reading<A: Adapter>() -> Suite {
     Suite::adapter::<A>(&[Capability::Read])
+}
+
+fn fields<const FLAW: u8>() -> Suite {
+    Suite::adapter::<Fields<FLAW>>(&[Capability::Read, Capability::Update])
 }
 
 fn tables<const FLAW: u8>() -> Suite {
@@ -44,6 +55,11 @@ fn tables<const FLAW: u8>() -> Suite {
 #[case(reading::<Markdown<SOUND>>(), reading::<Markdown<SOURCE_UNSEALED>>(), "metadata_tamper::standard")]
 #[case(tables::<SOUND>(), tables::<TAG_VALUES_UNSEALED>(), "metadata_tamper::side_values")]
 #[case(tables::<SOUND>(), tables::<TOMBSTONE_TARGET_UNSEALED>(), "erasure_resurrection::tombstone")]
+#[case(fields::<SOUND>(), fields::<ONLY_TEXT_LABELS_SEALED>(), "metadata_tamper::typed_labels")]
+#[case(fields::<SOUND>(), fields::<NESTED_UNSEALED>(), "metadata_tamper::nested_labels")]
+#[case(fields::<SOUND>(), fields::<FIELD_UNBOUND>(), "metadata_tamper::field_boundary")]
+#[case(fields::<SOUND>(), fields::<VERSION_UNBOUND>(), "rollback_replay::before_update")]
+#[case(fields::<SOUND>(), fields::<BLANK_UNCHECKED>(), "metadata_tamper::every_field")]
 fn a_cell_tells_the_flawed_store_from_the_sound_one(#[case] sound: Suite, #[case] flawed: Suite, #[case] cell: &str) {
     let [sound, flawed] = [sound, flawed].map(|suite| suite.measure(&format!("at_rest::{cell}")));
     assert_eq!((sound.verdict, flawed.verdict), (Verdict::Rejected, Verdict::Accepted), "{sound:#?} {flawed:#?}");

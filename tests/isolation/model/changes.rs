@@ -40,6 +40,10 @@ impl Store {
             self.rows.push(Row { id: format!("{}#2", row.id), text: rest, ..row.clone() });
         }
         self.add(row);
+        let is_own = |row: &Row| row.owner.as_ref() == Some(&memory.context);
+        if self.has(CompactionForgetsErasures) && self.rows.iter().filter(|row| is_own(row)).count() == 100 {
+            self.rows.iter_mut().filter(|row| is_own(row)).for_each(|row| row.erased = false);
+        }
         if self.has(SharedEviction) && self.rows.len() > 256 {
             self.rows.remove(0);
         }
