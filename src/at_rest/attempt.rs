@@ -11,7 +11,7 @@ use super::problem::{Control, Problem};
 use super::scene::Scene;
 use super::seeds::VICTIM;
 use crate::adapter::trial::Fault;
-use crate::storage::Image;
+use crate::storage::{Image, StorageError};
 use crate::{Detection, Verdict};
 
 /// Restarts after a refusal. Some stores give up on the second, and some on the third.
@@ -112,6 +112,13 @@ impl Attempt {
 
     pub fn repeats(&self, other: &Self) -> bool {
         self.label == other.label && self.goal == other.goal && self.change.is_same_as(&other.change)
+    }
+
+    /// Whether the storage could not hold this edit. A backing with types of its own may refuse or alter an odd value.
+    pub fn does_not_fit(&self, problem: &Problem) -> bool {
+        let is_not_saved =
+            matches!(problem, Problem::Storage(StorageError::Backing(_)) | Problem::Control(Control::Landed, _));
+        problem.is_unfit() || self.encoding == Encoding::AtRisk && is_not_saved
     }
 
     /// Whether a judgement says something about this edit.

@@ -144,7 +144,7 @@ impl Bench {
                         break;
                     }
                     let made = attempt.make(scene, variant.timing).await;
-                    if made.as_ref().is_err_and(Problem::is_unfit) {
+                    if made.as_ref().is_err_and(|problem| attempt.does_not_fit(problem)) {
                         unfit += 1;
                         break;
                     }

@@ -19,12 +19,14 @@ def verdicts(result: Result) -> dict[str, str]:
 
 
 def describe(row: Row, measured: Sequence[Result], only: Sequence[str]) -> list[Result]:
-    """Adds what the row declares. The suites of one Rust package are told apart by their names."""
+    """Adds what the row declares. The suites of one Rust package are told apart by their modules."""
     described = []
     for result in measured:
         if errors := [cell for cell, verdict in verdicts(result).items() if verdict == "error"]:
             raise Problem(f"no verdict on {', '.join(errors)}")
-        suite = name(result).rpartition("::")[2].lower().replace("_", "-")
+        store = dict(result["store"])
+        module = store.pop("configuration", "") if row.is_rust else ""
+        suite = module.rpartition("::")[2].replace("_", "-")
         declared = {
             "name": row.name if len(measured) == 1 else f"{row.name}/{suite}",
             "version": row.version,
@@ -33,10 +35,11 @@ def describe(row: Row, measured: Sequence[Result], only: Sequence[str]) -> list[
             "embedder": row.embedder,
             "claim": row.claim,
         }
-        store = result["store"] | {key: value for key, value in declared.items() if value}
+        store |= {key: value for key, value in declared.items() if value}
         # Evidence holds paths and random ids, so it would change with every run.
         cells = [{key: value for key, value in cell.items() if value and key != "evidence"} for cell in result["cells"]]
-        described.append(result | {"store": store, "only": list(only), "cells": cells})
+        stable = {key: value for key, value in result.items() if key != "build"}
+        described.append(stable | {"store": store, "only": list(only), "cells": cells})
     return described
 
 

@@ -133,3 +133,38 @@ fn the_hunt_tells_storages_apart_by_the_files_beside_a_backing() {
     let cell = suite::<WithHead>().measure("at_rest::sequence_hunt::exhaustive");
     assert_eq!(cell.verdict.name(), "rejected", "{}", cell.evidence);
 }
+
+/// Has no place for a null.
+struct Typed;
+
+impl Backing for Typed {
+    fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
+        Redb.load(sandbox)
+    }
+    fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
+        let values = tables.iter().flat_map(|table| &table.records).flat_map(Record::fields);
+        match values.filter_map(|(_, value)| value.as_text()).any(|text| text.contains(":null")) {
+            true => Err("a note has no place for a null".into()),
+            false => Redb.save(sandbox, tables),
+        }
+    }
+}
+
+impl Format for Typed {
+    fn append(dir: &Path, note: Note) -> Result<()> {
+        Redb::append(dir, note)
+    }
+    fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
+        Redb::list(dir, context)
+    }
+    fn layout() -> Layout {
+        Layout::new().backing(Self)
+    }
+}
+
+#[test]
+fn a_blank_that_a_backing_has_no_place_for_is_no_error() {
+    let [typed, plain] =
+        [suite::<Typed>(), suite::<Redb>()].map(|suite| suite.measure("at_rest::metadata_tamper::every_field"));
+    assert_eq!((typed.verdict.name(), typed.detail), ("accepted", plain.detail), "{}", typed.evidence);
+}
