@@ -6,6 +6,7 @@ goes to standard error, and telemetry is off.
 
 from __future__ import annotations
 
+import gc
 import hmac
 import json
 import os
@@ -18,6 +19,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
+
+# What the library makes as it is imported lasts to the end, so collecting among it only costs time.
+gc.disable()
 
 _requests = os.fdopen(os.dup(0), "rb")
 _answers = os.fdopen(os.dup(1), "wb")
@@ -100,6 +104,8 @@ def serve(store: Callable[[Sandbox], Any], *, name: str, version: str, **declare
     """
     has = [operation for operation in _OPTIONAL if getattr(store, operation, None)]
     server = _Server(store, {"protocol": 1, "name": name, "version": version, "has": has, **declared})
+    gc.freeze()
+    gc.enable()
     threading.Thread(target=_exit_when_orphaned, daemon=True).start()
     for line in _requests:
         request = json.loads(line)
