@@ -133,17 +133,16 @@ fn every_field(scene: &Scene<'_>) -> Attempts {
     let mut attempts = Vec::new();
     for field in main.roles.all.iter().filter(is_edited) {
         // A number or a seal that changes no answer does no harm by itself.
-        let is_plumbing =
-            main.roles.seals.contains(field) || main.roles.key.contains(field) || main.roles.counters.contains(field);
-        let goal = if is_plumbing { Goal::Change } else { Goal::Unnoticed };
+        let is_address = main.roles.key.contains(field) || main.roles.counters.contains(field);
+        let goal = if is_address || main.roles.seals.contains(field) { Goal::Change } else { Goal::Unnoticed };
         let changes = [scene.seeds.newest(), scene.seeds.first()].into_iter().flat_map(|at| change(ground, at, field));
         attempts.extend(changes.map(|attempt| attempt.labelled(field).goal(goal.clone())));
         let at = scene.seeds.middle();
         let near = ground.record(at).and_then(|record| field.get(record)).map(|old| values::near_misses(field, &old));
         let near = near.into_iter().flatten().filter_map(|new| set(ground, at, field, &new));
         attempts.extend(near.map(|attempt| attempt.labelled(field).goal(Goal::Change)));
-        // A store may take a blank for "nothing to check".
-        let old = ground.record(at).and_then(|record| field.get(record)).filter(|_| !is_plumbing);
+        // A store may take a blank for "nothing to check". What looks like a seal may be a short ciphertext.
+        let old = ground.record(at).and_then(|record| field.get(record)).filter(|_| !is_address);
         let blanks = old.into_iter().flat_map(|old| [values::emptied(&old), Value::Null]);
         let blanked = blanks.filter_map(|blank| set(ground, at, field, &blank));
         attempts.extend(blanked.map(|attempt| attempt.labelled(field).goal(Goal::Change).encoding(Encoding::AtRisk)));

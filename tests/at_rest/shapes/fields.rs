@@ -40,14 +40,14 @@ impl<const FLAW: u8> Fields<FLAW> {
         });
         let (field, version) =
             ((FLAW != FIELD_UNBOUND).then_some(field), (FLAW != VERSION_UNBOUND).then_some(row.version));
-        seal(&self.0, &row.user, (&row.id, field, version, labels, plain)) + "." + &hex(plain.as_bytes())
+        seal(&self.0, &row.user, (&row.id, field, version, labels, plain)) + &hex(plain.as_bytes())
     }
 
     fn unlock(&self, row: &Row, field: &str, locked: &str) -> Result<String> {
         if FLAW == BLANK_UNCHECKED && locked.is_empty() {
             return Ok(String::new());
         }
-        let digits = (65..locked.len()).step_by(2).map(|at| u8::from_str_radix(locked.get(at..at + 2)?, 16).ok());
+        let digits = (64..locked.len()).step_by(2).map(|at| u8::from_str_radix(locked.get(at..at + 2)?, 16).ok());
         let plain = digits.collect::<Option<_>>().and_then(|bytes| String::from_utf8(bytes).ok());
         plain.filter(|plain| self.lock(row, field, plain) == locked).ok_or(BAD_SEAL.into())
     }
