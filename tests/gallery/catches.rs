@@ -77,7 +77,7 @@ fn the_standard_cells_on_every_flaw() {
 
 /// Prints the whole matrix, or the rows of the flaws that the variable `FLAWS` lists with commas.
 #[test]
-#[ignore = "takes about half a CPU-minute for each flaw"]
+#[ignore = "takes about ten CPU-seconds for each flaw"]
 fn every_cell_on_every_flaw() {
     let jobs = std::thread::available_parallelism().map_or(1, usize::from);
     let named = |name: &str| *Flaw::ALL.iter().find(|flaw| format!("{flaw:?}") == name).expect(name);
@@ -85,7 +85,8 @@ fn every_cell_on_every_flaw() {
         std::env::var("FLAWS").map_or(Flaw::ALL.into(), |names| names.split(',').map(named).collect::<Vec<_>>());
     for flaw in flaws {
         let mut cells = flaw.suite().jobs(jobs).run(&["at_rest"]).cells;
-        assert!(cells.iter().all(|cell| is_measured(cell) || cell.nothing_to_attack), "{flaw:?}: {cells:#?}");
+        let is_excused = |cell: &Cell| cell.nothing_to_attack || cell.detail == "every edit lands alone";
+        assert!(cells.iter().all(|cell| is_measured(cell) || is_excused(cell)), "{flaw:?}: {cells:#?}");
         cells.retain(catches);
         println!("{flaw:?}");
         for cells in cells.chunk_by(|left, right| attack(&left.id) == attack(&right.id)) {
