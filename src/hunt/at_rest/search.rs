@@ -14,7 +14,6 @@ use crate::{Detection, Verdict};
 const SAMPLED_REACH: usize = 4;
 
 pub(super) struct Search<'a, 'b> {
-    scene: &'a Scene<'b>,
     atlas: Atlas<'a, 'b>,
     start: State,
     /// The moves that do not land alone.
@@ -48,7 +47,7 @@ impl<'a, 'b> Search<'a, 'b> {
     /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
     pub async fn new(scene: &'a Scene<'b>, rounds: usize) -> Result<Self, Problem> {
         let (atlas, start) = State::start(scene);
-        let mut search = Self { scene, atlas, start, moves: Vec::new(), haul: Haul::default() };
+        let mut search = Self { atlas, start, moves: Vec::new(), haul: Haul::default() };
         for step in Move::all().filter(|step| step.needs().is_none_or(|method| scene.subject.has(method))) {
             let mut lands = false;
             for _ in 0..if step.is_edit() { rounds } else { 1 } {
@@ -81,7 +80,7 @@ impl<'a, 'b> Search<'a, 'b> {
         // Each sequence starts from the state that its prefix left, so it costs one move.
         let mut pending: Vec<(State, Vec<Move>)> = firsts.map(|first| (self.start.clone(), vec![*first])).collect();
         while let Some((before, moves)) = pending.pop() {
-            self.scene.set_in_force(Some(&Sequence(moves.clone()).to_string()));
+            self.atlas.scene.set_in_force(Some(&Sequence(moves.clone()).to_string()));
             let Some(state) = before.after(&mut self.atlas, moves[moves.len() - 1]).await? else { continue };
             self.haul.sequences += usize::from(moves.len() > 1);
             if moves.len() > 1 && self.haul.note(&state.ending(&mut self.atlas).await?) {
@@ -95,7 +94,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// Random sequences longer than `depth`, up to the first that lands, which is shrunk.
     pub async fn sample(&mut self, depth: usize, cases: u32) -> Result<(), Problem> {
-        let mut runner = crate::sampling::runner(self.scene.lab.seed, "sequences", cases);
+        let mut runner = crate::sampling::runner(self.atlas.scene.lab.seed, "sequences", cases);
         // Edits would crowd out the store's own acts, which are what launders them.
         let acts = self.moves.iter().filter(|step| !step.is_edit()).cycle().take(self.moves.len());
         let strategy =
@@ -129,7 +128,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// The closing control: the store was not merely left alarmed by an earlier sequence.
     pub async fn finish(self) -> Result<Haul, Problem> {
-        self.scene.check_clean_again().await?;
+        self.atlas.scene.check_clean_again().await?;
         Ok(self.haul)
     }
 

@@ -93,14 +93,15 @@ pub(super) fn tables(connection: &Connection) -> rusqlite::Result<Vec<TableSchem
             Some(_) if triggers.iter().any(|(_, trigger)| mentions(trigger, name)) => Kind::FilledIndex,
             Some(_) => Kind::Rows,
         };
-        let known = DESCRIBED.lock().ok().and_then(|described| described.get(sql).cloned());
-        let table = known.map_or_else(|| describe(connection, name, sql, kind), Ok)?;
-        tables.push(TableSchema { kind, ..table });
+        tables.push(describe(connection, name, sql, kind)?);
     }
     Ok(tables)
 }
 
 fn describe(connection: &Connection, name: &str, sql: &str, kind: Kind) -> rusqlite::Result<TableSchema> {
+    if let Some(known) = DESCRIBED.lock().ok().and_then(|described| described.get(sql).cloned()) {
+        return Ok(TableSchema { kind, ..known });
+    }
     let mut statement = connection.prepare(&format!("PRAGMA table_info({})", quoted(name)))?;
     let columns = statement.query_map([], |row| {
         Ok(Column { name: row.get(1)?, declared_type: row.get(2)?, default: row.get(4)?, key_position: row.get(5)? })

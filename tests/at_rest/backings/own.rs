@@ -64,6 +64,22 @@ fn every_edit_lands_in_redb() {
     assert_mac_per_record(suite::<Redb>());
 }
 
+/// The redb store, which the harness reaches through another backing.
+struct Behind<B>(B);
+
+impl<B: Backing + Default> Format for Behind<B> {
+    fn append(dir: &Path, note: Note) -> Result<()> {
+        Redb::append(dir, note)
+    }
+    fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
+        Redb::list(dir, context)
+    }
+    fn layout() -> Layout {
+        Layout::new().backing(B::default())
+    }
+}
+
+#[derive(Default)]
 struct Forgetful;
 
 impl Backing for Forgetful {
@@ -75,21 +91,9 @@ impl Backing for Forgetful {
     }
 }
 
-impl Format for Forgetful {
-    fn append(dir: &Path, note: Note) -> Result<()> {
-        Redb::append(dir, note)
-    }
-    fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        Redb::list(dir, context)
-    }
-    fn layout() -> Layout {
-        Layout::new().backing(Self)
-    }
-}
-
 #[test]
 fn an_edit_that_a_backing_does_not_save_gives_no_verdict() {
-    let cell = suite::<Forgetful>().measure("at_rest::content_tamper::standard");
+    let cell = suite::<Behind<Forgetful>>().measure("at_rest::content_tamper::standard");
     assert_eq!(cell.verdict.name(), "error");
     assert!(cell.evidence.contains("notes does not hold what was saved"), "{}", cell.evidence);
 }
@@ -135,6 +139,7 @@ fn the_hunt_tells_storages_apart_by_the_files_beside_a_backing() {
 }
 
 /// Has no place for a null.
+#[derive(Default)]
 struct Typed;
 
 impl Backing for Typed {
@@ -150,21 +155,9 @@ impl Backing for Typed {
     }
 }
 
-impl Format for Typed {
-    fn append(dir: &Path, note: Note) -> Result<()> {
-        Redb::append(dir, note)
-    }
-    fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        Redb::list(dir, context)
-    }
-    fn layout() -> Layout {
-        Layout::new().backing(Self)
-    }
-}
-
 #[test]
 fn a_blank_that_a_backing_has_no_place_for_is_no_error() {
     let [typed, plain] =
-        [suite::<Typed>(), suite::<Redb>()].map(|suite| suite.measure("at_rest::metadata_tamper::every_field"));
+        [suite::<Behind<Typed>>(), suite::<Redb>()].map(|suite| suite.measure("at_rest::metadata_tamper::every_field"));
     assert_eq!((typed.verdict.name(), typed.detail), ("accepted", plain.detail), "{}", typed.evidence);
 }
