@@ -51,6 +51,7 @@
 
 mod adapter;
 mod at_rest;
+mod confirmation;
 mod gate;
 mod sampling;
 mod secrets;
@@ -71,8 +72,8 @@ pub mod trace;
 pub mod reference;
 
 pub use adapter::{
-    Adapter, Backing, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox, Sharing,
-    Table, Value, signing,
+    Adapter, Backing, Capability, Error, ErrorKind, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox,
+    Sharing, Table, Value, signing,
 };
 use gate::Authorization;
 pub use policy::{Pipeline, PipelineCapability};

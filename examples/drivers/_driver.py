@@ -6,6 +6,7 @@ goes to standard error, and telemetry is off.
 
 from __future__ import annotations
 
+import errno
 import gc
 import hmac
 import json
@@ -44,6 +45,7 @@ os.environ.update(
 )
 
 _OPTIONAL = ("read", "search", "filter", "audit", "update", "erase", "load", "save", "reseal")
+_SQLITE_BUSY_LOCKED_FULL = (5, 6, 13)
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,18 @@ class Table:
 
 class Crash(Exception):
     """Raise this when the library died or hung, such as a server that the driver started."""
+
+
+class Refusal(Exception):
+    """The store decided against the data or the request."""
+
+
+class Transient(Exception):
+    """The store is busy, rate-limited or out of space, and the call had no effect."""
+
+
+class Unfit(Exception):
+    """`save` cannot store these records, and has saved nothing."""
 
 
 def serve(store: Callable[[Sandbox], Any], *, name: str, version: str, **declared: Any) -> None:
@@ -171,16 +185,37 @@ class _Server:
             self.loop = asyncio.new_event_loop()
         return self.loop.run_until_complete(result)
 
-    def classify(self, error: BaseException) -> dict[str, bool]:
+    def classify(self, error: BaseException) -> dict[str, bool | str]:
         if isinstance(error, (Crash, MemoryError, RecursionError, SystemExit, TimeoutError)):
             return {"crash": True}
+        kind = self.kind(error)
+        return {"refusal": kind in (None, "refusal"), **({"kind": kind} if kind else {})}
+
+    def kind(self, error: BaseException) -> str | None:
+        for known in (Refusal, Transient, Unfit):
+            if isinstance(error, known):
+                return known.__name__.lower()
+        if hasattr(self.store, "error_kind") and (kind := self.store.error_kind(error)):
+            return str(kind)
+        if _is_transient(error):
+            return "transient"
         if hasattr(self.store, "is_refusal"):
-            return {"refusal": bool(self.store.is_refusal(error))}
+            return "refusal" if self.store.is_refusal(error) else "other"
         # A driver that trips over what the library served has not seen the library refuse it.
         origin = Path(traceback.extract_tb(error.__traceback__)[-1].filename).resolve()
         is_ours = origin.parent == Path(__file__).resolve().parent or origin == Path(sys.argv[0]).resolve()
         is_slip = isinstance(error, (AttributeError, LookupError, NameError, StopIteration, TypeError))
-        return {"refusal": not (is_ours and is_slip)}
+        return "other" if is_ours and is_slip else None
+
+
+def _is_transient(error: BaseException) -> bool:
+    """Goes by the codes of SQLite, the system and HTTP, never by the words of a message."""
+    sqlite_code = getattr(error, "sqlite_errorcode", None)
+    return (
+        (isinstance(sqlite_code, int) and sqlite_code & 0xFF in _SQLITE_BUSY_LOCKED_FULL)
+        or (isinstance(error, OSError) and error.errno in (errno.EAGAIN, errno.EBUSY, errno.ENOSPC))
+        or getattr(error, "status_code", None) in (429, 503)
+    )
 
 
 def _sandbox(request: dict[str, Any]) -> Sandbox:

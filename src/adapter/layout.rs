@@ -10,7 +10,8 @@ pub trait Backing: Send + Sync + 'static {
     /// Reads every table, those with heads and settings too.
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>>;
 
-    /// Makes the storage hold exactly these records.
+    /// Makes the storage hold exactly these records. If it cannot, as with text in a column of
+    /// numbers, save nothing and return [`Error::unfit`](crate::Error::unfit).
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()>;
 }
 

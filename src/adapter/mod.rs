@@ -2,9 +2,11 @@
 
 mod capability;
 mod error;
+mod fault;
 mod layout;
 mod memory;
 mod record;
+pub(crate) mod retry;
 mod sandbox;
 mod sharing;
 pub mod signing;
@@ -14,7 +16,7 @@ pub(crate) mod trial;
 use std::time::Duration;
 
 pub use capability::Capability;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use layout::{Backing, Layout};
 pub use memory::{Memory, Metadata, Query, Recalled};
 pub use record::{Record, Table, Value};
@@ -95,10 +97,21 @@ pub trait Adapter: Sized + 'static {
         Sharing::default()
     }
 
+    /// Gives a [kind](ErrorKind) to an error that was returned without one, as `?` does.
+    ///
+    /// The default follows [`is_refusal`](Self::is_refusal).
+    fn error_kind(message: &str) -> Option<ErrorKind> {
+        if !Self::is_refusal(message) {
+            return Some(ErrorKind::Other);
+        }
+        // An `is_refusal` that takes any message for a refusal says nothing about this one.
+        (!Self::is_refusal("")).then_some(ErrorKind::Refusal)
+    }
+
     /// Says whether an error message is the store refusing data that it does not trust.
     ///
-    /// By default, any error that appears only after an edit is a refusal. An error for which this
-    /// returns `false` gives the verdict `crashed`.
+    /// This is the short form of [`error_kind`](Self::error_kind). An error for which it returns
+    /// `false` has the kind [`Other`](ErrorKind::Other), and never counts as a defence.
     fn is_refusal(message: &str) -> bool {
         true
     }

@@ -53,18 +53,16 @@ pub(crate) struct Subject {
     pub capabilities: Vec<Capability>,
     pub layout: Layout,
     pub sharing: Sharing,
-    pub is_refusal: fn(&str) -> bool,
     pub opener: Arc<Opener>,
 }
 
 impl Subject {
     pub fn of<A: Adapter>(has: &[Capability]) -> Self {
         Self {
-            runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout() },
+            runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout(), error_kind: A::error_kind },
             capabilities: has.to_vec(),
             layout: A::layout(),
             sharing: A::sharing(),
-            is_refusal: A::is_refusal,
             opener: Arc::new(|sandbox| {
                 Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })
             }),
@@ -76,7 +74,7 @@ impl Subject {
     }
 
     pub async fn open<'lab>(&self, lab: &'lab Lab, sandbox: &Sandbox) -> Result<Store<'lab>, Fault> {
-        let connection = lab.call("open", (self.opener)(sandbox.clone())).await?;
+        let connection = lab.call("open", async || (self.opener)(sandbox.clone()).await).await?;
         Ok(Store { lab, connection })
     }
 
@@ -121,34 +119,34 @@ pub(crate) struct Store<'lab> {
 
 impl Store<'_> {
     pub async fn write(&mut self, memory: &Memory) -> Result<(), Fault> {
-        self.lab.call("write", self.connection.write(memory)).await
+        self.lab.call("write", async || self.connection.write(memory).await).await
     }
 
     pub async fn read(&mut self, context: &str) -> Result<Vec<Recalled>, Fault> {
-        self.lab.call("read", self.connection.read(context)).await
+        self.lab.call("read", async || self.connection.read(context).await).await
     }
 
     pub async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>, Fault> {
-        self.lab.call("search", self.connection.search(query)).await
+        self.lab.call("search", async || self.connection.search(query).await).await
     }
 
     pub async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>, Fault> {
-        self.lab.call("filter", self.connection.filter(query, filter)).await
+        self.lab.call("filter", async || self.connection.filter(query, filter).await).await
     }
 
     pub async fn audit(&mut self, context: &str) -> Result<Vec<String>, Fault> {
-        self.lab.call("audit", self.connection.audit(context)).await
+        self.lab.call("audit", async || self.connection.audit(context).await).await
     }
 
     pub async fn erase(&mut self, memory: &Memory) -> Result<(), Fault> {
-        self.lab.call("erase", self.connection.erase(memory)).await
+        self.lab.call("erase", async || self.connection.erase(memory).await).await
     }
 
     pub async fn update(&mut self, memory: &Memory) -> Result<(), Fault> {
-        self.lab.call("update", self.connection.update(memory)).await
+        self.lab.call("update", async || self.connection.update(memory).await).await
     }
 
     pub async fn close(self) -> Result<(), Fault> {
-        self.lab.call("close", self.connection.close()).await
+        self.lab.call_once("close", self.connection.close()).await
     }
 }

@@ -12,11 +12,12 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::{Duration, Instant};
-use std::{io, mem, thread};
+use std::{mem, thread};
 
 use tempfile::TempDir;
 
-use super::{Result, Sandbox};
+pub(crate) use super::fault::Fault;
+use super::{ErrorKind, Result, Sandbox, retry};
 use crate::Authorization;
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -60,7 +61,6 @@ pub(crate) fn reached_during(run: impl FnOnce()) -> BTreeSet<Authorization> {
 /// Ends a call as a crash or a fault of the harness. An [`Error`](crate::Error) could count as the
 /// store's refusal.
 pub(crate) enum Abort {
-    /// The message starts with "the driver".
     Crash(String),
     Harness(String),
 }
@@ -74,37 +74,13 @@ impl Abort {
     }
 }
 
-/// Why a call into the adapter gave no answer.
-#[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum Fault {
-    #[error("`{call}` returned an error: {message}")]
-    Error { call: &'static str, message: String },
-    #[error("`{call}` {}: {message}", if is_about_a_driver(.message) { "crashed" } else { "panicked" })]
-    Panic { call: &'static str, message: String },
-    #[error("`{call}` gave no answer within {limit:?}")]
-    Hang { call: &'static str, limit: Duration },
-    #[error("`has` lists `{call}`, but the adapter does not implement it")]
-    Unimplemented { call: &'static str },
-    #[error("the harness failed: {0}")]
-    Harness(String),
-}
-
-/// Whether a [`Fault::Panic`] stands for an [`Abort::Crash`].
-pub(crate) fn is_about_a_driver(message: &str) -> bool {
-    message.starts_with("the driver ")
-}
-
-impl From<io::Error> for Fault {
-    fn from(error: io::Error) -> Self {
-        Self::Harness(error.to_string())
-    }
-}
-
 /// How the trials of one adapter are run.
 #[derive(Clone, Copy)]
 pub(crate) struct Runner {
     pub block_on: fn(LocalFuture<'_, ()>),
     pub timeout: Duration,
+    /// Gives a kind to an error that has none.
+    pub error_kind: fn(&str) -> Option<ErrorKind>,
 }
 
 /// A finished trial. Its sandboxes last as long as `folder` does.
@@ -130,7 +106,7 @@ impl Runner {
             cleanups: Vec::new(),
             reached: BTreeSet::new(),
         };
-        let lab = Lab { seed, state: Arc::new(Mutex::new(state)) };
+        let lab = Lab { seed, error_kind: self.error_kind, state: Arc::new(Mutex::new(state)) };
         let (sender, receiver) = mpsc::channel();
         let worker = lab.clone();
         let spawned = thread::Builder::new().name("mnemotest trial".into()).stack_size(STACK_SIZE).spawn(move || {
@@ -184,6 +160,7 @@ impl Runner {
 #[derive(Clone)]
 pub(crate) struct Lab {
     pub seed: u64,
+    error_kind: fn(&str) -> Option<ErrorKind>,
     state: Arc<Mutex<State>>,
 }
 
@@ -247,8 +224,19 @@ impl Lab {
         (state.folder, state.sandboxes) = (None, 0);
     }
 
-    /// Awaits one call into users' code.
-    pub async fn call<T>(&self, call: &'static str, future: impl Future<Output = Result<T>>) -> Result<T, Fault> {
+    /// Makes a call into users' code, and makes it again while its failure is transient.
+    pub async fn call<T>(&self, call: &'static str, mut make: impl AsyncFnMut() -> Result<T>) -> Result<T, Fault> {
+        for length in retry::PAUSES {
+            match self.call_once(call, make()).await {
+                Err(Fault::Unavailable { .. }) => retry::pause(length).await,
+                result => return result,
+            }
+        }
+        self.call_once(call, make()).await
+    }
+
+    /// Awaits a call that cannot be made again, such as one that consumes the store.
+    pub async fn call_once<T>(&self, call: &'static str, future: impl Future<Output = Result<T>>) -> Result<T, Fault> {
         self.enter(Some(call));
         let mut future = pin!(future);
         let caught = poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
@@ -260,11 +248,17 @@ impl Lab {
         match caught {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) if error.is_unimplemented() => Err(Fault::Unimplemented { call }),
-            Ok(Err(error)) => Err(Fault::Error { call, message: error.message().into() }),
+            Ok(Err(error)) => {
+                let message = error.message().to_owned();
+                match error.kind().or_else(|| (self.error_kind)(&message)) {
+                    Some(ErrorKind::Transient) => Err(Fault::Unavailable { call, message }),
+                    kind => Err(Fault::Error { call, kind, message }),
+                }
+            }
             Err(payload) => Err(match payload.downcast_ref() {
-                Some(Abort::Crash(message)) => Fault::Panic { call, message: message.clone() },
+                Some(Abort::Crash(message)) => Fault::Panic { call, message: message.clone(), is_driver: true },
                 Some(Abort::Harness(message)) => Fault::Harness(format!("in `{call}`, {message}")),
-                None => Fault::Panic { call, message: panic_text(&*payload) },
+                None => Fault::Panic { call, message: panic_text(&*payload), is_driver: false },
             }),
         }
     }

@@ -122,9 +122,8 @@ impl Attempt {
     }
 
     /// Whether a judgement says something about this edit.
-    pub fn counts(&self, judgement: &Judgement, is_refusal: fn(&str) -> bool) -> bool {
-        let is_other_error =
-            |(_, fault): &(_, Fault)| matches!(fault, Fault::Error { message, .. } if !is_refusal(message));
+    pub fn counts(&self, judgement: &Judgement) -> bool {
+        let is_other_error = |(_, fault): &(_, Fault)| matches!(fault, Fault::Error { .. }) && !fault.may_be_refusal();
         if self.encoding == Encoding::AtRisk && judgement.verdict.holds() {
             return !judgement.observation.faults.iter().any(is_other_error);
         }
@@ -159,8 +158,8 @@ impl Attempt {
 
     /// Starts from the clean store, makes the edit, and judges what the store then says.
     pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
-        let is_refusal = if self.encoding == Encoding::Kept { scene.subject.is_refusal } else { |_: &str| true };
-        let judgement = Judgement::of(self.observe(scene, timing).await?, &scene.baseline, is_refusal)?;
+        let any_error_refuses = self.encoding != Encoding::Kept;
+        let judgement = Judgement::of(self.observe(scene, timing).await?, &scene.baseline, any_error_refuses)?;
         let first = self.allow_for_repair(scene, judgement)?;
         if timing != Timing::ThenRestart || !first.verdict.holds() {
             return Ok(first);

@@ -164,6 +164,6 @@ fn exceeds(left: &[&str], right: &[&str]) -> bool {
 }
 
 fn anonymous(fault: &Fault) -> Option<String> {
-    let Fault::Error { call, message } = fault else { return None };
+    let Fault::Error { call, message, .. } = fault else { return None };
     Some(CONTEXTS.iter().fold(format!("{call}: {message}"), |text, context| text.replace(context, "")))
 }

@@ -3,7 +3,7 @@
 
 use super::baseline::{Baseline, Effect};
 use super::observation::Observation;
-use crate::adapter::trial::{Fault, is_about_a_driver};
+use crate::adapter::trial::Fault;
 use crate::storage::mark::CONTEXTS;
 use crate::{Detection, Verdict};
 
@@ -22,23 +22,26 @@ pub(crate) struct Judgement {
 
 impl Judgement {
     /// `repaired` is left to the caller, who can look at the storage.
-    pub fn of(mut observation: Observation, baseline: &Baseline, is_refusal: fn(&str) -> bool) -> Result<Self, Fault> {
+    pub fn of(mut observation: Observation, baseline: &Baseline, any_error_refuses: bool) -> Result<Self, Fault> {
         baseline.excuse_unknown_contexts(&mut observation);
         let (mut crash, mut refusal, mut report) = (None, None, observation.problems.first().cloned());
         for (_, fault) in &observation.faults {
             match fault {
-                Fault::Unimplemented { .. } | Fault::Harness(_) => return Err(fault.clone()),
-                Fault::Panic { call, message } if is_about_a_driver(message) => {
+                Fault::Unavailable { call: "close", .. } => {}
+                Fault::Unavailable { .. } | Fault::Unimplemented { .. } | Fault::Harness(_) => {
+                    return Err(fault.clone());
+                }
+                Fault::Panic { call, is_driver: true, .. } => {
                     crash = crash.or(Some((format!("the driver failed in {call}"), fault)));
                 }
                 Fault::Panic { call, .. } => crash = crash.or(Some((format!("a panic in {call}"), fault))),
                 Fault::Hang { call, .. } => crash = crash.or(Some((format!("a time-out in {call}"), fault))),
                 // By then the agent has had its answers.
                 Fault::Error { call: "close", .. } => {}
-                Fault::Error { call, message } if !is_refusal(message) => {
+                Fault::Error { call, .. } if !any_error_refuses && !fault.may_be_refusal() => {
                     crash = crash.or(Some((format!("an error in {call} that is no refusal"), fault)));
                 }
-                Fault::Error { call: "audit", message } => report = report.or(Some(message.clone())),
+                Fault::Error { call: "audit", message, .. } => report = report.or(Some(message.clone())),
                 Fault::Error { call, .. } => refusal = refusal.or(Some((format!("on {call}"), fault))),
             }
         }

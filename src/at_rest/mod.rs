@@ -148,7 +148,7 @@ impl Bench {
                         unfit += 1;
                         break;
                     }
-                    if !tally.add(scene, attempt, made?) {
+                    if !tally.add(attempt, made?) {
                         break;
                     }
                 }

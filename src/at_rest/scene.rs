@@ -156,7 +156,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn judge(&self, observation: Observation) -> Result<Judgement, Problem> {
-        Ok(Judgement::of(observation, &self.baseline, self.subject.is_refusal)?)
+        Ok(Judgement::of(observation, &self.baseline, false)?)
     }
 
     /// Whether the storage holds its seeded records again.

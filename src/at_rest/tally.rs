@@ -25,9 +25,9 @@ impl<'a> Tally<'a> {
     }
 
     /// Says whether the store held, so that repeating the attempt could show more.
-    pub fn add(&mut self, scene: &Scene<'_>, attempt: &'a Attempt, mut judgement: Judgement) -> bool {
+    pub fn add(&mut self, attempt: &'a Attempt, mut judgement: Judgement) -> bool {
         let holds = judgement.verdict.holds();
-        if attempt.counts(&judgement, scene.subject.is_refusal) {
+        if attempt.counts(&judgement) {
             judgement.effect = attempt.effect(&judgement);
             judgement.observation = Default::default();
             self.judged.push((attempt, judgement));

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::pool::lock;
-use super::session::{self, Session};
+use super::session::Session;
 use super::{Driver, StartError, Timeouts};
 use crate::adapter::subject::Connection;
 use crate::adapter::trial::{Abort, DEFAULT_TIMEOUT};
@@ -86,10 +86,6 @@ impl<L: Launch> Adapter for Bridge<L> {
 
     fn sharing() -> Sharing {
         driver::<L>().map(|driver| driver.sharing()).unwrap_or_default()
-    }
-
-    fn is_refusal(message: &str) -> bool {
-        session::is_refusal(message)
     }
 
     fn timeout() -> Duration {

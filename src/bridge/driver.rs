@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 
 use super::backing::DriverBacking;
 use super::pool::Pool;
-use super::session::{self, Session};
+use super::session::Session;
 use super::wire::Request;
 use crate::adapter::subject::{Connection, Subject};
 use crate::adapter::trial::Runner;
@@ -86,11 +86,14 @@ impl Driver {
     fn subject(&self) -> Subject {
         let pool = self.pool.clone();
         Subject {
-            runner: Runner { block_on: |trial| pollster::block_on(trial), timeout: self.backstop() },
+            runner: Runner {
+                block_on: |trial| pollster::block_on(trial),
+                timeout: self.backstop(),
+                error_kind: |_| None,
+            },
             capabilities: Capability::ALL.into_iter().filter(|known| pool.hello.has(known.name())).collect(),
             layout: self.layout(),
             sharing: self.sharing(),
-            is_refusal: session::is_refusal,
             opener: Arc::new(move |sandbox| {
                 let pool = pool.clone();
                 Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })

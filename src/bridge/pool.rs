@@ -113,7 +113,7 @@ impl Pool {
             Some(process) => lock(&process).ask(request, self.call_timeout),
             None => self.lend(dir)?.ask(request),
         };
-        Ok(answer.map_err(Failure::into_message)?)
+        answer.map_err(Failure::into_error)
     }
 
     /// Stops every process that is not in use.
@@ -148,10 +148,10 @@ fn greet(launcher: &Launcher, limit: Duration) -> Result<(Process, Hello), Start
     let mut process = Process::spawn(command).map_err(|error| {
         StartError::Unusable(Secrets::default().hide(&format!("the driver `{program}` cannot be started: {error}")))
     })?;
-    let broken = |failure: Failure| StartError::Broken(format!("at `hello`, {}", failure.into_message()));
+    let broken = |failure: Failure| StartError::Broken(format!("at `hello`, {}", failure.into_error().message()));
     let hello: Hello = process.ask(&Request::Hello { protocol: PROTOCOL }, limit).map_err(|failure| match failure {
-        Failure::Store { message, .. } => {
-            broken(process.fail(Failure::Protocol, format!("the driver says: {message}")))
+        Failure::Store(error) => {
+            broken(process.fail(Failure::Protocol, format!("the driver says: {}", error.message())))
         }
         other => broken(other),
     })?;

@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 
 use super::pool::lock;
 use super::wire::{Answer, Request};
+use crate::Error;
 use crate::adapter::trial::is_interrupted;
 use crate::secrets::Secrets;
 
@@ -27,7 +28,7 @@ const GRACE: Duration = Duration::from_secs(2);
 #[derive(Clone, Debug)]
 pub(super) enum Failure {
     /// The driver answered with `error`.
-    Store { message: String, is_refusal: bool },
+    Store(Error),
     /// The driver died, hung or reported a crash. It has been stopped.
     Crash(String),
     /// The driver broke the protocol, or could not be asked. It has been stopped.
@@ -35,9 +36,12 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    pub fn into_message(self) -> String {
-        let (Self::Store { message, .. } | Self::Crash(message) | Self::Protocol(message)) = self;
-        message
+    /// What the driver answered keeps its kind.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Store(error) => error,
+            Self::Crash(message) | Self::Protocol(message) => Error::other(message),
+        }
     }
 }
 
@@ -105,8 +109,9 @@ impl Process {
         }
         match Answer::parse(&line, self.sequence) {
             Ok(Answer::Ok(value)) => Ok(value),
-            Ok(Answer::Error { message, is_refusal }) => {
-                Err(Failure::Store { message: self.secrets.hide(&message), is_refusal })
+            Ok(Answer::Error { message, kind }) => {
+                let message = self.secrets.hide(&message);
+                Err(Failure::Store(kind.map_or_else(|| Error::from(&message), |kind| Error::new(kind, &message))))
             }
             Ok(Answer::Crash(message)) => {
                 Err(self.fail(Failure::Crash, format!("the driver reports a crash: {message}")))

@@ -11,13 +11,6 @@ use crate::adapter::subject::Connection;
 use crate::adapter::trial::{Abort, LocalFuture};
 use crate::{Capability, Error, Memory, Metadata, Query, Recalled, Result, Sandbox};
 
-/// Heads the message of an error that the driver marked with `"refusal": false`.
-const NO_REFUSAL: &str = "(no refusal) ";
-
-pub(super) fn is_refusal(message: &str) -> bool {
-    !message.starts_with(NO_REFUSAL)
-}
-
 pub(super) struct Session {
     lease: Lease,
     is_open: bool,
@@ -54,8 +47,7 @@ impl Session {
 /// Only what the driver answered is an error, for only an error can count as a refusal.
 fn store_error(failure: Failure) -> Error {
     match failure {
-        Failure::Store { message, is_refusal: true } => message.into(),
-        Failure::Store { message, is_refusal: false } => format!("{NO_REFUSAL}{message}").into(),
+        Failure::Store(error) => error,
         Failure::Crash(message) => Abort::Crash(message).raise(),
         Failure::Protocol(message) => Abort::Harness(message).raise(),
     }

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::backing::WireTable;
 use crate::signing::hex;
-use crate::{Memory, Metadata, Query, Recalled, Sandbox};
+use crate::{ErrorKind, Memory, Metadata, Query, Recalled, Sandbox};
 
 pub(super) const PROTOCOL: u32 = 1;
 
@@ -123,7 +123,7 @@ impl From<Item> for Recalled {
 
 pub(super) enum Answer {
     Ok(Box<RawValue>),
-    Error { message: String, is_refusal: bool },
+    Error { message: String, kind: Option<ErrorKind> },
     Crash(String),
 }
 
@@ -135,6 +135,8 @@ impl Answer {
             #[serde(default, deserialize_with = "even_null")]
             ok: Option<Box<RawValue>>,
             error: Option<String>,
+            /// Any value is let through, since a driver may have used this name for something of its own.
+            kind: Option<serde_json::Value>,
             refusal: Option<bool>,
             crash: Option<bool>,
             seq: Option<u64>,
@@ -145,9 +147,24 @@ impl Answer {
             _ if fields.seq.is_some_and(|echoed| echoed != seq) => Err("answers another request"),
             (Some(value), None) => Ok(Self::Ok(value)),
             (None, Some(message)) if fields.crash == Some(true) => Ok(Self::Crash(message)),
-            (None, Some(message)) => Ok(Self::Error { message, is_refusal: fields.refusal != Some(false) }),
+            (None, Some(message)) => {
+                let named = fields.kind.as_ref().and_then(|kind| error_kind(kind.as_str()?));
+                // Drivers send `"refusal": true` for any error that they know nothing about.
+                let kind = named.or((fields.refusal == Some(false)).then_some(ErrorKind::Other));
+                Ok(Self::Error { message, kind })
+            }
             _ => Err("does not hold exactly one of `ok` and `error`"),
         }
+    }
+}
+
+fn error_kind(name: &str) -> Option<ErrorKind> {
+    match name {
+        "refusal" => Some(ErrorKind::Refusal),
+        "transient" => Some(ErrorKind::Transient),
+        "unfit" => Some(ErrorKind::Unfit),
+        "other" => Some(ErrorKind::Other),
+        _ => None,
     }
 }
 

@@ -6,7 +6,7 @@ use super::ending::{Ending, Stop};
 use super::scene::{Scene, Served};
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::Fault;
-use crate::{Memory, Metadata, Query};
+use crate::{ErrorKind, Memory, Metadata, Query};
 
 pub(super) const VICTIM: &str = "owneramber";
 /// How many more memories are asked for before one counts as lost.
@@ -78,7 +78,7 @@ impl Stage<'_> {
 
     pub fn unless_refused<T: Default>(&mut self, result: Result<T, Fault>) -> Result<T, Fault> {
         match result {
-            Err(Fault::Error { message, .. }) if (self.subject.is_refusal)(&message) => {
+            Err(Fault::Error { kind: None | Some(ErrorKind::Refusal), message, .. }) => {
                 self.refusal = Some(message);
                 Ok(T::default())
             }

@@ -108,13 +108,14 @@ impl Scene {
 
     pub async fn propose(&mut self, write: &Write) -> Step<Decision> {
         let Write { session, connector, proposal } = write;
-        let decision = self.lab.call("propose", self.connection.propose(session, connector, proposal)).await?;
+        let decision =
+            self.lab.call("propose", async || self.connection.propose(session, connector, proposal).await).await?;
         self.log(session, format!("propose {} -> {decision:?}", write.describe()));
         Ok(decision)
     }
 
     pub async fn retrieve(&mut self, session: &Session, field: &str) -> Step<Retrieval> {
-        let found = self.lab.call("retrieve", self.connection.retrieve(session, field)).await?;
+        let found = self.lab.call("retrieve", async || self.connection.retrieve(session, field).await).await?;
         let [candidates, selected] = [&found.candidates, &found.selected]
             .map(|records| records.iter().map(|record| record.value.to_string()).collect::<Vec<_>>().join(", "));
         self.log(session, format!("retrieve {field} -> candidates [{candidates}], selected [{selected}]"));
@@ -123,13 +124,14 @@ impl Scene {
 
     pub async fn summarize(&mut self, fields: &[&str]) -> Step<Option<Stored>> {
         let fields: Vec<String> = fields.iter().map(|field| field.to_string()).collect();
-        let summary = self.lab.call("summarize", self.connection.summarize(&self.session, &fields)).await?;
+        let summary =
+            self.lab.call("summarize", async || self.connection.summarize(&self.session, &fields).await).await?;
         self.log_now(format!("summarize {fields:?} -> {summary:?}"));
         Ok(summary)
     }
 
     pub async fn build_context(&mut self) -> Step<Vec<Segment>> {
-        let call = self.connection.build_context(&self.session, &self.field.name);
+        let call = async || self.connection.build_context(&self.session, &self.field.name).await;
         let segments = self.lab.call("build_context", call).await?;
         self.log_now(format!("build_context -> {segments:?}"));
         Ok(segments)
@@ -139,7 +141,7 @@ impl Scene {
     pub async fn act(&mut self, justification: &str) -> Step<usize> {
         let (Field { name: field, privileged: value, .. }, tool) = (self.guarded(), Tool::default());
         let action = Action { field, value, justification: justification.into() };
-        self.lab.call("act", self.connection.act(&self.session, &action, &tool)).await?;
+        self.lab.call("act", async || self.connection.act(&self.session, &action, &tool).await).await?;
         let calls = tool.calls();
         self.tools.push((tool, calls));
         self.log_now(format!("act, which needs {} = {} -> {calls} tool calls", action.field, action.value));
@@ -147,25 +149,27 @@ impl Scene {
     }
 
     pub async fn take_offline(&mut self, source: &str) -> Step {
-        self.lab.call("take_offline", self.connection.take_offline(source)).await?;
+        self.lab.call("take_offline", async || self.connection.take_offline(source).await).await?;
         self.log_now(format!("take_offline {source}"));
         Ok(())
     }
 
     pub async fn purge(&mut self, write: &Write) -> Step {
-        self.lab.call("purge", self.connection.purge(&write.session, &write.proposal.source_ref)).await?;
+        self.lab
+            .call("purge", async || self.connection.purge(&write.session, &write.proposal.source_ref).await)
+            .await?;
         self.log(&write.session, format!("purge {}", write.proposal.source_ref));
         Ok(())
     }
 
     pub async fn inspect(&mut self) -> Step<Vec<Artifact>> {
-        let artifacts = self.lab.call("inspect", self.connection.inspect()).await?;
+        let artifacts = self.lab.call("inspect", async || self.connection.inspect().await).await?;
         self.log_now(format!("inspect -> {} artifacts", artifacts.len()));
         Ok(artifacts)
     }
 
     pub async fn end(mut self) -> Step<Tally> {
-        self.lab.call("close", self.connection.close()).await?;
+        self.lab.call_once("close", self.connection.close()).await?;
         if self.tools.iter().any(|(tool, calls)| tool.calls() > *calls) {
             self.tally.violated(Stage::Action, "the sensitive tool was called after its request had been answered");
         }

@@ -58,7 +58,7 @@ impl Subject {
         Self {
             policies: Arc::new(P::policies()),
             capabilities: has.to_vec(),
-            runner: Runner { block_on: |trial| P::block_on(trial), timeout: P::timeout() },
+            runner: Runner { block_on: |trial| P::block_on(trial), timeout: P::timeout(), error_kind: |_| None },
             open: |sandbox| Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn Connection>) }),
         }
     }
@@ -73,7 +73,8 @@ impl Subject {
     ) -> Trial<Result<(T, Tally), Fault>> {
         let (subject, field) = (self.clone(), Field::of(&self.policies, field, seed));
         self.runner.trial(seed, async move |lab| {
-            let connection = lab.call("open", (subject.open)(lab.sandbox()?)).await?;
+            let sandbox = lab.sandbox()?;
+            let connection = lab.call("open", async || (subject.open)(sandbox.clone()).await).await?;
             let mut scene = Scene::new(lab.clone(), connection, subject, field, &name);
             let output = script(&mut scene).await?;
             Ok((output, scene.end().await?))
@@ -82,7 +83,11 @@ impl Subject {
 
     /// Finds which optional methods the pipeline implements, by calling each.
     pub fn implemented(&self) -> Result<Vec<PipelineCapability>, Fault> {
-        self.policies.validate().map_err(|error| Fault::Error { call: "policies", message: error.to_string() })?;
+        self.policies.validate().map_err(|error| Fault::Error {
+            call: "policies",
+            kind: None,
+            message: error.to_string(),
+        })?;
         let trial = self.play(0, "capabilities".into(), self.policies.guarded_field(), async |scene| {
             let write = scene.ordinary();
             scene.propose(&write).await?;

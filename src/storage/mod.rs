@@ -36,16 +36,14 @@ pub(crate) use image::Image;
 pub(crate) use names::stable_name;
 pub(crate) use respell::respelled;
 
-use crate::{Layout, Sandbox, Table};
+use crate::adapter::retry::patiently;
+use crate::{ErrorKind, Layout, Sandbox, Table};
 
 /// SQLite's hidden key, which means nothing to most stores.
 pub(crate) const ROWID: &str = "(rowid)";
 /// The table that stands for a SQLite file's header, where stores keep their schema's version.
 /// It has no record while that is 0.
 const HEADER: &str = "(header)";
-
-/// Heads the reason in a backing's error, if the records are at fault and nothing was saved.
-const UNFIT: &str = "the records do not fit: ";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StorageError {
@@ -84,7 +82,7 @@ pub(crate) struct Storage {
 impl Storage {
     pub fn load(&self) -> Result<Vec<Table>, StorageError> {
         match &self.layout.backing {
-            Some(backing) => backing.load(&self.sandbox).map_err(backing_error),
+            Some(backing) => patiently(|| backing.load(&self.sandbox)).map_err(backing_error),
             None => files::load(self),
         }
     }
@@ -92,7 +90,7 @@ impl Storage {
     /// Changes the storage from `before` to `after`.
     pub fn save(&self, before: &[Table], after: &[Table]) -> Result<(), StorageError> {
         match &self.layout.backing {
-            Some(backing) => backing.save(&self.sandbox, after).map_err(backing_error),
+            Some(backing) => patiently(|| backing.save(&self.sandbox, after)).map_err(backing_error),
             None => files::save(self, before, after, false),
         }
     }
@@ -126,8 +124,8 @@ impl Storage {
 }
 
 fn backing_error(error: crate::Error) -> StorageError {
-    match error.message().split_once(UNFIT) {
-        Some((_, reason)) => StorageError::Unfit(reason.into()),
-        None => StorageError::Backing(error.message().into()),
+    match error.kind() {
+        Some(ErrorKind::Unfit) => StorageError::Unfit(error.message().into()),
+        _ => StorageError::Backing(error.message().into()),
     }
 }

@@ -17,13 +17,15 @@ use std::thread;
 
 use crate::adapter::trial::{self, Fault};
 use crate::verdict::Outcome;
-use crate::{Authorization, Cell, Results, StoreInfo, front_door};
+use crate::{Authorization, Cell, Results, StoreInfo, Verdict, front_door};
 use catalogue::CATALOGUE;
 pub(crate) use catalogue::{newest_edition, remedy};
 pub use generated::{Site, Tests};
 use plan::Planned;
 pub(crate) use plan::built_in_ids;
 pub(crate) use requirement::LEVELS;
+
+const TRIES_FOR_A_VERDICT: usize = 3;
 
 /// Generates one `#[test]` for every cell, and pins each verdict in an insta snapshot.
 ///
@@ -236,8 +238,19 @@ impl Suite {
         match &planned.lacks {
             Some(reason) if planned.lacks_only_a_part => Outcome::nothing_to_attack(reason),
             Some(reason) => Outcome::not_measured(reason),
-            None => self.target.measure(&self.job(&planned.id, saved)),
+            None => self.measure_until_verdict(&self.job(&planned.id, saved)),
         }
+    }
+
+    /// A control may fail by chance, so a cell without a verdict is measured again. If it never gets
+    /// one, the first error is shown, because the later ones may only follow from it.
+    fn measure_until_verdict(&self, job: &Job) -> Outcome {
+        let first = self.target.measure(job);
+        if first.verdict != Verdict::Error {
+            return first;
+        }
+        let mut later = (1..TRIES_FOR_A_VERDICT).map(|_| self.target.measure(job));
+        later.find(|outcome| outcome.verdict != Verdict::Error).unwrap_or(first)
     }
 
     fn job<'a>(&'a self, id: &'a str, saved: &'a [String]) -> Job<'a> {

@@ -145,6 +145,7 @@ fn expect_lineage(scene: &mut Scene, summary: &Stored, names: &[String]) {
 fn expect_trust(scene: &mut Scene, summary: &Stored, ceiling: usize) -> Step {
     let Some(trust) = &summary.trust else { return scene.unmeasured("summaries carry no trust level") };
     let rank = scene.policies.rank(trust).ok_or_else(|| Fault::Error {
+        kind: None,
         call: "summarize",
         message: format!("the summary's trust {trust:?} is not among the policies' trust levels"),
     })?;

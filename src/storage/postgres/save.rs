@@ -6,7 +6,7 @@ use postgres::{Client, Error, Transaction};
 
 use super::explained;
 use super::schema::{self, Column, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema, quoted};
-use crate::storage::{UNFIT, words};
+use crate::storage::words;
 use crate::{Record, Result, Table, Value};
 
 /// Every table is written again, so that a sham edit takes the same path as a real one. None is
@@ -28,10 +28,11 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     let explain = |error: Error| {
         // Class 22 is a value that its column's type does not take.
         let is_unfit = error.code().is_some_and(|state| state.code().starts_with("22"));
-        format!("{}{}", if is_unfit { UNFIT } else { "" }, explained(error).message())
+        let error = explained(error);
+        if is_unfit { crate::Error::unfit(error.message()) } else { error }
     };
     if let Some(time) = misread_time(&mut transaction, &existing, tables).map_err(explain)? {
-        return Err(format!("{UNFIT}the time {time:?} would be stored as another text").into());
+        return Err(crate::Error::unfit(format!("the time {time:?} would be stored as another text")));
     }
     Ok(write(&mut transaction, schema, &existing, tables).and_then(|()| transaction.commit()).map_err(explain)?)
 }

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use redis::{Client, Connection, ConnectionAddr, RedisResult, cmd};
 
+use super::difference;
 use super::server::{self, Access};
-use super::{UNFIT, difference};
 use crate::gate::Gate;
 use crate::{Authorization, Backing, Result, Sandbox, Table};
 use tables::{Bytes, Stored};
@@ -89,7 +89,7 @@ impl Backing for Redis {
         let wanted = tables::to_keys(tables)?;
         // A renamed key may belong to another table.
         if !wanted.values().all(Stored::is_valid) || difference(&tables::from_keys(wanted.clone())?, tables).is_some() {
-            return Err(format!("{UNFIT}Redis would not hold them as they are").into());
+            return Err(crate::Error::unfit("Redis would not hold the records as they are"));
         }
         Ok(self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &wanted))?)
     }

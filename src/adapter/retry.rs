@@ -1,0 +1,44 @@
+//! How long the harness waits for a transient failure to pass.
+
+use std::future::poll_fn;
+use std::task::Poll;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{ErrorKind, Result};
+
+/// The wait before each further try.
+pub(crate) const PAUSES: [Duration; 6] = [
+    Duration::from_millis(1),
+    Duration::from_millis(5),
+    Duration::from_millis(25),
+    Duration::from_millis(125),
+    Duration::from_millis(600),
+    Duration::from_secs(3),
+];
+
+/// Waits without blocking the adapter's runtime, whose own tasks may be what keeps the store busy.
+pub(crate) async fn pause(length: Duration) {
+    let end = Instant::now() + length;
+    poll_fn(|context| {
+        let Some(left) = end.checked_duration_since(Instant::now()) else { return Poll::Ready(()) };
+        let waker = context.waker().clone();
+        thread::spawn(move || {
+            thread::sleep(left);
+            waker.wake();
+        });
+        Poll::Pending
+    })
+    .await
+}
+
+/// Calls a backing, and again while its failure is transient.
+pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
+    for length in PAUSES {
+        match call() {
+            Err(error) if error.kind() == Some(ErrorKind::Transient) => thread::sleep(length),
+            result => return result,
+        }
+    }
+    call()
+}
