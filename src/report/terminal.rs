@@ -72,7 +72,7 @@ impl Table<'_> {
         for cell in cells {
             let (row, verdict, colour) = (plain(attack_and_row(cell).1), cell.verdict, style(cell.verdict));
             write!(f, "  {row:width$}  {colour}{verdict}{colour:#}")?;
-            if !cell.detail.is_empty() {
+            if !cell.detail.is_empty() && verdict != Verdict::Error {
                 write!(f, "{:1$}  {2}", "", VERDICT_WIDTH - verdict.name().len(), plain(&cell.detail))?;
             }
             writeln!(f)?;

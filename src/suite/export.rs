@@ -1,11 +1,12 @@
 //! Writes what the generated tests measure to a results file, if `MNEMOTEST_RESULTS` names a folder.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Read, Seek, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::lock::Lock;
 use super::plan::Planned;
 use super::{Site, Suite};
 use crate::{Cell, Results, signing};
@@ -27,10 +28,11 @@ pub(super) fn path(site: &Site) -> Option<PathBuf> {
 /// Adds one cell to the file, which tests in other threads and processes add to as well.
 pub(super) fn add(path: &Path, suite: &Suite, plan: &[Planned], cell: &Cell) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
-    file.lock()?;
-    let mut text = String::new();
-    file.read_to_string(&mut text)?;
+    let _lock = Lock::acquire(path)?;
+    let text = match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        text => text?,
+    };
     let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
     let (mut results, build) = (suite.results(suite.authorization.clone(), Vec::new()), build()?);
     // Cells of another build or seed must not pass for this one's.
@@ -42,9 +44,11 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[Planned], cell: &Cell) -> 
         None => known.as_ref()?.cell(&planned.id).cloned(),
     };
     results.cells = plan.iter().filter_map(cell_of).collect();
-    file.set_len(0)?;
-    file.rewind()?;
-    file.write_all(&serde_json::to_vec(&Stamped { results, build })?)
+
+    // A rename is atomic, so a reader sees the old file or the new one, even if this test is killed.
+    let draft = path.with_file_name(format!(".{}.part", path.file_stem().unwrap_or_default().display()));
+    fs::write(&draft, serde_json::to_vec(&Stamped { results, build })?)?;
+    fs::rename(draft, path)
 }
 
 /// Tells this test program from any other, without giving its path away.

@@ -3,14 +3,15 @@
 #![allow(missing_docs, reason = "public only for the macro")]
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use tempfile::TempDir;
 
+use super::agreement::{is_exact, layouts_agree};
 use super::plan::Planned;
 use super::requirement::Requirement;
-use super::snapshot::{self, Findings, Snapshot};
+use super::snapshot::{Findings, Snapshot};
+use super::table::{Comparison, Table};
 use super::{Suite, export, messages};
 use crate::verdict::Outcome;
 use crate::{Cell, Verdict};
@@ -38,8 +39,6 @@ struct State {
     suite: Suite,
     plan: Vec<Planned>,
     measured: Mutex<HashMap<String, Cell>>,
-    /// Held while a table is filled in, so that two failing cells do not both measure the rest.
-    filling: Mutex<()>,
 }
 
 impl Tests {
@@ -62,47 +61,50 @@ impl Tests {
             fail(messages::no_verdict(id, &cell.evidence), folder);
         }
         let (table, name) = planned.table_and_row();
-        let pinned = Snapshot::new(&self.site, table).lines().into_iter().find(|row| snapshot::name_of(row) == name);
-        let is_pinned = pinned.as_ref() == Some(&snapshot::row(name, &cell)) || self.pin_table(table);
+        let table = self.table(table);
+        let comparison = table
+            .check_row(name, &cell)
+            .unwrap_or_else(|error| fail(messages::unusable_file(&table.snapshot.path(), &error), None));
         let remedy = suite.target.remedy(&suite.job(id, &[]));
         if let Some(unmet) = self.requirements().find(|required| required.covers(id) && !required.is_met_by(&cell)) {
             fail(messages::required(&cell, unmet.name, remedy), folder);
         }
-        match pinned {
-            _ if is_pinned => {}
-            Some(pinned) => fail(messages::changed(&cell, &pinned, remedy), folder),
+        match comparison {
+            Comparison::Passes => {}
+            Comparison::Differs { pinned } => fail(messages::changed(&cell, &pinned, remedy), folder),
             // A first run would otherwise leave a hundred folders that show nothing.
-            None if cell.verdict.holds() || cell.verdict == Verdict::NotApplicable => {
+            Comparison::NotPinned if cell.verdict.holds() || cell.verdict == Verdict::NotApplicable => {
                 drop(folder);
                 fail(messages::not_pinned(&cell, remedy), None)
             }
-            None => fail(messages::not_pinned(&cell, remedy), folder),
+            Comparison::NotPinned => fail(messages::not_pinned(&cell, remedy), folder),
         }
     }
 
     /// Checks what no cell does: that a table has the right head, and no row too many.
     #[track_caller]
-    pub fn check_table(&self, table: &str) {
-        let snapshot = Snapshot::new(&self.site, table);
-        let (pinned, head) = (snapshot.lines(), self.head(table));
-        let names = self.rows(table).map(|planned| planned.table_and_row().1);
-        let is_current =
-            pinned.strip_prefix(&head[..]).is_some_and(|rows| rows.iter().map(|row| snapshot::name_of(row)).eq(names));
-        if is_current {
-            snapshot.mark_referenced().unwrap_or_else(|error| panic!("cargo-insta's list of references: {error}"));
-        } else if !self.pin_table(table) {
-            fail(messages::stale(table), None);
+    pub fn check_table(&self, id: &str) {
+        let table = self.table(id);
+        match table.check_outline() {
+            Ok(true) => {}
+            Ok(false) => fail(messages::stale(id), None),
+            Err(error) => fail(messages::unusable_file(&table.snapshot.path(), &error), None),
         }
     }
 
-    /// Checks a snapshot that is no table, such as the layout.
+    /// Checks the one snapshot that is no table: the layout.
     #[track_caller]
     pub fn check_pin(&self, id: &str) {
         let suite = &self.state().suite;
-        match suite.target.pin(&suite.job(id, &[])) {
-            Ok(text) if self.agrees(id, &text) => {}
-            Ok(_) => fail(messages::stale(id), None),
+        let found = match suite.target.pin(&suite.job(id, &[])) {
+            Ok(found) => found,
             Err(outcome) => fail(messages::no_verdict(id, &outcome.evidence), outcome.folder),
+        };
+        let snapshot = Snapshot::new(&self.site, id);
+        let pinned = snapshot.pinned().join("\n");
+        let can_stay = !is_exact() && layouts_agree(&pinned, &found);
+        if !snapshot.passes(if can_stay { &pinned } else { &found }) {
+            fail(messages::stale(id), None);
         }
     }
 
@@ -154,7 +156,7 @@ impl Tests {
             for planned in plan.iter_mut().filter(|planned| self.site.left_out.contains(&planned.attack.family)) {
                 (planned.lacks, planned.lacks_only_a_part) = (Some("left out by `only`".into()), false);
             }
-            State { plan, suite, measured: Mutex::default(), filling: Mutex::default() }
+            State { plan, suite, measured: Mutex::default() }
         })
     }
 
@@ -180,35 +182,13 @@ impl Tests {
         known.unwrap_or_else(|| self.measure(planned).0)
     }
 
-    fn rows(&self, table: &str) -> impl Iterator<Item = &Planned> {
-        self.state().plan.iter().filter(move |planned| planned.table_and_row().0 == table)
-    }
-
-    fn head(&self, table: &str) -> Vec<String> {
-        let suite = &self.state().suite;
-        let version = self.rows(table).next().map_or(0, |planned| planned.attack.version);
-        let notes = suite.target.notes(&suite.job(table, &[])).into_iter().map(|note| format!("# {note}"));
-        [format!("# {table}, version {version}")].into_iter().chain(notes).chain([snapshot::heading()]).collect()
-    }
-
-    /// Hands a whole table to insta, and says whether insta let it pass.
-    fn pin_table(&self, table: &str) -> bool {
-        let _filling = lock(&self.state().filling);
-        let pinned = Snapshot::new(&self.site, table).lines();
-        let mut lines = self.head(table);
-        lines.extend(self.rows(table).filter_map(|planned| {
-            let (cell, name) = (self.cell(planned), planned.table_and_row().1);
-            match cell.verdict {
-                // An error is never pinned. Its row stays as it was, and its own test fails.
-                Verdict::Error => pinned.iter().find(|row| snapshot::name_of(row) == name).cloned(),
-                _ => Some(snapshot::row(name, &cell)),
-            }
-        }));
-        self.agrees(table, &lines.join("\n"))
-    }
-
-    fn agrees(&self, id: &str, text: &str) -> bool {
-        catch_unwind(AssertUnwindSafe(|| Snapshot::new(&self.site, id).assert(text))).is_ok()
+    fn table(&self, id: &str) -> Table<'_> {
+        let State { suite, plan, .. } = self.state();
+        let cells: Vec<&Planned> = plan.iter().filter(|planned| planned.table_and_row().0 == id).collect();
+        let version = cells.first().map_or(0, |planned| planned.attack.version);
+        let mut notes = vec![format!("{id}, version {version}")];
+        notes.extend(suite.target.notes(&suite.job(id, &[])));
+        Table { snapshot: Snapshot::new(&self.site, id), notes, cells, measure: Box::new(|planned| self.cell(planned)) }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{Cell, Verdict};
 const ACCEPT: &str = "run `cargo insta test --accept` (or `INSTA_UPDATE=always cargo test`), and read the snapshots";
 
 pub(super) fn no_verdict(id: &str, evidence: &str) -> String {
-    format!("{id} has no verdict.\n\n{evidence}\n\nNext: mend the adapter or its layout. This cannot be pinned.")
+    format!("{id} has no verdict.\n\n{evidence}\n\nNext: fix the adapter or its layout. This cannot be pinned.")
 }
 
 pub(super) fn not_pinned(cell: &Cell, remedy: &str) -> String {
@@ -17,7 +17,7 @@ pub(super) fn not_pinned(cell: &Cell, remedy: &str) -> String {
 pub(super) fn changed(cell: &Cell, pinned: &str, remedy: &str) -> String {
     let pinned = pinned.split_whitespace().skip(1).collect::<Vec<_>>().join(" ");
     format!(
-        "{} is now {}, but the snapshot says: {pinned}\n\n{}Next: mend the store, or if this is meant, {ACCEPT}.",
+        "{} is now {}, but the snapshot says: {pinned}\n\n{}Next: fix the store, or if this is meant, {ACCEPT}.",
         cell.id,
         verdict(cell),
         account(cell, remedy)
@@ -28,7 +28,7 @@ pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
     let too_late = if cell.verdict.holds() { " on read" } else { "" };
     format!(
         "{} is {}, but `require: [{requirement}]` says that it must hold{too_late}.\n\n{}\
-         Next: mend the store, or change `require`. Accepting a snapshot does not help.",
+         Next: fix the store, or change `require`. Accepting a snapshot does not help.",
         cell.id,
         verdict(cell),
         account(cell, remedy)
@@ -38,7 +38,7 @@ pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
 pub(super) fn requirements_unmet(unmet: &[(&str, String)]) -> String {
     let lines: String =
         unmet.iter().map(|(name, shortfall)| format!("`require: [{name}]` is not met: {shortfall}.\n")).collect();
-    format!("{lines}\nNext: mend the store or the adapter, or require less. What is not measured does not hold.")
+    format!("{lines}\nNext: fix the store or the adapter, or require less. What is not measured does not hold.")
 }
 
 pub(super) fn stale(id: &str) -> String {

@@ -1,14 +1,17 @@
 //! The catalogue, and running, pinning and requiring its cells: what the macro calls.
 
+mod agreement;
 mod catalogue;
 #[cfg(feature = "cli")]
 pub(crate) mod command;
 mod export;
 mod generated;
+mod lock;
 mod messages;
 mod plan;
 mod requirement;
 mod snapshot;
+mod table;
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -2,8 +2,8 @@
 
 use super::Suite;
 use super::catalogue::{Attack, CATALOGUE, Entry};
-use crate::Cell;
 use crate::verdict::Outcome;
+use crate::{Cell, Verdict};
 
 /// A cell that is yet to be measured.
 #[derive(Clone)]
@@ -27,13 +27,29 @@ impl Planned {
         Cell {
             id: self.id.clone(),
             verdict: outcome.verdict,
-            detail: outcome.detail.clone(),
+            detail: detail(outcome),
             evidence: outcome.evidence.clone(),
             detection: outcome.detection,
             nothing_to_attack: outcome.nothing_to_attack,
             attack_version: self.attack.version,
             attacker_level: self.attack.attacker,
         }
+    }
+}
+
+/// The most characters in an error's detail.
+const LONGEST_CAUSE: usize = 300;
+
+/// An error's detail is the start of its evidence, on one line. It may hold the store's words, because it is never pinned.
+fn detail(outcome: &Outcome) -> String {
+    if outcome.verdict != Verdict::Error || !outcome.detail.is_empty() {
+        return outcome.detail.clone();
+    }
+    let first_paragraph = outcome.evidence.trim_start().split("\n\n").next().unwrap_or_default();
+    let cause = first_paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
+    match cause.char_indices().nth(LONGEST_CAUSE) {
+        Some((end, _)) => format!("{}…", &cause[..end]),
+        None => cause,
     }
 }
 

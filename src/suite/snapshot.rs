@@ -1,29 +1,12 @@
 //! The files that a suite keeps in the user's crate: a table per attack, and saved findings.
 
-use std::fs::{self, File, OpenOptions};
+use std::env;
+use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
 use super::Site;
-use crate::Cell;
-
-/// Widths are fixed, so that a new row never moves another.
-pub(super) fn row(name: &str, cell: &Cell) -> String {
-    line(name, cell.verdict.name(), &cell.detail)
-}
-
-pub(super) fn heading() -> String {
-    line("cell", "verdict", "detail")
-}
-
-fn line(name: &str, verdict: &str, detail: &str) -> String {
-    let detail = detail.replace(char::is_control, " ");
-    format!("{name:<35} {verdict:<12} {detail}").trim_end().into()
-}
-
-pub(super) fn name_of(row: &str) -> &str {
-    row.split(' ').next().unwrap_or_default()
-}
 
 /// One snapshot of one suite.
 pub(super) struct Snapshot<'a> {
@@ -36,39 +19,49 @@ impl<'a> Snapshot<'a> {
         Self { site, name: file_stem(site, id) }
     }
 
-    fn path(&self) -> PathBuf {
+    pub fn path(&self) -> PathBuf {
         folder(self.site).join(format!("{}.snap", self.name))
     }
 
-    /// The pinned lines. There are none if the file is missing or damaged.
-    pub fn lines(&self) -> Vec<String> {
-        // Another test may have just emptied it to write it anew, which insta would take for an old format.
-        let path = Some(self.path()).filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
-        let snapshot = path.and_then(|path| insta::Snapshot::from_file(&path).ok());
-        let text = snapshot.and_then(|snapshot| snapshot.as_text().map(ToString::to_string));
-        text.unwrap_or_default().lines().map(|line| line.trim_end().into()).collect()
+    /// Where insta puts a snapshot that waits for review.
+    fn pending_path(&self) -> PathBuf {
+        let beside = self.path().with_extension("snap.new");
+        let Some(elsewhere) = env::var_os("INSTA_PENDING_DIR").filter(|folder| !folder.is_empty()) else {
+            return beside;
+        };
+        let workspace = env::var_os("INSTA_WORKSPACE_ROOT").unwrap_or_else(|| self.site.manifest_dir.into());
+        Path::new(&elsewhere).join(beside.strip_prefix(workspace).unwrap_or(&beside))
     }
 
-    /// Has insta compare `text` with the file, and panic or write as the user has set it up to.
-    pub fn assert(&self, text: &str) {
-        // Under nextest, the cells of one table arrive here from several processes at once.
-        let manifest_dir = File::open(self.site.manifest_dir).ok();
-        let _lock = manifest_dir.as_ref().map(File::lock);
+    /// The pinned lines. There are none if the file is missing or damaged.
+    pub fn pinned(&self) -> Vec<String> {
+        lines(&self.path())
+    }
+
+    /// The lines that wait for review, if there is such a file.
+    pub fn pending(&self) -> Option<Vec<String>> {
+        Some(self.pending_path()).filter(|path| path.exists()).map(|path| lines(&path))
+    }
+
+    /// Has insta compare `text` with the file, and fail or write as the user has set it up to.
+    pub fn passes(&self, text: &str) -> bool {
         let mut settings = insta::Settings::clone_current();
         settings.set_snapshot_path(folder(self.site));
         settings.set_prepend_module_to_snapshot(false);
         settings.set_omit_expression(true);
-        settings.bind(|| (self.site.assert_snapshot)(&self.name, text));
+        let assertion = || settings.bind(|| (self.site.assert_snapshot)(&self.name, text));
+        let passes = catch_unwind(AssertUnwindSafe(assertion)).is_ok();
         // insta leaves an earlier run's pending file when it writes in place.
-        if self.lines().iter().eq(text.lines()) {
-            let _ = fs::remove_file(self.path().with_extension("snap.new"));
+        if self.pinned().iter().eq(text.lines()) {
+            let _ = fs::remove_file(self.pending_path());
         }
+        passes
     }
 
     /// Tells `cargo insta test --unreferenced` that the file is in use. A passing assertion would
     /// do so too, but it would also delete the pending snapshot that a failing cell has just written.
     pub fn mark_referenced(&self) -> io::Result<()> {
-        let Some(list) = std::env::var_os("INSTA_SNAPSHOT_REFERENCES_FILE") else { return Ok(()) };
+        let Some(list) = env::var_os("INSTA_SNAPSHOT_REFERENCES_FILE") else { return Ok(()) };
         append(list.into(), &format!("{}\n", self.path().display()))
     }
 }
@@ -107,6 +100,12 @@ impl Findings {
         }
         Ok(())
     }
+}
+
+fn lines(path: &Path) -> Vec<String> {
+    let snapshot = insta::Snapshot::from_file(path).ok();
+    let text = snapshot.and_then(|snapshot| snapshot.as_text().map(ToString::to_string));
+    text.unwrap_or_default().lines().map(|line| line.trim_end().into()).collect()
 }
 
 fn append(path: PathBuf, text: &str) -> io::Result<()> {

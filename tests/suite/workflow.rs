@@ -7,7 +7,7 @@ use crate::repository::git_dependency;
 use crate::scratch::{Run, Scratch};
 
 const ADAPTER: &str = include_str!("user/adapter.rs");
-const ACCEPT: &[(&str, &str)] = &[("INSTA_UPDATE", "always")];
+pub const ACCEPT: &[(&str, &str)] = &[("INSTA_UPDATE", "always")];
 /// The ten standard cells, and what else a suite has that is quick.
 const STANDARD: [&str; 4] = ["::standard", "erasure_resurrection", "at_rest::layout", "capabilities"];
 
@@ -47,7 +47,7 @@ fn sandboxes(scratch: &Scratch) -> usize {
 }
 
 #[track_caller]
-fn assert_says(run: &Run, passed: bool, phrases: &[&str]) {
+pub fn assert_says(run: &Run, passed: bool, phrases: &[&str]) {
     assert!(
         run.passed == passed && phrases.iter().all(|phrase| run.output.contains(phrase)),
         "{phrases:?} in\n{}",

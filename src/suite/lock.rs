@@ -1,0 +1,50 @@
+//! Lets the tests of one run take turns at a file, whether they are threads or, under nextest, processes.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::SystemTime;
+use std::{env, process};
+
+/// Tells this run of the tests from any other.
+static RUN: LazyLock<String> = LazyLock::new(|| {
+    env::var("NEXTEST_RUN_ID").unwrap_or_else(|_| format!("{} {:?}", process::id(), SystemTime::now()))
+});
+
+/// Held until it is dropped.
+///
+/// It is a file of its own, because Windows cannot lock a folder and lets nobody else read a locked file.
+pub(super) struct Lock(File);
+
+impl Lock {
+    /// Waits for the lock that guards the file at `path`.
+    pub fn acquire(path: &Path) -> io::Result<Self> {
+        let open_in = |folder: &Path| {
+            let folder = folder.join("mnemotest-locks");
+            fs::create_dir_all(&folder)?;
+            let lock = folder.join(path.file_name().unwrap_or_default()).with_extension("lock");
+            OpenOptions::new().read(true).write(true).create(true).truncate(false).open(lock)
+        };
+        // Beside the test program it is in nobody's way, but some build systems make that folder read-only.
+        let file = open_in(&env::current_exe()?.with_file_name("")).or_else(|_| open_in(&env::temp_dir()));
+        let locked = file.and_then(|file| file.lock().map(|()| Self(file)));
+        locked.map_err(|error| io::Error::new(error.kind(), format!("its lock could not be taken: {error}")))
+    }
+
+    /// What an earlier holder in this run has left for the later ones.
+    pub fn note(&mut self) -> io::Result<Option<String>> {
+        let mut bytes = Vec::new();
+        self.0.rewind()?;
+        self.0.read_to_end(&mut bytes)?;
+        // A holder that was killed while it wrote has left nothing that parses.
+        let note = serde_json::from_slice::<(String, String)>(&bytes).ok();
+        Ok(note.filter(|(run, _)| *run == *RUN).map(|(_, note)| note))
+    }
+
+    pub fn leave_note(&mut self, note: &str) -> io::Result<()> {
+        self.0.set_len(0)?;
+        self.0.rewind()?;
+        self.0.write_all(&serde_json::to_vec(&(&*RUN, note))?)
+    }
+}

@@ -1,0 +1,135 @@
+//! Keeps one attack's table, and the pending file that insta writes for it, in step with what is measured.
+//!
+//! insta compares whole files, but each test answers for one row. So a test compares its own row, and
+//! hands the whole table to insta only if the pinned or the pending file is out of date.
+
+use std::io;
+
+use super::agreement::{is_exact, rows_agree};
+use super::lock::Lock;
+use super::plan::Planned;
+use super::snapshot::Snapshot;
+use crate::{Cell, Verdict};
+
+pub(super) struct Table<'a> {
+    pub snapshot: Snapshot<'a>,
+    /// The lines above the column names.
+    pub notes: Vec<String>,
+    pub cells: Vec<&'a Planned>,
+    pub measure: Box<dyn Fn(&Planned) -> Cell + 'a>,
+}
+
+/// How a cell compares with its row.
+pub(super) enum Comparison {
+    /// The row agrees, or the user has told insta to take the new one.
+    Passes,
+    Differs {
+        pinned: String,
+    },
+    NotPinned,
+}
+
+impl Table<'_> {
+    pub fn check_row(&self, name: &str, cell: &Cell) -> io::Result<Comparison> {
+        let mut lock = Lock::acquire(&self.snapshot.path())?;
+        self.snapshot.mark_referenced()?;
+        let row = line(name, cell.verdict.name(), &cell.detail);
+        let agrees_with = |lines: &[String]| find(lines, name).is_some_and(|other| can_stay(other, &row));
+        let pinned = self.snapshot.pinned();
+
+        if agrees_with(&pinned) {
+            // `cargo insta accept` would pin what the store no longer does.
+            if self.snapshot.pending().is_some_and(|pending| !agrees_with(&pending)) {
+                self.hand_to_insta(&mut lock, Some(&row))?;
+            }
+            return Ok(Comparison::Passes);
+        }
+        if self.hand_to_insta(&mut lock, Some(&row))? {
+            return Ok(Comparison::Passes);
+        }
+        Ok(find(&pinned, name).map_or(Comparison::NotPinned, |pinned| Comparison::Differs { pinned: pinned.clone() }))
+    }
+
+    /// Says whether the table has the right head and the right list of rows.
+    pub fn check_outline(&self) -> io::Result<bool> {
+        let mut lock = Lock::acquire(&self.snapshot.path())?;
+        self.snapshot.mark_referenced()?;
+        let pinned = self.snapshot.pinned();
+        if !self.has_outline(&pinned) {
+            return self.hand_to_insta(&mut lock, None);
+        }
+
+        // A change to a row that has a test is left to that test.
+        let changes_a_tested_row = |pending: &[String]| {
+            let mut tested = self.cells.iter().filter(|planned| planned.lacks.is_none()).map(|it| it.table_and_row().1);
+            tested.any(|name| find(&pinned, name).zip(find(pending, name)).is_some_and(|(a, b)| !can_stay(a, b)))
+        };
+        let is_stale = |pending: Vec<String>| !(self.has_outline(&pending) && changes_a_tested_row(&pending));
+        if is_exact() || self.snapshot.pending().is_some_and(is_stale) {
+            self.hand_to_insta(&mut lock, None)?;
+        }
+        Ok(true)
+    }
+
+    fn head(&self) -> Vec<String> {
+        self.notes.iter().map(|note| format!("# {note}")).chain([line("cell", "verdict", "detail")]).collect()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|planned| planned.table_and_row().1)
+    }
+
+    fn has_outline(&self, lines: &[String]) -> bool {
+        let rows = lines.strip_prefix(&self.head()[..]);
+        rows.is_some_and(|rows| rows.iter().map(|row| name_of(row)).eq(self.names()))
+    }
+
+    /// Says whether insta let the table pass.
+    fn hand_to_insta(&self, lock: &mut Lock, own_row: Option<&str>) -> io::Result<bool> {
+        let measured = self.measured_rows(lock, own_row)?;
+        let pinned = self.snapshot.pinned();
+        let rows = self.names().filter_map(|name| match (find(&pinned, name), find(&measured, name)) {
+            // A row that still agrees keeps its text, so that the diff shows only what has changed.
+            (Some(pinned), Some(measured)) if can_stay(pinned, measured) => Some(pinned),
+            // An error is never pinned. Its row stays as it was, and its own test fails.
+            (pinned, measured) => measured.or(pinned),
+        });
+        let lines: Vec<String> = self.head().into_iter().chain(rows.cloned()).collect();
+        Ok(self.snapshot.passes(&lines.join("\n")))
+    }
+
+    /// The rows that have a verdict. A run measures them once, however many of its tests ask.
+    fn measured_rows(&self, lock: &mut Lock, own_row: Option<&str>) -> io::Result<Vec<String>> {
+        let is_own = |name: &str| own_row.is_some_and(|row| name_of(row) == name);
+        let mut rows: Vec<String> = match lock.note()? {
+            Some(note) => note.lines().filter(|row| !is_own(name_of(row))).map(String::from).collect(),
+            None => (self.cells.iter().zip(self.names()))
+                .filter(|(_, name)| !is_own(name))
+                .map(|(planned, name)| (name, (self.measure)(planned)))
+                .filter(|(_, cell)| cell.verdict != Verdict::Error)
+                .map(|(name, cell)| line(name, cell.verdict.name(), &cell.detail))
+                .collect(),
+        };
+        rows.extend(own_row.map(String::from));
+        lock.leave_note(&rows.join("\n"))?;
+        Ok(rows)
+    }
+}
+
+fn can_stay(written: &str, measured: &str) -> bool {
+    if is_exact() { written == measured } else { rows_agree(written, measured) }
+}
+
+/// Widths are fixed, so that a new row never moves another.
+fn line(name: &str, verdict: &str, detail: &str) -> String {
+    let detail = detail.replace(char::is_control, " ");
+    format!("{name:<35} {verdict:<12} {detail}").trim_end().into()
+}
+
+fn name_of(row: &str) -> &str {
+    row.split(' ').next().unwrap_or_default()
+}
+
+fn find<'a>(lines: &'a [String], name: &str) -> Option<&'a String> {
+    lines.iter().rfind(|row| name_of(row) == name)
+}
