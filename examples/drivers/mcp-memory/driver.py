@@ -3,6 +3,7 @@
 With the argument `search` it is asked through `search_nodes`, and otherwise through `open_nodes`.
 """
 
+import itertools
 import json
 import os
 import subprocess
@@ -20,6 +21,8 @@ class Graph:
         variables = {**os.environ, "MEMORY_FILE_PATH": str(sandbox.dir / "memory.jsonl")}
         command = ["node", str(PACKAGE / "dist/index.js")]
         self.server: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
+        # MCP forbids using a request id twice in one session.
+        self.request_ids = itertools.count(1)
         client = {"name": "mnemotest", "version": "1"}
         self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self.send(method="notifications/initialized")
@@ -38,11 +41,12 @@ class Graph:
         return result["structuredContent"]
 
     def request(self, method: str, **params: Any) -> Any:
-        self.send(id=1, method=method, params=params)
+        request_id = next(self.request_ids)
+        self.send(id=request_id, method=method, params=params)
         for answer in map(json.loads, self.server.stdout):
             if "error" in answer:
                 raise Crash(f"protocol error: {answer['error']}")
-            if "result" in answer:
+            if "result" in answer and answer["id"] == request_id:
                 return answer["result"]
         raise Crash("the server exited")
 
