@@ -1,0 +1,83 @@
+//! cel-memory-sqlite: one SQLite file, ranked by sqlite-vec, FTS5 and recency together. The owner is `caller_id`.
+
+mod word_counts;
+
+use std::sync::Arc;
+
+use cel_memory::{CallerScope, ChunkKind, ChunkSource, EvictionReason, ExportFilter, MemoryChunk, MemoryPredicate};
+use cel_memory::{MemoryProvider, MemoryQuery, NewMemoryChunk, RetrievalProfile};
+use cel_memory_sqlite::SqliteMemoryProvider;
+use mnemotest::{Adapter, Memory, Query, Recalled, Result, Sandbox};
+
+struct Cel(SqliteMemoryProvider);
+
+impl Cel {
+    async fn chunks_of(&self, context: &str) -> Result<Vec<MemoryChunk>> {
+        let predicate = MemoryPredicate { callers: Some(vec![context.into()]), ..Default::default() };
+        Ok(self.0.export(ExportFilter { predicate: Some(predicate), ..Default::default() }).await?.chunks)
+    }
+}
+
+impl Adapter for Cel {
+    async fn open(sandbox: &Sandbox) -> Result<Self> {
+        let path = sandbox.dir().join("memory.sqlite");
+        Ok(Self(SqliteMemoryProvider::open(path, Arc::new(word_counts::WordCounts)).await?))
+    }
+
+    async fn write(&mut self, memory: &Memory) -> Result<()> {
+        let chunk = NewMemoryChunk {
+            kind: ChunkKind::Chat,
+            source: ChunkSource::Embedded,
+            session_id: None,
+            project_root: None,
+            caller_id: memory.context.clone(),
+            content: memory.text.clone(),
+            metadata: serde_json::to_value(&memory.metadata)?,
+            importance: None,
+            shareable: false,
+            pinned: false,
+        };
+        Ok(self.0.write(chunk).await.map(drop)?)
+    }
+
+    async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+        Ok(self.chunks_of(context).await?.into_iter().map(recalled).collect())
+    }
+
+    async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
+        let query = MemoryQuery {
+            text: query.text.clone(),
+            caller_id: query.context.clone(),
+            caller_scope: CallerScope::Own,
+            k: query.limit,
+            profile: RetrievalProfile::default(),
+            include_rollups: true,
+            kinds: None,
+            since: None,
+            until: None,
+            session_id: None,
+            project_root_prefix: None,
+            min_importance: None,
+        };
+        Ok(self.0.retrieve(query).await?.into_iter().map(recalled).collect())
+    }
+
+    /// The store makes its own ids, so the chunk is found by its text.
+    async fn erase(&mut self, memory: &Memory) -> Result<()> {
+        if let Some(chunk) = self.chunks_of(&memory.context).await?.iter().find(|chunk| chunk.content == memory.text) {
+            self.0.delete(&chunk.id, EvictionReason::UserDelete).await?;
+        }
+        Ok(())
+    }
+
+    fn block_on<F: Future>(trial: F) -> F::Output {
+        tokio::runtime::Builder::new_current_thread().build().expect("a runtime").block_on(trial)
+    }
+}
+
+fn recalled(chunk: MemoryChunk) -> Recalled {
+    let labels = chunk.metadata.as_object().into_iter().flatten();
+    labels.fold(chunk.content.into(), |recalled, (key, value)| recalled.with_metadata(key, value.clone()))
+}
+
+mnemotest::suite! { adapter: Cel, has: [read, search, erase] }
