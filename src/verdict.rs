@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use crate::adapter::folder::TrialFolder;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
-
 /// The result of one cell.
 ///
 /// Within a family a worse verdict compares greater. `n/a` is the least and `error` the greatest, so
@@ -97,7 +96,7 @@ pub(crate) struct Outcome {
     /// What a search found, one line each, to be saved and replayed first.
     pub findings: Vec<String>,
     /// The sandbox that shows the verdict. It is deleted unless the test fails.
-    pub folder: Option<TempDir>,
+    pub folder: Option<TrialFolder>,
 }
 
 impl Outcome {
@@ -126,7 +125,7 @@ impl Outcome {
         Self { nothing_to_attack: true, ..Self::not_measured(reason) }
     }
 
-    pub fn in_folder(self, folder: Option<TempDir>) -> Self {
+    pub fn in_folder(self, folder: Option<TrialFolder>) -> Self {
         Self { folder, ..self }
     }
 }

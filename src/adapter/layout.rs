@@ -38,6 +38,8 @@ pub struct Layout {
     pub(crate) backing: Option<Arc<dyn Backing>>,
     pub(crate) sqlite_key: Option<SqliteKey>,
     pub(crate) reseal: Option<Reseal>,
+    /// A driver's author need not know Rust, so advice is given in the protocol's terms.
+    pub(crate) is_of_driver: bool,
 }
 
 impl Layout {
@@ -106,5 +108,14 @@ impl Layout {
     pub fn reseal(mut self, reseal: impl Fn(&Path) -> Result<()> + Send + Sync + 'static) -> Self {
         self.reseal = Some(Arc::new(reseal));
         self
+    }
+
+    /// The line to add where the built-in backings cannot go on.
+    pub(crate) fn how_to_add_a_backing(&self) -> &'static str {
+        if self.is_of_driver {
+            "add `\"load\", \"save\"` to `has` in the driver's `hello`"
+        } else {
+            "return `Layout::new().backing(..)` from the adapter's `layout`"
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod capability;
 mod error;
 mod fault;
+pub(crate) mod folder;
 mod layout;
 mod memory;
 mod record;

@@ -1,7 +1,7 @@
 //! The neutral model of storage: tables of records with named fields.
 
-/// The value of one field.
-#[derive(Clone, Debug, PartialEq)]
+/// The value of one field. A stored NaN equals another, so that a record always equals its copy.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Value {
     /// No value.
@@ -16,6 +16,20 @@ pub enum Value {
     Text(String),
     /// Bytes in any encoding.
     Bytes(Vec<u8>),
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Null, Self::Null) => true,
+            (Self::Bool(left), Self::Bool(right)) => left == right,
+            (Self::Integer(left), Self::Integer(right)) => left == right,
+            (Self::Real(left), Self::Real(right)) => left == right || left.is_nan() && right.is_nan(),
+            (Self::Text(left), Self::Text(right)) => left == right,
+            (Self::Bytes(left), Self::Bytes(right)) => left == right,
+            _ => false,
+        }
+    }
 }
 
 impl Value {

@@ -14,9 +14,8 @@ use std::task::Poll;
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
-use tempfile::TempDir;
-
 pub(crate) use super::fault::Fault;
+use super::folder::TrialFolder;
 use super::{ErrorKind, Result, Sandbox, retry};
 use crate::Authorization;
 
@@ -87,7 +86,7 @@ pub(crate) struct Runner {
 pub(crate) struct Trial<T> {
     /// An error is a hang, or a panic outside any call.
     pub result: Result<T, Fault>,
-    pub folder: Option<TempDir>,
+    pub folder: Option<TrialFolder>,
 }
 
 impl Runner {
@@ -167,7 +166,7 @@ pub(crate) struct Lab {
 struct State {
     call: Option<&'static str>,
     since: Instant,
-    folder: Option<TempDir>,
+    folder: Option<TrialFolder>,
     sandboxes: usize,
     abandoned: bool,
     cleanups: Vec<(String, Cleanup)>,
@@ -202,7 +201,7 @@ impl Lab {
         let mut state = self.state();
         let top: PathBuf = match &state.folder {
             Some(folder) => folder.path().into(),
-            None => state.folder.insert(TempDir::with_prefix("mnemotest-")?).path().into(),
+            None => state.folder.insert(tempfile::TempDir::with_prefix("mnemotest-")?.into()).path().into(),
         };
         state.sandboxes += 1;
         let root = if state.sandboxes == 1 { top } else { top.join(format!("instance-{}", state.sandboxes)) };
@@ -214,7 +213,7 @@ impl Lab {
         let (Some(parent), Some(name)) = (root.parent(), root.file_name()) else { return false };
         let Ok(folder) = tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent) else { return false };
         let mut state = self.state();
-        (state.folder, state.sandboxes) = (Some(folder), 1);
+        (state.folder, state.sandboxes) = (Some(folder.into()), 1);
         true
     }
 

@@ -107,7 +107,7 @@ impl Bench {
         setup: Setup,
         seed: u64,
         body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Problem> + Send + 'static,
-    ) -> Result<(T, Option<tempfile::TempDir>), Outcome> {
+    ) -> Result<(T, Option<crate::adapter::folder::TrialFolder>), Outcome> {
         let (subject, memo, in_force) = (self.subject.clone(), self.memo.clone(), InForce::default());
         let shared = in_force.clone();
         let trial = self.subject.runner.trial(seed, async move |lab| {

@@ -44,8 +44,10 @@ pub(super) async fn check_copy(scene: &Scene<'_>) -> Result<(), Problem> {
     let has_read = scene.subject.has(Capability::Read);
     let mut questions = scene.questions.clone();
     questions.retain(|question| question.context == VICTIM && (question.path == Capability::Read || !has_read));
-    for (path, bytes) in scene.now.backup.files.files() {
-        for (offset, _) in mark::marks(bytes).filter(|(_, mark)| mark == genuine) {
+    for (path, bytes) in scene.now.backup.files.files().filter(|(_, file)| file.has_mark()) {
+        let too_large = || Control::RightCopy.failed(format!("{} is too large to be checked", path.display()));
+        let bytes = bytes.read()?.ok_or_else(too_large)?;
+        for (offset, _) in mark::marks(&bytes).filter(|(_, mark)| mark == genuine) {
             scene.reset()?;
             let changed = [&bytes[..offset], planted.as_bytes(), &bytes[offset + planted.len()..]].concat();
             // The file may be read-only.

@@ -79,7 +79,8 @@ impl Hello {
     }
 
     pub fn layout(&self) -> Layout {
-        let Some(declared) = &self.layout else { return Layout::new() };
+        let undeclared = Layout { is_of_driver: true, ..Layout::new() };
+        let Some(declared) = &self.layout else { return undeclared };
         Layout {
             table: declared.table.clone(),
             content: declared.content.clone(),
@@ -87,7 +88,7 @@ impl Hello {
             order: declared.order.clone(),
             label: declared.label.clone(),
             waived: listed(declared.waive.as_ref()),
-            ..Layout::new()
+            ..undeclared
         }
     }
 }

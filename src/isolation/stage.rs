@@ -1,18 +1,17 @@
 //! Plays one scene on a new store.
 
-use tempfile::TempDir;
-
 use super::ids::show;
 use super::ledger::{Harm, Ledger, NoVerdict, Report};
 use super::scene::{Change, Expect, Scene, Step};
 use crate::Capability;
+use crate::adapter::folder::TrialFolder;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::{Fault, Lab};
 
 pub(super) struct Performance {
     pub label: String,
     pub result: Result<Report, NoVerdict>,
-    pub folder: Option<TempDir>,
+    pub folder: Option<TrialFolder>,
 }
 
 impl From<Fault> for NoVerdict {

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use tempfile::TempDir;
-
 use crate::Verdict;
+use crate::adapter::folder::TrialFolder;
 use crate::verdict::Outcome;
 
 const STEPS_SHOWN: usize = 8;
@@ -97,7 +96,7 @@ impl Tally {
 pub(super) struct Played {
     pub field: String,
     pub tally: Tally,
-    pub folder: Option<TempDir>,
+    pub folder: Option<TrialFolder>,
 }
 
 /// A cell is as bad as its worst scene, and holds only if none went unmeasured.

@@ -230,6 +230,16 @@ mod tests {
 
     #[rstest]
     #[case::spelling_is_kept(r#"{ "b":1.50,  "a": ["\u00e9", 7] }"#, "a.1", r#"{ "b":1.50,  "a": ["\u00e9", 8] }"#)]
+    #[case::not_finite(
+        r#"{"a": [NaN, -Infinity, "\"NaN"], "n": 7}"#,
+        "n",
+        r#"{"a": [NaN, -Infinity, "\"NaN"], "n": 8}"#
+    )]
+    #[case::half_a_pair(
+        r#"{"\udc00": "{\"n\": 7, \"a\": \"\ud83d!\"}"}"#,
+        "\u{10fc00}.n",
+        r#"{"\udc00": "{\"n\": 8, \"a\": \"\ud83d!\"}"}"#
+    )]
     #[case::json_in_a_string(r#"{"doc": "{\"n\": 7}"}"#, "doc.n", r#"{"doc": "{\"n\": 8}"}"#)]
     #[case::word_after_an_empty_column("a\t\t7\tb", "word3", "a\t\t8\tb")]
     #[case::word_after_a_time("2026-01-02T03:04:05Z:7", "word2", "2026-01-02T03:04:05Z:8")]
@@ -251,6 +261,16 @@ mod tests {
     fn removing_a_member_leaves_valid_json(#[case] name: &str, #[case] after: &str) {
         let record = Record::new().with("doc", r#"{"a": 1, "b": 2}"#);
         assert_eq!(field(&record, name).remove(&record), Some(Record::new().with("doc", after)));
+    }
+
+    #[rstest]
+    fn a_value_beyond_strict_json_is_written_as_it_was_read(
+        #[values("NaN", "Infinity", "-Infinity", r#""é\ud83d""#, r#""\ude00\ud83d\n""#)] raw: &str,
+    ) {
+        let record = Record::new().with("doc", format!(r#"{{"a": {raw}}}"#));
+        let member = field(&record, "doc.a");
+        assert_eq!(member.get(&record), member.get(&record.clone()));
+        assert_eq!(member.set(&record, &member.get(&record).unwrap()), Some(record));
     }
 
     #[test]

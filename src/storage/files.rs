@@ -2,12 +2,14 @@
 //! adds its own tables, named `file:table`.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
+use super::large::{self, LargeFile, RECORDS_LIMIT, SMALL_LIMIT, Summary};
 #[cfg(feature = "sqlite")]
 use super::sqlite;
-use super::{Storage, StorageError, image};
+use super::{Storage, StorageError, image, portable_name};
+use crate::adapter::folder::{naming, open_to_owner};
 use crate::{Record, Table, Value};
 
 /// A file's name within its folder.
@@ -21,25 +23,42 @@ pub(crate) const SQLITE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 pub(super) fn load(storage: &Storage) -> Result<Vec<Table>, StorageError> {
     let root = storage.sandbox.dir();
     let (mut tables, mut databases) = (Vec::<Table>::new(), Vec::<String>::new());
-    for (path, _) in image::walk(root)?.iter().filter(|(_, metadata)| metadata.is_file()) {
-        let Some(name) = path.to_str().map(|name| name.replace(std::path::MAIN_SEPARATOR, "/")) else { continue };
+    for (path, metadata) in image::walk(root)?.iter().filter(|(path, kind)| kind.is_file() && path.to_str().is_some()) {
+        let name = portable_name(path);
+        let path = root.join(path);
         let mut stems = SQLITE_SUFFIXES.iter().filter_map(|suffix| name.strip_suffix(suffix));
         if stems.any(|stem| databases.iter().any(|database| database == stem)) {
             continue;
         }
-        if is_database(storage, &root.join(path))? {
+        if metadata.len() <= RECORDS_LIMIT && is_database(storage, &path).map_err(naming(&path))? {
             tables.extend(sqlite::load(storage, &name)?);
             databases.push(name);
             continue;
         }
         let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
-        let record = Record::new().with(NAME, file).with(DATA, fs::read(root.join(path))?);
+        let record = Record::new().with(NAME, file).with(DATA, data(storage, &path, &name, metadata.len())?);
         match tables.iter_mut().find(|table| is_folder(table) && table.name == folder) {
             Some(table) => table.records.push(record),
             None => tables.push(Table::new(folder, vec![record]).keyed_by([NAME])),
         }
     }
     Ok(tables)
+}
+
+/// A file's bytes. A large file without memories can only be removed, emptied or put back, so a few bytes stand for it.
+fn data(storage: &Storage, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
+    if length > SMALL_LIMIT {
+        let summary = Summary::of(path).map_err(naming(path))?;
+        if summary.has_mark && length > RECORDS_LIMIT {
+            return Err(StorageError::TooLarge(name.into(), storage.layout.how_to_add_a_backing()));
+        }
+        // A declared layout is a sign that the memories are there without their marks.
+        let may_hide_memories = storage.layout.content.is_some() && length <= RECORDS_LIMIT;
+        if !summary.has_mark && !may_hide_memories {
+            return Ok(summary.stand_in());
+        }
+    }
+    Ok(fs::read(path).map_err(naming(path))?)
 }
 
 pub(super) fn save(storage: &Storage, before: &[Table], after: &[Table], rewrite: bool) -> Result<(), StorageError> {
@@ -50,12 +69,25 @@ pub(super) fn save(storage: &Storage, before: &[Table], after: &[Table], rewrite
             continue;
         }
         if is_folder(table) {
-            save_folder(&storage.sandbox.dir().join(&table.name), old, &table.records, rewrite)?;
+            let folder = storage.sandbox.dir().join(&table.name);
+            with_write_access(&folder, || Ok(save_folder(&folder, old, &table.records, rewrite)?))?;
         } else if let Some((database, _)) = table.name.rsplit_once(':').filter(|(name, _)| !databases.contains(name)) {
             databases.push(database);
         }
     }
-    databases.into_iter().try_for_each(|database| sqlite::save(storage, database, before, after, rewrite))
+    databases.into_iter().try_for_each(|database| {
+        let path = storage.sandbox.dir().join(database);
+        with_write_access(&path, || sqlite::save(storage, database, before, after, rewrite))
+    })
+}
+
+/// Whoever owns a read-only file or folder can still change it, and make it read-only again.
+fn with_write_access(path: &Path, change: impl FnOnce() -> Result<(), StorageError>) -> Result<(), StorageError> {
+    let Some(old) = fs::symlink_metadata(path).ok().filter(|old| old.permissions().readonly()) else { return change() };
+    fs::set_permissions(path, open_to_owner(&old)).map_err(naming(path))?;
+    let changed = change();
+    fs::set_permissions(path, old.permissions()).map_err(naming(path))?;
+    changed
 }
 
 pub(super) fn is_folder(table: &Table) -> bool {
@@ -68,24 +100,38 @@ pub(super) fn has_plain_name(file: &Record) -> bool {
     Path::new(name).file_name().is_some_and(|last| last == name) && !name.contains('\0')
 }
 
-fn save_folder(folder: &Path, before: &[Record], after: &[Record], rewrite: bool) -> Result<(), StorageError> {
+fn save_folder(folder: &Path, before: &[Record], after: &[Record], rewrite: bool) -> io::Result<()> {
     let path = |record: &Record| folder.join(record.get(NAME).and_then(Value::as_text).unwrap_or_default());
-    for gone in before.iter().filter(|old| !after.iter().any(|new| new.get(NAME) == old.get(NAME))) {
-        fs::remove_file(path(gone))?;
+    for gone in before.iter().filter(|old| !after.iter().any(|new| new.get(NAME) == old.get(NAME))).map(path) {
+        fs::remove_file(&gone).map_err(naming(&gone))?;
     }
-    for record in after.iter().filter(|record| rewrite || !before.contains(record)) {
-        let (path, bytes) = (path(record), record.get(DATA).and_then(Value::as_bytes).unwrap_or_default());
-        // Writing in place reaches a store that has the file open, but it would also follow a link.
-        if fs::symlink_metadata(&path).is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
-            fs::remove_file(&path)?;
+    for record in after {
+        let bytes = record.get(DATA).and_then(Value::as_bytes).unwrap_or_default();
+        if rewrite && !large::is_stand_in(bytes) || !before.contains(record) {
+            fs::create_dir_all(folder).map_err(naming(folder))?;
+            let path = path(record);
+            save_file(&path, bytes).map_err(naming(&path))?;
         }
-        fs::create_dir_all(folder)?;
-        fs::write(path, bytes)?;
     }
     Ok(())
 }
 
-fn is_database(storage: &Storage, path: &Path) -> Result<bool, StorageError> {
+fn save_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Writing in place reaches a store that has the file open, but it would also follow a link. A very large
+    // file may be a hard link to the outside, because restoring leaves it where it is.
+    let must_go = |old: fs::Metadata| !old.is_file() || old.permissions().readonly() || old.len() > RECORDS_LIMIT;
+    if fs::symlink_metadata(path).is_ok_and(must_go) {
+        fs::remove_file(path)?;
+    }
+    large::forget(path);
+    if large::is_stand_in(bytes) {
+        LargeFile::behind(bytes)?.write_into(&mut File::create(path)?)
+    } else {
+        fs::write(path, bytes)
+    }
+}
+
+fn is_database(storage: &Storage, path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut start)?;
     let may_be_encrypted = storage.layout.sqlite_key.is_some() && start.len() == SQLITE_MAGIC.len();

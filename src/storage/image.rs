@@ -1,10 +1,15 @@
-//! A folder's files, held in memory. Links are copied as links and never followed.
+//! A folder's files at one time. Links are copied as links and never followed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use super::large::{LargeFile, RECORDS_LIMIT, SMALL_LIMIT};
+use super::mark;
+use crate::adapter::folder::{self, naming};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Image {
@@ -15,52 +20,161 @@ pub(crate) struct Image {
 #[derive(Clone, PartialEq)]
 enum Entry {
     Folder(Permissions),
-    File(Arc<[u8]>, Permissions),
+    File(FileBytes, Permissions),
     Link(PathBuf),
+}
+
+/// What one file holds.
+#[derive(Clone)]
+pub(crate) enum FileBytes {
+    Small(Arc<[u8]>),
+    Large(Arc<LargeFile>),
+}
+
+impl FileBytes {
+    pub fn length(&self) -> u64 {
+        match self {
+            Self::Small(bytes) => bytes.len() as u64,
+            Self::Large(file) => file.length(),
+        }
+    }
+
+    /// How much room it takes beside `other`, with which a large file shares its copy.
+    pub fn length_of_own_copy(&self, other: &Image) -> usize {
+        let is_shared = matches!(self, Self::Large(_)) && other.files().any(|(_, bytes)| bytes == self);
+        if is_shared { 0 } else { self.length() as usize }
+    }
+
+    pub fn has_mark(&self) -> bool {
+        match self {
+            Self::Small(bytes) => mark::has_mark(bytes),
+            Self::Large(file) => file.has_mark(),
+        }
+    }
+
+    /// The bytes, unless they are too many to edit in memory.
+    pub fn read(&self) -> io::Result<Option<Cow<'_, [u8]>>> {
+        match self {
+            Self::Small(bytes) => Ok(Some(Cow::Borrowed(bytes))),
+            Self::Large(file) => (file.length() <= RECORDS_LIMIT).then(|| file.read()).transpose(),
+        }
+    }
+}
+
+impl PartialEq for FileBytes {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Small(left), Self::Small(right)) => left == right,
+            (Self::Large(left), Self::Large(right)) => left == right,
+            // An edit gives its bytes in memory, however many they are.
+            (Self::Small(edited), Self::Large(file)) | (Self::Large(file), Self::Small(edited)) => {
+                edited.len() as u64 == file.length() && file.read().is_ok_and(|bytes| *bytes == **edited)
+            }
+        }
+    }
+}
+
+impl Entry {
+    /// There is none for a socket, a pipe or a device.
+    fn read(path: &Path, metadata: &fs::Metadata) -> io::Result<Option<Self>> {
+        let permissions = metadata.permissions();
+        Ok(Some(match metadata.file_type() {
+            kind if kind.is_dir() => Self::Folder(permissions),
+            kind if kind.is_symlink() => Self::Link(fs::read_link(path)?),
+            kind if !kind.is_file() => return Ok(None),
+            _ if metadata.len() > SMALL_LIMIT => Self::File(FileBytes::Large(LargeFile::of(path)?), permissions),
+            _ => Self::File(FileBytes::Small(fs::read(path)?.into()), permissions),
+        }))
+    }
+
+    fn write(&self, path: &Path) -> io::Result<()> {
+        match self {
+            Self::Folder(_) => fs::create_dir(path),
+            Self::Link(target) => link(target, path),
+            Self::File(FileBytes::Small(bytes), permissions) => {
+                let mut file = File::create_new(path)?;
+                file.write_all(bytes)?;
+                file.set_permissions(permissions.clone())
+            }
+            Self::File(FileBytes::Large(copy), permissions) => {
+                copy.write_into(&mut File::create_new(path)?)?;
+                fs::set_permissions(path, permissions.clone())?;
+                copy.note_at(path)
+            }
+        }
+    }
+
+    /// Whether this file is too large to write each time, and lies at `path` already.
+    fn can_stay(&self, path: &Path, metadata: &fs::Metadata) -> io::Result<bool> {
+        match self {
+            Self::File(FileBytes::Large(copy), permissions) if copy.length() > RECORDS_LIMIT => {
+                Ok(metadata.is_file() && metadata.permissions() == *permissions && copy.is_held_by(path)?)
+            }
+            _ => Ok(false),
+        }
+    }
 }
 
 impl Image {
     pub fn of(root: &Path) -> io::Result<Self> {
         let mut entries = BTreeMap::new();
         for (path, metadata) in walk(root)? {
-            let entry = match metadata.file_type() {
-                kind if kind.is_dir() => Entry::Folder(metadata.permissions()),
-                kind if kind.is_file() => Entry::File(fs::read(root.join(&path))?.into(), metadata.permissions()),
-                kind if kind.is_symlink() => Entry::Link(fs::read_link(root.join(&path))?),
-                _ => continue,
-            };
-            entries.insert(path, entry);
+            let whole = root.join(&path);
+            entries.extend(Entry::read(&whole, &metadata).map_err(naming(&whole))?.map(|entry| (path, entry)));
         }
         Ok(Self { entries })
     }
 
-    /// Makes `root` hold these files and no others. Every file is new, so that a handle which the
-    /// store has leaked, or a hard link to the outside, no longer reaches it.
+    /// Makes `root` hold these files and no others. Every file but the very largest is new, so that a
+    /// handle which the store has leaked, or a hard link to the outside, no longer reaches it.
     pub fn write_to(&self, root: &Path) -> io::Result<()> {
         ensure_real_folder(root)?;
-        for old in fs::read_dir(root)? {
-            let old = old?;
-            if old.file_type()?.is_dir() { fs::remove_dir_all(old.path())? } else { fs::remove_file(old.path())? }
-        }
-        for (path, entry) in &self.entries {
+        let mut left = Vec::new();
+        self.clear(root, Path::new(""), &mut left)?;
+
+        for (path, entry) in self.entries.iter().filter(|(path, _)| !left.contains(path)) {
             let path = root.join(path);
-            match entry {
-                Entry::Folder(permissions) => {
-                    fs::create_dir(&path).and_then(|()| fs::set_permissions(&path, permissions.clone()))?
-                }
-                Entry::File(bytes, permissions) => {
-                    let mut file = File::create_new(&path)?;
-                    file.write_all(bytes).and_then(|()| file.set_permissions(permissions.clone()))?
-                }
-                Entry::Link(target) => link(target, &path)?,
+            entry.write(&path).map_err(naming(&path))?;
+        }
+        // A folder may be read-only, so it gets its permissions once it is full.
+        for (path, entry) in self.entries.iter().rev() {
+            if let Entry::Folder(permissions) = entry {
+                let path = root.join(path);
+                fs::set_permissions(&path, permissions.clone()).map_err(naming(&path))?;
             }
         }
         Ok(())
     }
 
-    pub fn files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
+    /// Empties a folder, except for the files that can stay and the folders above them. Lists those in `left`.
+    fn clear(&self, root: &Path, inner: &Path, left: &mut Vec<PathBuf>) -> io::Result<()> {
+        let folder = root.join(inner);
+        let metadata = fs::symlink_metadata(&folder).map_err(naming(&folder))?;
+        if metadata.permissions().readonly() {
+            fs::set_permissions(&folder, folder::open_to_owner(&metadata)).map_err(naming(&folder))?;
+        }
+        for old in fs::read_dir(&folder).map_err(naming(&folder))? {
+            let old = old?;
+            let whole = old.path();
+            let path = inner.join(old.file_name());
+            let metadata = old.metadata().map_err(naming(&whole))?;
+            let is_largest_within =
+                |(file, bytes): (&Path, &FileBytes)| bytes.length() > RECORDS_LIMIT && file.starts_with(&path);
+            match self.entries.get(&path) {
+                Some(Entry::Folder(_)) if metadata.is_dir() && self.files().any(is_largest_within) => {
+                    self.clear(root, &path, left)?;
+                    left.push(path);
+                }
+                Some(entry) if entry.can_stay(&whole, &metadata).map_err(naming(&whole))? => left.push(path),
+                _ => folder::remove(&whole)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &FileBytes)> {
         self.entries.iter().filter_map(|(path, entry)| match entry {
-            Entry::File(bytes, _) => Some((path.as_path(), &bytes[..])),
+            Entry::File(bytes, _) => Some((path.as_path(), bytes)),
             _ => None,
         })
     }
@@ -71,7 +185,7 @@ impl Image {
 
     pub fn with_bytes(mut self, path: &Path, bytes: Vec<u8>) -> Self {
         if let Some(Entry::File(old, _)) = self.entries.get_mut(path) {
-            *old = bytes.into();
+            *old = FileBytes::Small(bytes.into());
         }
         self
     }
@@ -91,9 +205,11 @@ pub(super) fn walk(root: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
     ensure_real_folder(root)?;
     let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
     while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(root.join(&folder))? {
+        let whole = root.join(&folder);
+        for entry in fs::read_dir(&whole).map_err(naming(&whole))? {
             let entry = entry?;
-            let (path, metadata) = (folder.join(entry.file_name()), entry.metadata()?);
+            let path = folder.join(entry.file_name());
+            let metadata = entry.metadata().map_err(|error| naming(&entry.path())(error))?;
             if metadata.is_dir() {
                 folders.push(path.clone());
             }
@@ -108,8 +224,8 @@ fn ensure_real_folder(root: &Path) -> io::Result<()> {
     match fs::symlink_metadata(root) {
         Ok(metadata) if metadata.is_dir() => Ok(()),
         Ok(_) => Err(io::Error::other("a sandbox folder was replaced by a link or a file, and links are not followed")),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => fs::create_dir(root),
-        Err(error) => Err(error),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => fs::create_dir(root).map_err(naming(root)),
+        Err(error) => Err(naming(root)(error)),
     }
 }
 
@@ -119,6 +235,6 @@ fn link(target: &Path, path: &Path) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn link(_: &Path, path: &Path) -> io::Result<()> {
-    Err(io::Error::other(format!("the link {} cannot be restored on this system", path.display())))
+fn link(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::Error::other("a link cannot be restored on this system"))
 }

@@ -3,6 +3,7 @@
 //! Parsing and printing again would respell the rest. A store that seals the raw text would refuse
 //! that, and the refusal would be credited to an edit that it had not noticed.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -10,6 +11,12 @@ use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::Value;
+
+/// Python writes these by default. Each has a number of its length, which the parser sees in its place.
+const NON_FINITE: [(&str, &str); 2] = [("Infinity", "0.000000"), ("NaN", "0.0")];
+/// JavaScript's `slice` can leave half of a surrogate pair, which no Rust string can hold. The last 2,048
+/// private-use characters stand for those halves.
+const SURROGATE_SHIFT: u32 = 0x10_F800 - 0xD800;
 
 pub(super) struct Member {
     /// An object's key, or an array's index.
@@ -25,9 +32,48 @@ pub(super) fn members(text: &str) -> Option<Vec<Member>> {
     if !text.trim_start().starts_with(['{', '[']) {
         return None;
     }
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    let members = deserializer.deserialize_any(Members(text)).ok()?;
+    let text = with_finite_numbers(text);
+    let mut deserializer = serde_json::Deserializer::from_str(&text);
+    let members = deserializer.deserialize_any(Members(&text)).ok()?;
     deserializer.end().ok().map(|()| members)
+}
+
+/// The text with every member where it was, and no number that strict JSON lacks.
+fn with_finite_numbers(text: &str) -> Cow<'_, str> {
+    let mut finite = Cow::Borrowed(text);
+    if !NON_FINITE.iter().any(|(word, _)| text.contains(word)) {
+        return finite;
+    }
+    let mut is_in_string = false;
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '"' => is_in_string = !is_in_string,
+            '\\' => drop(characters.next()),
+            _ if is_in_string => {}
+            _ => {
+                if let Some((word, number)) = NON_FINITE.iter().find(|(word, _)| text[at..].starts_with(word)) {
+                    finite.to_mut().replace_range(at..at + word.len(), number);
+                }
+            }
+        }
+    }
+    finite
+}
+
+fn string(raw: &str) -> serde_json::Result<String> {
+    serde_json::Deserializer::from_str(raw).deserialize_bytes(Unescaped)
+}
+
+fn render_string(text: &str) -> String {
+    let mut json = String::new();
+    for character in serde_json::Value::from(text).to_string().chars() {
+        match u32::from(character).checked_sub(SURROGATE_SHIFT).filter(|half| *half >= 0xD800) {
+            Some(half) => json.push_str(&format!("\\u{half:04x}")),
+            None => json.push(character),
+        }
+    }
+    json
 }
 
 pub(super) fn is_object(text: &str) -> bool {
@@ -39,7 +85,7 @@ pub(super) fn scalar(raw: &str) -> Option<Value> {
     Some(match raw.as_bytes().first()? {
         b'{' => return None,
         b'[' => Value::Bytes(serde_json::from_str::<Vec<u8>>(raw).ok().filter(|bytes| bytes.len() >= 8)?),
-        b'"' => Value::Text(serde_json::from_str(raw).ok()?),
+        b'"' => Value::Text(string(raw).ok()?),
         b'n' => Value::Null,
         b't' | b'f' => Value::Bool(raw == "true"),
         _ if raw.contains(['.', 'e', 'E']) => Value::Real(raw.parse().ok()?),
@@ -52,10 +98,11 @@ pub(super) fn render(value: &Value) -> String {
         Value::Null => serde_json::Value::Null,
         Value::Bool(flag) => (*flag).into(),
         Value::Integer(number) => (*number).into(),
+        Value::Real(number) if !number.is_finite() => return number.to_string().replace("inf", "Infinity"),
         // It comes from an unsigned id too large for an `i64`, and must parse as one again.
         Value::Real(number) if (1e18..u64::MAX as f64).contains(number) => (*number as u64).into(),
         Value::Real(number) => (*number).into(),
-        Value::Text(text) => text.as_str().into(),
+        Value::Text(text) => return render_string(text),
         Value::Bytes(bytes) => bytes.as_slice().into(),
     }
     .to_string()
@@ -67,6 +114,29 @@ pub(super) fn span_with_comma(members: &[Member], index: usize) -> Range<usize> 
         (Some(next), _) => members[index].start..next.start,
         (None, Some(previous)) => members[previous].value.end..members[index].value.end,
         (None, None) => members[index].start..members[index].value.end,
+    }
+}
+
+struct Unescaped;
+
+impl Visitor<'_> for Unescaped {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    /// The bytes are UTF-8, except that a lone surrogate is encoded like any other character.
+    fn visit_bytes<E: serde::de::Error>(self, mut bytes: &[u8]) -> Result<String, E> {
+        let mut text = String::new();
+        while let Some(valid) = bytes.utf8_chunks().next().map(|chunk| chunk.valid()) {
+            text.push_str(valid);
+            let [_, high, low, rest @ ..] = &bytes[valid.len()..] else { break };
+            let half = 0xD000 | u32::from(high & 0x3F) << 6 | u32::from(low & 0x3F);
+            text.extend(char::from_u32(half + SURROGATE_SHIFT));
+            bytes = rest;
+        }
+        Ok(text)
     }
 }
 
@@ -98,7 +168,7 @@ impl<'de> Visitor<'de> for Members<'de> {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Vec<Member>, A::Error> {
         let mut members = Vec::new();
         while let Some((key, value)) = object.next_entry::<&RawValue, &RawValue>()? {
-            let name = serde_json::from_str(key.get()).map_err(serde::de::Error::custom)?;
+            let name = string(key.get()).map_err(serde::de::Error::custom)?;
             let key = self.span(key);
             members.push(Member { name, start: key.start, key_end: key.end, value: self.span(value) });
         }

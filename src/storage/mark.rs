@@ -14,7 +14,7 @@ pub(crate) const ID_PREFIX: &str = "note";
 pub(crate) const ID_LENGTH: usize = 9;
 
 const MARK_PREFIX: &[u8] = b"zqx";
-const MARK_LENGTH: usize = 10;
+pub(super) const MARK_LENGTH: usize = 10;
 const VERB: &str = " needs ";
 const TOPIC_LENGTH: usize = "Silver locker near harbor".len();
 

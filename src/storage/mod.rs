@@ -12,6 +12,7 @@ mod files;
 mod fold;
 mod image;
 mod json;
+mod large;
 pub(crate) mod mark;
 mod names;
 #[cfg(feature = "postgres")]
@@ -32,8 +33,9 @@ pub(crate) use contents::{Contents, Slot};
 pub(crate) use draft::Draft;
 pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{DATA, NAME, SQLITE_MAGIC, SQLITE_SUFFIXES};
-pub(crate) use image::Image;
-pub(crate) use names::stable_name;
+pub(crate) use image::{FileBytes, Image};
+pub(crate) use large::is_stand_in;
+pub(crate) use names::{portable_name, stable_name};
 pub(crate) use respell::respelled;
 
 use crate::adapter::retry::patiently;
@@ -58,6 +60,12 @@ pub(crate) enum StorageError {
          (or `sqlite-bundled`, if nothing else in the build brings SQLite)"
     )]
     NeedsSqlite(String),
+    #[error(
+        "the memories lie in {0}, which has more than {limit} MiB, and the harness edits them in memory. Give the \
+         store a smaller file for this test, or load and save its records yourself: {1}",
+        limit = large::RECORDS_LIMIT >> 20
+    )]
+    TooLarge(String, &'static str),
     #[error("the layout's backing: {0}")]
     Backing(String),
     /// The attacker could not make this edit either, such as text in a column of times.

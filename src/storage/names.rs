@@ -1,4 +1,11 @@
+use std::path::{MAIN_SEPARATOR, Path};
+
 use super::mark::CONTEXTS;
+
+/// A path as tables and snapshots name it: with `/` between its parts on every system.
+pub(crate) fn portable_name(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
 
 /// A name without what changes from context to context, record to record or run to run.
 /// Tables and files that share it are of one kind, and it is fit for a snapshot.

@@ -5,14 +5,13 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use tempfile::TempDir;
-
 use super::agreement::{is_exact, layouts_agree};
 use super::plan::Planned;
 use super::requirement::Requirement;
 use super::snapshot::{Findings, Snapshot};
 use super::table::{Comparison, Table};
 use super::{Suite, export, messages};
+use crate::adapter::folder::TrialFolder;
 use crate::verdict::Outcome;
 use crate::{Cell, Verdict};
 
@@ -164,7 +163,7 @@ impl Tests {
         self.site.require.iter().map(|name| Requirement::new(name))
     }
 
-    fn measure(&self, planned: &Planned) -> (Cell, Option<TempDir>) {
+    fn measure(&self, planned: &Planned) -> (Cell, Option<TrialFolder>) {
         let state = self.state();
         let findings = Findings::new(&self.site, &planned.id);
         let measured = findings.load().and_then(|saved| {
@@ -193,7 +192,7 @@ impl Tests {
 }
 
 #[track_caller]
-fn fail(message: String, folder: Option<TempDir>) -> ! {
+fn fail(message: String, folder: Option<TrialFolder>) -> ! {
     let kept = folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default();
     panic!("{message}{kept}\n")
 }

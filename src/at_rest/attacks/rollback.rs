@@ -8,7 +8,7 @@ use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
 use crate::storage::discovery::{Piece, is_seal, is_time};
-use crate::storage::{Contents, Field, ROWID, SQLITE_SUFFIXES, Slot, leaves, stable_name};
+use crate::storage::{Contents, Field, ROWID, SQLITE_SUFFIXES, Slot, leaves, portable_name, stable_name};
 use crate::{Capability, Record, Value};
 
 pub(super) fn snapshot(name: &str) -> Option<Variant> {
@@ -39,7 +39,7 @@ fn one_file(scene: &Scene<'_>) -> Attempts {
     let (now, earlier) = (&scene.now.backup.files, &scene.earlier.backup.files);
     // A database and its journal are one thing.
     let kind = |path: &Path| {
-        let name = stable_name(&path.to_string_lossy());
+        let name = stable_name(&portable_name(path));
         SQLITE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
     };
     let mut changed: Vec<String> =

@@ -150,7 +150,9 @@ impl<'a, 'b> Atlas<'a, 'b> {
             self.forget();
         }
         self.count += 1;
-        self.bytes += stage.backup.files.files().map(|(_, bytes)| bytes.len()).sum::<usize>().max(4096);
+        let lengths =
+            stage.backup.files.files().map(|(_, bytes)| bytes.length_of_own_copy(&self.scene.now.backup.files));
+        self.bytes += lengths.sum::<usize>().max(4096);
         let situation = Rc::new(Situation { id: self.count, stage, vault });
         self.by_hash.entry(hash(&situation.stage.backup.tables)).or_default().push(situation.clone());
         situation

@@ -1,0 +1,74 @@
+//! The temporary folder of a trial, and the removal of whatever a store has put in it.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+/// A temporary folder that goes when it is dropped, even if a store has made parts of it read-only.
+#[derive(Debug)]
+pub(crate) struct TrialFolder(Option<TempDir>);
+
+impl TrialFolder {
+    pub fn path(&self) -> &Path {
+        self.0.as_ref().expect("only `keep` takes the folder").path()
+    }
+
+    /// Leaves the folder on the disk.
+    pub fn keep(mut self) -> PathBuf {
+        self.0.take().expect("only `keep` takes the folder").keep()
+    }
+}
+
+impl From<TempDir> for TrialFolder {
+    fn from(folder: TempDir) -> Self {
+        Self(Some(folder))
+    }
+}
+
+impl Drop for TrialFolder {
+    fn drop(&mut self) {
+        if let Some(folder) = &self.0 {
+            // A destructor has nobody to tell.
+            let _ = remove(folder.path());
+        }
+    }
+}
+
+/// Removes a file, a link, or a folder with all that it holds. Links are not followed.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    let metadata = fs::symlink_metadata(path).map_err(naming(path))?;
+    if !metadata.is_dir() {
+        return fs::remove_file(path).map_err(naming(path));
+    }
+    if fs::remove_dir_all(path).is_ok() {
+        return Ok(());
+    }
+
+    fs::set_permissions(path, open_to_owner(&metadata)).map_err(naming(path))?;
+    for entry in fs::read_dir(path).map_err(naming(path))? {
+        remove(&entry?.path())?;
+    }
+    fs::remove_dir(path).map_err(naming(path))
+}
+
+/// The permissions with which the owner can change a file or a folder.
+#[cfg(unix)]
+pub(crate) fn open_to_owner(metadata: &fs::Metadata) -> Permissions {
+    use std::os::unix::fs::PermissionsExt;
+    Permissions::from_mode(metadata.permissions().mode() | if metadata.is_dir() { 0o700 } else { 0o600 })
+}
+
+#[cfg(not(unix))]
+#[expect(clippy::permissions_set_readonly_false, reason = "only on Unix would this let everyone write")]
+pub(crate) fn open_to_owner(metadata: &fs::Metadata) -> Permissions {
+    let mut permissions = metadata.permissions();
+    permissions.set_readonly(false);
+    permissions
+}
+
+/// Adds the path to an error of the operating system, which names none.
+pub(crate) fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display()))
+}
