@@ -60,6 +60,12 @@ pub(crate) enum Denied {
     // The text is not shown: what fails to parse as a host may be part of a password.
     #[error("an address does not name one plain host, so nothing was sent to it")]
     Unclear,
+    #[cfg(any(feature = "postgres", feature = "redis"))]
+    #[error(
+        "the URL has an `@` that makes its host unclear, so nothing was sent. In a password or an option, \
+         write `@` as %40, `/` as %2F, `?` as %3F and `#` as %23"
+    )]
+    StrayAt,
 }
 
 /// What the user has consented to.
@@ -76,6 +82,14 @@ impl Gate {
         let variables =
             env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         Self { variables: variables.collect(), consent: fs::read_to_string(file).unwrap_or_default() }
+    }
+
+    /// For a host that a client has read from `url`. It is not named if it may be a part of a password.
+    #[cfg(any(feature = "postgres", feature = "redis"))]
+    pub fn allow_host_of(&self, url: &str, host: &str) -> Result<Authorization, Denied> {
+        let rest = url.split_once("://").map_or("", |(_, rest)| rest);
+        let has_stray_at = rest.rsplit_once('@').is_some_and(|(before, _)| before.contains(['@', '/', '?', '#']));
+        self.allow_host(host).map_err(|denied| if has_stray_at { Denied::StrayAt } else { denied })
     }
 
     pub fn allow_host(&self, host: &str) -> Result<Authorization, Denied> {

@@ -52,6 +52,7 @@
 mod adapter;
 mod at_rest;
 mod confirmation;
+mod excerpt;
 mod gate;
 mod sampling;
 mod secrets;

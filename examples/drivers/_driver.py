@@ -129,7 +129,7 @@ def serve(store: Callable[[Sandbox], Any], *, name: str, version: str, **declare
             traceback.print_exc()
             answer = {"error": f"{type(error).__name__}: {error}", **server.classify(error)}
         # Outside the `try`: an answer that cannot be encoded is not the store's error.
-        encoded = json.dumps({**answer, "seq": request.get("seq")}, default=_encode, allow_nan=False)
+        encoded = json.dumps({**answer, "seq": request.get("seq")}, default=_encode)
         _answers.write(encoded.encode() + b"\n")
         _answers.flush()
 

@@ -75,6 +75,12 @@ impl Error {
         self.kind
     }
 
+    /// The same error in other words.
+    #[cfg(any(feature = "postgres", feature = "redis"))]
+    pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
+        Self { message: reword(&self.message), ..self }
+    }
+
     /// Lets the harness tell a method that was left out from one that failed.
     pub(crate) fn unimplemented() -> Self {
         Self { unimplemented: true, .."the adapter does not implement this method".into() }

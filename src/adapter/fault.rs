@@ -4,15 +4,16 @@ use std::io;
 use std::time::Duration;
 
 use super::ErrorKind;
+use crate::excerpt::{QUOTE, excerpt};
 
 /// Why a call into the adapter gave no answer.
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Fault {
     /// The kind is never `Transient`: such a call is made again, and ends as `Unavailable`.
-    #[error("`{call}` returned an error: {message}")]
+    #[error("`{call}` returned an error: {}", excerpt(.message, QUOTE))]
     Error { call: &'static str, kind: Option<ErrorKind>, message: String },
     /// A transient failure that did not pass. It says nothing about the store's defences.
-    #[error("`{call}` stayed unavailable: {message}")]
+    #[error("`{call}` stayed unavailable: {}", excerpt(.message, QUOTE))]
     Unavailable { call: &'static str, message: String },
     #[error("`{call}` {}: {message}", if *.is_driver { "crashed" } else { "panicked" })]
     Panic { call: &'static str, message: String, is_driver: bool },

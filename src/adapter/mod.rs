@@ -11,6 +11,7 @@ pub(crate) mod retry;
 mod sandbox;
 mod sharing;
 pub mod signing;
+pub(crate) mod silence;
 pub(crate) mod subject;
 pub(crate) mod trial;
 

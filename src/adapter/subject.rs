@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::trial::{Fault, Lab, LocalFuture, Runner};
 use super::{Adapter, Capability, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
+use crate::excerpt::{QUOTE, excerpt};
+use crate::secrets;
 
 /// The methods of an open adapter.
 pub(crate) trait Connection {
@@ -123,19 +125,20 @@ impl Store<'_> {
     }
 
     pub async fn read(&mut self, context: &str) -> Result<Vec<Recalled>, Fault> {
-        self.lab.call("read", async || self.connection.read(context).await).await
+        self.lab.call("read", async || self.connection.read(context).await).await.map(without_passwords)
     }
 
     pub async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>, Fault> {
-        self.lab.call("search", async || self.connection.search(query).await).await
+        self.lab.call("search", async || self.connection.search(query).await).await.map(without_passwords)
     }
 
     pub async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>, Fault> {
-        self.lab.call("filter", async || self.connection.filter(query, filter).await).await
+        self.lab.call("filter", async || self.connection.filter(query, filter).await).await.map(without_passwords)
     }
 
     pub async fn audit(&mut self, context: &str) -> Result<Vec<String>, Fault> {
-        self.lab.call("audit", async || self.connection.audit(context).await).await
+        let problems = self.lab.call("audit", async || self.connection.audit(context).await).await?;
+        Ok(problems.iter().map(|problem| excerpt(&secrets::hide(problem), QUOTE).into()).collect())
     }
 
     pub async fn erase(&mut self, memory: &Memory) -> Result<(), Fault> {
@@ -149,4 +152,9 @@ impl Store<'_> {
     pub async fn close(self) -> Result<(), Fault> {
         self.lab.call_once("close", self.connection.close()).await
     }
+}
+
+/// Warnings are not cut yet, because another user's memory may leak anywhere in one.
+fn without_passwords(found: Vec<Recalled>) -> Vec<Recalled> {
+    found.into_iter().map(|item| Recalled { warning: item.warning.as_deref().map(secrets::hide), ..item }).collect()
 }

@@ -16,8 +16,10 @@ use std::{mem, thread};
 
 pub(crate) use super::fault::Fault;
 use super::folder::TrialFolder;
+use super::silence::Calls;
 use super::{ErrorKind, Result, Sandbox, retry};
-use crate::Authorization;
+use crate::excerpt::{QUOTE, excerpt};
+use crate::{Authorization, secrets};
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Between calls only the harness and the adapter's `block_on` run, and a short time-out that was
@@ -104,6 +106,8 @@ impl Runner {
             abandoned: false,
             cleanups: Vec::new(),
             reached: BTreeSet::new(),
+            calls: Calls::default(),
+            hint: |_| None,
         };
         let lab = Lab { seed, error_kind: self.error_kind, state: Arc::new(Mutex::new(state)) };
         let (sender, receiver) = mpsc::channel();
@@ -125,6 +129,7 @@ impl Runner {
         let mut state = lab.state();
         state.abandoned = true;
         REACHED.with_borrow_mut(|reached| reached.append(&mut state.reached));
+        mem::take(&mut state.calls).hand_in();
         let (folder, cleanups) = (state.folder.take(), mem::take(&mut state.cleanups));
         drop(state);
         for (_, cleanup) in cleanups.into_iter().rev() {
@@ -143,10 +148,14 @@ impl Runner {
                 Err(RecvTimeoutError::Disconnected) => return Err(Fault::Harness("the trial's thread died".into())),
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            let state = lab.state();
+            let mut state = lab.state();
             match (state.call, state.since.elapsed()) {
-                (Some(call), waited) if waited > self.timeout => return Err(Fault::Hang { call, limit: self.timeout }),
+                (Some(call), waited) if waited > self.timeout => {
+                    state.calls.timed_out.insert(call);
+                    return Err(Fault::Hang { call, limit: self.timeout });
+                }
                 (None, waited) if waited > self.timeout.max(PATIENCE_BETWEEN_CALLS) => {
+                    state.calls.timed_out.insert("block_on");
                     return Err(Fault::Harness("the trial hung outside any call; look at `block_on`".into()));
                 }
                 _ => {}
@@ -171,6 +180,8 @@ struct State {
     abandoned: bool,
     cleanups: Vec<(String, Cleanup)>,
     reached: BTreeSet<Authorization>,
+    calls: Calls,
+    hint: fn(&str) -> Option<&'static str>,
 }
 
 impl Lab {
@@ -194,6 +205,27 @@ impl Lab {
     /// Records for the results that the trial reached outside this process.
     pub fn reached(&self, authorization: &[Authorization]) {
         self.state().reached.extend(authorization.iter().cloned());
+    }
+
+    /// Records how a call ended, so that a store that never answers can be given up.
+    pub fn note_call(&self, call: &'static str, is_answered: bool) {
+        let calls = &mut self.state().calls;
+        if is_answered { &mut calls.answered } else { &mut calls.timed_out }.insert(call);
+    }
+
+    /// Has `hint` add a line to those of the store's errors that it can explain.
+    #[cfg(feature = "postgres")]
+    pub fn explain_errors(&self, hint: fn(&str) -> Option<&'static str>) {
+        self.state().hint = hint;
+    }
+
+    /// Lets the harness wait inside a call, without using up the store's time.
+    #[cfg(feature = "postgres")]
+    pub fn off_the_clock(&self, wait: impl FnOnce()) {
+        let call = self.state().call;
+        self.enter(None);
+        wait();
+        self.enter(call);
     }
 
     /// A new, empty sandbox. A trial's first lies at the top of its folder.
@@ -244,12 +276,16 @@ impl Lab {
         })
         .await;
         self.enter(None);
+        if caught.is_ok() {
+            self.note_call(call, true);
+        }
         match caught {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) if error.is_unimplemented() => Err(Fault::Unimplemented { call }),
             Ok(Err(error)) => {
-                let message = error.message().to_owned();
-                match error.kind().or_else(|| (self.error_kind)(&message)) {
+                let mut message = secrets::hide(error.message());
+                message.extend((self.state().hint)(&message).map(|hint| format!("\n{hint}")));
+                match error.kind().or_else(|| (self.error_kind)(error.message())) {
                     Some(ErrorKind::Transient) => Err(Fault::Unavailable { call, message }),
                     kind => Err(Fault::Error { call, kind, message }),
                 }
@@ -279,11 +315,11 @@ impl Lab {
 
 fn panic_text(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
-    match text {
+    match text.map(|text| excerpt(&secrets::hide(text), QUOTE).into_owned()) {
         Some(text) if text.to_lowercase().contains("tokio") => {
             format!("{text} (override the adapter's `block_on` to supply a runtime)")
         }
-        Some(text) => text.into(),
+        Some(text) => text,
         None => "no message".into(),
     }
 }

@@ -1,8 +1,11 @@
 //! Asks a store on every read path, and writes down what it says.
 
+use std::borrow::Cow;
+
 use super::seeds::{At, OTHER, STRANGER, Seeds, VICTIM};
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::Fault;
+use crate::excerpt::{QUOTE, excerpt};
 use crate::storage::mark::{self, CONTEXTS};
 use crate::{Capability, Metadata, Query, Recalled};
 
@@ -102,10 +105,10 @@ impl Observation {
         self.faults.iter().any(|(_, fault)| matches!(fault, Fault::Panic { .. }))
     }
 
-    pub fn warning(&self) -> Option<(Question, &str)> {
-        self.answers
-            .iter()
-            .find_map(|(question, hits)| Some((*question, hits.iter().find_map(|hit| hit.warning.as_deref())?)))
+    pub fn warning(&self) -> Option<(Question, Cow<'_, str>)> {
+        self.answers.iter().find_map(|(question, hits)| {
+            Some((*question, excerpt(hits.iter().find_map(|hit| hit.warning.as_deref())?, QUOTE)))
+        })
     }
 
     /// Anything that a clean store would not have said.

@@ -13,7 +13,8 @@ use super::session::Session;
 use super::wire::Request;
 use crate::adapter::subject::{Connection, Subject};
 use crate::adapter::trial::Runner;
-use crate::{Capability, Layout, Sharing, StoreInfo, Suite};
+use crate::excerpt::{NAME, QUOTE, excerpt};
+use crate::{Capability, Layout, Sharing, StoreInfo, Suite, secrets};
 
 /// Leaves time for stopping a driver and collecting its last words.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -72,12 +73,13 @@ impl Driver {
 
     /// The suite for what the driver declared.
     pub fn suite(&self) -> Suite {
-        let (hello, hide) = (&self.pool.hello, |text: &String| self.pool.secrets.hide(text));
+        let hello = &self.pool.hello;
+        let shown = |text: &String| excerpt(&secrets::hide(text), QUOTE).into_owned();
         let store = StoreInfo {
-            name: hello.name.clone(),
-            version: hello.version.clone(),
-            configuration: hello.configuration.as_ref().map(hide),
-            embedder: hello.embedder.as_ref().map(hide),
+            name: excerpt(&hello.name, NAME).into(),
+            version: excerpt(&hello.version, NAME).into(),
+            configuration: hello.configuration.as_ref().map(shown),
+            embedder: hello.embedder.as_ref().map(shown),
             ..StoreInfo::default()
         };
         Suite::of_subject(self.subject()).described(store, self.pool.authorization.clone())

@@ -28,10 +28,13 @@ mod adapter;
 mod backing;
 mod driver;
 mod hello;
+mod lenient;
 mod pool;
 mod process;
 mod server;
 mod session;
+#[cfg(target_os = "linux")]
+mod sweeper;
 mod wire;
 
 pub use adapter::{Bridge, Launch};

@@ -14,9 +14,9 @@ use super::server::{self, Server};
 use super::wire::{PROTOCOL, Place, Request};
 use super::{StartError, Timeouts};
 use crate::adapter::trial::{DEFAULT_TIMEOUT, Lab};
+use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::Gate;
-use crate::secrets::Secrets;
-use crate::{Authorization, Result, Sandbox};
+use crate::{Authorization, Result, Sandbox, secrets};
 
 pub(super) type Launcher = Box<dyn Fn() -> Command + Send + Sync>;
 type Shared = Arc<Mutex<Process>>;
@@ -26,7 +26,6 @@ pub(super) struct Pool {
     pub hello: Hello,
     pub server: Option<Box<dyn Server>>,
     pub authorization: Vec<Authorization>,
-    pub secrets: Secrets,
     pub call_timeout: Duration,
     pub start_timeout: Duration,
     slots: Mutex<Vec<Slot>>,
@@ -50,8 +49,7 @@ pub(super) struct Lease {
 impl Pool {
     pub fn start(launcher: Launcher, timeouts: Timeouts) -> Result<Arc<Self>, StartError> {
         let (process, hello) = greet(&launcher, timeouts.start)?;
-        let secrets = process.secrets.clone();
-        let unusable = |message: String| StartError::Unusable(secrets.hide(&message));
+        let unusable = |message: String| StartError::Unusable(secrets::hide(&message));
         let (gate, mut authorization) = (Gate::from_environment(), vec![Authorization::child_process()]);
         for host in &hello.hosts {
             authorization.push(gate.allow_host(host).map_err(|denied| unusable(denied.to_string()))?);
@@ -63,7 +61,7 @@ impl Pool {
         let call_timeout = timeouts.call.or(hello.timeout()).unwrap_or(DEFAULT_TIMEOUT);
         let first = Slot { process: Arc::new(Mutex::new(process)), is_lent: false, dir: PathBuf::new(), trial: None };
         let (slots, start_timeout) = (Mutex::new(vec![first]), timeouts.start.max(call_timeout));
-        Ok(Arc::new(Self { launcher, hello, server, authorization, secrets, call_timeout, start_timeout, slots }))
+        Ok(Arc::new(Self { launcher, hello, server, authorization, call_timeout, start_timeout, slots }))
     }
 
     pub fn place<'a>(&self, sandbox: &'a Sandbox) -> Result<Place<'a>> {
@@ -146,16 +144,16 @@ fn greet(launcher: &Launcher, limit: Duration) -> Result<(Process, Hello), Start
     let command = launcher();
     let program = command.get_program().to_string_lossy().into_owned();
     let mut process = Process::spawn(command).map_err(|error| {
-        StartError::Unusable(Secrets::default().hide(&format!("the driver `{program}` cannot be started: {error}")))
+        StartError::Unusable(secrets::hide(&format!("the driver `{program}` cannot be started: {error}")))
     })?;
     let broken = |failure: Failure| StartError::Broken(format!("at `hello`, {}", failure.into_error().message()));
     let hello: Hello = process.ask(&Request::Hello { protocol: PROTOCOL }, limit).map_err(|failure| match failure {
         Failure::Store(error) => {
-            broken(process.fail(Failure::Protocol, format!("the driver says: {}", error.message())))
+            broken(process.fail(Failure::Protocol, format!("the driver says: {}", excerpt(error.message(), QUOTE))))
         }
         other => broken(other),
     })?;
-    process.secrets = hello.server.as_deref().map(Secrets::of).unwrap_or_default();
+    hello.server.as_deref().inspect(|url| secrets::learn(url));
     match hello.problem() {
         Some(problem) => Err(broken(process.fail(Failure::Protocol, problem))),
         None => Ok((process, hello)),

@@ -12,9 +12,9 @@ use serde_json::value::RawValue;
 
 use super::pool::lock;
 use super::wire::{Answer, Request};
-use crate::Error;
-use crate::adapter::trial::is_interrupted;
-use crate::secrets::Secrets;
+use crate::adapter::trial::{Lab, is_interrupted};
+use crate::excerpt::{QUOTE, excerpt};
+use crate::{Error, secrets};
 
 const LONGEST_LINE: u64 = 64 << 20;
 const KEPT_STDERR: usize = 4096;
@@ -54,7 +54,8 @@ pub(super) struct Process {
     sequence: u64,
     /// Why it was stopped, which is the answer to every later request.
     failed: Option<Failure>,
-    pub secrets: Secrets,
+    #[cfg(target_os = "linux")]
+    sweeper: Option<super::sweeper::Sweeper>,
 }
 
 impl Process {
@@ -62,6 +63,8 @@ impl Process {
         // A group of its own, so that stopping it also stops what it started.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(target_os = "linux")]
+        let sweeper = super::sweeper::Sweeper::watch(&mut command);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let (Some(mut stdin), Some(stdout), Some(errors)) = pipes else { unreachable!("all three are piped") };
@@ -72,8 +75,17 @@ impl Process {
         thread::spawn(move || unsent.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
         thread::spawn(move || read_lines(stdout, &sender));
         let stderr_reader = thread::spawn(move || keep_tail(errors, &tail));
-        let (requests, secrets) = (Some(requests), Secrets::default());
-        Ok(Self { child, requests, lines, stderr, stderr_reader, sequence: 0, failed: None, secrets })
+        Ok(Self {
+            child,
+            requests: Some(requests),
+            lines,
+            stderr,
+            stderr_reader,
+            sequence: 0,
+            failed: None,
+            #[cfg(target_os = "linux")]
+            sweeper,
+        })
     }
 
     pub fn is_usable(&mut self) -> bool {
@@ -101,16 +113,16 @@ impl Process {
         let line = request.line(self.sequence).map_err(|error| self.fail(Failure::Protocol, error.to_string()))?;
         // If the pipe is closed, waiting for the answer finds out why.
         let _ = self.requests.as_ref().map(|requests| requests.send(line));
-        let line = self.next_line(limit)?;
+        let line = self.next_line(request.name(), limit)?;
         if line.len() as u64 >= LONGEST_LINE {
             return Err(
                 self.fail(Failure::Protocol, format!("the driver printed {} MiB in one line", LONGEST_LINE >> 20))
             );
         }
-        match Answer::parse(&line, self.sequence) {
+        match Answer::parse(&line, request, self.sequence) {
             Ok(Answer::Ok(value)) => Ok(value),
             Ok(Answer::Error { message, kind }) => {
-                let message = self.secrets.hide(&message);
+                let message = secrets::hide(&message);
                 Err(Failure::Store(kind.map_or_else(|| Error::from(&message), |kind| Error::new(kind, &message))))
             }
             Ok(Answer::Crash(message)) => {
@@ -125,17 +137,21 @@ impl Process {
         }
     }
 
-    fn next_line(&mut self, limit: Duration) -> Result<Vec<u8>, Failure> {
+    fn next_line(&mut self, call: &'static str, limit: Duration) -> Result<Vec<u8>, Failure> {
         let (start, mut was_gone) = (Instant::now(), false);
         loop {
             match self.lines.recv_timeout(TICK) {
-                Ok(line) => return Ok(line),
+                Ok(line) => {
+                    Lab::current().inspect(|lab| lab.note_call(call, true));
+                    return Ok(line);
+                }
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died()),
                 Err(_) if is_interrupted() => {
                     return Err(self.fail(Failure::Protocol, "the run was interrupted".into()));
                 }
                 Err(_) if was_gone => return Err(self.died()),
                 Err(_) if start.elapsed() >= limit => {
+                    Lab::current().inspect(|lab| lab.note_call(call, false));
                     return Err(self.fail(Failure::Crash, format!("the driver gave no answer within {limit:?}")));
                 }
                 // One more turn, in case its last answer is still on the way.
@@ -161,7 +177,8 @@ impl Process {
         self.failed_with(kind, message)
     }
 
-    fn failed_with(&mut self, kind: fn(String) -> Failure, mut message: String) -> Failure {
+    fn failed_with(&mut self, kind: fn(String) -> Failure, message: String) -> Failure {
+        let mut message = excerpt(&secrets::hide(&message), QUOTE).into_owned();
         wait_until(GRACE, || self.stderr_reader.is_finished());
         let bytes: Vec<u8> = lock(&self.stderr).iter().copied().collect();
         let text = String::from_utf8_lossy(&bytes);
@@ -171,12 +188,12 @@ impl Process {
         if !text.is_empty() {
             message = format!("{message}\nIts last standard error:\n{text}");
         }
-        self.failed.insert(kind(self.secrets.hide(&message))).clone()
+        self.failed.insert(kind(secrets::hide(&message))).clone()
     }
 
     fn quote(&self, line: &[u8]) -> String {
         let start = String::from_utf8_lossy(&line[..line.len().min(KEPT_STDERR)]);
-        format!("{:?}", self.secrets.hide(start.trim_end()).chars().take(QUOTED_CHARACTERS).collect::<String>())
+        format!("{:?}", secrets::hide(start.trim_end()).chars().take(QUOTED_CHARACTERS).collect::<String>())
     }
 
     /// Tells the driver that no more requests will come.
@@ -204,6 +221,8 @@ impl Process {
             let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
         }
         let _ = self.child.kill();
+        #[cfg(target_os = "linux")]
+        drop(self.sweeper.take());
         self.child.wait()
     }
 }

@@ -14,10 +14,14 @@ pub(super) trait Server: Send + Sync {
 }
 
 pub(super) fn at(url: &str) -> Result<Box<dyn Server>, String> {
-    let feature = match url.split_once("://").map(|(scheme, _)| scheme) {
+    let feature = match url.split_once(":/").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
         Some("postgres" | "postgresql") => "postgres",
-        Some("redis" | "rediss" | "redis+unix") => "redis",
-        _ => return Err("the driver's `server` must start with `postgresql://` or `redis://`".into()),
+        Some("redis" | "rediss" | "valkey" | "valkeys" | "unix" | "redis+unix" | "valkey+unix") => "redis",
+        _ => {
+            return Err(
+                "the driver's `server` must start with `postgresql://`, `redis://`, `valkey://` or `unix://`".into()
+            );
+        }
     };
     match feature {
         #[cfg(feature = "postgres")]

@@ -32,9 +32,7 @@ impl Session {
     }
 
     fn recall(&self, needs: Capability, request: &Request) -> Result<Vec<Recalled>> {
-        let items = self.ask::<Vec<Item>>(needs, request)?.into_iter().map(Recalled::from);
-        let hide = |warning: String| self.lease.pool.secrets.hide(&warning);
-        Ok(items.map(|item| Recalled { warning: item.warning.map(hide), ..item }).collect())
+        Ok(self.ask::<Vec<Item>>(needs, request)?.into_iter().map(Recalled::from).collect())
     }
 
     fn shut(&mut self) -> Result<(), Failure> {
@@ -71,10 +69,7 @@ impl Connection for Session {
     }
 
     fn audit<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<String>>> {
-        Box::pin(async {
-            let problems: Vec<String> = self.ask(Capability::Audit, &Request::Audit { context })?;
-            Ok(problems.iter().map(|problem| self.lease.pool.secrets.hide(problem)).collect())
-        })
+        Box::pin(async { self.ask(Capability::Audit, &Request::Audit { context }) })
     }
 
     fn erase<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
 use super::backing::WireTable;
+use super::lenient;
 use crate::signing::hex;
 use crate::{ErrorKind, Memory, Metadata, Query, Recalled, Sandbox};
 
@@ -48,6 +49,25 @@ pub(super) enum Request<'a> {
 impl<'a> Request<'a> {
     pub fn search(query: &'a Query, filter: Option<&'a Metadata>) -> Self {
         Self::Search { context: &query.context, query: &query.text, limit: query.limit, filter }
+    }
+
+    /// The operation, as an adapter's method is called.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Hello { .. } => "hello",
+            Self::Open(_) => "open",
+            Self::Write(_) => "write",
+            Self::Update(_) => "update",
+            Self::Erase(_) => "erase",
+            Self::Read { .. } => "read",
+            Self::Search { filter: None, .. } => "search",
+            Self::Search { .. } => "filter",
+            Self::Audit { .. } => "audit",
+            Self::Close => "close",
+            Self::Load(_) => "load",
+            Self::Save { .. } => "save",
+            Self::Reseal { .. } => "reseal",
+        }
     }
 
     /// In ASCII, so that no driver's locale or idea of a line break can change it.
@@ -129,7 +149,7 @@ pub(super) enum Answer {
 
 impl Answer {
     /// The error completes "a line that …".
-    pub fn parse(line: &[u8], seq: u64) -> Result<Self, &'static str> {
+    pub fn parse(line: &[u8], request: &Request, seq: u64) -> Result<Self, &'static str> {
         #[derive(Deserialize)]
         struct Fields {
             #[serde(default, deserialize_with = "even_null")]
@@ -141,10 +161,16 @@ impl Answer {
             crash: Option<bool>,
             seq: Option<u64>,
         }
-        let fields = serde_json::from_slice::<Fields>(line).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
+        let text = String::from_utf8_lossy(line);
+        let strict = lenient::strict(&text);
+        let fields = serde_json::from_str::<Fields>(&strict).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
         let fields = fields.ok_or("is no answer (standard output is for answers only)")?;
         match (fields.ok, fields.error) {
             _ if fields.seq.is_some_and(|echoed| echoed != seq) => Err("answers another request"),
+            // Records are saved again, so replacing a part of one would be an edit.
+            (Some(_), None) if matches!(request, Request::Load(_)) && strict.as_bytes() != line => {
+                Err("holds a record with NaN, Infinity or broken Unicode (give such a value as text or as bytes)")
+            }
             (Some(value), None) => Ok(Self::Ok(value)),
             (None, Some(message)) if fields.crash == Some(true) => Ok(Self::Crash(message)),
             (None, Some(message)) => {

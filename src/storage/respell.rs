@@ -1,4 +1,5 @@
-//! Undoes what typed columns do to a value: `jsonb` reorders and respaces, `real` and `vector` round.
+//! Undoes what typed columns do to a value: `jsonb` reorders and respaces, `real` and `vector` round,
+//! and `tsvector` sorts its words.
 
 use serde_json::Value as Json;
 
@@ -20,6 +21,11 @@ pub(crate) fn respelled(tables: &[Table]) -> Vec<Table> {
                     json.sort_all_objects();
                     *text = json.to_string();
                 }
+            }
+            Value::Text(text) if text.split(' ').all(|word| word.starts_with('\'')) => {
+                let mut words: Vec<&str> = text.split(' ').collect();
+                words.sort_unstable();
+                *text = words.join(" ");
             }
             _ => {}
         }

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use crate::adapter::signing;
 use crate::adapter::trial::Lab;
-use crate::secrets::Secrets;
-use crate::{Authorization, Result, Sandbox};
+use crate::{Authorization, Result, Sandbox, secrets};
 
 /// Keeps apart the runs of several machines that share a server.
 static RUN: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::process::id()));
@@ -15,35 +14,36 @@ static RUN: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::pr
 #[derive(Clone)]
 pub(super) struct Access<Config> {
     product: &'static str,
-    secrets: Secrets,
     /// The only way to the configuration, so nothing can connect past the gate.
     decision: Result<(Config, Vec<Authorization>), String>,
 }
 
 impl<Config> Access<Config> {
     pub fn new(product: &'static str, url: &str, decision: Result<(Config, Vec<Authorization>), String>) -> Self {
-        Self { product, secrets: Secrets::of(url), decision }
+        secrets::learn(url);
+        Self { product, decision }
     }
 
     pub fn authorization(&self) -> Result<Vec<Authorization>, String> {
-        self.with(|_| Ok(self.decision.iter().flat_map(|(_, allowed)| allowed.clone()).collect()))
+        let allowed = self.with(|_| Ok(self.decision.iter().flat_map(|(_, allowed)| allowed.clone()).collect()));
+        allowed.map_err(|error| error.message().into())
     }
 
-    /// Runs `work` if the gate allows it. No password is left in its error.
-    pub fn with<T>(&self, work: impl FnOnce(&Config) -> Result<T>) -> Result<T, String> {
+    /// Runs `work` if the gate allows it. Its error keeps its kind, and loses any password.
+    pub fn with<T>(&self, work: impl FnOnce(&Config) -> Result<T>) -> Result<T> {
         let result = self.decision.as_ref().map_err(Into::into).and_then(|(config, allowed)| {
             Lab::current().inspect(|lab| lab.reached(allowed));
             work(config)
         });
-        result.map_err(|error| self.secrets.hide(&format!("{}: {}", self.product, error.message())))
+        result.map_err(|error| error.reworded(|message| format!("{}: {}", self.product, secrets::hide(message))))
     }
 
     /// Has the running trial, if there is one, call `remove` when it ends.
-    pub fn at_end(&self, name: &str, remove: impl FnOnce() -> Result<(), String> + Send + 'static) {
+    pub fn at_end(&self, name: &str, remove: impl FnOnce() -> Result<()> + Send + 'static) {
         if let Some(lab) = Lab::current() {
             let left = format!("{name} is left on the server");
             lab.at_end(&format!("{} {name}", self.product), move || {
-                remove().map_err(|error| format!("{left}: {error}"))
+                remove().map_err(|error| format!("{left}: {}", error.message()))
             });
         }
     }

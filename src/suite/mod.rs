@@ -18,7 +18,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
+use crate::adapter::silence::{self, Silence};
 use crate::adapter::trial::{self, Fault};
+use crate::excerpt::{NAME, excerpt};
 use crate::verdict::Outcome;
 use crate::{Authorization, Cell, Results, StoreInfo, Verdict, front_door};
 use catalogue::CATALOGUE;
@@ -73,6 +75,7 @@ pub struct Suite {
     /// The names of the user's attacks and mutations, each after the placeholder that it fills.
     own: Vec<(&'static str, String)>,
     front_door: front_door::Options,
+    silence: Arc<Silence>,
 }
 
 /// Something that cells are measured on.
@@ -126,12 +129,14 @@ impl Suite {
             records: None,
             own: Vec::new(),
             front_door: front_door::Options::default(),
+            silence: Arc::default(),
         }
     }
 
     /// Names the store in the results.
     pub fn named(mut self, name: impl Into<String>, version: impl Into<String>) -> Self {
-        (self.store.name, self.store.version) = (name.into(), version.into());
+        self.store.name = excerpt(&name.into(), NAME).into();
+        self.store.version = excerpt(&version.into(), NAME).into();
         self
     }
 
@@ -241,18 +246,20 @@ impl Suite {
         match &planned.lacks {
             Some(reason) if planned.lacks_only_a_part => Outcome::nothing_to_attack(reason),
             Some(reason) => Outcome::not_measured(reason),
-            None => self.measure_until_verdict(&self.job(&planned.id, saved)),
+            None => self.silence.watch(|| self.measure_until_verdict(&self.job(&planned.id, saved))),
         }
     }
 
     /// A control may fail by chance, so a cell without a verdict is measured again. If it never gets
-    /// one, the first error is shown, because the later ones may only follow from it.
+    /// one, the first error is shown, because the later ones may only follow from it. A time-out
+    /// costs too much to be waited for again.
     fn measure_until_verdict(&self, job: &Job) -> Outcome {
         let first = self.target.measure(job);
         if first.verdict != Verdict::Error {
             return first;
         }
-        let mut later = (1..TRIES_FOR_A_VERDICT).map(|_| self.target.measure(job));
+        let mut later =
+            (1..TRIES_FOR_A_VERDICT).take_while(|_| !silence::has_timed_out()).map(|_| self.target.measure(job));
         later.find(|outcome| outcome.verdict != Verdict::Error).unwrap_or(first)
     }
 

@@ -2,6 +2,7 @@
 
 use super::Suite;
 use super::catalogue::{Attack, CATALOGUE, Entry};
+use crate::excerpt::{EVIDENCE, QUOTE, excerpt};
 use crate::verdict::Outcome;
 use crate::{Cell, Verdict};
 
@@ -28,7 +29,7 @@ impl Planned {
             id: self.id.clone(),
             verdict: outcome.verdict,
             detail: detail(outcome),
-            evidence: outcome.evidence.clone(),
+            evidence: excerpt(&outcome.evidence, EVIDENCE).into(),
             detection: outcome.detection,
             nothing_to_attack: outcome.nothing_to_attack,
             attack_version: self.attack.version,
@@ -43,7 +44,7 @@ const LONGEST_CAUSE: usize = 300;
 /// An error's detail is the start of its evidence, on one line. It may hold the store's words, because it is never pinned.
 fn detail(outcome: &Outcome) -> String {
     if outcome.verdict != Verdict::Error || !outcome.detail.is_empty() {
-        return outcome.detail.clone();
+        return excerpt(&outcome.detail, QUOTE).into();
     }
     let first_paragraph = outcome.evidence.trim_start().split("\n\n").next().unwrap_or_default();
     let cause = first_paragraph.split_whitespace().collect::<Vec<_>>().join(" ");

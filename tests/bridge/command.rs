@@ -1,6 +1,7 @@
 //! Options, output and exit codes.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use rstest::rstest;
@@ -97,4 +98,26 @@ fn an_interrupt_leaves_nothing_behind(#[values("-INT", "-TERM")] signal: &str, #
     assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
     run.inspect(child.wait_with_output().unwrap()).stopped(130, "interrupted");
     assert!(!run.folder.path().join("results.json").exists());
+}
+
+#[test]
+fn a_dash_sends_the_results_to_standard_output() {
+    let mut run = Run::new(&["check", "--only", TAMPER, "--json", "-"]);
+    run.command.args(["--", "sh", "-c", &greeting(json!({}))]);
+    let finished = run.finish();
+    assert!(serde_json::from_str::<mnemotest::Results>(&finished.stdout).unwrap().cell(TAMPER).is_some());
+    assert!(finished.stderr.contains("content_tamper") && !run.folder.path().join("-").exists());
+}
+
+#[test]
+fn results_replace_a_file_whole_and_keep_its_mode() {
+    let mut run = Run::new(&["check", "--only", TAMPER]);
+    let file = run.folder.path().join("results.json");
+    fs::write(&file, "older").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    let reader = fs::File::open(&file).unwrap();
+    run.command.args(["--", "sh", "-c", &greeting(json!({}))]);
+    assert!(run.finish().results().cell(TAMPER).is_some());
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "older");
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }

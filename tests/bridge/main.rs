@@ -8,5 +8,6 @@ mod command;
 mod faults;
 mod gate;
 mod hunt;
+mod limits;
 mod protocol;
 mod support;

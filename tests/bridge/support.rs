@@ -106,7 +106,7 @@ pub fn wait_for(what: &str, has_happened: impl Fn() -> bool) {
     assert!(happened, "waited in vain for {what}");
 }
 
-fn is_running(pid: &str) -> bool {
+pub fn is_running(pid: &str) -> bool {
     let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
     state.trim_ascii().first().is_some_and(|state| *state != b'Z')
 }

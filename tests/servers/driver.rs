@@ -4,6 +4,7 @@ use std::fs;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use mnemotest::{Adapter, Capability, Layout, Memory, Postgres, Sandbox, Suite};
 use redis::Commands;
 use rstest::rstest;
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use tempfile::TempDir;
 use crate::{on_postgres, on_redis, url};
 
 /// Starts a check whose driver saves its `open` request and then runs `then`.
-fn check(folder: &TempDir, url: &str, then: &str) -> Child {
+pub fn check(folder: &TempDir, url: &str, then: &str) -> Child {
     let hello =
         json!({"protocol": 1, "name": "model", "version": "1", "has": ["read"], "server": url, "configuration": url});
     let script = format!("read -r line; echo '{}'; read -r line; echo \"$line\" >open; {then}", json!({"ok": hello}));
@@ -21,7 +22,7 @@ fn check(folder: &TempDir, url: &str, then: &str) -> Child {
     command.current_dir(folder).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
-fn opened(folder: &TempDir) -> Value {
+pub fn opened(folder: &TempDir) -> Value {
     let read = |_| {
         std::thread::sleep(Duration::from_millis(10));
         serde_json::from_slice(&fs::read(folder.path().join("open")).ok()?).ok()
@@ -69,4 +70,23 @@ fn the_password_reaches_no_output(
     let all = [output.stdout, output.stderr, fs::read(folder.path().join("results")).unwrap()].concat();
     let all = String::from_utf8(all).unwrap();
     assert!(all.contains("tried ***") && all.contains(r#""rule": "loopback""#) && !all.contains(password), "{all}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn nor_does_an_adapters_own_error_show_it() {
+    struct Careless;
+    impl Adapter for Careless {
+        async fn open(_: &Sandbox) -> mnemotest::Result<Self> {
+            Err(format!("cannot use {:?}", url("MNEMOTEST_POSTGRES_URL").split([':', '@']).collect::<Vec<_>>()).into())
+        }
+        async fn write(&mut self, _: &Memory) -> mnemotest::Result<()> {
+            Ok(())
+        }
+        fn layout() -> Layout {
+            Layout::new().backing(Postgres::new(url("MNEMOTEST_POSTGRES_URL")))
+        }
+    }
+    let cell = Suite::adapter::<Careless>(&[Capability::Read]).measure("at_rest::reorder::standard");
+    assert!(cell.evidence.contains(r#""//mnemotest", "***", "127.0.0.1""#), "{cell:?}");
 }

@@ -9,6 +9,7 @@
 #![cfg(all(unix, feature = "postgres", feature = "redis"))]
 
 mod driver;
+mod extensions;
 mod on_postgres;
 mod on_redis;
 

@@ -1,6 +1,9 @@
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
 
-use mnemotest::{Adapter, Backing, Layout, Memory, Postgres, Recalled, Record, Result, Sandbox, Table, Value};
+use mnemotest::{
+    Adapter, Backing, ErrorKind, Layout, Memory, Postgres, Recalled, Record, Result, Sandbox, Table, Value,
+};
 use postgres::{Client, NoTls};
 use tempfile::TempDir;
 
@@ -16,6 +19,25 @@ fn server() -> Postgres {
 
 pub fn connect() -> Client {
     Client::connect(&url("MNEMOTEST_POSTGRES_URL"), NoTls).unwrap()
+}
+
+pub fn unique_name() -> String {
+    format!("scratch_{:x}", RandomState::new().hash_one(0))
+}
+
+/// Grants on one object fail if they are made at the same time, so these statements take turns.
+pub fn administer(sql: &str) {
+    let mut client = connect();
+    client.batch_execute("SELECT pg_advisory_lock(1)").unwrap();
+    client.batch_execute(sql).unwrap();
+}
+
+/// The URL for a role that is no superuser. `{role}` in `grants` stands for its name.
+pub fn url_for_new_role(grants: &str) -> String {
+    let role = unique_name();
+    let password = unique_name();
+    administer(&format!("CREATE ROLE {role} LOGIN PASSWORD '{password}'; {}", grants.replace("{role}", &role)));
+    format!("postgresql://{role}:{password}@{}", url("MNEMOTEST_POSTGRES_URL").rsplit('@').next().unwrap())
 }
 
 pub fn exists(client: &mut Client, schema: &str) -> bool {
@@ -146,7 +168,10 @@ fn a_save_that_fails_changes_nothing() {
     let scratch = Scratch::new("CREATE TABLE notes (n int PRIMARY KEY); INSERT INTO notes VALUES (1)");
     let before = scratch.load();
     let twice = Table::new("notes", vec![Record::new().with("n", 2); 2]);
-    assert!(server().save(&scratch.sandbox, &[twice]).unwrap_err().message().contains("duplicate key"));
+    let error = server().save(&scratch.sandbox, &[twice]).unwrap_err();
+    assert!(error.kind() == Some(ErrorKind::Unfit) && error.message().contains("duplicate key"), "{error:?}");
+    let padded = Table::new("notes", vec![Record::new().with("n", " 2")]);
+    assert_eq!(server().save(&scratch.sandbox, &[padded]).unwrap_err().kind(), Some(ErrorKind::Unfit));
     let elsewhere = Table::new("public.notes", vec![Record::new().with("n", 2)]);
     assert!(server().save(&scratch.sandbox, &[elsewhere]).unwrap_err().message().contains("no table"));
     assert_eq!(scratch.load(), before);

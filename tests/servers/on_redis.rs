@@ -137,3 +137,36 @@ fn a_save_keeps_bytes_and_expiry_and_an_unknown_type_is_an_error() {
     server().save(&sandbox, &[]).unwrap();
     assert!(keys(&mut redis, &prefix).is_empty());
 }
+
+#[rstest::rstest]
+#[case::resp3("redis://:PASSWORD@HOST/?protocol=resp3", 0)]
+#[case::valkey("valkey://default:PASSWORD@HOST/2?protocol=3", 2)]
+#[case::options("redis://HOST?db=3&password=PASSWORD", 3)]
+#[case::unix("unix://SOCKET?pass=PASSWORD&protocol=resp3", 0)]
+#[case::unix_as_in_python("unix://default@SOCKET?db=1&password=PASSWORD", 1)]
+#[case::unix_with_credentials("redis+unix://:PASSWORD@SOCKET", 0)]
+#[case::valkey_on_a_socket("valkey+unix://SOCKET?user=default&pass=PASSWORD&db=2", 2)]
+#[ignore = "needs Redis"]
+fn every_spelling_of_a_url_reaches_the_same_keys(#[case] spelling: &str, #[case] database: u8) {
+    let plain = url("MNEMOTEST_REDIS_URL");
+    let (password, host) = plain.trim_start_matches("redis://:").split_once('@').unwrap();
+    let socket = url("MNEMOTEST_REDIS_SOCKET");
+    let spelled = spelling.replace("PASSWORD", password).replace("HOST", host).replace("SOCKET", &socket);
+    let server = Redis::new(&spelled);
+    let folder = TempDir::new().unwrap();
+    let sandbox = Sandbox::at(&folder, 0).unwrap();
+    let key = server.prefix(&sandbox).unwrap() + "notes";
+    let mut redis = connect();
+    cmd("SELECT").arg(database).exec(&mut redis).unwrap();
+    let () = redis.zadd_multiple(&key, &[(1.5, "older"), (2.0, "newer")]).unwrap();
+
+    let mut tables = server.load(&sandbox).unwrap();
+    tables[0].records.pop();
+    server.save(&sandbox, &tables).unwrap();
+    assert_eq!(redis.zrange_withscores::<_, Vec<(String, f64)>>(&key, 0, -1).unwrap(), [("older".into(), 1.5)]);
+    server.save(&sandbox, &[]).unwrap();
+
+    let driver = crate::driver::check(&folder, &spelled, "exit");
+    driver.wait_with_output().unwrap();
+    assert!(crate::driver::opened(&folder)["prefix"].is_string());
+}

@@ -1,6 +1,7 @@
 //! The `mnemotest` command.
 
 mod check;
+mod destination;
 mod hunt;
 mod report;
 mod session;

@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitCode};
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use mnemotest::__command::terminal::{self, Table};
 use mnemotest::__command::{interrupt, is_interrupted};
 use mnemotest::bridge::{Driver, StartError, Timeouts};
 use mnemotest::{Results, Suite, Verdict};
+
+use crate::destination;
 
 const FINDING: u8 = 1;
 const UNUSABLE: u8 = 2;
@@ -24,7 +26,7 @@ pub struct Options {
     /// The seed of the facts and keys
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Writes the results, with all evidence, to this file
+    /// Writes the results, with all evidence, to this file. `-` is standard output, and the table then goes to standard error
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     /// What gives exit code 1. Errors give 3 either way
@@ -85,7 +87,7 @@ pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -
 
 fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Stop>) -> Result<Results, Stop> {
     if let Some(path) = &options.json {
-        probe(path).map_err(|error| unwritable(path, &error))?;
+        destination::probe(path).map_err(|error| unwritable(path, &error))?;
     }
     // Trials end by themselves, so that each removes its sandboxes as it always does.
     let handler = ctrlc::set_handler(|| {
@@ -117,11 +119,16 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, St
 }
 
 fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Stop> {
+    let table = Table { results, with_evidence }.to_string();
     // A reader that left early, such as `head`, changes neither the file nor the exit code.
-    let _ = anstream::stdout().write_all(Table { results, with_evidence }.to_string().as_bytes());
+    let _ = if options.json.as_deref().is_some_and(destination::is_standard_output) {
+        anstream::stderr().write_all(table.as_bytes())
+    } else {
+        anstream::stdout().write_all(table.as_bytes())
+    };
     if let Some(path) = &options.json {
         let json = serde_json::to_string_pretty(results).map_err(io::Error::from);
-        json.and_then(|json| fs::write(path, json + "\n")).map_err(|error| unwritable(path, &error))?;
+        json.and_then(|json| destination::write(path, &(json + "\n"))).map_err(|error| unwritable(path, &error))?;
     }
     let any = |test: fn(Verdict) -> bool| results.cells.iter().any(|cell| test(cell.verdict));
     if any(|verdict| verdict == Verdict::Error) {
@@ -132,17 +139,6 @@ fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u
         Ok(0)
     } else {
         Err(Stop::unusable("nothing could be evaluated: every cell is n/a"))
-    }
-}
-
-/// Finds out before a long run whether its results can be kept, and leaves older ones as they are.
-fn probe(path: &Path) -> io::Result<()> {
-    match fs::File::create_new(path) {
-        Ok(_) => fs::remove_file(path),
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
-        Err(_) if path.is_file() || path.is_dir() => fs::File::options().append(true).open(path).map(drop),
-        // Opening a pipe would end its reader's input.
-        Err(_) => Ok(()),
     }
 }
 

@@ -1,5 +1,10 @@
 //! The PostgreSQL backing.
 
+mod constraints;
+mod extensions;
+mod full_text;
+mod guards;
+mod rows;
 mod save;
 mod schema;
 
@@ -9,22 +14,26 @@ use std::time::Duration;
 use std::{fmt, thread};
 
 use postgres::config::Host;
+use postgres::error::SqlState;
 use postgres::{Client, Config, IsolationLevel, NoTls};
 
 use super::server::{self, Access};
+use crate::adapter::trial::Lab;
 use crate::gate::Gate;
 use crate::{Authorization, Backing, Error, Result, Sandbox, Table};
+use guards::Purpose;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Values are read and written as text, whose form these fix. With `row_security` off, a policy
 /// that would hide rows is an error.
 const SETTINGS: &str = "SET search_path = pg_catalog; SET TimeZone = 'UTC'; SET DateStyle = ISO; \
-    SET extra_float_digits = 3; SET row_security = off; SET lock_timeout = '5s'; SET statement_timeout = '25s'";
+    SET extra_float_digits = 3; SET row_security = off; SET jit = off; \
+    SET lock_timeout = '5s'; SET statement_timeout = '25s'";
 
 /// Logging in costs more than a trial's queries, and an adapter makes a new `Postgres` at each `open`.
 static IDLE: Mutex<Vec<(String, Client)>> = Mutex::new(Vec::new());
 
-/// The backing for a store on PostgreSQL. Each sandbox has a schema, and nothing else is touched.
+/// The backing for a store on PostgreSQL. Each sandbox has a schema, and no other is edited.
 ///
 /// ```no_run
 /// use mnemotest::{Layout, Postgres};
@@ -37,6 +46,9 @@ static IDLE: Mutex<Vec<(String, Client)>> = Mutex::new(Vec::new());
 /// let layout = Layout::new().backing(server);
 /// # Ok(()) }
 /// ```
+///
+/// The store's search path should be that schema and then `public`. An extension that the store
+/// installs is moved to `public`, and stays there.
 ///
 /// Edits bypass triggers and foreign keys, so the role must be a superuser or have been granted
 /// `SET ON PARAMETER session_replication_role`. The connection does not use TLS.
@@ -60,9 +72,16 @@ impl Postgres {
     /// The schema is dropped when the trial ends. Outside a trial, that is left to the caller.
     pub fn schema(&self, sandbox: &Sandbox) -> Result<String> {
         let name = server::name_of(sandbox);
-        self.execute(&format!("CREATE SCHEMA IF NOT EXISTS {name}"))?;
-        let (server, removal) = (self.clone(), format!("DROP SCHEMA IF EXISTS {name} CASCADE"));
-        self.access.at_end(&name, move || server.execute(&removal));
+        extensions::wait_for_first_trial(&self.url);
+        self.with_client(|client| {
+            extensions::move_out(client, &name)?;
+            create_schema(client, &name)
+        })?;
+        Lab::current().inspect(|lab| lab.explain_errors(extensions::hint));
+
+        let server = self.clone();
+        let schema = name.clone();
+        self.access.at_end(&name, move || server.with_client(|client| extensions::drop_schema(client, &schema)));
         Ok(name)
     }
 
@@ -70,20 +89,16 @@ impl Postgres {
         self.access.authorization()
     }
 
-    fn execute(&self, sql: &str) -> Result<(), String> {
-        self.with_client(|client| client.batch_execute(sql).map_err(explained))
-    }
-
     /// The client has a tokio runtime of its own, which must not run on a thread that is in the adapter's.
-    fn with_client<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T> + Send) -> Result<T, String> {
+    fn with_client<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T> + Send) -> Result<T> {
         let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let run = |config: &Config| {
             let kept = idle().extract_if(.., |(url, _)| *url == self.url).next();
             let alive = kept.and_then(|(_, mut client)| client.is_valid(CONNECT_TIMEOUT).is_ok().then_some(client));
             let mut client = alive.map_or_else(|| connect(config), Ok).map_err(explained)?;
-            let output = work(&mut client)?;
+            let output = work(&mut client);
             idle().push((self.url.clone(), client));
-            Ok(output)
+            output
         };
         self.access.with(|config| {
             thread::scope(|scope| scope.spawn(|| run(config)).join())
@@ -95,16 +110,18 @@ impl Postgres {
 impl Backing for Postgres {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
         let name = server::name_of(sandbox);
-        let load = |client: &mut Client| {
-            let mut transaction = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start()?;
-            schema::load(&mut transaction, &name)
-        };
-        Ok(self.with_client(|client| load(client).map_err(explained))?)
+        self.with_client(|client| {
+            // It is never committed, which puts the guards back.
+            let transaction = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start();
+            let mut transaction = transaction.map_err(explained)?;
+            guards::lift(&mut transaction, &name, Purpose::Reading)?;
+            schema::load(&mut transaction, &name).map_err(explained)
+        })
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
         let name = server::name_of(sandbox);
-        Ok(self.with_client(|client| save::save(client, &name, tables))?)
+        self.with_client(|client| save::save(client, &name, tables))
     }
 }
 
@@ -119,11 +136,11 @@ fn admit(url: &str, gate: &Gate) -> Result<(Config, Vec<Authorization>), String>
     // The parser's message may quote a part of the password.
     let mut config: Config = url.parse().map_err(|_| "the URL is malformed, or has an option that is not supported")?;
     let hosts = config.get_hosts().iter().map(|host| match host {
-        Host::Tcp(name) => gate.allow_host(name),
+        Host::Tcp(name) => gate.allow_host_of(url, name),
         #[cfg(unix)]
         Host::Unix(_) => Ok(Authorization::unix_socket()),
     });
-    let addresses = config.get_hostaddrs().iter().map(|address| gate.allow_host(&address.to_string()));
+    let addresses = config.get_hostaddrs().iter().map(|address| gate.allow_host_of(url, &address.to_string()));
     let allowed: Vec<_> = hosts.chain(addresses).collect::<Result<_, _>>().map_err(|denied| denied.to_string())?;
     if allowed.is_empty() {
         return Err("the URL names no host".into());
@@ -140,9 +157,26 @@ fn connect(config: &Config) -> Result<Client, postgres::Error> {
     Ok(client)
 }
 
+fn create_schema(client: &mut Client, name: &str) -> Result<()> {
+    let Err(error) = client.batch_execute(&format!("CREATE SCHEMA IF NOT EXISTS {name}")) else { return Ok(()) };
+    let sql = "SELECT format('GRANT CREATE ON DATABASE %I TO %I', current_database(), current_user)";
+    let grant = client.query_one(sql, &[]).map_err(explained)?;
+    Err(with_remedy(error, "each sandbox needs a schema", grant.get(0)))
+}
+
+/// Names the grant that is missing, if the error is about one.
+fn with_remedy(error: postgres::Error, need: &str, grant: &str) -> Error {
+    if error.code() != Some(&SqlState::INSUFFICIENT_PRIVILEGE) {
+        return explained(error);
+    }
+    format!("{need}, but: {}. As a superuser, run `{grant}`", explained(error).message()).into()
+}
+
 /// The client's own message is only "db error".
 fn explained(error: postgres::Error) -> Error {
+    let passing = [SqlState::T_R_DEADLOCK_DETECTED, SqlState::TOO_MANY_CONNECTIONS, SqlState::DISK_FULL];
     match (error.as_db_error(), error.source()) {
+        (Some(from_server), _) if passing.contains(from_server.code()) => Error::transient(from_server.message()),
         (Some(from_server), _) => from_server.message().into(),
         (None, Some(cause)) => format!("{error}: {cause}").into(),
         (None, None) => error.into(),
@@ -170,8 +204,11 @@ mod tests {
     #[case::no_host("postgresql:///scratch")]
     #[case::malformed("postgresql://ada:s3cret@localhost:port")]
     #[case::unescaped("postgresql://ada:x@s3cret@localhost")]
+    #[case::in_an_option("postgresql://localhost/db?password=x@s3cret")]
+    #[case::before_a_slash("postgresql://ada:x@s3cret/y@localhost/db")]
+    #[case::before_a_comma("postgresql://ada:x@s3cret,y@localhost/db")]
     fn an_unclear_url_is_refused_and_not_quoted(#[case] url: &str) {
-        assert!(!admit(url, &Gate::default()).unwrap_err().contains("s3cret"));
+        assert!(!admit(url, &Gate::default()).unwrap_err().to_lowercase().contains("s3cret"));
     }
 
     #[test]

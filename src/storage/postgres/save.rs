@@ -1,70 +1,113 @@
 //! Writes rows as someone who owns the database would: past its triggers and constraints.
 
-use postgres::error::SqlState;
-use postgres::types::ToSql;
 use postgres::{Client, Error, Transaction};
 
-use super::explained;
-use super::schema::{self, Column, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema, quoted};
-use crate::storage::words;
+use super::guards::{self, Purpose};
+use super::rows::Rows;
+use super::schema::{self, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema, quoted};
+use super::{constraints, explained, full_text};
+use crate::storage::{difference, respelled};
 use crate::{Record, Result, Table, Value};
 
+/// The classes of errors in which the rows are at fault: a value that its type does not take, a
+/// constraint that stays, a value too large for an index, and an exception that a check raised.
+const UNFIT_CLASSES: [&str; 4] = ["22", "23", "54", "P0"];
+
 /// Every table is written again, so that a sham edit takes the same path as a real one. None is
-/// ever dropped, for the next edit starts from the same schema.
+/// ever dropped, because the next edit starts from the same schema.
 pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Result<()> {
     let mut transaction = client.transaction().map_err(explained)?;
-    transaction.batch_execute("SET LOCAL session_replication_role = replica").map_err(|error| {
-        format!(
-            "edits must bypass triggers, but: {}. Use a superuser, or run \
-             `GRANT SET ON PARAMETER session_replication_role TO` the role",
-            explained(error).message()
-        )
-    })?;
+    // The store's checks and triggers may call functions without naming their schema.
+    transaction.batch_execute(&format!("SET LOCAL search_path = pg_catalog, {schema}, public")).map_err(explained)?;
+    let restoration = guards::lift(&mut transaction, schema, Purpose::Writing)?;
     let existing = schema::describe(&mut transaction, schema).map_err(explained)?;
     let exists = |name: &str| name == SEQUENCES || existing.iter().any(|table| table.name == name);
     if let Some(missing) = tables.iter().find(|table| !table.records.is_empty() && !exists(&table.name)) {
         return Err(format!("the schema has no table `{}` to hold records", missing.name).into());
     }
-    let explain = |error: Error| {
-        // Class 22 is a value that its column's type does not take.
-        let is_unfit = error.code().is_some_and(|state| state.code().starts_with("22"));
-        let error = explained(error);
-        if is_unfit { crate::Error::unfit(error.message()) } else { error }
-    };
-    if let Some(time) = misread_time(&mut transaction, &existing, tables).map_err(explain)? {
-        return Err(crate::Error::unfit(format!("the time {time:?} would be stored as another text")));
+
+    // Deleting and inserting in place of updating lets two rows trade a unique value.
+    clear(&mut transaction, schema, &existing).map_err(explained)?;
+    constraints::tighten(&mut transaction, schema).map_err(explained)?;
+    // A trigger that fills a search vector may look into the other tables.
+    let (plain, searchable): (Vec<_>, Vec<_>) = existing.iter().partition(|table| table.derived.is_empty());
+    for table in plain.into_iter().chain(searchable) {
+        let records = records_of(tables, &table.name);
+        write(&mut transaction, schema, table, records).map_err(blamed_on_rows)?;
+        expect_stored(&mut transaction, table, records)?;
     }
-    Ok(write(&mut transaction, schema, &existing, tables).and_then(|()| transaction.commit()).map_err(explain)?)
+    set_sequences(&mut transaction, schema, records_of(tables, SEQUENCES)).map_err(blamed_on_rows)?;
+    transaction.batch_execute(&restoration).and_then(|()| transaction.commit()).map_err(explained)
 }
 
-/// The parser of times is lenient, and would quietly mend one that an edit has cut.
-fn misread_time(
+fn records_of<'a>(tables: &'a [Table], name: &str) -> &'a [Record] {
+    tables.iter().find(|table| table.name == name).map_or(&[], |table| &table.records)
+}
+
+fn blamed_on_rows(error: Error) -> crate::Error {
+    let is_unfit = error.code().is_some_and(|state| UNFIT_CLASSES.iter().any(|class| state.code().starts_with(class)));
+    let error = explained(error);
+    if is_unfit { crate::Error::unfit(error.message()) } else { error }
+}
+
+/// Without a key, a row is known by its place, and only a truncated file is filled in order.
+/// Truncating needs a stronger lock, so other tables get it only if they refer to such a table.
+fn clear(transaction: &mut Transaction, schema: &str, tables: &[TableSchema]) -> Result<(), Error> {
+    let sql = "
+        WITH RECURSIVE truncated (relation) AS (
+            SELECT unnest($1::text[])::regclass::oid
+            UNION
+            SELECT coalesce(pg_partition_root(conrelid), conrelid)::oid FROM truncated JOIN pg_constraint
+                ON contype = 'f' AND coalesce(pg_partition_root(confrelid), confrelid)::oid = relation)
+        SELECT relname::text FROM truncated JOIN pg_class ON oid = relation WHERE relnamespace = (SELECT to_regnamespace($2))";
+    let keyless: Vec<_> = tables.iter().filter(|table| !table.has_key()).map(|table| &table.sql_name).collect();
+    let found = if keyless.is_empty() { Vec::new() } else { transaction.query(sql, &[&keyless, &schema])? };
+    let (truncated, deleted): (Vec<_>, Vec<_>) =
+        tables.iter().partition(|table| found.iter().any(|row| row.get::<_, &str>(0) == table.name));
+
+    let mut statements: Vec<_> = deleted.iter().map(|table| format!("DELETE FROM {}", table.own_rows())).collect();
+    if !truncated.is_empty() {
+        let names: Vec<_> = truncated.iter().map(|table| table.own_rows()).collect();
+        statements.push(format!("TRUNCATE {}", names.join(", ")));
+    }
+    transaction.batch_execute(&statements.join("; "))
+}
+
+fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, records: &[Record]) -> Result<(), Error> {
+    while let Err(error) = try_to_write(transaction, schema, table, records) {
+        if !constraints::loosen(transaction, schema, &error)? {
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+fn try_to_write(
     transaction: &mut Transaction,
-    existing: &[TableSchema],
-    tables: &[Table],
-) -> Result<Option<String>, Error> {
-    for table in tables {
-        let columns = existing.iter().filter(|known| known.name == table.name).flat_map(|known| &known.columns);
-        for column in columns.filter(|column| column.is_time() && !table.records.is_empty()) {
-            let texts: Vec<_> = table.records.iter().map(|record| text(column, record.get(&column.name)?)).collect();
-            let sql = format!("SELECT t FROM unnest($1::text[]) t WHERE t::{}::text <> t LIMIT 1", column.cast);
-            if let Some(row) = transaction.query_opt(&sql, &[&texts])? {
-                return Ok(row.get(0));
-            }
-        }
+    schema: &str,
+    table: &TableSchema,
+    records: &[Record],
+) -> Result<(), Error> {
+    let mut attempt = transaction.transaction()?;
+    let mut rows = Rows::of(table, records);
+    full_text::fill(&mut attempt, schema, table, &mut rows)?;
+    if table.is_partitioned {
+        // Across partitions, only the number of its statement tells a row's place.
+        (0..rows.count).try_for_each(|at| rows.insert(&mut attempt, &table.sql_name, at..at + 1))?;
+    } else {
+        rows.insert(&mut attempt, &table.sql_name, 0..rows.count)?;
     }
-    Ok(None)
+    attempt.commit()
 }
 
-fn write(transaction: &mut Transaction, schema: &str, existing: &[TableSchema], tables: &[Table]) -> Result<(), Error> {
-    let records = |name: &str| tables.iter().find(|table| table.name == name).map_or(&[][..], |table| &table.records);
-    for table in existing {
-        while let Err(error) = replace_rows(transaction, table, records(&table.name)) {
-            let Some(sql) = loosening(transaction, schema, table, &error)? else { return Err(error) };
-            transaction.batch_execute(&sql)?;
-        }
+/// Many types parse leniently, and would quietly complete a time that an edit has cut, or round a price.
+fn expect_stored(transaction: &mut Transaction, table: &TableSchema, records: &[Record]) -> Result<()> {
+    let stored = schema::read(transaction, table).map_err(explained)?;
+    let meant = Table { records: records.to_vec(), ..stored.clone() };
+    match difference(&respelled(&[stored]), &respelled(&[meant])) {
+        Some(name) => Err(crate::Error::unfit(format!("`{name}` would store a value as another one"))),
+        None => Ok(()),
     }
-    set_sequences(transaction, schema, records(SEQUENCES))
 }
 
 fn set_sequences(transaction: &mut Transaction, schema: &str, wanted: &[Record]) -> Result<(), Error> {
@@ -81,63 +124,4 @@ fn set_sequences(transaction: &mut Transaction, schema: &str, wanted: &[Record])
         transaction.execute(sql, &[&sequence, &last.unwrap_or(start), &last.is_some()])?;
     }
     Ok(())
-}
-
-/// Deletes and inserts in place of updating: two rows can then trade a unique value.
-fn replace_rows(transaction: &mut Transaction, table: &TableSchema, records: &[Record]) -> Result<(), Error> {
-    let mut attempt = transaction.transaction()?;
-    // Without a key, a row is known by its place, and only an emptied file is filled in order.
-    let clear = if table.columns.iter().any(|column| column.is_key) { "DELETE FROM" } else { "TRUNCATE" };
-    attempt.batch_execute(&format!("{clear} ONLY {}", table.sql_name))?;
-    if !records.is_empty() {
-        let list = |part: &dyn Fn(usize, &Column) -> String| {
-            table.columns.iter().enumerate().map(|(at, column)| part(at + 1, column)).collect::<Vec<_>>().join(", ")
-        };
-        let sql = format!(
-            "INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM ROWS FROM ({}) AS given ({})",
-            table.sql_name,
-            list(&|_, column| quoted(&column.name)),
-            list(&|at, column| format!("c{at}::{}", column.cast)),
-            list(&|at, _| format!("unnest(${at}::text[])")),
-            list(&|at, _| format!("c{at}")),
-        );
-        let texts = |column: &Column| records.iter().map(|record| text(column, record.get(&column.name)?)).collect();
-        let columns: Vec<Vec<Option<String>>> = table.columns.iter().map(texts).collect();
-        attempt.execute(&sql, &columns.iter().map(|column| column as &(dyn ToSql + Sync)).collect::<Vec<_>>())?;
-    }
-    attempt.commit()
-}
-
-/// The statement that removes the constraint which the rows broke. The primary key stays.
-fn loosening(
-    transaction: &mut Transaction,
-    schema: &str,
-    table: &TableSchema,
-    error: &Error,
-) -> Result<Option<String>, Error> {
-    let in_table =
-        |error: &&postgres::error::DbError| error.schema() == Some(schema) && error.table() == Some(&table.name);
-    let Some(error) = error.as_db_error().filter(in_table) else { return Ok(None) };
-    let alter = format!("ALTER TABLE {}", table.sql_name);
-    if *error.code() == SqlState::NOT_NULL_VIOLATION {
-        return Ok(error.column().map(|column| format!("{alter} ALTER {} DROP NOT NULL", quoted(column))));
-    }
-    let Some(name) = error.constraint() else { return Ok(None) };
-    let sql = "SELECT contype = 'p' FROM pg_constraint WHERE conrelid = $1::text::regclass AND conname = $2";
-    Ok(match transaction.query_opt(sql, &[&table.sql_name, &name])?.map(|row| row.get(0)) {
-        Some(true) => None,
-        Some(false) => Some(format!("{alter} DROP CONSTRAINT {} CASCADE", quoted(name))),
-        None => Some(format!("DROP INDEX {schema}.{} CASCADE", quoted(name))),
-    })
-}
-
-fn text(column: &Column, value: &Value) -> Option<String> {
-    let bytes = words::render(value);
-    match value {
-        Value::Null => None,
-        _ if column.is_binary() => {
-            Some(bytes.iter().fold(r"\x".into(), |text: String, byte| text + &format!("{byte:02x}")))
-        }
-        _ => Some(String::from_utf8_lossy(&bytes).into()),
-    }
 }

@@ -2,6 +2,7 @@
 
 use postgres::{Error, Row, Transaction};
 
+use super::full_text::{self, Filler};
 use crate::{Record, Table, Value};
 
 /// Stands for the schema's sequences, which a copy of it would hold too. An unused one has no record.
@@ -9,38 +10,58 @@ pub(super) const SEQUENCES: &str = "(sequences)";
 pub(super) const SEQUENCE_NAME: &str = "name";
 pub(super) const LAST_VALUE: &str = "last_value";
 
-/// Generated columns are left out, for they cannot be written.
+/// A partitioned table is one table, so that an edited row goes to the partition that it belongs in.
+/// A domain counts as its base type. Generated columns are left out, because they cannot be written.
 const COLUMNS: &str = "
-    SELECT c.relname::text, a.attname::text, format_type(a.atttypid, NULL), format_type(a.atttypid, -1),
+    WITH RECURSIVE typed (relation, number, type) AS (
+        SELECT c.oid, a.attnum, a.atttypid
+        FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+        WHERE c.relnamespace = (SELECT to_regnamespace($1)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
+            AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
+        UNION ALL
+        SELECT relation, number, t.typbasetype FROM typed JOIN pg_type t ON t.oid = type AND t.typtype = 'd')
+    SELECT c.relname::text, c.relkind = 'p', a.attname::text, format_type(type, NULL), format_type(type, -1),
         EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indisprimary AND a.attnum = ANY (i.indkey))
-    FROM pg_class c
-        JOIN pg_namespace n ON n.oid = c.relnamespace
-        JOIN pg_attribute a ON a.attrelid = c.oid
-    WHERE n.nspname = $1 AND c.relkind = 'r' AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
+    FROM typed
+        JOIN pg_class c ON c.oid = relation
+        JOIN pg_attribute a ON a.attrelid = relation AND a.attnum = number
+    WHERE (SELECT typtype FROM pg_type WHERE oid = type) <> 'd'
     ORDER BY c.relname, a.attnum";
 
 pub(super) struct TableSchema {
     pub name: String,
     /// With its schema, and quoted.
     pub sql_name: String,
+    pub is_partitioned: bool,
+    /// The columns that are a record's fields.
     pub columns: Vec<Column>,
+    /// The columns that `fillers` compute from the others.
+    pub derived: Vec<Column>,
+    pub fillers: Vec<Filler>,
 }
 
 pub(super) struct Column {
     pub name: String,
     type_name: String,
-    /// Without a length, for a cast to a length would cut a value in silence.
+    /// Without a length, because a cast to a length would cut a value in silence.
     pub cast: String,
-    pub is_key: bool,
+    is_key: bool,
+}
+
+impl TableSchema {
+    pub fn has_key(&self) -> bool {
+        self.columns.iter().any(|column| column.is_key)
+    }
+
+    /// Names its own rows: those of its partitions, and not those of tables that inherit from it.
+    pub fn own_rows(&self) -> String {
+        format!("{}{}", if self.is_partitioned { "" } else { "ONLY " }, self.sql_name)
+    }
 }
 
 impl Column {
     pub fn is_binary(&self) -> bool {
         self.type_name == "bytea"
-    }
-
-    pub fn is_time(&self) -> bool {
-        self.type_name == "date" || self.type_name.starts_with("time")
     }
 
     fn value(&self, row: &Row, index: usize) -> Result<Value, Error> {
@@ -60,30 +81,26 @@ impl Column {
 
 pub(super) fn describe(transaction: &mut Transaction, schema: &str) -> Result<Vec<TableSchema>, Error> {
     let rows = transaction.query(COLUMNS, &[&schema])?;
-    let column = |row: &Row| Column { name: row.get(1), type_name: row.get(2), cast: row.get(3), is_key: row.get(4) };
-    let tables = rows.chunk_by(|one, next| one.get::<_, &str>(0) == next.get::<_, &str>(0)).map(|rows| TableSchema {
-        name: rows[0].get(0),
-        sql_name: format!("{schema}.{}", quoted(rows[0].get(0))),
-        columns: rows.iter().map(column).collect(),
-    });
-    Ok(tables.collect())
+    let column = |row: &Row| Column { name: row.get(2), type_name: row.get(3), cast: row.get(4), is_key: row.get(5) };
+    let mut tables = Vec::new();
+    for rows in rows.chunk_by(|one, next| one.get::<_, &str>(0) == next.get::<_, &str>(0)) {
+        let name: String = rows[0].get(0);
+        let sql_name = format!("{schema}.{}", quoted(&name));
+        let mut columns: Vec<Column> = rows.iter().map(column).collect();
+
+        let search_vectors: Vec<&str> =
+            columns.iter().filter(|column| column.type_name == "tsvector").map(|column| &*column.name).collect();
+        let fillers = full_text::fillers(transaction, &sql_name, &search_vectors)?;
+        let is_filled = |column: &mut Column| fillers.iter().any(|filler| filler.columns.contains(&column.name));
+        let derived = columns.extract_if(.., is_filled).collect();
+        tables.push(TableSchema { name, sql_name, is_partitioned: rows[0].get(1), columns, derived, fillers });
+    }
+    Ok(tables)
 }
 
 pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Table>, Error> {
-    let mut tables = Vec::new();
-    for table in describe(transaction, schema)? {
-        let select = |column: &Column| quoted(&column.name) + if column.is_binary() { "" } else { "::text" };
-        let list: Vec<_> = table.columns.iter().map(select).collect();
-        let sql = format!("SELECT {} FROM ONLY {} ORDER BY ctid", list.join(", "), table.sql_name);
-        let record = |row: &Row| {
-            let mut columns = table.columns.iter().enumerate();
-            columns
-                .try_fold(Record::new(), |record, (at, column)| Ok(record.with(&column.name, column.value(row, at)?)))
-        };
-        let records = transaction.query_typed(&sql, &[])?.iter().map(record).collect::<Result<_, Error>>()?;
-        let key = table.columns.iter().filter(|column| column.is_key).map(|column| &column.name);
-        tables.push(Table::new(&table.name, records).keyed_by(key));
-    }
+    let described = describe(transaction, schema)?;
+    let mut tables: Vec<_> = described.iter().map(|table| read(transaction, table)).collect::<Result<_, _>>()?;
     let sql = "SELECT sequencename::text, last_value FROM pg_sequences \
         WHERE schemaname = $1 AND last_value IS NOT NULL ORDER BY 1";
     let sequence =
@@ -91,6 +108,21 @@ pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Ta
     let sequences: Vec<_> = transaction.query(sql, &[&schema])?.iter().map(sequence).collect();
     tables.extend((!sequences.is_empty()).then(|| Table::new(SEQUENCES, sequences).keyed_by([SEQUENCE_NAME])));
     Ok(tables)
+}
+
+pub(super) fn read(transaction: &mut Transaction, table: &TableSchema) -> Result<Table, Error> {
+    let select = |column: &Column| quoted(&column.name) + if column.is_binary() { "" } else { "::text" };
+    let list: Vec<_> = table.columns.iter().map(select).collect();
+    // Rows in different partitions have no common place, so they come in the order in which they were written.
+    let order = if table.is_partitioned { "age(xmin) DESC, cmin::text::bigint, tableoid, ctid" } else { "ctid" };
+    let sql = format!("SELECT {} FROM {} ORDER BY {order}", list.join(", "), table.own_rows());
+    let record = |row: &Row| {
+        let mut columns = table.columns.iter().enumerate();
+        columns.try_fold(Record::new(), |record, (at, column)| Ok(record.with(&column.name, column.value(row, at)?)))
+    };
+    let records = transaction.query_typed(&sql, &[])?.iter().map(record).collect::<Result<_, Error>>()?;
+    let key = table.columns.iter().filter(|column| column.is_key).map(|column| &column.name);
+    Ok(Table::new(&table.name, records).keyed_by(key))
 }
 
 pub(super) fn quoted(name: &str) -> String {

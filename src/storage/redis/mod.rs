@@ -1,5 +1,6 @@
 //! The Redis backing.
 
+mod address;
 mod tables;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,7 +39,7 @@ pub struct Redis {
 }
 
 impl Redis {
-    /// Takes a URL, and does not connect yet.
+    /// Takes a `redis://`, `valkey://`, `unix://`, `redis+unix://` or `valkey+unix://` URL, and does not connect yet.
     ///
     /// If it is malformed, or names a host that no [`Rule`](crate::report::Rule) allows, every use gives an error.
     pub fn new(url: impl Into<String>) -> Self {
@@ -62,7 +63,7 @@ impl Redis {
         self.access.authorization()
     }
 
-    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T, String> {
+    fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         self.access.with(|client| {
             let mut connection = client.get_connection_with_timeout(TIMEOUT)?;
             connection.set_read_timeout(Some(TIMEOUT))?;
@@ -82,7 +83,7 @@ impl Backing for Redis {
             }
             tables::from_keys(stored)
         };
-        Ok(self.with_connection(load)?)
+        self.with_connection(load)
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
@@ -91,7 +92,7 @@ impl Backing for Redis {
         if !wanted.values().all(Stored::is_valid) || difference(&tables::from_keys(wanted.clone())?, tables).is_some() {
             return Err(crate::Error::unfit("Redis would not hold the records as they are"));
         }
-        Ok(self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &wanted))?)
+        self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &wanted))
     }
 }
 
@@ -103,9 +104,9 @@ impl fmt::Debug for Redis {
 
 /// The gate sees the host as the client itself reads it.
 fn admit(url: &str, gate: &Gate) -> Result<(Client, Vec<Authorization>), String> {
-    let client = Client::open(url).map_err(|_| "the URL is malformed, or asks for TLS")?;
+    let client = address::client(url).ok_or("the URL is malformed, or asks for TLS")?;
     let allowed = match client.get_connection_info().addr() {
-        ConnectionAddr::Tcp(host, _) => gate.allow_host(host).map_err(|denied| denied.to_string())?,
+        ConnectionAddr::Tcp(host, _) => gate.allow_host_of(url, host).map_err(|denied| denied.to_string())?,
         ConnectionAddr::Unix(_) => Authorization::unix_socket(),
         _ => return Err("only plain TCP and Unix sockets are supported".into()),
     };
@@ -192,5 +193,13 @@ mod tests {
     #[case::malformed("redis://", None)]
     fn the_gate_sees_the_real_host(#[case] url: &str, #[case] rule: Option<Rule>) {
         assert_eq!(admit(url, &Gate::default()).ok().map(|(_, allowed)| allowed[0].rule), rule);
+    }
+
+    #[rstest]
+    fn a_part_of_a_password_is_not_named_as_a_host(
+        #[values("redis://:x@s3cret#y@localhost", "redis://:x@s3cret?y@localhost", "redis://s3cret:1#y@localhost")]
+        url: &str,
+    ) {
+        assert!(admit(url, &Gate::default()).unwrap_err().contains("%40"));
     }
 }
