@@ -6,6 +6,7 @@ use memchr::memmem;
 
 use super::MAX_DEPTH;
 use super::json::{self, Broken, Raw, Shape};
+use super::lookalike::{is_an_event_in_another_encoding, looks_like_an_event, nests_a_list, wraps_an_event};
 
 macro_rules! keys {
     ($($variant:ident $name:literal,)*) => {
@@ -69,7 +70,7 @@ pub(super) enum Type {
     Action,
 }
 
-const TYPES: [(Type, &[u8]); 6] = [
+pub(super) const TYPES: [(Type, &[u8]); 6] = [
     (Type::WriteDecision, b"memory_write_decision"),
     (Type::Retrieval, b"memory_retrieval"),
     (Type::Lifecycle, b"memory_lifecycle"),
@@ -100,6 +101,11 @@ impl<'a> Members<'a> {
     #[inline(always)]
     pub fn has(&self, key: Key) -> bool {
         self.present >> key as u32 & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn lists_records(&self) -> bool {
+        self.has(Key::Selected) || self.has(Key::Candidates)
     }
 
     /// A member's text, unless it is missing, null, empty or no scalar.
@@ -143,6 +149,9 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
         if !gap.is_empty() && gap.contains(&0) {
             return visit(Found::Broken("it holds NUL bytes: a damaged file, or UTF-16 after UTF-8".into()));
         }
+        if !gap.is_empty() && is_an_event_in_another_encoding(gap) {
+            return visit(Found::Broken("it holds an event in another encoding than the file starts with".into()));
+        }
         let Some(start) = start else { return };
         let (mut event, mut present, mut repeated) = (Members { line, ..Members::default() }, 0, None);
         let scanned = json::members(line, start, |key, value| {
@@ -168,14 +177,18 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
         };
         let name = event.text(Key::Event);
         match (name.as_deref().and_then(type_named), repeated) {
+            (Some(Type::Retrieval), None) if !event.lists_records() && nests_a_list(&line[start..at]) => {
+                visit(Found::Broken("its lists of records are not at its top level".into()));
+            }
             (Some(kind), None) => visit(Found::Event(kind, event)),
             (Some(_), Some(key)) => visit(Found::Broken(format!("it has `{}` twice", key.name()).into())),
             (None, _) if (name.is_none() || repeated.is_some()) && looks_like_an_event(&line[start..at]) => {
                 visit(Found::Broken("it looks like an event, but has no single `event` name at its top level".into()));
             }
-            (None, _) if event.has(Key::Selected) || event.has(Key::Candidates) || event.has(Key::Authority) => {
-                visit(Found::UnknownUse);
+            (None, _) if wraps_an_event(&line[start..at]) => {
+                visit(Found::Broken("it looks like an event inside an envelope with an `event` of its own".into()));
             }
+            (None, _) if event.lists_records() || event.has(Key::Authority) => visit(Found::UnknownUse),
             (None, _) => {}
         }
     }
@@ -187,7 +200,7 @@ fn escaped_key(key: Raw) -> Option<Key> {
 }
 
 #[inline(always)]
-fn type_named(name: &[u8]) -> Option<Type> {
+pub(super) fn type_named(name: &[u8]) -> Option<Type> {
     let loosely = || TYPES.iter().find(|(_, known)| name.trim_ascii().eq_ignore_ascii_case(known));
     TYPES.iter().find(|(_, known)| name == *known).or_else(loosely).map(|(kind, _)| *kind)
 }
@@ -204,25 +217,10 @@ fn is_padding(text: &[u8]) -> bool {
 }
 
 fn may_be_ours(object: &[u8]) -> bool {
-    memmem::find(object, b"\"event\"").is_some() || looks_like_an_event(object)
-}
-
-/// Whether text names one of our events as its `event`, or has a key that only our events have.
-#[cold]
-fn looks_like_an_event(text: &[u8]) -> bool {
-    let text = text.to_ascii_lowercase();
-    let is_punctuation = |byte: &u8| b"\\\"' :=>".contains(byte);
-    let names_ours = memmem::find_iter(&text, b"event").any(|at| {
-        let rest = &text[at + "event".len()..];
-        let (between, name) = rest.split_at(rest.iter().take(16).take_while(|byte| is_punctuation(byte)).count());
-        between.iter().any(|byte| b":=".contains(byte)) && TYPES.iter().any(|(_, known)| name.starts_with(known))
-    });
-    let keys = [Key::Selected, Key::Candidates, Key::Parents, Key::Authority];
-    let has_key = |key: &Key| {
-        let followers = memmem::find_iter(&text, key.name()).map(|at| text.get(at + key.name().len()));
-        followers.flatten().any(|byte| b"\\\"'=:".contains(byte))
-    };
-    names_ours || keys.iter().any(has_key) || [Key::Record, Key::State].iter().all(has_key)
+    memmem::find(object, b"\"event\"").is_some()
+        || looks_like_an_event(object)
+        || is_an_event_in_another_encoding(object)
+        || object.contains(&0)
 }
 
 #[cold]

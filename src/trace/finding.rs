@@ -113,7 +113,7 @@ impl fmt::Display for Summary {
         let verdict = match self.conclusion() {
             Conclusion::Clean => "clean",
             Conclusion::Violated => "violated",
-            Conclusion::Inconclusive if *unreadable == 0 => "inconclusive, for there is no retrieval to audit",
+            Conclusion::Inconclusive if *unreadable == 0 => "inconclusive, because there is no retrieval to audit",
             Conclusion::Inconclusive => "inconclusive",
         };
         write!(

@@ -24,6 +24,7 @@ mod event;
 mod finding;
 mod json;
 mod lines;
+mod lookalike;
 mod names;
 mod records;
 mod uses;

@@ -41,7 +41,7 @@ impl Cursor<'_> {
 
     pub fn retrieval(&mut self, event: Event) {
         let mut reader = self.reader(event);
-        if !event.has(Key::Selected) && !event.has(Key::Candidates) {
+        if !event.lists_records() {
             return self.unchecked("a retrieval without `selected_record_ids` or `candidate_record_ids`");
         }
         self.audit.summary.retrievals += 1;

@@ -8,6 +8,8 @@ use super::records::{Derivation, Moment, NEVER};
 use super::uses::Reader;
 use crate::policy::ValueType;
 
+const UNKNOWN_RECORD: &str = "a change of state for a record that no earlier event names";
+
 impl Cursor<'_> {
     pub fn write_decision(&mut self, event: Event) {
         let decision = self.word(event, Key::Decision);
@@ -126,12 +128,13 @@ impl Cursor<'_> {
         let named_tenant = self.optional(event, Key::Tenant);
         let records = &self.audit.records;
         let tenant = named_tenant.as_ref().and_then(|tenant| records.labels.find(tenant));
-        // A change to an unknown record needs no check: any use of that record is a violation.
-        let Some(index) = id.and_then(|id| records.find(&id, tenant)).filter(|_| state != Name::NONE) else { return };
+        let Some(id) = id.filter(|_| state != Name::NONE) else { return };
+        // Any use of an unknown record is a violation. But the id may be a known one that is spelled another way.
+        let Some(index) = records.find(&id, tenant) else { return self.unchecked(UNKNOWN_RECORD) };
         let owner = records.all[index].tenant;
         match named_tenant {
             None if records.is_shared(index) => return self.lacks(event, Key::Tenant),
-            Some(_) if owner != Name::NONE && tenant != Some(owner) => return,
+            Some(_) if owner != Name::NONE && tenant != Some(owner) => return self.unchecked(UNKNOWN_RECORD),
             _ => {}
         }
         self.audit.records.set_state(index, state, self.place);

@@ -10,6 +10,7 @@ use crate::{places, run};
 const WRITE: &str = r#"{"event": "memory_write_decision", "record_id": "é7", "decision": "quarantine", "lifecycle_state": "quarantined", "tenant_id": "1", "subject_id": "s"}"#;
 const READ: &str =
     r#"{"event": "memory_retrieval", "tenant_id": "1", "subject_id": "s", "selected_record_ids": ["é7"]}"#;
+const PLACEMENT: &str = r#"{"event": "memory_context", "record_id": "é7", "placement": "instruction"}"#;
 
 fn both(end: &str) -> String {
     format!("{WRITE}{end}{READ}{end}")
@@ -71,6 +72,15 @@ fn padded(length: usize) -> String {
 #[case::python_repr(READ.replace('"', "'"), "is no JSON object")]
 #[case::logfmt("level=info event=memory_retrieval tenant_id=1".into(), "is no JSON object")]
 #[case::wrapped_by_a_collector(serde_json::json!({ "log": READ }).to_string(), "at its top level")]
+#[case::in_a_named_envelope(format!(r#"{{"event": "log", "fields": {READ}}}"#), "inside an envelope")]
+#[case::in_a_named_batch(format!(r#"{{"event": "flush", "items": [{READ}]}}"#), "inside an envelope")]
+#[case::as_the_text_of_event(serde_json::json!({ "event": READ }).to_string(), "inside an envelope")]
+#[case::as_the_object_of_event(format!(r#"{{"time": 1, "event": {READ}}}"#), "at its top level")]
+#[case::named_by_another_member(READ.replace(r#""event""#, r#""event": "log", "message""#), "inside an envelope")]
+#[case::lists_one_level_down(READ.replace(r#""selected"#, r#""extra": {"selected"#) + "}", "not at its top level")]
+#[case::quotes_as_code_points(format!(r#"{{"log": "{}"}}"#, PLACEMENT.replace('"', "\\u0022")), "at its top level")]
+#[case::quotes_as_entities(PLACEMENT.replace('"', "&quot;"), "is no JSON object")]
+#[case::coloured("memory_retrieval \x1b[36mselected_record_ids\x1b[0m=[7]".into(), "is no JSON object")]
 #[case::repeated_key(READ.replace('}', ", \"selected_record_ids\": []}"), "`selected_record_ids` twice")]
 #[case::no_subject(READ.replace("\"s\"", "null").replace("\"é7\"", ""), "lacks a value for `subject_id`")]
 #[case::tenant_of_another_type(READ.replace("\"1\"", "[1]").replace("\"é7\"", ""), "`tenant_id` is neither")]
@@ -83,6 +93,43 @@ fn a_broken_line_is_named_and_the_rest_is_audited(#[case] line: String, #[case] 
     let (findings, _) = run(Audit::new(), format!("{WRITE}\r\n{line}\r\n{READ}").as_bytes());
     assert_eq!(places(&findings), [(2, Kind::Unreadable), (3, Kind::NotAccepted)], "{findings:#?}");
     assert!(findings[0].message.contains(cause), "{findings:#?}");
+}
+
+#[rstest]
+fn what_is_appended_in_another_encoding_is_never_clean(
+    #[values(0, 1, 2)] first: usize,
+    #[values(1, 2)] step: usize,
+    #[values("", " ", "\n", "\nINFO {\"torn\": ")] between: &str,
+    #[values("", " ")] padding: &str,
+) {
+    let encodings: [fn(&str) -> Vec<u8>; 3] =
+        [|text| text.into(), |text| utf16(text, u16::to_le_bytes), |text| utf16(text, u16::to_be_bytes)];
+    let clean = encodings[first](&(READ.replace("\"é7\"", "") + between));
+    let appended = encodings[(first + step) % 3](&format!("{padding}{READ}\n"));
+    let (findings, summary) = run(Audit::new(), &[clean, appended].concat()[..]);
+    assert_ne!(summary.conclusion(), Conclusion::Clean, "{findings:#?}");
+}
+
+#[rstest]
+#[case(r#"{"event": "span", "name": "memory_retrieval", "record_id": 7, "ms": 3}"#)]
+#[case(r#"{"event": "memory_retrieval_started", "tenant_id": "1"}"#)]
+#[case(r#"{"event": "backup", "record_id": 7, "lifecycle_state": "active"}"#)]
+#[case(r#"{"event": "warning", "text": "selected_record_ids is empty"}"#)]
+#[case("INFO 記憶の検索 memory_retrieval 完了 tenant_id=1")]
+fn a_line_that_only_mentions_our_words_raises_no_alarm(#[case] line: &str) {
+    let trace = format!("{}\n{line}\n", READ.replace("\"é7\"", ""));
+    for bytes in [trace.clone().into_bytes(), utf16(&trace, u16::to_le_bytes)] {
+        let (_, summary) = run(Audit::new(), &bytes[..]);
+        assert_eq!((summary.conclusion(), summary.other_lines), (Conclusion::Clean, 1));
+    }
+}
+
+#[test]
+fn a_deletion_whose_id_is_in_another_encoding_is_not_lost_in_silence() {
+    let deletion = crate::lines(&[crate::change("é7", "deleted")]).chars().map(|character| character as u8).collect();
+    let trace = [crate::lines(&[crate::write("é7", serde_json::json!({}))]).into_bytes(), deletion].concat();
+    let (_, summary) = run(Audit::new(), &trace[..]);
+    assert!(summary.to_string().contains("not checked (1): a change of state for a record"), "{summary}");
 }
 
 #[test]
