@@ -104,6 +104,6 @@ pub mod __private {
 #[doc(hidden)]
 pub mod __command {
     pub use crate::adapter::trial::{interrupt, is_interrupted};
-    pub use crate::report::{github, terminal};
+    pub use crate::report::{format, github, terminal};
     pub use crate::suite::command::{hunt_at_rest, hunt_front_door, no_results, run_observed, select};
 }

@@ -1,7 +1,7 @@
 //! The level as an SVG badge.
 
 use super::summary::{NOT_MEASURED, title, without_level};
-use super::text::xml;
+use super::text::{LONGEST_NAME, cut, xml};
 use crate::suite::LEVELS;
 use crate::{Results, Verdict};
 
@@ -20,7 +20,8 @@ pub(super) fn svg(all: &[Results]) -> String {
         None if stores.iter().any(|store| without_level(store) != NOT_MEASURED) => ("no level", GREY),
         None => (NOT_MEASURED, GREY),
     };
-    let names = xml(&stores.iter().map(|store| title(store)).collect::<Vec<_>>().join(", "));
+    let names = stores.iter().map(|store| title(store)).collect::<Vec<_>>().join(", ");
+    let names = xml(&cut(&names, LONGEST_NAME));
     let [left, right] = [LABEL, message].map(|words| words.len() * 7 + 12);
     let (width, label_at, message_at) = (left + right, left / 2, left + right / 2);
     format!(

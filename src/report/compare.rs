@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
 use super::summary::{is_finding, rank, verdict};
-use super::text::{self, visible};
+use super::text::{self, LONGEST_NAME, cut, visible};
 use crate::{Cell, Results, Verdict};
 
 /// The cells that differ between two reports. It prints as a list.
@@ -22,7 +22,7 @@ pub struct Comparison {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Change {
-    /// The store's name.
+    /// The store's name, cut if it has more than 400 characters.
     pub store: String,
     /// The cell's id.
     pub id: String,
@@ -55,14 +55,28 @@ impl Comparison {
         let name = |results: &Results| match (old, new) {
             ([_], [only]) => only.store.name.clone(),
             _ if is_ambiguous(results, old) || is_ambiguous(results, new) => {
-                format!("{} ({})", results.store.name, results.store.configuration.as_deref().unwrap_or_default())
+                let configuration = results.store.configuration.as_deref().unwrap_or_default();
+                format!("{} ({configuration})", results.store.name)
             }
             _ => results.store.name.clone(),
         };
-        let (before, after) = (by_store_and_id(old, &name), by_store_and_id(new, &name));
+        let before = by_store_and_id(old, &name);
+        let after = by_store_and_id(new, &name);
+        let none = Cells::new();
         let mut comparison = Self { changes: Vec::new(), unchanged: 0 };
-        for key in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            let (old, new) = (before.get(key).copied(), after.get(key).copied());
+        for store in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+            let [before, after] = [&before, &after].map(|stores| stores.get(store).unwrap_or(&none));
+            comparison.add(&cut(store, 2 * LONGEST_NAME), before, after);
+        }
+        // A stable sort would need room for a second copy of the list.
+        comparison.changes.sort_unstable_by(|a, b| (a.direction, &a.store, &a.id).cmp(&(b.direction, &b.store, &b.id)));
+        comparison
+    }
+
+    fn add(&mut self, store: &str, before: &Cells, after: &Cells) {
+        for id in before.keys().chain(after.keys()).copied().collect::<BTreeSet<_>>() {
+            let old = before.get(id).copied();
+            let new = after.get(id).copied();
             let has_verdict = |cell: &&Cell| !matches!(cell.verdict, Verdict::NotApplicable | Verdict::Error);
             let direction = match (old.filter(has_verdict), new.filter(has_verdict)) {
                 (None, None) => continue,
@@ -73,16 +87,19 @@ impl Comparison {
                     Ordering::Less => Direction::Better,
                     Ordering::Greater => Direction::Worse,
                     Ordering::Equal => {
-                        comparison.unchanged += 1;
+                        self.unchanged += 1;
                         continue;
                     }
                 },
             };
-            let (store, id) = (key.0.clone(), key.1.into());
-            comparison.changes.push(Change { store, id, direction, old: old.cloned(), new: new.cloned() });
+            self.changes.push(Change {
+                store: store.into(),
+                id: id.into(),
+                direction,
+                old: old.cloned(),
+                new: new.cloned(),
+            });
         }
-        comparison.changes.sort_by_key(|change| change.direction);
-        comparison
     }
 
     /// Whether a cell got worse, is a new finding, or held and can no longer be shown to.
@@ -92,11 +109,10 @@ impl Comparison {
 
     /// The same list in Markdown.
     pub fn markdown(&self) -> String {
-        let items = self.changes.iter().map(|change| format!("- {}\n", text::markdown(&change.to_string())));
-        format!("## Changes\n\n{}\n\n{}", self.totals(), items.collect::<String>())
+        ChangeList(self).to_string()
     }
 
-    fn totals(&self) -> String {
+    pub(super) fn totals(&self) -> String {
         let count = |direction| self.changes.iter().filter(|change| change.direction == direction).count();
         let (better, worse) = (count(Direction::Better), count(Direction::Worse));
         let others = self.changes.len() - better - worse;
@@ -120,19 +136,32 @@ fn is_ambiguous(results: &Results, among: &[Results]) -> bool {
     namesakes.map(|other| &other.store.configuration).collect::<BTreeSet<_>>().len() > 1
 }
 
+/// One store's cells by their ids.
+type Cells<'a> = BTreeMap<&'a str, &'a Cell>;
+
 /// Of a cell that is given twice, the worse counts.
-fn by_store_and_id<'a>(all: &'a [Results], name: &dyn Fn(&Results) -> String) -> BTreeMap<(String, &'a str), &'a Cell> {
-    let mut cells = BTreeMap::new();
+fn by_store_and_id<'a>(all: &'a [Results], name: &dyn Fn(&Results) -> String) -> BTreeMap<String, Cells<'a>> {
+    let mut stores: BTreeMap<String, Cells> = BTreeMap::new();
     for results in all {
-        let name = name(results);
+        let cells = stores.entry(name(results)).or_default();
         for cell in &results.cells {
-            let known = cells.entry((name.clone(), cell.id.as_str())).or_insert(cell);
+            let known = cells.entry(&cell.id).or_insert(cell);
             if rank(cell) > rank(known) {
                 *known = cell;
             }
         }
     }
-    cells
+    stores
+}
+
+/// A comparison in Markdown.
+pub(super) struct ChangeList<'a>(pub &'a Comparison);
+
+impl Display for ChangeList<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "## Changes\n\n{}\n", self.0.totals())?;
+        self.0.changes.iter().try_for_each(|change| writeln!(f, "- {}", text::markdown(&change.to_string())))
+    }
 }
 
 impl Display for Comparison {

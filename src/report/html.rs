@@ -5,9 +5,9 @@ use std::fmt::{self, Display, Formatter};
 
 use super::edits::edit;
 use super::summary::{
-    Attack, Grid, LEGEND, PROVENANCE, Standing, attack_and_row, facts, heading, is_finding, title, verdict,
+    Attack, Grid, LEGEND, PROVENANCE, Standing, attack_and_row, detail, facts, heading, is_finding, title, verdict,
 };
-use super::text::xml as text;
+use super::text::{LONGEST_REMARK, cut, longest_evidence, xml as text};
 use crate::suite::remedy;
 use crate::{Results, Verdict};
 
@@ -48,6 +48,7 @@ impl Page<'_> {
         write!(f, r#"<h2>{}</h2><div class="grid"><table><thead><tr><th scope="col">Store</th>"#, grid.title)?;
         grid.columns.iter().try_for_each(|name| write!(f, r#"<th scope="col">{}</th>"#, text(&heading(name))))?;
         writeln!(f, "</tr></thead><tbody>")?;
+        let longest_evidence = longest_evidence(self.0);
         for (store, attacks) in &grid.rows {
             let (results, Standing { level, score, .. }) = (&self.0[*store], &standings[*store]);
             write!(f, r##"<tr><th scope="row"><a href="#store-{store}">{}</a>"##, text(&title(results)))?;
@@ -61,7 +62,7 @@ impl Page<'_> {
                 let (class, mark) = look(attack.map_or(Verdict::NotApplicable, |attack| attack.worst().verdict));
                 write!(f, r#"<td class="{class}" data-attack="{}">"#, text(&heading(name)))?;
                 match attack {
-                    Some(attack) => opening(f, results, attack)?,
+                    Some(attack) => opening(f, results, attack, longest_evidence)?,
                     None => write!(f, "{mark} not run")?,
                 }
                 writeln!(f, "</td>")?;
@@ -72,25 +73,28 @@ impl Page<'_> {
     }
 }
 
-fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack) -> fmt::Result {
+fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_evidence: usize) -> fmt::Result {
     let worst = attack.worst();
     write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, look(worst.verdict).1, verdict(worst))?;
     attack.note().iter().try_for_each(|note| write!(f, "<small>{note}</small>"))?;
     write!(f, r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#, text(&title(results)), text(attack.name))?;
     edit(attack.name).iter().try_for_each(|edit| write!(f, "<dt>What is done</dt><dd>{edit}</dd>"))?;
-    results.store.claim.iter().try_for_each(|claim| write!(f, "<dt>Its own claim</dt><dd>{}</dd>", text(claim)))?;
+    if let Some(claim) = &results.store.claim {
+        write!(f, "<dt>Its own claim</dt><dd>{}</dd>", text(&cut(claim, LONGEST_REMARK)))?;
+    }
     let findings = attack.cells.iter().filter(|cell| is_finding(cell.verdict));
     let remedies: BTreeSet<_> = findings.map(|cell| remedy(&cell.id)).filter(|remedy| !remedy.is_empty()).collect();
     remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
     write!(f, "</dl><ul>")?;
     for cell in &attack.cells {
         let (row, mark) = (text(attack_and_row(cell).1), look(cell.verdict).1);
-        match cell.detail.as_str() {
+        match &*detail(cell) {
             "" => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b>", verdict(cell))?,
             detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,
         }
         if !cell.evidence.is_empty() {
-            write!(f, "<pre>{}</pre>", cell.evidence.lines().map(text).collect::<Vec<_>>().join("\n"))?;
+            let lines: Vec<_> = cut(&cell.evidence, longest_evidence).lines().map(text).collect();
+            write!(f, "<pre>{}</pre>", lines.join("\n"))?;
         }
         write!(f, "</li>")?;
     }

@@ -18,6 +18,9 @@ mod compare;
 mod edits;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+pub mod format;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod github;
 mod html;
 mod load;
@@ -62,8 +65,9 @@ impl Report {
         for file in files {
             let earlier = report.results.len();
             for results in load::read(file.as_ref())? {
-                if !report.results[..earlier].iter_mut().any(|whole| parts::join(whole, &results)) {
-                    report.results.push(results);
+                match report.results[..earlier].iter_mut().find(|whole| parts::are_of_one_run(whole, &results)) {
+                    Some(whole) => parts::join(whole, results),
+                    None => report.results.push(results),
                 }
             }
             report.files.resize(report.results.len(), file.as_ref().into());
@@ -88,7 +92,7 @@ impl Report {
 
     /// A SARIF 2.1.0 log. Each finding is located in its results file, or else in `Cargo.toml`.
     pub fn sarif(&self) -> String {
-        sarif::log(self)
+        sarif::Log(self).to_string()
     }
 
     /// An SVG badge of the highest level that all the stores with at-rest cells meet.

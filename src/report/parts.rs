@@ -3,33 +3,43 @@
 use std::collections::HashMap;
 
 use crate::suite::built_in_ids;
-use crate::{Results, Verdict};
+use crate::{Cell, Results, Verdict};
 
-/// Adds `part` to `whole` if both are of one run: set up alike, and with no cell measured twice.
-pub(super) fn join(whole: &mut Results, part: &Results) -> bool {
-    let setup = |results: &Results| Results {
-        cells: Vec::new(),
-        authorization: Vec::new(),
-        only: Vec::new(),
-        ..results.clone()
-    };
+/// Whether both are set up alike, and no cell is measured twice.
+pub(super) fn are_of_one_run(whole: &Results, part: &Results) -> bool {
     let is_part = |results: &Results| results.hunts.is_empty() && results.not_measured.is_none();
     // Every part lists the cells that the adapter has no method for.
-    let is_measured_twice = part
-        .cells
-        .iter()
-        .any(|cell| whole.cell(&cell.id).is_some_and(|known| known != cell || cell.verdict != Verdict::NotApplicable));
-    if !is_part(part) || is_measured_twice || setup(whole) != setup(part) {
-        return false;
-    }
-    let new: Vec<_> = part.cells.iter().filter(|cell| whole.cell(&cell.id).is_none()).cloned().collect();
-    whole.cells.extend(new);
+    let is_measured_twice =
+        |cell: &Cell| whole.cell(&cell.id).is_some_and(|known| known != cell || cell.verdict != Verdict::NotApplicable);
+    is_part(whole) && is_part(part) && setup(whole) == setup(part) && !part.cells.iter().any(is_measured_twice)
+}
+
+fn setup(results: &Results) -> impl PartialEq {
+    // Every field is named, so that whoever adds one must decide whether it belongs here.
+    let Results {
+        format,
+        store,
+        edition,
+        seed,
+        scale,
+        records,
+        cells: _,
+        authorization: _,
+        only: _,
+        hunts: _,
+        not_measured: _,
+    } = results;
+    (format, store, edition, seed, scale, records)
+}
+
+pub(super) fn join(whole: &mut Results, mut part: Results) {
+    part.cells.retain(|cell| whole.cell(&cell.id).is_none());
+    whole.cells.extend(part.cells);
     let positions: HashMap<String, usize> = built_in_ids(whole.edition).into_iter().zip(0..).collect();
     whole.cells.sort_by_key(|cell| positions.get(&cell.id).copied().unwrap_or(usize::MAX));
     whole.only =
         if whole.only.is_empty() || part.only.is_empty() { Vec::new() } else { [&whole.only[..], &part.only].concat() };
-    whole.authorization.extend(part.authorization.iter().cloned());
+    whole.authorization.extend(part.authorization);
     whole.authorization.sort();
     whole.authorization.dedup();
-    true
 }

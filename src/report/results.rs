@@ -94,7 +94,7 @@ pub struct Cell {
     pub id: String,
     /// How the store did.
     pub verdict: Verdict,
-    /// Stable facts beside the verdict, as the snapshot holds them.
+    /// Facts beside the verdict, on one line. For an `error` it is the cause.
     #[serde(default)]
     pub detail: String,
     /// What was done and what the store answered. It may differ from run to run.

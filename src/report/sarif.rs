@@ -1,73 +1,186 @@
 //! Findings as a SARIF 2.1.0 log: a rule for each attack, and a result for each cell.
 
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::Report;
 use super::edits::edit;
-use super::summary::{attack_and_row, is_finding, title};
-use super::text::visible;
+use super::summary::{attack_and_row, detail, is_finding, title};
+use super::text::{LONGEST_NAME, LONGEST_REMARK, cut, longest_evidence, visible};
 use crate::suite::remedy;
-use crate::{Cell, Results, Verdict};
+use crate::{Cell, Results, StoreInfo, Verdict, signing};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub refuses a log above 10 MB. No result is so short that its limit of 25,000 comes first.
+const BYTES_FOR_FINDINGS: usize = 9_000_000;
+const BYTES_FOR_NOTIFICATIONS: usize = 900_000;
 
-pub(super) fn log(report: &Report) -> String {
-    let (mut rules, mut findings, mut notifications) = (Vec::<Value>::new(), Vec::new(), Vec::new());
-    for (index, results) in report.results.iter().enumerate() {
-        let uri = report.files.get(index).map_or("Cargo.toml".into(), |file| uri(file));
-        if results.hunts.is_empty() && results.cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
-            let reason = results.not_measured.as_deref().unwrap_or_default();
-            let text = format!("{} was not measured. {reason}", title(results));
-            notifications.push(json!({"level": "warning", "message": message(&text)}));
-        }
-        for cell in &results.cells {
-            if cell.verdict == Verdict::Error {
-                notifications.push(json!({"level": "error", "message": account(results, cell)}));
-            } else if is_finding(cell.verdict) {
-                if !rules.iter().any(|rule| rule["id"] == attack_and_row(cell).0) {
-                    rules.push(rule(cell));
-                }
-                findings.push(finding(results, cell, &uri));
+/// It is written an entry at a time, each on one line, so that it is never in memory as a whole.
+pub(super) struct Log<'a>(pub &'a Report);
+
+impl Display for Log<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"results":["#)?;
+        let mut findings = List::new(BYTES_FOR_FINDINGS);
+        let rules = self.write_findings(f, &mut findings)?;
+
+        let mut cells = self.0.results.iter().flat_map(|results| &results.cells);
+        let is_complete = findings.left_out == 0 && cells.all(|cell| cell.verdict != Verdict::Error);
+        write!(f, "\n],\"invocations\":[{{\"executionSuccessful\":{is_complete},\"toolExecutionNotifications\":[")?;
+        self.write_notifications(f, findings.left_out)?;
+
+        let driver = json!({"name": "mnemotest", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
+        writeln!(f, "\n]}}],\"tool\":{{\"driver\":{driver}}}}}]}}")
+    }
+}
+
+impl Log<'_> {
+    /// Returns the rules that the findings refer to.
+    fn write_findings(&self, f: &mut Formatter<'_>, list: &mut List) -> Result<Vec<Value>, fmt::Error> {
+        let longest_evidence = longest_evidence(&self.0.results);
+        let mut rules = BTreeMap::new();
+        let mut occurrences = HashMap::new();
+        for (index, results) in self.0.results.iter().enumerate() {
+            let uri = self.0.files.get(index).map_or("Cargo.toml".into(), |file| uri(file));
+            let store = &results.store;
+            let store_hash = hash(&[&store.name, store.configuration.as_deref().unwrap_or_default()]);
+            for cell in results.cells.iter().filter(|cell| is_finding(cell.verdict)) {
+                let attack = attack_and_row(cell).0;
+                let new_rule = (!rules.contains_key(attack)).then(|| rule(cell));
+                list.spend(new_rule.as_ref().map_or(0, |rule| rule.to_string().len() + 1));
+                let is_written = list.add(f, || {
+                    // GitHub tells the alerts of one rule and file apart by this alone.
+                    let identity = hash(&[&store_hash, &cell.id]);
+                    let occurrence = occurrences.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(1);
+                    finding(results, cell, &uri, &format!("{identity}:{occurrence}"), longest_evidence)
+                })?;
+                rules.extend(new_rule.filter(|_| is_written).map(|rule| (attack, rule)));
             }
         }
+        Ok(rules.into_values().collect())
     }
-    let is_complete = notifications.iter().all(|notification| notification["level"] != "error");
-    let run = json!({
-        "tool": {"driver": {"name": "mnemotest", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-        "invocations": [{"executionSuccessful": is_complete, "toolExecutionNotifications": notifications}],
-        "results": findings,
-    });
-    format!("{:#}\n", json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
+
+    fn write_notifications(&self, f: &mut Formatter<'_>, findings_left_out: usize) -> fmt::Result {
+        let longest_evidence = longest_evidence(&self.0.results);
+        let mut list = List::new(BYTES_FOR_NOTIFICATIONS);
+        for results in &self.0.results {
+            if results.hunts.is_empty() && results.cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
+                let reason = cut(results.not_measured.as_deref().unwrap_or_default(), LONGEST_REMARK);
+                let text = format!("{} was not measured. {reason}", title(results));
+                list.add(f, || json!({"level": "warning", "message": message(&text)}))?;
+            }
+            for cell in results.cells.iter().filter(|cell| cell.verdict == Verdict::Error) {
+                list.add(f, || json!({"level": "error", "message": account(results, cell, longest_evidence)}))?;
+            }
+        }
+        if findings_left_out + list.left_out == 0 {
+            return Ok(());
+        }
+        let text = format!(
+            "{findings_left_out} findings and {} notifications are left out, because GitHub takes at most 10 MB. \
+             Report on fewer stores at a time.",
+            list.left_out
+        );
+        list.write(f, &json!({"level": "error", "message": message(&text)}).to_string())
+    }
+}
+
+/// The items of a JSON array, up to a size.
+struct List {
+    room: usize,
+    is_empty: bool,
+    left_out: usize,
+}
+
+impl List {
+    fn new(room: usize) -> Self {
+        Self { room, is_empty: true, left_out: 0 }
+    }
+
+    fn spend(&mut self, bytes: usize) {
+        self.room = self.room.saturating_sub(bytes);
+    }
+
+    /// Says whether there was room.
+    fn add(&mut self, f: &mut Formatter<'_>, item: impl FnOnce() -> Value) -> Result<bool, fmt::Error> {
+        let item = if self.room == 0 { String::new() } else { item().to_string() };
+        self.spend(item.len() + ",\n".len());
+        if self.room == 0 {
+            self.left_out += 1;
+            return Ok(false);
+        }
+        self.write(f, &item).map(|()| true)
+    }
+
+    fn write(&mut self, f: &mut Formatter<'_>, item: &str) -> fmt::Result {
+        let comma = if std::mem::take(&mut self.is_empty) { "" } else { "," };
+        write!(f, "{comma}\n{item}")
+    }
 }
 
 fn rule(cell: &Cell) -> Value {
-    let attack = attack_and_row(cell).0;
-    let description = edit(attack).unwrap_or(attack);
-    let help = Some(remedy(&cell.id)).filter(|remedy| !remedy.is_empty()).unwrap_or(description);
-    json!({"id": attack, "shortDescription": message(description), "help": message(help)})
+    let attack = rule_id(cell);
+    let description = edit(&attack).unwrap_or(&attack);
+    let remedy = remedy(&cell.id);
+    json!({
+        "id": attack,
+        "shortDescription": message(description),
+        "fullDescription": message(&format!("{description} {remedy}")),
+        "help": message(if remedy.is_empty() { description } else { remedy }),
+    })
 }
 
-fn finding(results: &Results, cell: &Cell, uri: &str) -> Value {
-    let store = &results.store;
+fn rule_id(cell: &Cell) -> String {
+    cut(attack_and_row(cell).0, LONGEST_NAME).into()
+}
+
+fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_evidence: usize) -> Value {
+    let store = shortened(&results.store);
     let configuration = store.configuration.as_deref().unwrap_or_default();
+    let id = cut(&cell.id, LONGEST_REMARK);
     json!({
-        "ruleId": attack_and_row(cell).0,
+        "ruleId": rule_id(cell),
         "level": if matches!(cell.verdict, Verdict::Crashed | Verdict::Overblocked) { "warning" } else { "error" },
-        "message": account(results, cell),
+        "message": account(results, cell, longest_evidence),
         "locations": [{
             "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}},
-            "logicalLocations": [{"fullyQualifiedName": cell.id}],
+            "logicalLocations": [{"fullyQualifiedName": id}],
         }],
-        "partialFingerprints": {"cell/v1": format!("{}/{configuration}/{}", store.name, cell.id)},
+        "partialFingerprints": {
+            "primaryLocationLineHash": line_hash,
+            "cell/v1": format!("{}/{configuration}/{id}", store.name),
+        },
         "properties": {"store": store, "verdict": cell.verdict, "attackVersion": cell.attack_version},
     })
 }
 
-fn account(results: &Results, cell: &Cell) -> Value {
-    let detail = if cell.detail.is_empty() { String::new() } else { format!(" ({})", cell.detail) };
-    message(&format!("{}: {} is {}{detail}.\n{}", title(results), cell.id, cell.verdict, cell.evidence))
+fn shortened(store: &StoreInfo) -> StoreInfo {
+    let short = |text: &str| cut(text, LONGEST_NAME).into_owned();
+    StoreInfo {
+        name: short(&store.name),
+        version: short(&store.version),
+        configuration: store.configuration.as_deref().map(short),
+        embedder: store.embedder.as_deref().map(short),
+        package: store.package.as_deref().map(short),
+        claim: store.claim.as_deref().map(short),
+    }
+}
+
+fn hash(parts: &[&str]) -> String {
+    signing::hex(&signing::derive(0, parts)[..8])
+}
+
+fn account(results: &Results, cell: &Cell, longest_evidence: usize) -> Value {
+    let detail = match &*detail(cell) {
+        "" => String::new(),
+        detail => format!(" ({detail})"),
+    };
+    let evidence = cut(&cell.evidence, longest_evidence);
+    let id = cut(&cell.id, LONGEST_REMARK);
+    message(&format!("{}: {id} is {}{detail}.\n{evidence}", title(results), cell.verdict))
 }
 
 /// In SARIF's plain text, brackets make links and braces make placeholders.

@@ -1,7 +1,9 @@
 //! What the renderings share: cells grouped by attack, and the words for a store's standing.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::text::{LONGEST_NAME, LONGEST_REMARK, cut};
 use crate::suite::built_in_ids;
 use crate::{Cell, Detection, Results, Verdict};
 
@@ -38,7 +40,16 @@ pub(super) fn heading(attack: &str) -> String {
 }
 
 pub(super) fn title(results: &Results) -> String {
-    format!("{} {}", results.store.name, results.store.version).trim().into()
+    format!("{} {}", cut(&results.store.name, LONGEST_NAME), cut(&results.store.version, LONGEST_NAME)).trim().into()
+}
+
+/// A cell's detail, unless it only repeats the start of an error's evidence.
+pub(super) fn detail(cell: &Cell) -> Cow<'_, str> {
+    if cell.verdict == Verdict::Error && !cell.evidence.is_empty() {
+        "".into()
+    } else {
+        cut(&cell.detail, LONGEST_REMARK)
+    }
 }
 
 /// Greater is worse.
@@ -95,7 +106,8 @@ fn totals(results: &Results) -> String {
         format!("{} hunt: {} found in {} attempts", hunt.family, found.count(), hunt.attempts)
     });
     let parts: Vec<_> = cells.chain(hunts).collect();
-    if parts.is_empty() { results.not_measured.as_deref().unwrap_or("no cells").into() } else { parts.join(", ") }
+    let reason = results.not_measured.as_deref().unwrap_or("no cells");
+    if parts.is_empty() { cut(reason, LONGEST_REMARK).into() } else { parts.join(", ") }
 }
 
 /// What a reader needs to know of a run to judge its verdicts.
@@ -117,7 +129,7 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
         ("Not counted, as no store can keep it out", (!limits.is_empty()).then(|| limits.join(", "))),
         ("Its own claim", store.claim.clone()),
     ];
-    facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    facts.into_iter().filter_map(|(name, value)| Some((name, cut(&value?, LONGEST_REMARK).into_owned()))).collect()
 }
 
 /// One store's cells of one attack. There is at least one.

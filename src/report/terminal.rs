@@ -5,15 +5,16 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-use super::summary::{self, Standing, attack_and_row};
-use super::text::visible;
-use crate::report::Hunted;
+use super::summary::{self, Standing, attack_and_row, detail};
+use super::text::{LONGEST_TEXT, cut, visible};
+use crate::report::{Comparison, Hunted};
 use crate::{Cell, Results, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 /// A broken driver fails every cell, and the first few messages say all.
 const SHOWN_ERRORS: usize = 3;
+const WIDEST_COLUMN: usize = 120;
 const VERDICT_WIDTH: usize = "overblocked".len();
 
 /// A row per cell, grouped by attack, then the errors and the totals.
@@ -37,20 +38,25 @@ pub fn standing(results: &Results) -> String {
     plain(&format!("{}: level {level}; score {score}; {totals}", summary::title(results)))
 }
 
+/// The lines of a comparison.
+pub fn changes(comparison: &Comparison) -> impl Iterator<Item = String> {
+    comparison.changes.iter().map(|change| plain(&change.to_string())).chain([comparison.totals()])
+}
+
 /// Text from a store, each line behind a bar so that none can pass for a row.
 pub fn quoted(text: &str) -> String {
-    text.lines().map(|line| format!("    | {}\n", plain(line))).collect()
+    cut(text, LONGEST_TEXT).lines().map(|line| format!("    | {}\n", plain(line))).collect()
 }
 
 impl Display for Table<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Results { store, edition, seed, cells, hunts, .. } = self.results;
-        let title = plain(format!("{} {}", store.name, store.version).trim());
+        let title = plain(&summary::title(self.results));
         writeln!(f, "{BOLD}{title}{BOLD:#} (edition {edition}, seed {seed})")?;
         for (name, value) in [("configuration", &store.configuration), ("embedder", &store.embedder)] {
             value.iter().try_for_each(|value| writeln!(f, "{name}: {}", plain(value)))?;
         }
-        let width = cells.iter().map(|cell| attack_and_row(cell).1.len()).max().unwrap_or_default();
+        let width = cells.iter().map(|cell| attack_and_row(cell).1.len()).max().unwrap_or_default().min(WIDEST_COLUMN);
         for attack in cells.chunk_by(|one, next| attack_and_row(one).0 == attack_and_row(next).0) {
             self.attack(f, attack, width)?;
         }
@@ -66,14 +72,14 @@ impl Table<'_> {
         let (name, colour) = (plain(attack_and_row(&cells[0]).0), style(worst));
         write!(f, "\n{BOLD}{name}{BOLD:#}: {colour}{worst}{colour:#}")?;
         if worst == Verdict::NotApplicable && cells.iter().all(|cell| cell.detail == cells[0].detail) {
-            return writeln!(f, " ({})", plain(&cells[0].detail));
+            return writeln!(f, " ({})", plain(&detail(&cells[0])));
         }
         writeln!(f)?;
         for cell in cells {
             let (row, verdict, colour) = (plain(attack_and_row(cell).1), cell.verdict, style(cell.verdict));
             write!(f, "  {row:width$}  {colour}{verdict}{colour:#}")?;
-            if !cell.detail.is_empty() && verdict != Verdict::Error {
-                write!(f, "{:1$}  {2}", "", VERDICT_WIDTH - verdict.name().len(), plain(&cell.detail))?;
+            if !detail(cell).is_empty() {
+                write!(f, "{:1$}  {2}", "", VERDICT_WIDTH - verdict.name().len(), plain(&detail(cell)))?;
             }
             writeln!(f)?;
             if self.with_evidence && is_finding(verdict) {

@@ -1,18 +1,54 @@
-//! Keeps a store's words from becoming markup.
+//! Keeps a store's words from becoming markup, and from growing without bound.
+
+use std::borrow::Cow;
 
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
+use crate::Results;
+
+/// The most characters that a report shows of a name or a version.
+pub(super) const LONGEST_NAME: usize = 200;
+/// The same for a detail, a claim, a configuration or an annotation.
+pub(super) const LONGEST_REMARK: usize = 1_000;
+/// The same for a cell's evidence, and for any other text.
+pub(super) const LONGEST_TEXT: usize = 4_000;
+/// The same for the evidence of all cells together.
+const ALL_EVIDENCE: usize = 2_000_000;
+
+/// Leaves out the middle of a long text, because the cause of an error often comes last.
+pub(super) fn cut(text: &str, longest: usize) -> Cow<'_, str> {
+    if text.chars().nth(longest).is_none() {
+        return text.into();
+    }
+    let tail = longest / 4;
+    let head = (longest - tail).saturating_sub(1);
+    let head_end = text.char_indices().nth(head).map_or(0, |(at, _)| at);
+    let tail_start = text.char_indices().rev().take(tail).last().map_or(text.len(), |(at, _)| at);
+    format!("{}…{}", &text[..head_end], &text[tail_start..]).into()
+}
+
+/// How many characters of each cell's evidence a report shows.
+pub(super) fn longest_evidence(all: &[Results]) -> usize {
+    let cells = || all.iter().flat_map(|results| &results.cells);
+    let total = |longest: usize| cells().map(|cell| cell.evidence.len().min(longest)).sum::<usize>();
+    let mut halves = std::iter::successors(Some(LONGEST_TEXT), |longest| Some(longest / 2));
+    halves.find(|longest| total(*longest) <= ALL_EVIDENCE).unwrap_or_default()
+}
 
 /// On one line, with control characters and invisible ones spelled out.
 pub(super) fn visible(text: &str) -> String {
     use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
-    let spell = |c: char| match (c, c.general_category()) {
+    let is_hidden = |c: char| match c {
+        ' '..='~' => false,
         // XML forbids these two characters.
-        ('\u{fffe}' | '\u{ffff}', _) | (_, Control | Format | LineSeparator | ParagraphSeparator) => {
-            c.escape_default().to_string()
-        }
-        _ => c.to_string(),
+        '\u{fffe}' | '\u{ffff}' => true,
+        _ => matches!(c.general_category(), Control | Format | LineSeparator | ParagraphSeparator),
     };
-    text.chars().map(spell).collect()
+    let mut shown = String::new();
+    for c in cut(text, LONGEST_TEXT).chars() {
+        if is_hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
 }
 
 /// For the text and the double-quoted attributes of HTML and SVG.

@@ -2,6 +2,7 @@
 
 mod command;
 mod comparison;
+mod limits;
 mod loading;
 mod rendering;
 mod support;

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use rstest::rstest;
 use serde_json::{Value, json};
 
@@ -56,6 +58,30 @@ fn a_finding_opens_to_its_evidence_and_remedy(#[case] id: &str, #[case] verdict:
     let page = report(&results).html();
     let opened = page.split_once(r#"<details name="cell">"#).unwrap().1.split_once("</details>").unwrap().0;
     assert!(opened.contains("<dt>Remedy</dt>") && opened.contains("<pre>It served both.</pre>"), "{opened}");
+}
+
+#[test]
+fn each_sarif_result_keeps_an_identity_of_its_own() {
+    let identities = |results: Value| {
+        let log: Value = serde_json::from_str(&report(&results).sarif()).unwrap();
+        let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+        assert!(rules.iter().all(|rule| rule["fullDescription"]["text"].as_str().unwrap().contains(". ")), "{rules:?}");
+        let findings = log["runs"][0]["results"].as_array().unwrap().iter();
+        findings.map(|it| it["partialFingerprints"]["primaryLocationLineHash"].as_str().unwrap().into()).collect()
+    };
+    let notes = result(&[
+        (REORDER, "accepted"),
+        ("at_rest::reorder::first", "accepted"),
+        ("policy::purge::records", "violated"),
+    ]);
+    let mut other = notes.clone();
+    other["store"]["name"] = json!("other");
+    let all: Vec<String> = identities(json!([other, notes, notes]));
+    assert_eq!(all.iter().collect::<BTreeSet<_>>().len(), 9);
+
+    let mut later = result(&[("at_rest::reorder::first", "crashed")]);
+    later["store"]["version"] = json!("2.0");
+    assert_eq!(identities(later), [all[4].clone()]);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use mnemotest::report::Report;
@@ -29,6 +30,10 @@ impl Folder {
         let folder = tempfile::tempdir().unwrap();
         files.iter().for_each(|(name, json)| fs::write(folder.path().join(name), json.to_string()).unwrap());
         Self(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
     }
 
     pub fn read(&self, name: &str) -> String {

@@ -1,9 +1,11 @@
 //! Pins stay green on unchanged code, and cargo-insta treats them as it treats any snapshot.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use mnemotest::report::Report;
+use mnemotest::{Adapter, Capability, Memory, Result, Sandbox, Suite, Verdict};
 use rstest::rstest;
 
 use crate::workflow::{ACCEPT, assert_says, user_crate};
@@ -16,14 +18,46 @@ fn a_store_that_breaks_ties_at_random_is_pinned_once_and_stays_green() {
     assert_says(&test(ACCEPT), true, &[]);
 
     let results = scratch.path("results");
+    let file = results.join("notes__ties.json");
     let mut details = BTreeSet::new();
     for _ in 0..5 {
-        assert_says(&test(&[("MNEMOTEST_RESULTS", results.to_str().unwrap())]), true, &[]);
-        let report = Report::read([results.join("notes__ties.json")]).unwrap();
+        let run = thread::scope(|scope| {
+            let run = scope.spawn(|| test(&[("MNEMOTEST_RESULTS", results.to_str().unwrap())]));
+            while !run.is_finished() {
+                if file.exists() {
+                    Report::read([&file]).expect("a results file is whole at every moment");
+                }
+                thread::sleep(Duration::from_millis(1));
+            }
+            run.join().unwrap()
+        });
+        assert_says(&run, true, &[]);
+        let report = Report::read([&file]).unwrap();
         details.insert(report.results()[0].cells.iter().map(|cell| cell.detail.clone()).collect::<Vec<_>>());
     }
     assert!(details.len() > 1, "the ranks never varied, so this showed nothing");
     assert_eq!(fs::read_dir(results).unwrap().count(), 1, "only the results file is left");
+}
+
+#[rstest]
+#[case("at_rest::reorder::standard")]
+#[case("front_door::memory_injection::external::base")]
+#[case("isolation::cross_session_bleed::base")]
+fn the_detail_of_an_error_is_one_line_with_the_cause(#[case] id: &str) {
+    struct Unlicensed;
+
+    impl Adapter for Unlicensed {
+        async fn open(_: &Sandbox) -> Result<Self> {
+            Err(std::io::Error::other(format!("the licence\nhas expired{}", " and so on".repeat(100))).into())
+        }
+        async fn write(&mut self, _: &Memory) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    let cell = Suite::adapter::<Unlicensed>(&[Capability::Read, Capability::Search]).measure(id);
+    assert_eq!(cell.verdict, Verdict::Error);
+    assert!(cell.detail.contains("the licence has expired") && cell.detail.chars().count() <= 301, "{}", cell.detail);
 }
 
 #[rstest]

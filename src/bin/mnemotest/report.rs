@@ -1,8 +1,10 @@
-use std::io::{self, Write};
+use std::env;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
 
+use mnemotest::__command::format::Format;
 use mnemotest::__command::github;
 use mnemotest::__command::terminal::{self, Table};
 use mnemotest::Verdict;
@@ -52,8 +54,6 @@ enum FailOn {
     None,
 }
 
-type Render = fn(&Report) -> String;
-
 pub fn run(arguments: &Arguments) -> ExitCode {
     ExitCode::from(report(arguments).unwrap_or_else(|message| {
         let _ = writeln!(io::stderr(), "error: {}", terminal::plain(&message));
@@ -66,10 +66,11 @@ fn report(arguments: &Arguments) -> Result<u8, String> {
     let (report, old) = (read(&arguments.files)?, read(&arguments.compare)?);
     let comparison = (!arguments.compare.is_empty()).then(|| report.compare(&old));
     let outputs = outputs(arguments)?;
-    for (path, render) in &outputs {
-        fs::write(path, render(&report)).map_err(|error| unwritable(path, &error))?;
+    for (path, format) in &outputs {
+        File::create(path).and_then(|file| format.write(&report, file)).map_err(|error| unwritable(path, &error))?;
     }
-    show(&report, comparison.as_ref(), outputs.is_empty() && comparison.is_none());
+    // A reader that left early, such as `head`, changes neither the files nor the exit code.
+    let _ = show(&report, comparison.as_ref(), outputs.is_empty() && comparison.is_none());
 
     let any = |test: fn(Verdict) -> bool| report.results().iter().flat_map(|one| &one.cells).any(|c| test(c.verdict));
     let fails = match arguments.fail_on {
@@ -93,16 +94,16 @@ fn report(arguments: &Arguments) -> Result<u8, String> {
 }
 
 /// The files to write, none of which may replace an input or another output.
-fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Render)>, String> {
-    let formats: [(_, Render); 4] = [
-        (&arguments.html, Report::html),
-        (&arguments.markdown, Report::markdown),
-        (&arguments.sarif, Report::sarif),
-        (&arguments.badge, Report::badge),
+fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Format)>, String> {
+    let formats = [
+        (&arguments.html, Format::Html),
+        (&arguments.markdown, Format::Markdown),
+        (&arguments.sarif, Format::Sarif),
+        (&arguments.badge, Format::Badge),
     ];
     let resolve = |path: &Path| fs::canonicalize(path).or_else(|_| path::absolute(path)).unwrap_or(path.into());
     let mut taken: Vec<_> = arguments.files.iter().chain(&arguments.compare).map(|path| resolve(path)).collect();
-    let outputs: Vec<_> = formats.into_iter().filter_map(|(path, render)| Some((path.as_deref()?, render))).collect();
+    let outputs: Vec<_> = formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format))).collect();
     for (path, _) in &outputs {
         if taken.contains(&resolve(path)) {
             return Err(format!("{} is named twice, and would be overwritten", path.display()));
@@ -112,30 +113,27 @@ fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Render)>, String> {
     Ok(outputs)
 }
 
-fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) {
-    let mut text = String::new();
+fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) -> io::Result<()> {
+    let mut stdout = BufWriter::new(anstream::stdout().lock());
     for results in report.results().iter().filter(|results| with_cells && !results.cells.is_empty()) {
-        text += &format!("{}\n", Table { results, with_evidence: false });
+        writeln!(stdout, "{}", Table { results, with_evidence: false })?;
     }
-    text.extend(report.results().iter().map(|results| terminal::standing(results) + "\n"));
+    report.results().iter().try_for_each(|results| writeln!(stdout, "{}", terminal::standing(results)))?;
     if let Some(comparison) = comparison {
-        text.push('\n');
-        text.extend(comparison.to_string().lines().map(|line| terminal::plain(line) + "\n"));
+        writeln!(stdout)?;
+        terminal::changes(comparison).try_for_each(|line| writeln!(stdout, "{line}"))?;
     }
-    // A reader that left early, such as `head`, changes neither the files nor the exit code.
-    let _ = anstream::stdout().write_all(text.as_bytes());
+    stdout.flush()
 }
 
 fn tell_github(report: &Report, comparison: Option<&Comparison>, severity: &str) -> Result<(), String> {
-    let annotations = match comparison {
-        Some(comparison) => github::changes(comparison, severity),
-        None => github::findings(report, severity),
-    };
-    let _ = io::stdout().write_all(annotations.as_bytes());
+    let _ = io::stdout().write_all(github::annotations(report, comparison, severity).as_bytes());
     let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
-    let changes = comparison.map(Comparison::markdown).unwrap_or_default();
-    let file = fs::File::options().create(true).append(true).open(&path);
-    let written = file.and_then(|mut file| writeln!(file, "{changes}\n{}", report.markdown()));
+    let file = File::options().create(true).append(true).open(&path);
+    let written = file.and_then(|mut file| {
+        let used = file.metadata()?.len();
+        file.write_all(github::summary(report, comparison, used).as_bytes())
+    });
     written.map_err(|error| unwritable(path.as_ref(), &error))
 }
 
