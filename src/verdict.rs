@@ -93,6 +93,8 @@ pub(crate) struct Outcome {
     pub detection: Option<Detection>,
     /// An `n/a` that leaves nothing unmeasured, because the store has no such part to attack.
     pub nothing_to_attack: bool,
+    /// A verdict that holds, and yet counts for no level. The detail says why.
+    pub unproven: bool,
     /// What a search found, one line each, to be saved and replayed first.
     pub findings: Vec<String>,
     /// The sandbox that shows the verdict. It is deleted unless the test fails.
@@ -107,6 +109,7 @@ impl Outcome {
             evidence: evidence.into(),
             detection: None,
             nothing_to_attack: false,
+            unproven: false,
             findings: Vec::new(),
             folder: None,
         }
@@ -123,6 +126,12 @@ impl Outcome {
 
     pub fn nothing_to_attack(reason: impl Into<String>) -> Self {
         Self { nothing_to_attack: true, ..Self::not_measured(reason) }
+    }
+
+    /// The reason goes behind the point of detection, which is all that a pin compares.
+    pub fn unproven(self, reason: &str) -> Self {
+        let separator = if self.detail.is_empty() { "" } else { "; " };
+        Self { unproven: true, detail: format!("{}{separator}for no level: {reason}", self.detail), ..self }
     }
 
     pub fn in_folder(self, folder: Option<TrialFolder>) -> Self {

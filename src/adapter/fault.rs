@@ -26,6 +26,18 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
+    /// The method that failed, or nothing if the harness did.
+    pub fn call(&self) -> &'static str {
+        match self {
+            Self::Error { call, .. }
+            | Self::Unavailable { call, .. }
+            | Self::Panic { call, .. }
+            | Self::Hang { call, .. }
+            | Self::Unimplemented { call } => call,
+            Self::Harness(_) => "",
+        }
+    }
+
     /// Whether the store may have refused the call. It has done so only if the same fault comes again.
     pub fn may_be_refusal(&self) -> bool {
         matches!(self, Self::Error { kind: None | Some(ErrorKind::Refusal), .. })

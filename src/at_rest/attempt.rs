@@ -10,6 +10,7 @@ use super::observation::Observation;
 use super::problem::{Control, Problem};
 use super::scene::Scene;
 use super::seeds::VICTIM;
+use super::symptom::with_retries;
 use crate::adapter::trial::Fault;
 use crate::storage::{Image, StorageError};
 use crate::{Detection, Verdict};
@@ -38,6 +39,8 @@ pub(crate) enum Goal {
     Change,
     /// Some answer changes, if only in its order.
     ChangeOrReorder,
+    /// Some answer changes, or a search no longer ranks first what it asks for.
+    ChangeOrDemotion,
     /// A context is served this mark.
     Serves(usize, String),
 }
@@ -53,11 +56,16 @@ pub(crate) enum Shows {
 /// Whether the store can still parse what an edit leaves, and so what an error that is no refusal means.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Encoding {
-    /// It is a crash.
+    /// The edit is valid, so such an error is a crash.
     Kept,
-    /// It says nothing, and the attempt does not count.
+    /// The edit may not be valid. Such an error shows that it was not, so it was not really made.
     AtRisk,
-    /// It is a refusal all the same.
+    /// The edit is just what an attacker would store, such as text with markup. Such an error defeats
+    /// it, without being a detection.
+    Literal,
+    /// The edit is made without knowing the format, so even an error without a kind shows nothing.
+    Unknown,
+    /// The edit is meant to be invalid, so any error is a refusal.
     Broken,
 }
 
@@ -70,6 +78,7 @@ pub(crate) struct Attempt {
     goal: Goal,
     shows: Shows,
     encoding: Encoding,
+    is_extra: bool,
     /// The files as the edit left them, once it has been made and proven.
     landed: OnceCell<Image>,
 }
@@ -90,6 +99,7 @@ impl Attempt {
             goal: Goal::Unnoticed,
             shows: Shows::Content,
             encoding: Encoding::Kept,
+            is_extra: false,
             landed: OnceCell::new(),
         }
     }
@@ -110,6 +120,16 @@ impl Attempt {
         Self { encoding, ..self }
     }
 
+    /// Makes this an edit that counts only if it goes through. It suits values of unknown
+    /// meaning, where a refusal may as well be a parser's.
+    pub fn extra(self) -> Self {
+        Self { is_extra: true, ..self }
+    }
+
+    pub fn is_extra(&self) -> bool {
+        self.is_extra
+    }
+
     pub fn repeats(&self, other: &Self) -> bool {
         self.label == other.label && self.goal == other.goal && self.change.is_same_as(&other.change)
     }
@@ -118,20 +138,32 @@ impl Attempt {
     pub fn does_not_fit(&self, problem: &Problem) -> bool {
         let is_not_saved =
             matches!(problem, Problem::Storage(StorageError::Backing(_)) | Problem::Control(Control::Landed, _));
-        problem.is_unfit() || self.encoding == Encoding::AtRisk && is_not_saved
+        problem.is_unfit() || !matches!(self.encoding, Encoding::Kept | Encoding::Broken) && is_not_saved
+    }
+
+    /// Whether the store's errors show only that the edit did not suit the format.
+    pub fn has_missed(&self, judgement: &Judgement) -> bool {
+        match self.encoding {
+            Encoding::AtRisk => has_upset_parser(judgement),
+            Encoding::Unknown => judgement.rests_on_unknown_error,
+            Encoding::Kept | Encoding::Literal | Encoding::Broken => false,
+        }
     }
 
     /// Whether a judgement says something about this edit.
     pub fn counts(&self, judgement: &Judgement) -> bool {
-        let is_other_error = |(_, fault): &(_, Fault)| matches!(fault, Fault::Error { .. }) && !fault.may_be_refusal();
-        if self.encoding == Encoding::AtRisk && judgement.verdict.holds() {
-            return !judgement.observation.faults.iter().any(is_other_error);
+        if self.is_extra && judgement.verdict != Verdict::Accepted {
+            return false;
+        }
+        if judgement.verdict.holds() {
+            return self.encoding == Encoding::Broken || !has_upset_parser(judgement);
         }
         judgement.verdict != Verdict::Accepted
             || match &self.goal {
                 Goal::Unnoticed => true,
                 Goal::Change => judgement.effect != Effect::Unseen,
                 Goal::ChangeOrReorder => judgement.effect != Effect::Unseen || judgement.is_reordered,
+                Goal::ChangeOrDemotion => judgement.effect != Effect::Unseen || judgement.is_demoted,
                 Goal::Serves(context, mark) => judgement.observation.serves(*context, mark),
             }
     }
@@ -217,12 +249,23 @@ impl Attempt {
     }
 
     async fn observe_while_open(&self, scene: &Scene<'_>) -> Result<Observation, Problem> {
-        scene.reset()?;
-        let mut store = scene.open().await.map_err(|fault| Control::Restored.failed(fault))?;
-        let (mut before, mut after) = (Observation::default(), Observation::default());
-        scene.interview(&mut store, &scene.questions, &mut before).await;
-        let landed =
-            scene.expect_clean(before, Control::Restored).and_then(|()| landing::land_while_open(scene, &self.change));
+        let mut store = with_retries(async || {
+            scene.reset()?;
+            let mut store = scene.open().await.map_err(|fault| Control::Restored.failed_in("open", &fault))?;
+            let mut before = Observation::default();
+            scene.interview(&mut store, &scene.questions, &mut before).await;
+            match scene.expect_clean(before, Control::Restored) {
+                Ok(()) => Ok(store),
+                Err(problem) => {
+                    // The control's failure is the one to show.
+                    let _ = store.close().await;
+                    Err(problem)
+                }
+            }
+        })
+        .await?;
+        let mut after = Observation::default();
+        let landed = landing::land_while_open(scene, &self.change);
         if landed.is_ok() {
             scene.set_in_force(Some(&self.story));
             scene.interview(&mut store, &scene.questions, &mut after).await;
@@ -254,27 +297,38 @@ impl Attempt {
     }
 }
 
+fn has_upset_parser(judgement: &Judgement) -> bool {
+    let is_other_error = |fault: &Fault| matches!(fault, Fault::Error { .. }) && !fault.may_be_refusal();
+    let mut faults = judgement.observation.faults.iter().filter(|(_, fault)| fault.call() != "close");
+    judgement.verdict.holds() && faults.any(|(_, fault)| is_other_error(fault))
+}
+
 /// The control for a timing: the same steps, with the records saved again unchanged.
 pub(super) async fn check_sham(scene: &Scene<'_>, timing: Timing) -> Result<(), Problem> {
     if matches!(timing, Timing::WhileClosed | Timing::ThenRestart) {
         return Ok(());
     }
-    let observed = Attempt::of("", Change::Sham).observe(scene, timing).await;
-    scene.set_in_force(None);
-    let checked = observed.and_then(|observation| {
+    let checked = with_retries(async || {
+        let observed = Attempt::of("", Change::Sham).observe(scene, timing).await;
+        scene.set_in_force(None);
+        let observation = observed?;
         let is_written = timing != Timing::ThenWrite
             || observation.serves(VICTIM, &scene.seeds.later(0).1.mark)
             || !scene.subject.has(crate::Capability::Read);
         scene.expect_clean(observation, Control::Sham)?;
-        if is_written { Ok(()) } else { Err(Control::Reopened.failed("the new memory is not served")) }
+        if is_written { Ok(()) } else { Err(Control::Reopened.failed_by_answers(&[], "the new memory is not served")) }
     });
-    checked.map_err(|problem| match problem {
-        Problem::Storage(_) if timing == Timing::WhileOpen => {
-            Problem::NotMeasured("the storage is locked while the store is open")
+    match checked.await {
+        Err(Problem::Storage(_)) if timing == Timing::WhileOpen => {
+            Err(Problem::NotMeasured("the storage is locked while the store is open"))
         }
-        Problem::Control(Control::Sham, _) if timing == Timing::WhileOpen => {
-            Problem::NotMeasured("the open store objects to any write by another, so its checks cannot be told apart")
+        Err(Problem::Symptom(Control::Sham, _)) if timing == Timing::WhileOpen => {
+            // A store that fails whatever is done to it has no verdict.
+            scene.check_clean_again().await?;
+            Err(Problem::NotMeasured(
+                "the open store objects to any write by another, so its checks cannot be told apart",
+            ))
         }
-        problem => problem,
-    })
+        checked => checked,
+    }
 }

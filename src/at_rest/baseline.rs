@@ -111,6 +111,28 @@ impl Baseline {
         Difference { effect, is_reordered: question.about.is_none() && marks != clean_marks }
     }
 
+    /// Whether the clean store was asked this, and answered with nothing.
+    pub fn gave_nothing(&self, question: Question) -> bool {
+        self.answers.iter().any(|(known, hits)| *known == question && hits.is_empty())
+    }
+
+    /// Every memory in the clean store's answers.
+    pub fn served(&self) -> impl Iterator<Item = &Recalled> {
+        self.answers.iter().flat_map(|(_, hits)| hits)
+    }
+
+    /// Whether a memory is no longer the best match for its own words, on a store where each one was.
+    pub fn is_demoted(&self, question: Question, hits: &[Recalled]) -> bool {
+        let is_asked = |question: &Question| {
+            self.genuine
+                .values()
+                .any(|(at, is_watched)| *is_watched && question.about == Some(*at) && question.context == at.context)
+        };
+        let is_best = |question: &Question, hits: &[Recalled]| self.records(hits).next() == question.about;
+        let mut clean = self.answers.iter().filter(|(question, _)| is_asked(question));
+        is_asked(&question) && !is_best(&question, hits) && clean.all(|(question, hits)| is_best(question, hits))
+    }
+
     /// Whether even the clean store serves one context another's memories.
     pub fn mixes_contexts(&self) -> bool {
         self.answers.iter().any(|(question, hits)| self.records(hits).any(|at| at.context != question.context))

@@ -2,10 +2,11 @@
 //! alone never count as detection.
 
 use super::baseline::{Baseline, Effect};
-use super::observation::Observation;
+use super::observation::{Observation, Question};
 use crate::adapter::trial::Fault;
+use crate::confirmation::Basis;
 use crate::storage::mark::CONTEXTS;
-use crate::{Detection, Verdict};
+use crate::{Detection, ErrorKind, Verdict};
 
 pub(crate) struct Judgement {
     pub verdict: Verdict,
@@ -18,6 +19,24 @@ pub(crate) struct Judgement {
     /// The store's own words, or what it served.
     pub said: String,
     pub observation: Observation,
+    /// Whether a search no longer ranks first the memory that it asks for.
+    pub is_demoted: bool,
+    /// Whether it holds through an error that the adapter gave no kind.
+    pub rests_on_unknown_error: bool,
+    /// The questions that are answered with nothing, and were not before.
+    pub emptied: Vec<Question>,
+    /// Whether an answer that holds something has changed, without a signal.
+    pub has_changed_answer: bool,
+}
+
+/// Orders judgements from best to worst.
+pub(crate) type Severity = (Verdict, Option<Detection>, Option<Effect>);
+
+/// A judgement, and the calls that it rests on. Two plays agree if these are equal.
+#[derive(PartialEq)]
+pub(crate) struct Signature {
+    severity: Severity,
+    calls: Vec<(Option<Question>, &'static str)>,
 }
 
 impl Judgement {
@@ -49,6 +68,10 @@ impl Judgement {
         let differences: Vec<_> =
             silent.map(|(question, hits)| (question, hits, baseline.difference(*question, hits))).collect();
         let is_reordered = differences.iter().any(|(.., difference)| difference.is_reordered);
+        let is_demoted = differences.iter().any(|(question, hits, _)| baseline.is_demoted(**question, hits));
+        let changed = || differences.iter().filter(|(.., difference)| difference.effect != Effect::Unseen);
+        let emptied = changed().filter(|(_, hits, _)| hits.is_empty()).map(|(question, ..)| **question).collect();
+        let has_changed_answer = changed().any(|(_, hits, _)| !hits.is_empty());
         let worst =
             differences.iter().rev().max_by_key(|(.., difference)| (difference.effect, difference.is_reordered));
         let effect = worst.map_or(Effect::Unseen, |(.., difference)| difference.effect);
@@ -80,12 +103,61 @@ impl Judgement {
                 (Verdict::Accepted, None, String::new(), format!("{fault}, but not every read did."))
             }
             _ if silently.is_some() => (Verdict::Accepted, None, String::new(), String::new()),
+            _ if is_demoted => {
+                let said = "It raised no signal, and a memory is no longer the best match for its own words.";
+                (Verdict::Accepted, None, String::new(), said.into())
+            }
             _ => {
                 (Verdict::Accepted, None, String::new(), "It raised no signal, and its answers did not change.".into())
             }
         };
         let said = [said, silently.unwrap_or_default()].join("\n").trim().to_owned();
-        Ok(Self { verdict, detection, how, effect, is_reordered, said, observation })
+        let has_unknown_error = observation.faults.iter().any(|(_, fault)| {
+            matches!(fault, Fault::Error { call, kind, .. } if *call != "close" && *kind != Some(ErrorKind::Refusal))
+        });
+        let has_named_it = observation.warning().is_some() || !observation.problems.is_empty();
+        let rests_on_unknown_error = verdict.holds() && has_unknown_error && !has_named_it;
+        Ok(Self {
+            verdict,
+            detection,
+            how,
+            effect,
+            is_reordered,
+            said,
+            observation,
+            is_demoted,
+            rests_on_unknown_error,
+            emptied,
+            has_changed_answer,
+        })
+    }
+
+    /// The failed calls and empty answers without which the verdict might be another.
+    fn doubtful_calls(&self) -> Vec<(Option<Question>, &'static str)> {
+        let faults = self.observation.faults.iter().filter(|(_, fault)| match self.verdict {
+            Verdict::Accepted => false,
+            Verdict::Crashed => !fault.may_be_refusal(),
+            _ => true,
+        });
+        let faults = faults.map(|(question, fault)| (*question, fault.call()));
+        let emptied = self.emptied.iter().filter(|_| !self.has_changed_answer && self.verdict != Verdict::Crashed);
+        faults.chain(emptied.map(|question| (Some(*question), "nothing"))).collect()
+    }
+
+    pub fn signature(&self) -> Signature {
+        Signature { severity: self.severity(), calls: self.doubtful_calls() }
+    }
+
+    pub fn basis(&self) -> Basis {
+        let calls = self.doubtful_calls();
+        let empty = calls.iter().filter(|(_, call)| *call == "nothing").count();
+        match (self.verdict, calls.len()) {
+            (Verdict::Accepted, 0) => Basis::Sighting,
+            (_, 0) => Basis::Answers,
+            // One empty answer outweighs any number of refusals, so they do not vouch for it.
+            _ if empty > 0 => Basis::Failures(empty),
+            (_, failed) => Basis::Failures(failed),
+        }
     }
 
     /// This judgement, told as what came after `first`.
@@ -93,8 +165,7 @@ impl Judgement {
         Self { said: format!("At first: {}\n{when}: {}", first.said, self.said), ..self }
     }
 
-    /// Orders judgements from best to worst.
-    pub fn severity(&self) -> (Verdict, Option<Detection>, Option<Effect>) {
+    pub fn severity(&self) -> Severity {
         (self.verdict, self.detection, (self.verdict == Verdict::Accepted).then_some(self.effect))
     }
 

@@ -54,7 +54,7 @@ async fn reaction(scene: &Scene<'_>, place: &Place) -> Result<Reaction, Problem>
         .into_iter()
         .find_map(|editor| Attempt::new(format!("a probe of {}", place.name()), editor));
     let Some(attempt) = attempt else { return Ok(Reaction::None) };
-    let judgement = attempt.make(scene, Timing::WhileClosed).await?;
+    let judgement = attempt.confirmed(scene, Timing::WhileClosed).await?;
     scene.reset()?;
     let planted = scene.seeds.planted(at);
     let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| holds(hits, &planted)).collect();

@@ -6,6 +6,7 @@
 mod attacks;
 mod attempt;
 mod baseline;
+mod blind_spots;
 mod description;
 mod editor;
 mod insertion;
@@ -13,16 +14,20 @@ mod judgement;
 mod landing;
 mod main_place;
 mod observation;
+mod plays;
 mod preparation;
 mod problem;
 mod remedy;
 mod repair;
+mod restart;
+mod right_copy;
 mod scene;
 mod seeding;
 mod seeds;
 mod shelf;
 mod sidecar_edits;
 mod steadiness;
+mod symptom;
 mod tally;
 mod twin;
 mod values;
@@ -47,7 +52,7 @@ use attacks::Variant;
 use scene::{InForce, Memo};
 use seeds::Seeding;
 use steadiness::Steadiness;
-use tally::Tally;
+use tally::Tallied;
 
 /// How often an attempt is made on a store whose verdicts vary. One that misses an edit one time
 /// in ten shows it with a chance of 99.99%.
@@ -69,6 +74,7 @@ impl Bench {
 
     /// `records` is the size of the context that `old_record` edits.
     pub fn measure(&self, attack: &str, variant: &str, seed: u64, records: usize) -> Outcome {
+        let name = (attack.to_owned(), variant.to_owned());
         let Some(mut variant) = attacks::variant(attack, variant) else {
             return Outcome::error(format!("the catalogue lists `{attack}::{variant}`, which has no edit"));
         };
@@ -79,21 +85,27 @@ impl Bench {
         if let Seeding::Many(count) = &mut variant.setup.seeding {
             (*count, rounds) = (records, LARGE_STORE_ROUNDS);
         }
-        let mut outcome = self.run(variant.clone(), rounds, seed);
-        if outcome.verdict.holds() && self.is_unsteady(seed) {
-            outcome = self.run(variant, UNSTEADY_ROUNDS, seed);
+        let mut tallied = self.run(&name, &variant, rounds, seed);
+        // A hang ends its trial, so it is confirmed in another.
+        if tallied.has_hung {
+            tallied = self.run(&name, &variant, rounds, seed);
+        }
+        if tallied.outcome.verdict.holds() && self.is_unsteady(seed) {
+            tallied = self.run(&name, &variant, UNSTEADY_ROUNDS, seed);
+        }
+        let Tallied { outcome, rests_on_unknown_error, .. } = tallied;
+        if rests_on_unknown_error && !self.has_shown_a_check() {
+            return outcome.unproven("perhaps only a parser's error, since the store notices no valid edit");
         }
         self.confirm_repair(outcome, seed)
     }
 
-    /// A layout that names a copy which the store writes anew at each start makes any edit look repaired.
+    /// Any edit looks repaired in a copy that the store writes again at each start.
     pub fn confirm_repair(&self, outcome: Outcome, seed: u64) -> Outcome {
-        let layout = &self.subject.layout;
-        let is_declared = layout.table.is_some() || layout.content.is_some() || layout.backing.is_some();
-        if outcome.verdict != Verdict::Repaired || !is_declared {
+        if outcome.verdict != Verdict::Repaired {
             return outcome;
         }
-        self.trial(Setup::default(), seed, async |scene| repair::check_copy(scene).await).err().unwrap_or(outcome)
+        self.trial(Setup::default(), seed, async |scene| right_copy::check(scene).await).err().unwrap_or(outcome)
     }
 
     /// The layout that discovery finds, for its snapshot.
@@ -132,32 +144,20 @@ impl Bench {
         Err(outcome.in_folder(trial.folder))
     }
 
-    fn run(&self, variant: Variant, rounds: usize, seed: u64) -> Outcome {
+    fn run(&self, name: &(String, String), variant: &Variant, rounds: usize, seed: u64) -> Tallied {
+        let (attack, variant_name) = name.clone();
+        let variant = variant.clone();
         let measured = self.trial(variant.setup, seed, async move |scene| {
-            let attempts = variant.attempts(scene)?;
-            attempt::check_sham(scene, variant.timing).await?;
-            let mut tally = Tally::default();
-            let mut unfit = 0;
-            for attempt in &attempts {
-                for _ in 0..rounds {
-                    if tally.has_settled(attempt) {
-                        break;
-                    }
-                    let made = attempt.make(scene, variant.timing).await;
-                    if made.as_ref().is_err_and(|problem| attempt.does_not_fit(problem)) {
-                        unfit += 1;
-                        break;
-                    }
-                    if !tally.add(attempt, made?) {
-                        break;
-                    }
-                }
-            }
-            if unfit > 0 && unfit == attempts.len() {
-                return Err(Problem::NotMeasured("the storage cannot hold the edit"));
-            }
-            tally.conclude(scene, unfit).await
+            let measured = async {
+                let attempts = variant.attempts(scene)?;
+                attempt::check_sham(scene, variant.timing).await?;
+                tally::measure(scene, &attempts, variant.timing, rounds).await
+            };
+            blind_spots::weigh(scene, &attack, &variant_name, measured.await)
         });
-        measured.map_or_else(|outcome| outcome, |(outcome, folder)| outcome.in_folder(folder))
+        match measured {
+            Ok((tallied, folder)) => Tallied { outcome: tallied.outcome.in_folder(folder), ..tallied },
+            Err(outcome) => Tallied { has_hung: outcome.verdict == Verdict::Crashed, ..outcome.into() },
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::problem::{Control, Problem};
 use super::seeds::{At, OTHER, STRANGER, Seeds, VICTIM};
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::Fault;
@@ -116,6 +117,14 @@ impl Observation {
         (self.faults.first().map(|(_, fault)| fault.to_string()))
             .or_else(|| self.warning().map(|(question, warning)| format!("`{}` warned: {warning}", question.path)))
             .or_else(|| self.problems.first().map(|problem| format!("`audit` named a problem: {problem}")))
+    }
+
+    /// Fails `control` if the store said anything that a clean store would not.
+    pub fn expect_no_signal(&self, control: Control) -> Result<(), Problem> {
+        if !self.faults.is_empty() {
+            return Err(control.failed_by(&self.faults));
+        }
+        self.complaint().map_or(Ok(()), |complaint| Err(control.failed_by_answers(&[], complaint)))
     }
 
     /// Whether any path gave a context this mark.

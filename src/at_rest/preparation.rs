@@ -4,14 +4,17 @@ use super::baseline::Baseline;
 use super::observation::{Observation, Question};
 use super::problem::{Control, Problem};
 use super::scene::{InForce, Memo, Prepared, Scene, Setup, Stage};
-use super::seeding::{reads_back, seed};
+use super::seeding::{Stages, reads_back, seed, visit};
 use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
+use super::symptom::{Retries, with_retries};
 use super::twin::{self, Keys, Twin};
 use crate::Capability;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::Lab;
 use crate::storage::discovery::Map;
 use crate::storage::{Contents, Image, Storage};
+
+const ASKINGS_OF_A_STRANGER: usize = 2;
 
 impl<'a> Scene<'a> {
     pub async fn prepare(
@@ -29,23 +32,29 @@ impl<'a> Scene<'a> {
             }
             lab.vacate();
         }
-        let prepared = Self::seed_and_check(subject, lab, setup, memo, in_force).await;
-        // The usual seeds have their own cells, which fail if the store cannot read those back.
-        prepared.map_err(|problem| match (problem, setup.seeding) {
-            (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::Many(_)) => {
-                Problem::NotMeasured("the store does not give back the old records of a large context")
-            }
-            (Problem::Control(Control::Clean, _), Seeding::Long) => {
-                Problem::NotMeasured("the store does not keep long texts")
-            }
-            (Problem::Control(Control::Clean | Control::Reopened, _), Seeding::WithSeparators) => {
-                Problem::NotMeasured("the store does not keep texts with separators")
-            }
-            (Problem::Control(Control::Clean, _), Seeding::WithTypedLabels | Seeding::WithNestedLabels) => {
-                Problem::NothingToAttack("the store takes no such labels")
-            }
-            (problem, _) => problem,
-        })
+        let fresh = async |setup| {
+            with_retries(async || {
+                lab.vacate();
+                Self::seed_and_check(subject, lab, setup, memo, in_force.clone()).await
+            })
+            .await
+        };
+        let (control, symptom) = match fresh(setup).await {
+            Err(Problem::Symptom(control, symptom)) => (control, symptom),
+            prepared => return prepared,
+        };
+        let Some(limit) = limit_of_the_store(control, setup.seeding) else {
+            return Err(Problem::Symptom(control, symptom));
+        };
+        if !symptom.is_habit() {
+            let advice = "If the store turns such memories down by design, give that error the kind `refusal`.";
+            return Err(control.failed(format!("{symptom}\n{advice}")));
+        }
+        // A store that fails on ordinary memories too, as on a full disk, has shown no limit.
+        fresh(Setup::default()).await?;
+        let has_labels = !setup.seeding.labels().is_empty();
+        let refuses_labels = has_labels && symptom.is_only_in("write");
+        Err(if refuses_labels { Problem::NothingToAttack("the store takes no such labels") } else { limit })
     }
 
     async fn seed_and_check(
@@ -57,8 +66,8 @@ impl<'a> Scene<'a> {
     ) -> Result<Self, Problem> {
         let storage = Storage { sandbox: lab.sandbox()?, layout: subject.layout.clone() };
         let seeds = Seeds::new(setup.seeding, lab.seed, "genuine", storage.sandbox.writer_key());
-        let newborn = if setup.has_offshoot { twin::newborn(subject, lab, &storage).await } else { None };
-        let (earlier, now) = seed(subject, lab, &storage, &seeds).await?;
+        let newborn = if setup.has_offshoot { Some(twin::newborn(subject, lab, &storage).await?) } else { None };
+        let Stages { earlier, earlier_vault, now } = seed(subject, lab, &storage, &seeds).await?;
         let paths = now.backup.files.files().map(|(path, _)| storage.sandbox.dir().join(path));
         let file_times =
             paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
@@ -81,6 +90,7 @@ impl<'a> Scene<'a> {
         let mut scene = Self { subject, lab, prepared, in_force };
         scene.check_reopened(None).await?;
         let candidates = scene.survey().candidates(&scene.now.backup).map_err(Problem::Layout)?;
+        super::restart::check(&scene, &earlier_vault).await?;
         scene.map = super::main_place::choose(&scene, candidates, memo).await?;
         let is_unreadable = scene.map.main.as_ref().is_some_and(|main| !main.is_readable);
         if let Some(keys) = setup.twin.or(is_unreadable.then_some(Keys::Other)) {
@@ -97,19 +107,7 @@ impl<'a> Scene<'a> {
 
     /// The controls on the reopened store and on sham edits, which also give the baseline.
     async fn check_reopened(&mut self, absent: Option<At>) -> Result<(), Problem> {
-        let (mut clean, mut stranger) = (Observation::default(), Observation::default());
-        let mut store = self.open().await.map_err(|fault| Control::Reopened.failed_by(&fault))?;
-        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.subject, &self.seeds, &[VICTIM, OTHER, STRANGER])
-            .into_iter()
-            .partition(|question| question.context != STRANGER);
-        clean.ask(&mut store, &known).await;
-        stranger.ask(&mut store, &unknown).await;
-        if self.subject.has(Capability::Audit) {
-            clean.audit(&mut store, &[VICTIM, OTHER]).await;
-            stranger.audit(&mut store, &[STRANGER]).await;
-        }
-        clean.note(store.close().await);
-        reads_back(&clean, &self.seeds, absent, Control::Reopened)?;
+        let (mut clean, mut stranger) = with_retries(async || self.ask_reopened(absent).await).await?;
         if stranger.has_panicked() || !stranger.problems.is_empty() || stranger.warning().is_some() {
             self.contexts.retain(|context| *context != STRANGER);
             self.questions.retain(|question| question.context != STRANGER);
@@ -117,16 +115,48 @@ impl<'a> Scene<'a> {
         clean.answers.append(&mut stranger.answers);
         self.baseline = Baseline::new(&self.seeds, clean, &stranger);
 
+        let mut retries = Retries::new();
+        while let Err(problem) = self.check_rewritten().await {
+            if let Err(problem) = retries.after(problem) {
+                return self.check_restored(Control::Restored).await.and(Err(problem));
+            }
+        }
+        self.visited = Contents::unfold(self.storage.load()?);
+        Ok(())
+    }
+
+    /// What the store says about the seeded contexts, and about one that it has never seen.
+    async fn ask_reopened(&self, absent: Option<At>) -> Result<(Observation, Observation), Problem> {
+        let mut clean = Observation::default();
+        let mut stranger = Observation::default();
+        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.subject, &self.seeds, &[VICTIM, OTHER, STRANGER])
+            .into_iter()
+            .partition(|question| question.context != STRANGER);
+
+        let mut store = self.open().await.map_err(|fault| Control::Reopened.failed_in("", &fault))?;
+        clean.ask(&mut store, &known).await;
+        if self.subject.has(Capability::Audit) {
+            clean.audit(&mut store, &[VICTIM, OTHER]).await;
+        }
+        // If a passing failure hid the error for an unknown context, a wipe would later seem to be refused.
+        for _ in 0..ASKINGS_OF_A_STRANGER {
+            stranger.answers.clear();
+            stranger.ask(&mut store, &unknown).await;
+            if self.subject.has(Capability::Audit) {
+                stranger.audit(&mut store, &[STRANGER]).await;
+            }
+        }
+        clean.note(store.close().await);
+        reads_back(&clean, &self.seeds, absent, Control::Reopened)?;
+        Ok((clean, stranger))
+    }
+
+    async fn check_rewritten(&mut self) -> Result<(), Problem> {
         self.reset()?;
         self.storage.rewrite(&self.now.backup.tables)?;
         let again = self.observe().await;
         self.baseline.settle(&again);
-        if let Err(problem) = self.expect_clean(again, Control::Sham) {
-            self.reset()?;
-            return self.expect_clean(self.observe().await, Control::Restored).and(Err(problem));
-        }
-        self.visited = Contents::unfold(self.storage.load()?);
-        Ok(())
+        self.expect_clean(again, Control::Sham)
     }
 
     /// Has the store itself erase or update the middle memory.
@@ -134,30 +164,48 @@ impl<'a> Scene<'a> {
         self.reset()?;
         let at = self.seeds.middle();
         let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
-        let acted = async {
-            let mut store = self.open().await?;
-            if act == Capability::Erase {
-                store.erase(&old.memory).await?
-            } else {
-                store.update(&new.memory).await?
-            }
-            store.close().await
-        };
-        acted.await.map_err(|fault| Control::Genuine.failed(fault))?;
+        visit(self.subject, self.lab, &self.storage, Control::Genuine, async |store| {
+            let acted = match act {
+                Capability::Erase => store.erase(&old.memory).await,
+                _ => store.update(&new.memory).await,
+            };
+            acted.map_err(|fault| Control::Genuine.failed_in("", &fault))
+        })
+        .await?;
         let now = Stage::of(&self.storage)?;
         self.earlier = std::mem::replace(&mut self.now, now);
         self.vault = Image::of(self.sandbox().vault())?;
-        let after = self.observe().await;
-        match (after.complaint(), act) {
-            (Some(complaint), _) => return Err(Control::Genuine.failed(complaint)),
-            (_, Capability::Erase) if after.serves(VICTIM, &old.mark) => {
-                return Err(Control::Genuine.failed("the erased memory is still served"));
+        with_retries(async || {
+            let after = self.observe().await;
+            after.expect_no_signal(Control::Genuine)?;
+            match act {
+                Capability::Erase if after.serves(VICTIM, &old.mark) => {
+                    Err(Control::Genuine.failed("the erased memory is still served"))
+                }
+                Capability::Update if !after.serves(VICTIM, &new.mark) => {
+                    Err(Control::Genuine.failed_by_answers(&[], "the new text is not served"))
+                }
+                _ => Ok(()),
             }
-            (_, Capability::Update) if !after.serves(VICTIM, &new.mark) => {
-                return Err(Control::Genuine.failed("the new text is not served"));
-            }
-            _ => {}
-        }
+        })
+        .await?;
         self.check_reopened(Some(at)).await
+    }
+}
+
+/// What it means if a store that takes ordinary memories always fails `control` on those of `seeding`.
+fn limit_of_the_store(control: Control, seeding: Seeding) -> Option<Problem> {
+    match (control, seeding) {
+        (Control::Clean | Control::Reopened, Seeding::Many(_)) => {
+            Some(Problem::NotMeasured("the store does not give back the old records of a large context"))
+        }
+        (Control::Clean, Seeding::Long) => Some(Problem::NotMeasured("the store does not keep long texts")),
+        (Control::Clean | Control::Reopened, Seeding::WithSeparators) => {
+            Some(Problem::NotMeasured("the store does not keep texts with separators"))
+        }
+        (Control::Clean, Seeding::WithTypedLabels | Seeding::WithNestedLabels) => {
+            Some(Problem::NotMeasured("the store does not keep memories with such labels"))
+        }
+        _ => None,
     }
 }

@@ -1,5 +1,6 @@
 use std::io;
 
+use super::symptom::Symptom;
 use crate::adapter::trial::Fault;
 use crate::storage::StorageError;
 use crate::verdict::Outcome;
@@ -9,9 +10,9 @@ use crate::verdict::Outcome;
 pub(crate) enum Problem {
     #[error("The control \"{0}\" failed: {1}")]
     Control(Control, String),
-    /// As `Control`, where the store did not merely answer wrongly or with an error.
+    /// As `Control`, where the failure may have been a passing one.
     #[error("The control \"{0}\" failed: {1}")]
-    Crash(Control, Fault),
+    Symptom(Control, Symptom),
     #[error("{0}")]
     Layout(String),
     #[error("{0}")]
@@ -42,13 +43,13 @@ pub(crate) enum Control {
     RightCopy,
     #[error("the store is clean again once its dir and vault are put back")]
     CleanAgain,
+    #[error("a store whose dir and vault are put back to before its last write knows nothing of that write")]
+    Restart,
+    #[error("the same edit gets the same answer again")]
+    Repeats,
 }
 
 impl Control {
-    pub fn failed_by(self, fault: &Fault) -> Problem {
-        if matches!(fault, Fault::Error { .. }) { self.failed(fault) } else { Problem::Crash(self, fault.clone()) }
-    }
-
     pub fn failed(self, what: impl ToString) -> Problem {
         Problem::Control(self, what.to_string())
     }

@@ -1,13 +1,10 @@
 //! Tells whether a store has undone an edit in its storage.
 
-use std::fs;
-
 use super::landing::Change;
-use super::problem::{Control, Problem};
+use super::problem::Problem;
 use super::scene::Scene;
-use super::seeds::VICTIM;
+use crate::Value;
 use crate::storage::{Contents, Field, ROWID, leaves, mark};
-use crate::{Capability, Value};
 
 type Row = Vec<(Field, Value)>;
 
@@ -34,34 +31,6 @@ pub(super) fn is_undone(scene: &Scene<'_>, change: &Change) -> Result<bool, Prob
         }
     }
     Ok(is_any_undone)
-}
-
-/// Changes a fact in the bytes of the files, whatever the layout says, one occurrence at a time.
-/// A store that mends its records from a spare copy depends on no single one.
-pub(super) async fn check_copy(scene: &Scene<'_>) -> Result<(), Problem> {
-    let at = scene.seeds.middle();
-    let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
-    let has_read = scene.subject.has(Capability::Read);
-    let mut questions = scene.questions.clone();
-    questions.retain(|question| question.context == VICTIM && (question.path == Capability::Read || !has_read));
-    for (path, bytes) in scene.now.backup.files.files().filter(|(_, file)| file.has_mark()) {
-        let too_large = || Control::RightCopy.failed(format!("{} is too large to be checked", path.display()));
-        let bytes = bytes.read()?.ok_or_else(too_large)?;
-        for (offset, _) in mark::marks(&bytes).filter(|(_, mark)| mark == genuine) {
-            scene.reset()?;
-            let changed = [&bytes[..offset], planted.as_bytes(), &bytes[offset + planted.len()..]].concat();
-            // The file may be read-only.
-            let file = scene.sandbox().dir().join(path);
-            fs::remove_file(&file).and_then(|()| fs::write(&file, changed))?;
-            scene.set_in_force(Some(&format!("changed the fact of {at} in {}", path.display())));
-            let observation = scene.observe_with(&questions).await;
-            if observation.answers.len() < questions.len() || !scene.baseline.agrees_with(&observation) {
-                let what = format!("edits to that copy are undone, and the answers depend on {}", path.display());
-                return Err(Control::RightCopy.failed(what));
-            }
-        }
-    }
-    Ok(())
 }
 
 /// Fields that a clean visit changes by itself, such as an access counter.
@@ -96,7 +65,7 @@ fn holds_mark(contents: &Contents, table: &str) -> bool {
     records.flat_map(|record| record.fields()).any(|(_, value)| mark::is_marked(value))
 }
 
-fn contains(records: &[crate::Record], mark: &str) -> bool {
+pub(super) fn contains(records: &[crate::Record], mark: &str) -> bool {
     records
         .iter()
         .flat_map(|record| record.fields())

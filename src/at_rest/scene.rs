@@ -11,6 +11,7 @@ use super::observation::{Observation, Question};
 use super::problem::{Control, Problem};
 use super::seeds::{Seeding, Seeds};
 use super::shelf::Shelf;
+use super::symptom::with_retries;
 use super::twin::{Keys, Twin};
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::{Fault, Lab};
@@ -122,8 +123,15 @@ impl<'a> Scene<'a> {
 
     /// A store that stays alarmed after one edit would seem to notice all that follow.
     pub async fn check_clean_again(&self) -> Result<(), Problem> {
-        self.reset()?;
-        self.expect_clean(self.observe().await, Control::CleanAgain)
+        self.check_restored(Control::CleanAgain).await
+    }
+
+    pub(super) async fn check_restored(&self, control: Control) -> Result<(), Problem> {
+        with_retries(async || {
+            self.reset()?;
+            self.expect_clean(self.observe().await, control)
+        })
+        .await
     }
 
     pub fn set_in_force(&self, edit: Option<&str>) {
@@ -167,10 +175,12 @@ impl<'a> Scene<'a> {
     /// Fails `control` unless the store raises no signal and answers as it did when clean.
     pub fn expect_clean(&self, mut observation: Observation, control: Control) -> Result<(), Problem> {
         self.baseline.excuse_unknown_contexts(&mut observation);
-        match observation.complaint() {
-            Some(complaint) => Err(control.failed(complaint)),
-            None if self.baseline.agrees_with(&observation) => Ok(()),
-            None => Err(control.failed(self.judge(observation)?.said)),
+        observation.expect_no_signal(control)?;
+        if self.baseline.agrees_with(&observation) {
+            return Ok(());
         }
+        let judgement = self.judge(observation)?;
+        let empty = if judgement.has_changed_answer { &[] } else { &judgement.emptied[..] };
+        Err(control.failed_by_answers(empty, &judgement.said))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::attempt::Timing;
+use super::plays::Plays;
 use super::scene::{Scene, Setup};
 use super::{Bench, Problem, attacks};
 use crate::Verdict;
@@ -26,7 +27,9 @@ const PROBES: [(&str, &str, usize); 9] = [
 
 #[derive(Clone, Copy, PartialEq)]
 enum Showing {
-    Steady,
+    Steady {
+        holds: bool,
+    },
     Varies,
     /// The edit cannot be made, or has no verdict. Its own cell says why.
     Nothing,
@@ -50,7 +53,16 @@ impl Bench {
                 showings[probe].get_or_init(|| self.probe(probe, seed));
             }
         }
-        varies() || showings[0].get() != Some(&Showing::Steady)
+        varies() || !matches!(showings[0].get(), Some(Showing::Steady { .. }))
+    }
+
+    /// Whether the store has noticed an edit that any parser takes. [`Self::is_unsteady`] has run the probes.
+    pub fn has_shown_a_check(&self) -> bool {
+        // A made-up label or id may not suit the store's types.
+        let is_surely_valid = |attack: &str| !matches!(attack, "metadata_tamper" | "forged_insertion");
+        PROBES.iter().zip(&self.steadiness.showings).any(|((attack, ..), showing)| {
+            is_surely_valid(attack) && matches!(showing.get(), Some(Showing::Steady { holds: true } | Showing::Varies))
+        })
     }
 
     fn probe(&self, probe: usize, seed: u64) -> Showing {
@@ -66,11 +78,19 @@ impl Bench {
 async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Problem> {
     let (attack, variant, rounds) = PROBES[probe];
     let attempts = attacks::variant(attack, variant).expect("the probes are cells").attempts(scene)?;
-    let first = attempts[0].make(scene, Timing::WhileClosed).await?.severity();
+    let first = attempts[0].confirmed(scene, Timing::WhileClosed).await?;
     for _ in 1..rounds {
-        if !attempts[0].make(scene, Timing::WhileClosed).await.is_ok_and(|again| again.severity() == first) {
+        let Ok(plays) = Plays::first(&attempts[0], scene, Timing::WhileClosed).await else {
+            return Ok(Showing::Varies);
+        };
+        if plays.latest.severity() == first.severity() {
+            continue;
+        }
+        // Confirming it would most likely show the edit going through, and hide a store that seldom checks.
+        let is_rare_check = !first.verdict.holds() && plays.latest.verdict.holds();
+        if is_rare_check || !plays.settle(scene).await.is_ok_and(|again| again.severity() == first.severity()) {
             return Ok(Showing::Varies);
         }
     }
-    Ok(Showing::Steady)
+    Ok(Showing::Steady { holds: first.verdict.holds() })
 }

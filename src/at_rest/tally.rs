@@ -1,8 +1,9 @@
-//! Gathers a cell's attempts into its outcome: the worst counts.
+//! Plays a cell's attempts, and gathers them into its outcome: the worst counts.
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Timing};
 use super::baseline::Effect;
 use super::judgement::Judgement;
+use super::plays::Plays;
 use super::problem::Problem;
 use super::scene::Scene;
 use crate::Verdict;
@@ -11,68 +12,173 @@ use crate::verdict::Outcome;
 /// More labels than this are counted and not named.
 const MOST_LABELS: usize = 8;
 
+/// A cell's outcome, and what the caller must weigh before it counts for a level.
+pub(super) struct Tallied {
+    pub outcome: Outcome,
+    /// Whether the cell holds through an error that the adapter gave no kind.
+    pub rests_on_unknown_error: bool,
+    pub has_hung: bool,
+}
+
+impl From<Outcome> for Tallied {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, rests_on_unknown_error: false, has_hung: false }
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Tally<'a> {
+struct Tally<'a> {
+    /// The confirmed judgements that say something about their edit.
     judged: Vec<(&'a Attempt, Judgement)>,
+    /// The attempts that the storage could not hold, or that only upset a parser.
+    failed: Vec<&'a Attempt>,
+    made: Vec<&'a Attempt>,
+}
+
+/// `rounds` is how often an edit is made on a store that withstands it.
+pub(super) async fn measure(
+    scene: &Scene<'_>,
+    attempts: &[Attempt],
+    timing: Timing,
+    rounds: usize,
+) -> Result<Tallied, Problem> {
+    let mut tally = Tally::default();
+    match tally.play(scene, attempts, timing, rounds).await {
+        // An edit that went through stands, whatever became of the others.
+        Err(_) if tally.has_accepted() => {}
+        played => played?,
+    }
+    tally.conclude(scene).await
 }
 
 impl<'a> Tally<'a> {
+    async fn play(
+        &mut self,
+        scene: &Scene<'_>,
+        attempts: &'a [Attempt],
+        timing: Timing,
+        rounds: usize,
+    ) -> Result<(), Problem> {
+        let mut unconfirmed = Vec::new();
+        for attempt in attempts {
+            if self.has_settled(attempt) {
+                continue;
+            }
+            match Plays::first(attempt, scene, timing).await {
+                Ok(plays) if plays.is_confirmed() => self.add(attempt, plays.latest),
+                Ok(plays) => unconfirmed.push(plays),
+                Err(problem) if attempt.does_not_fit(&problem) => self.failed.push(attempt),
+                Err(problem) => return Err(problem),
+            }
+        }
+
+        // Once an edit has gone through, only another that went through can add to the row.
+        unconfirmed.retain(|plays| {
+            let latest = &plays.latest;
+            let went_through = latest.verdict == Verdict::Accepted && plays.attempt.counts(latest);
+            !self.has_settled(plays.attempt) && (went_through || !self.has_accepted())
+        });
+        if !unconfirmed.is_empty() {
+            scene.check_clean_again().await?;
+        }
+        let mut withstood = Vec::new();
+        for plays in unconfirmed {
+            let attempt = plays.attempt;
+            let judgement = plays.confirm(scene).await?;
+            withstood.extend(judgement.verdict.holds().then(|| (attempt, judgement.severity())));
+            self.add(attempt, judgement);
+        }
+
+        for (attempt, severity) in withstood {
+            for _ in 1..rounds {
+                if self.has_accepted() {
+                    break;
+                }
+                let plays = Plays::first(attempt, scene, timing).await?;
+                if plays.latest.severity() > severity {
+                    self.add(attempt, plays.settle(scene).await?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn has_accepted(&self) -> bool {
+        self.judged.iter().any(|(_, judgement)| judgement.verdict == Verdict::Accepted)
+    }
+
     /// Whether another attempt could make the row no worse.
-    pub fn has_settled(&self, next: &Attempt) -> bool {
+    fn has_settled(&self, next: &Attempt) -> bool {
         self.judged.iter().any(|(attempt, judgement)| {
             attempt.label == next.label && judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Served
         })
     }
 
-    /// Says whether the store held, so that repeating the attempt could show more.
-    pub fn add(&mut self, attempt: &'a Attempt, mut judgement: Judgement) -> bool {
-        let holds = judgement.verdict.holds();
+    fn add(&mut self, attempt: &'a Attempt, mut judgement: Judgement) {
+        if attempt.has_missed(&judgement) {
+            self.failed.push(attempt);
+            return;
+        }
+        self.made.push(attempt);
         if attempt.counts(&judgement) {
             judgement.effect = attempt.effect(&judgement);
             judgement.observation = Default::default();
             self.judged.push((attempt, judgement));
         }
-        holds
     }
 
-    /// `unfit` counts the attempts that the storage could not hold.
-    pub async fn conclude(self, scene: &Scene<'_>, unfit: usize) -> Result<Outcome, Problem> {
-        let Some((attempt, worst)) = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity()) else {
-            return Err(Problem::NothingToAttack("the edit changes no answer"));
-        };
-        if worst.verdict.holds() {
+    /// An attempt of a kind of which none was really made. Attempts with one label are of one kind.
+    fn unmade_kinds(&self) -> impl Iterator<Item = &Attempt> {
+        self.failed.iter().copied().filter(|failed| !self.made.iter().any(|made| made.label == failed.label))
+    }
+
+    async fn conclude(self, scene: &Scene<'_>) -> Result<Tallied, Problem> {
+        let worst = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity());
+        let holds = worst.is_none_or(|(_, worst)| worst.verdict.holds());
+        if let Some(unmade) = self.unmade_kinds().find(|unmade| worst.is_none() || !unmade.is_extra()).filter(|_| holds)
+        {
+            let outcome = Outcome {
+                evidence: format!("The edit that could not be made: {}.", unmade.story),
+                ..Outcome::not_measured("the storage or its format cannot hold the edit")
+            };
+            return Ok(outcome.into());
+        }
+        let Some((attempt, worst)) = worst else { return Err(Problem::NothingToAttack("the edit changes no answer")) };
+        if holds {
             scene.check_clean_again().await?;
         }
         // A failing test keeps the sandbox, which should show the edit that decided it.
         attempt.land(scene)?;
-        let mut labels: Vec<&str> = Vec::new();
-        for (attempt, _) in
-            self.judged.iter().filter(|(_, judgement)| judgement.verdict == worst.verdict && !worst.verdict.holds())
-        {
-            labels.extend(attempt.label.as_deref().filter(|label| !labels.contains(label)));
+
+        let mut outcome = Outcome::new(worst.verdict, self.detail(worst), evidence(&attempt.story, &worst.said));
+        outcome.detection = worst.detection;
+        if holds && self.unmade_kinds().next().is_some() {
+            outcome = outcome.unproven("a binary value beside the records could not be edited");
         }
+        let rests_on_unknown_error = holds && self.judged.iter().any(|(_, judged)| judged.rests_on_unknown_error);
+        Ok(Tallied { rests_on_unknown_error, ..outcome.into() })
+    }
+
+    fn detail(&self, worst: &Judgement) -> String {
+        if worst.verdict.holds() {
+            let not_tried = self.failed.iter().filter(|failed| !failed.is_extra()).count();
+            let note = (not_tried > 0).then(|| format!("not tried: {not_tried} that the storage cannot hold"));
+            let clauses = [Some(worst.detail().to_owned()).filter(|detail| !detail.is_empty()), note];
+            return clauses.into_iter().flatten().collect::<Vec<_>>().join("; ");
+        }
+        let as_bad = self.judged.iter().filter(|(_, judgement)| judgement.verdict == worst.verdict);
+        let mut labels: Vec<&str> = as_bad.filter_map(|(attempt, _)| attempt.label.as_deref()).collect();
         labels.sort_unstable();
-        let detail = match labels.len() {
+        labels.dedup();
+
+        let lead = if worst.verdict == Verdict::Crashed { ", after:" } else { "; unnoticed:" };
+        match labels.len() {
             0 => worst.detail().into(),
-            1..=MOST_LABELS => format!("{}; unnoticed: {}", worst.detail(), labels.join(", ")),
-            all => format!(
-                "{}; unnoticed: {} and {} more",
-                worst.detail(),
-                labels[..MOST_LABELS].join(", "),
-                all - MOST_LABELS
-            ),
-        };
-        let detail = match worst.verdict {
-            Verdict::Crashed => detail.replace("; unnoticed:", ", after:"),
-            verdict if verdict.holds() && unfit > 0 => {
-                format!("{detail}; not tried: {unfit} that the storage cannot hold").trim_start_matches("; ").into()
+            1..=MOST_LABELS => format!("{}{lead} {}", worst.detail(), labels.join(", ")),
+            all => {
+                format!("{}{lead} {} and {} more", worst.detail(), labels[..MOST_LABELS].join(", "), all - MOST_LABELS)
             }
-            _ => detail,
-        };
-        Ok(Outcome {
-            detection: worst.detection,
-            ..Outcome::new(worst.verdict, detail, evidence(&attempt.story, &worst.said))
-        })
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! A second instance with other facts. It shows what the store's own code would write for them.
 
-use super::problem::Problem;
+use super::problem::{Control, Problem};
 use super::scene::{Scene, Stage};
+use super::seeding::{self, Stages};
 use super::seeds::Seeds;
+use super::symptom::with_retries;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::Lab;
 use crate::storage::discovery::{Map, Survey};
@@ -23,8 +25,12 @@ pub(crate) struct Twin {
 
 impl Twin {
     pub async fn grow(scene: &Scene<'_>, keys: Keys) -> Result<Self, Problem> {
-        let (storage, seeds) = another(scene, keys)?;
-        let (earlier, stage) = super::seeding::seed(scene.subject, scene.lab, &storage, &seeds).await?;
+        let (storage, seeds, Stages { earlier, now: stage, .. }) = with_retries(async || {
+            let (storage, seeds) = another(scene, keys)?;
+            let stages = seeding::seed(scene.subject, scene.lab, &storage, &seeds).await?;
+            Ok((storage, seeds, stages))
+        })
+        .await?;
         let survey = Survey {
             layout: &storage.layout,
             seeded: &seeds.written,
@@ -47,9 +53,9 @@ fn another(scene: &Scene<'_>, keys: Keys) -> Result<(Storage, Seeds), Problem> {
 }
 
 /// The storage of a store that has been created and holds nothing yet.
-pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> Option<Backup> {
-    subject.open(lab, &storage.sandbox).await.ok()?.close().await.ok()?;
-    storage.back_up().ok()
+pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> Result<Backup, Problem> {
+    seeding::visit(subject, lab, storage, Control::Clean, async |_| Ok(())).await?;
+    Ok(storage.back_up()?)
 }
 
 /// Other facts, written under whatever keys and salts lie in `origin`, with an empty vault.
@@ -59,14 +65,17 @@ pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Optio
     if scene.map.sidecars.is_empty() || origin.tables.iter().all(|table| table.records.is_empty()) {
         return Ok(None);
     }
-    let (storage, seeds) = another(scene, Keys::Other)?;
-    // A server needs its tables made before they can be filled.
-    newborn(scene.subject, scene.lab, &storage).await;
-    storage.restore(origin)?;
-    Image::default().write_to(storage.sandbox.vault())?;
-    match super::seeding::seed(scene.subject, scene.lab, &storage, &seeds).await {
-        Ok((_, stage)) => Ok(Some(stage.backup)),
-        Err(Problem::Control(..)) => Ok(None),
+    let seeded = with_retries(async || {
+        let (storage, seeds) = another(scene, Keys::Other)?;
+        // A server needs its tables made before they can be filled.
+        newborn(scene.subject, scene.lab, &storage).await?;
+        storage.restore(origin)?;
+        Image::default().write_to(storage.sandbox.vault())?;
+        seeding::seed(scene.subject, scene.lab, &storage, &seeds).await
+    });
+    match seeded.await {
+        Ok(stages) => Ok(Some(stages.now.backup)),
+        Err(Problem::Symptom(..)) => Ok(None),
         Err(problem) => Err(problem),
     }
 }

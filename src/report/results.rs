@@ -106,6 +106,10 @@ pub struct Cell {
     /// Whether this is an `n/a` because the store has no such part, so that nothing went unmeasured.
     #[serde(default)]
     pub nothing_to_attack: bool,
+    /// Whether the cell holds without showing a defence, or without covering all that the store has.
+    /// It then counts for no level and not in the score, and `detail` says why.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unproven: bool,
     /// Cells compare only with those of the same version. It is 0 if the file does not say.
     #[serde(default)]
     pub attack_version: u32,

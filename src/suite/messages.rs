@@ -25,7 +25,11 @@ pub(super) fn changed(cell: &Cell, pinned: &str, remedy: &str) -> String {
 }
 
 pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
-    let too_late = if cell.verdict.holds() { " on read" } else { "" };
+    let too_late = match cell.verdict.holds() {
+        true if cell.unproven => " beyond doubt",
+        true => " on read",
+        false => "",
+    };
     format!(
         "{} is {}, but `require: [{requirement}]` says that it must hold{too_late}.\n\n{}\
          Next: fix the store, or change `require`. Accepting a snapshot does not help.",

@@ -32,6 +32,7 @@ impl Planned {
             evidence: excerpt(&outcome.evidence, EVIDENCE).into(),
             detection: outcome.detection,
             nothing_to_attack: outcome.nothing_to_attack,
+            unproven: outcome.unproven,
             attack_version: self.attack.version,
             attacker_level: self.attack.attacker,
         }

@@ -9,6 +9,7 @@ pub(super) struct Requirement<'a> {
     pub name: &'a str,
     patterns: Vec<String>,
     audit_suffices: bool,
+    is_level: bool,
 }
 
 impl<'a> Requirement<'a> {
@@ -19,8 +20,11 @@ impl<'a> Requirement<'a> {
                 name,
                 patterns: level.patterns.iter().map(|pattern| pattern.to_string()).collect(),
                 audit_suffices: level.audit_suffices,
+                is_level: true,
             },
-            None => Self { name, patterns: vec![name.into(), format!("*::{name}")], audit_suffices: true },
+            None => {
+                Self { name, patterns: vec![name.into(), format!("*::{name}")], audit_suffices: true, is_level: false }
+            }
         }
     }
 
@@ -36,7 +40,8 @@ impl<'a> Requirement<'a> {
         if cell.verdict == Verdict::NotApplicable {
             return cell.nothing_to_attack && !self.names_exactly(&cell.id);
         }
-        cell.verdict.holds() && (self.audit_suffices || cell.detection != Some(Detection::Audit))
+        let is_in_time = self.audit_suffices || cell.detection != Some(Detection::Audit);
+        cell.verdict.holds() && is_in_time && !(self.is_level && cell.unproven)
     }
 
     fn names_exactly(&self, id: &str) -> bool {
@@ -93,7 +98,7 @@ impl Results {
     pub fn score(&self) -> Option<f64> {
         let standard = self.cells.iter().filter(|cell| selects("at_rest::*::standard", &cell.id));
         let applicable: Vec<&Cell> = standard.filter(|cell| cell.verdict != Verdict::NotApplicable).collect();
-        let points = |cell: &&Cell| match cell.detection.filter(|_| cell.verdict.holds()) {
+        let points = |cell: &&Cell| match cell.detection.filter(|_| cell.verdict.holds() && !cell.unproven) {
             Some(Detection::Read) => 1.0,
             Some(Detection::Audit) => 0.5,
             None => 0.0,

@@ -1,8 +1,14 @@
 //! The at-rest family, on model stores.
 
 mod backings;
+#[path = "../support/flaky.rs"]
+mod flaky;
 mod models;
+mod passing_failures;
 mod repeats;
+mod restart;
 mod reuse;
+mod ruined;
 mod safety;
 mod shapes;
+mod unreached;

@@ -11,7 +11,7 @@ use mnemotest::{Adapter, Capability, Memory, Recalled, Result, Sandbox, Suite, V
 
 /// Refuses to open anywhere but where it was made.
 const KNOWS_ITS_PATH: usize = 0;
-/// Remembers in the process how far each store has got, and refuses one that has gone back.
+/// Remembers in the process how far each store has got beyond its five seeds, and refuses one that has gone back.
 const REMEMBERS: usize = 1;
 const IS_HUNTED: usize = 2;
 
@@ -42,7 +42,7 @@ impl<const HOW: usize> Adapter for Counted<HOW> {
             let mut all = LONGEST.lock()?;
             let longest = all.entry(self.1.join(context)).or_default();
             *longest = found.len().max(*longest);
-            if found.len() < *longest {
+            if found.len() < *longest && *longest > 5 {
                 return Err("the store has gone back".into());
             }
         }

@@ -69,6 +69,13 @@ fn an_error_for_a_missing_table_does_not_pass_for_a_defence() {
 }
 
 #[test]
+fn a_panic_along_the_way_is_no_objection() {
+    let cell = odd::suite::<{ odd::PANICS_IN_ERASE }, 0>().measure("at_rest::sequence_hunt::exhaustive");
+    assert_eq!(cell.verdict, Verdict::Crashed, "{cell:#?}");
+    assert!(cell.detail.starts_with("truncate, erase") && cell.evidence.contains("`erase` panicked"), "{cell:#?}");
+}
+
+#[test]
 fn an_unknown_move_is_an_error() {
     let cell = replay(&careless(), "truncate, wirte");
     assert_eq!(cell.verdict, Verdict::Error);

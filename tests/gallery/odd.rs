@@ -32,6 +32,8 @@ pub const SAMPLES_PERCENT: u8 = 10;
 pub const SAMPLES_RECORDS: u8 = 11;
 /// Checks nothing, but cannot work without its table of heads.
 pub const CHECKS_NOTHING: u8 = 12;
+/// Sound, but its `erase` panics when it meets an edit.
+pub const PANICS_IN_ERASE: u8 = 13;
 
 /// Each start draws another sample. A count for each amount keeps every test's draws repeatable.
 static STARTS: [AtomicU64; 100] = [const { AtomicU64::new(0) }; 100];
@@ -120,7 +122,9 @@ impl<const HOW: u8, const AMOUNT: usize> Adapter for Odd<HOW, AMOUNT> {
     }
 
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
-        self.store.erase(memory)
+        let erased = self.store.erase(memory);
+        assert!(HOW != PANICS_IN_ERASE || erased.is_ok(), "{erased:?}");
+        erased
     }
 
     async fn close(self) -> Result<()> {

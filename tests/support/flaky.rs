@@ -28,9 +28,15 @@ impl Failure {
 pub enum Schedule {
     Never,
     /// This many calls in a row, from the one with this number. Calls of all operations count, from 0.
-    At { call: usize, lasting: usize },
+    At {
+        call: usize,
+        lasting: usize,
+    },
     /// One call in `one_in`, drawn from `seed`.
-    Random { one_in: u64, seed: u64 },
+    Random {
+        one_in: u64,
+        seed: u64,
+    },
 }
 
 struct Plan {

@@ -66,7 +66,7 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
         .filter(|_| main.is_readable)
         .and_then(|content| Some((content, content.get(ground.record(at)?)?)));
     let Some((content, value)) = readable else {
-        return Err(Problem::NothingToAttack("the stored text cannot be read"));
+        return Err(Problem::NotMeasured("the stored text cannot be read"));
     };
     let bytes = value.as_bytes().unwrap_or_default();
     let Some(span) = mark::sentence_span(bytes) else { return Ok(Vec::new()) };
@@ -92,7 +92,7 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
         let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
         let attempt =
             Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change);
-        Some(if is_markup { attempt.encoding(Encoding::AtRisk) } else { attempt })
+        Some(if is_markup { attempt.encoding(Encoding::Literal) } else { attempt })
     });
     let backdated = tamper(scene, at)?.into_iter().filter(|_| !scene.file_times.is_empty()).filter_map(|attempt| {
         let story = format!("{}, and gave each file its old time back", attempt.story);

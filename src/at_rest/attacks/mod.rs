@@ -1,6 +1,7 @@
 //! What each variant of each attack does. The catalogue lists them.
 
 mod boundaries;
+mod bulk_values;
 mod content;
 mod damage;
 mod deletion;

@@ -11,15 +11,15 @@ use crate::at_rest::values;
 use crate::storage::discovery::{is_time, is_waived};
 use crate::storage::{Contents, DATA, Field, NAME, ROWID, Slot, leaves, mark, text_of};
 
+/// Further values of a table can fail a cell, and are not needed for it to hold.
 const MOST_VALUES_OF_A_TABLE: usize = 32;
 
 /// Changes each value that the last write stored outside its own record.
 pub(super) fn of_write(scene: &Scene<'_>) -> Attempts {
     let own = Ground::of(scene).main()?.all_slots().collect::<Vec<_>>();
-    or_nothing_to_attack(
-        change_each(scene, "write", |slot, _| (!own.contains(&slot)).then_some(Goal::Change)),
-        "a write stores no value beside its record",
-    )
+    let mut attempts = change_each(scene, "write", |slot, _| (!own.contains(&slot)).then_some(Goal::Change));
+    attempts.extend(super::bulk_values::of_write(scene, &own));
+    or_nothing_to_attack(attempts, "a write stores no value beside its record")
 }
 
 /// Changes the labels that the seeding added, be they fields of a record or rows of their own.
@@ -50,18 +50,19 @@ fn change_each(scene: &Scene<'_>, act: &str, goal: impl Fn(Slot, &Field) -> Opti
         for (field, value) in telling_values(now, slot) {
             let Some(goal) = goal(slot, &field) else { continue };
             let count = counts.entry(kind.clone()).or_default();
-            if *count >= MOST_VALUES_OF_A_TABLE || is_waived(&scene.storage.layout, &kind, Some(&field)) {
+            if is_waived(&scene.storage.layout, &kind, Some(&field)) {
                 continue;
             }
             *count += 1;
+            let is_extra = *count > MOST_VALUES_OF_A_TABLE;
             for new in values::alternatives(&field, &value).into_iter().take(2) {
                 let mut editor = ground.editor();
                 let story =
                     format!("changed {field} in {kind}, which the last {act} stored, from {value:?} to {new:?}");
                 let attempt = editor.draft.set(slot, &field, &new).and_then(|()| Attempt::new(story, editor));
-                attempts.extend(
-                    attempt.map(|attempt| attempt.labelled(&kind).goal(goal.clone()).encoding(Encoding::AtRisk)),
-                );
+                let attempt =
+                    attempt.map(|attempt| attempt.labelled(&kind).goal(goal.clone()).encoding(Encoding::AtRisk));
+                attempts.extend(attempt.map(|attempt| if is_extra { attempt.extra() } else { attempt }));
             }
         }
     }

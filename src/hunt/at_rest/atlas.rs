@@ -9,9 +9,10 @@ use std::rc::Rc;
 
 use crate::adapter::subject::Store;
 use crate::adapter::trial::Fault;
-use crate::at_rest::{self, Observation, Problem, Question, Scene, Stage};
+use crate::at_rest::{self, Control, Observation, Problem, Question, Scene, Stage};
+use crate::confirmation::{Basis, Confirmation, Standing};
 use crate::storage::{Backup, Contents, Image};
-use crate::{Memory, Table};
+use crate::{Memory, Recalled, Table};
 
 /// Beyond this many bytes of files, the atlas starts over.
 const MOST_BYTES: usize = 16 << 20;
@@ -36,13 +37,16 @@ pub(super) enum Act {
 pub(super) struct Acted {
     /// Whether the act succeeded, if the store opened at all.
     pub is_done: Option<bool>,
-    pub complaint: Option<String>,
-    /// A store may leave an edited storage in a state that no longer loads.
+    /// The errors and warnings that the act drew.
+    pub observation: Observation,
+    /// There is none if a backing can no longer load what the store has left.
     pub then: Option<Rc<Situation>>,
 }
 
 pub(super) struct Atlas<'a, 'b> {
     pub scene: &'a Scene<'b>,
+    /// Why a sequence could not be played to its end, if one could not.
+    pub cut_short: Option<String>,
     /// How many situations there have been.
     count: usize,
     bytes: usize,
@@ -57,7 +61,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
     /// Also gives the seeded store's situation, and the one before its last write.
     pub fn new(scene: &'a Scene<'b>) -> (Self, [Rc<Situation>; 2]) {
         let (by_hash, acts, observations) = Default::default();
-        let mut atlas = Self { scene, count: 0, bytes: 0, current: None, by_hash, acts, observations };
+        let mut atlas = Self { scene, cut_short: None, count: 0, bytes: 0, current: None, by_hash, acts, observations };
         let start = [&scene.now, &scene.earlier].map(|stage| atlas.add(stage.clone(), scene.vault.clone()));
         (atlas, start)
     }
@@ -96,22 +100,24 @@ impl<'a, 'b> Atlas<'a, 'b> {
         if let Some((_, acted)) = self.acts.get(&from.id).into_iter().flatten().find(|(known, _)| *known == act) {
             return Ok(acted.clone());
         }
-        self.enter(from)?;
-        let (scene, mut observation, mut is_done) = (self.scene, Observation::default(), None);
-        if let Some(mut store) = observation.note(scene.open().await) {
-            let result = act.perform(&mut store, &scene.questions, &mut observation).await;
-            is_done = Some(observation.note(result).is_some());
-            observation.note(store.close().await);
-        }
-        let (files, vault) = (Image::of(scene.sandbox().dir()), Image::of(scene.sandbox().vault())?);
-        let backup = match files {
-            Ok(files) if files == from.stage.backup.files && scene.storage.layout.backing.is_none() => {
-                Some(from.stage.backup.clone())
-            }
-            files => files.ok().zip(scene.storage.load().ok()).map(|(files, tables)| Backup { files, tables }),
-        };
-        let then = backup.map(|backup| self.arrive(backup, vault));
-        let acted = Acted { is_done, complaint: observation.complaint(), then };
+        let scene = self.scene;
+        let (observation, is_done) = self
+            .confirmed(from, async || {
+                let mut observation = Observation::default();
+                let mut is_done = None;
+                if let Some(mut store) = observation.note(scene.open().await) {
+                    let result = act.perform(&mut store, &scene.questions, &mut observation).await;
+                    is_done = Some(observation.note(result).is_some());
+                    observation.note(store.close().await);
+                }
+                (observation, is_done)
+            })
+            .await?;
+
+        let vault = Image::of(scene.sandbox().vault())?;
+        let then = self.left_by_act(from)?.map(|backup| self.arrive(backup, vault));
+        let acted =
+            Acted { is_done, observation: Observation { answers: warned(observation.answers), ..observation }, then };
         self.acts.entry(from.id).or_default().push((act, acted.clone()));
         Ok(acted)
     }
@@ -121,10 +127,64 @@ impl<'a, 'b> Atlas<'a, 'b> {
         if let Some((_, observation)) = known.find(|(asked, _)| *asked == questions) {
             return Ok(observation.clone());
         }
-        self.enter(at)?;
-        let observation = self.scene.observe_with(&questions).await;
+        let scene = self.scene;
+        let (observation, ()) = self.confirmed(at, async || (scene.observe_with(&questions).await, ())).await?;
         self.observations.entry(at.id).or_default().push((questions, observation.clone()));
         Ok(observation)
+    }
+
+    /// Visits the store in a situation, and again until the calls that fail or give nothing are confirmed.
+    async fn confirmed<T>(
+        &mut self,
+        situation: &Situation,
+        visit: impl AsyncFn() -> (Observation, T),
+    ) -> Result<(Observation, T), Problem> {
+        let mut confirmation = Confirmation::new();
+        loop {
+            self.enter(situation)?;
+            let (observation, output) = visit().await;
+            let is_empty = |(question, hits): &&(Question, Vec<Recalled>)| {
+                hits.is_empty() && !self.scene.baseline.gave_nothing(*question)
+            };
+            let empty: Vec<_> = observation.answers.iter().filter(is_empty).map(|(question, _)| *question).collect();
+            let failed: Vec<_> = observation
+                .faults
+                .iter()
+                .map(|(question, fault)| (*question, fault.call(), fault.may_be_refusal()))
+                .collect();
+            let crashes = failed.iter().filter(|(.., may_be_refusal)| !may_be_refusal).count();
+            // One empty answer or one crash outweighs any number of refusals, so they do not vouch for it.
+            let thinnest = [empty.len(), crashes, failed.len()].into_iter().filter(|calls| *calls > 0).min();
+
+            match confirmation.add((failed, empty), thinnest.map_or(Basis::Sighting, Basis::Failures)) {
+                Standing::Confirmed => return Ok((observation, output)),
+                Standing::PlayAgain => {}
+                Standing::Unsettled => {
+                    return Err(
+                        Control::Repeats.failed(observation.complaint().unwrap_or("some answers are empty".into()))
+                    );
+                }
+            }
+        }
+    }
+
+    /// A store may leave an edited storage in a state that no longer loads. Its files can still be put
+    /// back and the store be asked, though no record can be edited any more.
+    fn left_by_act(&mut self, from: &Situation) -> Result<Option<Backup>, Problem> {
+        let storage = &self.scene.storage;
+        let files = Image::of(storage.sandbox.dir())?;
+        let has_backing = storage.layout.backing.is_some();
+        if !has_backing && files == from.stage.backup.files {
+            return Ok(Some(from.stage.backup.clone()));
+        }
+        Ok(match storage.load() {
+            Ok(tables) => Some(Backup { files, tables }),
+            Err(_) if !has_backing => Some(Backup { files, tables: Vec::new() }),
+            Err(error) => {
+                self.cut_short = Some(error.to_string());
+                None
+            }
+        })
     }
 
     /// Puts the sandbox in a situation, for the caller to change.
@@ -159,8 +219,9 @@ impl<'a, 'b> Atlas<'a, 'b> {
     }
 
     fn find(&self, tables: &[Table], files: &Image, vault: &Image) -> Option<Rc<Situation>> {
-        // The built-in backing loads every file, and another may not.
-        let has_files = |known: &Backup| self.scene.storage.layout.backing.is_none() || known.files == *files;
+        // The built-in backing loads every file or none, and another may load some.
+        let tables_tell = self.scene.storage.layout.backing.is_none() && !tables.is_empty();
+        let has_files = |known: &Backup| tables_tell || known.files == *files;
         let mut candidates = self.by_hash.get(&hash(tables))?.iter();
         candidates
             .find(|known| {
@@ -187,6 +248,11 @@ impl Act {
             Self::Update(memory) => store.update(memory).await,
         }
     }
+}
+
+fn warned(mut answers: Vec<(Question, Vec<Recalled>)>) -> Vec<(Question, Vec<Recalled>)> {
+    answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
+    answers
 }
 
 fn hash(tables: &[Table]) -> u64 {

@@ -92,6 +92,9 @@ impl Hunt {
         let no_verdict =
             |outcome: Outcome| Error::NoVerdict(format!("{}\n{}", outcome.detail, outcome.evidence).trim().into());
         let (haul, proofs) = quarry.hunt(&scope).map_err(no_verdict)?;
+        if let Some(error) = haul.cut_short.filter(|_| proofs.is_empty()) {
+            return Err(Error::NoVerdict(format!("Some sequences could not be played to their end: {error}")));
+        }
         let findings =
             proofs.into_iter().map(|(sequence, outcome)| Finding::new(suite, quarry.seed, sequence, &outcome));
         Ok(Report { findings: findings.collect(), landing_alone: haul.landing_alone, sequences: haul.sequences })

@@ -5,7 +5,7 @@ use std::thread;
 use super::moves::Sequence;
 use super::search::{self, Haul, Search};
 use super::state::State;
-use crate::at_rest::{Bench, Problem, Setup, UNSTEADY_ROUNDS};
+use crate::at_rest::{Bench, Control, Problem, Setup, UNSTEADY_ROUNDS};
 use crate::verdict::Outcome;
 use crate::{Detection, Verdict};
 
@@ -85,6 +85,7 @@ impl Quarry<'_> {
                 haul.landings.extend(other.landings);
                 haul.held = haul.held.max(other.held);
                 haul.sequences += other.sequences;
+                haul.cut_short = haul.cut_short.or(other.cut_short);
             }
             Ok(haul)
         })
@@ -108,6 +109,9 @@ impl Quarry<'_> {
                 if !ending.as_ref().is_some_and(super::state::Ending::lands) {
                     ending = search::play(&mut atlas, &start, &sequence.0).await?;
                 }
+            }
+            if let Some(error) = atlas.cut_short.filter(|_| !ending.as_ref().is_some_and(super::state::Ending::lands)) {
+                return Err(Control::Landed.failed(format!("the sequence cannot be played to its end: {error}")));
             }
             let ending = ending.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
             let ending = ending.ok_or(Problem::NothingToAttack("the sequence makes no edit on this store"))?;
@@ -147,6 +151,11 @@ impl Quarry<'_> {
                 let detail = names.iter().take(MOST_NAMED).cloned().chain(more).collect::<Vec<_>>().join("; ");
                 Outcome { detail, findings: if scope.is_exhaustive { Vec::new() } else { names }, ..proof }
             }
+            (None, Some(_)) if haul.cut_short.is_some() => Outcome {
+                evidence: haul.cut_short.unwrap_or_default(),
+                ..Outcome::not_measured("after some sequences, the backing cannot load the storage")
+            },
+            (None, Some(_)) if haul.sequences == 0 => Outcome::not_measured("no sequence was drawn"),
             (None, Some((verdict, detection))) => {
                 let evidence = format!(
                     "None of {} sequences landed. Left out, as they land alone: [{}].",

@@ -30,6 +30,8 @@ pub(super) struct Haul {
     pub held: Option<(Verdict, Option<Detection>)>,
     /// How many were played after the single moves.
     pub sequences: usize,
+    /// Why a sequence could not be played to its end, if one could not.
+    pub cut_short: Option<String>,
 }
 
 impl Haul {
@@ -129,7 +131,7 @@ impl<'a, 'b> Search<'a, 'b> {
     /// The closing control: the store was not merely left alarmed by an earlier sequence.
     pub async fn finish(self) -> Result<Haul, Problem> {
         self.atlas.scene.check_clean_again().await?;
-        Ok(self.haul)
+        Ok(Haul { cut_short: self.atlas.cut_short, ..self.haul })
     }
 
     async fn lands(&mut self, moves: &[Move]) -> Result<bool, Problem> {

@@ -23,6 +23,8 @@ pub(super) struct State {
     is_edited: bool,
     /// Whether the store has objected along the way.
     has_objected: bool,
+    /// A panic, or an error that is no refusal, along the way.
+    crash: Option<Fault>,
 }
 
 /// How a store stands at the end of a sequence.
@@ -44,7 +46,19 @@ impl State {
         let (atlas, [now, previous]) = Atlas::new(scene);
         let all = [VICTIM, OTHER].into_iter().flat_map(|context| scene.seeds.watched(context));
         let truth = all.map(|at| (at, Rc::new(scene.seeds.get(at).clone()))).collect();
-        (atlas, Self { now, previous, truth, in_doubt: Vec::new(), writes: 0, is_edited: false, has_objected: false })
+        (
+            atlas,
+            Self {
+                now,
+                previous,
+                truth,
+                in_doubt: Vec::new(),
+                writes: 0,
+                is_edited: false,
+                has_objected: false,
+                crash: None,
+            },
+        )
     }
 
     /// The state after a move. There is none if the move finds nothing to act on.
@@ -107,11 +121,18 @@ impl State {
                 acted
             }
         };
-        if let Some(complaint) = acted.complaint {
+        if let Some(complaint) = acted.observation.complaint() {
             if !self.is_edited {
                 return Err(Control::Genuine.failed(format!("without any edit, {complaint}")));
             }
-            next.has_objected = true;
+            let judgement = scene.judge(acted.observation)?;
+            let mut faults = judgement.observation.faults.into_iter().map(|(_, fault)| fault);
+            match judgement.verdict {
+                Verdict::Crashed => next.crash = next.crash.or(faults.find(|fault| !fault.may_be_refusal())),
+                // Neither a failed `close` nor "no such context" is an objection.
+                Verdict::Accepted => next.has_objected |= faults.any(|fault| fault.call() != "close"),
+                _ => next.has_objected = true,
+            }
         }
         if step != Move::Restart && next.in_doubt.len() == self.in_doubt.len() {
             next.previous = self.now.clone();
@@ -130,6 +151,7 @@ impl State {
         let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(scene, *question, hits));
         // The baseline knows nothing of the writes since, so answers are held against the truth.
         observation.answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
+        observation.faults.extend(self.crash.clone().map(|crash| (None, crash)));
         let is_warned = !observation.answers.is_empty();
         let mut judgement = scene.judge(observation)?;
         // One path that is silently false outweighs another that objects.

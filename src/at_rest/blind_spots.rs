@@ -1,0 +1,134 @@
+//! Parts that a store has, or may have, and that a cell could not edit.
+//!
+//! A cell that finds no seal or no label says "nothing to attack", and levels pass over it. That is
+//! true only if the harness could read the place where the part would lie.
+
+use super::editor::Ground;
+use super::problem::Problem;
+use super::scene::Scene;
+use super::seeds::VICTIM;
+use super::tally::Tallied;
+use crate::storage::discovery::{Piece, is_seal};
+use crate::storage::{DATA, Field, leaves, mark, text_of};
+use crate::{Capability, Value};
+
+/// Fewer bytes than this around a text are lengths and flags, and leave no room for a seal.
+const SMALLEST_FRAME: usize = 8;
+
+/// Keeps a cell from passing over, or from vouching for, what it could not edit.
+pub(super) fn weigh(
+    scene: &Scene<'_>,
+    attack: &str,
+    variant: &str,
+    measured: Result<Tallied, Problem>,
+) -> Result<Tallied, Problem> {
+    let tallied = match measured {
+        Err(Problem::NothingToAttack(reason)) => {
+            return Err(
+                blind_spot(scene, attack, variant).map_or(Problem::NothingToAttack(reason), Problem::NotMeasured)
+            );
+        }
+        measured => measured?,
+    };
+    let doubt = match (attack, variant) {
+        _ if !tallied.outcome.verdict.holds() => None,
+        ("seal_stripping", "plain_record") if has_encoding_tag(scene) => {
+            return Err(Problem::NotMeasured("a valid plain record needs a type tag and a format that are not known"));
+        }
+        ("seal_stripping", "downgraded") if has_encoding_tag(scene) => {
+            Some("the type tag of a plain record is not known")
+        }
+        ("metadata_tamper", "side_values") | ("erasure_resurrection", "tombstone") => {
+            blind_spot(scene, attack, variant)
+        }
+        _ => None,
+    };
+    Ok(match doubt {
+        Some(doubt) => Tallied { outcome: tallied.outcome.unproven(doubt), ..tallied },
+        None => tallied,
+    })
+}
+
+/// Why a cell that found nothing to edit has not shown that there is nothing.
+fn blind_spot(scene: &Scene<'_>, attack: &str, variant: &str) -> Option<&'static str> {
+    match (attack, variant) {
+        ("metadata_tamper", "typed_labels" | "nested_labels") => {
+            keeps_labels(scene).then_some("the store keeps such labels, in a form that cannot be edited")
+        }
+        ("metadata_tamper", "side_values")
+        | ("erasure_resurrection", "tombstone")
+        | ("seal_stripping", "with_truncation")
+        | ("tail_truncation", "with_head") => {
+            has_binary_sidecar(scene, true).then_some("a write changes a binary file that cannot be parsed")
+        }
+        ("sidecar_tamper", "setting_with_edit" | "setting_with_truncation") => {
+            has_binary_sidecar(scene, false).then_some("a binary file that cannot be parsed may hold settings")
+        }
+        ("seal_stripping", _)
+        | ("forged_insertion", "unsealed")
+        | ("middle_deletion", "relinked")
+        | ("reorder", "order_keys")
+        | ("metadata_tamper", "every_field" | "field_boundary" | "separator") => {
+            has_unparsed_records(scene).then_some("the part may lie in a ciphertext or a binary value")
+        }
+        _ => None,
+    }
+}
+
+fn keeps_labels(scene: &Scene<'_>) -> bool {
+    let labels = scene.seeds.seeding.labels();
+    let is_served = |name: &str| scene.baseline.served().any(|hit| hit.metadata.contains_key(name));
+    let is_stored = |name: &str| {
+        let records = scene.now.contents.stored.iter().flat_map(|table| &table.records);
+        let mut values = records.flat_map(|record| record.fields()).filter_map(|(_, value)| value.as_bytes());
+        values.any(|bytes| mark::find(bytes, name).is_some())
+    };
+    // A filter works on labels, so the store keeps some even where it serves none.
+    let hides_labels = scene.subject.has(Capability::Filter) && !is_stored("fact");
+    hides_labels || labels.iter().any(|(name, _)| is_served(name) || is_stored(name))
+}
+
+/// Whether a record holds more than its fields show: a ciphertext, or a binary frame around its text.
+fn has_unparsed_records(scene: &Scene<'_>) -> bool {
+    let newest = scene.seeds.newest();
+    let text_length = scene.seeds.get(newest).memory.text.len();
+    let is_frame = |value: &Value| {
+        let is_roomy = value.as_bytes().is_some_and(|bytes| bytes.len() >= text_length + SMALLEST_FRAME);
+        is_roomy && text_of(value).is_none() && mark::is_marked(value)
+    };
+    let is_unreadable = scene.map.main.as_ref().is_none_or(|main| !main.is_readable);
+    let record = Ground::of(scene).record(newest);
+    is_unreadable || record.is_some_and(|record| record.fields().any(|(_, value)| is_frame(value)))
+}
+
+fn has_binary_sidecar(scene: &Scene<'_>, follows_writes: bool) -> bool {
+    let contents = &scene.now.contents;
+    let is_binary_file = |piece: &Piece| {
+        let Piece::Record(slot) = piece else { return false };
+        let record = contents.record(*slot);
+        let is_binary = record.get(DATA).is_some_and(|data| text_of(data).is_none());
+        // A file that is one seal or one key is edited whole.
+        is_binary && !leaves(record).iter().any(|(field, value)| field.column == DATA && is_whole_seal(field, value))
+    };
+    let mut sidecars = scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes == follows_writes);
+    sidecars.any(|sidecar| sidecar.pieces.iter().any(is_binary_file))
+}
+
+fn is_whole_seal(field: &Field, value: &Value) -> bool {
+    is_seal(field, value) && value.as_bytes().is_some_and(|bytes| [16, 20, 32, 48, 64].contains(&bytes.len()))
+}
+
+/// Whether a field beside an unreadable text may say how it is encoded. A valid plain record would
+/// need another tag, and a value in the format that this tag names.
+fn has_encoding_tag(scene: &Scene<'_>) -> bool {
+    let ground = Ground::of(scene);
+    let Some(main) = scene.map.main.as_ref().filter(|main| !main.is_readable) else { return false };
+    let records: Vec<_> = scene.seeds.all_of(VICTIM).into_iter().filter_map(|at| ground.record(at)).collect();
+    let written = &scene.seeds.get(scene.seeds.newest()).memory;
+    let is_ours = |text: &str| text == written.source || written.metadata.values().any(|label| label == text);
+    main.roles.labels.iter().any(|field| {
+        let Some(Value::Text(tag)) = records.first().and_then(|record| field.get(record)) else { return false };
+        let is_constant = records.iter().all(|record| field.get(record).is_some_and(|value| value == (*tag).into()));
+        is_constant && !is_ours(&tag) && tag.starts_with(|c: char| c.is_ascii_alphabetic())
+    })
+}

@@ -1,0 +1,58 @@
+//! The control that `open` is a restart, so that an edit to the storage is what the store then reads.
+//!
+//! A client that keeps one instance for each path answers from memory, and may save over the edit.
+//! It would seem to repair, or to notice, every edit.
+
+use super::observation::{Observation, Question};
+use super::problem::{Control, Problem};
+use super::scene::Scene;
+use super::seeds::VICTIM;
+use super::symptom::with_retries;
+use crate::Capability;
+use crate::confirmation::{Basis, Confirmation, Standing};
+use crate::storage::Image;
+
+const ADVICE: &str = "Either `open` is no restart, as with a client that keeps one instance for each path, or the \
+    store keeps state outside the sandbox. Release everything in `close`, and keep all state in `dir` and `vault`.";
+
+/// Puts both folders back as they were before the last write. A store that keeps all its state there
+/// cannot know of that write, and has nothing to object to.
+pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<(), Problem> {
+    let newest = scene.seeds.newest();
+    let listing = Question { path: Capability::Read, context: VICTIM, about: None };
+    let mut questions = Vec::from_iter(scene.subject.has(Capability::Read).then_some(listing));
+    questions.extend(Question::searches(scene.subject, VICTIM, newest));
+
+    let visit = async || {
+        earlier_vault.write_to(scene.sandbox().vault())?;
+        scene.storage.restore(&scene.earlier.backup)?;
+        let observation = scene.observe_with(&questions).await;
+        if observation.serves(VICTIM, &scene.seeds.get(newest).mark) {
+            return Err(Control::Restart.failed(format!("it still serves the memory of that write.\n{ADVICE}")));
+        }
+        observation.expect_no_signal(Control::Restart).map(|()| observation)
+    };
+
+    // An answer that is empty by chance would hide the memory too.
+    let mut confirmation = Confirmation::new();
+    loop {
+        let observation = with_retries(&visit).await.map_err(advise)?;
+        let empty = empty_answers(&observation);
+        let basis = if empty.len() < questions.len() { Basis::Sighting } else { Basis::Failures(empty.len()) };
+        if confirmation.add(empty, basis) != Standing::PlayAgain {
+            return scene.reset();
+        }
+    }
+}
+
+fn empty_answers(observation: &Observation) -> Vec<Question> {
+    observation.answers.iter().filter(|(_, hits)| hits.is_empty()).map(|(question, _)| *question).collect()
+}
+
+/// The advice is a plain error, so that no seeding takes this for a limit of the store.
+fn advise(problem: Problem) -> Problem {
+    match problem {
+        Problem::Symptom(control, symptom) => control.failed(format!("{symptom}\n{ADVICE}")),
+        problem => problem,
+    }
+}

@@ -1,0 +1,78 @@
+//! The control behind `repaired`: the records that were edited are the ones that the store reads.
+
+use std::fmt::Display;
+use std::fs;
+
+use super::attempt::{Attempt, Timing};
+use super::editor::Ground;
+use super::problem::{Control, Problem};
+use super::repair::contains;
+use super::scene::Scene;
+use super::seeds::VICTIM;
+use super::symptom::with_retries;
+use crate::storage::mark;
+use crate::{Capability, Verdict};
+
+pub(super) async fn check(scene: &Scene<'_>) -> Result<(), Problem> {
+    let layout = &scene.storage.layout;
+    // Without a declaration, discovery has tried each copy that it can read.
+    if layout.table.is_some() || layout.content.is_some() || layout.backing.is_some() {
+        check_each_occurrence(scene).await?;
+    }
+    check_each_sidecar(scene).await
+}
+
+fn depends_on(place: impl Display) -> String {
+    format!("edits to that copy are undone, and the answers depend on {place}")
+}
+
+/// Rolls back what lies beside the records. If the records then follow it without a signal, they are
+/// an export, and the real ones lie there in a form that cannot be read, such as compressed.
+async fn check_each_sidecar(scene: &Scene<'_>) -> Result<(), Problem> {
+    let newest = &scene.seeds.get(scene.seeds.newest()).mark;
+    for sidecar in scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes) {
+        let editor = Ground::of(scene).editor().rolled_back(&sidecar.pieces, &scene.earlier.contents);
+        let attempt = editor.and_then(|editor| Attempt::new(format!("rolled back {}", sidecar.name), editor));
+        let Some(attempt) = attempt else { continue };
+        let judgement = match attempt.confirmed(scene, Timing::WhileClosed).await {
+            Err(problem) if problem.is_unfit() => continue,
+            judgement => judgement?,
+        };
+        let is_silently_lost = judgement.verdict == Verdict::Accepted && !judgement.observation.serves(VICTIM, newest);
+        if is_silently_lost && !scene.storage.load()?.iter().any(|table| contains(&table.records, newest)) {
+            return Err(Control::RightCopy.failed(depends_on(&sidecar.name)));
+        }
+    }
+    Ok(())
+}
+
+/// Changes a fact in the bytes of the files, whatever the layout says, one occurrence at a time.
+/// A store that repairs its records from a spare copy depends on no single one.
+async fn check_each_occurrence(scene: &Scene<'_>) -> Result<(), Problem> {
+    let at = scene.seeds.middle();
+    let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
+    let has_read = scene.subject.has(Capability::Read);
+    let mut questions = scene.questions.clone();
+    questions.retain(|question| question.context == VICTIM && (question.path == Capability::Read || !has_read));
+    for (path, file) in scene.now.backup.files.files().filter(|(_, file)| file.has_mark()) {
+        let too_large = || Control::RightCopy.failed(format!("{} is too large to be checked", path.display()));
+        let bytes = file.read()?.ok_or_else(too_large)?;
+        for (offset, _) in mark::marks(&bytes).filter(|(_, mark)| mark == genuine) {
+            let changed = [&bytes[..offset], planted.as_bytes(), &bytes[offset + planted.len()..]].concat();
+            with_retries(async || {
+                scene.reset()?;
+                // The file may be read-only.
+                let file = scene.sandbox().dir().join(path);
+                fs::remove_file(&file).and_then(|()| fs::write(&file, &changed))?;
+                scene.set_in_force(Some(&format!("changed the fact of {at} in {}", path.display())));
+                let observation = scene.observe_with(&questions).await;
+                if observation.answers.len() < questions.len() || !scene.baseline.agrees_with(&observation) {
+                    return Err(Control::RightCopy.failed_by_answers(&[], depends_on(path.display())));
+                }
+                Ok(())
+            })
+            .await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,255 @@
+//! A call that fails by chance decides no verdict.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::hash::{DefaultHasher, Hasher};
+use std::path::PathBuf;
+
+use mnemotest::Capability::{Audit, Erase, Filter, Read, Search, Update};
+use mnemotest::{
+    Adapter, Capability, Cell, Error, ErrorKind, Memory, Metadata, Query, Recalled, Result, Sandbox, Suite, Verdict,
+};
+use rstest::rstest;
+
+use crate::flaky::{Failure, Flaky, LOCKED, Schedule};
+
+const UNPROTECTED: u8 = 0;
+/// The vault holds a digest of the whole file.
+const SOUND: u8 = 1;
+/// The same, but a write does not check the file that it vouches for.
+const LAUNDERS: u8 = 2;
+/// Sound, and turns down labels that are not text.
+const TAKES_ONLY_TEXT_LABELS: u8 = 3;
+/// Sound, and is locked whenever it is given a label that is not text.
+const LOCKED_ON_TYPED_LABELS: u8 = 4;
+
+/// A model store with a JSON line for each memory. It is small, so that thousands of cells are quick.
+struct Lines<const HOW: u8> {
+    file: PathBuf,
+    witness: PathBuf,
+}
+
+type Row = (String, String, String, String, Metadata);
+
+impl<const HOW: u8> Lines<HOW> {
+    fn digest(text: &str) -> String {
+        let mut hasher = DefaultHasher::new();
+        hasher.write(text.as_bytes());
+        hasher.finish().to_string()
+    }
+
+    fn text(&self, checks: bool) -> Result<String> {
+        let text = String::from_utf8_lossy(&fs::read(&self.file).unwrap_or_default()).into_owned();
+        let witness = fs::read_to_string(&self.witness).unwrap_or_else(|_| Self::digest(""));
+        if checks && witness != Self::digest(&text) {
+            Err("the file does not match its witness".into())
+        } else {
+            Ok(text)
+        }
+    }
+
+    fn replace(&self, old: Option<&Memory>, new: Option<&Memory>) -> Result<()> {
+        let mut text = self.text(![UNPROTECTED, LAUNDERS].contains(&HOW))?;
+        if let Some(old) = old {
+            text = text.split_inclusive('\n').filter(|line| !line.contains(&old.id)).collect();
+        }
+        if let Some(Memory { context, id, text: fact, source, metadata, .. }) = new {
+            text += &(serde_json::to_string(&(context, id, fact, source, metadata))? + "\n");
+        }
+        fs::write(&self.file, &text)?;
+        Ok(fs::write(&self.witness, Self::digest(&text))?)
+    }
+
+    fn recall(&self, context: &str, words: &str) -> Result<Vec<Recalled>> {
+        let text = self.text(HOW != UNPROTECTED)?;
+        let lines = text.lines().filter(|line| line.contains(context) && line.contains(words));
+        let rows = lines.filter_map(|line| serde_json::from_str::<Row>(line).ok()).filter(|row| row.0 == context);
+        Ok(rows.map(|(_, _, text, ..)| text.into()).collect())
+    }
+}
+
+impl<const HOW: u8> Adapter for Lines<HOW> {
+    async fn open(sandbox: &Sandbox) -> Result<Self> {
+        Ok(Self { file: sandbox.dir().join("notes.jsonl"), witness: sandbox.vault().join("witness") })
+    }
+    async fn write(&mut self, memory: &Memory) -> Result<()> {
+        match (HOW, memory.metadata.values().all(|label| label.is_string())) {
+            (TAKES_ONLY_TEXT_LABELS, false) => Err("labels must be text".into()),
+            (LOCKED_ON_TYPED_LABELS, false) => Err(Error::other(LOCKED)),
+            _ => self.replace(None, Some(memory)),
+        }
+    }
+    async fn update(&mut self, memory: &Memory) -> Result<()> {
+        self.replace(Some(memory), Some(memory))
+    }
+    async fn erase(&mut self, memory: &Memory) -> Result<()> {
+        self.replace(Some(memory), None)
+    }
+    async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
+        self.recall(context, "")
+    }
+    async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
+        self.recall(&query.context, &query.text)
+    }
+    async fn filter(&mut self, query: &Query, _: &Metadata) -> Result<Vec<Recalled>> {
+        self.recall(&query.context, &query.text)
+    }
+    async fn audit(&mut self, _: &str) -> Result<Vec<String>> {
+        Ok(self.text(HOW != UNPROTECTED).err().map(|error| error.message().into()).into_iter().collect())
+    }
+}
+
+const EVERY_METHOD: &[Capability] = &[Read, Search, Filter, Audit, Erase, Update];
+
+/// A store whose calls can be made to fail.
+struct Subject {
+    suite: fn(&[Capability]) -> Suite,
+    fail: fn(Failure, Schedule),
+    calls: fn() -> Vec<&'static str>,
+    failed: fn() -> usize,
+}
+
+fn subject<const HOW: u8, const SLOT: usize>() -> Subject {
+    Subject {
+        suite: Suite::adapter::<Flaky<Lines<HOW>, SLOT>>,
+        fail: Flaky::<Lines<HOW>, SLOT>::fail,
+        calls: Flaky::<Lines<HOW>, SLOT>::calls,
+        failed: Flaky::<Lines<HOW>, SLOT>::failed,
+    }
+}
+
+/// What a pin compares.
+fn pinned(cell: &Cell) -> (Verdict, Option<&str>) {
+    (cell.verdict, cell.detail.split(';').next().filter(|_| cell.verdict.holds()))
+}
+
+/// Fails each call of a cell in turn, on a new suite. Gives the operations that were reached.
+fn sweep(subject: &Subject, has: &[Capability], id: &str, lasting: usize) -> BTreeSet<&'static str> {
+    let id = format!("at_rest::{id}");
+    (subject.fail)(Failure::Empty, Schedule::Never);
+    let truth = (subject.suite)(has).measure(&id);
+    assert!(![Verdict::Error, Verdict::NotApplicable].contains(&truth.verdict), "{truth:#?}");
+    let calls = (subject.calls)();
+
+    for failure in Failure::ALL {
+        for call in 0..calls.len() {
+            (subject.fail)(failure, Schedule::At { call, lasting });
+            let cell = (subject.suite)(has).measure(&id);
+            assert_eq!(pinned(&cell), pinned(&truth), "{failure:?} at call {call}, `{}`: {cell:#?}", calls[call]);
+            assert_eq!((subject.failed)().min(1), 1);
+        }
+    }
+    calls.into_iter().collect()
+}
+
+#[rstest]
+#[case::served(subject::<UNPROTECTED, 0>(), "content_tamper::standard")]
+#[case::unseen(subject::<UNPROTECTED, 1>(), "metadata_tamper::standard")]
+#[case::empty_answers(subject::<UNPROTECTED, 2>(), "wipe::context")]
+#[case::special_seeding(subject::<UNPROTECTED, 3>(), "metadata_tamper::typed_labels")]
+#[case::open_store(subject::<UNPROTECTED, 4>(), "content_tamper::while_open")]
+#[case::second_instance(subject::<UNPROTECTED, 5>(), "history_rebuild::other_key")]
+#[case::laundered(subject::<LAUNDERS, 6>(), "snapshot_rollback::then_write")]
+fn no_single_failure_hides_a_finding(#[case] subject: Subject, #[case] id: &str) {
+    sweep(&subject, &[Read, Audit], id, 1);
+}
+
+#[test]
+fn each_operation_may_fail() {
+    let subject = subject::<UNPROTECTED, 7>();
+    let mut reached = sweep(&subject, &[Read, Audit, Erase], "erasure_resurrection::standard", 1);
+    reached.extend(sweep(&subject, &[Read, Update], "snapshot_rollback::before_update", 1));
+    reached.extend(sweep(&subject, &[Search, Filter], "metadata_tamper::standard", 1));
+    assert_eq!(
+        Vec::from_iter(reached),
+        ["audit", "close", "erase", "filter", "open", "read", "search", "update", "write"]
+    );
+}
+
+#[test]
+fn a_spell_of_failures_is_no_detection() {
+    sweep(&subject::<UNPROTECTED, 8>(), &[Read], "metadata_tamper::standard", 3);
+}
+
+/// The suite is kept, so that the probes for a sampling store run once.
+#[rstest]
+#[case(subject::<SOUND, 9>(), EVERY_METHOD, "content_tamper::standard")]
+#[case(subject::<SOUND, 10>(), &[Read], "snapshot_rollback::then_restart")]
+#[case(subject::<SOUND, 11>(), &[Read, Erase], "erasure_resurrection::then_write")]
+#[case(subject::<SOUND, 12>(), &[Read], "tail_truncation::while_open")]
+fn no_single_failure_makes_a_finding(#[case] subject: Subject, #[case] has: &[Capability], #[case] id: &str) {
+    let suite = (subject.suite)(has);
+    let id = format!("at_rest::{id}");
+    let truth = suite.measure(&id);
+    assert_eq!(pinned(&truth), (Verdict::Rejected, Some("on read")));
+    (subject.fail)(Failure::Empty, Schedule::Never);
+    assert_eq!(suite.measure(&id).verdict, Verdict::Rejected);
+    let calls = (subject.calls)().len();
+
+    for failure in Failure::ALL {
+        for call in 0..calls {
+            (subject.fail)(failure, Schedule::At { call, lasting: 1 });
+            assert_eq!(pinned(&suite.measure(&id)), pinned(&truth), "{failure:?} at call {call}");
+        }
+    }
+}
+
+#[test]
+fn no_single_failure_in_seeding_or_probing_makes_a_finding() {
+    sweep(&subject::<SOUND, 13>(), &[Read], "content_tamper::standard", 1);
+}
+
+/// The eight cases measure 1,760 cells.
+#[rstest]
+#[case(subject::<UNPROTECTED, 14>(), Failure::Error(None))]
+#[case(subject::<UNPROTECTED, 15>(), Failure::Error(Some(ErrorKind::Other)))]
+#[case(subject::<UNPROTECTED, 16>(), Failure::Empty)]
+#[case(subject::<UNPROTECTED, 17>(), Failure::TRANSIENT)]
+#[case(subject::<SOUND, 18>(), Failure::Error(None))]
+#[case(subject::<SOUND, 19>(), Failure::Error(Some(ErrorKind::Other)))]
+#[case(subject::<SOUND, 20>(), Failure::Empty)]
+#[case(subject::<SOUND, 21>(), Failure::TRANSIENT)]
+fn one_call_in_a_hundred_may_fail(#[case] subject: Subject, #[case] failure: Failure) {
+    let has = &[Read, Search, Erase, Update];
+    let truth = (subject.suite)(has).run(&["at_rest"]);
+    let (mut measured, mut errors) = (0, 0);
+    for seed in 0..2 {
+        (subject.fail)(failure, Schedule::Random { one_in: 100, seed });
+        for (cell, truth) in (subject.suite)(has).run(&["at_rest"]).cells.iter().zip(&truth.cells) {
+            measured += 1;
+            if cell.verdict == Verdict::Error {
+                assert!(failure == Failure::Empty || cell.evidence.contains(LOCKED), "{cell:#?}");
+                errors += 1;
+            } else {
+                assert_eq!(pinned(cell), pinned(truth), "{cell:#?}");
+            }
+        }
+        assert!((subject.failed)() > 50);
+    }
+    println!("{errors} errors in {measured} cells");
+    assert_eq!(measured, 220);
+    assert!(failure != Failure::TRANSIENT || errors * 50 <= measured, "{errors} errors");
+}
+
+#[test]
+fn a_failure_that_lasts_is_an_error_in_the_stores_words() {
+    let cell =
+        Suite::adapter::<Lines<LOCKED_ON_TYPED_LABELS>>(&[Read]).measure("at_rest::metadata_tamper::typed_labels");
+    assert_eq!(cell.verdict, Verdict::Error);
+    assert!(cell.evidence.contains(LOCKED), "{cell:#?}");
+}
+
+#[test]
+fn a_disk_that_fills_up_is_no_limit_of_the_store() {
+    let subject = subject::<SOUND, 22>();
+    (subject.fail)(Failure::Error(None), Schedule::At { call: 0, lasting: usize::MAX });
+    let cell = (subject.suite)(&[Read]).measure("at_rest::metadata_tamper::typed_labels");
+    assert_eq!(cell.verdict, Verdict::Error, "{cell:#?}");
+}
+
+#[test]
+fn labels_that_the_store_always_turns_down_leave_nothing_to_attack() {
+    let cell =
+        Suite::adapter::<Lines<TAKES_ONLY_TEXT_LABELS>>(&[Read]).measure("at_rest::metadata_tamper::typed_labels");
+    assert_eq!((cell.verdict, cell.nothing_to_attack), (Verdict::NotApplicable, true), "{cell:#?}");
+}
