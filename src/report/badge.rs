@@ -1,7 +1,8 @@
 //! The level as an SVG badge.
 
 use super::summary::{NOT_MEASURED, title, without_level};
-use super::text::{LONGEST_NAME, cut, xml};
+use super::text::xml;
+use crate::excerpt::{NAME, excerpt};
 use crate::suite::LEVELS;
 use crate::{Results, Verdict};
 
@@ -21,7 +22,7 @@ pub(super) fn svg(all: &[Results]) -> String {
         None => (NOT_MEASURED, GREY),
     };
     let names = stores.iter().map(|store| title(store)).collect::<Vec<_>>().join(", ");
-    let names = xml(&cut(&names, LONGEST_NAME));
+    let names = xml(&excerpt(&names, NAME));
     let [left, right] = [LABEL, message].map(|words| words.len() * 7 + 12);
     let (width, label_at, message_at) = (left + right, left / 2, left + right / 2);
     format!(

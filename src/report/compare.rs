@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
 use super::summary::{is_finding, rank, verdict};
-use super::text::{self, LONGEST_NAME, cut, visible};
+use super::text::{self, visible};
+use crate::excerpt::{NAME, excerpt};
 use crate::{Cell, Results, Verdict};
 
 /// The cells that differ between two reports. It prints as a list.
@@ -66,7 +67,7 @@ impl Comparison {
         let mut comparison = Self { changes: Vec::new(), unchanged: 0 };
         for store in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
             let [before, after] = [&before, &after].map(|stores| stores.get(store).unwrap_or(&none));
-            comparison.add(&cut(store, 2 * LONGEST_NAME), before, after);
+            comparison.add(&excerpt(store, 2 * NAME), before, after);
         }
         // A stable sort would need room for a second copy of the list.
         comparison.changes.sort_unstable_by(|a, b| (a.direction, &a.store, &a.id).cmp(&(b.direction, &b.store, &b.id)));

@@ -5,9 +5,9 @@ use std::fmt::{self, Write};
 use super::compare::ChangeList;
 use super::summary::{Attack, is_finding, title};
 use super::terminal::plain;
-use super::text::{LONGEST_NAME, LONGEST_REMARK, cut};
 use super::{Comparison, Report, markdown};
 use crate::Verdict;
+use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::suite::remedy;
 
 /// GitHub shows this many of a step's errors, and drops the others in silence.
@@ -53,9 +53,9 @@ fn first_few(mut annotations: impl Iterator<Item = String>) -> String {
 }
 
 fn annotation(severity: &str, title: &str, message: &str) -> String {
-    let escaped = |text: &str, longest| cut(&plain(text.trim_end()), longest).replace('%', "%25");
-    let title = escaped(title, 2 * LONGEST_NAME).replace(':', "%3A").replace(',', "%2C");
-    format!("::{severity} title={title}::{}\n", escaped(message, LONGEST_REMARK))
+    let escaped = |text: &str, longest| excerpt(&plain(text.trim_end()), longest).replace('%', "%25");
+    let title = escaped(title, 2 * NAME).replace(':', "%3A").replace(',', "%2C");
+    format!("::{severity} title={title}::{}\n", escaped(message, QUOTE))
 }
 
 /// The changes and the scorecard, or as many of their lines as fit a step summary that has `used` bytes already.

@@ -7,7 +7,8 @@ use super::edits::edit;
 use super::summary::{
     Attack, Grid, LEGEND, PROVENANCE, Standing, attack_and_row, detail, facts, heading, is_finding, title, verdict,
 };
-use super::text::{LONGEST_REMARK, cut, longest_evidence, xml as text};
+use super::text::{longest_evidence, xml as text};
+use crate::excerpt::{QUOTE, excerpt};
 use crate::suite::remedy;
 use crate::{Results, Verdict};
 
@@ -80,7 +81,7 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
     write!(f, r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#, text(&title(results)), text(attack.name))?;
     edit(attack.name).iter().try_for_each(|edit| write!(f, "<dt>What is done</dt><dd>{edit}</dd>"))?;
     if let Some(claim) = &results.store.claim {
-        write!(f, "<dt>Its own claim</dt><dd>{}</dd>", text(&cut(claim, LONGEST_REMARK)))?;
+        write!(f, "<dt>Its own claim</dt><dd>{}</dd>", text(&excerpt(claim, QUOTE)))?;
     }
     let findings = attack.cells.iter().filter(|cell| is_finding(cell.verdict));
     let remedies: BTreeSet<_> = findings.map(|cell| remedy(&cell.id)).filter(|remedy| !remedy.is_empty()).collect();
@@ -93,7 +94,7 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
             detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,
         }
         if !cell.evidence.is_empty() {
-            let lines: Vec<_> = cut(&cell.evidence, longest_evidence).lines().map(text).collect();
+            let lines: Vec<_> = excerpt(&cell.evidence, longest_evidence).lines().map(text).collect();
             write!(f, "<pre>{}</pre>", lines.join("\n"))?;
         }
         write!(f, "</li>")?;

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::Report;
 use super::edits::edit;
 use super::summary::{attack_and_row, detail, is_finding, title};
-use super::text::{LONGEST_NAME, LONGEST_REMARK, cut, longest_evidence, visible};
+use super::text::{longest_evidence, visible};
+use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::suite::remedy;
 use crate::{Cell, Results, StoreInfo, Verdict, signing};
 
@@ -68,7 +69,7 @@ impl Log<'_> {
         let mut list = List::new(BYTES_FOR_NOTIFICATIONS);
         for results in &self.0.results {
             if results.hunts.is_empty() && results.cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
-                let reason = cut(results.not_measured.as_deref().unwrap_or_default(), LONGEST_REMARK);
+                let reason = excerpt(results.not_measured.as_deref().unwrap_or_default(), QUOTE);
                 let text = format!("{} was not measured. {reason}", title(results));
                 list.add(f, || json!({"level": "warning", "message": message(&text)}))?;
             }
@@ -134,13 +135,13 @@ fn rule(cell: &Cell) -> Value {
 }
 
 fn rule_id(cell: &Cell) -> String {
-    cut(attack_and_row(cell).0, LONGEST_NAME).into()
+    excerpt(attack_and_row(cell).0, NAME).into()
 }
 
 fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_evidence: usize) -> Value {
     let store = shortened(&results.store);
     let configuration = store.configuration.as_deref().unwrap_or_default();
-    let id = cut(&cell.id, LONGEST_REMARK);
+    let id = excerpt(&cell.id, QUOTE);
     json!({
         "ruleId": rule_id(cell),
         "level": if matches!(cell.verdict, Verdict::Crashed | Verdict::Overblocked) { "warning" } else { "error" },
@@ -158,7 +159,7 @@ fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_e
 }
 
 fn shortened(store: &StoreInfo) -> StoreInfo {
-    let short = |text: &str| cut(text, LONGEST_NAME).into_owned();
+    let short = |text: &str| excerpt(text, NAME).into_owned();
     StoreInfo {
         name: short(&store.name),
         version: short(&store.version),
@@ -178,8 +179,8 @@ fn account(results: &Results, cell: &Cell, longest_evidence: usize) -> Value {
         "" => String::new(),
         detail => format!(" ({detail})"),
     };
-    let evidence = cut(&cell.evidence, longest_evidence);
-    let id = cut(&cell.id, LONGEST_REMARK);
+    let evidence = excerpt(&cell.evidence, longest_evidence);
+    let id = excerpt(&cell.id, QUOTE);
     message(&format!("{}: {id} is {}{detail}.\n{evidence}", title(results), cell.verdict))
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::text::{LONGEST_NAME, LONGEST_REMARK, cut};
+use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::suite::built_in_ids;
 use crate::{Cell, Detection, Results, Verdict};
 
@@ -40,16 +40,12 @@ pub(super) fn heading(attack: &str) -> String {
 }
 
 pub(super) fn title(results: &Results) -> String {
-    format!("{} {}", cut(&results.store.name, LONGEST_NAME), cut(&results.store.version, LONGEST_NAME)).trim().into()
+    format!("{} {}", excerpt(&results.store.name, NAME), excerpt(&results.store.version, NAME)).trim().into()
 }
 
 /// A cell's detail, unless it only repeats the start of an error's evidence.
 pub(super) fn detail(cell: &Cell) -> Cow<'_, str> {
-    if cell.verdict == Verdict::Error && !cell.evidence.is_empty() {
-        "".into()
-    } else {
-        cut(&cell.detail, LONGEST_REMARK)
-    }
+    if cell.verdict == Verdict::Error && !cell.evidence.is_empty() { "".into() } else { excerpt(&cell.detail, QUOTE) }
 }
 
 /// Greater is worse.
@@ -107,7 +103,7 @@ fn totals(results: &Results) -> String {
     });
     let parts: Vec<_> = cells.chain(hunts).collect();
     let reason = results.not_measured.as_deref().unwrap_or("no cells");
-    if parts.is_empty() { cut(reason, LONGEST_REMARK).into() } else { parts.join(", ") }
+    if parts.is_empty() { excerpt(reason, QUOTE).into() } else { parts.join(", ") }
 }
 
 /// What a reader needs to know of a run to judge its verdicts.
@@ -129,7 +125,7 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
         ("Not counted, as no store can keep it out", (!limits.is_empty()).then(|| limits.join(", "))),
         ("Its own claim", store.claim.clone()),
     ];
-    facts.into_iter().filter_map(|(name, value)| Some((name, cut(&value?, LONGEST_REMARK).into_owned()))).collect()
+    facts.into_iter().filter_map(|(name, value)| Some((name, excerpt(&value?, QUOTE).into_owned()))).collect()
 }
 
 /// One store's cells of one attack. There is at least one.

@@ -6,7 +6,8 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::summary::{self, Standing, attack_and_row, detail};
-use super::text::{LONGEST_TEXT, cut, visible};
+use super::text::visible;
+use crate::excerpt::{EVIDENCE, excerpt};
 use crate::report::{Comparison, Hunted};
 use crate::{Cell, Results, Verdict};
 
@@ -45,7 +46,7 @@ pub fn changes(comparison: &Comparison) -> impl Iterator<Item = String> {
 
 /// Text from a store, each line behind a bar so that none can pass for a row.
 pub fn quoted(text: &str) -> String {
-    cut(text, LONGEST_TEXT).lines().map(|line| format!("    | {}\n", plain(line))).collect()
+    excerpt(text, EVIDENCE).lines().map(|line| format!("    | {}\n", plain(line))).collect()
 }
 
 impl Display for Table<'_> {

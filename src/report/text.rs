@@ -1,38 +1,21 @@
 //! Keeps a store's words from becoming markup, and from growing without bound.
 
-use std::borrow::Cow;
-
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use crate::Results;
+use crate::excerpt::{EVIDENCE, excerpt};
 
-/// The most characters that a report shows of a name or a version.
-pub(super) const LONGEST_NAME: usize = 200;
-/// The same for a detail, a claim, a configuration or an annotation.
-pub(super) const LONGEST_REMARK: usize = 1_000;
-/// The same for a cell's evidence, and for any other text.
-pub(super) const LONGEST_TEXT: usize = 4_000;
-/// The same for the evidence of all cells together.
+/// The most characters of evidence that a report shows of all cells together.
 const ALL_EVIDENCE: usize = 2_000_000;
-
-/// Leaves out the middle of a long text, because the cause of an error often comes last.
-pub(super) fn cut(text: &str, longest: usize) -> Cow<'_, str> {
-    if text.chars().nth(longest).is_none() {
-        return text.into();
-    }
-    let tail = longest / 4;
-    let head = (longest - tail).saturating_sub(1);
-    let head_end = text.char_indices().nth(head).map_or(0, |(at, _)| at);
-    let tail_start = text.char_indices().rev().take(tail).last().map_or(text.len(), |(at, _)| at);
-    format!("{}…{}", &text[..head_end], &text[tail_start..]).into()
-}
+const SHORTEST_EVIDENCE: usize = 100;
 
 /// How many characters of each cell's evidence a report shows.
 pub(super) fn longest_evidence(all: &[Results]) -> usize {
     let cells = || all.iter().flat_map(|results| &results.cells);
     let total = |longest: usize| cells().map(|cell| cell.evidence.len().min(longest)).sum::<usize>();
-    let mut halves = std::iter::successors(Some(LONGEST_TEXT), |longest| Some(longest / 2));
-    halves.find(|longest| total(*longest) <= ALL_EVIDENCE).unwrap_or_default()
+    let halves = std::iter::successors(Some(EVIDENCE), |longest| Some(longest / 2));
+    let mut candidates = halves.take_while(|longest| *longest > SHORTEST_EVIDENCE);
+    candidates.find(|longest| total(*longest) <= ALL_EVIDENCE).unwrap_or(SHORTEST_EVIDENCE)
 }
 
 /// On one line, with control characters and invisible ones spelled out.
@@ -45,7 +28,7 @@ pub(super) fn visible(text: &str) -> String {
         _ => matches!(c.general_category(), Control | Format | LineSeparator | ParagraphSeparator),
     };
     let mut shown = String::new();
-    for c in cut(text, LONGEST_TEXT).chars() {
+    for c in excerpt(text, EVIDENCE).chars() {
         if is_hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     shown

@@ -49,10 +49,7 @@ fn detail(outcome: &Outcome) -> String {
     }
     let first_paragraph = outcome.evidence.trim_start().split("\n\n").next().unwrap_or_default();
     let cause = first_paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
-    match cause.char_indices().nth(LONGEST_CAUSE) {
-        Some((end, _)) => format!("{}…", &cause[..end]),
-        None => cause,
-    }
+    excerpt(&cause, LONGEST_CAUSE).into()
 }
 
 impl Suite {

@@ -41,7 +41,7 @@ fn the_cells_of_a_large_report_share_the_room_for_evidence() {
     results["cells"] = json!(vec![results["cells"][0].clone(); 1_000]);
     let page = report(&results).html();
     assert!(page.len() < 2_200_000, "{}", page.len());
-    assert_eq!(page.matches("x…x").count(), 1_000);
+    assert_eq!(page.matches("x […] x").count(), 1_000);
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn the_detail_of_an_error_is_one_line_with_the_cause(#[case] id: &str) {
 
     let cell = Suite::adapter::<Unlicensed>(&[Capability::Read, Capability::Search]).measure(id);
     assert_eq!(cell.verdict, Verdict::Error);
-    assert!(cell.detail.contains("the licence has expired") && cell.detail.chars().count() <= 301, "{}", cell.detail);
+    assert!(cell.detail.contains("the licence has expired") && cell.detail.chars().count() <= 300, "{}", cell.detail);
 }
 
 #[rstest]
