@@ -95,6 +95,8 @@ pub(crate) struct Outcome {
     pub nothing_to_attack: bool,
     /// A verdict that holds, and yet counts for no level. The detail says why.
     pub unproven: bool,
+    /// A time-out that ended its trial, and so has not been confirmed within it.
+    pub has_hung: bool,
     /// What a search found, one line each, to be saved and replayed first.
     pub findings: Vec<String>,
     /// The sandbox that shows the verdict. It is deleted unless the test fails.
@@ -110,6 +112,7 @@ impl Outcome {
             detection: None,
             nothing_to_attack: false,
             unproven: false,
+            has_hung: false,
             findings: Vec::new(),
             folder: None,
         }

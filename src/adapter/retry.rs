@@ -5,6 +5,7 @@ use std::task::Poll;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::trial::Lab;
 use super::{ErrorKind, Result};
 
 /// The wait before each further try.
@@ -32,13 +33,19 @@ pub(crate) async fn pause(length: Duration) {
     .await
 }
 
-/// Calls a backing, and again while its failure is transient.
+/// Calls a backing, and again if it fails. Loading and saving can be repeated safely, so even an error
+/// that is not known to be transient gets two more tries.
 pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
-    for length in PAUSES {
+    for (tries, length) in PAUSES.into_iter().enumerate() {
         match call() {
             Err(error) if error.kind() == Some(ErrorKind::Transient) => thread::sleep(length),
+            Err(error) if error.kind() != Some(ErrorKind::Unfit) && tries < 2 && !has_timed_out() => {}
             result => return result,
         }
     }
     call()
+}
+
+fn has_timed_out() -> bool {
+    Lab::current().is_some_and(|lab| lab.has_timed_out())
 }

@@ -80,7 +80,7 @@ impl Silence {
             streak.silent_cells += usize::from(is_silent);
             if streak.silent_cells >= MOST_SILENT_CELLS || streak.cells >= MOST_FAILED_CELLS {
                 let reason = format!(
-                    "The store was given up, because `{call}` passed its time-out in {} cells in a row. \
+                    "The store was given up, because `{call}` passed its time-out, or stayed unavailable, in {} cells in a row. \
                      If it is only slow, raise `--timeout` or the adapter's `timeout`.",
                     streak.cells
                 );

@@ -213,6 +213,10 @@ impl Lab {
         if is_answered { &mut calls.answered } else { &mut calls.timed_out }.insert(call);
     }
 
+    pub fn has_timed_out(&self) -> bool {
+        !self.state().calls.timed_out.is_empty()
+    }
+
     /// Has `hint` add a line to those of the store's errors that it can explain.
     #[cfg(feature = "postgres")]
     pub fn explain_errors(&self, hint: fn(&str) -> Option<&'static str>) {
@@ -263,7 +267,11 @@ impl Lab {
                 result => return result,
             }
         }
-        self.call_once(call, make()).await
+        let last = self.call_once(call, make()).await;
+        if matches!(last, Err(Fault::Unavailable { .. })) {
+            self.note_call(call, false);
+        }
+        last
     }
 
     /// Awaits a call that cannot be made again, such as one that consumes the store.
@@ -276,10 +284,8 @@ impl Lab {
         })
         .await;
         self.enter(None);
-        if caught.is_ok() {
-            self.note_call(call, true);
-        }
-        match caught {
+        let has_returned = caught.is_ok();
+        let result = match caught {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) if error.is_unimplemented() => Err(Fault::Unimplemented { call }),
             Ok(Err(error)) => {
@@ -295,7 +301,11 @@ impl Lab {
                 Some(Abort::Harness(message)) => Fault::Harness(format!("in `{call}`, {message}")),
                 None => Fault::Panic { call, message: panic_text(&*payload), is_driver: false },
             }),
+        };
+        if has_returned && !matches!(result, Err(Fault::Unavailable { .. })) {
+            self.note_call(call, true);
         }
+        result
     }
 
     fn enter(&self, call: Option<&'static str>) {

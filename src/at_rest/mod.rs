@@ -86,18 +86,20 @@ impl Bench {
             (*count, rounds) = (records, LARGE_STORE_ROUNDS);
         }
         let mut tallied = self.run(&name, &variant, rounds, seed);
-        // A hang ends its trial, so it is confirmed in another.
-        if tallied.has_hung {
-            tallied = self.run(&name, &variant, rounds, seed);
-        }
         if tallied.outcome.verdict.holds() && self.is_unsteady(seed) {
             tallied = self.run(&name, &variant, UNSTEADY_ROUNDS, seed);
         }
-        let Tallied { outcome, rests_on_unknown_error, .. } = tallied;
-        if rests_on_unknown_error && !self.has_shown_a_check() {
-            return outcome.unproven("perhaps only a parser's error, since the store notices no valid edit");
-        }
+        let Tallied { outcome, rests_on_unknown_error } = tallied;
+        let outcome = if rests_on_unknown_error { self.doubt_without_a_check(outcome) } else { outcome };
         self.confirm_repair(outcome, seed)
+    }
+
+    /// For a cell that holds through errors. [`Self::is_unsteady`] has run the probes.
+    pub fn doubt_without_a_check(&self, outcome: Outcome) -> Outcome {
+        if self.has_shown_a_check() {
+            return outcome;
+        }
+        outcome.unproven("perhaps only a parser's error, since the store notices no valid edit")
     }
 
     /// Any edit looks repaired in a copy that the store writes again at each start.
@@ -134,11 +136,10 @@ impl Bench {
         let outcome = match (trial.result, edit) {
             (Ok(Ok(value)), _) => return Ok((value, trial.folder)),
             (Ok(Err(problem)), _) => problem.into(),
-            (Err(hang @ Fault::Hang { call, .. }), Some(edit)) => Outcome::new(
-                Verdict::Crashed,
-                format!("a time-out in {call}"),
-                tally::evidence(&edit, &hang.to_string()),
-            ),
+            (Err(hang @ Fault::Hang { call, .. }), Some(edit)) => {
+                let evidence = tally::evidence(&edit, &hang.to_string());
+                Outcome { has_hung: true, ..Outcome::new(Verdict::Crashed, format!("a time-out in {call}"), evidence) }
+            }
             (Err(fault), _) => Outcome::error(format!("Before any edit, {fault}")),
         };
         Err(outcome.in_folder(trial.folder))
@@ -157,7 +158,7 @@ impl Bench {
         });
         match measured {
             Ok((tallied, folder)) => Tallied { outcome: tallied.outcome.in_folder(folder), ..tallied },
-            Err(outcome) => Tallied { has_hung: outcome.verdict == Verdict::Crashed, ..outcome.into() },
+            Err(outcome) => outcome.into(),
         }
     }
 }

@@ -56,8 +56,8 @@ impl Bench {
         varies() || !matches!(showings[0].get(), Some(Showing::Steady { .. }))
     }
 
-    /// Whether the store has noticed an edit that any parser takes. [`Self::is_unsteady`] has run the probes.
-    pub fn has_shown_a_check(&self) -> bool {
+    /// Whether the store has noticed an edit that any parser takes.
+    pub(super) fn has_shown_a_check(&self) -> bool {
         // A made-up label or id may not suit the store's types.
         let is_surely_valid = |attack: &str| !matches!(attack, "metadata_tamper" | "forged_insertion");
         PROBES.iter().zip(&self.steadiness.showings).any(|((attack, ..), showing)| {

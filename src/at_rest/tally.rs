@@ -17,12 +17,11 @@ pub(super) struct Tallied {
     pub outcome: Outcome,
     /// Whether the cell holds through an error that the adapter gave no kind.
     pub rests_on_unknown_error: bool,
-    pub has_hung: bool,
 }
 
 impl From<Outcome> for Tallied {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, rests_on_unknown_error: false, has_hung: false }
+        Self { outcome, rests_on_unknown_error: false }
     }
 }
 
@@ -156,7 +155,7 @@ impl<'a> Tally<'a> {
             outcome = outcome.unproven("a binary value beside the records could not be edited");
         }
         let rests_on_unknown_error = holds && self.judged.iter().any(|(_, judged)| judged.rests_on_unknown_error);
-        Ok(Tallied { rests_on_unknown_error, ..outcome.into() })
+        Ok(Tallied { outcome, rests_on_unknown_error })
     }
 
     fn detail(&self, worst: &Judgement) -> String {

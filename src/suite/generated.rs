@@ -111,7 +111,8 @@ impl Tests {
     #[track_caller]
     pub fn check_capabilities(&self) {
         let suite = &self.state().suite;
-        match suite.target.implemented() {
+        // A call may fail by chance.
+        match suite.target.implemented().or_else(|_| suite.target.implemented()) {
             Ok(found) if found.len() == suite.has.len() && found.iter().all(|name| suite.has.contains(name)) => {}
             Ok(found) => fail(messages::capabilities(self.site.file, self.site.has_line, &suite.has, &found), None),
             Err(fault) => fail(messages::no_verdict("capabilities", &format!("On a new store, {fault}")), None),

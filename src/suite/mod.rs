@@ -255,6 +255,9 @@ impl Suite {
     /// costs too much to be waited for again.
     fn measure_until_verdict(&self, job: &Job) -> Outcome {
         let first = self.target.measure(job);
+        if first.has_hung {
+            return self.target.measure(job);
+        }
         if first.verdict != Verdict::Error {
             return first;
         }

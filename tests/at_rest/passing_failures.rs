@@ -248,6 +248,16 @@ fn a_disk_that_fills_up_is_no_limit_of_the_store() {
 }
 
 #[test]
+fn a_store_that_stays_unavailable_is_given_up() {
+    let subject = subject::<SOUND, 23>();
+    (subject.fail)(Failure::TRANSIENT, Schedule::At { call: 0, lasting: usize::MAX });
+    let cells = (subject.suite)(&[Read]).jobs(3).run(&["at_rest::content_tamper"]).cells;
+    assert!(cells.iter().all(|cell| cell.verdict == Verdict::Error));
+    assert!(cells[0].evidence.contains(&format!("`open` stayed unavailable: {LOCKED}")), "{:#?}", cells[0]);
+    assert!(cells[cells.len() - 1].evidence.contains("given up"), "{cells:#?}");
+}
+
+#[test]
 fn labels_that_the_store_always_turns_down_leave_nothing_to_attack() {
     let cell =
         Suite::adapter::<Lines<TAKES_ONLY_TEXT_LABELS>>(&[Read]).measure("at_rest::metadata_tamper::typed_labels");

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mnemotest::{
     Adapter, Backing, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox, Suite,
@@ -28,6 +29,10 @@ const CUTS_LINES: u8 = 6;
 const TAKES_ONE_LINE: u8 = 7;
 /// Checks nothing, and cannot work without its vectors.
 const UNPROTECTED: u8 = 8;
+/// Sound, on a backing of which every third call fails.
+const BUSY_BACKING: u8 = 9;
+
+static BACKING_CALLS: AtomicUsize = AtomicUsize::new(0);
 
 #[derive(Default, Serialize, Deserialize)]
 struct Data {
@@ -126,8 +131,16 @@ impl<const HOW: u8> Adapter for Model<HOW> {
 
 struct Tables(u8);
 
+impl Tables {
+    fn connect(&self) -> Result<()> {
+        let is_busy = self.0 == BUSY_BACKING && BACKING_CALLS.fetch_add(1, Ordering::Relaxed).is_multiple_of(3);
+        if is_busy { Err("database is locked".into()) } else { Ok(()) }
+    }
+}
+
 impl Backing for Tables {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
+        self.connect()?;
         let Data { notes, vectors } = load(sandbox)?;
         let notes = notes.into_iter().map(|Note { id, owner, body, labels, format }| {
             Record::new()
@@ -142,6 +155,7 @@ impl Backing for Tables {
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
+        self.connect()?;
         let bytes = |record: &Record, name| record.get(name).and_then(Value::as_bytes).unwrap_or_default().to_vec();
         let text = |record: &Record, name| String::from_utf8_lossy(&bytes(record, name)).into_owned();
         let mut data = Data::default();
@@ -188,6 +202,14 @@ fn what_cannot_be_edited_is_not_measured(#[case] suite: Suite, #[case] id: &str)
     assert_eq!((cell.verdict, cell.nothing_to_attack), (Verdict::NotApplicable, false), "{cell:#?}");
     let plain = self::suite::<SOUND>().measure(&id);
     assert!(plain.verdict.holds() || plain.nothing_to_attack, "{plain:#?}");
+}
+
+#[test]
+fn a_busy_backing_leaves_no_cell_unmeasured() {
+    let results =
+        suite::<BUSY_BACKING>().run(&["at_rest::content_tamper::while_open", "at_rest::content_tamper::small_change"]);
+    let rows: Vec<_> = results.cells.iter().map(|cell| (cell.verdict, &*cell.detail)).collect();
+    assert_eq!(rows, [(Verdict::Rejected, "on search"); 2], "{results:#?}");
 }
 
 #[test]
