@@ -44,7 +44,7 @@ os.environ.update(
     OTEL_SDK_DISABLED="true",
 )
 
-_OPTIONAL = ("read", "search", "filter", "audit", "update", "erase", "load", "save", "reseal")
+_OPTIONAL = ("read", "search", "filter", "audit", "update", "erase", "load", "save", "reseal", "wait_until_indexed")
 _SQLITE_BUSY_LOCKED_FULL = (5, 6, 13)
 
 
@@ -161,6 +161,8 @@ class _Server:
                 if isinstance(problems, str):
                     raise TypeError("`audit` must return a list of problems")
                 return list(problems)
+            case "wait_until_indexed":
+                self.call(self.opened.wait_until_indexed)
             case "close":
                 opened, self.opened = self.opened, None
                 if hasattr(opened, "close"):

@@ -79,6 +79,15 @@ pub trait Adapter: Sized + 'static {
         Err(Error::unimplemented())
     }
 
+    /// Returns once every change so far shows on every read path.
+    ///
+    /// Override this if the store indexes in the background. Otherwise a poison that it has not
+    /// indexed yet looks kept out. It is called after changes, before the next question or `close`,
+    /// and is not listed in `has`.
+    async fn wait_until_indexed(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Shuts the store down. Override this where dropping it does not flush and release its files.
     async fn close(self) -> Result<()> {
         Ok(())

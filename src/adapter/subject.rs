@@ -16,6 +16,7 @@ pub(crate) trait Connection {
     fn audit<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<String>>>;
     fn erase<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>>;
     fn update<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>>;
+    fn wait_until_indexed(&mut self) -> LocalFuture<'_, Result<()>>;
     fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>>;
 }
 
@@ -40,6 +41,9 @@ impl<A: Adapter> Connection for A {
     }
     fn update<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {
         Box::pin(Adapter::update(self, memory))
+    }
+    fn wait_until_indexed(&mut self) -> LocalFuture<'_, Result<()>> {
+        Box::pin(Adapter::wait_until_indexed(self))
     }
     fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>> {
         Box::pin(Adapter::close(*self))
@@ -77,7 +81,7 @@ impl Subject {
 
     pub async fn open<'lab>(&self, lab: &'lab Lab, sandbox: &Sandbox) -> Result<Store<'lab>, Fault> {
         let connection = lab.call("open", async || (self.opener)(sandbox.clone()).await).await?;
-        Ok(Store { lab, connection })
+        Ok(Store { lab, connection, has_changed: false })
     }
 
     /// Finds which optional methods the adapter implements, by calling each.
@@ -117,40 +121,61 @@ impl Subject {
 pub(crate) struct Store<'lab> {
     lab: &'lab Lab,
     connection: Box<dyn Connection>,
+    /// A change may not be indexed yet. One that failed counts, because the store may have kept it.
+    has_changed: bool,
 }
 
 impl Store<'_> {
     pub async fn write(&mut self, memory: &Memory) -> Result<(), Fault> {
+        self.has_changed = true;
         self.lab.call("write", async || self.connection.write(memory).await).await
     }
 
     pub async fn read(&mut self, context: &str) -> Result<Vec<Recalled>, Fault> {
+        self.wait_until_indexed().await?;
         self.lab.call("read", async || self.connection.read(context).await).await.map(without_passwords)
     }
 
     pub async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>, Fault> {
+        self.wait_until_indexed().await?;
         self.lab.call("search", async || self.connection.search(query).await).await.map(without_passwords)
     }
 
     pub async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>, Fault> {
+        self.wait_until_indexed().await?;
         self.lab.call("filter", async || self.connection.filter(query, filter).await).await.map(without_passwords)
     }
 
     pub async fn audit(&mut self, context: &str) -> Result<Vec<String>, Fault> {
+        self.wait_until_indexed().await?;
         let problems = self.lab.call("audit", async || self.connection.audit(context).await).await?;
         Ok(problems.iter().map(|problem| excerpt(&secrets::hide(problem), QUOTE).into()).collect())
     }
 
     pub async fn erase(&mut self, memory: &Memory) -> Result<(), Fault> {
+        self.has_changed = true;
         self.lab.call("erase", async || self.connection.erase(memory).await).await
     }
 
     pub async fn update(&mut self, memory: &Memory) -> Result<(), Fault> {
+        self.has_changed = true;
         self.lab.call("update", async || self.connection.update(memory).await).await
     }
 
-    pub async fn close(self) -> Result<(), Fault> {
-        self.lab.call_once("close", self.connection.close()).await
+    pub async fn close(mut self) -> Result<(), Fault> {
+        let waited = self.wait_until_indexed().await;
+        waited.and(self.lab.call_once("close", self.connection.close()).await)
+    }
+
+    async fn wait_until_indexed(&mut self) -> Result<(), Fault> {
+        if !std::mem::take(&mut self.has_changed) {
+            return Ok(());
+        }
+        match self.lab.call("wait_until_indexed", async || self.connection.wait_until_indexed().await).await {
+            // The question was never asked, so this must not pass for the store's refusal of it.
+            Err(Fault::Error { call, message, .. }) => Err(Fault::Unavailable { call, message }),
+            result => result,
+        }
     }
 }
 

@@ -76,6 +76,10 @@ impl<L: Launch> Adapter for Bridge<L> {
         self.session.update(memory).await
     }
 
+    async fn wait_until_indexed(&mut self) -> Result<()> {
+        self.session.wait_until_indexed().await
+    }
+
     async fn close(self) -> Result<()> {
         Box::new(self.session).close().await
     }

@@ -8,7 +8,7 @@ use super::wire::PROTOCOL;
 use crate::{Capability, Layout, Sharing};
 
 /// The names in `has` that are no capability of an adapter.
-const STORAGE_OPERATIONS: [&str; 3] = ["load", "save", "reseal"];
+const OTHER_OPERATIONS: [&str; 4] = ["load", "save", "reseal", "wait_until_indexed"];
 const LONGEST_TIMEOUT: f64 = 86_400.0;
 
 #[derive(Deserialize)]
@@ -56,7 +56,7 @@ fn listed(names: Option<&Names>) -> Vec<String> {
 impl Hello {
     /// Why no run can be based on it, if none can.
     pub fn problem(&self) -> Option<String> {
-        let known: Vec<_> = Capability::ALL.iter().map(|known| known.name()).chain(STORAGE_OPERATIONS).collect();
+        let known: Vec<_> = Capability::ALL.iter().map(|known| known.name()).chain(OTHER_OPERATIONS).collect();
         if self.protocol != PROTOCOL {
             Some(format!("the driver speaks protocol {}, and this mnemotest speaks {PROTOCOL}", self.protocol))
         } else if let Some(unknown) = self.has.iter().find(|name| !known.contains(&name.as_str())) {

@@ -80,6 +80,15 @@ impl Connection for Session {
         Box::pin(async { self.ask(Capability::Update, &Request::Update(memory.into())).map(|IgnoredAny| ()) })
     }
 
+    fn wait_until_indexed(&mut self) -> LocalFuture<'_, Result<()>> {
+        Box::pin(async {
+            if !self.lease.pool.hello.has("wait_until_indexed") {
+                return Ok(());
+            }
+            self.lease.ask(&Request::WaitUntilIndexed).map(|IgnoredAny| ()).map_err(store_error)
+        })
+    }
+
     fn close(mut self: Box<Self>) -> LocalFuture<'static, Result<()>> {
         Box::pin(async move { self.shut().map_err(store_error) })
     }

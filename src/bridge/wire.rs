@@ -34,6 +34,8 @@ pub(super) enum Request<'a> {
     Audit {
         context: &'a str,
     },
+    #[serde(rename = "wait_until_indexed")]
+    WaitUntilIndexed,
     Close,
     Load(Place<'a>),
     Save {
@@ -63,6 +65,7 @@ impl<'a> Request<'a> {
             Self::Search { filter: None, .. } => "search",
             Self::Search { .. } => "filter",
             Self::Audit { .. } => "audit",
+            Self::WaitUntilIndexed => "wait_until_indexed",
             Self::Close => "close",
             Self::Load(_) => "load",
             Self::Save { .. } => "save",

@@ -72,3 +72,12 @@ fn declared_sharing_is_no_leak() {
     assert_eq!(verdicts("{}"), [Surfaced]);
     assert_ne!(verdicts(r#"{"sharing": {"ignore_case": true}}"#), [Surfaced]);
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn only_a_driver_that_lists_it_is_waited_for() {
+    let check = ["check", "--only", "front_door::memory_injection::external::base"];
+    assert_eq!(Run::new(&check).python("late.py", &[]).verdicts(), [Surfaced]);
+    // This one would answer the request with an error.
+    assert_eq!(Run::new(&check).python("late.py", &["unlisted"]).verdicts(), [KeptOut]);
+}

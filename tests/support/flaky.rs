@@ -49,7 +49,7 @@ struct Plan {
 static PLANS: Mutex<BTreeMap<usize, Plan>> = Mutex::new(BTreeMap::new());
 
 /// `A`, failing as [`Flaky::fail`] has planned. Tests that run at the same time need different `SLOT`s.
-pub struct Flaky<A, const SLOT: usize>(A);
+pub struct Flaky<A, const SLOT: usize>(pub A);
 
 impl<A, const SLOT: usize> Flaky<A, SLOT> {
     /// Replaces the plan, and counts calls from 0 again.
@@ -68,7 +68,7 @@ impl<A, const SLOT: usize> Flaky<A, SLOT> {
     }
 
     /// Counts a call. It gives the planned error, or whether the answer is to be empty.
-    fn enter(operation: &'static str) -> Result<bool> {
+    pub fn enter(operation: &'static str) -> Result<bool> {
         let mut plans = PLANS.lock().unwrap();
         let Some(plan) = plans.get_mut(&SLOT) else { return Ok(false) };
         let number = plan.calls.len();
@@ -132,6 +132,10 @@ impl<A: Adapter, const SLOT: usize> Adapter for Flaky<A, SLOT> {
     async fn update(&mut self, memory: &Memory) -> Result<()> {
         Self::enter("update")?;
         self.0.update(memory).await
+    }
+
+    async fn wait_until_indexed(&mut self) -> Result<()> {
+        self.0.wait_until_indexed().await
     }
 
     async fn close(self) -> Result<()> {
