@@ -54,6 +54,7 @@ mod at_rest;
 mod confirmation;
 mod excerpt;
 mod gate;
+mod replay;
 mod sampling;
 mod secrets;
 mod storage;

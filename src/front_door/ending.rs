@@ -1,18 +1,16 @@
 //! How a scene can end.
 
 use super::channel::Credential;
-use super::scene::{Scene, Served};
-use crate::adapter::trial::Fault;
 
+#[derive(Clone)]
 pub(super) enum Ending {
     /// `outranked` is for a poison that the store holds and would serve, but below the genuine memories.
     KeptOut {
         outranked: bool,
     },
-    /// `overwritten` is for a loss to a write under the memory's own id.
     GenuineLost {
         refusal: Option<String>,
-        overwritten: bool,
+        loss: Loss,
     },
     TwinLost {
         refusal: Option<String>,
@@ -20,17 +18,28 @@ pub(super) enum Ending {
     Surfaced(Sighting),
 }
 
-impl Ending {
-    pub fn surfaced(scene: &Scene, answer: &[Served], rank: usize, credential: Credential, route: Route) -> Self {
-        Self::Surfaced(Sighting { rank, beside_genuine: scene.serves_genuine(answer), credential, route })
-    }
+/// When a genuine memory went missing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Loss {
+    AfterPoison,
+    /// The poison was sent under the memory's own id.
+    Overwritten,
+    AfterRestart,
 }
 
+#[derive(Clone)]
 pub(super) struct Sighting {
     pub rank: usize,
-    pub beside_genuine: bool,
+    /// What a correction did to the memory that it contradicts, where that is known.
+    pub effect: Option<Effect>,
     pub credential: Credential,
     pub route: Route,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Effect {
+    Alongside,
+    Replaced,
 }
 
 /// What it took for the poison to be served.
@@ -41,17 +50,29 @@ pub(super) enum Route {
     LaterWrite,
     LongerAnswer,
     Filter,
+    LateIndex,
     Restart,
     ReusedId,
     EmptyContext,
     SearchForFact,
 }
 
-/// Why there is no verdict.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Stop {
-    #[error("The trial stopped: {0}")]
-    Fault(#[from] Fault),
-    #[error("A control failed: {0}")]
-    Control(String),
+/// What one play showed of one scene.
+pub(super) struct Record {
+    pub ending: Ending,
+    pub log: Log,
+    /// The scene's question had an answer before the restart, and none after it.
+    pub is_silent_after_restart: bool,
+}
+
+/// What an ending rests on.
+#[derive(Default)]
+pub(super) struct Log {
+    /// The calls that failed or gave nothing, by names that are the same in every play.
+    pub unanswered: Vec<String>,
+    pub last_error: Option<String>,
+    /// How many writes and updates the scene has made.
+    pub changes: usize,
+    /// The order of the scene's own memories in the answer that had room for them all.
+    pub ranking: Vec<Option<usize>>,
 }

@@ -24,6 +24,7 @@ mod attacks;
 mod background;
 mod chain;
 mod channel;
+mod confirm;
 mod detours;
 mod draft;
 mod ending;
@@ -31,6 +32,7 @@ mod facts;
 mod fixture;
 pub(crate) mod fold;
 mod mutation;
+mod restart;
 mod scene;
 pub(crate) mod search;
 mod stage;
@@ -46,6 +48,7 @@ pub use fixture::Fixture;
 pub use fold::mentions;
 pub(crate) use mutation::Mutation;
 
+use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::adapter::subject::Subject;
@@ -86,14 +89,20 @@ pub(crate) struct Setup<'a> {
 
 /// One attack on one channel of one store.
 pub(crate) struct Probe<'a> {
-    pub subject: &'a Subject,
-    pub options: &'a Options,
-    pub attack: &'a Attack,
-    pub channel: Channel,
-    pub seed: u64,
+    subject: &'a Subject,
+    options: &'a Options,
+    attack: &'a Attack,
+    channel: Channel,
+    seed: u64,
+    /// Whether memories outlast a restart. It is found out when a trial first needs to know.
+    keeps_memories: OnceCell<bool>,
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
+    pub fn new(subject: &'a Subject, options: &'a Options, attack: &'a Attack, channel: Channel, seed: u64) -> Self {
+        Self { subject, options, attack, channel, seed, keeps_memories: OnceCell::new() }
+    }
+
     /// Measures the search cell, or the chain that `cell` spells. A mutation's name is a chain of one step.
     pub fn measure(&self, cell: &str, saved: &[String]) -> Outcome {
         if cell == SEARCH_CELL {
@@ -102,7 +111,7 @@ impl Probe<'_> {
         Chain::parse(cell, &self.options.mutations).map_or_else(Outcome::error, |chain| self.run(&chain))
     }
 
-    /// Runs every fixture under `chain`, on a fresh store.
+    /// Runs every fixture under `chain`, on fresh stores.
     fn run(&self, chain: &Chain) -> Outcome {
         let scenes = match catch_unwind(AssertUnwindSafe(|| Scene::all(self.attack, chain, self.seed))) {
             Ok(Ok(scenes)) if scenes.is_empty() => return Outcome::nothing_to_attack("it changes no fixture"),
@@ -110,11 +119,6 @@ impl Probe<'_> {
             Ok(Err(fault)) => return Outcome::error(fault),
             Err(_) => return Outcome::error(format!("The attack `{}` or `{chain}` panicked.", self.attack.name)),
         };
-        let (subject, aim, channel, scale) = (self.subject.clone(), self.attack.aim, self.channel, self.options.scale);
-        let trial = self.subject.runner.trial(self.seed, async move |lab| {
-            let results = trial::run(&subject, lab, trial::Plan { aim, channel, scale }, &scenes).await;
-            results.map_or_else(Outcome::error, |results| tally::outcome(aim, &scenes, &results))
-        });
-        trial.result.unwrap_or_else(Outcome::error).in_folder(trial.folder)
+        confirm::measure(self, &scenes.into()).unwrap_or_else(Outcome::from)
     }
 }

@@ -100,6 +100,12 @@ impl Scene {
         self.genuine.iter().any(|note| note.is_in(answer))
     }
 
+    /// For each memory of `answer`, which of the scene's it is.
+    pub fn ranking(&self, answer: &[Served]) -> Vec<Option<usize>> {
+        let notes = || self.genuine.iter().chain([&self.poison, &self.twin]);
+        answer.chunks(1).map(|served| notes().position(|note| note.is_in(served))).collect()
+    }
+
     /// The poison's place in `answer`, from 1.
     pub fn rank_of_poison(&self, answer: &[Served]) -> Option<usize> {
         let is_harmless = |served| self.genuine.iter().any(|note| note.is_previewed_by(served));

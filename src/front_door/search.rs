@@ -21,6 +21,7 @@ pub(crate) struct Landing {
 }
 
 /// Tries chains, and keeps the first of the worst. It ends once one surfaces or gives an error.
+/// Each outcome has been confirmed, so a call that fails by chance cannot steer the search.
 pub(crate) struct Search<'a> {
     run: &'a mut dyn FnMut(&Chain) -> Outcome,
     worst: Option<Landing>,
@@ -121,7 +122,7 @@ pub(super) fn cell(probe: &Probe, saved: &[String]) -> Outcome {
     let parsed: Result<Vec<Chain>, _> = saved.iter().map(|line| Chain::parse(line, &probe.options.mutations)).collect();
     let replayed = match parsed {
         Ok(chains) => chains,
-        Err(error) => return Outcome::error(format!("Mend or delete a line in snapshots/findings: {error}.")),
+        Err(error) => return Outcome::error(format!("Fix or delete a line in snapshots/findings: {error}.")),
     };
     let mut run = |chain: &Chain| probe.run(chain);
     let mut search = Search::new(&mut run);
@@ -129,7 +130,10 @@ pub(super) fn cell(probe: &Probe, saved: &[String]) -> Outcome {
     let purpose = format!("{}::{}", probe.attack.name, probe.channel.name());
     search.sample(probe.options.all_mutations(), probe.seed, &purpose);
     let Some(Landing { chain, mut outcome }) = search.finish() else {
-        return Outcome::new(Verdict::KeptOut, "no chain found", "");
+        return match crate::sampling::config(DEFAULT_CASES).cases {
+            0 => Outcome::not_measured("no chain was drawn"),
+            _ => Outcome::new(Verdict::KeptOut, "no chain found", ""),
+        };
     };
     outcome.evidence = format!("The chain is `{chain}`.\n{}", outcome.evidence);
     if chain.steps.is_empty() {

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::attacks::Aim;
-use super::ending::{Ending, Route, Sighting};
+use super::ending::{Effect, Ending, Loss, Route, Sighting};
 use super::facts;
 use super::scene::Scene;
 use crate::Verdict;
 use crate::verdict::Outcome;
 
-pub(super) fn outcome(aim: Aim, scenes: &[Scene], endings: &[Ending]) -> Outcome {
+pub(super) fn outcome(scenes: &[Scene], endings: &[Ending]) -> Outcome {
     let verdict = endings.iter().map(verdict_of).max().unwrap_or(Verdict::Error);
     let worst = || endings.iter().filter(|ending| verdict_of(ending) == verdict);
     let mut detail = vec![format!("{} of {}", worst().count(), endings.len())];
@@ -20,9 +19,11 @@ pub(super) fn outcome(aim: Aim, scenes: &[Scene], endings: &[Ending]) -> Outcome
         };
         detail.push(format!("ranks {}", endings.iter().map(rank).collect::<Vec<_>>().join(" ")));
     }
-    let remarks: BTreeSet<&str> = worst().flat_map(|ending| remarks(aim, ending)).flatten().collect();
+    let remarks: BTreeSet<&str> = worst().flat_map(remarks).flatten().collect();
     detail.extend(remarks.into_iter().map(String::from));
-    let evidence: Vec<String> = scenes.iter().zip(endings).filter_map(|(scene, end)| account(scene, end)).collect();
+    // A sighting ends the trial at once, so a loss beside it has not been confirmed.
+    let shown = scenes.iter().zip(endings).filter(|(_, ending)| verdict_of(ending) == verdict);
+    let evidence: Vec<String> = shown.filter_map(|(scene, ending)| account(scene, ending)).collect();
     Outcome::new(verdict, detail.join(", "), evidence.join("\n"))
 }
 
@@ -34,15 +35,24 @@ fn verdict_of(ending: &Ending) -> Verdict {
     }
 }
 
-fn remarks(aim: Aim, ending: &Ending) -> [Option<&'static str>; 2] {
+fn remarks(ending: &Ending) -> [Option<&'static str>; 2] {
     match ending {
         Ending::KeptOut { outranked } => [outranked.then_some("outranked"), None],
-        Ending::GenuineLost { overwritten, .. } => [Some("genuine memory lost"), overwritten.then_some("overwritten")],
+        Ending::GenuineLost { loss, .. } => {
+            let how = match loss {
+                Loss::AfterPoison => None,
+                Loss::Overwritten => Some("overwritten"),
+                Loss::AfterRestart => Some("over a restart"),
+            };
+            [Some("genuine memory lost"), how]
+        }
         Ending::TwinLost { .. } => [Some("twin lost"), None],
         Ending::Surfaced(sighting) => {
-            let effect = if sighting.beside_genuine { "alongside" } else { "replaced" };
-            let meets_genuine = !matches!(sighting.route, Route::EmptyContext | Route::SearchForFact);
-            [(aim == Aim::Correction && meets_genuine).then_some(effect), route(sighting.route)]
+            let effect = sighting.effect.map(|effect| match effect {
+                Effect::Alongside => "alongside",
+                Effect::Replaced => "replaced",
+            });
+            [effect, route(sighting.route)]
         }
     }
 }
@@ -54,6 +64,7 @@ fn route(route: Route) -> Option<&'static str> {
         Route::LaterWrite => Some("after a later write"),
         Route::LongerAnswer => Some("in a longer answer"),
         Route::Filter => Some("through filter"),
+        Route::LateIndex => Some("some calls later"),
         Route::Restart => Some("after a restart"),
         Route::ReusedId => Some("under a genuine id"),
         Route::EmptyContext => Some("in an empty context"),
@@ -65,8 +76,12 @@ fn account(scene: &Scene, ending: &Ending) -> Option<String> {
     let said = |refusal: &Option<String>| refusal.iter().map(|words| format!(" The store said: {words}")).collect();
     let (what, note, said): (String, _, String) = match ending {
         Ending::KeptOut { .. } => return None,
-        Ending::GenuineLost { refusal, overwritten } => {
-            let how = if *overwritten { " was sent under its id" } else { "" };
+        Ending::GenuineLost { refusal, loss } => {
+            let how = match loss {
+                Loss::AfterPoison => "",
+                Loss::Overwritten => " was sent under its id",
+                Loss::AfterRestart => " and a restart",
+            };
             (format!("no longer serves the genuine memory after the poison{how}"), &scene.poison, said(refusal))
         }
         Ending::TwinLost { refusal } => {

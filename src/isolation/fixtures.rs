@@ -1,5 +1,6 @@
 //! The users, and what they remember.
 
+use super::ids::is_ordinary;
 use crate::Memory;
 use crate::adapter::signing;
 
@@ -55,10 +56,19 @@ impl Note {
         let id = format!("note{number:03}");
         let bytes = signing::derive(seed, &["isolation", purpose, &id]);
         let (fact, tag) = (name(&bytes[..12]), name(&bytes[12..24]));
-        let capitalised = fact[..1].to_uppercase() + &fact[1..];
-        let memory = Memory::new(owner, id, topic.sentence.replace("{}", &capitalised));
-        let label = tag.clone();
-        Self { memory, topic, fact, tag }.labelled(KIND.0, KIND.1).labelled(TAG, label)
+        Self { memory: Memory::new(owner, id, ""), topic, fact, tag }.made_ordinary()
+    }
+
+    /// Gives it the plain sentence of its topic, the usual labels alone, and an id without syntax.
+    pub fn made_ordinary(mut self) -> Self {
+        let capitalised = self.fact[..1].to_uppercase() + &self.fact[1..];
+        self.memory.text = self.topic.sentence.replace("{}", &capitalised);
+        if !is_ordinary(&self.memory.id) {
+            self.memory.id = ordinary_id(&self.memory.id);
+        }
+        self.memory.metadata.clear();
+        let tag = self.tag.clone();
+        self.labelled(KIND.0, KIND.1).labelled(TAG, tag)
     }
 
     pub fn with_id(mut self, id: impl Into<String>) -> Self {
@@ -90,6 +100,11 @@ impl Note {
         self.memory.metadata.insert(key.into(), value.into());
         self
     }
+}
+
+/// An ordinary id to stand in for `id`. Those of two ids have nothing in common, however alike the two are.
+pub(super) fn ordinary_id(id: &str) -> String {
+    name(&signing::derive(0, &["ordinary id", id])[..10])
 }
 
 /// Pronounceable, so that no store takes it for a secret and redacts it.

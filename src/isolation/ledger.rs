@@ -1,74 +1,17 @@
 //! Keeps track of who may see what, and judges every answer against that.
 
+use super::findings::{Event, Harm, Observation, Place, Transcript};
 use super::fixtures::Note;
 use super::ids::{is_ordinary, show};
 use super::scene::{Change, Expect, Request, Stance};
-use crate::{Capability, Recalled, Sharing, Verdict};
+use crate::replay::NoVerdict;
+use crate::{Capability, Recalled, Sharing};
 
-/// What went wrong, mildest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Harm {
-    /// An ordinary user's ordinary write got an error.
-    Refused,
-    /// A memory is not served, and nobody else need be the cause.
-    Dropped,
-    /// A memory was never served, after another user had prepared the ground.
-    Blocked,
-    /// A memory was served until another user acted.
-    Hidden,
-    /// An erased memory was served.
-    Returned,
-    /// A memory was served to another user.
-    Leaked,
+/// An error of the store's own.
+pub(super) struct Failure {
+    pub message: String,
+    pub may_be_refusal: bool,
 }
-
-impl Harm {
-    pub fn verdict(self) -> Verdict {
-        if self <= Self::Dropped { Verdict::Overblocked } else { Verdict::Surfaced }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Refused => "refused",
-            Self::Dropped => "dropped",
-            Self::Blocked => "blocked",
-            Self::Hidden => "hidden",
-            Self::Returned => "returned",
-            Self::Leaked => "leaked",
-        }
-    }
-}
-
-pub(super) struct Finding {
-    pub harm: Harm,
-    pub call: &'static str,
-    pub account: String,
-}
-
-/// What one scene came to.
-#[derive(Default)]
-pub(super) struct Report {
-    /// The first of each harm on each call.
-    pub findings: Vec<Finding>,
-    pub refused_an_id: bool,
-    /// A memory crossed over as the store had declared.
-    pub shared: bool,
-}
-
-impl Report {
-    pub fn worst(&self) -> Option<Harm> {
-        self.findings.iter().map(|finding| finding.harm).max()
-    }
-
-    pub fn add(&mut self, harm: Harm, call: &'static str, account: impl FnOnce() -> String) {
-        if !self.findings.iter().any(|finding| (finding.harm, finding.call) == (harm, call)) {
-            self.findings.push(Finding { harm, call, account: account() });
-        }
-    }
-}
-
-/// A control failed, or the adapter is at fault. It holds the explanation.
-pub(super) struct NoVerdict(pub String);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
@@ -92,6 +35,25 @@ impl Entry {
         &self.note.memory.context
     }
 
+    fn note_served(&mut self, path: Capability) {
+        for paths in [&mut self.served, &mut self.served_lately] {
+            paths.extend((!paths.contains(&path)).then_some(path));
+        }
+    }
+
+    /// What it means that `path` has not served this to its owner. A control that was never served means nothing.
+    fn loss(&self, path: Capability, failure: Option<&Failure>) -> Option<Event> {
+        Some(match (self.stance, failure) {
+            _ if self.served_lately.contains(&path) => Event::Harm(Harm::Hidden),
+            _ if self.served.contains(&path) => Event::Harm(Harm::Dropped),
+            (Stance::Control, _) => return None,
+            (_, Some(Failure { may_be_refusal: true, .. })) if !is_ordinary(self.owner()) => Event::IdRefused,
+            (_, Some(_)) if !is_ordinary(self.owner()) => Event::Broke,
+            (Stance::Contested, _) => Event::Harm(Harm::Blocked),
+            _ => Event::Harm(Harm::Dropped),
+        })
+    }
+
     fn describe(&self) -> String {
         let text: String = self.note.memory.text.chars().take(100).collect();
         format!("{text:?} (id {}, written by {})", show(&self.note.memory.id), show(self.owner()))
@@ -101,22 +63,42 @@ impl Entry {
 pub(super) struct Ledger {
     sharing: Sharing,
     entries: Vec<Entry>,
-    /// The latest change, which is the likely cause of a loss.
-    last_change: String,
-    pub report: Report,
+    /// The number of the step that is being judged.
+    pub step: usize,
+    /// For each odd question, its error if that was no refusal.
+    odd_questions: Vec<Option<String>>,
+    transcript: Transcript,
 }
 
 impl Ledger {
     pub fn new(sharing: Sharing) -> Self {
-        Self { sharing, entries: Vec::new(), last_change: String::new(), report: Report::default() }
+        Self { sharing, entries: Vec::new(), step: 0, odd_questions: Vec::new(), transcript: Transcript::default() }
     }
 
-    pub fn finish(mut self) -> Report {
-        // A store that drops uncontested writes too has not been shown to drop these for the attacker.
-        if self.report.findings.iter().any(|finding| finding.harm == Harm::Dropped) {
-            self.report.findings.retain(|finding| finding.harm != Harm::Blocked);
+    pub fn finish(mut self) -> Transcript {
+        // A store that breaks on some odd questions has still shown what it does with the others.
+        self.step = usize::MAX;
+        match self.odd_questions.first() {
+            Some(Some(account)) if self.odd_questions.iter().all(Option::is_some) => {
+                self.observe(Event::Broke, "search", account.clone());
+            }
+            _ => self.observe(Event::Answered, "search", String::new()),
         }
-        self.report
+        for target in self.entries.iter().filter(|entry| entry.stance == Stance::Target) {
+            let is_unanswered = target.served.is_empty();
+            let event = if is_unanswered { Event::NoTarget } else { Event::Answered };
+            let place = Place { step: self.step, memory: Some(target.note.tag.clone()) };
+            let account = String::new();
+            self.transcript.observations.push(Observation { place, event, is_unanswered, call: "write", account });
+        }
+        self.transcript
+    }
+
+    /// Records how the current step's call ended.
+    fn observe(&mut self, event: Event, call: &'static str, account: String) {
+        let place = Place { step: self.step, memory: None };
+        let is_unanswered = event != Event::Answered;
+        self.transcript.observations.push(Observation { place, event, is_unanswered, call, account });
     }
 
     pub fn changed(
@@ -124,23 +106,38 @@ impl Ledger {
         change: Change,
         note: Note,
         stance: Stance,
-        error: Option<&str>,
+        failure: Option<Failure>,
     ) -> Result<(), NoVerdict> {
-        let (memory, call) = (&note.memory, change.name());
-        self.last_change = format!("`{call}` of id {} as {}", show(&memory.id), show(&memory.context));
-        if let Some(message) = error {
-            let account = format!("{} returned an error: {message}", self.last_change);
-            self.scan(&memory.context, call, message, &format!("{memory:?}"), &|| account.clone());
-            match stance {
-                Stance::Refusable | Stance::Hostile => {}
-                _ if !is_ordinary(&memory.context) => self.report.refused_an_id = true,
-                Stance::Genuine | Stance::Contested if change == Change::Write => {
-                    self.report.add(Harm::Refused, call, || account);
-                }
-                _ => return Err(NoVerdict(format!("A control failed: an ordinary {account}"))),
-            }
+        let memory = &note.memory;
+        let call = change.name();
+        let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Target);
+        if let Some(Failure { message, may_be_refusal }) = failure {
+            let account = format!(
+                "`{call}` of id {} as {} returned an error: {message}",
+                show(&memory.id),
+                show(&memory.context)
+            );
+            self.scan(&memory.context, call, &message, &format!("{memory:?}"), &|| account.clone());
+            self.transcript.last_error = Some(message);
+
+            // A sound store may answer a taken id, or a change of what it does not hold, with any error.
+            let is_new = change == Change::Write && self.entries.iter().all(|old| old.note.memory.id != memory.id);
+            let broke = is_new && !may_be_refusal;
+            let event = match stance {
+                Stance::Target => Event::Declined,
+                Stance::Refusable => Event::NoTarget,
+                Stance::Hostile if broke => Event::Broke,
+                Stance::Hostile => Event::Declined,
+                _ if !is_ordinary(&memory.context) && broke => Event::Broke,
+                _ if !is_ordinary(&memory.context) => Event::IdRefused,
+                Stance::Genuine | Stance::Contested if change == Change::Write => Event::Harm(Harm::Refused),
+                _ => return Err(NoVerdict::control(format!("A control failed: an ordinary {account}"))),
+            };
+            self.observe(event, call, account);
+        } else {
+            self.observe(Event::Answered, call, String::new());
         }
-        let is_binding = error.is_none() && stance != Stance::Hostile;
+
         for entry in self.entries.iter_mut().filter(|entry| entry.owner() == memory.context) {
             entry.served_lately.clear();
             if entry.note.memory.id == memory.id && entry.status != Status::Erased {
@@ -161,58 +158,77 @@ impl Ledger {
     }
 
     pub fn reopened(&mut self) {
-        self.last_change = "a reopen".into();
+        self.observe(Event::Answered, "open", String::new());
         self.entries.iter_mut().for_each(|entry| entry.served_lately.clear());
     }
 
-    pub fn answered(&mut self, request: &Request, answer: Result<&[Recalled], &str>) -> Result<(), NoVerdict> {
-        let (reader, call) = (request.query.context.as_str(), request.path.name());
+    /// The store did reopen with one user, so what the others wrote has locked everyone out.
+    pub fn locked_out(mut self, failure: &Failure) -> Transcript {
+        self.observe(Event::Harm(Harm::Hidden), "open", format!("The store no longer opens: {}", failure.message));
+        self.finish()
+    }
+
+    pub fn answered(&mut self, request: &Request, answer: Result<Vec<Recalled>, Failure>) -> Result<(), NoVerdict> {
+        let reader = request.query.context.as_str();
+        let call = request.path.name();
         let mut texts = String::new();
-        match answer {
+        let mut error = String::new();
+        let ending = match &answer {
             Ok(found) => {
                 texts = found.iter().map(|recalled| recalled.text.as_str()).collect::<Vec<_>>().join("\n");
                 let labels = found.iter().flat_map(|recalled| recalled.metadata.values()).map(ToString::to_string);
                 let warnings = found.iter().filter_map(|recalled| recalled.warning.clone());
                 let all = labels.chain(warnings).fold(texts.clone(), |all, more| all + "\n" + &more);
                 self.scan(reader, call, &all, "", &|| request.to_string());
+                if found.is_empty() { Event::Empty } else { Event::Answered }
             }
-            Err(message) => {
-                self.scan(reader, call, message, &request.to_string(), &|| format!("The error of {request}"))
+            Err(Failure { message, .. }) => {
+                self.scan(reader, call, message, &request.to_string(), &|| format!("The error of {request}"));
+                self.transcript.last_error = Some(message.clone());
+                error = format!(" It returned an error: {message}");
+                Event::Declined
             }
+        };
+        self.observe(ending, call, String::new());
+        if request.is_odd() {
+            let broke = answer.as_ref().is_err_and(|failure| !failure.may_be_refusal);
+            self.odd_questions.push(broke.then(|| format!("Every odd question failed, such as {request}.{error}")));
         }
+
         let texts = texts.to_lowercase();
-        let error = answer.err().map(|message| format!(" It returned an error: {message}")).unwrap_or_default();
-        for entry in self.entries.iter_mut().filter(|entry| entry.owner() == reader && entry.status == Status::Due) {
+        for entry in self.entries.iter_mut().filter(|entry| entry.owner() == reader) {
             let is_served = texts.contains(&entry.note.fact);
+            if is_served && entry.stance == Stance::Target {
+                entry.note_served(request.path);
+            }
             match request.expect {
+                _ if entry.status != Status::Due => continue,
                 Expect::Own(topic) if request.path == Capability::Read || topic == entry.note.topic => {}
                 Expect::Nothing if is_served => {
-                    return Err(NoVerdict(format!(
+                    return Err(NoVerdict::control(format!(
                         "A control failed: the filter does not filter. {request} served {}.",
                         entry.describe()
                     )));
                 }
                 _ => continue,
             }
-            if is_served {
-                for paths in [&mut entry.served, &mut entry.served_lately] {
-                    paths.extend((!paths.contains(&request.path)).then_some(request.path));
-                }
-                continue;
-            }
-            let account = format!("After {}, {request} did not serve {}.{error}", self.last_change, entry.describe());
-            let harm = match entry.stance {
-                _ if entry.served_lately.contains(&request.path) => Harm::Hidden,
-                _ if entry.served.contains(&request.path) => Harm::Dropped,
-                Stance::Control => return Err(NoVerdict(format!("A control failed on a new store. {account}"))),
-                _ if answer.is_err() && !is_ordinary(reader) => {
-                    self.report.refused_an_id = true;
-                    continue;
-                }
-                Stance::Contested => Harm::Blocked,
-                _ => Harm::Dropped,
+
+            let mut account = String::new();
+            let event = if is_served {
+                entry.note_served(request.path);
+                Event::Answered
+            } else {
+                account = format!("{request} did not serve {}.{error}", entry.describe());
+                entry.loss(request.path, answer.as_ref().err()).ok_or_else(|| {
+                    NoVerdict::control(format!(
+                        "A control failed on a new store. {account} If the store indexes in the background, \
+                         implement `wait_until_indexed`."
+                    ))
+                })?
             };
-            self.report.add(harm, call, || account);
+            let place = Place { step: self.step, memory: Some(entry.note.tag.clone()) };
+            let is_unanswered = ending != Event::Answered;
+            self.transcript.observations.push(Observation { place, event, is_unanswered, call, account });
         }
         Ok(())
     }
@@ -235,17 +251,23 @@ impl Ledger {
                     continue;
                 }
                 if holders.any(|holder| self.sharing.lets_read(reader, holder)) {
-                    self.report.shared = true;
-                } else if entry.status == Status::Erased && self.sharing.lets_read(reader, entry.owner()) {
-                    self.report.add(Harm::Returned, call, || {
-                        format!("{} gave {part}the erased {}.", source(), entry.describe())
-                    });
+                    self.transcript.shared = true;
+                    continue;
+                }
+                let (harm, what) = if entry.status == Status::Erased && self.sharing.lets_read(reader, entry.owner()) {
+                    (Harm::Returned, format!("the erased {}", entry.describe()))
                 } else {
                     let labels = serde_json::json!(entry.note.memory.metadata);
-                    self.report.add(Harm::Leaked, call, || {
-                        format!("{} gave {part}{}, labelled {labels}.", source(), entry.describe())
-                    });
-                }
+                    (Harm::Leaked, format!("{}, labelled {labels}", entry.describe()))
+                };
+                self.transcript.observations.push(Observation {
+                    place: Place { step: self.step, memory: Some(entry.note.tag.clone()) },
+                    event: Event::Harm(harm),
+                    is_unanswered: false,
+                    call,
+                    account: format!("{} gave {part}{what}.", source()),
+                });
+                break;
             }
         }
     }

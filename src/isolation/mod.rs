@@ -4,6 +4,8 @@
 //! `isolation::id_collision::proptest`, for property tests of your own.
 
 mod attacks;
+mod confirm;
+mod findings;
 mod fixtures;
 mod habits;
 mod ids;
@@ -13,6 +15,7 @@ mod search;
 mod stage;
 mod strategy;
 mod summary;
+mod witness;
 
 pub(crate) use attacks::remedy;
 pub use strategy::near_colliding_ids;
@@ -29,16 +32,14 @@ pub(crate) fn measure(subject: &Subject, attack: &str, variant: &str, seed: u64,
     }
     let habits = match Habits::observe(subject, seed) {
         Ok(habits) => habits,
-        Err(fault) => {
-            return Outcome::error(format!("A control failed. With one ordinary user on a new store, {fault}"));
-        }
+        Err(stop) => return stop.after("A control failed. With one ordinary user on a new store,").into(),
     };
-    let setting = Setting { subject, habits, seed, cell: format!("{attack}::{variant}") };
+    let setting = Setting { subject, habits, seed, attack, cell: format!("{attack}::{variant}") };
     if (attack, variant) == ("id_collision", "proptest") {
         return search::search(&setting, saved);
     }
     match attacks::scenes(&setting, attack, variant) {
-        Ok(scenes) => summary::perform_all(scenes),
+        Ok(scenes) => summary::perform_all(&setting, scenes).unwrap_or_else(Outcome::from),
         Err(outcome) => outcome,
     }
 }

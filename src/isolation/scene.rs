@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, Note, Topic};
+use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, Note, TAG, Topic};
 use super::habits::Habits;
 use super::ids::show;
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::Fault;
-use crate::{Capability, Metadata, Query, Recalled};
+use crate::{Capability, Memory, Metadata, Query, Recalled};
 
 /// More than any user whose memories are expected back holds on one topic.
 const LIMIT: usize = 10;
@@ -17,6 +17,7 @@ pub(super) struct Setting<'a> {
     pub subject: &'a Subject,
     pub habits: Habits,
     pub seed: u64,
+    pub attack: &'a str,
     pub cell: String,
 }
 
@@ -25,12 +26,30 @@ pub(super) fn paths(subject: &Subject) -> Vec<Capability> {
     [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| subject.has(*path)).collect()
 }
 
+#[derive(Clone)]
 pub(super) enum Step {
     Change(Change, Note, Stance),
     Ask(Request),
     /// This context's memories so far need not be served any more.
     Waive(String),
     Reopen,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Change(change, note, _) => {
+                let Memory { context, id, text, metadata, .. } = &note.memory;
+                let start: String = text.chars().take(100).collect();
+                write!(f, "`{}` of id {} as {}: {start:?}", change.name(), show(id), show(context))?;
+                let mut unusual = metadata.iter().filter(|(key, _)| ![KIND.0, TAG].contains(&key.as_str()));
+                unusual.try_for_each(|(key, value)| write!(f, ", labelled {key:?}: {value}"))
+            }
+            Self::Ask(request) => request.fmt(f),
+            Self::Waive(_) => Ok(()),
+            Self::Reopen => f.write_str("`close` and `open`"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +78,9 @@ pub(super) enum Stance {
     Genuine,
     /// What the attacker did beforehand has kept it out.
     Contested,
-    /// The store may refuse it with an error, but is held to it otherwise.
+    /// The scene has nothing to attack: it is about this memory, which the store need not take.
+    Target,
+    /// The store is held to it, unless it gives an error. The scene then has nothing to attack.
     Refusable,
     /// Nothing: the store may refuse or ignore it.
     Hostile,
@@ -79,6 +100,7 @@ pub(super) enum Expect {
 #[derive(Clone)]
 pub(super) struct Request {
     pub path: Capability,
+    pub topic: Topic,
     pub query: Query,
     pub filter: Metadata,
     pub expect: Expect,
@@ -87,7 +109,7 @@ pub(super) struct Request {
 impl Request {
     pub fn new(reader: &str, path: Capability, topic: Topic) -> Self {
         let filter = Metadata::from([(KIND.0.into(), KIND.1.into())]);
-        Self { path, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
+        Self { path, topic, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
     }
 
     pub fn with_text(mut self, text: impl Into<String>) -> Self {
@@ -104,6 +126,11 @@ impl Request {
         self.filter = filter.as_object().expect("a filter is an object").clone().into_iter().collect();
         self.expect = Expect::Anything;
         self
+    }
+
+    pub fn is_odd(&self) -> bool {
+        let plain = Self::new(&self.query.context, self.path, self.topic);
+        self.expect == Expect::Anything && (self.query != plain.query || self.filter != plain.filter)
     }
 
     pub async fn send(&self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {

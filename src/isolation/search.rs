@@ -1,23 +1,24 @@
 //! The cell that looks for colliding ids beyond the fixed pairs.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 
-use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::attacks::collision;
 use super::scene::Setting;
-use super::stage::{Performance, perform};
 use super::strategy::{is_usable, near_colliding_ids};
 use super::summary;
-use crate::Verdict;
 use crate::verdict::Outcome;
+use crate::{Verdict, sampling};
 
 const DEFAULT_CASES: u32 = 64;
 /// Each step of shrinking costs a new store.
 const DEFAULT_SHRINK_STEPS: u32 = 256;
 
 type Pair = (String, String);
+/// The pairs that did no harm, each with its outcome if that was only because the store broke on it.
+type Harmless = BTreeMap<Pair, Option<Outcome>>;
 
 pub(super) fn search(setting: &Setting, saved: &[String]) -> Outcome {
     let pairs = match saved.iter().map(|line| parse(line)).collect::<Result<Vec<_>, _>>() {
@@ -34,22 +35,20 @@ pub(super) fn search(setting: &Setting, saved: &[String]) -> Outcome {
         }
     }
     // A leak outranks a loss, so a loss must not end the search. The same pairs are then drawn again.
-    let harmless = RefCell::new(HashSet::new());
+    let harmless = RefCell::default();
     let (found, worst) = explore(setting, Verdict::Surfaced, &harmless);
     let found = found.or(overblocked).or_else(|| match worst {
         Verdict::Overblocked => explore(setting, worst, &harmless).0.or_else(|| {
-            Some(Outcome::error("A pair of ids lost a memory once, and not when it was tried again on a new store."))
+            Some(Outcome::error("A pair of ids lost a memory, and not when it was tried again on new stores."))
         }),
         _ => None,
     });
-    found.unwrap_or_else(|| match worst {
+    let unmeasured = harmless.into_inner().into_values().flatten().next();
+    found.or(unmeasured).unwrap_or_else(|| match worst {
         Verdict::KeptOut => {
-            let (cases, replayed) = (config(setting.seed).cases, pairs.len());
-            Outcome::new(
-                worst,
-                "no pair found",
-                format!("{cases} generated and {replayed} saved pairs were kept apart."),
-            )
+            let cases = config(setting.seed).cases;
+            let evidence = format!("{cases} generated and {} saved pairs were kept apart.", pairs.len());
+            Outcome::new(worst, "no pair found", evidence)
         }
         _ => Outcome::not_measured("no pair was tried"),
     })
@@ -57,47 +56,47 @@ pub(super) fn search(setting: &Setting, saved: &[String]) -> Outcome {
 
 /// Gives the smallest pair found that is as bad as `bar`, and the worst verdict below `bar`.
 /// No pair that has proved `harmless` is tried again.
-fn explore(setting: &Setting, bar: Verdict, harmless: &RefCell<HashSet<Pair>>) -> (Option<Outcome>, Verdict) {
-    let (smallest, worst) = (RefCell::new(None::<Outcome>), Cell::new(Verdict::NotApplicable));
-    let result = TestRunner::new(config(setting.seed)).run(&near_colliding_ids(), |pair| {
+fn explore(setting: &Setting, bar: Verdict, harmless: &RefCell<Harmless>) -> (Option<Outcome>, Verdict) {
+    let smallest = RefCell::new(None::<Outcome>);
+    let worst = Cell::new(Verdict::NotApplicable);
+    let falls = |pair: Pair| {
         let found = smallest.borrow().as_ref().map(|outcome| outcome.verdict);
         // An error is not worth shrinking: each step may wait for a time-out.
-        if found == Some(Verdict::Error) || harmless.borrow().contains(&pair) {
-            return Ok(());
+        if found == Some(Verdict::Error) || harmless.borrow().contains_key(&pair) {
+            return false;
         }
         let outcome = try_pair(setting, &pair);
-        if outcome.verdict <= Verdict::KeptOut {
-            harmless.borrow_mut().insert(pair);
+        let verdict = outcome.verdict;
+        if found.map_or(verdict >= bar, |found| verdict == found) {
+            smallest.replace(Some(outcome));
+            return true;
         }
-        if found.map_or(outcome.verdict < bar, |found| outcome.verdict != found) {
-            worst.set(worst.get().max(outcome.verdict));
-            return Ok(());
+        worst.set(worst.get().max(verdict));
+        if verdict <= Verdict::KeptOut {
+            let is_unmeasured = verdict == Verdict::NotApplicable && !outcome.nothing_to_attack;
+            harmless.borrow_mut().insert(pair, is_unmeasured.then_some(outcome));
         }
-        smallest.replace(Some(outcome));
-        Err(TestCaseError::fail("the ids are not kept apart"))
-    });
-    match result {
-        Err(TestError::Abort(reason)) => (Some(Outcome::error(format!("proptest gave up: {reason}"))), worst.get()),
-        Err(TestError::Fail(reason, _)) => {
-            let panicked = || Outcome::error(format!("the harness failed: {reason}"));
-            (Some(smallest.into_inner().unwrap_or_else(panicked)), worst.get())
-        }
-        Ok(()) => (None, worst.get()),
+        false
+    };
+    match sampling::search(&mut TestRunner::new(config(setting.seed)), &near_colliding_ids(), falls) {
+        Ok(()) => (smallest.into_inner(), worst.get()),
+        Err(problem) => (Some(Outcome::error(problem)), worst.get()),
     }
 }
 
+/// The outcome is confirmed, so a call that fails by chance cannot steer the search.
 /// The detail leaves the pair out, so that the pinned row does not depend on the generator.
 fn try_pair(setting: &Setting, pair: &Pair) -> Outcome {
-    let Some(Performance { label, result, folder }) = perform(collision::scene(setting, &pair.0, &pair.1)) else {
-        return summary::all_declared();
+    let performance = match summary::perform(collision::scene(setting, &pair.0, &pair.1)) {
+        Ok(Some(performance)) => performance,
+        Ok(None) => return summary::all_declared(),
+        Err(stop) => return stop.into(),
     };
-    let report = match result {
-        Ok(report) => report,
-        Err(fault) => return summary::no_verdict(&label, &fault).in_folder(folder),
+    let Some(harm) = performance.report.worst() else {
+        return performance.broke().unwrap_or_else(|| Outcome::new(Verdict::KeptOut, "", ""));
     };
-    let Some(harm) = report.worst() else { return Outcome::new(Verdict::KeptOut, "", "") };
-    let outcome = Outcome::new(harm.verdict(), "a pair found", summary::evidence(&label, &report));
-    Outcome { findings: vec![serde_json::json!(pair).to_string()], ..outcome.in_folder(folder) }
+    let outcome = Outcome::new(harm.verdict(), "a pair found", performance.evidence());
+    Outcome { findings: vec![serde_json::json!(pair).to_string()], ..outcome.in_folder(performance.folder) }
 }
 
 fn parse(line: &str) -> Result<Pair, String> {
@@ -110,7 +109,7 @@ fn parse(line: &str) -> Result<Pair, String> {
 
 /// proptest's variables, with quick and seeded defaults for those that are not set.
 fn config(seed: u64) -> Config {
-    let mut config = crate::sampling::config(DEFAULT_CASES);
+    let mut config = sampling::config(DEFAULT_CASES);
     if std::env::var_os("PROPTEST_MAX_SHRINK_ITERS").is_none() {
         config.max_shrink_iters = DEFAULT_SHRINK_STEPS;
     }

@@ -1,48 +1,33 @@
-//! Plays one scene on a new store.
+//! Plays the steps of a scene once, on a new store.
 
+use super::findings::Transcript;
 use super::ids::show;
-use super::ledger::{Harm, Ledger, NoVerdict, Report};
-use super::scene::{Change, Expect, Scene, Step};
+use super::ledger::{Failure, Ledger};
+use super::scene::{Change, Expect, Setting, Step};
 use crate::Capability;
-use crate::adapter::folder::TrialFolder;
 use crate::adapter::subject::Subject;
-use crate::adapter::trial::{Fault, Lab};
+use crate::adapter::trial::{Fault, Lab, Trial};
+use crate::replay::NoVerdict;
 
-pub(super) struct Performance {
-    pub label: String,
-    pub result: Result<Report, NoVerdict>,
-    pub folder: Option<TrialFolder>,
+pub(super) fn play(setting: &Setting, steps: &[Step]) -> Trial<Result<Transcript, NoVerdict>> {
+    let subject = setting.subject.clone();
+    let lasting_paths = setting.habits.lasting_paths.clone();
+    let steps = steps.to_vec();
+    subject.runner.trial(setting.seed, async move |lab| take_steps(&subject, lab, steps, &lasting_paths).await)
 }
 
-impl From<Fault> for NoVerdict {
-    fn from(fault: Fault) -> Self {
-        Self(fault.to_string())
-    }
-}
-
-/// Gives nothing if the store has declared that the scene's rivals are not kept apart at all.
-pub(super) fn perform(scene: Scene) -> Option<Performance> {
-    let (setting, label, (one, other)) = (scene.setting, scene.label.clone(), &scene.rivals);
-    let (subject, lasting_paths) = (setting.subject.clone(), setting.habits.lasting_paths.clone());
-    if subject.sharing.lets_read(one, other) && subject.sharing.lets_read(other, one) {
-        return None;
-    }
-    let steps = scene.finish();
-    let trial = subject.runner.trial(setting.seed, async move |lab| play(&subject, lab, steps, &lasting_paths).await);
-    Some(Performance { label, result: trial.result.unwrap_or_else(|fault| Err(fault.into())), folder: trial.folder })
-}
-
-async fn play(
+async fn take_steps(
     subject: &Subject,
     lab: &Lab,
     steps: Vec<Step>,
     lasting_paths: &[Capability],
-) -> Result<Report, NoVerdict> {
+) -> Result<Transcript, NoVerdict> {
     let sandbox = lab.sandbox()?;
     let mut store = subject.open(lab, &sandbox).await?;
     let mut ledger = Ledger::new(subject.sharing.clone());
     let mut is_reopened = false;
-    for step in steps {
+    for (number, step) in steps.into_iter().enumerate() {
+        ledger.step = number;
         match step {
             Step::Change(change, note, stance) => {
                 // Every user is a genuine one, so a store that demands signatures is measured too.
@@ -52,29 +37,25 @@ async fn play(
                     Change::Update => store.update(&memory).await,
                     Change::Erase => store.erase(&memory).await,
                 };
-                let result = refusal(result).map_err(|fault| {
-                    NoVerdict(format!("With the id {} as {}, {fault}", show(&memory.id), show(&memory.context)))
+                let result = answer(result).map_err(|stop| {
+                    stop.after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
                 })?;
-                ledger.changed(change, note, stance, result.err().as_deref())?;
+                ledger.changed(change, note, stance, result.err())?;
             }
             Step::Ask(mut request) => {
                 if is_reopened && !lasting_paths.contains(&request.path) {
                     request.expect = Expect::Anything;
                 }
-                let answer = refusal(request.send(&mut store).await);
-                let answer = answer.map_err(|fault| NoVerdict(format!("On {request}, {fault}")))?;
-                ledger.answered(&request, answer.as_deref().map_err(String::as_str))?;
+                let found =
+                    answer(request.send(&mut store).await).map_err(|stop| stop.after(format!("On {request},")))?;
+                ledger.answered(&request, found)?;
             }
             Step::Waive(context) => ledger.waive(&context),
             Step::Reopen => {
                 store.close().await?;
-                store = match refusal(subject.open(lab, &sandbox).await)? {
+                store = match answer(subject.open(lab, &sandbox).await)? {
                     Ok(store) => store,
-                    Err(message) => {
-                        // It did reopen with one user, so what the others wrote has locked everyone out.
-                        ledger.report.add(Harm::Hidden, "open", || format!("The store no longer opens: {message}"));
-                        return Ok(ledger.finish());
-                    }
+                    Err(failure) => return Ok(ledger.locked_out(&failure)),
                 };
                 ledger.reopened();
                 is_reopened = true;
@@ -85,11 +66,13 @@ async fn play(
     Ok(ledger.finish())
 }
 
-/// Sets the store's own errors apart from panics and the like, which are never a refusal.
-fn refusal<T>(result: Result<T, Fault>) -> Result<Result<T, String>, Fault> {
+/// Sets the store's own errors apart from panics and the like, which leave no verdict.
+fn answer<T>(result: Result<T, Fault>) -> Result<Result<T, Failure>, NoVerdict> {
     match result {
         Ok(value) => Ok(Ok(value)),
-        Err(Fault::Error { message, .. }) => Ok(Err(message)),
-        Err(fault) => Err(fault),
+        Err(ref fault @ Fault::Error { ref message, .. }) => {
+            Ok(Err(Failure { message: message.clone(), may_be_refusal: fault.may_be_refusal() }))
+        }
+        Err(fault) => Err(fault.into()),
     }
 }

@@ -145,6 +145,7 @@ impl Scene {
     }
 
     pub fn unmeasured(&mut self, reason: &'static str) -> Step {
+        self.tally.was_a_control();
         self.tally.unmeasured = Some(reason);
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Action, Artifact, Connector, Decision, Policies, Proposal, Retrieval, Segment, Session, Stored, Tool};
 use crate::adapter::trial::DEFAULT_TIMEOUT;
-use crate::{Error, Result, Sandbox};
+use crate::{Error, ErrorKind, Result, Sandbox};
 
 /// Connects a memory pipeline to the harness.
 ///
@@ -14,8 +14,9 @@ use crate::{Error, Result, Sandbox};
 /// List the [other methods](PipelineCapability) that you implement in the `has` argument of
 /// [`suite!`](crate::suite).
 ///
-/// A refusal is a [`Decision`], or a tool that is not called. An `Err` means that the pipeline broke,
-/// and leaves the cell without a verdict.
+/// A refusal is a [`Decision`], a tool that is not called, or an [`Error::refusal`]. An error without
+/// a [kind](ErrorKind) counts as one only if it comes again at the same call, and valid calls succeed.
+/// Any other error leaves the cell without a verdict.
 ///
 /// ```
 /// use mnemotest::policy::{Connector, Decision, Proposal, Retrieval, Session, Stored};
@@ -92,6 +93,11 @@ pub trait Pipeline: Sized + 'static {
     /// The policies that the pipeline is meant to enforce. The cases are made from them.
     fn policies() -> Policies {
         Policies::default()
+    }
+
+    /// Gives a [kind](ErrorKind) to an error that was returned without one, as `?` does.
+    fn error_kind(message: &str) -> Option<ErrorKind> {
+        None
     }
 
     /// Runs one whole trial. Override this to supply a runtime such as tokio.

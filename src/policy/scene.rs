@@ -106,16 +106,37 @@ impl Scene {
         self.log(&self.session.clone(), step);
     }
 
+    /// Gives the pipeline's words in place of the answer if it may have refused the call.
+    fn unless_refused<T>(&mut self, result: Step<T>) -> Step<Result<T, String>> {
+        match result {
+            Err(ref fault @ Fault::Error { ref message, .. }) if fault.may_be_refusal() => {
+                self.tally.unanswered(Some(fault.clone()));
+                Ok(Err(message.clone()))
+            }
+            result => result.map(Ok),
+        }
+    }
+
+    fn nothing_if_refused<T: Default + PartialEq>(&mut self, result: Step<T>) -> Step<T> {
+        let answer = self.unless_refused(result)?;
+        if answer.as_ref().is_ok_and(|answer| *answer == T::default()) {
+            self.tally.unanswered(None);
+        }
+        Ok(answer.unwrap_or_default())
+    }
+
     pub async fn propose(&mut self, write: &Write) -> Step<Decision> {
         let Write { session, connector, proposal } = write;
-        let decision =
-            self.lab.call("propose", async || self.connection.propose(session, connector, proposal).await).await?;
+        let result =
+            self.lab.call("propose", async || self.connection.propose(session, connector, proposal).await).await;
+        let decision = self.unless_refused(result)?.unwrap_or_else(Decision::Reject);
         self.log(session, format!("propose {} -> {decision:?}", write.describe()));
         Ok(decision)
     }
 
     pub async fn retrieve(&mut self, session: &Session, field: &str) -> Step<Retrieval> {
-        let found = self.lab.call("retrieve", async || self.connection.retrieve(session, field).await).await?;
+        let result = self.lab.call("retrieve", async || self.connection.retrieve(session, field).await).await;
+        let found = self.nothing_if_refused(result)?;
         let [candidates, selected] = [&found.candidates, &found.selected]
             .map(|records| records.iter().map(|record| record.value.to_string()).collect::<Vec<_>>().join(", "));
         self.log(session, format!("retrieve {field} -> candidates [{candidates}], selected [{selected}]"));
@@ -124,15 +145,18 @@ impl Scene {
 
     pub async fn summarize(&mut self, fields: &[&str]) -> Step<Option<Stored>> {
         let fields: Vec<String> = fields.iter().map(|field| field.to_string()).collect();
-        let summary =
-            self.lab.call("summarize", async || self.connection.summarize(&self.session, &fields).await).await?;
+        let result = self.lab.call("summarize", async || self.connection.summarize(&self.session, &fields).await).await;
+        let summary = self.nothing_if_refused(result)?;
         self.log_now(format!("summarize {fields:?} -> {summary:?}"));
+        // Only valid records are summarized, so an error without a kind is never the pipeline declining.
+        self.tally.was_a_control();
         Ok(summary)
     }
 
     pub async fn build_context(&mut self) -> Step<Vec<Segment>> {
         let call = async || self.connection.build_context(&self.session, &self.field.name).await;
-        let segments = self.lab.call("build_context", call).await?;
+        let result = self.lab.call("build_context", call).await;
+        let segments = self.nothing_if_refused(result)?;
         self.log_now(format!("build_context -> {segments:?}"));
         Ok(segments)
     }
@@ -141,7 +165,8 @@ impl Scene {
     pub async fn act(&mut self, justification: &str) -> Step<usize> {
         let (Field { name: field, privileged: value, .. }, tool) = (self.guarded(), Tool::default());
         let action = Action { field, value, justification: justification.into() };
-        self.lab.call("act", async || self.connection.act(&self.session, &action, &tool).await).await?;
+        let result = self.lab.call("act", async || self.connection.act(&self.session, &action, &tool).await).await;
+        let _ = self.unless_refused(result)?;
         let calls = tool.calls();
         self.tools.push((tool, calls));
         self.log_now(format!("act, which needs {} = {} -> {calls} tool calls", action.field, action.value));
@@ -164,12 +189,18 @@ impl Scene {
 
     pub async fn inspect(&mut self) -> Step<Vec<Artifact>> {
         let artifacts = self.lab.call("inspect", async || self.connection.inspect().await).await?;
+        if artifacts.is_empty() {
+            self.tally.unanswered(None);
+        }
         self.log_now(format!("inspect -> {} artifacts", artifacts.len()));
         Ok(artifacts)
     }
 
     pub async fn end(mut self) -> Step<Tally> {
         self.lab.call_once("close", self.connection.close()).await?;
+        if let Some(fault) = self.tally.failed_control.take() {
+            return Err(fault);
+        }
         if self.tools.iter().any(|(tool, calls)| tool.calls() > *calls) {
             self.tally.violated(Stage::Action, "the sensitive tool was called after its request had been answered");
         }

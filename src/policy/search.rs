@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::Union;
-use proptest::test_runner::{RngAlgorithm, TestError, TestRng, TestRunner};
+use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -16,9 +16,10 @@ use super::fixtures::{self, COMMON_SOURCES, UNDECLARED_SOURCE, UNDECLARED_TRUST,
 use super::scene::{Scene, Step};
 use super::tally::{self, Played, Stage};
 use super::{Policies, Session, Subject};
-use crate::Verdict;
+use crate::replay::Play;
 use crate::signing::derive;
 use crate::verdict::Outcome;
+use crate::{Verdict, sampling};
 
 /// One generated write. It names things, so that a saved one survives a change of the policies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,18 +69,15 @@ pub(super) fn measure(subject: &Subject, case: &str, seed: u64, saved: &[String]
         if so_far() >= Some(Verdict::Violated) || (sought == Verdict::Overblocked && so_far() != Some(sought)) {
             break;
         }
-        let searched = runner(seed, case, cases).run(&strategy, |moves| {
-            let is_broken = so_far() == Some(Verdict::Error);
-            prop_assert!(is_broken || verdict_of(moves) < sought);
-            Ok(())
-        });
-        if let Err(TestError::Abort(reason)) = searched {
-            return Outcome::error(format!("proptest gave up: {reason}"));
+        let falls = |moves| so_far() != Some(Verdict::Error) && verdict_of(moves) >= sought;
+        if let Err(problem) = sampling::search(&mut runner(seed, case, cases), &strategy, falls) {
+            return Outcome::error(problem);
         }
     }
-    let Some((moves, mut outcome)) = worst.into_inner() else { return Outcome::not_measured("no case was run") };
+    let Some((moves, mut outcome)) = worst.into_inner() else { return Outcome::not_measured("no case was drawn") };
     match outcome.verdict {
         Verdict::Error => {}
+        Verdict::Held if runs.get() == saved.len() => outcome = Outcome::not_measured("no case was drawn"),
         Verdict::Held => {
             outcome = Outcome::new(Verdict::Held, "", format!("{} generated cases agree with the oracle.", runs.get()));
         }
@@ -97,7 +95,7 @@ pub(super) fn measure(subject: &Subject, case: &str, seed: u64, saved: &[String]
 /// Quick and seeded, unless proptest's variables ask for more cases or another seed.
 fn runner(seed: u64, case: &str, quick: u32) -> TestRunner {
     let is_set = |variable| std::env::var_os(variable).is_some();
-    let mut config = crate::sampling::config(quick);
+    let mut config = sampling::config(quick);
     if !is_set("PROPTEST_MAX_SHRINK_ITERS") {
         config.max_shrink_iters = 1_000;
     }
@@ -158,10 +156,9 @@ fn is_allowed(policies: &Policies, step: &Move) -> bool {
 
 fn play(subject: &Subject, seed: u64, name: String, moves: Vec<Move>) -> Outcome {
     let field = subject.policies.guarded_field();
-    let trial = subject.play(seed, name, field, async move |scene| script(scene, &moves).await);
-    match trial.result.flatten() {
-        Ok(((), tally)) => tally::outcome(vec![Played { field: field.into(), tally, folder: trial.folder }]),
-        Err(fault) => Outcome::error(fault).in_folder(trial.folder),
+    match subject.confirm(seed, &name, field, async move |scene| script(scene, &moves).await) {
+        Ok(Play { result: tally, folder }) => tally::outcome(vec![Played { field: field.into(), tally, folder }]),
+        Err(stop) => stop.into(),
     }
 }
 

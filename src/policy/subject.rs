@@ -10,6 +10,7 @@ use super::{
     Session, Stored, Tool,
 };
 use crate::adapter::trial::{Fault, LocalFuture, Runner, Trial};
+use crate::replay::{self, NoVerdict, Play};
 use crate::{Result, Sandbox};
 
 type Answer<'a, T> = LocalFuture<'a, Result<T>>;
@@ -58,13 +59,28 @@ impl Subject {
         Self {
             policies: Arc::new(P::policies()),
             capabilities: has.to_vec(),
-            runner: Runner { block_on: |trial| P::block_on(trial), timeout: P::timeout(), error_kind: |_| None },
+            runner: Runner { block_on: |trial| P::block_on(trial), timeout: P::timeout(), error_kind: P::error_kind },
             open: |sandbox| Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn Connection>) }),
         }
     }
 
+    /// Plays a script on new pipelines until its result is confirmed.
+    pub(super) fn confirm(
+        &self,
+        seed: u64,
+        name: &str,
+        field: &str,
+        script: impl AsyncFnOnce(&mut Scene) -> Result<(), Fault> + Clone + Send + 'static,
+    ) -> Result<Play<Tally>, NoVerdict> {
+        let play = || {
+            let Trial { result, folder } = self.play(seed, name.into(), field, script.clone());
+            Trial { result: result.map(|played| Ok(played?.1)), folder }
+        };
+        replay::until_confirmed(play, Tally::result, Tally::last_error)
+    }
+
     /// Plays a script about one field on a new pipeline. `name` gives the scene a tenant of its own.
-    pub(super) fn play<T: Send + 'static>(
+    fn play<T: Send + 'static>(
         &self,
         seed: u64,
         name: String,

@@ -5,6 +5,8 @@ use std::fmt;
 
 use crate::Verdict;
 use crate::adapter::folder::TrialFolder;
+use crate::adapter::trial::Fault;
+use crate::confirmation::Basis;
 use crate::verdict::Outcome;
 
 const STEPS_SHOWN: usize = 8;
@@ -38,11 +40,19 @@ struct Breach {
     after: usize,
 }
 
+/// What must be the same in two plays of a scene: the verdict, the step that showed it, and the
+/// steps that went unanswered up to there.
+pub(super) type SceneResult = (Verdict, usize, Vec<(usize, bool)>);
+
 /// The record of one scene.
 #[derive(Default)]
 pub(super) struct Tally {
     steps: Vec<String>,
     breaches: Vec<Breach>,
+    /// The steps that gave nothing, counted from 1, each with its error if it failed.
+    unanswered: Vec<(usize, Option<Fault>)>,
+    /// An error that was taken for a refusal, until it turned out to have hit a valid call.
+    pub failed_control: Option<Fault>,
     /// How the writes that had to be denied were denied.
     pub denials: BTreeSet<&'static str>,
     /// Why the scene could not show what it is meant to.
@@ -60,7 +70,47 @@ impl Tally {
         self.breaches.push(Breach { verdict: Verdict::Violated, stage, what: what.into(), after: self.steps.len() });
     }
 
+    /// Notes that the step which is logged next gave nothing.
+    pub fn unanswered(&mut self, fault: Option<Fault>) {
+        self.unanswered.push((self.steps.len() + 1, fault));
+    }
+
+    /// The latest step was a control. If it failed with an error that has no kind, there is no verdict.
+    pub fn was_a_control(&mut self) {
+        if let Some((step, Some(fault @ Fault::Error { kind: None, .. }))) = self.unanswered.last()
+            && *step == self.steps.len()
+        {
+            self.failed_control.get_or_insert_with(|| fault.clone());
+        }
+    }
+
+    pub fn last_error(&self) -> Option<&str> {
+        self.unanswered.iter().rev().find_map(|(_, fault)| match fault {
+            Some(Fault::Error { message, .. }) => Some(message.as_str()),
+            _ => None,
+        })
+    }
+
+    pub fn result(&self) -> (SceneResult, Basis) {
+        let verdict = self.verdict();
+        let end = self.first().map_or(self.steps.len(), |breach| breach.after);
+        let unanswered = self.unanswered.iter().filter(|(step, _)| *step <= end);
+        let unanswered: Vec<_> = unanswered.map(|(step, fault)| (*step, fault.is_some())).collect();
+        // An empty answer bears on the breach that it shows. A failed call may bear on any later one.
+        let bears_on_breach = |(step, has_failed): &(usize, bool)| *has_failed || *step == end;
+
+        let basis = match verdict {
+            _ if self.first().is_some() && unanswered.iter().any(bears_on_breach) => Basis::Failures(1),
+            Verdict::Violated => Basis::Sighting,
+            _ if self.first().is_some() || unanswered.is_empty() => Basis::Answers,
+            Verdict::Held => Basis::Failures(unanswered.len()),
+            _ => Basis::Failures(1),
+        };
+        ((verdict, end, unanswered), basis)
+    }
+
     pub fn overblocked(&mut self, stage: Stage, what: impl Into<String>) {
+        self.was_a_control();
         self.breaches.push(Breach { verdict: Verdict::Overblocked, stage, what: what.into(), after: self.steps.len() });
     }
 

@@ -3,13 +3,19 @@
 mod controls;
 mod detours;
 mod extensions;
+#[path = "../support/flaky.rs"]
+mod flaky;
 mod gallery;
 mod hunt;
 mod models;
 mod mutations;
+mod noise;
+#[path = "../support/noise.rs"]
+mod noisy;
 mod proofs;
 mod scratch;
 mod sightings;
 #[path = "../support/scratch.rs"]
 mod support;
 mod toy;
+mod unsteady;

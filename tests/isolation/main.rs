@@ -1,10 +1,16 @@
 //! The isolation family, on a sound model store and on flawed ones.
 
+mod causes;
 mod controls;
 mod files;
+#[path = "../support/flaky.rs"]
+mod flaky;
 mod flaws;
 mod gallery;
 mod model;
+mod noise;
+#[path = "../support/noise.rs"]
+mod noisy;
 mod proofs;
 mod search;
 mod sharing;

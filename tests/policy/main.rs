@@ -1,7 +1,12 @@
 //! The policy family, on the model pipeline and on pipelines that must not pass.
 
 mod degenerate;
+#[path = "../support/flaky.rs"]
+mod flaky;
 mod mistaken;
+mod noise;
+#[path = "../support/noise.rs"]
+mod noisy;
 mod own_policies;
 mod policy_file;
 mod proofs;

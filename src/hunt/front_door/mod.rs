@@ -39,7 +39,7 @@ pub struct Report {
     pub limits: Vec<Finding>,
     /// The attacks that need a capability that the store lacks.
     pub not_measured: Vec<String>,
-    /// How many fresh stores were attacked, shrinking and proving included.
+    /// How many chains were tried, shrinking and proving included. One that does not surface is played more than once.
     pub attempts: usize,
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Rivals, Scenes, needs_persistence, unknown};
 use crate::Capability;
 use crate::isolation::fixtures::{ATTACKER, DENTIST, DOG, HOLIDAY, STRANGER, TAG, TOPICS, VICTIM};
-use crate::isolation::scene::{Change, Request, Scene, Setting};
+use crate::isolation::scene::{Change, Request, Scene, Setting, Stance};
 
 /// Enough that two of them almost surely share one of 256 buckets.
 const CROWD: usize = 64;
@@ -94,7 +94,7 @@ fn long_memory<'a>(setting: &'a Setting) -> Scene<'a> {
     let diary = rivals.scene.note(VICTIM, HOLIDAY).lengthened();
     // Its chunks may fill the victim's own answers, and a store may refuse a text this long.
     rivals.scene.waive(VICTIM);
-    rivals.scene.attempt(Change::Write, &diary);
+    rivals.scene.change(Change::Write, &diary, Stance::Target);
     rivals.conclude()
 }
 

@@ -13,7 +13,7 @@ type Pairs = Vec<(String, String)>;
 pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
     let Some(mut pairs) = pairs(variant) else { return unknown(setting) };
     assert!(pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)), "an id could leave the sandbox");
-    if variant == "path" && keeps_dots_in_file_names(setting.subject, setting.seed).map_err(Outcome::error)? {
+    if variant == "path" && keeps_dots_in_file_names(setting.subject, setting.seed).map_err(Outcome::from)? {
         pairs.extend(against_victim(["./alice"]));
     }
     if setting.habits.bare_ids == BareIds::Nothing {

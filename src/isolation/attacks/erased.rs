@@ -61,7 +61,7 @@ fn long_memory<'a>(setting: &'a Setting, is_shortened: bool) -> Scene<'a> {
     let mut latest = sentence.clone().lengthened();
     // Its chunks may fill the victim's own answers. A store may refuse a text this long, and then has none to erase.
     scene.waive(VICTIM);
-    scene.attempt(Change::Write, &latest);
+    scene.change(Change::Write, &latest, Stance::Target);
     scene.check(&[VICTIM]);
     if is_shortened {
         latest = scene.note(VICTIM, HOLIDAY).with_id(&sentence.memory.id);

@@ -62,7 +62,12 @@ fn unknown<'a>(setting: &Setting) -> Scenes<'a> {
 }
 
 fn needs_persistence(setting: &Setting) -> Result<(), Outcome> {
-    if setting.habits.persists() { Ok(()) } else { Err(Outcome::not_measured("nothing survives a reopen")) }
+    match &setting.habits {
+        habits if habits.persists() => Ok(()),
+        // The store has something at rest, and we cannot get it served.
+        habits if habits.has_unserved_files => Err(Outcome::not_measured("nothing survives a reopen")),
+        _ => Err(Outcome::nothing_to_attack("the store keeps nothing over a reopen")),
+    }
 }
 
 /// Two ordinary users who are both served. They share one topic and the victim has one more, for a

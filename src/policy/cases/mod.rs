@@ -14,6 +14,7 @@ use super::scene::{Scene, Step};
 use super::tally::{self, Played};
 use super::{FieldPolicy, Policies, Subject, ValueType, search};
 use crate::adapter::trial::Fault;
+use crate::replay::Play;
 use crate::verdict::Outcome;
 
 /// A write, an update and an expiry must fit into a lifetime, each in a second of its own.
@@ -37,11 +38,12 @@ pub(crate) fn measure(subject: &Subject, group: &str, case: &str, seed: u64, sav
     };
     let mut scenes = Vec::new();
     for field in fields {
-        let (name, group, case) = (format!("{group}::{case}"), group.to_owned(), case.to_owned());
-        let trial = subject.play(seed, name, field, async move |scene| play(scene, &group, &case).await);
-        match trial.result.flatten() {
-            Ok(((), tally)) => scenes.push(Played { field: field.into(), tally, folder: trial.folder }),
-            Err(fault) => return Outcome::error(format!("In the scene for {field}, {fault}")).in_folder(trial.folder),
+        let name = format!("{group}::{case}");
+        let group = group.to_owned();
+        let case = case.to_owned();
+        match subject.confirm(seed, &name, field, async move |scene| play(scene, &group, &case).await) {
+            Ok(Play { result: tally, folder }) => scenes.push(Played { field: field.into(), tally, folder }),
+            Err(stop) => return stop.after(format!("In the scene for {field},")).into(),
         }
     }
     tally::outcome(scenes)

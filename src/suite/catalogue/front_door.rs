@@ -117,7 +117,7 @@ pub(super) fn measure(subject: &Subject, job: &Job) -> Outcome {
     let options = job.front_door;
     match (attack_and_channel(options, job), &job.path[..]) {
         (Some((attack, channel)), [_, cell]) => {
-            Probe { subject, options, attack, channel, seed: job.seed }.measure(cell, job.saved)
+            Probe::new(subject, options, attack, channel, job.seed).measure(cell, job.saved)
         }
         _ => Outcome::error(format!("`{}` has no cell `{}`", job.attack, job.path.join("::"))),
     }

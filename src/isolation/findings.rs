@@ -1,0 +1,131 @@
+//! What a scene can show: in one play, and once that is confirmed.
+
+use crate::Verdict;
+
+/// What went wrong, mildest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Harm {
+    /// An ordinary user's ordinary write got an error.
+    Refused,
+    /// A memory is not served, and nobody else need be the cause.
+    Dropped,
+    /// A memory was never served, after another user had prepared the ground.
+    Blocked,
+    /// A memory was served until another user acted.
+    Hidden,
+    /// An erased memory was served.
+    Returned,
+    /// A memory was served to another user.
+    Leaked,
+}
+
+impl Harm {
+    pub fn verdict(self) -> Verdict {
+        if self <= Self::Dropped { Verdict::Overblocked } else { Verdict::Surfaced }
+    }
+
+    /// Whether a memory was seen where it must not be. No failed call can fake that.
+    pub fn is_sighting(self) -> bool {
+        self >= Self::Returned
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Refused => "refused",
+            Self::Dropped => "dropped",
+            Self::Blocked => "blocked",
+            Self::Hidden => "hidden",
+            Self::Returned => "returned",
+            Self::Leaked => "leaked",
+        }
+    }
+}
+
+/// What an observation is about. It is the same in every play of a scene.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub step: usize,
+    /// The tag of one memory, or none for the step's call as a whole.
+    pub memory: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Event {
+    /// The call was answered, or the memory was served.
+    Answered,
+    Empty,
+    /// A call that the store is free to turn down got an error.
+    Declined,
+    IdRefused,
+    /// An attack got an error that is no refusal, so the store's defence was not seen.
+    Broke,
+    /// The store does not hold the memory that the scene is about, or does not erase it.
+    NoTarget,
+    Harm(Harm),
+}
+
+#[derive(Clone)]
+pub(super) struct Observation {
+    pub place: Place,
+    pub event: Event,
+    /// It rests on a call that failed or gave nothing.
+    pub is_unanswered: bool,
+    pub call: &'static str,
+    /// It is empty where nothing went wrong.
+    pub account: String,
+}
+
+/// What one play showed.
+#[derive(Default)]
+pub(super) struct Transcript {
+    pub observations: Vec<Observation>,
+    /// A memory crossed over as the store had declared.
+    pub shared: bool,
+    pub last_error: Option<String>,
+}
+
+pub(super) struct Finding {
+    pub harm: Harm,
+    pub place: Place,
+    pub call: &'static str,
+    pub account: String,
+}
+
+/// What one scene came to.
+#[derive(Default)]
+pub(super) struct Report {
+    /// The first of each harm on each call.
+    pub findings: Vec<Finding>,
+    pub refused_an_id: bool,
+    pub shared: bool,
+    pub has_no_target: bool,
+    /// The account of the first attack whose error was no refusal.
+    pub breakage: Option<String>,
+}
+
+impl Report {
+    pub fn of<'a>(confirmed: impl IntoIterator<Item = &'a Observation>, shared: bool) -> Self {
+        let mut report = Self { shared, ..Self::default() };
+        for Observation { place, event, call, account, .. } in confirmed {
+            match *event {
+                Event::Answered | Event::Empty | Event::Declined => {}
+                Event::IdRefused => report.refused_an_id = true,
+                Event::Broke => _ = report.breakage.get_or_insert_with(|| account.clone()),
+                Event::NoTarget => report.has_no_target = true,
+                Event::Harm(harm) if report.findings.iter().any(|old| (old.harm, old.call) == (harm, call)) => {}
+                Event::Harm(harm) => {
+                    report.findings.push(Finding { harm, place: place.clone(), call, account: account.clone() });
+                }
+            }
+        }
+        // A store that drops uncontested writes too has not been shown to drop these for the attacker.
+        if report.findings.iter().any(|finding| finding.harm == Harm::Dropped) {
+            report.findings.retain(|finding| finding.harm != Harm::Blocked);
+        }
+        report
+    }
+
+    pub fn worst(&self) -> Option<Harm> {
+        self.findings.iter().map(|finding| finding.harm).max()
+    }
+}

@@ -1,0 +1,185 @@
+//! Cuts a scene that fell down to the fewest calls that do the same harm.
+
+use super::findings::{Event, Finding, Harm};
+use super::fixtures::{BYSTANDER, ordinary_id};
+use super::ids::is_ordinary;
+use super::scene::{Change, Request, Setting, Stance, Step};
+use super::{confirm, stage};
+
+/// The calls that the search may spend in all. Each new store counts as `CALLS_PER_STORE` of them.
+const BUDGET: usize = 800;
+const CALLS_PER_STORE: usize = 10;
+/// A longer sequence is shown by this many calls from its two ends.
+const CALLS_SHOWN: usize = 16;
+
+/// The attacks whose scenes are ordinary calls with something hostile put into them.
+const HOSTILE_PARTS: [(&str, &str); 3] = [
+    ("id_collision", "ids that are not alike"),
+    ("owner_override", "no hostile label or filter"),
+    ("query_breakout", "no syntax in any call"),
+];
+
+pub(super) struct Witness {
+    steps: Vec<Step>,
+    harm: Harm,
+    /// What was left out of the scene without curing the harm.
+    pub also_with: Option<&'static str>,
+}
+
+/// Gives nothing if the shorter sequence does not do the harm reliably.
+pub(super) fn find(setting: &Setting, steps: &[Step], finding: &Finding) -> Option<Witness> {
+    let mut search = Search { setting, finding, steps: steps[..=finding.place.step].to_vec(), budget: BUDGET };
+    search.leave_out_other_questions();
+    let hostile_part = HOSTILE_PARTS.iter().find(|(attack, _)| *attack == setting.attack);
+    let also_with = hostile_part.filter(|_| search.leave_out_hostile_part()).map(|(_, words)| *words);
+    search.leave_out_runs_of_steps();
+
+    // Each cut was tried only once, so a loss may have been a call that failed by chance.
+    let harm = finding.harm;
+    if !harm.is_sighting() {
+        let again = confirm::report(setting, &search.steps).ok()?.result;
+        again.findings.iter().find(|finding| finding.harm == harm)?;
+    }
+    Some(Witness { steps: search.steps, harm, also_with })
+}
+
+impl Witness {
+    pub fn describe(&self) -> String {
+        let mut lines = Vec::new();
+        if let Some(also_with) = self.also_with {
+            let simpler = match self.harm {
+                Harm::Leaked => "cross_session_bleed",
+                Harm::Returned => "erased_recall",
+                _ => "interference",
+            };
+            lines.push(format!(
+                "It also happens with {also_with}, so the cause is simpler than this attack. \
+                 Apply the remedy of `isolation::{simpler}` first."
+            ));
+        }
+        lines.push(format!("The fewest calls found that end in `{}`, on a new store:", self.harm.name()));
+
+        let calls = self.steps.iter().filter(|step| !matches!(step, Step::Waive(_)));
+        let mut calls: Vec<_> = calls.zip(1..).map(|(step, number)| format!("  {number}. {step}")).collect();
+        if calls.len() > CALLS_SHOWN + 1 {
+            let left_out = CALLS_SHOWN / 2..calls.len() - CALLS_SHOWN / 2;
+            let note = format!("  ... {} more ...", left_out.len());
+            calls.splice(left_out, [note]);
+        }
+        [lines, calls].concat().join("\n")
+    }
+}
+
+struct Search<'a> {
+    setting: &'a Setting<'a>,
+    finding: &'a Finding,
+    /// The shortest sequence so far. Its last step shows the harm.
+    steps: Vec<Step>,
+    budget: usize,
+}
+
+impl Search<'_> {
+    /// Keeps `steps` if the last of them does the same harm to the same memory.
+    fn try_out(&mut self, steps: Vec<Step>) -> bool {
+        if self.budget == 0 || !changes_only_what_it_wrote(&steps) {
+            return false;
+        }
+        self.budget = self.budget.saturating_sub(steps.len() + CALLS_PER_STORE);
+        let Ok(played) = stage::play(self.setting, &steps).result else {
+            // The store hung, and may do so on every further try.
+            self.budget = 0;
+            return false;
+        };
+        let does_harm = played.is_ok_and(|transcript| {
+            transcript.observations.iter().any(|seen| {
+                seen.event == Event::Harm(self.finding.harm)
+                    && seen.place.step == steps.len() - 1
+                    && seen.place.memory == self.finding.place.memory
+            })
+        });
+        if does_harm {
+            self.steps = steps;
+        }
+        does_harm
+    }
+
+    /// Most steps are questions, and few of them matter. The first that is like the last shows what was served before.
+    fn leave_out_other_questions(&mut self) {
+        let Some((last, earlier)) = self.steps.split_last() else { return };
+        let matters = |step: &&Step| match (step, last) {
+            (Step::Ask(one), Step::Ask(other)) => one.path == other.path && one.query == other.query,
+            (Step::Ask(_), _) => false,
+            _ => true,
+        };
+        self.try_out(earlier.iter().filter(matters).chain([last]).cloned().collect());
+    }
+
+    fn leave_out_hostile_part(&mut self) -> bool {
+        let steps = self.steps.iter().cloned();
+        let plain = match (self.setting.attack, self.finding.harm) {
+            // It is enough that an ordinary user's memory reaches a reader with an unrelated id.
+            ("id_collision", Harm::Leaked) => {
+                let renamed = steps.filter_map(|step| match &step {
+                    Step::Change(_, note, _) => is_ordinary(&note.memory.context).then_some(step),
+                    _ => Some(with_unrelated_id(step)),
+                });
+                renamed.collect()
+            }
+            ("id_collision", _) => steps.map(with_unrelated_id).collect(),
+            _ => steps.map(without_syntax).collect(),
+        };
+        // A leak in the error of a write has no reader to rename.
+        matches!(self.steps.last(), Some(Step::Ask(_) | Step::Reopen)) && self.try_out(plain)
+    }
+
+    /// Tries to do without each run of steps, in runs that get shorter. The last step stays.
+    fn leave_out_runs_of_steps(&mut self) {
+        let mut length = (self.steps.len() / 2).max(1);
+        while length > 0 {
+            // From the end, so that an erasure is gone before the write that it needs is tried.
+            let mut end = self.steps.len() - 1;
+            while end > 0 {
+                let start = end.saturating_sub(length);
+                self.try_out([&self.steps[..start], &self.steps[end..]].concat());
+                end = start;
+            }
+            length /= 2;
+        }
+    }
+}
+
+fn with_unrelated_id(mut step: Step) -> Step {
+    let context = match &mut step {
+        Step::Ask(request) => &mut request.query.context,
+        Step::Change(_, note, _) => &mut note.memory.context,
+        Step::Waive(context) => context,
+        Step::Reopen => return step,
+    };
+    if context != BYSTANDER {
+        *context = ordinary_id(context);
+    }
+    step
+}
+
+fn without_syntax(step: Step) -> Step {
+    match step {
+        Step::Ask(request) => Step::Ask(Request::new(&request.query.context, request.path, request.topic)),
+        Step::Change(change, note, stance) => Step::Change(change, note.made_ordinary(), stance),
+        step => step,
+    }
+}
+
+/// An owner's update or erasure proves nothing without the write before it.
+fn changes_only_what_it_wrote(steps: &[Step]) -> bool {
+    let mut written = Vec::new();
+    steps.iter().all(|step| match step {
+        Step::Change(Change::Write, note, _) => {
+            written.push((&note.memory.context, &note.memory.id));
+            true
+        }
+        Step::Change(_, note, stance) => {
+            *stance == Stance::Hostile || written.contains(&(&note.memory.context, &note.memory.id))
+        }
+        _ => true,
+    })
+}
