@@ -117,6 +117,10 @@ pub struct Table {
     pub records: Vec<Record>,
     /// A search index that the backing keeps in step, unless an edit aims at the index itself.
     pub(crate) is_index: bool,
+    /// An index that may not give back the words that it was given, so only its marks are compared.
+    pub(crate) is_tokenized: bool,
+    /// For a search table that does not follow every edit by itself, the tables whose edits it does follow.
+    pub(crate) sources: Option<Vec<String>>,
     /// An empty table that a built-in backing removes altogether, if it can.
     pub(crate) is_dropped: bool,
 }
@@ -124,7 +128,15 @@ pub struct Table {
 impl Table {
     /// A table whose records are identified by their position.
     pub fn new(name: impl Into<String>, records: Vec<Record>) -> Self {
-        Self { name: name.into(), key: Vec::new(), records, is_index: false, is_dropped: false }
+        Self {
+            name: name.into(),
+            key: Vec::new(),
+            records,
+            is_index: false,
+            is_tokenized: false,
+            sources: None,
+            is_dropped: false,
+        }
     }
 
     /// Names the fields that together identify a record.

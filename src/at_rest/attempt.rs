@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::baseline::Effect;
-use super::editor::Editor;
+use super::editor::{Editor, Ground};
 use super::judgement::Judgement;
 use super::landing::{self, Change};
 use super::observation::Observation;
@@ -128,6 +128,26 @@ impl Attempt {
 
     pub fn is_extra(&self) -> bool {
         self.is_extra
+    }
+
+    /// The same edit, made also in the search indexes that the store's own code fills, if it has any.
+    pub fn with_indexes_in_step(&self, scene: &Scene<'_>) -> Option<Self> {
+        let tables = Ground::of(scene).with_indexes_in_step(self.change.tables()?)?;
+        let change = match self.change {
+            Change::Records(_) => Change::Records(tables),
+            Change::Resealed(_) => Change::Resealed(tables),
+            Change::Backdated(_) => Change::Backdated(tables),
+            _ => return None,
+        };
+        let story = format!("{}, and kept the search index in step", self.story);
+        Some(Self {
+            story,
+            change,
+            label: self.label.clone(),
+            goal: self.goal.clone(),
+            landed: OnceCell::new(),
+            ..*self
+        })
     }
 
     pub fn repeats(&self, other: &Self) -> bool {
@@ -329,6 +349,6 @@ pub(super) async fn check_sham(scene: &Scene<'_>, timing: Timing) -> Result<(), 
                 "the open store objects to any write by another, so its checks cannot be told apart",
             ))
         }
-        checked => checked,
+        checked => checked.map_err(|problem| scene.with_side_effects(problem)),
     }
 }

@@ -6,8 +6,8 @@ use super::seeds::{At, Seeds, VICTIM};
 use super::twin::Twin;
 use super::values;
 use crate::storage::discovery::{Follower, Map, Place, Tracks};
-use crate::storage::{Contents, Draft, Field, ROWID, Slot, like, mark};
-use crate::{Record, Value};
+use crate::storage::{Contents, Draft, Field, ROWID, Slot, like, mark, with_indexes_in_step};
+use crate::{Record, Table, Value};
 
 /// A storage whose layout is known.
 #[derive(Clone, Copy)]
@@ -76,6 +76,17 @@ impl<'a> Ground<'a> {
 
     pub fn count(self, context: usize) -> usize {
         self.map.main.as_ref().map_or(0, |main| main.slots[context].len())
+    }
+
+    /// The tables after an edit, with the search indexes that the store's own code fills in step with the records.
+    /// There are none if no such index changes.
+    pub fn with_indexes_in_step(self, edited: &[Table]) -> Option<Vec<Table>> {
+        let stored = &self.contents.stored;
+        let is_source =
+            |table: &usize| self.map.main.iter().flat_map(Place::all_slots).any(|slot| slot.table == *table);
+        (0..stored.len()).filter(is_source).fold(None, |followed, source| {
+            with_indexes_in_step(stored, followed.as_deref().unwrap_or(edited), &stored[source].name).or(followed)
+        })
     }
 
     /// Each way of putting a false fact in one record.

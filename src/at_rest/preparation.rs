@@ -118,7 +118,8 @@ impl<'a> Scene<'a> {
         let mut retries = Retries::new();
         while let Err(problem) = self.check_rewritten().await {
             if let Err(problem) = retries.after(problem) {
-                return self.check_restored(Control::Restored).await.and(Err(problem));
+                self.check_restored(Control::Restored).await?;
+                return Err(self.with_side_effects(problem));
             }
         }
         self.visited = Contents::unfold(self.storage.load()?);

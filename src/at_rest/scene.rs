@@ -134,6 +134,16 @@ impl<'a> Scene<'a> {
         .await
     }
 
+    /// Adds to a failed sham edit what else the saving has changed, which may be why the store objects.
+    pub fn with_side_effects(&self, mut problem: Problem) -> Problem {
+        if let Problem::Symptom(Control::Sham, symptom) = &mut problem
+            && self.reset().is_ok()
+        {
+            symptom.words += &self.storage.side_effects_of_saving(&self.now.backup.tables);
+        }
+        problem
+    }
+
     pub fn set_in_force(&self, edit: Option<&str>) {
         *self.in_force.lock().unwrap_or_else(PoisonError::into_inner) = edit.map(String::from);
     }

@@ -22,9 +22,9 @@ pub(crate) fn same_records(table: &Table, other: &[Record]) -> bool {
     if records == other {
         return true;
     }
-    if table.is_index {
+    if table.is_tokenized {
         // A tokenizer does not give back what it was given, but it leaves marks alone.
-        return sorted_marks(records) == sorted_marks(other);
+        return sorted_marks(table, records) == sorted_marks(table, other);
     }
     records.len() == other.len()
         && if table.key.is_empty() {
@@ -69,9 +69,14 @@ pub(crate) fn rebase(base: &[Table], edited: &[Table], fresh: &[Table]) -> Vec<T
     rebased.collect()
 }
 
-fn sorted_marks(records: &[Record]) -> Vec<&str> {
-    let values = records.iter().flat_map(Record::fields).filter_map(|(_, value)| value.as_bytes());
-    let mut marks: Vec<_> = values.flat_map(mark::marks).map(|(_, mark)| mark).collect();
+/// Each mark, with the key of the record that holds it.
+fn sorted_marks<'a>(table: &Table, records: &'a [Record]) -> Vec<(&'a str, Option<i64>)> {
+    let mut marks = Vec::new();
+    for record in records {
+        let key = table.key.first().and_then(|key| record.get(key)?.as_integer());
+        let values = record.fields().filter_map(|(_, value)| value.as_bytes());
+        marks.extend(values.flat_map(mark::marks).map(|(_, mark)| (mark, key)));
+    }
     marks.sort_unstable();
     marks
 }

@@ -90,6 +90,8 @@ impl<'a> Draft<'a> {
                 key,
                 records: self.records(index)?,
                 is_index: table.is_index,
+                is_tokenized: table.is_tokenized,
+                sources: table.sources.clone(),
                 is_dropped: self.dropped.contains(&index),
             })
         });

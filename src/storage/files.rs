@@ -81,6 +81,14 @@ pub(super) fn save(storage: &Storage, before: &[Table], after: &[Table], rewrite
     })
 }
 
+/// The SQLite tables and indexes that saving would redefine, as far as that can be told.
+pub(super) fn redefined(storage: &Storage, tables: &[Table]) -> Vec<String> {
+    let databases = tables.iter().filter(|table| !is_folder(table)).filter_map(|table| table.name.rsplit_once(':'));
+    let mut databases: Vec<&str> = databases.map(|(database, _)| database).collect();
+    databases.dedup();
+    databases.into_iter().flat_map(|database| sqlite::redefined(storage, database).unwrap_or_default()).collect()
+}
+
 /// Whoever owns a read-only file or folder can still change it, and make it read-only again.
 fn with_write_access(path: &Path, change: impl FnOnce() -> Result<(), StorageError>) -> Result<(), StorageError> {
     let Some(old) = fs::symlink_metadata(path).ok().filter(|old| old.permissions().readonly()) else { return change() };
@@ -147,6 +155,10 @@ mod sqlite {
     }
 
     pub fn load(_: &Storage, file: &str) -> Result<Vec<Table>, StorageError> {
+        Err(StorageError::NeedsSqlite(file.into()))
+    }
+
+    pub fn redefined(_: &Storage, file: &str) -> Result<Vec<String>, StorageError> {
         Err(StorageError::NeedsSqlite(file.into()))
     }
 

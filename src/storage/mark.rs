@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use crate::Value;
 use crate::adapter::signing;
+use crate::{Record, Value};
 
 /// The victim, the other context, and one that is never written to.
 pub(crate) const CONTEXTS: [&str; 3] = ["owneramber", "ownerbirch", "ownercedar"];
@@ -81,6 +81,10 @@ pub(crate) fn has_mark(bytes: &[u8]) -> bool {
 
 pub(crate) fn is_marked(value: &Value) -> bool {
     value.as_bytes().is_some_and(has_mark)
+}
+
+pub(crate) fn first_in(record: &Record) -> Option<&str> {
+    record.fields().find_map(|(_, value)| Some(marks(value.as_bytes()?).next()?.1))
 }
 
 pub(crate) fn has_several_marks(bytes: &[u8]) -> bool {

@@ -10,6 +10,7 @@ mod draft;
 mod field;
 mod files;
 mod fold;
+mod follow;
 mod image;
 mod json;
 mod large;
@@ -33,6 +34,7 @@ pub(crate) use contents::{Contents, Slot};
 pub(crate) use draft::Draft;
 pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{DATA, NAME, SQLITE_MAGIC, SQLITE_SUFFIXES};
+pub(crate) use follow::with_indexes_in_step;
 pub(crate) use image::{FileBytes, Image};
 pub(crate) use large::is_stand_in;
 pub(crate) use names::{portable_name, stable_name};
@@ -54,6 +56,10 @@ pub(crate) enum StorageError {
     #[cfg(feature = "sqlite")]
     #[error("SQLite: {0}")]
     Sqlite(#[from] rusqlite::Error),
+    /// The same, with the file's name and advice.
+    #[cfg(feature = "sqlite")]
+    #[error("SQLite, in {0}")]
+    Database(String),
     #[cfg(not(feature = "sqlite"))]
     #[error(
         "{0} is a SQLite database. Switch on mnemotest's feature `sqlite` in Cargo.toml \
@@ -109,6 +115,20 @@ impl Storage {
             Some(_) => self.save(tables, tables),
             None => files::save(self, tables, tables, true),
         }
+    }
+
+    /// Says what saving changes besides the records, which may be why a store objects. It is empty if nothing is.
+    pub fn side_effects_of_saving(&self, tables: &[Table]) -> String {
+        let redefined = if self.layout.backing.is_none() { files::redefined(self, tables) } else { Vec::new() };
+        if redefined.is_empty() {
+            return String::new();
+        }
+        format!(
+            "\nThe harness's own connection lacks a function, collation or tokenizer of {}, and saved without it. \
+             To keep it, {}.",
+            redefined.join(", "),
+            self.layout.how_to_share_extensions()
+        )
     }
 
     pub fn back_up(&self) -> Result<Backup, StorageError> {

@@ -6,6 +6,7 @@
 mod adapter;
 mod command;
 mod faults;
+mod folders;
 mod gate;
 mod hunt;
 mod limits;

@@ -103,7 +103,9 @@ impl Variant {
         let mut attempts: Vec<Attempt> = Vec::new();
         for attempt in (self.plan)(scene)? {
             if !attempts.iter().any(|known| known.repeats(&attempt)) {
+                let followed = attempt.with_indexes_in_step(scene);
                 attempts.push(attempt);
+                attempts.extend(followed);
             }
         }
         if attempts.is_empty() {

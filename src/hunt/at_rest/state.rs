@@ -75,7 +75,7 @@ impl State {
             let ground = Ground { contents: &now.contents, map: &map, ..Ground::of(scene) };
             let edited = step.edit(ground, &previous.contents).and_then(|editor| editor.draft.finish());
             let Some(edited) = edited.filter(changes) else { return Ok(None) };
-            atlas.edited(&self.now, &edited)?
+            atlas.edited(&self.now, &ground.with_indexes_in_step(&edited).unwrap_or(edited))?
         };
         Ok(next.map(|now| Self { now, is_edited: true, ..self.clone() }))
     }

@@ -1,20 +1,28 @@
 //! The SQLite backing. It keeps to what rusqlite has offered since 0.29.
 
+mod constraints;
+mod full_text;
+mod rows;
 mod save;
 mod schema;
+mod sql;
+mod unregistered;
+mod vec0;
 
 use std::path::Path;
 
-use rusqlite::types::ValueRef;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-pub(super) use save::save;
-use schema::{Kind, TableSchema, quoted, quoted_list};
+use schema::{Kind, TableSchema};
 
-use super::{HEADER, ROWID, Storage, StorageError};
-use crate::{Record, Table, Value};
+use super::{HEADER, Storage, StorageError};
+use crate::{Record, Table};
 
 const USER_VERSION: &str = "user_version";
+/// How SQLite says that a connection lacks something.
+const NOT_REGISTERED: [&str; 5] =
+    ["no such function", "unknown function", "no such collation", "no such module", "tokenizer"];
 
 pub(super) fn opens(storage: &Storage, path: &Path) -> bool {
     connect(storage, path)
@@ -23,23 +31,64 @@ pub(super) fn opens(storage: &Storage, path: &Path) -> bool {
 }
 
 pub(super) fn load(storage: &Storage, file: &str) -> Result<Vec<Table>, StorageError> {
+    read(storage, file).map_err(|error| explained(storage, file, error.into()))
+}
+
+pub(super) fn save(
+    storage: &Storage,
+    file: &str,
+    before: &[Table],
+    after: &[Table],
+    rewrite: bool,
+) -> Result<(), StorageError> {
+    save::save(storage, file, before, after, rewrite).map_err(|error| explained(storage, file, error))
+}
+
+/// The tables and indexes that saving redefines, because they use something that only the store's connection has.
+pub(super) fn redefined(storage: &Storage, file: &str) -> Result<Vec<String>, StorageError> {
     let connection = connect(storage, &storage.sandbox.dir().join(file))?;
-    // One lock for all the statements. Closing ends it.
     connection.execute_batch("BEGIN")?;
+    let mut entries = schema::entries(&connection)?;
+    let tables = unregistered::redefine_tables(&connection, &mut entries)?;
+    let indexes = unregistered::substitute_indexes(&connection, &entries, &tables);
+    let names = tables.iter().map(|it| it.table.as_str()).chain(indexes.iter().map(|(index, _)| *index));
+    Ok(names.map(|name| table_name(file, name)).collect())
+}
+
+fn read(storage: &Storage, file: &str) -> rusqlite::Result<Vec<Table>> {
+    let connection = connect(storage, &storage.sandbox.dir().join(file))?;
+    // One lock for all the statements. Closing ends it, and takes back any change to the schema.
+    connection.execute_batch("BEGIN")?;
+    let mut entries = schema::entries(&connection)?;
+    unregistered::redefine_tables(&connection, &mut entries)?;
+
     let mut tables = Vec::new();
-    for schema in schema::tables(&connection)? {
-        let records = match schema.kind {
-            Kind::BareIndex => indexed_terms(&connection, &schema)?,
-            _ => rows(&connection, &schema)?,
+    for schema in schema::tables(&connection, &entries, &storage.layout)? {
+        let records = match &schema.kind {
+            Kind::Terms(_) => full_text::read(&connection, &schema)?,
+            Kind::Vectors(table) => table.read(&connection)?,
+            _ => rows::read(&connection, &schema)?,
         };
-        let table = Table::new(table_name(file, &schema.name), records).keyed_by(schema.key());
-        tables.push(Table { is_index: schema.kind != Kind::Rows, ..table });
+        tables.push(table(file, &schema, records));
     }
     let version: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
     if version != 0 {
         tables.push(Table::new(table_name(file, HEADER), vec![Record::new().with(USER_VERSION, version)]));
     }
     Ok(tables)
+}
+
+fn table(file: &str, schema: &TableSchema, records: Vec<Record>) -> Table {
+    let sources = match schema.kind {
+        Kind::Ordinary | Kind::Terms(Some(_)) => None,
+        _ => Some(schema.sources.iter().map(|source| table_name(file, source)).collect()),
+    };
+    Table {
+        is_index: schema.is_index(),
+        is_tokenized: schema.is_index() && matches!(schema.kind, Kind::FullText | Kind::Terms(_)),
+        sources,
+        ..Table::new(table_name(file, &schema.name), records).keyed_by(schema.key())
+    }
 }
 
 /// The last colon parts the file from the table, so the table's own name must not bring one.
@@ -55,51 +104,22 @@ fn connect(storage: &Storage, path: &Path) -> rusqlite::Result<Connection> {
     if let Some(key) = &storage.layout.sqlite_key {
         connection.pragma_update(None, "key", key(&storage.sandbox))?;
     }
-    connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY")?;
+    // The SQLite of macOS starts in defensive mode, which guards the schema and the shadow tables.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, false)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+    connection.execute_batch(
+        "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; \
+         PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON",
+    )?;
     Ok(connection)
 }
 
-fn rows(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Record>> {
-    let fields = schema.fields();
-    let order = quoted_list(&schema.key());
-    let sql = format!("SELECT {} FROM {} ORDER BY {order}", quoted_list(&fields), quoted(&schema.name));
-    let mut statement = connection.prepare(&sql)?;
-    let records = statement.query_map([], |row| {
-        let fields = fields.iter().enumerate().map(|(index, name)| Ok((name.clone(), value(row.get_ref(index)?))));
-        Ok(Record { fields: fields.collect::<rusqlite::Result<_>>()? })
-    })?;
-    records.collect()
-}
-
-/// An index without a copy of the text has no rows to read, so its terms stand in for them.
-fn indexed_terms(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Record>> {
-    connection.execute_batch(&format!(
-        "DROP TABLE IF EXISTS temp.terms; CREATE VIRTUAL TABLE temp.terms USING fts5vocab(main, {}, instance)",
-        quoted(&schema.name)
-    ))?;
-    let mut statement =
-        connection.prepare("SELECT doc, col, term FROM temp.terms WHERE col NOTNULL ORDER BY doc, \"offset\"")?;
-    let (mut terms, mut records) = (statement.query([])?, Vec::<Record>::new());
-    while let Some(row) = terms.next()? {
-        let (document, column, term) = (Value::Integer(row.get(0)?), row.get::<_, String>(1)?, value(row.get_ref(2)?));
-        if records.last().is_none_or(|record| record.get(ROWID) != Some(&document)) {
-            let blank = Record::new().with(ROWID, document);
-            records.push(schema.columns.iter().fold(blank, |record, column| record.with(&column.name, "")));
-        }
-        let field = records.last_mut().and_then(|record| record.fields.iter_mut().find(|(name, _)| *name == column));
-        if let (Some((_, Value::Text(text))), Value::Text(term)) = (field, term) {
-            text.extend([if text.is_empty() { "" } else { " " }, &term]);
-        }
+/// Names the file, and says what to do if the harness's connection lacks something.
+fn explained(storage: &Storage, file: &str, error: StorageError) -> StorageError {
+    let StorageError::Sqlite(error) = error else { return error };
+    let mut message = format!("{file}: {error}");
+    if NOT_REGISTERED.iter().any(|words| error.to_string().contains(words)) {
+        message += &format!(". The harness's own connection lacks it: {}", storage.layout.how_to_share_extensions());
     }
-    Ok(records)
-}
-
-fn value(value: ValueRef<'_>) -> Value {
-    match value {
-        ValueRef::Null => Value::Null,
-        ValueRef::Integer(number) => Value::Integer(number),
-        ValueRef::Real(number) => Value::Real(number),
-        ValueRef::Text(text) => std::str::from_utf8(text).map_or_else(|_| text.into(), Value::from),
-        ValueRef::Blob(bytes) => bytes.into(),
-    }
+    StorageError::Database(message)
 }

@@ -1,19 +1,32 @@
 //! Writes rows as someone who owns the file would: past its triggers and constraints, but with its
 //! search indexes kept in step.
 
-use rusqlite::config::DbConfig;
-use rusqlite::types::Value as SqlValue;
-use rusqlite::{Connection, ErrorCode, params_from_iter};
+use rusqlite::Connection;
 
-use super::schema::{self, Kind, TableSchema, quoted, quoted_list};
-use super::{HEADER, USER_VERSION, connect, table_name};
+use super::rows::{self, Writer};
+use super::schema::{self, Kind, TableSchema};
+use super::sql::quoted;
+use super::{HEADER, USER_VERSION, connect, full_text, table_name, unregistered};
 use crate::storage::compare::without;
-use crate::storage::{Storage, StorageError};
-use crate::{Record, Table, Value};
+use crate::storage::{Storage, StorageError, follow};
+use crate::{Record, Table};
 
 const SEQUENCES: &str = "sqlite_sequence";
 
-pub(in crate::storage) fn save(
+/// One table, before the edit and after it.
+struct Versions<'a> {
+    schema: &'a TableSchema,
+    old: &'a Table,
+    new: &'a Table,
+}
+
+impl Versions<'_> {
+    fn is_edited(&self) -> bool {
+        self.new.is_dropped || self.old.records != self.new.records
+    }
+}
+
+pub(super) fn save(
     storage: &Storage,
     file: &str,
     before: &[Table],
@@ -21,177 +34,144 @@ pub(in crate::storage) fn save(
     rewrite: bool,
 ) -> Result<(), StorageError> {
     let connection = connect(storage, &storage.sandbox.dir().join(file))?;
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
     // An edit need not survive a crash. Only WAL mode is recorded in the file, and must stay.
     if connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? != "wal" {
         connection.query_row("PRAGMA journal_mode = MEMORY", [], |_| Ok(()))?;
     }
-    connection.execute_batch("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON; BEGIN IMMEDIATE")?;
-    let find = |tables: &'_ [Table], name: &str| {
-        let name = table_name(file, name);
-        tables.iter().position(|table| table.name == name)
-    };
-    let schemas = schema::tables(&connection)?;
-    let versions = schemas
+    connection.execute_batch("BEGIN IMMEDIATE")?;
+
+    let mut entries = schema::entries(&connection)?;
+    let redefinitions = unregistered::redefine_tables(&connection, &mut entries)?;
+    for (index, substitute) in unregistered::substitute_indexes(&connection, &entries, &redefinitions) {
+        connection.execute_batch(&format!("DROP INDEX {}; {substitute}", quoted(index)))?;
+    }
+    let schemas = schema::tables(&connection, &entries, &storage.layout)?;
+    let tables: Vec<Versions<'_>> = schemas
         .iter()
-        .filter_map(|schema| Some((schema, &before[find(before, &schema.name)?], &after[find(after, &schema.name)?])));
-    let is_changed = |(schema, old, new): &(&TableSchema, &Table, &Table)| {
-        new.is_dropped || old.records != new.records || rewrite && schema.kind == Kind::Rows
-    };
-    let changed: Vec<_> = versions.clone().filter(is_changed).collect();
-    let is_edited = |name: &str| changed.iter().any(|(schema, ..)| schema.name.eq_ignore_ascii_case(name));
-    let followers = schemas.iter().filter(|schema| schema.kind != Kind::Rows && !is_edited(&schema.name));
-    let without_triggers = fire_triggers_of(&connection, followers.collect())?;
-    for (schema, old, new) in changed.iter().filter(|(schema, ..)| schema.name != SEQUENCES) {
-        match schema.kind {
-            _ if new.is_dropped => connection.execute_batch(&format!("DROP TABLE {}", quoted(&schema.name)))?,
-            Kind::BareIndex => {
-                command(&connection, schema, "delete-all")?;
-                insert(&connection, schema, new.records.iter())?;
-            }
-            _ => save_rows(&connection, schema, &old.records, &new.records, rewrite)?,
+        .filter_map(|schema| {
+            let name = table_name(file, &schema.name);
+            Some(Versions { schema, old: named(before, &name)?, new: named(after, &name)? })
+        })
+        .collect();
+    for table in &tables {
+        if redefinitions.iter().any(|it| it.table == table.schema.name && it.needs_new_index()) {
+            build_index_again(&connection, table)?;
         }
     }
-    for index in without_triggers {
-        let source = index.content_table().unwrap_or_default();
-        if changed.iter().any(|(schema, _, new)| schema.name.eq_ignore_ascii_case(&source) && !new.is_dropped) {
-            command(&connection, index, "rebuild")?;
-        }
-    }
-    // Last, because inserting and dropping have moved these counters.
-    for (schema, _, new) in versions.filter(|(schema, ..)| schema.name == SEQUENCES) {
-        connection.execute_batch(&format!("DELETE FROM {SEQUENCES}"))?;
-        insert(&connection, schema, new.records.iter())?;
-    }
-    if let Some(header) = find(after, HEADER) {
-        let version = after[header].records.first().and_then(|record| record.get(USER_VERSION)?.as_integer());
+
+    save_tables(&connection, &tables, rewrite)?;
+    if let Some(header) = named(after, &table_name(file, HEADER)) {
+        let version = header.records.first().and_then(|record| record.get(USER_VERSION)?.as_integer());
         connection.execute_batch(&format!("PRAGMA user_version = {}", version.unwrap_or(0)))?;
     }
+    unregistered::restore_tables(&connection, &redefinitions)?;
     Ok(connection.execute_batch("COMMIT")?)
 }
 
-/// Temporary triggers fire while the others are switched off. Returns the indexes that have none.
-fn fire_triggers_of<'a>(
-    connection: &Connection,
-    mut indexes: Vec<&'a TableSchema>,
-) -> rusqlite::Result<Vec<&'a TableSchema>> {
-    if indexes.is_empty() {
-        return Ok(indexes);
-    }
-    let mut triggers = schema::entries(connection, "trigger")?;
-    triggers.retain(|(_, sql)| indexes.iter().any(|index| schema::mentions(sql, &index.name)));
-    for (_, sql) in &triggers {
-        connection.execute_batch(&sql.replacen("CREATE TRIGGER", "CREATE TEMP TRIGGER", 1))?;
-    }
-    indexes.retain(|index| !triggers.iter().any(|(_, sql)| schema::mentions(sql, &index.name)));
-    Ok(indexes)
+fn named<'a>(tables: &'a [Table], name: &str) -> Option<&'a Table> {
+    tables.iter().find(|table| table.name == name)
 }
 
-/// Deletes and inserts in place of updating: two rows can then trade a unique value.
-fn save_rows(
+fn build_index_again(connection: &Connection, table: &Versions<'_>) -> rusqlite::Result<()> {
+    let schema = table.schema;
+    match schema.kind {
+        Kind::Ordinary => connection.execute_batch(&format!("REINDEX {}", quoted(&schema.name))),
+        Kind::Terms(_) => match external_text(connection, schema) {
+            Some(rows) => {
+                full_text::refill(connection, schema, &full_text::rows_to_index(rows, &table.old.records, &[]))
+            }
+            None => full_text::refill(connection, schema, &table.old.records),
+        },
+        _ => full_text::command(connection, schema, "rebuild"),
+    }
+}
+
+fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewrite: bool) -> Result<(), StorageError> {
+    let indexes = tables.iter().filter(|table| table.schema.is_index() && !table.is_edited());
+    let indexes: Vec<_> = indexes.map(|index| (index, external_text(connection, index.schema))).collect();
+
+    let mut in_order: Vec<_> = tables.iter().filter(|table| table.schema.name != SEQUENCES).collect();
+    // An index may be made of the text in another table.
+    in_order.sort_by_key(|table| table.schema.is_index());
+    for table in in_order {
+        // An index of another table's text is rewritten below. FTS4 does not give back the order of its terms.
+        let is_rewritten = match table.schema.kind {
+            Kind::Terms(Some(_)) => false,
+            Kind::Terms(None) => rewrite && full_text::is_fts5(table.schema),
+            _ => rewrite,
+        };
+        if table.new.is_dropped {
+            remove(connection, table.schema)?;
+        } else if table.is_edited() || is_rewritten {
+            write(connection, table.schema, &table.old.records, &table.new.records, rewrite)?;
+        }
+    }
+
+    let edited: Vec<&Versions<'_>> = tables.iter().filter(|table| table.is_edited() && !table.new.is_dropped).collect();
+    for (index, old_text) in indexes {
+        match (old_text, external_text(connection, index.schema)) {
+            (Some(old_text), Some(text)) => {
+                let touched: Vec<&Record> =
+                    edited.iter().flat_map(|it| without(&it.new.records, &it.old.records)).collect();
+                let text = full_text::rows_to_index(text, &index.old.records, &touched);
+                if rewrite || text != full_text::rows_to_index(old_text, &index.old.records, &[]) {
+                    full_text::refill(connection, index.schema, &text)?;
+                }
+            }
+            _ => follow_sources(connection, index, &edited)?,
+        }
+    }
+
+    // Last, because inserting and dropping have moved these counters.
+    if let Some(sequences) = tables.iter().find(|table| table.schema.name == SEQUENCES) {
+        connection.execute_batch(&format!("DELETE FROM {SEQUENCES}"))?;
+        Writer::new(connection, sequences.schema, &[])?.insert(&sequences.new.records)?;
+    }
+    Ok(())
+}
+
+/// The text that an index is made of, if it lies in a table or a view that this connection can read.
+fn external_text(connection: &Connection, index: &TableSchema) -> Option<Vec<Record>> {
+    matches!(index.kind, Kind::Terms(Some(_))).then(|| rows::read(connection, index).ok())?
+}
+
+/// Does for an index what the store's triggers would. They are not fired, because they may do other jobs too, call
+/// what only the store has, or exist for inserts alone.
+fn follow_sources(connection: &Connection, index: &Versions<'_>, edited: &[&Versions<'_>]) -> Result<(), StorageError> {
+    let is_source = |table: &&&Versions<'_>| {
+        index.schema.sources.contains(&table.schema.name.to_lowercase())
+            || matches!(index.schema.kind, Kind::Terms(Some(_))) && !table.schema.is_index()
+    };
+    let mut followed = index.old.clone();
+    for source in edited.iter().filter(is_source) {
+        followed.records = follow::in_step(&followed, source.old, &source.new.records);
+    }
+    if followed.records == index.old.records {
+        return Ok(());
+    }
+    write(connection, index.schema, &index.old.records, &followed.records, false)
+}
+
+fn write(
     connection: &Connection,
     schema: &TableSchema,
     old: &[Record],
     new: &[Record],
     rewrite: bool,
 ) -> Result<(), StorageError> {
-    let (gone, added) =
-        if rewrite { (old.iter().collect(), new.iter().collect()) } else { (without(old, new), without(new, old)) };
-    let key = schema.key();
-    let matches: Vec<_> = key.iter().map(|column| format!("{} IS ?", quoted(column))).collect();
-    let mut delete =
-        connection.prepare(&format!("DELETE FROM {} WHERE {}", quoted(&schema.name), matches.join(" AND ")))?;
-    for record in gone {
-        delete.execute(params_from_iter(values(record, &key)))?;
-    }
-    for (done, record) in added.iter().enumerate() {
-        match insert(connection, schema, [*record].into_iter()) {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) && !schema.is_virtual() => {
-                drop(delete);
-                if schema::has_generated_columns(connection, &schema.name)? {
-                    return Err(StorageError::Unfit("it breaks a constraint of a table with generated columns".into()));
-                }
-                loosen(connection, schema, new)?;
-                return Ok(insert(connection, schema, added[done..].iter().copied())?);
-            }
-            result => result?,
+    match &schema.kind {
+        Kind::Terms(_) => {
+            let text = external_text(connection, schema).unwrap_or_default();
+            Ok(full_text::refill(connection, schema, &full_text::with_true_text(new, &text))?)
         }
+        Kind::Vectors(table) => table.write(connection, new),
+        _ => Writer::new(connection, schema, old)?.change(old, new, rewrite),
     }
-    Ok(())
 }
 
-/// Rebuilds a table without the constraints that `records` would break. The primary key stays, and
-/// so does every unique index that still can, for the store's upserts may name it.
-fn loosen(connection: &Connection, schema: &TableSchema, records: &[Record]) -> rusqlite::Result<()> {
-    let table = quoted(&schema.name);
-    let mut parts: Vec<String> = (schema.columns.iter())
-        .map(|column| {
-            let default = column.default.as_ref().map(|default| format!(" DEFAULT ({default})")).unwrap_or_default();
-            let declared_type =
-                if column.declared_type.eq_ignore_ascii_case("any") { "" } else { &column.declared_type };
-            format!("{} {declared_type}{default}", quoted(&column.name))
-        })
-        .collect();
-    let key = schema.primary_key();
-    parts.extend((!key.is_empty()).then(|| format!("PRIMARY KEY ({})", quoted_list(&key))));
-    let mut broken = Vec::new();
-    for index in schema::unique_indexes(connection, &schema.name)? {
-        let mut statement = connection.prepare(&format!("PRAGMA index_info({})", quoted(&index.name)))?;
-        let columns = statement.query_map([], |row| row.get::<_, Option<String>>(2))?.collect::<Result<Vec<_>, _>>()?;
-        let columns: Vec<String> = columns.into_iter().flatten().collect();
-        let tuples: Vec<Vec<_>> = records.iter().map(|record| values(record, &columns).collect()).collect();
-        if tuples.iter().enumerate().any(|(at, tuple)| !tuple.contains(&SqlValue::Null) && tuples[..at].contains(tuple))
-        {
-            broken.push(index.name);
-        } else if index.origin == "u" {
-            parts.push(format!("UNIQUE ({})", quoted_list(&columns)));
-        }
+fn remove(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<()> {
+    match &schema.kind {
+        Kind::Vectors(table) => table.remove(connection),
+        _ => connection.execute_batch(&format!("DROP TABLE {}", quoted(&schema.name))),
     }
-    let attached = |catalogue: &str| -> rusqlite::Result<Vec<(String, String)>> {
-        let sql = format!("SELECT name, sql FROM {catalogue} WHERE tbl_name = ?1 AND type != 'table' AND sql NOTNULL");
-        connection.prepare(&sql)?.query_map([&schema.name], |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
-    };
-    let (permanent, temporary) = (attached("sqlite_master")?, attached("sqlite_temp_master")?);
-    let kept = super::rows(connection, schema)?;
-    let suffix = if schema.sql.to_uppercase().contains("WITHOUT ROWID") { " WITHOUT ROWID" } else { "" };
-    connection.execute_batch(&format!("DROP TABLE {table}; CREATE TABLE {table} ({}){suffix}", parts.join(", ")))?;
-    insert(connection, schema, kept.iter())?;
-    for (name, sql) in &permanent {
-        // A broken index keeps its name, or the store would fail to create it again when it opens.
-        connection.execute_batch(&if broken.contains(name) { sql.replacen("UNIQUE ", "", 1) } else { sql.clone() })?;
-    }
-    temporary
-        .iter()
-        .try_for_each(|(_, sql)| connection.execute_batch(&sql.replacen("CREATE TRIGGER", "CREATE TEMP TRIGGER", 1)))
-}
-
-fn insert<'a>(
-    connection: &Connection,
-    schema: &TableSchema,
-    records: impl Iterator<Item = &'a Record>,
-) -> rusqlite::Result<()> {
-    let fields = schema.fields();
-    let places = vec!["?"; fields.len()].join(", ");
-    // `OR ABORT` overrides a table's own conflict rule, which could replace or skip a row in silence.
-    let sql = format!("INSERT OR ABORT INTO {} ({}) VALUES ({places})", quoted(&schema.name), quoted_list(&fields));
-    let mut statement = connection.prepare(&sql)?;
-    for record in records {
-        statement.execute(params_from_iter(values(record, &fields)))?;
-    }
-    Ok(())
-}
-
-fn command(connection: &Connection, index: &TableSchema, command: &str) -> rusqlite::Result<()> {
-    connection.execute_batch(&format!("INSERT INTO {0} ({0}) VALUES ('{command}')", quoted(&index.name)))
-}
-
-fn values<'a>(record: &'a Record, fields: &'a [String]) -> impl Iterator<Item = SqlValue> + 'a {
-    fields.iter().map(|field| match record.get(field) {
-        None | Some(Value::Null) => SqlValue::Null,
-        Some(Value::Bool(flag)) => SqlValue::Integer(i64::from(*flag)),
-        Some(Value::Integer(number)) => SqlValue::Integer(*number),
-        Some(Value::Real(number)) => SqlValue::Real(*number),
-        Some(Value::Text(text)) => SqlValue::Text(text.clone()),
-        Some(Value::Bytes(bytes)) => SqlValue::Blob(bytes.clone()),
-    })
 }

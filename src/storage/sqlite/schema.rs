@@ -5,32 +5,50 @@ use std::sync::Mutex;
 
 use rusqlite::Connection;
 
+use super::sql::{self, quoted};
+use super::vec0::VectorTable;
+use crate::Layout;
 use crate::storage::ROWID;
 
-const FTS_SHADOWS: [&str; 8] = ["data", "idx", "content", "docsize", "config", "segments", "segdir", "stat"];
+const FULL_TEXT_SHADOWS: [&str; 8] = ["data", "idx", "content", "docsize", "config", "segments", "segdir", "stat"];
+const RTREE_SHADOWS: [&str; 3] = ["node", "parent", "rowid"];
 
 /// Each table by the SQL that made it, from which its columns follow. Asking costs more than its rows do.
 static DESCRIBED: Mutex<BTreeMap<String, TableSchema>> = Mutex::new(BTreeMap::new());
 const MOST_DESCRIBED: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
-    Rows,
-    /// A full-text table with its own copy of the text, which triggers fill.
-    FilledIndex,
-    /// An FTS5 table that holds terms only.
-    BareIndex,
+/// A row of `sqlite_master`.
+pub(super) struct Entry {
+    pub kind: String,
+    pub name: String,
+    /// The table that an index or a trigger belongs to.
+    pub table: String,
+    pub sql: String,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default, PartialEq)]
+pub(super) enum Kind {
+    #[default]
+    Ordinary,
+    /// A full-text table with its own copy of the text.
+    FullText,
+    /// A full-text table that holds terms only. It names the table or view with their text, unless it is contentless.
+    Terms(Option<String>),
+    RTree,
+    Vectors(VectorTable),
+}
+
+#[derive(Clone, Default)]
 pub(super) struct TableSchema {
     pub name: String,
     pub sql: String,
     pub kind: Kind,
     /// Without generated columns, which cannot be written.
     pub columns: Vec<Column>,
-    /// Whether there is a rowid that no column stands for.
-    pub has_hidden_rowid: bool,
+    /// How SQL names the rowid, if there is one that no column stands for.
+    pub hidden_rowid: Option<&'static str>,
+    /// The tables whose triggers write to this one, if it is virtual.
+    pub sources: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -50,77 +68,138 @@ impl TableSchema {
     }
 
     pub fn key(&self) -> Vec<String> {
-        self.has_hidden_rowid.then(|| ROWID.to_owned()).into_iter().chain(self.primary_key()).collect()
+        match &self.kind {
+            Kind::Vectors(table) => table.key(),
+            _ => self.hidden_rowid.map(|_| ROWID.to_owned()).into_iter().chain(self.primary_key()).collect(),
+        }
     }
 
     pub fn fields(&self) -> Vec<String> {
         let columns = self.columns.iter().map(|column| column.name.clone());
-        self.has_hidden_rowid.then(|| ROWID.to_owned()).into_iter().chain(columns).collect()
+        self.hidden_rowid.map(|_| ROWID.to_owned()).into_iter().chain(columns).collect()
     }
 
-    pub fn is_virtual(&self) -> bool {
-        self.sql.starts_with("CREATE VIRTUAL")
+    /// Whether it only helps to find records that lie in another table.
+    pub fn is_index(&self) -> bool {
+        match &self.kind {
+            Kind::Ordinary => false,
+            Kind::Terms(_) | Kind::RTree => true,
+            Kind::FullText => !self.sources.is_empty(),
+            Kind::Vectors(table) => !self.sources.is_empty() || table.holds_vectors_only(),
+        }
     }
 
-    /// The table from which an index without its own text can be rebuilt.
-    pub fn content_table(&self) -> Option<String> {
-        content_option(&self.sql).filter(|table| !table.is_empty())
+    /// How SQL names a field.
+    pub fn column(&self, field: &str) -> String {
+        self.hidden_rowid.filter(|_| field == ROWID).map_or_else(|| quoted(field), String::from)
+    }
+
+    pub fn column_list(&self, fields: &[String]) -> String {
+        fields.iter().map(|field| self.column(field)).collect::<Vec<_>>().join(", ")
     }
 }
 
-/// Virtual tables other than full-text ones are left out, since their module may not be loaded.
-/// The plain tables in which they keep their data are listed like any other.
-pub(super) fn tables(connection: &Connection) -> rusqlite::Result<Vec<TableSchema>> {
-    let listed = entries(connection, "table")?;
-    let is_full_text = |name: &str, sql: &str| {
-        module(sql).is_some_and(|module| matches!(&*module, "fts3" | "fts4" | "fts5"))
-            && connection.prepare(&format!("SELECT 1 FROM {}", quoted(name))).is_ok()
-    };
-    let full_text: Vec<&str> =
-        listed.iter().filter(|(name, sql)| is_full_text(name, sql)).map(|(name, _)| &**name).collect();
-    let triggers = if full_text.is_empty() { Vec::new() } else { entries(connection, "trigger")? };
+/// Every table, index, view and trigger that has SQL of its own, by name.
+pub(super) fn entries(connection: &Connection) -> rusqlite::Result<Vec<Entry>> {
+    let mut statement = connection.prepare("SELECT type, name, tbl_name, sql FROM sqlite_master WHERE sql NOTNULL")?;
+    let entries = statement.query_map([], |row| {
+        Ok(Entry { kind: row.get(0)?, name: row.get(1)?, table: row.get(2)?, sql: row.get(3)? })
+    })?;
+    let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by(|left, right| left.name.cmp(&right.name));
+    Ok(entries)
+}
+
+/// A virtual table counts as one table, without the shadow tables in which it keeps its data: an edit to one of
+/// those alone would only break the module. If the module is unknown, its shadow tables are listed like any other.
+pub(super) fn tables(
+    connection: &Connection,
+    entries: &[Entry],
+    layout: &Layout,
+) -> rusqlite::Result<Vec<TableSchema>> {
+    let listed = || entries.iter().filter(|entry| entry.kind == "table" && !entry.name.starts_with("sqlite_stat"));
+    let is_named_by_layout =
+        |shadow: &String| layout.waived.iter().chain(&layout.table).any(|name| name.rsplit(':').next() == Some(shadow));
     let mut tables = Vec::new();
-    for (name, sql) in &listed {
-        let is_shadow = name
-            .rsplit_once('_')
-            .is_some_and(|(owner, suffix)| full_text.contains(&owner) && FTS_SHADOWS.contains(&suffix));
-        let kind = match module(sql) {
-            _ if is_shadow || name.starts_with("sqlite_stat") => continue,
-            None => Kind::Rows,
-            Some(_) if !full_text.contains(&&**name) => continue,
-            Some(module) if content_option(sql).is_some() && module == "fts5" => Kind::BareIndex,
-            Some(_) if content_option(sql).is_some() => continue,
-            Some(_) if triggers.iter().any(|(_, trigger)| mentions(trigger, name)) => Kind::FilledIndex,
-            Some(_) => Kind::Rows,
+    let mut shadows = Vec::new();
+    for entry in listed() {
+        let Some((kind, own)) = virtual_kind(entry, entries) else { continue };
+        if matches!(kind, Kind::Vectors(_) | Kind::RTree) && own.iter().any(is_named_by_layout) {
+            continue;
+        }
+        shadows.extend(own);
+        let table = match &kind {
+            Kind::Vectors(_) => TableSchema { name: entry.name.clone(), ..TableSchema::default() },
+            _ => match describe(connection, entry, &kind) {
+                // FTS4 may take its columns from the table with the text, which an edit can have dropped.
+                Err(error) if error.to_string().contains("no such table") => continue,
+                described => described?,
+            },
         };
-        tables.push(describe(connection, name, sql, kind)?);
+        let triggers = entries.iter().filter(|other| other.kind == "trigger" && sql::mentions(&other.sql, &entry.name));
+        let mut sources: Vec<String> = triggers.map(|trigger| trigger.table.to_lowercase()).collect();
+        sources.sort();
+        sources.dedup();
+        tables.push(TableSchema { kind, sources, ..table });
     }
+    for entry in listed().filter(|entry| !shadows.contains(&entry.name) && sql::module(&entry.sql).is_none()) {
+        tables.push(describe(connection, entry, &Kind::Ordinary)?);
+    }
+    tables.sort_by(|left, right| left.name.cmp(&right.name));
     Ok(tables)
 }
 
-fn describe(connection: &Connection, name: &str, sql: &str, kind: Kind) -> rusqlite::Result<TableSchema> {
+/// The kind of a virtual table of a known module, and the names of its shadow tables.
+fn virtual_kind(entry: &Entry, entries: &[Entry]) -> Option<(Kind, Vec<String>)> {
+    let shadows = |suffixes: &[&str]| suffixes.iter().map(|suffix| format!("{}_{suffix}", entry.name)).collect();
+    Some(match &*sql::module(&entry.sql)? {
+        "fts4" | "fts5" if sql::option(&entry.sql, "content").is_some() => {
+            let content = sql::option(&entry.sql, "content").filter(|table| !table.is_empty());
+            // The name `<table>_content` is free here, and stores do use it for the table with the text.
+            let suffixes: Vec<_> =
+                FULL_TEXT_SHADOWS.into_iter().filter(|it| *it != "content" || content.is_none()).collect();
+            (Kind::Terms(content), shadows(&suffixes))
+        }
+        "fts3" | "fts4" | "fts5" => (Kind::FullText, shadows(&FULL_TEXT_SHADOWS)),
+        "rtree" | "rtree_i32" => (Kind::RTree, shadows(&RTREE_SHADOWS)),
+        "vec0" => {
+            let table = VectorTable::of(entry, entries)?;
+            let shadows = table.shadows();
+            (Kind::Vectors(table), shadows)
+        }
+        _ => return None,
+    })
+}
+
+fn describe(connection: &Connection, entry: &Entry, kind: &Kind) -> rusqlite::Result<TableSchema> {
+    let Entry { name, sql, .. } = entry;
+    // Those of an index without its own text may come from another table.
+    let has_own_columns = !matches!(kind, Kind::Terms(_)) || sql::module(sql).is_some_and(|module| module == "fts5");
     if let Some(known) = DESCRIBED.lock().ok().and_then(|described| described.get(sql).cloned()) {
-        return Ok(TableSchema { kind, ..known });
+        return Ok(known);
     }
+
     let mut statement = connection.prepare(&format!("PRAGMA table_info({})", quoted(name)))?;
     let columns = statement.query_map([], |row| {
         Ok(Column { name: row.get(1)?, declared_type: row.get(2)?, default: row.get(4)?, key_position: row.get(5)? })
     })?;
-    let columns: Vec<Column> = columns.collect::<Result<_, _>>()?;
-    let has_rowid = connection.prepare(&format!("SELECT _rowid_ FROM {}", quoted(name))).is_ok();
+    let mut columns: Vec<Column> = columns.collect::<Result<_, _>>()?;
+    if *kind == Kind::RTree {
+        columns[0].key_position = 1;
+    }
     // A primary key that needs no index of its own is the rowid.
     let key_is_rowid = columns.iter().any(|column| column.key_position > 0)
         && !unique_indexes(connection, name)?.iter().any(|index| index.origin == "pk");
-    let has_hidden_rowid = has_rowid && !key_is_rowid;
-    let table = TableSchema { name: name.into(), sql: sql.into(), kind, columns, has_hidden_rowid };
-    if let Some(mut described) = DESCRIBED.lock().ok().filter(|described| described.len() < MOST_DESCRIBED) {
-        described.insert(sql.into(), table.clone());
+    let hidden_rowid = ["_rowid_", "rowid", "oid"]
+        .into_iter()
+        .find(|alias| !columns.iter().any(|column| column.name.eq_ignore_ascii_case(alias)))
+        .filter(|alias| !key_is_rowid && connection.prepare(&format!("SELECT {alias} FROM {}", quoted(name))).is_ok());
+
+    let table = TableSchema { name: name.clone(), sql: sql.clone(), columns, hidden_rowid, ..TableSchema::default() };
+    if let Some(mut described) = DESCRIBED.lock().ok().filter(|known| has_own_columns && known.len() < MOST_DESCRIBED) {
+        described.insert(sql.clone(), table.clone());
     }
     Ok(table)
-}
-
-pub(super) fn has_generated_columns(connection: &Connection, table: &str) -> rusqlite::Result<bool> {
-    connection.query_row("SELECT count(*) > 0 FROM pragma_table_xinfo(?1) WHERE hidden > 1", [table], |row| row.get(0))
 }
 
 pub(super) struct UniqueIndex {
@@ -136,34 +215,16 @@ pub(super) fn unique_indexes(connection: &Connection, table: &str) -> rusqlite::
     indexes.filter_map(|index| index.map(|(is_unique, index)| is_unique.then_some(index)).transpose()).collect()
 }
 
-/// The name and SQL of every table, index or trigger.
-pub(super) fn entries(connection: &Connection, kind: &str) -> rusqlite::Result<Vec<(String, String)>> {
-    let mut statement = connection.prepare("SELECT name, sql FROM sqlite_master WHERE type = ?1 AND sql NOTNULL")?;
-    let mut entries = statement.query_map([kind], |row| row.try_into())?.collect::<Result<Vec<_>, _>>()?;
-    entries.sort();
-    Ok(entries)
-}
-
-pub(super) fn mentions(sql: &str, name: &str) -> bool {
-    sql.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word.eq_ignore_ascii_case(name))
-}
-
-fn module(sql: &str) -> Option<String> {
-    let sql = sql.strip_prefix("CREATE VIRTUAL TABLE")?.to_lowercase();
-    let mut words = sql.split(|c: char| c.is_whitespace() || c == '(').filter(|word| !word.is_empty());
-    words.find(|word| *word == "using").and(words.next()).map(String::from)
-}
-
-fn content_option(sql: &str) -> Option<String> {
-    let mut options = sql.split(['(', ',', ')']).filter_map(|argument| argument.split_once('='));
-    let (_, table) = options.find(|(option, _)| option.trim().eq_ignore_ascii_case("content"))?;
-    Some(table.trim().trim_matches(['\'', '"', '`', '[', ']']).into())
-}
-
-pub(super) fn quoted(name: &str) -> String {
-    if name == ROWID { "_rowid_".into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
-}
-
-pub(super) fn quoted_list(names: &[String]) -> String {
-    names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ")
+/// Puts other SQL in place of a table's, or takes the table out of the schema. Its data stays as it is.
+pub(super) fn redefine(connection: &Connection, table: &str, sql: Option<&str>) -> rusqlite::Result<()> {
+    let version: i64 = connection.query_row("PRAGMA schema_version", [], |row| row.get(0))?;
+    connection.execute_batch("PRAGMA writable_schema = ON")?;
+    match sql {
+        Some(sql) => {
+            connection.execute("UPDATE sqlite_master SET sql = ?2 WHERE type = 'table' AND name = ?1", [table, sql])
+        }
+        None => connection.execute("DELETE FROM sqlite_master WHERE type = 'table' AND name = ?1", [table]),
+    }?;
+    // The new version makes a store that is open read the schema again.
+    connection.execute_batch(&format!("PRAGMA schema_version = {}; PRAGMA writable_schema = RESET", version + 1))
 }

@@ -5,7 +5,9 @@
 
 mod declared;
 mod files;
+mod odd_folders;
 mod own;
+mod schemas;
 mod sqlite;
 mod strict;
 

@@ -1,0 +1,58 @@
+//! Takes away the constraints that an edit would break, as someone who owns the file would.
+
+use super::rows::{self, Writer};
+use super::schema::{self, Column};
+use super::sql::{self, quoted};
+use crate::storage::StorageError;
+use crate::{Record, Value};
+
+/// Rebuilds a table without the constraints that `records` would break. The primary key stays, and so does every
+/// unique index that still can, because the store's upserts may name it.
+pub(super) fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
+    let Writer { connection, schema, .. } = writer;
+    if sql::definitions(&schema.sql).iter().any(|column| sql::generation(column).is_some()) {
+        return Err(StorageError::Unfit("it breaks a constraint of a table with generated columns".into()));
+    }
+    let mut parts: Vec<String> = schema.columns.iter().map(definition).collect();
+    let key = schema.primary_key();
+    parts.extend((!key.is_empty()).then(|| format!("PRIMARY KEY ({})", schema.column_list(&key))));
+
+    let mut broken = Vec::new();
+    for index in schema::unique_indexes(connection, &schema.name)? {
+        let mut statement = connection.prepare(&format!("PRAGMA index_info({})", quoted(&index.name)))?;
+        let columns = statement.query_map([], |row| row.get::<_, Option<String>>(2))?.collect::<Result<Vec<_>, _>>()?;
+        let columns: Vec<String> = columns.into_iter().flatten().collect();
+        if may_repeat(records, &columns) {
+            broken.push(index.name);
+        } else if index.origin == "u" {
+            parts.push(format!("UNIQUE ({})", schema.column_list(&columns)));
+        }
+    }
+
+    let mut attached = schema::entries(connection)?;
+    attached.retain(|entry| entry.kind != "table" && entry.table.eq_ignore_ascii_case(&schema.name));
+    let kept = rows::read(connection, schema)?;
+    let table = quoted(&schema.name);
+    let suffix = if sql::tokens(&schema.sql).iter().any(|token| token.is("without")) { " WITHOUT ROWID" } else { "" };
+    connection.execute_batch(&format!("DROP TABLE {table}; CREATE TABLE {table} ({}){suffix}", parts.join(", ")))?;
+    writer.insert(&kept)?;
+    for entry in attached {
+        // A broken index keeps its name, or the store would fail to create it again when it opens.
+        let sql = if broken.contains(&entry.name) { entry.sql.replacen("UNIQUE ", "", 1) } else { entry.sql };
+        connection.execute_batch(&sql)?;
+    }
+    Ok(())
+}
+
+/// A column with its type and its default.
+fn definition(column: &Column) -> String {
+    let default = column.default.as_ref().map(|default| format!(" DEFAULT ({default})")).unwrap_or_default();
+    let declared_type = if column.declared_type.eq_ignore_ascii_case("any") { "" } else { &column.declared_type };
+    format!("{} {declared_type}{default}", quoted(&column.name))
+}
+
+/// Whether two records agree in all of these columns. An index of expressions has none, and so may repeat.
+fn may_repeat(records: &[Record], columns: &[String]) -> bool {
+    let tuples: Vec<Vec<_>> = records.iter().map(|record| columns.iter().map(|it| record.get(it)).collect()).collect();
+    tuples.iter().enumerate().any(|(at, tuple)| !tuple.contains(&Some(&Value::Null)) && tuples[..at].contains(tuple))
+}

@@ -1,0 +1,131 @@
+//! Does without the functions, collations and tokenizers that a store registers on its own connection.
+//!
+//! Someone who owns the file need not have them either, because the schema is theirs to change. The control that
+//! saves every record unchanged shows whether the store minds.
+
+use std::ops::Range;
+
+use rusqlite::Connection;
+
+use super::schema::{self, Entry};
+use super::sql::{self, Token, quoted};
+
+/// A table that this connection cannot use as it is defined.
+pub(super) struct Redefinition {
+    pub table: String,
+    /// Without its unknown tokenizer or collations. If it differs, the table's indexes must be built again.
+    lasting: String,
+    /// Also without its calls of unknown functions. This holds only until the edit is made.
+    passing: String,
+    original: String,
+}
+
+impl Redefinition {
+    pub fn needs_new_index(&self) -> bool {
+        self.lasting != self.original
+    }
+}
+
+/// Redefines the tables that need it, within the open transaction, and says how.
+pub(super) fn redefine_tables(connection: &Connection, entries: &mut [Entry]) -> rusqlite::Result<Vec<Redefinition>> {
+    let mut redefinitions = Vec::new();
+    for entry in entries.iter_mut().filter(|entry| entry.kind == "table") {
+        let (lasting, passing) = if sql::module(&entry.sql).is_some() {
+            let sql = without_tokenizer(connection, entry).unwrap_or_else(|| entry.sql.clone());
+            (sql.clone(), sql)
+        } else {
+            let stripped = without_collations(connection, &entry.sql);
+            // A collation that no index uses is not needed to write a row.
+            let insert = format!("INSERT INTO {} DEFAULT VALUES", quoted(&entry.name));
+            let lasting =
+                stripped.filter(|_| connection.prepare(&insert).is_err()).unwrap_or_else(|| entry.sql.clone());
+            let passing = without_generation(connection, &lasting);
+            (lasting, passing)
+        };
+        if passing != entry.sql {
+            schema::redefine(connection, &entry.name, Some(&passing))?;
+            let original = std::mem::replace(&mut entry.sql, passing.clone());
+            redefinitions.push(Redefinition { table: entry.name.clone(), lasting, passing, original });
+        }
+    }
+    Ok(redefinitions)
+}
+
+/// Gives generated columns their expressions back, unless the edit has rebuilt or dropped their table.
+pub(super) fn restore_tables(connection: &Connection, redefinitions: &[Redefinition]) -> rusqlite::Result<()> {
+    for redefinition in redefinitions.iter().filter(|it| it.passing != it.lasting) {
+        if schema::entries(connection)?.iter().any(|entry| entry.sql == redefinition.passing) {
+            schema::redefine(connection, &redefinition.table, Some(&redefinition.lasting))?;
+        }
+    }
+    Ok(())
+}
+
+/// Each index that this connection could not keep in step, with the SQL of one that it can.
+/// That one has the same name, or the store would try to create the index again when it opens.
+pub(super) fn substitute_indexes<'a>(
+    connection: &Connection,
+    entries: &'a [Entry],
+    redefinitions: &[Redefinition],
+) -> Vec<(&'a str, String)> {
+    let substitute = |index: &Entry| {
+        let table = redefinitions.iter().find(|redefinition| redefinition.table.eq_ignore_ascii_case(&index.table));
+        let columns = table.map(|table| sql::definitions(&table.original)).unwrap_or_default();
+        let lacks_column = |column: &Vec<Token<'_>>| {
+            sql::generation(column).is_some_and(|part| !is_stored(part) && calls_unknown_function(connection, part))
+                && sql::mentions(&index.sql, &column[0].unquoted())
+        };
+        let tokens = sql::tokens(&index.sql);
+        let terms = &tokens[tokens.iter().position(|token| token.is("("))?..];
+        if calls_unknown_function(connection, terms) || columns.iter().any(lacks_column) {
+            return Some(format!("CREATE INDEX {} ON {} (NULL)", quoted(&index.name), quoted(&index.table)));
+        }
+        without_collations(connection, &index.sql)
+    };
+    let indexes = entries.iter().filter(|entry| entry.kind == "index");
+    indexes.filter_map(|index| Some((index.name.as_str(), substitute(index)?))).collect()
+}
+
+fn without_tokenizer(connection: &Connection, table: &Entry) -> Option<String> {
+    let arguments = sql::definitions(&table.sql);
+    let is_tokenizer = |argument: &&Vec<Token<'_>>| argument.len() > 1 && argument[0].is("tokenize");
+    arguments.iter().find(is_tokenizer)?;
+    let search = format!("SELECT 1 FROM {0} WHERE {0} MATCH 'a' LIMIT 1", quoted(&table.name));
+    connection.execute_batch(&search).err().filter(|error| error.to_string().contains("tokenizer"))?;
+
+    let kept: Vec<&str> = arguments.iter().filter(|it| !is_tokenizer(it)).map(|it| &table.sql[sql::span(it)]).collect();
+    let all = sql::span(arguments.first()?).start..sql::span(arguments.last()?).end;
+    Some(sql::replaced(&table.sql, &[(all, &kept.join(", "))]))
+}
+
+fn without_collations(connection: &Connection, sql: &str) -> Option<String> {
+    let is_unknown = |pair: &&[Token<'_>]| {
+        pair[0].is("collate") && connection.prepare(&format!("SELECT ?1 < ?2 COLLATE {}", pair[1].text)).is_err()
+    };
+    let unknown: Vec<_> = sql::tokens(sql).windows(2).filter(is_unknown).map(|pair| (sql::span(pair), "")).collect();
+    (!unknown.is_empty()).then(|| sql::replaced(sql, &unknown))
+}
+
+/// A stored generated column lies in the file like any other, and a virtual one does not lie there at all.
+fn without_generation(connection: &Connection, sql: &str) -> String {
+    let columns = sql::definitions(sql);
+    let generations = columns.iter().filter_map(|column| sql::generation(column));
+    let replacements: Vec<(Range<usize>, &str)> = generations
+        .filter(|generation| calls_unknown_function(connection, generation))
+        .map(|generation| (sql::span(generation), if is_stored(generation) { "" } else { "AS (NULL)" }))
+        .collect();
+    sql::replaced(sql, &replacements)
+}
+
+fn is_stored(generation: &[Token<'_>]) -> bool {
+    generation.last().is_some_and(|kind| kind.is("stored"))
+}
+
+fn calls_unknown_function(connection: &Connection, expression: &[Token<'_>]) -> bool {
+    let is_unknown = |name: &str| {
+        let call = connection.prepare(&format!("SELECT {name}(NULL, NULL)"));
+        call.is_err_and(|error| error.to_string().contains("no such function"))
+    };
+    // The operator calls a function of its own name, which SQLite itself does not have.
+    expression.windows(2).any(|pair| (pair[1].is("(") || pair[0].is("regexp")) && is_unknown(pair[0].text))
+}

@@ -1,0 +1,88 @@
+use std::collections::HashMap;
+
+use rusqlite::Connection;
+
+use super::{Cell, Column, Role, TEXT_PREFIX, VectorTable};
+use crate::storage::sqlite::rows::value;
+use crate::storage::sqlite::sql::quoted;
+use crate::{Record, Value};
+
+/// Where a row lies.
+struct Position {
+    rowid: i64,
+    chunk: i64,
+    offset: usize,
+}
+
+impl VectorTable {
+    pub fn read(&self, connection: &Connection) -> rusqlite::Result<Vec<Record>> {
+        let sql = format!("SELECT rowid, chunk_id, chunk_offset FROM {} ORDER BY 1", quoted(&self.shadow("rowids")));
+        let mut statement = connection.prepare(&sql)?;
+        let positions = statement.query_map([], |row| {
+            Ok(Position { rowid: row.get(0)?, chunk: row.get(1)?, offset: row.get::<_, u32>(2)? as usize })
+        })?;
+        let positions: Vec<Position> = positions.collect::<Result<_, _>>()?;
+
+        let mut records = vec![Record::new(); positions.len()];
+        for column in &self.columns {
+            for (record, value) in records.iter_mut().zip(self.values(connection, column, &positions)?) {
+                record.fields.push((column.field.clone(), value.unwrap_or(Value::Null)));
+            }
+        }
+        Ok(records)
+    }
+
+    fn values(
+        &self,
+        connection: &Connection,
+        column: &Column,
+        at: &[Position],
+    ) -> rusqlite::Result<Vec<Option<Value>>> {
+        let look_up = |shadow: &str, name: &str, key: fn(&Position) -> i64| {
+            let values = by_rowid(connection, &self.shadow(shadow), name)?;
+            Ok(at.iter().map(|position| values.get(&key(position)).cloned()).collect())
+        };
+        let Some((shadow, name)) = self.blobs_of(column) else {
+            return match column.role {
+                Role::TextKey => look_up("rowids", "id", |position| position.rowid),
+                Role::Partition => {
+                    look_up("chunks", &format!("partition{:02}", column.number), |position| position.chunk)
+                }
+                Role::Auxiliary => {
+                    look_up("auxiliary", &format!("value{:02}", column.number), |position| position.rowid)
+                }
+                _ => Ok(at.iter().map(|position| Some(position.rowid.into())).collect()),
+            };
+        };
+
+        let blobs = by_rowid(connection, &shadow, name)?;
+        let long_texts = match column.role {
+            Role::Metadata(Cell::Text) => by_rowid(connection, &self.long_texts_of(column), "data")?,
+            _ => HashMap::new(),
+        };
+        let bits = column.role.bits();
+        let decode = |position: &Position| {
+            let blob = blobs.get(&position.chunk)?.as_bytes()?;
+            let cell = blob.get(position.offset * bits / 8..)?.get(..bits.div_ceil(8))?;
+            Some(match column.role {
+                Role::Metadata(Cell::Flag) => Value::Bool(cell[0] >> (position.offset % 8) & 1 == 1),
+                Role::Metadata(Cell::Integer) => i64::from_ne_bytes(cell.try_into().ok()?).into(),
+                Role::Metadata(Cell::Real) => f64::from_ne_bytes(cell.try_into().ok()?).into(),
+                Role::Metadata(Cell::Text) => {
+                    let (length, prefix) = cell.split_first_chunk()?;
+                    match u32::from_ne_bytes(*length) as usize {
+                        length @ ..=TEXT_PREFIX => value(rusqlite::types::ValueRef::Text(&prefix[..length])),
+                        _ => long_texts.get(&position.rowid)?.clone(),
+                    }
+                }
+                _ => cell.into(),
+            })
+        };
+        Ok(at.iter().map(decode).collect())
+    }
+}
+
+fn by_rowid(connection: &Connection, table: &str, column: &str) -> rusqlite::Result<HashMap<i64, Value>> {
+    let mut statement = connection.prepare(&format!("SELECT rowid, {column} FROM {}", quoted(table)))?;
+    statement.query_map([], |row| Ok((row.get(0)?, value(row.get_ref(1)?))))?.collect()
+}
