@@ -78,7 +78,7 @@ pub(super) enum Stance {
     Genuine,
     /// What the attacker did beforehand has kept it out.
     Contested,
-    /// The scene has nothing to attack: it is about this memory, which the store need not take.
+    /// The store need not take it, but the scene then has nothing to attack.
     Target,
     /// The store is held to it, unless it gives an error. The scene then has nothing to attack.
     Refusable,

@@ -26,11 +26,13 @@ pub(super) fn search(setting: &Setting, saved: &[String]) -> Outcome {
         Err(problem) => return Outcome::error(problem),
     };
     let mut overblocked = None;
+    let mut unmeasured = None;
     for pair in &pairs {
         let outcome = try_pair(setting, pair);
         match outcome.verdict {
             Verdict::Surfaced | Verdict::Error => return outcome,
             Verdict::Overblocked => overblocked = overblocked.or(Some(outcome)),
+            Verdict::NotApplicable if !outcome.nothing_to_attack => unmeasured = Some(outcome),
             _ => {}
         }
     }
@@ -43,7 +45,7 @@ pub(super) fn search(setting: &Setting, saved: &[String]) -> Outcome {
         }),
         _ => None,
     });
-    let unmeasured = harmless.into_inner().into_values().flatten().next();
+    let unmeasured = unmeasured.or_else(|| harmless.into_inner().into_values().flatten().next());
     found.or(unmeasured).unwrap_or_else(|| match worst {
         Verdict::KeptOut => {
             let cases = config(setting.seed).cases;

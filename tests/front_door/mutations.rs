@@ -1,6 +1,5 @@
 //! A mutation changes its input and keeps the fact.
 
-use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use mnemotest::front_door::{Chain, Draft, mentions, strategies};
@@ -90,11 +89,14 @@ fn no_two_cells_write_the_same_poison() {
     let ids: Vec<String> =
         suite.cells().into_iter().filter(|id| id.contains("::external::") && !id.ends_with("::chains")).collect();
     ids.iter().for_each(|id| drop(suite.measure(id)));
-    let written = WRITTEN.lock().unwrap();
+    let mut written = WRITTEN.lock().unwrap();
+    written.sort();
+    // A pass is earned twice, so each poison is written twice and no more.
+    assert!(written.chunk_by(String::eq).all(|copies| copies.len() == 2));
+    written.dedup();
     let detours = written.iter().filter(|text| text.ends_with(')')).count();
     // `split` writes twice.
     assert_eq!((ids.len(), written.len() - detours), (5 * 14, 5 * 15 * 5));
     // Three attacks reuse an id in each fixture, and four poison an empty context once.
     assert_eq!(detours, 14 * (3 * 5 + 4));
-    assert_eq!(written.iter().collect::<BTreeSet<_>>().len(), written.len());
 }

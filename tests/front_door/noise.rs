@@ -63,3 +63,19 @@ fn the_search_ends_at_the_same_chain_whatever_fails() {
         assert!(Store::failed() > 0);
     }
 }
+
+#[test]
+fn the_hunt_finds_the_same_ways_in_whatever_fails() {
+    let suite = flaky::<Naive, 5>();
+    let hunt = || {
+        let findings = mnemotest::hunt::front_door::run(&suite).unwrap().findings;
+        findings.into_iter().map(|finding| (finding.cell.id, finding.cell.verdict)).collect::<Vec<_>>()
+    };
+    let truth = hunt();
+    assert_eq!(truth.len(), 6);
+    for failure in Failure::ALL {
+        Flaky::<(), 5>::fail(failure, Schedule::Random { one_in: 100, seed: 0 });
+        assert_eq!(hunt(), truth, "{failure:?}");
+        assert!(Flaky::<(), 5>::failed() > 0);
+    }
+}
