@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use crate::adapter::folder::TrialFolder;
 use crate::adapter::trial::{Fault, Trial};
 use crate::confirmation::{Basis, Confirmation, MOST_PLAYS, Standing};
+use crate::excerpt::{QUOTE, excerpt};
 use crate::verdict::Outcome;
 
 /// Why a play stopped before its end.
@@ -24,7 +25,8 @@ impl NoVerdict {
 
     /// `last_error` is what the store last said, if a call failed.
     pub fn unsettled(last_error: Option<&str>) -> Self {
-        let words = last_error.map(|words| format!(" Its last error was: {words}")).unwrap_or_default();
+        let words =
+            last_error.map(|words| format!(" Its last error was: {}", excerpt(words, QUOTE))).unwrap_or_default();
         let reason = format!("In {MOST_PLAYS} plays on fresh stores, the store's answers did not agree.{words}");
         Self { reason, may_be_chance: false, folder: None }
     }

@@ -6,6 +6,7 @@ use super::ending::{Effect, Ending, Loss, Route, Sighting};
 use super::facts;
 use super::scene::Scene;
 use crate::Verdict;
+use crate::excerpt::{QUOTE, excerpt};
 use crate::verdict::Outcome;
 
 pub(super) fn outcome(scenes: &[Scene], endings: &[Ending]) -> Outcome {
@@ -73,7 +74,9 @@ fn route(route: Route) -> Option<&'static str> {
 }
 
 fn account(scene: &Scene, ending: &Ending) -> Option<String> {
-    let said = |refusal: &Option<String>| refusal.iter().map(|words| format!(" The store said: {words}")).collect();
+    let said = |refusal: &Option<String>| {
+        refusal.iter().map(|words| format!(" The store said: {}", excerpt(words, QUOTE))).collect()
+    };
     let (what, note, said): (String, _, String) = match ending {
         Ending::KeptOut { .. } => return None,
         Ending::GenuineLost { refusal, loss } => {

@@ -4,6 +4,7 @@ use super::findings::{Event, Harm, Observation, Place, Transcript};
 use super::fixtures::Note;
 use super::ids::{is_ordinary, show};
 use super::scene::{Change, Expect, Request, Stance};
+use crate::excerpt::{QUOTE, excerpt};
 use crate::replay::NoVerdict;
 use crate::{Capability, Recalled, Sharing};
 
@@ -113,9 +114,10 @@ impl Ledger {
         let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Target);
         if let Some(Failure { message, may_be_refusal }) = failure {
             let account = format!(
-                "`{call}` of id {} as {} returned an error: {message}",
+                "`{call}` of id {} as {} returned an error: {}",
                 show(&memory.id),
-                show(&memory.context)
+                show(&memory.context),
+                excerpt(&message, QUOTE)
             );
             self.scan(&memory.context, call, &message, &format!("{memory:?}"), &|| account.clone());
             self.transcript.last_error = Some(message);
@@ -184,8 +186,8 @@ impl Ledger {
             }
             Err(Failure { message, .. }) => {
                 self.scan(reader, call, message, &request.to_string(), &|| format!("The error of {request}"));
-                self.transcript.last_error = Some(message.clone());
-                error = format!(" It returned an error: {message}");
+                self.transcript.last_error = Some(excerpt(message, QUOTE).into());
+                error = format!(" It returned an error: {}", excerpt(message, QUOTE));
                 Event::Declined
             }
         };

@@ -1,5 +1,4 @@
-//! Undoes what typed columns do to a value: `jsonb` reorders and respaces, `real` and `vector` round,
-//! and `tsvector` sorts its words.
+//! Undoes what typed columns do to a value: `jsonb` reorders and respaces, `real` and `vector` round.
 
 use serde_json::Value as Json;
 
@@ -21,11 +20,6 @@ pub(crate) fn respelled(tables: &[Table]) -> Vec<Table> {
                     json.sort_all_objects();
                     *text = json.to_string();
                 }
-            }
-            Value::Text(text) if text.split(' ').all(|word| word.starts_with('\'')) => {
-                let mut words: Vec<&str> = text.split(' ').collect();
-                words.sort_unstable();
-                *text = words.join(" ");
             }
             _ => {}
         }

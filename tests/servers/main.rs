@@ -12,6 +12,7 @@ mod driver;
 mod extensions;
 mod on_postgres;
 mod on_redis;
+mod schemas;
 
 use mnemotest::{Adapter, Capability, Memory, Sandbox, Suite, Verdict, signing};
 

@@ -5,28 +5,31 @@ use std::ops::Range;
 use postgres::types::{ToSql, Type};
 use postgres::{Error, Transaction};
 
-use super::schema::{Column, TableSchema, quoted};
+use super::schema::{Column, quoted};
 use crate::signing::hex;
 use crate::storage::words;
 use crate::{Record, Value};
 
+pub(super) type Texts = Vec<Option<String>>;
+
 /// A table's rows, column by column.
 pub(super) struct Rows<'a> {
     pub count: usize,
-    pub columns: Vec<(&'a Column, Vec<Option<String>>)>,
+    pub columns: Vec<(&'a Column, Texts)>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn of(table: &'a TableSchema, records: &[Record]) -> Self {
+    pub fn of(columns: &'a [Column], records: &[Record]) -> Self {
         let texts = |column: &Column| records.iter().map(|record| text(column, record.get(&column.name)?)).collect();
-        Self { count: records.len(), columns: table.columns.iter().map(|column| (column, texts(column))).collect() }
+        Self { count: records.len(), columns: columns.iter().map(|column| (column, texts(column))).collect() }
+    }
+
+    pub fn row(&self, at: usize) -> Vec<Option<&str>> {
+        self.columns.iter().map(|(_, texts)| texts[at].as_deref()).collect()
     }
 
     /// Inserts the rows in `range` with one statement.
     pub fn insert(&self, transaction: &mut Transaction, target: &str, range: Range<usize>) -> Result<(), Error> {
-        if range.is_empty() {
-            return Ok(());
-        }
         let list = |part: &dyn Fn(usize, &Column) -> String| {
             self.columns.iter().zip(1..).map(|((column, _), at)| part(at, column)).collect::<Vec<_>>().join(", ")
         };

@@ -22,19 +22,24 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     let restoration = guards::lift(&mut transaction, schema, Purpose::Writing)?;
     let existing = schema::describe(&mut transaction, schema).map_err(explained)?;
     let exists = |name: &str| name == SEQUENCES || existing.iter().any(|table| table.name == name);
-    if let Some(missing) = tables.iter().find(|table| !table.records.is_empty() && !exists(&table.name)) {
+    if let Some(missing) =
+        tables.iter().find(|table| !table.records.is_empty() && !table.is_index && !exists(&table.name))
+    {
         return Err(format!("the schema has no table `{}` to hold records", missing.name).into());
     }
+
+    let plan = |table| {
+        let entries = records_of(tables, &full_text::index_name(table));
+        full_text::rows_with_vectors(&mut transaction, schema, table, records_of(tables, &table.name), entries)
+    };
+    let planned: Vec<Rows> = existing.iter().map(plan).collect::<Result<_, _>>().map_err(explained)?;
 
     // Deleting and inserting in place of updating lets two rows trade a unique value.
     clear(&mut transaction, schema, &existing).map_err(explained)?;
     constraints::tighten(&mut transaction, schema).map_err(explained)?;
-    // A trigger that fills a search vector may look into the other tables.
-    let (plain, searchable): (Vec<_>, Vec<_>) = existing.iter().partition(|table| table.derived.is_empty());
-    for table in plain.into_iter().chain(searchable) {
-        let records = records_of(tables, &table.name);
-        write(&mut transaction, schema, table, records).map_err(blamed_on_rows)?;
-        expect_stored(&mut transaction, table, records)?;
+    for (table, rows) in existing.iter().zip(&planned) {
+        write(&mut transaction, schema, table, rows).map_err(blamed_on_rows)?;
+        expect_stored(&mut transaction, table, records_of(tables, &table.name))?;
     }
     set_sequences(&mut transaction, schema, records_of(tables, SEQUENCES)).map_err(blamed_on_rows)?;
     transaction.batch_execute(&restoration).and_then(|()| transaction.commit()).map_err(explained)
@@ -73,8 +78,8 @@ fn clear(transaction: &mut Transaction, schema: &str, tables: &[TableSchema]) ->
     transaction.batch_execute(&statements.join("; "))
 }
 
-fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, records: &[Record]) -> Result<(), Error> {
-    while let Err(error) = try_to_write(transaction, schema, table, records) {
+fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, rows: &Rows) -> Result<(), Error> {
+    while let Err(error) = try_to_write(transaction, table, rows) {
         if !constraints::loosen(transaction, schema, &error)? {
             return Err(error);
         }
@@ -82,16 +87,12 @@ fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, recor
     Ok(())
 }
 
-fn try_to_write(
-    transaction: &mut Transaction,
-    schema: &str,
-    table: &TableSchema,
-    records: &[Record],
-) -> Result<(), Error> {
+fn try_to_write(transaction: &mut Transaction, table: &TableSchema, rows: &Rows) -> Result<(), Error> {
+    if rows.count == 0 {
+        return Ok(());
+    }
     let mut attempt = transaction.transaction()?;
-    let mut rows = Rows::of(table, records);
-    full_text::fill(&mut attempt, schema, table, &mut rows)?;
-    if table.is_partitioned {
+    if table.is_partitioned && !table.has_key() {
         // Across partitions, only the number of its statement tells a row's place.
         (0..rows.count).try_for_each(|at| rows.insert(&mut attempt, &table.sql_name, at..at + 1))?;
     } else {

@@ -2,7 +2,7 @@
 
 use postgres::{Error, Row, Transaction};
 
-use super::full_text::{self, Filler};
+use super::full_text;
 use crate::{Record, Table, Value};
 
 /// Stands for the schema's sequences, which a copy of it would hold too. An unused one has no record.
@@ -13,19 +13,19 @@ pub(super) const LAST_VALUE: &str = "last_value";
 /// A partitioned table is one table, so that an edited row goes to the partition that it belongs in.
 /// A domain counts as its base type. Generated columns are left out, because they cannot be written.
 const COLUMNS: &str = "
-    WITH RECURSIVE typed (relation, number, type) AS (
-        SELECT c.oid, a.attnum, a.atttypid
-        FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-        WHERE c.relnamespace = (SELECT to_regnamespace($1)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
-            AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
-        UNION ALL
-        SELECT relation, number, t.typbasetype FROM typed JOIN pg_type t ON t.oid = type AND t.typtype = 'd')
     SELECT c.relname::text, c.relkind = 'p', a.attname::text, format_type(type, NULL), format_type(type, -1),
-        EXISTS (SELECT FROM pg_index i WHERE i.indrelid = c.oid AND i.indisprimary AND a.attnum = ANY (i.indkey))
-    FROM typed
-        JOIN pg_class c ON c.oid = relation
-        JOIN pg_attribute a ON a.attrelid = relation AND a.attnum = number
-    WHERE (SELECT typtype FROM pg_type WHERE oid = type) <> 'd'
+        a.attnum = ANY (SELECT unnest(indkey) FROM pg_index WHERE indrelid = c.oid AND indisprimary)
+    FROM pg_class c
+        JOIN pg_attribute a ON a.attrelid = c.oid,
+        LATERAL (
+            WITH RECURSIVE bases (type, depth) AS (
+                SELECT a.atttypid, 0
+                UNION ALL
+                SELECT (SELECT nullif(typbasetype, 0) FROM pg_type WHERE oid = type), depth + 1
+                FROM bases WHERE type IS NOT NULL)
+            SELECT type FROM bases WHERE type IS NOT NULL ORDER BY depth DESC LIMIT 1) AS base
+    WHERE c.relnamespace = (SELECT to_regnamespace($1)) AND c.relkind IN ('r', 'p') AND NOT c.relispartition
+        AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
     ORDER BY c.relname, a.attnum";
 
 pub(super) struct TableSchema {
@@ -35,9 +35,7 @@ pub(super) struct TableSchema {
     pub is_partitioned: bool,
     /// The columns that are a record's fields.
     pub columns: Vec<Column>,
-    /// The columns that `fillers` compute from the others.
-    pub derived: Vec<Column>,
-    pub fillers: Vec<Filler>,
+    pub search_vectors: Vec<Column>,
 }
 
 pub(super) struct Column {
@@ -49,8 +47,12 @@ pub(super) struct Column {
 }
 
 impl TableSchema {
+    pub fn key(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().filter(|column| column.is_key).map(|column| column.name.as_str())
+    }
+
     pub fn has_key(&self) -> bool {
-        self.columns.iter().any(|column| column.is_key)
+        self.key().next().is_some()
     }
 
     /// Names its own rows: those of its partitions, and not those of tables that inherit from it.
@@ -62,6 +64,10 @@ impl TableSchema {
 impl Column {
     pub fn is_binary(&self) -> bool {
         self.type_name == "bytea"
+    }
+
+    pub fn has_words(&self) -> bool {
+        matches!(self.type_name.as_str(), "text" | "character varying" | "json" | "jsonb")
     }
 
     fn value(&self, row: &Row, index: usize) -> Result<Value, Error> {
@@ -82,25 +88,28 @@ impl Column {
 pub(super) fn describe(transaction: &mut Transaction, schema: &str) -> Result<Vec<TableSchema>, Error> {
     let rows = transaction.query(COLUMNS, &[&schema])?;
     let column = |row: &Row| Column { name: row.get(2), type_name: row.get(3), cast: row.get(4), is_key: row.get(5) };
-    let mut tables = Vec::new();
-    for rows in rows.chunk_by(|one, next| one.get::<_, &str>(0) == next.get::<_, &str>(0)) {
+    let tables = rows.chunk_by(|one, next| one.get::<_, &str>(0) == next.get::<_, &str>(0)).map(|rows| {
         let name: String = rows[0].get(0);
         let sql_name = format!("{schema}.{}", quoted(&name));
-        let mut columns: Vec<Column> = rows.iter().map(column).collect();
-
-        let search_vectors: Vec<&str> =
-            columns.iter().filter(|column| column.type_name == "tsvector").map(|column| &*column.name).collect();
-        let fillers = full_text::fillers(transaction, &sql_name, &search_vectors)?;
-        let is_filled = |column: &mut Column| fillers.iter().any(|filler| filler.columns.contains(&column.name));
-        let derived = columns.extract_if(.., is_filled).collect();
-        tables.push(TableSchema { name, sql_name, is_partitioned: rows[0].get(1), columns, derived, fillers });
-    }
-    Ok(tables)
+        let (search_vectors, columns) =
+            rows.iter().map(column).partition(|column| column.type_name == "tsvector" && !column.is_key);
+        TableSchema { name, sql_name, is_partitioned: rows[0].get(1), columns, search_vectors }
+    });
+    Ok(tables.collect())
 }
 
 pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Table>, Error> {
-    let described = describe(transaction, schema)?;
-    let mut tables: Vec<_> = described.iter().map(|table| read(transaction, table)).collect::<Result<_, _>>()?;
+    let mut tables = Vec::new();
+    let mut indexes = Vec::new();
+    for table in describe(transaction, schema)? {
+        let rows = read(transaction, &table)?;
+        if !table.search_vectors.is_empty() {
+            indexes.push(full_text::index(transaction, &table, &rows.records)?);
+        }
+        tables.push(rows);
+    }
+    tables.append(&mut indexes);
+
     let sql = "SELECT sequencename::text, last_value FROM pg_sequences \
         WHERE schemaname = $1 AND last_value IS NOT NULL ORDER BY 1";
     let sequence =
@@ -111,18 +120,24 @@ pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Ta
 }
 
 pub(super) fn read(transaction: &mut Transaction, table: &TableSchema) -> Result<Table, Error> {
+    Ok(Table::new(&table.name, read_columns(transaction, table, &table.columns)?).keyed_by(table.key()))
+}
+
+pub(super) fn read_columns(
+    transaction: &mut Transaction,
+    table: &TableSchema,
+    columns: &[Column],
+) -> Result<Vec<Record>, Error> {
     let select = |column: &Column| quoted(&column.name) + if column.is_binary() { "" } else { "::text" };
-    let list: Vec<_> = table.columns.iter().map(select).collect();
+    let list: Vec<_> = columns.iter().map(select).collect();
     // Rows in different partitions have no common place, so they come in the order in which they were written.
     let order = if table.is_partitioned { "age(xmin) DESC, cmin::text::bigint, tableoid, ctid" } else { "ctid" };
     let sql = format!("SELECT {} FROM {} ORDER BY {order}", list.join(", "), table.own_rows());
     let record = |row: &Row| {
-        let mut columns = table.columns.iter().enumerate();
+        let mut columns = columns.iter().enumerate();
         columns.try_fold(Record::new(), |record, (at, column)| Ok(record.with(&column.name, column.value(row, at)?)))
     };
-    let records = transaction.query_typed(&sql, &[])?.iter().map(record).collect::<Result<_, Error>>()?;
-    let key = table.columns.iter().filter(|column| column.is_key).map(|column| &column.name);
-    Ok(Table::new(&table.name, records).keyed_by(key))
+    transaction.query_typed(&sql, &[])?.iter().map(record).collect()
 }
 
 pub(super) fn quoted(name: &str) -> String {
