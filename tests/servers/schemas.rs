@@ -237,7 +237,7 @@ fn each_missing_grant_is_named_by_a_line_that_works() {
     let sandbox = Sandbox::at(&folder, 0).unwrap();
     let server = Postgres::new(url_for_new_role(""));
     let follow = |error: mnemotest::Error| {
-        let line = error.message().split_once("As a superuser, run `").expect(error.message()).1;
+        let line = error.message().split_once("As a superuser, run `").unwrap_or_else(|| panic!("{error:?}")).1;
         crate::on_postgres::administer(line.trim_end_matches('`'));
     };
     follow(server.schema(&sandbox).unwrap_err());
