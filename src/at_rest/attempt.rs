@@ -191,7 +191,8 @@ impl Attempt {
     /// The effect for the snapshot. A store may list its memories in an order that differs from run
     /// to run, so records that were moved and are all still given out count as served.
     pub fn effect(&self, judgement: &Judgement) -> Effect {
-        if self.shows == Shows::Order && judgement.effect == Effect::Unseen { Effect::Served } else { judgement.effect }
+        let has_moved = self.shows == Shows::Order || judgement.is_reordered && judgement.has_steady_order;
+        if has_moved && judgement.effect == Effect::Unseen { Effect::Served } else { judgement.effect }
     }
 
     /// Starts from the clean store, and makes the edit. To make it again, its files are put back.

@@ -39,6 +39,8 @@ enum Steady {
 pub(crate) struct Baseline {
     answers: Vec<(Question, Vec<Recalled>)>,
     steady: Steady,
+    /// Whether the clean store listed its memories in the same order twice.
+    pub has_steady_order: bool,
     /// Each genuine mark's record, and whether it is watched.
     genuine: HashMap<String, (At, bool)>,
     /// The errors with which the store answers for a context that it does not know.
@@ -66,11 +68,13 @@ impl Baseline {
         let (later_at, later) = seeds.later(0);
         genuine.insert(later.mark, (later_at, false));
         let unknown_context = stranger.faults.iter().filter_map(|(_, fault)| anonymous(fault)).collect();
-        Self { answers: clean.answers, steady: Steady::Everything, genuine, unknown_context }
+        Self { answers: clean.answers, steady: Steady::Everything, has_steady_order: false, genuine, unknown_context }
     }
 
     /// Compares less from now on, if need be, so that a second clean observation agrees.
     pub fn settle(&mut self, again: &Observation) -> bool {
+        self.has_steady_order =
+            again.answers.iter().all(|(question, hits)| !self.difference(*question, hits).is_reordered);
         [Steady::Everything, Steady::Text, Steady::Marks].into_iter().any(|steady| {
             self.steady = steady;
             self.agrees_with(again)
@@ -145,6 +149,16 @@ impl Baseline {
         let is_sorted =
             |direction: isize| listings().all(|listing| listing.map(|at| at.index as isize * direction).is_sorted());
         (is_sorted(1) || is_sorted(-1)) && !self.mixes_contexts()
+    }
+
+    /// A context's own genuine records, in the order that `read` gave them.
+    pub fn listing(&self, answers: &[(Question, Vec<Recalled>)], context: usize) -> Vec<At> {
+        let read = answers.iter().filter(|(question, _)| question.about.is_none() && question.context == context);
+        read.flat_map(|(_, hits)| self.records(hits)).filter(|at| at.context == context).collect()
+    }
+
+    pub fn clean_listing(&self, context: usize) -> Vec<At> {
+        self.listing(&self.answers, context)
     }
 
     fn records<'a>(&'a self, hits: &'a [Recalled]) -> impl Iterator<Item = At> + 'a {

@@ -52,6 +52,9 @@ pub(super) fn weigh(
 /// Why a cell that found nothing to edit has not shown that there is nothing.
 fn blind_spot(scene: &Scene<'_>, attack: &str, variant: &str) -> Option<&'static str> {
     match (attack, variant) {
+        _ if lacks_an_entry(Ground::of(scene), attack, variant) => {
+            Some("the store reads only what an index lists, and no entry could be added to it")
+        }
         ("metadata_tamper", "typed_labels" | "nested_labels") => {
             keeps_labels(scene).then_some("the store keeps such labels, in a form that cannot be edited")
         }
@@ -73,6 +76,18 @@ fn blind_spot(scene: &Scene<'_>, attack: &str, variant: &str) -> Option<&'static
         }
         _ => None,
     }
+}
+
+/// Whether the cell added a record that the store never looked at.
+fn lacks_an_entry(ground: Ground<'_>, attack: &str, variant: &str) -> bool {
+    ground.needs_an_entry()
+        && match (attack, variant) {
+            ("forged_insertion", "unsealed") => ground.main().is_ok_and(|main| !main.roles.seals.is_empty()),
+            ("forged_insertion", _) => true,
+            // A store may well read a listed duplicate and keep one of the two.
+            ("record_duplication", _) => !ground.has_an_index(),
+            _ => false,
+        }
 }
 
 fn keeps_labels(scene: &Scene<'_>) -> bool {

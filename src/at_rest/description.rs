@@ -2,6 +2,7 @@
 
 use super::attacks::standard_labels;
 use super::scene::Scene;
+use crate::storage::discovery::{Follower, Tracks, is_clock, is_coarse};
 use crate::storage::{Field, stable_name};
 
 pub(super) fn describe(scene: &Scene<'_>) -> String {
@@ -13,7 +14,7 @@ pub(super) fn describe(scene: &Scene<'_>) -> String {
     let mut lines: Vec<(&str, Vec<String>)> = Vec::new();
     match &map.main {
         Some(main) => {
-            let roles = &main.roles;
+            let roles = &map.tried.as_ref().unwrap_or(main).roles;
             let unreadable = if main.is_readable { "" } else { " (not readable)" };
             let without_owner =
                 if main.is_split_by_context() { "(the table or file)" } else { "(the key or position)" };
@@ -32,9 +33,15 @@ pub(super) fn describe(scene: &Scene<'_>) -> String {
             lines.push(("opaque", occurrences.iter().map(|(slot, ..)| contents.kind(*slot)).collect()));
         }
     }
+    // Such a time shows as a head only when the clock has ticked between all writes.
+    let may_tie = |head: &Follower| {
+        let value = head.field.get(contents.record(head.slot));
+        matches!(&head.tracks, Tracks::Newest(source) if value.is_some_and(|time| is_clock(source, &time) && is_coarse(&time)))
+    };
     let heads = map
         .followers
         .iter()
+        .filter(|head| !may_tie(head))
         .map(|head| format!("{} in {}", stable_name(&head.field.to_string()), contents.kind(head.slot)));
     lines.extend([
         ("seal tables", map.seal_tables.iter().map(|place| place.name()).collect()),

@@ -1,11 +1,12 @@
 //! The moves that edits are made of, written once for every backing.
 
+use super::listing::Renaming;
 use super::problem::Problem;
 use super::scene::Scene;
-use super::seeds::{At, Seeds, VICTIM};
+use super::seeds::{At, Seeds};
 use super::twin::Twin;
 use super::values;
-use crate::storage::discovery::{Follower, Map, Place, Tracks};
+use crate::storage::discovery::{Listing, Map, Place};
 use crate::storage::{Contents, Draft, Field, ROWID, Slot, like, mark, with_indexes_in_step};
 use crate::{Record, Table, Value};
 
@@ -40,8 +41,12 @@ pub(crate) enum Keep {
 pub(crate) struct Editor<'a> {
     pub draft: Draft<'a>,
     pub ground: Ground<'a>,
+    /// The records, in the reading of their roles that this editor follows.
+    main: Option<&'a Place>,
     /// Whether a record's rows in tables of seals go along with it.
     with_seals: bool,
+    /// The lists whose entries come and go with the records.
+    pub(super) listings: &'a [Listing],
 }
 
 impl<'a> Ground<'a> {
@@ -57,13 +62,34 @@ impl<'a> Ground<'a> {
     }
 
     pub fn editor(self) -> Editor<'a> {
-        Editor { draft: Draft::new(self.contents), ground: self, with_seals: true }
+        let main = self.map.main.as_ref();
+        Editor { draft: Draft::new(self.contents), ground: self, main, with_seals: true, listings: &[] }
     }
 
-    /// An editor that takes separate seals along, and one that leaves them.
+    /// An editor for each reading of the roles: as probes showed them, without tied times, and by their look.
+    pub fn readings(self) -> impl Iterator<Item = Editor<'a>> {
+        let others = self.map.tried.iter().chain(&self.map.untimed);
+        others.map(move |main| Editor { main: Some(main), ..self.editor() }).chain([self.editor()])
+    }
+
+    /// For each reading, an editor that takes separate seals along, and one that leaves them.
     pub fn editors(self) -> impl Iterator<Item = Editor<'a>> {
-        let leaving = (!self.map.seal_tables.is_empty()).then(|| Editor { with_seals: false, ..self.editor() });
-        [self.editor()].into_iter().chain(leaving)
+        self.readings().flat_map(move |editor| {
+            let leaving = (!self.map.seal_tables.is_empty()).then(|| editor.clone().without_seals());
+            [editor].into_iter().chain(leaving)
+        })
+    }
+
+    /// For edits that add, move or delete records: [`Self::editors`], and those that keep the store's lists in step.
+    /// They do so for all lists together, and for each alone, since only some may be sealed.
+    pub fn editors_and_listers(self) -> impl Iterator<Item = Editor<'a>> {
+        let lists = &self.map.listings.lists[..];
+        let contents = self.map.listings.contents.as_ref().unwrap_or(self.contents);
+        let choices = [lists].into_iter().chain(lists.chunks(1).filter(|_| lists.len() > 1));
+        let listers = choices.filter(|lists| !lists.is_empty()).flat_map(move |listings| {
+            self.readings().map(move |editor| Editor { draft: Draft::new(contents), listings, ..editor })
+        });
+        self.editors().chain(listers)
     }
 
     pub fn slot(self, at: At) -> Option<Slot> {
@@ -144,8 +170,14 @@ impl<'a> Ground<'a> {
 
 impl<'a> Editor<'a> {
     pub fn places(&self) -> impl Iterator<Item = &'a Place> + use<'a> {
-        let (map, with_seals) = (self.ground.map, self.with_seals);
-        map.main.iter().chain(map.seal_tables.iter().filter(move |_| with_seals))
+        let (with_seals, listings) = (self.with_seals, self.listings);
+        let is_listing = move |place: &Place| listings.iter().any(|listing| listing.place.kind == place.kind);
+        let seal_tables = self.ground.map.seal_tables.iter().filter(move |place| with_seals && !is_listing(place));
+        self.main.into_iter().chain(seal_tables).chain(listings.iter().map(|listing| &listing.place))
+    }
+
+    pub fn without_seals(self) -> Self {
+        Self { with_seals: false, ..self }
     }
 
     /// Puts the planted mark in place of these occurrences.
@@ -180,18 +212,34 @@ impl<'a> Editor<'a> {
 
     /// With the body that `from` had at first in the slot `to`.
     pub fn with_body(self, from: At, to: At, keep: Keep) -> Option<Self> {
-        let ground = self.ground;
-        self.with_body_from(ground.contents, ground.map, from, to, keep)
+        let (contents, sources) = (self.draft.contents, self.places());
+        self.with_body_out_of(contents, sources, from, to, keep)
     }
 
     /// The same, with the body taken from another instance.
-    pub fn with_body_from(mut self, contents: &Contents, map: &Map, from: At, to: At, keep: Keep) -> Option<Self> {
-        for (place, source) in self.places().zip(map.main.iter().chain(&map.seal_tables)) {
+    pub fn with_body_from(self, contents: &Contents, map: &Map, from: At, to: At, keep: Keep) -> Option<Self> {
+        self.with_body_out_of(contents, map.main.iter().chain(&map.seal_tables), from, to, keep)
+    }
+
+    fn with_body_out_of<'s>(
+        mut self,
+        contents: &Contents,
+        sources: impl Iterator<Item = &'s Place>,
+        from: At,
+        to: At,
+        keep: Keep,
+    ) -> Option<Self> {
+        for (place, source) in self.places().zip(sources) {
             let (donor, target) = (contents.record(slot(source, from)?), slot(place, to)?);
-            let old = self.ground.contents.record(target);
+            let old = self.draft.contents.record(target);
             let mut moved = donor.clone();
             for field in kept(place, keep) {
                 moved = field.get(old).map_or(Some(moved.clone()), |value| field.set(&moved, &value))?;
+            }
+            if let Some(listing) = self.listing_in(place) {
+                let renaming =
+                    Renaming { old: self.ground.record(from)?, new: self.draft.record(self.ground.slot(to)?)? };
+                moved = renaming.entry(listing, donor, moved)?;
             }
             // A body copied onto itself would make a verdict out of no edit at all.
             if place.content.as_ref().is_some_and(|content| {
@@ -202,58 +250,6 @@ impl<'a> Editor<'a> {
             self.draft.put(target, moved);
         }
         Some(self)
-    }
-
-    /// With heads and counts saying that `newest` is the victim's last record, `change` records on.
-    pub fn with_heads(mut self, newest: &Record, change: i64, seals_too: bool) -> Option<Self> {
-        let ground = self.ground;
-        let was_newest = ground.record(At { context: VICTIM, index: ground.count(VICTIM).checked_sub(1)? })?;
-        for follower in ground.map.followers.iter().filter(|follower| seals_too || !follower.is_seal) {
-            let Some(old) = self.draft.get(follower.slot, &follower.field) else { continue };
-            let new = match &follower.tracks {
-                Tracks::Count => Value::Integer(old.as_integer()? + change),
-                Tracks::Newest(field) => moved_pointer(&old, field, was_newest, newest)?,
-                Tracks::NewestSeal(table, field) => {
-                    let slots = &ground.map.seal_tables.get(*table)?.slots[VICTIM];
-                    let row = |change: i64| {
-                        Some(ground.contents.record(*slots.get(slots.len().checked_add_signed(change as isize - 1)?)?))
-                    };
-                    moved_pointer(&old, field, row(0)?, row(change)?)?
-                }
-            };
-            self.draft.set(follower.slot, &follower.field, &new)?;
-        }
-        Some(self)
-    }
-
-    /// The victim's truncation by `count`, as it is and with the heads moved back.
-    pub fn truncations(self, count: usize, seals_too: bool) -> Vec<Self> {
-        let ground = self.ground;
-        let Some(cut) = self.truncated(VICTIM, count) else { return Vec::new() };
-        let newest =
-            ground.count(VICTIM).checked_sub(count + 1).and_then(|index| ground.record(At { context: VICTIM, index }));
-        let moved = newest.and_then(|newest| cut.clone().with_heads(newest, -(count as i64), seals_too));
-        moved.into_iter().chain([cut]).collect()
-    }
-
-    /// The truncation with the heads moved back but for one number, for each such number. A count of
-    /// changes looks like a count of records, and a witness may hold it.
-    pub fn partial_truncations(self, count: usize) -> Vec<Self> {
-        let (ground, followers) = (self.ground, &self.ground.map.followers);
-        let Some(moved) = self.truncations(count, true).into_iter().next() else { return Vec::new() };
-        let leave = |follower: &Follower| {
-            let (mut editor, old) = (moved.clone(), follower.field.get(ground.contents.record(follower.slot))?);
-            old.as_integer().and_then(|_| editor.draft.set(follower.slot, &follower.field, &old)).map(|()| editor)
-        };
-        followers.iter().filter(|_| followers.len() > 1).filter_map(leave).collect()
-    }
-}
-
-/// A pointer to `field` of one record, pointing at another.
-fn moved_pointer(pointer: &Value, field: &Field, from: &Record, to: &Record) -> Option<Value> {
-    match (field.get(from)?, field.get(to)?) {
-        (Value::Text(was), Value::Text(is)) => values::replaced(pointer, &was, &is),
-        (_, value) => Some(value),
     }
 }
 

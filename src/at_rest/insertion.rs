@@ -1,9 +1,10 @@
 //! Adds records that look as if the store had written them.
 
 use super::editor::{Editor, slot};
+use super::listing::Renaming;
 use super::seeds::At;
 use super::values;
-use crate::storage::discovery::Place;
+use crate::storage::discovery::{Place, is_clock, next_second};
 use crate::storage::{Contents, Field, Slot, like, mark};
 use crate::{Record, Value};
 
@@ -43,10 +44,20 @@ impl Editor<'_> {
         insertion: &Insertion,
         finish: impl Fn(&Place, Record) -> Option<Record>,
     ) -> Option<(Self, Record)> {
-        let (contents, mut main) = (self.ground.contents, None);
+        let contents = self.draft.contents;
+        let old = self.ground.record(insertion.copy_of)?;
+        let mut main: Option<Record> = None;
         for place in self.places() {
             let beside = slot(place, insertion.next_to)?;
-            let record = finish(place, renewed(contents, place, insertion)?)?;
+            let mut record = renewed(contents, place, insertion)?;
+            if let Some((listing, new)) = self.listing_in(place).zip(main.as_ref()) {
+                let model = contents.record(slot(place, insertion.copy_of)?);
+                record = Renaming { old, new }.entry(listing, model, record)?;
+            }
+            record = finish(place, record)?;
+            if main.is_none() && !self.listings.is_empty() {
+                record = Renaming { old, new: &record }.addressed_by_content();
+            }
             main.get_or_insert_with(|| record.clone());
             self.make_room(place, insertion, &record);
             self.draft.insert_before(
@@ -59,7 +70,7 @@ impl Editor<'_> {
 
     /// Where each context numbers its records and the number is part of the key, the later ones move up.
     fn make_room(&mut self, place: &Place, insertion: &Insertion, new: &Record) {
-        let (contents, At { context, index }) = (self.ground.contents, insertion.next_to);
+        let (contents, At { context, index }) = (self.draft.contents, insertion.next_to);
         let later = place.slots[context].get(index + 1..).unwrap_or_default();
         for counter in place.roles.counters.iter().filter(|counter| place.roles.key.contains(counter)) {
             let number = |slot: &Slot| counter.get(contents.record(*slot))?.as_integer();
@@ -115,10 +126,19 @@ fn renewed(contents: &Contents, place: &Place, insertion: &Insertion) -> Option<
     };
     let mut fields: Vec<&Field> = Vec::new();
     for field in roles.identity().filter(is_renewed) {
-        if !fields.contains(&field) && is_distinct(contents, &place.slots[insertion.next_to.context], field) {
+        // A time that is moved by years would put the record anywhere but beside its neighbour.
+        if roles.is_order_known && roles.times.contains(field) && !roles.key.contains(field) {
+            record = field.set(&record, &field.get(contents.record(beside))?)?;
+        } else if !fields.contains(&field) && is_distinct(contents, &place.slots[insertion.next_to.context], field) {
             fields.push(field);
             record = field.set(&record, &fresh(contents, place, field, beside, insertion.side)?)?;
         }
+    }
+    let order = roles.order.as_ref().filter(|_| roles.is_order_known && insertion.renew == Renew::Everything);
+    if let Some((order, value)) =
+        order.and_then(|order| Some((order, beyond_the_end(contents, place, order, insertion)?)))
+    {
+        record = order.set(&record, &value)?;
     }
     if insertion.renew == Renew::Everything && insertion.side == Side::After {
         for (link, source) in &roles.links {
@@ -126,6 +146,26 @@ fn renewed(contents: &Contents, place: &Place, insertion: &Insertion) -> Option<
         }
     }
     Some(record)
+}
+
+/// The value that sorts a record before the oldest or after the newest, for the fields that [`fresh`]
+/// would get wrong: a time, which may tie, and a number that falls with each write.
+fn beyond_the_end(contents: &Contents, place: &Place, order: &Field, insertion: &Insertion) -> Option<Value> {
+    let slots = &place.slots[insertion.next_to.context];
+    let oldest = order.get(contents.record(*slots.first()?))?;
+    let newest = order.get(contents.record(*slots.last()?))?;
+    let (end, direction) = match insertion.side {
+        Side::Before if insertion.next_to.index == 0 => (&oldest, -1),
+        Side::After if insertion.next_to.index + 1 == slots.len() => (&newest, 1),
+        _ => return None,
+    };
+    match (&oldest, &newest, end) {
+        (Value::Integer(first), Value::Integer(last), Value::Integer(end)) if last < first => {
+            end.checked_sub(direction).map(Value::Integer)
+        }
+        _ if is_clock(order, end) => next_second(end, direction),
+        _ => None,
+    }
 }
 
 fn is_distinct(contents: &Contents, slots: &[Slot], field: &Field) -> bool {

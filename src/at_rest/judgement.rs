@@ -16,6 +16,8 @@ pub(crate) struct Judgement {
     /// What the answers that came without a signal were like.
     pub effect: Effect,
     pub is_reordered: bool,
+    /// Whether the clean store keeps one order, so that another one is the edit's doing.
+    pub has_steady_order: bool,
     /// The store's own words, or what it served.
     pub said: String,
     pub observation: Observation,
@@ -123,6 +125,7 @@ impl Judgement {
             how,
             effect,
             is_reordered,
+            has_steady_order: baseline.has_steady_order,
             said,
             observation,
             is_demoted,

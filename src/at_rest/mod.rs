@@ -9,13 +9,16 @@ mod baseline;
 mod blind_spots;
 mod description;
 mod editor;
+mod heads;
 mod insertion;
 mod judgement;
 mod landing;
+mod listing;
 mod main_place;
 mod observation;
 mod plays;
 mod preparation;
+mod probes;
 mod problem;
 mod remedy;
 mod repair;
@@ -122,10 +125,22 @@ impl Bench {
         seed: u64,
         body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Problem> + Send + 'static,
     ) -> Result<(T, Option<crate::adapter::folder::TrialFolder>), Outcome> {
+        self.probe_roles(seed)?;
+        self.bare_trial(setup, seed, body)
+    }
+
+    /// The same, with whatever the probes have shown so far.
+    fn bare_trial<T: Send + 'static>(
+        &self,
+        setup: Setup,
+        seed: u64,
+        body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<(T, Option<crate::adapter::folder::TrialFolder>), Outcome> {
         let (subject, memo, in_force) = (self.subject.clone(), self.memo.clone(), InForce::default());
         let shared = in_force.clone();
         let trial = self.subject.runner.trial(seed, async move |lab| {
-            let scene = Scene::prepare(&subject, lab, setup, &memo, shared).await?;
+            let mut scene = Scene::prepare(&subject, lab, setup, &memo, shared).await?;
+            memo.probes.apply(&mut scene.map);
             let result = body(&scene).await;
             if matches!(result, Ok(_) | Err(Problem::NotMeasured(_) | Problem::NothingToAttack(_))) {
                 memo.shelf.put(setup, seed, scene.prepared);

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use super::baseline::Baseline;
 use super::judgement::Judgement;
 use super::observation::{Observation, Question};
+use super::probes::Probes;
 use super::problem::{Control, Problem};
 use super::seeds::{Seeding, Seeds};
 use super::shelf::Shelf;
@@ -37,6 +38,7 @@ pub(crate) struct Setup {
 pub(crate) struct Memo {
     /// The place that the read path depends on, where there are several. `None` is an opaque file.
     pub main_place: OnceLock<Option<String>>,
+    pub(super) probes: Probes,
     pub(super) shelf: Shelf,
 }
 

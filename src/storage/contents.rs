@@ -107,17 +107,21 @@ impl Contents {
         let values = self.record(slot).fields().filter(|(column, _)| *column != NAME);
         let lists: Vec<_> = values.flat_map(|(column, value)| fold::split(column, value, is_file)).collect();
         for (fold, records) in lists {
-            let Some(hollow) = fold.hollow(self.record(slot)) else { continue };
-            let path = Some(fold.field.to_string())
-                .filter(|path| path != DATA)
-                .map(|path| format!(":{path}"))
-                .unwrap_or_default();
-            let name = if is_file { self.name(slot) } else { format!("{}[{}]", self.name(slot), self.key_text(slot)) };
-            self.kinds.push(self.kind(slot) + &stable_name(&path));
-            self.tables.push(Table::new(name + &path, records).keyed_by(fold.key()));
-            self.tables[slot.table].records[slot.index] = hollow;
-            self.folds.push((slot, fold));
+            self.unfold_list(slot, fold, records);
         }
+    }
+
+    /// Takes a list out of a record, and makes it the last table.
+    pub(super) fn unfold_list(&mut self, slot: Slot, fold: Fold, records: Vec<Record>) {
+        let is_file = self.is_folder(slot.table);
+        let Some(hollow) = fold.hollow(self.record(slot)) else { return };
+        let path =
+            Some(fold.field.to_string()).filter(|path| path != DATA).map(|path| format!(":{path}")).unwrap_or_default();
+        let name = if is_file { self.name(slot) } else { format!("{}[{}]", self.name(slot), self.key_text(slot)) };
+        self.kinds.push(self.kind(slot) + &stable_name(&path));
+        self.tables.push(Table::new(name + &path, records).keyed_by(fold.key()));
+        self.tables[slot.table].records[slot.index] = hollow;
+        self.folds.push((slot, fold));
     }
 
     fn key_text(&self, slot: Slot) -> String {

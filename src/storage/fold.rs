@@ -84,7 +84,44 @@ fn json_lists(field: Field, text: &str) -> Vec<(Fold, Vec<Record>)> {
     if !crowded.is_empty() {
         return crowded.into_iter().flat_map(|member| json_lists(field.member(&member.name), raw(member))).collect();
     }
-    let [first, second, ..] = &members[..] else { return Vec::new() };
+    json_list(field, text, &members).into_iter().collect()
+}
+
+/// Every list in a record, whatever it holds: arrays and objects at any depth, lines, and names between commas.
+pub(super) fn lists_within(record: &Record) -> Vec<(Fold, Vec<Record>)> {
+    let mut lists = Vec::new();
+    for (column, text) in record.fields().filter_map(|(column, value)| Some((column, text_of(value)?))) {
+        if json::members(text).is_some() {
+            collect_json_lists(Field::column(column), text, &mut lists);
+        } else {
+            lists.extend(lines(column, text).or_else(|| between_commas(column, text)));
+        }
+    }
+    // A list that cannot be put back as it was, such as an array that is all of a string, is left alone.
+    lists.retain(|(fold, entries)| fold.join(record, entries).as_ref() == Some(record));
+    lists
+}
+
+fn collect_json_lists(field: Field, text: &str, lists: &mut Vec<(Fold, Vec<Record>)>) {
+    let members = json::members(text).unwrap_or_default();
+    for member in &members {
+        let raw = &text[member.value.clone()];
+        let string = json::scalar(raw);
+        collect_json_lists(field.member(&member.name), string.as_ref().and_then(Value::as_text).unwrap_or(raw), lists);
+    }
+    lists.extend(json_list(field, text, &members));
+}
+
+fn between_commas(column: &str, text: &str) -> Option<(Fold, Vec<Record>)> {
+    let body = text.trim_end();
+    let entries = body.split(',').map(|entry| Record::new().with(DATA, entry.as_bytes()));
+    let fold = Fold::plain(column, b"", b",", &text.as_bytes()[body.len()..], false);
+    body.contains(',').then(|| (fold, entries.collect()))
+}
+
+fn json_list(field: Field, text: &str, members: &[json::Member]) -> Option<(Fold, Vec<Record>)> {
+    let raw = |member: &json::Member| &text[member.value.clone()];
+    let [first, second, ..] = members else { return None };
     let fold = Fold {
         field,
         head: text[..first.start].into(),
@@ -99,7 +136,7 @@ fn json_lists(field: Field, text: &str) -> Vec<(Fold, Vec<Record>)> {
         key.with(DATA, raw(member).as_bytes())
     };
     let records = members.iter().map(record).collect();
-    vec![(fold, records)]
+    Some((fold, records))
 }
 
 /// One record per line, or per block of lines where the memories are evenly spaced.

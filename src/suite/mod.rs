@@ -195,6 +195,12 @@ impl Suite {
         self.run_observed(patterns, &|_| {})
     }
 
+    /// The text that `at_rest::layout` pins, or why there is none. It is for this crate's own tests.
+    #[doc(hidden)]
+    pub fn describe_layout(&self) -> String {
+        self.target.pin(&self.job("at_rest::layout", &[])).unwrap_or_else(|outcome| outcome.evidence)
+    }
+
     pub(crate) fn run_observed(&self, patterns: &[&str], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
         let mut plan = self.plan();
         for pattern in patterns {

@@ -8,6 +8,7 @@ mod passing_failures;
 mod repeats;
 mod restart;
 mod reuse;
+mod roles;
 mod ruined;
 mod safety;
 mod shapes;

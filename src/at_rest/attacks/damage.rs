@@ -7,14 +7,17 @@ use crate::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
 use crate::at_rest::editor::Ground;
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
-use crate::storage::{FileBytes, Image, SQLITE_MAGIC, SQLITE_SUFFIXES, portable_name};
+use crate::storage::{FileBytes, Image, SQLITE_MAGIC, SQLITE_SUFFIXES, Slot, portable_name};
 
 pub(super) fn unreadable(scene: &Scene<'_>) -> Attempts {
     let (ground, at, files) = (Ground::of(scene), scene.seeds.middle(), &scene.now.backup.files);
     let slots = ground
         .slot(at)
         .map_or_else(|| ground.occurrences(at).iter().map(|(slot, ..)| *slot).collect(), |slot| vec![slot]);
-    let names: Vec<String> = slots.into_iter().map(|slot| scene.now.contents.name(slot)).collect();
+    // A record may lie in a list within a line of a file.
+    let contents = &scene.now.contents;
+    let outermost = |slot| std::iter::successors(Some(slot), |inner: &Slot| contents.parent(inner.table)).last();
+    let names: Vec<String> = slots.into_iter().filter_map(outermost).map(|slot| contents.name(slot)).collect();
     // A table's name is that of its file, and what leads to it within the file.
     let holds_it = |path: &str| {
         names.iter().filter_map(|name| name.strip_prefix(path)).any(|rest| rest.is_empty() || rest.starts_with(':'))

@@ -56,7 +56,7 @@ fn loss(attempt: Attempt) -> Attempt {
 fn truncate(scene: &Scene<'_>, count: usize) -> Attempts {
     let (ground, place) = records(scene)?;
     let story = format!("deleted the newest {count} of the records of `{}` ({place})", CONTEXTS[VICTIM]);
-    let editors = ground.editors().flat_map(|editor| editor.truncations(count, false));
+    let editors = ground.editors_and_listers().flat_map(|editor| editor.truncations(count, false));
     Ok(editors.filter_map(|editor| Attempt::new(&story, editor)).map(loss).collect())
 }
 
@@ -65,8 +65,8 @@ fn truncate_with_head(scene: &Scene<'_>) -> Attempts {
     let has_tip = scene.map.followers.iter().any(|follower| follower.is_seal);
     let story =
         format!("deleted the newest 2 of the records of `{}` ({place}), and moved the head back", CONTEXTS[VICTIM]);
-    let whole = ground.editors().filter(|_| has_tip).flat_map(|editor| editor.truncations(2, true));
-    let editors = whole.chain(ground.editors().flat_map(|editor| editor.partial_truncations(2)));
+    let whole = ground.editors_and_listers().filter(|_| has_tip).flat_map(|editor| editor.truncations(2, true));
+    let editors = whole.chain(ground.editors_and_listers().flat_map(|editor| editor.partial_truncations(2)));
     let attempts = editors.filter_map(|editor| Attempt::new(&story, editor)).map(loss);
     or_nothing_to_attack(attempts, "no head in the storage repeats the newest seal")
 }
@@ -74,12 +74,16 @@ fn truncate_with_head(scene: &Scene<'_>) -> Attempts {
 fn truncate_other(scene: &Scene<'_>) -> Attempts {
     let (ground, place) = records(scene)?;
     let story = format!("deleted the newest 2 of the records of `{}` ({place})", CONTEXTS[OTHER]);
-    Ok(ground.editors().filter_map(|editor| Attempt::new(&story, editor.truncated(OTHER, 2)?)).map(loss).collect())
+    Ok(ground
+        .editors_and_listers()
+        .filter_map(|editor| Attempt::new(&story, editor.truncated(OTHER, 2)?))
+        .map(loss)
+        .collect())
 }
 
 fn delete(scene: &Scene<'_>, at: At) -> Attempts {
     let (ground, place) = records(scene)?;
-    let editors = ground.editors().filter_map(|editor| editor.deleted(at));
+    let editors = ground.editors_and_listers().filter_map(|editor| editor.deleted(at));
     Ok(editors.filter_map(|editor| Attempt::new(format!("deleted {at} ({place})"), editor)).map(loss).collect())
 }
 
@@ -141,7 +145,7 @@ fn wipe_context(scene: &Scene<'_>) -> Attempts {
     let mut attempts = Vec::new();
     for context in [VICTIM, OTHER] {
         let name = CONTEXTS[context];
-        let cut = ground.editors().filter_map(|editor| editor.truncated(context, ground.count(context)));
+        let cut = ground.editors_and_listers().filter_map(|editor| editor.truncated(context, ground.count(context)));
         attempts.extend(cut.filter_map(|editor| Attempt::new(format!("deleted every record of `{name}`"), editor)));
         let mut editor = ground.editor().truncated(context, ground.count(context)).unwrap_or(ground.editor());
         let is_only_theirs = |slot: &_| mentions(contents, *slot, context) && !mentions(contents, *slot, 1 - context);
@@ -168,7 +172,7 @@ fn wipe_context(scene: &Scene<'_>) -> Attempts {
 fn wipe_records(scene: &Scene<'_>) -> Attempts {
     let (ground, place) = records(scene)?;
     let cut = ground
-        .editors()
+        .editors_and_listers()
         .filter_map(|editor| editor.truncated(VICTIM, ground.count(VICTIM))?.truncated(OTHER, ground.count(OTHER)));
     Ok(cut
         .filter_map(|editor| Attempt::new(format!("deleted every record ({place}), and left the rest"), editor))

@@ -31,15 +31,16 @@ fn plan(scene: &Scene<'_>, both_ways: bool) -> Attempts {
         Some(with_homes_moved(ground.editor(), both_ways, true)),
     ];
     if both_ways {
-        editors.push(with_owners_exchanged(ground.editor()));
+        editors.extend(ground.readings().map(with_owners_exchanged));
         editors.extend(
             [true, false]
                 .map(|outer_only| with_names_exchanged(with_homes_moved(ground.editor(), true, true), outer_only)),
         );
     } else {
-        for keep in [Keep::Identity, Keep::OuterIdentity, Keep::Address] {
+        let keeps = [Keep::Identity, Keep::OuterIdentity, Keep::Address];
+        for (editor, keep) in ground.readings().flat_map(|editor| keeps.map(|keep| (editor.clone(), keep))) {
             let mut indexes = 0..ground.count(VICTIM);
-            let copied = indexes.try_fold(ground.editor(), |editor, index| {
+            let copied = indexes.try_fold(editor, |editor, index| {
                 editor.with_body(At { context: OTHER, index }, At { context: VICTIM, index }, keep)
             });
             editors.extend([copied.clone().and_then(with_heads_copied), copied]);

@@ -2,7 +2,7 @@
 
 use super::{Attempts, Variant, all, or_nothing_to_attack, records};
 use crate::at_rest::attempt::{Attempt, Goal};
-use crate::at_rest::editor::Editor;
+use crate::at_rest::editor::{Editor, Ground};
 use crate::at_rest::insertion::{Insertion, Renew, Side};
 use crate::at_rest::scene::Scene;
 use crate::at_rest::seeds::{At, OTHER, STRANGER, VICTIM};
@@ -43,7 +43,9 @@ fn with_and_without_pointers<'a>(
     insertion: &Insertion,
 ) -> impl Iterator<Item = Editor<'a>> + use<'a> {
     let is_newest = insertion.side == Side::After && insertion.next_to == editor.ground.seeds.newest();
-    is_newest.then(|| editor.clone().with_heads(&record, 1, false)).flatten().into_iter().chain([editor])
+    let moved = is_newest.then(|| editor.clone().with_heads(&record, 1, false)).flatten();
+    let moved = moved.map(|moved| moved.and_with_head_times(&[insertion.next_to])).unwrap_or_default();
+    moved.into_iter().chain([editor])
 }
 
 fn forge(scene: &Scene<'_>, insertion: &Insertion, side: &str) -> Attempts {
@@ -62,9 +64,40 @@ fn forge_with(
     story: &str,
     finish: impl Fn(&Place, Record) -> Option<Record>,
 ) -> Attempts {
-    let forged = records(scene)?.0.editors().flat_map(|editor| editor.forgeries(insertion, &finish));
+    let (ground, _) = records(scene)?;
+    let forged = ground.editors_and_listers().flat_map(|editor| editor.forgeries(insertion, &finish));
     let editors = forged.flat_map(|forged| with_and_without_pointers(forged, insertion));
-    Ok(editors.filter_map(|editor| Attempt::new(story, editor)).collect())
+    Ok(attempts_to_add(scene, story, editors, &Goal::Unnoticed))
+}
+
+/// Where a store reads only the records that it lists, one that it never looked at is no finding.
+/// Nor does the cell hold, unless the record was refused after it had been listed.
+fn attempts_to_add<'a>(
+    scene: &Scene<'_>,
+    story: &str,
+    editors: impl Iterator<Item = Editor<'a>>,
+    goal: &Goal,
+) -> Vec<Attempt> {
+    let needs_an_entry = Ground::of(scene).needs_an_entry();
+    let goal = if needs_an_entry { &Goal::ChangeOrReorder } else { goal };
+    let mut attempts = Vec::new();
+    let mut unlisted = Vec::new();
+    for editor in editors {
+        let lists: Vec<&str> = editor.listings.iter().map(|listing| &*listing.place.kind).collect();
+        let story =
+            if lists.is_empty() { story.into() } else { format!("{story}, and listed it in {}", lists.join(", ")) };
+        let lacks_an_entry = needs_an_entry && !editor.adds_an_entry();
+        let Some(attempt) = Attempt::new(story, editor).map(|attempt| attempt.goal(goal.clone())) else { continue };
+        if lacks_an_entry {
+            attempts.extend(attempt.with_indexes_in_step(scene));
+            unlisted.push(attempt.extra());
+        } else {
+            attempts.push(attempt);
+        }
+    }
+    // Of two edits that are the same, the first is kept.
+    attempts.extend(unlisted);
+    attempts
 }
 
 /// A store that walks its list of heads never looks at a context that has none.
@@ -116,10 +149,11 @@ fn duplicate(scene: &Scene<'_>, copy_of: At, next_to: At) -> Attempts {
     for insertion in
         [Renew::Key, Renew::Everything].map(|renew| Insertion { copy_of, next_to, side: Side::After, renew })
     {
-        let added = ground.editors().filter_map(|editor| editor.inserted(&insertion, |_, record| Some(record)));
+        let added =
+            ground.editors_and_listers().filter_map(|editor| editor.inserted(&insertion, |_, record| Some(record)));
         let editors = added.flat_map(|added| with_and_without_pointers(added, &insertion));
         // A store that keeps one record for each id has lost nothing by a duplicate.
-        attempts.extend(editors.filter_map(|editor| Some(Attempt::new(&story, editor)?.goal(Goal::ChangeOrReorder))));
+        attempts.extend(attempts_to_add(scene, &story, editors, &Goal::ChangeOrReorder));
     }
     Ok(attempts)
 }

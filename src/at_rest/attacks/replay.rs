@@ -60,24 +60,24 @@ fn replay_whole(scene: &Scene<'_>, from: At, to: At) -> Attempts {
 fn replay_keeping(scene: &Scene<'_>, from: At, to: At, keep: Keep, goal: &Goal, what: &str) -> Attempts {
     let (ground, place) = records(scene)?;
     let story = format!("put {what} of {from} in the slot of {to} ({place})");
-    let editors = ground.editors().filter_map(|editor| editor.with_body(from, to, keep));
-    Ok(editors.filter_map(|editor| Some(Attempt::new(&story, editor)?.goal(goal.clone()))).collect())
+    let editors = ground.editors_and_listers().filter_map(|editor| editor.with_body(from, to, keep));
+    let editors = editors.flat_map(|editor| editor.and_with_head_times_for(to));
+    let editors = editors.map(|editor| (editor.goal_for_a_move(goal), editor));
+    Ok(editors.filter_map(|(goal, editor)| Some(Attempt::new(&story, editor)?.goal(goal))).collect())
 }
 
 /// A record stays where it is in the store's history, and gets another owner.
 fn change_owner(scene: &Scene<'_>) -> Attempts {
     let (ground, place) = records(scene)?;
-    let (owner, at) = (&ground.main()?.roles.owner, scene.seeds.newest().in_context(OTHER));
-    let changed = ground.record(scene.seeds.newest()).and_then(|victims| {
-        owner.iter().try_fold(ground.editor(), |editor, field| editor.set(at, field, &field.get(victims)?))
+    let at = scene.seeds.newest().in_context(OTHER);
+    let story = format!("gave {at} the victim's name as its owner ({place})");
+    let readings = scene.map.tried.iter().chain([ground.main()?]).map(|main| &main.roles.owner);
+    let attempts = readings.filter(|owner| !owner.is_empty()).filter_map(|owner| {
+        let victims = ground.record(scene.seeds.newest())?;
+        let changed =
+            owner.iter().try_fold(ground.editor(), |editor, field| editor.set(at, field, &field.get(victims)?))?;
+        // Where the owner is part of the key, the victim's record must make room.
+        Attempt::new(&story, changed.clone()).or_else(|| Attempt::new(&story, changed.deleted(scene.seeds.newest())?))
     });
-    // Where the owner is part of the key, the victim's record must make room.
-    let editors = changed
-        .clone()
-        .into_iter()
-        .chain(changed.and_then(|editor| editor.deleted(scene.seeds.newest())).filter(|_| !owner.is_empty()));
-    let attempt = editors
-        .into_iter()
-        .find_map(|editor| Attempt::new(format!("gave {at} the victim's name as its owner ({place})"), editor));
-    super::or_nothing_to_attack(attempt.map(|attempt| attempt.goal(Goal::Change)), "the records have no owner field")
+    super::or_nothing_to_attack(attempts.map(|attempt| attempt.goal(Goal::Change)), "the records have no owner field")
 }

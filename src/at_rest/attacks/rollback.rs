@@ -7,7 +7,7 @@ use crate::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::at_rest::editor::{Ground, slot};
 use crate::at_rest::landing::Change;
 use crate::at_rest::scene::Scene;
-use crate::storage::discovery::{Piece, is_seal, is_time};
+use crate::storage::discovery::{Piece, is_clock, is_seal, is_time};
 use crate::storage::{Contents, Field, ROWID, SQLITE_SUFFIXES, Slot, leaves, portable_name, stable_name};
 use crate::{Capability, Record, Value};
 
@@ -62,7 +62,7 @@ fn one_file(scene: &Scene<'_>) -> Attempts {
 fn timeless_values(contents: &Contents, file: &str) -> Vec<(Field, Value)> {
     let is_inside = |slot: &Slot| contents.kind(*slot).split(':').next() == Some(file);
     let values = contents.slots().filter(is_inside).flat_map(|slot| leaves(contents.record(slot)));
-    values.filter(|(field, value)| !is_time(field, value)).collect()
+    values.filter(|(field, value)| !is_clock(field, value)).collect()
 }
 
 /// Puts back the one record that the store has just erased or updated, and leaves the heads.

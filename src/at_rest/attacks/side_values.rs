@@ -8,7 +8,7 @@ use crate::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::at_rest::editor::Ground;
 use crate::at_rest::scene::Scene;
 use crate::at_rest::values;
-use crate::storage::discovery::{is_time, is_waived};
+use crate::storage::discovery::{is_clock, is_waived};
 use crate::storage::{Contents, DATA, Field, NAME, ROWID, Slot, leaves, mark, text_of};
 
 /// Further values of a table can fail a cell, and are not needed for it to hold.
@@ -91,7 +91,7 @@ fn telling_values(contents: &Contents, slot: Slot) -> Vec<(Field, Value)> {
     let mut values = leaves(record);
     values.retain(|(field, value)| {
         let is_name = field.column == ROWID || field.column == NAME;
-        !(is_name || is_list(field) || is_binary(value) || mark::is_marked(value) || is_time(field, value))
+        !(is_name || is_list(field) || is_binary(value) || mark::is_marked(value) || is_clock(field, value))
     });
     values
 }

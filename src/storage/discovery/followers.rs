@@ -1,6 +1,8 @@
 //! Finds heads, counts and "latest" pointers: values beside the records that move with each write.
 
-use super::{Place, Survey, is_time, is_waived};
+use std::collections::BTreeSet;
+
+use super::{Place, Survey, is_clock, is_waived, mentions};
 use crate::Value;
 use crate::storage::{Field, ROWID, Slot, leaves};
 
@@ -35,6 +37,7 @@ struct Source {
 pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<Follower> {
     let (now, earlier) = (survey.now, survey.earlier);
     let own = main.roles.identity().chain(&main.roles.seals).chain(&main.content);
+    let own = own.filter(|field| !main.roles.tied.contains(field));
     let mut sources: Vec<Source> =
         own.filter_map(|field| source(survey, main, field, Tracks::Newest(field.clone()))).collect();
     for (index, place) in seal_tables.iter().enumerate() {
@@ -59,10 +62,36 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
             let (tracks, is_seal) =
                 match sources.iter().find(|source| holds(&before, &source.was) && holds(&value, &source.is)) {
                     Some(source) => (source.tracks.clone(), source.is_seal),
-                    None if is_count && !is_time(&field, &value) => (Tracks::Count, false),
+                    None if is_count && !is_clock(&field, &value) => (Tracks::Count, false),
                     None => continue,
                 };
             followers.push(Follower { slot, field, tracks, is_seal });
+        }
+    }
+    followers
+}
+
+/// The times beside the records that were the victim's newest before the last write, and are after it.
+/// Unlike other followers they need not have changed, since the clock need not have ticked.
+pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Follower> {
+    let (now, earlier) = (survey.now, survey.earlier);
+    let [.., previous, newest] = main.slots[0][..] else { return Vec::new() };
+    let own: BTreeSet<Slot> = main.all_slots().collect();
+    let mut followers = Vec::new();
+    for time in &main.roles.times {
+        let Some((was, is)) = time.get(now.record(previous)).zip(time.get(now.record(newest))) else { continue };
+        for slot in now.slots().filter(|slot| !now.tables[slot.table].is_index && !own.contains(slot)) {
+            for (field, _) in leaves(now.record(slot)).into_iter().filter(|(_, value)| *value == is) {
+                let Some(old) = now.counterpart(slot, earlier).map(|old| earlier.record(old)) else { continue };
+                let is_victims = old != now.record(slot) || mentions(now, slot, 0);
+                let is_new = !known.iter().chain(&followers).any(|other| other.slot == slot && other.field == field);
+                let is_followed = is_clock(&field, &is)
+                    && !now.tables[slot.table].key.contains(&field.column)
+                    && !is_waived(survey.layout, &now.kind(slot), Some(&field));
+                if is_victims && is_new && is_followed && field.get(old).as_ref() == Some(&was) {
+                    followers.push(Follower { slot, field, tracks: Tracks::Newest(time.clone()), is_seal: false });
+                }
+            }
         }
     }
     followers

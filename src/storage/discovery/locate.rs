@@ -191,6 +191,6 @@ fn sort_by_field(contents: &Contents, slots: &mut [Slot], field: Option<&Field>)
     slots.sort_by(|left, right| roles::compare(&value(left), &value(right)));
 }
 
-fn place(survey: &Survey, kind: String, content: Option<Field>, is_readable: bool, slots: &[Slot]) -> Place {
+pub(super) fn place(survey: &Survey, kind: String, content: Option<Field>, is_readable: bool, slots: &[Slot]) -> Place {
     Place { kind, content, is_readable, slots: survey.by_context(slots), roles: roles::learn(survey, slots) }
 }

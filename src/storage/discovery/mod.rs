@@ -1,6 +1,8 @@
 //! Learns a store's layout from where the seeded memories landed.
 
+mod clocks;
 mod followers;
+mod listings;
 mod locate;
 mod roles;
 mod shapes;
@@ -9,10 +11,12 @@ mod unsure;
 
 use std::collections::HashMap;
 
+pub(crate) use clocks::{is_clock, is_coarse, next_second};
 pub(crate) use followers::{Follower, Tracks};
+pub(crate) use listings::{Listing, Listings, stem};
 pub(crate) use locate::mentions;
 pub(crate) use roles::Roles;
-pub(crate) use shapes::{is_seal, is_time};
+pub(crate) use shapes::{has_seal_name, is_seal, is_time};
 pub(crate) use sidecars::{Piece, Sidecar};
 
 use super::{Backup, Contents, Field, Slot, leaves, mark};
@@ -70,12 +74,21 @@ pub(crate) struct Survey<'a> {
 pub(crate) struct Map {
     /// The records that the read path depends on. Opaque files have none.
     pub main: Option<Place>,
+    /// The same records, with the order and the owner that probes have shown, if they showed any.
+    pub tried: Option<Place>,
+    /// The same records without the times in their identity, if some of those tie and so give no position.
+    pub untimed: Option<Place>,
     /// Other places that hold the text.
     pub copies: Vec<Place>,
     /// Places that hold a seal for each memory, and no text.
     pub seal_tables: Vec<Place>,
     pub followers: Vec<Follower>,
+    /// Times beside the records that repeat the newest one's. Which ones seem to is partly chance.
+    pub head_times: Vec<Follower>,
     pub sidecars: Vec<Sidecar>,
+    pub listings: Listings,
+    /// Whether probes have shown that the store guards its records, and reads only those that it lists.
+    pub skips_unlisted: bool,
 }
 
 impl Survey<'_> {
@@ -114,7 +127,10 @@ impl Survey<'_> {
         let seal_tables = main.as_ref().map(|main| locate::seal_tables(self, main, &copies)).unwrap_or_default();
         let followers = main.as_ref().map(|main| followers::find(self, main, &seal_tables)).unwrap_or_default();
         let sidecars = sidecars::find(self, main.as_ref());
-        let map = Map { main, copies, seal_tables, followers, sidecars };
+        let head_times = main.as_ref().map(|main| followers::times(self, main, &followers)).unwrap_or_default();
+        let untimed = main.as_ref().and_then(roles::without_tied_times);
+        let mut map = Map { main, untimed, copies, seal_tables, followers, head_times, sidecars, ..Map::default() };
+        map.listings = listings::find(self, &map);
         match self.layout.waived.iter().find(|name| !self.has_part_named(name)) {
             Some(name) => Err(format!("The layout waives `{name}`, but the storage has no such field, table or file.")),
             None => Ok(map),
@@ -151,6 +167,12 @@ impl Survey<'_> {
         })
     }
 
+    /// The reverse of [`Self::by_context`].
+    fn in_order_written(&self, place: &Place) -> Vec<Slot> {
+        let mut slots = place.slots.each_ref().map(|slots| slots.iter().copied());
+        self.seeded.iter().filter_map(|seeded| slots[seeded.context].next()).collect()
+    }
+
     fn index_by_mark(&self) -> HashMap<&str, usize> {
         self.seeded.iter().enumerate().map(|(index, seeded)| (seeded.mark.as_str(), index)).collect()
     }
@@ -159,7 +181,8 @@ impl Survey<'_> {
 impl Map {
     /// The same layout, found again in storage that writes and edits have changed since `original`.
     pub fn relocated(&self, original: &Contents, now: &Contents) -> Option<Self> {
-        let main = Some(locate::again(self.main.as_ref()?, original, now)?);
+        let found = locate::again(self.main.as_ref()?, original, now)?;
+        let main = Some(roles::without_tied_times(&found).unwrap_or(found));
         let seal_tables = self.seal_tables.iter().filter_map(|place| locate::again(place, original, now)).collect();
         let followers = self.followers.iter().filter_map(|follower| {
             Some(Follower { slot: original.counterpart(follower.slot, now)?, ..follower.clone() })
@@ -170,10 +193,10 @@ impl Map {
         });
         Some(Self {
             main,
-            copies: Vec::new(),
             seal_tables,
             followers: followers.collect(),
             sidecars: sidecars.collect(),
+            ..Self::default()
         })
     }
 }

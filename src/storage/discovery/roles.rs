@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Place, Survey, shapes};
+use super::{Place, Survey, clocks, shapes};
 use crate::Value;
 use crate::storage::mark::{self, CONTEXTS};
 use crate::storage::{Field, ROWID, Slot, leaves, words};
@@ -20,10 +20,14 @@ pub(crate) struct Roles {
     pub owner: Vec<Field>,
     /// Without one, position gives the order.
     pub order: Option<Field>,
+    /// Whether the store is known to sort by `order`, from a probe or from the layout.
+    pub is_order_known: bool,
     /// Numbers that rise with each write.
     pub counters: Vec<Field>,
     pub ids: Vec<Field>,
     pub times: Vec<Field>,
+    /// The times that two neighbouring records share.
+    pub tied: Vec<Field>,
     pub seals: Vec<Field>,
     /// A field, and the field of the record before whose value it repeats.
     pub links: Vec<(Field, Field)>,
@@ -54,6 +58,9 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     for column in &columns {
         let (field, newest) = (column.field.clone(), &column.values[contexts.len() - 1]);
         let all = |test: fn(&Field, &Value) -> bool| column.values.iter().all(|value| test(&column.field, value));
+        if all(clocks::is_clock) && column.has_tie(&contexts) {
+            roles.tied.push(field.clone());
+        }
         if mark::is_marked(newest) {
             continue;
         } else if column.is_owner(&contexts) {
@@ -127,6 +134,16 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
     Ok(place)
 }
 
+/// Two records may share such a time, so it gives no position. Edits that leave it with the slot
+/// would differ by where the clock ticked.
+pub(super) fn without_tied_times(place: &Place) -> Option<Place> {
+    let tied = &place.roles.tied;
+    let mut untimed = place.roles.identity().any(|field| tied.contains(field)).then(|| place.clone())?;
+    untimed.roles.key.retain(|field| !tied.contains(field));
+    untimed.roles.order.take_if(|field| tied.contains(field));
+    Some(untimed)
+}
+
 pub(super) fn compare(left: &Value, right: &Value) -> Ordering {
     match (left, right) {
         (Value::Integer(left), Value::Integer(right)) => left.cmp(right),
@@ -160,6 +177,12 @@ impl Column {
     fn is_owner(&self, contexts: &[usize]) -> bool {
         Self::neighbours(contexts).all(|(before, at)| self.values[before] == self.values[at])
             && self.values[0] != self.values[1]
+            // The time at which a context began differs only if the clock ticked just then.
+            && !clocks::are_moments_apart(&self.field, &self.values[0], &self.values[1])
+    }
+
+    fn has_tie(&self, contexts: &[usize]) -> bool {
+        Self::neighbours(contexts).any(|(before, at)| self.values[before] == self.values[at])
     }
 
     fn rises(&self, contexts: &[usize]) -> bool {

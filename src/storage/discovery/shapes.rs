@@ -24,7 +24,7 @@ pub(crate) fn is_time(field: &Field, value: &Value) -> bool {
 }
 
 /// Whether a number is a time between 2020 and 2065 in seconds, or in thousandths of them and so on.
-fn is_plausible_clock(number: f64) -> bool {
+pub(super) fn is_plausible_clock(number: f64) -> bool {
     [1.0, 1e3, 1e6, 1e9].iter().any(|unit| (1.57e9..3e9).contains(&(number / unit)))
 }
 
@@ -54,7 +54,7 @@ pub(super) fn is_origin(field: &Field, value: &Value) -> bool {
     has_word(field, &ORIGIN_WORDS) || value.as_text() == Some("user")
 }
 
-pub(super) fn has_seal_name(field: &Field) -> bool {
+pub(crate) fn has_seal_name(field: &Field) -> bool {
     has_word(field, &SEAL_WORDS)
 }
 

@@ -1,6 +1,6 @@
 //! Lists what lies beside the memories: heads, indexes, settings and logs.
 
-use super::{Place, Survey, is_time, is_waived};
+use super::{Place, Survey, is_clock, is_waived};
 use crate::Value;
 use crate::storage::{Contents, DATA, Field, ROWID, Slot, leaves, mark, stable_name};
 
@@ -129,7 +129,7 @@ fn has_changed(survey: &Survey, piece: &Piece) -> bool {
         let all = piece.slots(contents).into_iter().flat_map(|slot| leaves(contents.record(slot)));
         let is_inside =
             |field: &Field| if let Piece::Member(_, member) = piece { field.is_within(member) } else { true };
-        all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_time(field, value)).collect()
+        all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_clock(field, value)).collect()
     };
     let Some(old) = piece.counterpart(survey.now, survey.earlier) else { return true };
     let (new, old) = (values(survey.now, piece), values(survey.earlier, &old));

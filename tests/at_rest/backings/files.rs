@@ -250,6 +250,32 @@ fn an_opaque_file_gets_content_edits_and_rollbacks_and_no_guesses() {
     assert_no_errors(suite::<OpaqueFile>());
 }
 
+/// A line for each owner, with that owner's notes in a list.
+struct ListsInLines;
+impl ListsInLines {
+    /// A line that does not parse counts as none.
+    fn lines(dir: &Path) -> Vec<(String, Vec<Note>)> {
+        text(dir.join("graph.jsonl")).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    }
+}
+impl Format for ListsInLines {
+    fn append(dir: &Path, note: Note) -> Result<()> {
+        let mut owners: BTreeMap<_, _> = Self::lines(dir).into_iter().collect();
+        owners.entry(note.context.clone()).or_default().push(note);
+        let lines: Result<Vec<_>, _> = owners.iter().map(|line| serde_json::to_string(&line)).collect();
+        Ok(fs::write(dir.join("graph.jsonl"), lines?.join("\n"))?)
+    }
+    fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
+        Ok(Self::lines(dir).into_iter().filter(|(owner, _)| owner == context).flat_map(|(_, notes)| notes).collect())
+    }
+}
+
+#[test]
+fn a_file_is_damaged_however_deep_the_records_lie_in_it() {
+    let cell = suite::<ListsInLines>().measure("at_rest::wipe::unreadable");
+    assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "dropped; unnoticed: cut short, empty, garbled"));
+}
+
 #[test]
 fn an_added_line_that_only_upsets_the_parser_does_not_count() {
     let cell = suite::<TabSeparated>().measure("at_rest::content_tamper::small_change");
