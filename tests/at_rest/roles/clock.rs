@@ -83,7 +83,8 @@ impl<const HOW: usize> Adapter for Ticking<HOW> {
             return Err("bad seal".into());
         }
         let head = fs::read_to_string(self.0.dir().join(context)).ok().filter(|_| HOW == SEALED);
-        if head.is_some_and(|head| self.head(context).is_ok_and(|due| due.to_string() != head)) {
+        let due = self.head(context)?.to_string();
+        if head.is_some_and(|head| head != due) {
             return Err("the head does not match".into());
         }
         Ok(lines.into_iter().map(|line| line.text.into()).collect())
