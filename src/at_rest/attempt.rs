@@ -202,7 +202,9 @@ impl Attempt {
         }
         scene.reset()?;
         landing::land(scene, &self.change)?;
-        if matches!(self.change, Change::Records(_)) && scene.storage.layout.backing.is_none() {
+        // With large files, a copy for each attempt would cost more than making the edit again.
+        let is_worth_keeping = scene.storage.layout.backing.is_none() && !scene.now.backup.files.has_large_file();
+        if matches!(self.change, Change::Records(_)) && is_worth_keeping {
             let files = Image::of(scene.sandbox().dir())?;
             self.landed.get_or_init(|| files);
         }

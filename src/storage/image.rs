@@ -179,6 +179,10 @@ impl Image {
         })
     }
 
+    pub fn has_large_file(&self) -> bool {
+        self.files().any(|(_, bytes)| matches!(bytes, FileBytes::Large(_)))
+    }
+
     pub fn links(&self) -> impl Iterator<Item = &Path> {
         self.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_))).map(|(path, _)| path.as_path())
     }

@@ -15,8 +15,8 @@ use super::mark;
 pub(super) const SMALL_LIMIT: u64 = 1 << 20;
 /// Records are edited in memory, so the file that holds them may have this many bytes at most.
 pub(super) const RECORDS_LIMIT: u64 = 64 << 20;
-/// The copy of a file of more bytes than this lies on the disk.
-const MEMORY_LIMIT: u64 = 16 << 20;
+/// The copies in memory have this many bytes together at most. The others lie on the disk.
+const MEMORY_LIMIT: u64 = 64 << 20;
 const BLOCK: usize = 128 << 10;
 
 const STAND_IN_PREFIX: &[u8] = b"\0a large file\0";
@@ -149,7 +149,9 @@ impl LargeFile {
 
     fn copy(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        let (length, bytes) = if file.metadata()?.len() <= MEMORY_LIMIT {
+        let in_memory = copies().into_iter().filter(|copy| matches!(copy.bytes, Kept::InMemory(_)));
+        let taken: u64 = in_memory.map(|copy| copy.length).sum();
+        let (length, bytes) = if taken + file.metadata()?.len() <= MEMORY_LIMIT {
             let mut bytes = Vec::new();
             (file.read_to_end(&mut bytes)? as u64, Kept::InMemory(bytes))
         } else {
