@@ -120,6 +120,9 @@ fn explained(storage: &Storage, file: &str, error: StorageError) -> StorageError
     let mut message = format!("{file}: {error}");
     if NOT_REGISTERED.iter().any(|words| error.to_string().contains(words)) {
         message += &format!(". The harness's own connection lacks it: {}", storage.layout.how_to_share_extensions());
+    } else if error.to_string().contains("unrecognized option") {
+        let version = rusqlite::version();
+        message += &format!(". The harness has SQLite {version}: build it with a newer one, as by `sqlite-bundled`");
     }
     StorageError::Database(message)
 }
