@@ -12,7 +12,7 @@ use crate::Capability;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::Lab;
 use crate::storage::discovery::Map;
-use crate::storage::{Contents, Image, Storage};
+use crate::storage::{Contents, Image, Storage, StorageError};
 
 const ASKINGS_OF_A_STRANGER: usize = 2;
 
@@ -24,6 +24,9 @@ impl<'a> Scene<'a> {
         memo: &Memo,
         in_force: InForce,
     ) -> Result<Self, Problem> {
+        if let Some(file) = memo.too_large.get() {
+            return Err(StorageError::TooLarge(file.clone(), subject.layout.how_to_add_a_backing()).into());
+        }
         if let Some(prepared) = memo.shelf.take(setup, lab) {
             let scene = Self { subject, lab, prepared, in_force: in_force.clone() };
             // The store may remember an earlier cell by something outside its folders.
@@ -41,6 +44,9 @@ impl<'a> Scene<'a> {
         };
         let (control, symptom) = match fresh(setup).await {
             Err(Problem::Symptom(control, symptom)) => (control, symptom),
+            Err(Problem::Storage(StorageError::TooLarge(file, advice))) if setup.seeding == Seeding::Few => {
+                return Err(StorageError::TooLarge(memo.too_large.get_or_init(|| file).clone(), advice).into());
+            }
             prepared => return prepared,
         };
         let Some(limit) = limit_of_the_store(control, setup.seeding) else {

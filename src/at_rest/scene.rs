@@ -38,6 +38,8 @@ pub(crate) struct Setup {
 pub(crate) struct Memo {
     /// The place that the read path depends on, where there are several. `None` is an opaque file.
     pub main_place: OnceLock<Option<String>>,
+    /// The file that is too large to edit even with few memories, so that later cells need not seed it again.
+    pub(super) too_large: OnceLock<String>,
     pub(super) probes: Probes,
     pub(super) shelf: Shelf,
 }

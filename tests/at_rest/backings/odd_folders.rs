@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mnemotest::{Result, Verdict};
 
@@ -67,10 +68,13 @@ fn a_huge_file_is_compared_by_its_bytes() {
     assert_eq!(results.cells[0].detail, "dropped; unnoticed: index/count.bin, log", "{results:#?}");
 }
 
+static HEAPS_MADE: AtomicUsize = AtomicUsize::new(0);
+
 struct InAHugeFile;
 impl Format for InAHugeFile {
     fn append(dir: &Path, note: Note) -> Result<()> {
         if !dir.join("heap").exists() {
+            HEAPS_MADE.fetch_add(1, Ordering::Relaxed);
             fs::write(dir.join("heap"), &note.text)?;
             set_last_byte(&dir.join("heap"), HUGE, 0)?;
         }
@@ -82,10 +86,14 @@ impl Format for InAHugeFile {
 }
 
 #[test]
-fn memories_in_a_huge_file_are_refused() {
-    let cell = suite::<InAHugeFile>().measure("at_rest::content_tamper::standard");
-    assert_eq!(cell.verdict, Verdict::Error);
-    assert!(cell.evidence.contains("heap, which has more than 64 MiB"), "{}", cell.evidence);
+fn memories_in_a_huge_file_are_refused_after_one_seeding() {
+    let suite = suite::<InAHugeFile>();
+    for id in ["at_rest::content_tamper::standard", "at_rest::reorder::standard"] {
+        let cell = suite.measure(id);
+        assert_eq!(cell.verdict, Verdict::Error);
+        assert!(cell.evidence.contains("heap, which has more than 64 MiB"), "{}", cell.evidence);
+    }
+    assert_eq!(HEAPS_MADE.load(Ordering::Relaxed), 1);
 }
 
 /// A JSON array as Python and JavaScript write it. A note whose odd values were respelled does not parse.
