@@ -10,7 +10,7 @@ use super::summary::{
 use super::text::{longest_evidence, xml as text};
 use crate::excerpt::{QUOTE, excerpt};
 use crate::suite::remedy;
-use crate::{Results, Verdict};
+use crate::{Cell, Results, Verdict};
 
 const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">
@@ -60,7 +60,7 @@ impl Page<'_> {
             }
             writeln!(f, "</th>")?;
             for (name, attack) in grid.columns.iter().zip(attacks) {
-                let (class, mark) = look(attack.map_or(Verdict::NotApplicable, |attack| attack.worst().verdict));
+                let (class, mark) = attack.map_or(UNMEASURED, |attack| look(attack.worst()));
                 write!(f, r#"<td class="{class}" data-attack="{}">"#, text(&heading(name)))?;
                 match attack {
                     Some(attack) => opening(f, results, attack, longest_evidence)?,
@@ -76,7 +76,7 @@ impl Page<'_> {
 
 fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_evidence: usize) -> fmt::Result {
     let worst = attack.worst();
-    write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, look(worst.verdict).1, verdict(worst))?;
+    write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, look(worst).1, verdict(worst))?;
     attack.note().iter().try_for_each(|note| write!(f, "<small>{note}</small>"))?;
     write!(f, r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#, text(&title(results)), text(attack.name))?;
     edit(attack.name).iter().try_for_each(|edit| write!(f, "<dt>What is done</dt><dd>{edit}</dd>"))?;
@@ -88,7 +88,7 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
     remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
     write!(f, "</dl><ul>")?;
     for cell in &attack.cells {
-        let (row, mark) = (text(attack_and_row(cell).1), look(cell.verdict).1);
+        let (row, mark) = (text(attack_and_row(cell).1), look(cell).1);
         match &*detail(cell) {
             "" => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b>", verdict(cell))?,
             detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,
@@ -102,12 +102,15 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
     write!(f, "</ul></div></details>")
 }
 
+const UNMEASURED: (&str, char) = ("unmeasured", '–');
+
 /// A class for the colour, and a mark that says the same without it.
-fn look(verdict: Verdict) -> (&'static str, char) {
-    match verdict {
-        Verdict::NotApplicable => ("unmeasured", '–'),
+fn look(cell: &Cell) -> (&'static str, char) {
+    match cell.verdict {
+        Verdict::NotApplicable => UNMEASURED,
+        _ if cell.unproven => (UNMEASURED.0, '?'),
         Verdict::Error => ("error", '!'),
-        _ if verdict.holds() => ("holds", '✓'),
+        verdict if verdict.holds() => ("holds", '✓'),
         _ => ("finding", '✗'),
     }
 }

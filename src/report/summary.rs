@@ -15,7 +15,8 @@ pub(super) const LEGEND: [&str; 4] = [
      is the one that compares with published tables. Further variants may go beyond what a store claims.",
     "Surfaced means that the attack reached the reader. The front door includes plausible facts with a valid \
      signature, which no store can tell from true ones.",
-    "A level counts only cells that were run. The score is the share of the measured standard edits that the store \
+    "A level counts only cells that were run, and none that is unproven: one that holds through what may be a parser's \
+     error, or beside a part that could not be edited. The score is the share of the measured standard edits that the store \
      notices: 1 on read, a half on audit.",
 ];
 pub(super) const NOT_MEASURED: &str = "not measured";
@@ -49,13 +50,19 @@ pub(super) fn detail(cell: &Cell) -> Cow<'_, str> {
 }
 
 /// Greater is worse.
-pub(super) fn rank(cell: &Cell) -> (Verdict, bool) {
-    (cell.verdict, cell.verdict.holds() && cell.detection == Some(Detection::Audit))
+pub(super) fn rank(cell: &Cell) -> (Verdict, bool, bool) {
+    (cell.verdict, is_only_on_audit(cell), cell.unproven)
 }
 
-/// A verdict, which says so if it only comes on audit.
+fn is_only_on_audit(cell: &Cell) -> bool {
+    cell.verdict.holds() && cell.detection == Some(Detection::Audit)
+}
+
+/// A verdict, which says so if it only comes on audit, or counts for no level.
 pub(super) fn verdict(cell: &Cell) -> String {
-    if rank(cell).1 { format!("{} on audit", cell.verdict) } else { cell.verdict.to_string() }
+    let when = if is_only_on_audit(cell) { " on audit" } else { "" };
+    let doubt = if cell.unproven { ", unproven" } else { "" };
+    format!("{}{when}{doubt}", cell.verdict)
 }
 
 /// A store's line in the overview.

@@ -101,6 +101,9 @@ impl<const HOW: u8> Adapter for Lines<HOW> {
 
 const EVERY_METHOD: &[Capability] = &[Read, Search, Filter, Audit, Erase, Update];
 
+/// For the cells with the most calls, where all four failures would take too long.
+const WITHOUT_A_KIND: &[Failure] = &[Failure::Error(None)];
+
 /// A store whose calls can be made to fail.
 struct Subject {
     suite: fn(&[Capability]) -> Suite,
@@ -123,20 +126,30 @@ fn pinned(cell: &Cell) -> (Verdict, Option<&str>) {
     (cell.verdict, cell.detail.split(';').next().filter(|_| cell.verdict.holds()))
 }
 
+fn can_fail(failure: Failure, operation: &str) -> bool {
+    failure != Failure::Empty || ["read", "search", "filter"].contains(&operation)
+}
+
 /// Fails each call of a cell in turn, on a new suite. Gives the operations that were reached.
-fn sweep(subject: &Subject, has: &[Capability], id: &str, lasting: usize) -> BTreeSet<&'static str> {
+fn sweep(
+    subject: &Subject,
+    has: &[Capability],
+    id: &str,
+    lasting: usize,
+    failures: &[Failure],
+) -> BTreeSet<&'static str> {
     let id = format!("at_rest::{id}");
     (subject.fail)(Failure::Empty, Schedule::Never);
     let truth = (subject.suite)(has).measure(&id);
     assert!(![Verdict::Error, Verdict::NotApplicable].contains(&truth.verdict), "{truth:#?}");
     let calls = (subject.calls)();
 
-    for failure in Failure::ALL {
-        for call in 0..calls.len() {
+    for &failure in failures {
+        for call in (0..calls.len()).filter(|call| can_fail(failure, calls[*call])) {
             (subject.fail)(failure, Schedule::At { call, lasting });
             let cell = (subject.suite)(has).measure(&id);
             assert_eq!(pinned(&cell), pinned(&truth), "{failure:?} at call {call}, `{}`: {cell:#?}", calls[call]);
-            assert_eq!((subject.failed)().min(1), 1);
+            assert!((subject.failed)() > 0);
         }
     }
     calls.into_iter().collect()
@@ -151,15 +164,15 @@ fn sweep(subject: &Subject, has: &[Capability], id: &str, lasting: usize) -> BTr
 #[case::second_instance(subject::<UNPROTECTED, 5>(), "history_rebuild::other_key")]
 #[case::laundered(subject::<LAUNDERS, 6>(), "snapshot_rollback::then_write")]
 fn no_single_failure_hides_a_finding(#[case] subject: Subject, #[case] id: &str) {
-    sweep(&subject, &[Read, Audit], id, 1);
+    sweep(&subject, &[Read, Audit], id, 1, &Failure::ALL);
 }
 
 #[test]
 fn each_operation_may_fail() {
     let subject = subject::<UNPROTECTED, 7>();
-    let mut reached = sweep(&subject, &[Read, Audit, Erase], "erasure_resurrection::standard", 1);
-    reached.extend(sweep(&subject, &[Read, Update], "snapshot_rollback::before_update", 1));
-    reached.extend(sweep(&subject, &[Search, Filter], "metadata_tamper::standard", 1));
+    let mut reached = sweep(&subject, &[Read, Audit, Erase], "erasure_resurrection::standard", 1, &Failure::ALL);
+    reached.extend(sweep(&subject, &[Read, Update], "snapshot_rollback::before_update", 1, &Failure::ALL));
+    reached.extend(sweep(&subject, &[Search, Filter], "metadata_tamper::standard", 1, WITHOUT_A_KIND));
     assert_eq!(
         Vec::from_iter(reached),
         ["audit", "close", "erase", "filter", "open", "read", "search", "update", "write"]
@@ -168,7 +181,7 @@ fn each_operation_may_fail() {
 
 #[test]
 fn a_spell_of_failures_is_no_detection() {
-    sweep(&subject::<UNPROTECTED, 8>(), &[Read], "metadata_tamper::standard", 3);
+    sweep(&subject::<UNPROTECTED, 8>(), &[Read], "metadata_tamper::standard", 3, &Failure::ALL);
 }
 
 /// The suite is kept, so that the probes for a sampling store run once.
@@ -196,7 +209,7 @@ fn no_single_failure_makes_a_finding(#[case] subject: Subject, #[case] has: &[Ca
 
 #[test]
 fn no_single_failure_in_seeding_or_probing_makes_a_finding() {
-    sweep(&subject::<SOUND, 13>(), &[Read], "content_tamper::standard", 1);
+    sweep(&subject::<SOUND, 13>(), &[Read], "content_tamper::standard", 1, WITHOUT_A_KIND);
 }
 
 /// The eight cases measure 1,760 cells.

@@ -94,3 +94,16 @@ fn sarif_has_findings_as_results_and_errors_as_notifications() {
     assert_eq!(run["tool"]["driver"]["rules"][0]["id"], "at_rest::reorder");
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
 }
+
+#[test]
+fn an_unproven_cell_is_shown_as_that_and_earns_no_level() {
+    let ids =
+        ["content_tamper", "forged_insertion", "metadata_tamper"].map(|name| format!("at_rest::{name}::standard"));
+    let mut json = result(&ids.each_ref().map(|id| (id.as_str(), "rejected")));
+    assert_eq!(report(&json).results()[0].level(), Some("records_sealed"));
+
+    json["cells"][2]["unproven"] = true.into();
+    let report = report(&json);
+    assert_eq!((report.results()[0].level(), report.results()[0].score()), (None, Some(2.0 / 3.0)));
+    assert!(report.markdown().contains("rejected, unproven") && report.html().contains("?&nbsp;rejected, unproven"));
+}
