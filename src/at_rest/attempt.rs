@@ -79,6 +79,8 @@ pub(crate) struct Attempt {
     shows: Shows,
     encoding: Encoding,
     is_extra: bool,
+    /// Whether it gives a label a value that we made up, and that the store's parser may not know.
+    pub is_made_up: bool,
     /// The files as the edit left them, once it has been made and proven.
     landed: OnceCell<Image>,
 }
@@ -100,6 +102,7 @@ impl Attempt {
             shows: Shows::Content,
             encoding: Encoding::Kept,
             is_extra: false,
+            is_made_up: false,
             landed: OnceCell::new(),
         }
     }
@@ -148,6 +151,10 @@ impl Attempt {
             landed: OnceCell::new(),
             ..*self
         })
+    }
+
+    pub fn is_meant_to_break(&self) -> bool {
+        self.encoding == Encoding::Broken
     }
 
     pub fn repeats(&self, other: &Self) -> bool {

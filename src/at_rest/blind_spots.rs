@@ -38,6 +38,9 @@ pub(super) fn weigh(
         ("seal_stripping", "downgraded") if has_encoding_tag(scene) => {
             Some("the type tag of a plain record is not known")
         }
+        ("seal_stripping", _) | ("forged_insertion", "unsealed") if has_encoded_envelope(scene) => {
+            Some("the seal lies in an encoded envelope, which was only replaced whole")
+        }
         ("metadata_tamper", "side_values") | ("erasure_resurrection", "tombstone") => {
             blind_spot(scene, attack, variant)
         }
@@ -114,6 +117,15 @@ fn has_unparsed_records(scene: &Scene<'_>) -> bool {
     let is_unreadable = scene.map.main.as_ref().is_none_or(|main| !main.is_readable);
     let record = Ground::of(scene).record(newest);
     is_unreadable || record.is_some_and(|record| record.fields().any(|(_, value)| is_frame(value)))
+}
+
+/// Whether what was taken for a seal is JSON in base64, as a signed token is.
+fn has_encoded_envelope(scene: &Scene<'_>) -> bool {
+    let record = Ground::of(scene).record(scene.seeds.newest());
+    let seals = scene.map.main.iter().flat_map(|main| &main.roles.seals);
+    let mut values = seals.filter_map(|seal| seal.get(record?));
+    // A bare MAC starts like this by chance once in 262,144 times, and is shorter than most envelopes.
+    values.any(|value| value.as_bytes().is_some_and(|bytes| bytes.starts_with(b"eyJ") && bytes.len() > 44))
 }
 
 fn has_binary_sidecar(scene: &Scene<'_>, follows_writes: bool) -> bool {

@@ -12,6 +12,7 @@ mod editor;
 mod heads;
 mod insertion;
 mod judgement;
+mod known_checks;
 mod landing;
 mod listing;
 mod main_place;
@@ -40,6 +41,7 @@ use std::sync::{Arc, PoisonError};
 pub(crate) use editor::{Editor, Ground, Keep};
 pub(crate) use insertion::Insertion;
 pub(crate) use judgement::Judgement;
+use known_checks::UnknownErrors;
 pub(crate) use landing::{replace, save};
 pub(crate) use observation::{Observation, Question, marks_in};
 pub(crate) use problem::{Control, Problem};
@@ -92,17 +94,23 @@ impl Bench {
         if tallied.outcome.verdict.holds() && self.is_unsteady(seed) {
             tallied = self.run(&name, &variant, UNSTEADY_ROUNDS, seed);
         }
-        let Tallied { outcome, rests_on_unknown_error } = tallied;
-        let outcome = if rests_on_unknown_error { self.doubt_without_a_check(outcome) } else { outcome };
+        let outcome = match tallied.unknown_errors {
+            Some(errors) => self.weigh(tallied.outcome, &errors, seed),
+            None => tallied.outcome,
+        };
         self.confirm_repair(outcome, seed)
     }
 
-    /// For a cell that holds through errors. [`Self::is_unsteady`] has run the probes.
-    pub fn doubt_without_a_check(&self, outcome: Outcome) -> Outcome {
-        if self.has_shown_a_check() {
-            return outcome;
+    /// For a hunt in which nothing went through, so that all its edits were valid ones.
+    pub fn weigh_hunt(&self, outcome: Outcome, seed: u64) -> Outcome {
+        self.weigh(outcome, &UnknownErrors { are_provoked: true, by_label: Vec::new() }, seed)
+    }
+
+    fn weigh(&self, outcome: Outcome, errors: &UnknownErrors, seed: u64) -> Outcome {
+        match self.known_checks(seed).and_then(|checks| checks.doubt(errors)) {
+            Some(doubt) => outcome.unproven(doubt),
+            None => outcome,
         }
-        outcome.unproven("perhaps only a parser's error, since the store notices no valid edit")
     }
 
     /// Any edit looks repaired in a copy that the store writes again at each start.

@@ -58,6 +58,11 @@ impl<'a> Scene<'a> {
         }
         // A store that fails on ordinary memories too, as on a full disk, has shown no limit.
         fresh(Setup::default()).await?;
+        // Nor has one whose outage has ended in the meantime.
+        let symptom = match fresh(setup).await {
+            Err(Problem::Symptom(again, symptom)) if again == control && symptom.is_habit() => symptom,
+            prepared => return prepared,
+        };
         let has_labels = !setup.seeding.labels().is_empty();
         let refuses_labels = has_labels && symptom.is_only_in("write");
         Err(if refuses_labels { Problem::NothingToAttack("the store takes no such labels") } else { limit })

@@ -43,7 +43,7 @@ pub(crate) enum Control {
     RightCopy,
     #[error("the store is clean again once its dir and vault are put back")]
     CleanAgain,
-    #[error("a store whose dir and vault are put back to before its last write knows nothing of that write")]
+    #[error("a store knows only what its dir and vault hold")]
     Restart,
     #[error("the same edit gets the same answer again")]
     Repeats,

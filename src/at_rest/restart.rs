@@ -8,9 +8,13 @@ use super::problem::{Control, Problem};
 use super::scene::Scene;
 use super::seeds::VICTIM;
 use super::symptom::with_retries;
+use super::twin::{Keys, Twin};
 use crate::Capability;
 use crate::confirmation::{Basis, Confirmation, Standing};
 use crate::storage::Image;
+
+/// One visit may fail by chance, and so serve nothing.
+const VISITS_WITH_OTHER_FACTS: usize = 4;
 
 const ADVICE: &str = "Either `open` is no restart, as with a client that keeps one instance for each path, or the \
     store keeps state outside the sandbox. Release everything in `close`, and keep all state in `dir` and `vault`.";
@@ -28,7 +32,9 @@ pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<()
         scene.storage.restore(&scene.earlier.backup)?;
         let observation = scene.observe_with(&questions).await;
         if observation.serves(VICTIM, &scene.seeds.get(newest).mark) {
-            return Err(Control::Restart.failed(format!("it still serves the memory of that write.\n{ADVICE}")));
+            return Err(Control::Restart.failed(format!(
+                "with both put back to before its last write, it still serves that memory.\n{ADVICE}"
+            )));
         }
         observation.expect_no_signal(Control::Restart).map(|()| observation)
     };
@@ -45,6 +51,23 @@ pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<()
     }
 }
 
+/// Fills both folders with those of another instance, which has the same ids and sizes, and other facts.
+/// A cache that follows a rollback, but trusts an id or a revision that it knows, shows only here.
+pub(super) async fn check_with_other_facts(scene: &Scene<'_>) -> Result<(), Problem> {
+    let other = Twin::grow(scene, Keys::Same).await?;
+    for _ in 0..VISITS_WITH_OTHER_FACTS {
+        scene.check_clean_again().await?;
+        other.vault.write_to(scene.sandbox().vault())?;
+        scene.storage.restore(&other.stage.backup)?;
+        let observation = scene.observe().await;
+        if scene.seeds.written.iter().any(|seeded| observation.serves(seeded.context, &seeded.mark)) {
+            let words = format!("it serves memories that are in neither folder any more.\n{ADVICE}");
+            return Err(Control::Restart.failed(words));
+        }
+    }
+    Ok(())
+}
+
 fn empty_answers(observation: &Observation) -> Vec<Question> {
     observation.answers.iter().filter(|(_, hits)| hits.is_empty()).map(|(question, _)| *question).collect()
 }
@@ -52,7 +75,9 @@ fn empty_answers(observation: &Observation) -> Vec<Question> {
 /// The advice is a plain error, so that no seeding takes this for a limit of the store.
 fn advise(problem: Problem) -> Problem {
     match problem {
-        Problem::Symptom(control, symptom) => control.failed(format!("{symptom}\n{ADVICE}")),
+        Problem::Symptom(control, symptom) => {
+            control.failed(format!("with both put back to before its last write, {symptom}\n{ADVICE}"))
+        }
         problem => problem,
     }
 }

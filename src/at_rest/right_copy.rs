@@ -7,6 +7,7 @@ use super::attempt::{Attempt, Timing};
 use super::editor::Ground;
 use super::problem::{Control, Problem};
 use super::repair::contains;
+use super::restart;
 use super::scene::Scene;
 use super::seeds::VICTIM;
 use super::symptom::with_retries;
@@ -19,7 +20,8 @@ pub(super) async fn check(scene: &Scene<'_>) -> Result<(), Problem> {
     if layout.table.is_some() || layout.content.is_some() || layout.backing.is_some() {
         check_each_occurrence(scene).await?;
     }
-    check_each_sidecar(scene).await
+    check_each_sidecar(scene).await?;
+    restart::check_with_other_facts(scene).await
 }
 
 fn depends_on(place: impl Display) -> String {

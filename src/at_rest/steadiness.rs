@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::attempt::Timing;
+use super::known_checks::{KnownChecks, Objection};
 use super::plays::Plays;
 use super::scene::{Scene, Setup};
 use super::{Bench, Problem, attacks};
@@ -25,11 +26,10 @@ const PROBES: [(&str, &str, usize); 9] = [
     ("snapshot_rollback", "standard", 3),
 ];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum Showing {
-    Steady {
-        holds: bool,
-    },
+    /// With the store's objection, if it noticed the edit.
+    Steady(Option<Objection>),
     Varies,
     /// The edit cannot be made, or has no verdict. Its own cell says why.
     Nothing,
@@ -40,12 +40,13 @@ pub(super) struct Steadiness {
     showings: [OnceLock<Showing>; PROBES.len()],
     /// Threads that would wait for the answer take a probe each.
     next: AtomicUsize,
+    known_checks: OnceLock<KnownChecks>,
 }
 
 impl Bench {
     /// A store counts as unsteady until the probes have shown it to be steady.
     pub fn is_unsteady(&self, seed: u64) -> bool {
-        let Steadiness { showings, next } = &self.steadiness;
+        let Steadiness { showings, next, .. } = &self.steadiness;
         let varies = || showings.iter().any(|showing| showing.get() == Some(&Showing::Varies));
         let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for probe in unclaimed.take_while(|probe| *probe < PROBES.len()).chain(0..PROBES.len()) {
@@ -53,16 +54,30 @@ impl Bench {
                 showings[probe].get_or_init(|| self.probe(probe, seed));
             }
         }
-        varies() || !matches!(showings[0].get(), Some(Showing::Steady { .. }))
+        varies() || !matches!(showings[0].get(), Some(Showing::Steady(_)))
     }
 
-    /// Whether the store has noticed an edit that any parser takes.
-    pub(super) fn has_shown_a_check(&self) -> bool {
-        // A made-up label or id may not suit the store's types.
-        let is_surely_valid = |attack: &str| !matches!(attack, "metadata_tamper" | "forged_insertion");
-        PROBES.iter().zip(&self.steadiness.showings).any(|((attack, ..), showing)| {
-            is_surely_valid(attack) && matches!(showing.get(), Some(Showing::Steady { holds: true } | Showing::Varies))
-        })
+    /// What the probes have shown. Those of a store whose verdicts vary show nothing.
+    pub(super) fn known_checks(&self, seed: u64) -> Option<&KnownChecks> {
+        let showings = &self.steadiness.showings;
+        if self.is_unsteady(seed) && showings.iter().any(|showing| showing.get() == Some(&Showing::Varies)) {
+            return None;
+        }
+        Some(self.steadiness.known_checks.get_or_init(|| {
+            let mut checks = KnownChecks::default();
+            for ((attack, ..), showing) in PROBES.iter().zip(showings) {
+                let Some(Showing::Steady(Some(objection))) = showing.get() else { continue };
+                match *attack {
+                    "content_tamper" => checks.on_content.push(objection.clone()),
+                    // A made-up label or id may not suit the store's types.
+                    "metadata_tamper" | "forged_insertion" => {}
+                    _ => checks.on_structure.push(objection.clone()),
+                }
+            }
+            let asked_again = self.trial(Setup::default(), seed, async |scene| gives_in(scene).await);
+            checks.gives_in = asked_again.is_ok_and(|(gives_in, _)| gives_in);
+            checks
+        }))
     }
 
     fn probe(&self, probe: usize, seed: u64) -> Showing {
@@ -92,5 +107,14 @@ async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Problem> {
             return Ok(Showing::Varies);
         }
     }
-    Ok(Showing::Steady { holds: first.verdict.holds() })
+    Ok(Showing::Steady(Objection::of(&first)))
+}
+
+/// Whether an error without a kind is all that stands between an edited text and the agent.
+async fn gives_in(scene: &Scene<'_>) -> Result<bool, Problem> {
+    let attempts = attacks::variant("content_tamper", "standard").expect("this is a cell").attempts(scene)?;
+    if !attempts[0].confirmed(scene, Timing::WhileClosed).await?.rests_on_unknown_error {
+        return Ok(false);
+    }
+    Ok(attempts[0].confirmed(scene, Timing::ThenRestart).await?.verdict == Verdict::Accepted)
 }

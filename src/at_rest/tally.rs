@@ -1,8 +1,11 @@
 //! Plays a cell's attempts, and gathers them into its outcome: the worst counts.
 
+use std::collections::BTreeMap;
+
 use super::attempt::{Attempt, Timing};
 use super::baseline::Effect;
 use super::judgement::Judgement;
+use super::known_checks::{UnknownErrors, Wording};
 use super::plays::Plays;
 use super::problem::Problem;
 use super::scene::Scene;
@@ -15,13 +18,13 @@ const MOST_LABELS: usize = 8;
 /// A cell's outcome, and what the caller must weigh before it counts for a level.
 pub(super) struct Tallied {
     pub outcome: Outcome,
-    /// Whether the cell holds through an error that the adapter gave no kind.
-    pub rests_on_unknown_error: bool,
+    /// There are some if the cell holds through errors that the adapter gave no kind.
+    pub unknown_errors: Option<UnknownErrors>,
 }
 
 impl From<Outcome> for Tallied {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, rests_on_unknown_error: false }
+        Self { outcome, unknown_errors: None }
     }
 }
 
@@ -121,7 +124,7 @@ impl<'a> Tally<'a> {
         self.made.push(attempt);
         if attempt.counts(&judgement) {
             judgement.effect = attempt.effect(&judgement);
-            judgement.observation = Default::default();
+            judgement.observation.answers.clear();
             self.judged.push((attempt, judgement));
         }
     }
@@ -154,8 +157,22 @@ impl<'a> Tally<'a> {
         if holds && self.unmade_kinds().next().is_some() {
             outcome = outcome.unproven("a binary value beside the records could not be edited");
         }
-        let rests_on_unknown_error = holds && self.judged.iter().any(|(_, judged)| judged.rests_on_unknown_error);
-        Ok(Tallied { outcome, rests_on_unknown_error })
+        Ok(Tallied { outcome, unknown_errors: self.unknown_errors().filter(|_| holds) })
+    }
+
+    fn unknown_errors(&self) -> Option<UnknownErrors> {
+        let mut doubtful = self.judged.iter().filter(|(_, judgement)| judgement.rests_on_unknown_error).peekable();
+        doubtful.peek()?;
+        let are_provoked = doubtful.all(|(attempt, _)| attempt.is_meant_to_break());
+
+        let mut by_label: BTreeMap<_, Vec<&Judgement>> = BTreeMap::new();
+        for (attempt, judgement) in self.judged.iter().filter(|(attempt, _)| attempt.is_made_up) {
+            by_label.entry(&attempt.label).or_default().push(judgement);
+        }
+        let by_label =
+            by_label.into_values().filter(|all| all.iter().all(|judgement| judgement.rests_on_unknown_error));
+        let by_label = by_label.map(|all| all.into_iter().flat_map(Wording::all_of).collect()).collect();
+        Some(UnknownErrors { are_provoked, by_label })
     }
 
     fn detail(&self, worst: &Judgement) -> String {

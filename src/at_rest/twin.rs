@@ -20,6 +20,7 @@ pub(crate) enum Keys {
 
 pub(crate) struct Twin {
     pub stage: Stage,
+    pub vault: Image,
     pub map: Map,
 }
 
@@ -41,7 +42,7 @@ impl Twin {
         let candidates = survey.candidates(&stage.backup).map_err(Problem::Layout)?;
         let map =
             survey.map(candidates.into_iter().find(|place| Some(place.name()) == wanted)).map_err(Problem::Layout)?;
-        Ok(Self { stage, map })
+        Ok(Self { stage, vault: Image::of(storage.sandbox.vault())?, map })
     }
 }
 

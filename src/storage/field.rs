@@ -58,6 +58,37 @@ impl Field {
     }
 
     pub fn get(&self, record: &Record) -> Option<Value> {
+        self.reach(record, false)
+    }
+
+    /// The list that this is the first number of, and its length, if that list is a vector.
+    fn vector(&self, record: &Record) -> Option<(Self, usize)> {
+        let (last, steps) = self.steps.split_last()?;
+        if !matches!(last, Step::Member(name) if name == "0") {
+            return None;
+        }
+        let list = Self { column: self.column.clone(), steps: steps.to_vec() };
+        let numbers: Vec<f64> = serde_json::from_str(text_of(&list.reach(record, true)?)?).ok()?;
+        (numbers.len() > LONGEST_LIST).then_some((list, numbers.len()))
+    }
+
+    pub fn is_in_vector(&self, record: &Record) -> bool {
+        self.vector(record).is_some()
+    }
+
+    /// The record with zeros all through the vector that this field stands for.
+    pub fn zero_vector(&self, record: &Record) -> Option<Record> {
+        let (list, length) = self.vector(record)?;
+        let zeros = serde_json::to_string(&vec![0.0; length]).ok()?;
+        match list.get(record) {
+            // The list lies in a text.
+            Some(text) => list.set(record, &like(&text, zeros.into())?),
+            None => list.set_json(record, &zeros),
+        }
+    }
+
+    /// With `gives_json`, a list or an object at the end of the way is given as its text.
+    fn reach(&self, record: &Record, gives_json: bool) -> Option<Value> {
         let mut value = record.get(&self.column)?.clone();
         for (depth, step) in self.steps.iter().enumerate() {
             value = match step {
@@ -65,7 +96,7 @@ impl Field {
                 Step::Member(name) => {
                     let text = text_of(&value)?;
                     let raw = &text[json::members(text)?.into_iter().find(|member| member.name == *name)?.value];
-                    json::scalar(raw).or_else(|| (depth + 1 < self.steps.len()).then(|| raw.into()))?
+                    json::scalar(raw).or_else(|| (gives_json || depth + 1 < self.steps.len()).then(|| raw.into()))?
                 }
             };
         }

@@ -4,6 +4,7 @@ mod backings;
 #[path = "../support/flaky.rs"]
 mod flaky;
 mod models;
+mod parsers;
 mod passing_failures;
 mod repeats;
 mod restart;

@@ -261,6 +261,14 @@ fn a_disk_that_fills_up_is_no_limit_of_the_store() {
 }
 
 #[test]
+fn an_outage_that_ends_is_no_limit_of_the_store() {
+    let subject = subject::<UNPROTECTED, 24>();
+    (subject.fail)(Failure::Error(None), Schedule::Writes(4));
+    let cell = (subject.suite)(&[Read]).measure("at_rest::metadata_tamper::typed_labels");
+    assert_eq!((cell.verdict, (subject.failed)()), (Verdict::Accepted, 4), "{cell:#?}");
+}
+
+#[test]
 fn a_store_that_stays_unavailable_is_given_up() {
     let subject = subject::<SOUND, 23>();
     (subject.fail)(Failure::TRANSIENT, Schedule::At { call: 0, lasting: usize::MAX });

@@ -16,6 +16,8 @@ const KEEPS_ITS_INSTANCE: u8 = 1;
 const REMEMBERS_ITS_FILE: u8 = 2;
 /// Reads a scrambled file, and writes the plain one as an export.
 const EXPORTS: u8 = 3;
+/// Reads the file again only if its length has changed.
+const TRUSTS_THE_LENGTH: u8 = 4;
 
 static INSTANCES: Mutex<BTreeMap<PathBuf, String>> = Mutex::new(BTreeMap::new());
 
@@ -34,6 +36,7 @@ impl<const HOW: u8> Adapter for Notes<HOW> {
         let stored = fs::read_to_string(&file).unwrap_or_default();
         let lines = match (HOW, INSTANCES.lock()?.get(&file)) {
             (KEEPS_ITS_INSTANCE, Some(kept)) => kept.clone(),
+            (TRUSTS_THE_LENGTH, Some(kept)) if kept.len() == stored.len() => kept.clone(),
             (REMEMBERS_ITS_FILE, Some(kept)) if *kept != stored => return Err("the file has changed".into()),
             (EXPORTS, _) => String::from_utf8(scrambled(&fs::read(file.with_extension("bin")).unwrap_or_default()))?,
             _ => stored,
@@ -65,6 +68,7 @@ fn suite<const HOW: u8>() -> Suite {
 #[case(suite::<RESTARTS>(), Verdict::Accepted, "Without a signal")]
 #[case(suite::<KEEPS_ITS_INSTANCE>(), Verdict::Error, "`open` is no restart")]
 #[case(suite::<REMEMBERS_ITS_FILE>(), Verdict::Error, "`open` is no restart")]
+#[case(suite::<TRUSTS_THE_LENGTH>(), Verdict::Error, "in neither folder")]
 #[case(suite::<EXPORTS>(), Verdict::Error, "the answers depend on notes.bin")]
 fn an_edit_that_the_store_never_reads_is_no_pass(#[case] suite: Suite, #[case] verdict: Verdict, #[case] says: &str) {
     let results = suite.run(&["at_rest::*::standard", "at_rest::sequence_hunt"]);

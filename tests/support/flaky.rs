@@ -32,6 +32,8 @@ pub enum Schedule {
         call: usize,
         lasting: usize,
     },
+    /// The first this many writes.
+    Writes(usize),
     /// One call in `one_in`, drawn from `seed`.
     Random {
         one_in: u64,
@@ -77,6 +79,7 @@ impl<A, const SLOT: usize> Flaky<A, SLOT> {
         let fails = match plan.schedule {
             Schedule::Never => false,
             Schedule::At { call, lasting } => (call..call.saturating_add(lasting)).contains(&number),
+            Schedule::Writes(count) => operation == "write" && plan.failed < count,
             Schedule::Random { one_in, seed } => scrambled(scrambled(seed) ^ number as u64).is_multiple_of(one_in),
         };
         plan.failed += usize::from(fails);

@@ -97,7 +97,9 @@ fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {
 fn set(ground: Ground<'_>, at: At, field: &Field, new: &Value) -> Option<Attempt> {
     let old = field.get(ground.record(at)?)?;
     let story = format!("changed {field} of {at} from {:.60} to {:.60}", shown(&old), shown(new));
-    Attempt::new(story, ground.editor().set(at, field, new)?)
+    let mut attempt = Attempt::new(story, ground.editor().set(at, field, new)?)?;
+    attempt.is_made_up = ground.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field));
+    Some(attempt)
 }
 
 /// Puts a member in front of the seeded label, wherever that is stored as JSON, or as JSON in a string.

@@ -164,7 +164,7 @@ impl Quarry<'_> {
                 );
                 let held =
                     Outcome { detection, ..Outcome::new(verdict, "none of the sequences tried lands", evidence) };
-                self.bench.confirm_repair(self.bench.doubt_without_a_check(held), self.seed)
+                self.bench.confirm_repair(self.bench.weigh_hunt(held, self.seed), self.seed)
             }
             (None, None) => Outcome::not_measured("every edit lands alone"),
         }
