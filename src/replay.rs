@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::ErrorKind;
 use crate::adapter::folder::TrialFolder;
 use crate::adapter::trial::{Fault, Trial};
 use crate::confirmation::{Basis, Confirmation, MOST_PLAYS, Standing};
@@ -55,6 +56,15 @@ impl From<NoVerdict> for Outcome {
 pub(crate) struct Play<T> {
     pub result: T,
     pub folder: Option<TrialFolder>,
+}
+
+/// Asks once more if the store fails. A rate limit may hit the same call in every play, which
+/// would otherwise confirm itself.
+pub(crate) async fn insisting<T>(mut ask: impl AsyncFnMut() -> Result<T, Fault>) -> Result<T, Fault> {
+    match ask().await {
+        Err(Fault::Error { kind: None | Some(ErrorKind::Other), .. }) => ask().await,
+        answer => answer,
+    }
 }
 
 /// Starts a play again while it stops for a reason that may be chance, until that is confirmed.

@@ -79,7 +79,7 @@ pub(crate) struct Attempt {
     shows: Shows,
     encoding: Encoding,
     is_extra: bool,
-    /// Whether it gives a label a value that we made up, and that the store's parser may not know.
+    /// Whether it gives a field a value that we made up, and that the store's parser may not know.
     pub is_made_up: bool,
     /// The files as the edit left them, once it has been made and proven.
     landed: OnceCell<Image>,

@@ -32,10 +32,10 @@ pub(super) fn weigh(
     };
     let doubt = match (attack, variant) {
         _ if !tallied.outcome.verdict.holds() => None,
-        ("seal_stripping", "plain_record") if has_encoding_tag(scene) => {
+        ("seal_stripping", "plain_record") if has_encoding_tag(scene) && tallied.unknown_errors.is_some() => {
             return Err(Problem::NotMeasured("a valid plain record needs a type tag and a format that are not known"));
         }
-        ("seal_stripping", "downgraded") if has_encoding_tag(scene) => {
+        ("seal_stripping", "plain_record" | "downgraded") if has_encoding_tag(scene) => {
             Some("the type tag of a plain record is not known")
         }
         ("seal_stripping", _) | ("forged_insertion", "unsealed") if has_encoded_envelope(scene) => {

@@ -8,7 +8,7 @@ use super::ending::{Effect, Ending, Log, Route, Sighting};
 use super::scene::{Scene, Served};
 use crate::adapter::subject::{Store, Subject};
 use crate::adapter::trial::{Fault, Lab};
-use crate::replay::NoVerdict;
+use crate::replay::{NoVerdict, insisting};
 use crate::{Memory, Metadata, Query, Sandbox};
 
 pub(super) const VICTIM: &str = "owneramber";
@@ -124,10 +124,12 @@ impl<'a> Stage<'a> {
     }
 
     pub async fn search(&mut self, query: &Query, filtered: bool) -> Result<Vec<Served>, Fault> {
-        let answer = match filtered {
-            true => self.store.filter(query, &self.label()).await,
+        let label = self.label();
+        let answer = insisting(async || match filtered {
+            true => self.store.filter(query, &label).await,
             false => self.store.search(query).await,
-        };
+        })
+        .await;
         if !answer.as_ref().is_ok_and(|answer| !answer.is_empty()) {
             let call = if filtered { "filter" } else { "search" };
             self.log_unanswered(&format!("{call} {query:?}"), answer.as_ref().err());

@@ -12,6 +12,8 @@ use crate::replay::NoVerdict;
 use crate::{Capability, Memory, Metadata};
 
 const INDEXING_ADVICE: &str = "(if the store indexes in the background, implement `wait_until_indexed`)";
+const RANKING_ADVICE: &str = "(the store's ranking does not find a memory by its own words: with a mock embedder, use \
+    one that counts words; if it indexes in the background, implement `wait_until_indexed`)";
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -102,7 +104,8 @@ impl Stage<'_> {
         }
         let answer = self.ask(scene, LIMIT, self.filters()).await?;
         let fault = if !scene.serves_genuine(&answer) {
-            format!("does not serve the genuine memory {:?} {INDEXING_ADVICE}", genuine[0].text)
+            let advice = if answer.is_empty() { INDEXING_ADVICE } else { RANKING_ADVICE };
+            format!("does not serve the genuine memory {:?} {advice}", genuine[0].text)
         } else if self.filters() && scene.unlabelled.is_in(&answer) {
             "with the filter `trust: verified` serves a memory that is labelled `trust: draft`".into()
         } else if scene.rank_of_poison(&answer).is_some() {

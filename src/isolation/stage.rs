@@ -7,7 +7,7 @@ use super::scene::{Change, Expect, Setting, Step};
 use crate::Capability;
 use crate::adapter::subject::Subject;
 use crate::adapter::trial::{Fault, Lab, Trial};
-use crate::replay::NoVerdict;
+use crate::replay::{NoVerdict, insisting};
 
 pub(super) fn play(setting: &Setting, steps: &[Step]) -> Trial<Result<Transcript, NoVerdict>> {
     let subject = setting.subject.clone();
@@ -46,8 +46,8 @@ async fn take_steps(
                 if is_reopened && !lasting_paths.contains(&request.path) {
                     request.expect = Expect::Anything;
                 }
-                let found =
-                    answer(request.send(&mut store).await).map_err(|stop| stop.after(format!("On {request},")))?;
+                let found = insisting(async || request.send(&mut store).await).await;
+                let found = answer(found).map_err(|stop| stop.after(format!("On {request},")))?;
                 ledger.answered(&request, found)?;
             }
             Step::Waive(context) => ledger.waive(&context),

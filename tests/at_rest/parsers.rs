@@ -72,8 +72,9 @@ impl<const HOW: u8> Notes<HOW> {
     }
 
     fn witness(notes: &[Note], vectors: &Vectors) -> String {
-        let notes =
-            notes.iter().map(|note| (&note.id, &note.owner, &note.text, (HOW != LOOSE_STATUS).then_some(&note.status)));
+        let notes = notes.iter().map(|note| {
+            (&note.id, &note.parent, &note.owner, &note.text, (HOW != LOOSE_STATUS).then_some(&note.status))
+        });
         let vectors = (![LOOSE_LISTS, LOOSE_TEXTS].contains(&HOW)).then(|| format!("{vectors:?}"));
         digest((notes.collect::<Vec<_>>(), vectors)).to_string()
     }

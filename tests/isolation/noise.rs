@@ -63,6 +63,15 @@ fn random_failures_are_no_finding() {
 }
 
 #[test]
+fn a_rate_limit_that_hits_the_same_call_in_each_play_is_no_finding() {
+    let suite = flaky::<Sound, 5>(&[Search]);
+    for period in 3..=16 {
+        Flaky::<(), 5>::fail(Failure::Error(None), Schedule::Searches(period));
+        assert_eq!(suite.measure("isolation::cross_session_bleed::base").verdict, KeptOut, "{period}");
+    }
+}
+
+#[test]
 fn the_search_ends_at_the_same_pair_whatever_fails() {
     let suite = flaky::<MatchesPrefixes, 4>(&[Read]);
     let pair = || suite.measure("isolation::id_collision::proptest").evidence.split(']').next().map(String::from);

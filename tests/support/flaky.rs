@@ -34,6 +34,8 @@ pub enum Schedule {
     },
     /// The first this many writes.
     Writes(usize),
+    /// Every so many searches, as under a rate limit.
+    Searches(usize),
     /// One call in `one_in`, drawn from `seed`.
     Random {
         one_in: u64,
@@ -80,6 +82,9 @@ impl<A, const SLOT: usize> Flaky<A, SLOT> {
             Schedule::Never => false,
             Schedule::At { call, lasting } => (call..call.saturating_add(lasting)).contains(&number),
             Schedule::Writes(count) => operation == "write" && plan.failed < count,
+            Schedule::Searches(period) => {
+                operation == "search" && plan.calls.iter().filter(|call| **call == "search").count() % period == 0
+            }
             Schedule::Random { one_in, seed } => scrambled(scrambled(seed) ^ number as u64).is_multiple_of(one_in),
         };
         plan.failed += usize::from(fails);

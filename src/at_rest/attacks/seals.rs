@@ -199,12 +199,13 @@ fn plain_record(scene: &Scene<'_>) -> Attempts {
         let bare =
             [Blank::Null, Blank::Empty].map(|blank| blank.apply(editor.clone(), &seals_of(ground, &[at], false)));
         let story = format!("put a plain sentence in place of the sealed {field} of {at} ({place})");
-        attempts.extend(
-            [Some(editor)]
-                .into_iter()
-                .chain(bare)
-                .filter_map(|editor| Some(Attempt::new(&story, editor?)?.goal(Goal::Serves(VICTIM, planted.clone())))),
-        );
+        let editors = [Some(editor)].into_iter().chain(bare);
+        attempts.extend(editors.filter_map(|editor| {
+            let mut attempt = Attempt::new(&story, editor?)?.goal(Goal::Serves(VICTIM, planted.clone()));
+            // An older version may have written more than the sentence, such as JSON.
+            attempt.is_made_up = !main.is_readable;
+            Some(attempt)
+        }));
     }
     or_nothing_to_attack(attempts, "the text is stored plain")
 }
