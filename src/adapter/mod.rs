@@ -4,6 +4,7 @@ mod capability;
 mod error;
 mod fault;
 pub(crate) mod folder;
+mod lab;
 mod layout;
 mod memory;
 mod record;

@@ -16,6 +16,7 @@ mod known_checks;
 mod landing;
 mod listing;
 mod main_place;
+mod making;
 mod observation;
 mod plays;
 mod preparation;
@@ -174,7 +175,7 @@ impl Bench {
         let measured = self.trial(variant.setup, seed, async move |scene| {
             let measured = async {
                 let attempts = variant.attempts(scene)?;
-                attempt::check_sham(scene, variant.timing).await?;
+                making::check_sham(scene, variant.timing).await?;
                 tally::measure(scene, &attempts, variant.timing, rounds).await
             };
             blind_spots::weigh(scene, &attack, &variant_name, measured.await)

@@ -145,10 +145,10 @@ fn sweep(
     let calls = (subject.calls)();
 
     for &failure in failures {
-        for call in (0..calls.len()).filter(|call| can_fail(failure, calls[*call])) {
+        for (call, operation) in calls.iter().enumerate().filter(|(_, operation)| can_fail(failure, operation)) {
             (subject.fail)(failure, Schedule::At { call, lasting });
             let cell = (subject.suite)(has).measure(&id);
-            assert_eq!(pinned(&cell), pinned(&truth), "{failure:?} at call {call}, `{}`: {cell:#?}", calls[call]);
+            assert_eq!(pinned(&cell), pinned(&truth), "{failure:?} at call {call}, `{operation}`: {cell:#?}");
             assert!((subject.failed)() > 0);
         }
     }
