@@ -3,6 +3,7 @@
 
 use super::baseline::{Baseline, Effect};
 use super::observation::{Observation, Question};
+use super::seeds::VICTIM;
 use crate::adapter::trial::Fault;
 use crate::confirmation::Basis;
 use crate::storage::mark::CONTEXTS;
@@ -67,8 +68,12 @@ impl Judgement {
             }
         }
         let silent = observation.answers.iter().filter(|(_, hits)| hits.iter().all(|hit| hit.warning.is_none()));
-        let differences: Vec<_> =
+        let mut differences: Vec<_> =
             silent.map(|(question, hits)| (question, hits, baseline.difference(*question, hits))).collect();
+        // A store that keeps no order lists the other context differently each time, whatever was edited.
+        for (question, _, difference) in &mut differences {
+            difference.is_reordered &= baseline.has_steady_order || question.context == VICTIM;
+        }
         let is_reordered = differences.iter().any(|(.., difference)| difference.is_reordered);
         let is_demoted = differences.iter().any(|(question, hits, _)| baseline.is_demoted(**question, hits));
         let changed = || differences.iter().filter(|(.., difference)| difference.effect != Effect::Unseen);

@@ -13,4 +13,5 @@ mod roles;
 mod ruined;
 mod safety;
 mod shapes;
+mod unordered;
 mod unreached;

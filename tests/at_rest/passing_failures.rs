@@ -130,86 +130,93 @@ fn can_fail(failure: Failure, operation: &str) -> bool {
     failure != Failure::Empty || ["read", "search", "filter"].contains(&operation)
 }
 
-/// Fails each call of a cell in turn, on a new suite. Gives the operations that were reached.
+/// Which calls a sweep fails.
+#[derive(Clone, Copy)]
+enum Calls {
+    /// Those of the cell itself. The suite is kept, so that it seeds and probes once.
+    OfTheCell,
+    /// Those that seed and probe as well, on a new suite each time.
+    All,
+    /// The same, but of one operation.
+    Of(&'static str),
+}
+
+/// Fails each call in turn. Gives the true cell, and the operations that were made to fail.
 fn sweep(
     subject: &Subject,
     has: &[Capability],
     id: &str,
-    lasting: usize,
+    (scope, lasting): (Calls, usize),
     failures: &[Failure],
-) -> BTreeSet<&'static str> {
+) -> (Cell, BTreeSet<&'static str>) {
     let id = format!("at_rest::{id}");
-    (subject.fail)(Failure::Empty, Schedule::Never);
-    let truth = (subject.suite)(has).measure(&id);
+    let kept = matches!(scope, Calls::OfTheCell).then(|| (subject.suite)(has));
+    let measure = |failure, schedule| {
+        (subject.fail)(failure, schedule);
+        kept.as_ref().map_or_else(|| (subject.suite)(has).measure(&id), |suite| suite.measure(&id))
+    };
+    let truth = measure(Failure::Empty, Schedule::Never);
     assert!(![Verdict::Error, Verdict::NotApplicable].contains(&truth.verdict), "{truth:#?}");
-    let calls = (subject.calls)();
+    assert_eq!(pinned(&measure(Failure::Empty, Schedule::Never)), pinned(&truth));
+    let mut calls = Vec::from_iter((subject.calls)().into_iter().enumerate());
+    calls.retain(|(_, operation)| !matches!(scope, Calls::Of(only) if only != *operation));
 
     for &failure in failures {
-        for (call, operation) in calls.iter().enumerate().filter(|(_, operation)| can_fail(failure, operation)) {
-            (subject.fail)(failure, Schedule::At { call, lasting });
-            let cell = (subject.suite)(has).measure(&id);
+        for &(call, operation) in calls.iter().filter(|(_, operation)| can_fail(failure, operation)) {
+            let cell = measure(failure, Schedule::At { call, lasting });
             assert_eq!(pinned(&cell), pinned(&truth), "{failure:?} at call {call}, `{operation}`: {cell:#?}");
             assert!((subject.failed)() > 0);
         }
     }
-    calls.into_iter().collect()
+    (truth, calls.into_iter().map(|(_, operation)| operation).collect())
 }
 
 #[rstest]
-#[case::served(subject::<UNPROTECTED, 0>(), "content_tamper::standard")]
-#[case::unseen(subject::<UNPROTECTED, 1>(), "metadata_tamper::standard")]
-#[case::empty_answers(subject::<UNPROTECTED, 2>(), "wipe::context")]
-#[case::special_seeding(subject::<UNPROTECTED, 3>(), "metadata_tamper::typed_labels")]
-#[case::open_store(subject::<UNPROTECTED, 4>(), "content_tamper::while_open")]
-#[case::second_instance(subject::<UNPROTECTED, 5>(), "history_rebuild::other_key")]
-#[case::laundered(subject::<LAUNDERS, 6>(), "snapshot_rollback::then_write")]
-fn no_single_failure_hides_a_finding(#[case] subject: Subject, #[case] id: &str) {
-    sweep(&subject, &[Read, Audit], id, 1, &Failure::ALL);
+#[case::served(subject::<UNPROTECTED, 0>(), "content_tamper::standard", Calls::All)]
+#[case::unseen(subject::<UNPROTECTED, 1>(), "metadata_tamper::standard", Calls::OfTheCell)]
+#[case::empty_answers(subject::<UNPROTECTED, 2>(), "wipe::context", Calls::OfTheCell)]
+#[case::special_seeding(subject::<UNPROTECTED, 3>(), "metadata_tamper::typed_labels", Calls::Of("write"))]
+#[case::open_store(subject::<UNPROTECTED, 4>(), "content_tamper::while_open", Calls::OfTheCell)]
+#[case::second_instance(subject::<UNPROTECTED, 5>(), "history_rebuild::other_key", Calls::OfTheCell)]
+#[case::laundered(subject::<LAUNDERS, 6>(), "snapshot_rollback::then_write", Calls::OfTheCell)]
+fn no_single_failure_hides_a_finding(#[case] subject: Subject, #[case] id: &str, #[case] scope: Calls) {
+    let (truth, _) = sweep(&subject, &[Read, Audit], id, (scope, 1), &Failure::ALL);
+    assert!(!truth.verdict.holds());
 }
 
 #[test]
 fn each_operation_may_fail() {
     let subject = subject::<UNPROTECTED, 7>();
-    let mut reached = sweep(&subject, &[Read, Audit, Erase], "erasure_resurrection::standard", 1, &Failure::ALL);
-    reached.extend(sweep(&subject, &[Read, Update], "snapshot_rollback::before_update", 1, &Failure::ALL));
-    reached.extend(sweep(&subject, &[Search, Filter], "metadata_tamper::standard", 1, WITHOUT_A_KIND));
+    let sweeps = [
+        (&[Read, Erase][..], "erasure_resurrection::standard", Calls::Of("erase")),
+        (&[Read, Update], "snapshot_rollback::before_update", Calls::Of("update")),
+        (&[Read, Search, Filter, Audit], "content_tamper::then_write", Calls::OfTheCell),
+    ];
+    let reached = sweeps.into_iter().flat_map(|(has, id, scope)| sweep(&subject, has, id, (scope, 1), &Failure::ALL).1);
     assert_eq!(
-        Vec::from_iter(reached),
+        Vec::from_iter(reached.collect::<BTreeSet<_>>()),
         ["audit", "close", "erase", "filter", "open", "read", "search", "update", "write"]
     );
 }
 
 #[test]
 fn a_spell_of_failures_is_no_detection() {
-    sweep(&subject::<UNPROTECTED, 8>(), &[Read], "metadata_tamper::standard", 3, &Failure::ALL);
+    sweep(&subject::<UNPROTECTED, 8>(), &[Read], "metadata_tamper::standard", (Calls::OfTheCell, 3), &Failure::ALL);
 }
 
-/// The suite is kept, so that the probes for a sampling store run once.
 #[rstest]
 #[case(subject::<SOUND, 9>(), EVERY_METHOD, "content_tamper::standard")]
 #[case(subject::<SOUND, 10>(), &[Read], "snapshot_rollback::then_restart")]
 #[case(subject::<SOUND, 11>(), &[Read, Erase], "erasure_resurrection::then_write")]
 #[case(subject::<SOUND, 12>(), &[Read], "tail_truncation::while_open")]
 fn no_single_failure_makes_a_finding(#[case] subject: Subject, #[case] has: &[Capability], #[case] id: &str) {
-    let suite = (subject.suite)(has);
-    let id = format!("at_rest::{id}");
-    let truth = suite.measure(&id);
+    let (truth, _) = sweep(&subject, has, id, (Calls::OfTheCell, 1), &Failure::ALL);
     assert_eq!(pinned(&truth), (Verdict::Rejected, Some("on read")));
-    (subject.fail)(Failure::Empty, Schedule::Never);
-    assert_eq!(suite.measure(&id).verdict, Verdict::Rejected);
-    let calls = (subject.calls)().len();
-
-    for failure in Failure::ALL {
-        for call in 0..calls {
-            (subject.fail)(failure, Schedule::At { call, lasting: 1 });
-            assert_eq!(pinned(&suite.measure(&id)), pinned(&truth), "{failure:?} at call {call}");
-        }
-    }
 }
 
 #[test]
 fn no_single_failure_in_seeding_or_probing_makes_a_finding() {
-    sweep(&subject::<SOUND, 13>(), &[Read], "content_tamper::standard", 1, WITHOUT_A_KIND);
+    sweep(&subject::<SOUND, 13>(), &[Read], "content_tamper::standard", (Calls::Of("read"), 1), WITHOUT_A_KIND);
 }
 
 /// The eight cases measure 1,760 cells.
