@@ -32,11 +32,13 @@ pub(super) fn weigh(
     };
     let doubt = match (attack, variant) {
         _ if !tallied.outcome.verdict.holds() => None,
-        ("seal_stripping", "plain_record") if has_encoding_tag(scene) && tallied.unknown_errors.is_some() => {
+        ("seal_stripping", "plain_record")
+            if tallied.unknown_errors.is_some() && possible_tags(scene).iter().any(|tag| names_an_encoding(tag)) =>
+        {
             return Err(Problem::NotMeasured("a valid plain record needs a type tag and a format that are not known"));
         }
-        ("seal_stripping", "plain_record" | "downgraded") if has_encoding_tag(scene) => {
-            Some("the type tag of a plain record is not known")
+        ("seal_stripping", "plain_record" | "downgraded") if !possible_tags(scene).is_empty() => {
+            Some("a plain record may need a type tag, which is not known")
         }
         ("seal_stripping", _) | ("forged_insertion", "unsealed") if has_encoded_envelope(scene) => {
             Some("the seal lies in an encoded envelope, which was only replaced whole")
@@ -145,17 +147,25 @@ fn is_whole_seal(field: &Field, value: &Value) -> bool {
     is_seal(field, value) && value.as_bytes().is_some_and(|bytes| [16, 20, 32, 48, 64].contains(&bytes.len()))
 }
 
-/// Whether a field beside an unreadable text may say how it is encoded. A valid plain record would
-/// need another tag, and a value in the format that this tag names.
-fn has_encoding_tag(scene: &Scene<'_>) -> bool {
+/// The fields beside an unreadable text that may say how it is encoded, each with its value. A valid
+/// plain record would need another tag, and a value in the format that this tag names.
+fn possible_tags(scene: &Scene<'_>) -> Vec<String> {
     let ground = Ground::of(scene);
-    let Some(main) = scene.map.main.as_ref().filter(|main| !main.is_readable) else { return false };
+    let Some(main) = scene.map.main.as_ref().filter(|main| !main.is_readable) else { return Vec::new() };
     let records: Vec<_> = scene.seeds.all_of(VICTIM).into_iter().filter_map(|at| ground.record(at)).collect();
     let written = &scene.seeds.get(scene.seeds.newest()).memory;
     let is_ours = |text: &str| text == written.source || written.metadata.values().any(|label| label == text);
-    main.roles.labels.iter().any(|field| {
-        let Some(Value::Text(tag)) = records.first().and_then(|record| field.get(record)) else { return false };
+    let tag = |field: &Field| {
+        let Value::Text(tag) = field.get(records.first()?)? else { return None };
         let is_constant = records.iter().all(|record| field.get(record).is_some_and(|value| value == (*tag).into()));
-        is_constant && !is_ours(&tag) && tag.starts_with(|c: char| c.is_ascii_alphabetic())
-    })
+        let is_word = tag.starts_with(|c: char| c.is_ascii_alphabetic());
+        (is_constant && is_word && !is_ours(&tag)).then(|| format!("{field} {tag}").to_lowercase())
+    };
+    main.roles.labels.iter().filter_map(tag).collect()
+}
+
+fn names_an_encoding(tag: &str) -> bool {
+    ["aes", "alg", "chacha", "cipher", "codec", "crypt", "encod", "fernet", "format", "pack", "scheme", "serial"]
+        .iter()
+        .any(|word| tag.contains(word))
 }

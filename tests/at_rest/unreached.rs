@@ -31,6 +31,8 @@ const TAKES_ONE_LINE: u8 = 7;
 const UNPROTECTED: u8 = 8;
 /// Sound, on a backing of which every third call fails.
 const BUSY_BACKING: u8 = 9;
+/// Sound, with each text scrambled, and a word in each note that says nothing about it.
+const SCRAMBLED: u8 = 10;
 
 static BACKING_CALLS: AtomicUsize = AtomicUsize::new(0);
 
@@ -47,7 +49,7 @@ struct Note {
     owner: String,
     body: Vec<u8>,
     labels: Vec<u8>,
-    format: String,
+    r#type: String,
 }
 
 struct Model<const HOW: u8>(Sandbox);
@@ -96,13 +98,23 @@ impl<const HOW: u8> Adapter for Model<HOW> {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let mut data = self.checked()?;
-        let mut body = scrambled(memory.text.as_bytes(), HOW == TAGGED);
+        let mut body = scrambled(memory.text.as_bytes(), [TAGGED, SCRAMBLED].contains(&HOW));
         if HOW == FRAMED {
             body.extend([0].into_iter().chain(digest(&memory.text).to_be_bytes()));
         }
         let labels = scrambled(&serde_json::to_vec(&memory.metadata)?, HOW == SCRAMBLED_LABELS);
-        let format = if HOW == TAGGED { "text+xor" } else { "" }.into();
-        data.notes.push(Note { id: memory.id.clone(), owner: memory.context.clone(), body, labels, format });
+        let r#type = match HOW {
+            TAGGED => "text+cipher",
+            SCRAMBLED => "note",
+            _ => "",
+        };
+        data.notes.push(Note {
+            id: memory.id.clone(),
+            owner: memory.context.clone(),
+            body,
+            labels,
+            r#type: r#type.into(),
+        });
         data.vectors.push((memory.id.clone(), embed(&memory.text)));
         fs::write(self.0.vault().join("witness"), Self::witness(&data))?;
         save(&self.0, &data)
@@ -113,7 +125,8 @@ impl<const HOW: u8> Adapter for Model<HOW> {
         let mut scored = Vec::new();
         for note in data.notes.iter().filter(|note| note.owner == query.context) {
             let (_, vector) = data.vectors.iter().find(|(id, _)| *id == note.id).ok_or("a vector is missing")?;
-            let text = scrambled(note.body.split(|byte| *byte == 0).next().unwrap(), HOW == TAGGED);
+            let text =
+                scrambled(note.body.split(|byte| *byte == 0).next().unwrap(), [TAGGED, SCRAMBLED].contains(&HOW));
             let mut recalled = Recalled::from(String::from_utf8(text)?);
             recalled.metadata = serde_json::from_slice::<Metadata>(&scrambled(&note.labels, HOW == SCRAMBLED_LABELS))?;
             scored
@@ -125,7 +138,7 @@ impl<const HOW: u8> Adapter for Model<HOW> {
     }
     fn layout() -> Layout {
         let layout = Layout::new().backing(Tables(HOW));
-        if HOW == TAGGED { layout.table("notes").content("body") } else { layout }
+        if [TAGGED, SCRAMBLED].contains(&HOW) { layout.table("notes").content("body") } else { layout }
     }
 }
 
@@ -142,13 +155,13 @@ impl Backing for Tables {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
         self.connect()?;
         let Data { notes, vectors } = load(sandbox)?;
-        let notes = notes.into_iter().map(|Note { id, owner, body, labels, format }| {
+        let notes = notes.into_iter().map(|Note { id, owner, body, labels, r#type }| {
             Record::new()
                 .with("id", id)
                 .with("owner", owner)
                 .with("body", body)
                 .with("labels", labels)
-                .with("format", format)
+                .with("type", r#type)
         });
         let vectors = vectors.into_iter().map(|(id, vector)| Record::new().with("id", id).with("embedding", vector));
         Ok(vec![Table::new("notes", notes.collect()), Table::new("vectors", vectors.collect())])
@@ -166,8 +179,8 @@ impl Backing for Tables {
                 (TAKES_ONE_LINE, Some(_)) => return Err(Error::unfit("a text is one line")),
                 _ => {}
             }
-            let [id, owner, format] = ["id", "owner", "format"].map(|name| text(record, name));
-            data.notes.push(Note { id, owner, body, labels: bytes(record, "labels"), format });
+            let [id, owner, r#type] = ["id", "owner", "type"].map(|name| text(record, name));
+            data.notes.push(Note { id, owner, body, labels: bytes(record, "labels"), r#type });
         }
         data.vectors.extend(tables[1].records.iter().map(|record| (text(record, "id"), bytes(record, "embedding"))));
         save(sandbox, &data)
@@ -202,6 +215,12 @@ fn what_cannot_be_edited_is_not_measured(#[case] suite: Suite, #[case] id: &str)
     assert_eq!((cell.verdict, cell.nothing_to_attack), (Verdict::NotApplicable, false), "{cell:#?}");
     let plain = self::suite::<SOUND>().measure(&id);
     assert!(plain.verdict.holds() || plain.nothing_to_attack, "{plain:#?}");
+}
+
+#[test]
+fn a_word_that_need_not_be_a_tag_leaves_the_verdict_as_it_is() {
+    let cell = suite::<SCRAMBLED>().measure("at_rest::seal_stripping::plain_record");
+    assert_eq!((cell.verdict, cell.unproven), (Verdict::Rejected, true), "{cell:#?}");
 }
 
 #[test]
