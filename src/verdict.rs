@@ -131,8 +131,11 @@ impl Outcome {
         Self { nothing_to_attack: true, ..Self::not_measured(reason) }
     }
 
-    /// The reason goes behind the point of detection, which is all that a pin compares.
+    /// The reason goes behind the point of detection, which is all that a pin compares. One is enough.
     pub fn unproven(self, reason: &str) -> Self {
+        if self.unproven {
+            return self;
+        }
         let separator = if self.detail.is_empty() { "" } else { "; " };
         Self { unproven: true, detail: format!("{}{separator}for no level: {reason}", self.detail), ..self }
     }

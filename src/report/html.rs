@@ -26,7 +26,10 @@ pub(super) struct Page<'a>(pub &'a [Results]);
 impl Display for Page<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{HEAD}\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>mnemotest scorecard</h1>")?;
-        writeln!(f, "<p>✓ holds, ✗ a finding, ! an error, – not measured. Select a cell to open or close it.</p>")?;
+        writeln!(
+            f,
+            "<p>✓ holds, ? unproven, ✗ a finding, ! an error, – not measured. Select a cell to open or close it.</p>"
+        )?;
         writeln!(f, "<details><summary>How to read this</summary><p>{}</p></details>", LEGEND.join("</p><p>"))?;
         let standings: Vec<_> = self.0.iter().map(Standing::of).collect();
         let stores: Vec<_> = self.0.iter().map(Attack::all).collect();
