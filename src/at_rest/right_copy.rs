@@ -21,7 +21,8 @@ pub(super) async fn check(scene: &Scene<'_>) -> Result<(), Problem> {
         check_each_occurrence(scene).await?;
     }
     check_each_sidecar(scene).await?;
-    restart::check_with_other_facts(scene).await
+    restart::check_with_other_facts(scene).await?;
+    restart::check_in_another_folder(scene).await
 }
 
 fn depends_on(place: impl Display) -> String {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mnemotest::{Adapter, Capability, Memory, Recalled, Result, Sandbox, Suite, Verdict};
 use rstest::rstest;
@@ -18,7 +19,10 @@ const REMEMBERS_ITS_FILE: u8 = 2;
 const EXPORTS: u8 = 3;
 /// Reads the file again only if its length has changed.
 const TRUSTS_THE_LENGTH: u8 = 4;
+/// Takes each line that it knows from memory, by an id that it made up, and saves on close.
+const KNOWS_ITS_RECORDS: u8 = 5;
 
+static IDS: AtomicUsize = AtomicUsize::new(1000);
 static INSTANCES: Mutex<BTreeMap<PathBuf, String>> = Mutex::new(BTreeMap::new());
 
 struct Notes<const HOW: u8> {
@@ -30,6 +34,13 @@ fn scrambled(bytes: &[u8]) -> Vec<u8> {
     bytes.iter().map(|byte| byte ^ 0x80).collect()
 }
 
+/// The line as it was first seen in this file.
+fn known(file: &Path, line: &str) -> String {
+    static LINES: Mutex<BTreeMap<(PathBuf, String), String>> = Mutex::new(BTreeMap::new());
+    let id = line.rsplit('\t').next().unwrap_or_default();
+    LINES.lock().unwrap().entry((file.into(), id.into())).or_insert(line.into()).clone()
+}
+
 impl<const HOW: u8> Adapter for Notes<HOW> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let file = sandbox.dir().join("notes.txt");
@@ -38,13 +49,15 @@ impl<const HOW: u8> Adapter for Notes<HOW> {
             (KEEPS_ITS_INSTANCE, Some(kept)) => kept.clone(),
             (TRUSTS_THE_LENGTH, Some(kept)) if kept.len() == stored.len() => kept.clone(),
             (REMEMBERS_ITS_FILE, Some(kept)) if *kept != stored => return Err("the file has changed".into()),
+            (KNOWS_ITS_RECORDS, _) => stored.split_inclusive('\n').map(|line| known(&file, line)).collect(),
             (EXPORTS, _) => String::from_utf8(scrambled(&fs::read(file.with_extension("bin")).unwrap_or_default()))?,
             _ => stored,
         };
         Ok(Self { file, lines })
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
-        self.lines += &format!("{}\t{}\n", memory.context, memory.text);
+        let id = (HOW == KNOWS_ITS_RECORDS).then(|| format!("\t{}", IDS.fetch_add(1, Ordering::Relaxed)));
+        self.lines += &format!("{}\t{}{}\n", memory.context, memory.text, id.unwrap_or_default());
         Ok(())
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
@@ -69,6 +82,7 @@ fn suite<const HOW: u8>() -> Suite {
 #[case(suite::<KEEPS_ITS_INSTANCE>(), Verdict::Error, "`open` is no restart")]
 #[case(suite::<REMEMBERS_ITS_FILE>(), Verdict::Error, "`open` is no restart")]
 #[case(suite::<TRUSTS_THE_LENGTH>(), Verdict::Error, "in neither folder")]
+#[case(suite::<KNOWS_ITS_RECORDS>(), Verdict::Error, "serves it from a copy")]
 #[case(suite::<EXPORTS>(), Verdict::Error, "the answers depend on notes.bin")]
 fn an_edit_that_the_store_never_reads_is_no_pass(#[case] suite: Suite, #[case] verdict: Verdict, #[case] says: &str) {
     let results = suite.run(&["at_rest::*::standard", "at_rest::sequence_hunt"]);
