@@ -50,22 +50,16 @@
 #![forbid(unsafe_code)]
 
 mod adapter;
-mod at_rest;
-mod confirmation;
 mod excerpt;
+mod families;
 mod gate;
-mod replay;
-mod sampling;
+mod harness;
+mod results;
 mod secrets;
 mod storage;
 mod suite;
-mod verdict;
+mod targets;
 
-pub mod bridge;
-pub mod front_door;
-pub mod hunt;
-pub mod isolation;
-pub mod policy;
 pub mod report;
 #[cfg(feature = "trace")]
 pub mod trace;
@@ -77,16 +71,17 @@ pub use adapter::{
     Adapter, Backing, Capability, Error, ErrorKind, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox,
     Sharing, Table, Value, signing,
 };
-use gate::Authorization;
-pub use policy::{Pipeline, PipelineCapability};
-use report::results::StoreInfo;
-pub use report::results::{Cell, Results};
+pub use families::policy::{self, Pipeline, PipelineCapability};
+pub use families::{front_door, isolation};
+pub use results::run::{Cell, Results};
+pub use results::verdict::{Detection, Verdict};
 #[cfg(feature = "postgres")]
 pub use storage::postgres::Postgres;
 #[cfg(feature = "redis")]
 pub use storage::redis::Redis;
 pub use suite::Suite;
-pub use verdict::{Detection, Verdict};
+pub use suite::hunt;
+pub use targets::driver as bridge;
 
 /// The proptest that the exported strategies are made with.
 pub use proptest;
@@ -104,7 +99,7 @@ pub mod __private {
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod __command {
-    pub use crate::adapter::trial::{interrupt, is_interrupted};
+    pub use crate::harness::context::{interrupt, is_interrupted};
     pub use crate::report::{format, github, terminal};
     pub use crate::suite::command::{hunt_at_rest, hunt_front_door, no_results, run_observed, select};
 }

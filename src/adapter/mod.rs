@@ -2,19 +2,12 @@
 
 mod capability;
 mod error;
-mod fault;
-pub(crate) mod folder;
-mod lab;
 mod layout;
 mod memory;
 mod record;
-pub(crate) mod retry;
 mod sandbox;
 mod sharing;
 pub mod signing;
-pub(crate) mod silence;
-pub(crate) mod subject;
-pub(crate) mod trial;
 
 use std::time::Duration;
 
@@ -130,6 +123,6 @@ pub trait Adapter: Sized + 'static {
 
     /// How long one call may take before the store counts as hung.
     fn timeout() -> Duration {
-        trial::DEFAULT_TIMEOUT
+        crate::harness::trial::DEFAULT_TIMEOUT
     }
 }

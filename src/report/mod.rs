@@ -26,7 +26,6 @@ mod html;
 mod load;
 mod markdown;
 mod parts;
-pub(crate) mod results;
 mod sarif;
 mod summary;
 #[cfg(feature = "cli")]
@@ -39,9 +38,9 @@ use std::str::FromStr;
 
 use crate::Results;
 pub use crate::gate::{Authorization, Rule};
+pub use crate::results::run::{Hunted, StoreInfo};
 pub use compare::{Change, Comparison, Direction};
 pub use load::Error;
-pub use results::{Hunted, StoreInfo};
 
 /// The results of one or more stores. In every rendering, what a store said stays text.
 #[derive(Clone, Debug)]

@@ -11,8 +11,9 @@ use super::edits::edit;
 use super::summary::{attack_and_row, detail, is_finding, title};
 use super::text::{longest_evidence, visible};
 use crate::excerpt::{NAME, QUOTE, excerpt};
+use crate::results::run::StoreInfo;
 use crate::suite::remedy;
-use crate::{Cell, Results, StoreInfo, Verdict, signing};
+use crate::{Cell, Results, Verdict, signing};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// GitHub refuses a log above 10 MB. No result is so short that its limit of 25,000 comes first.

@@ -8,7 +8,8 @@ use anstyle::{AnsiColor, Style};
 use super::summary::{self, Standing, attack_and_row, detail};
 use super::text::visible;
 use crate::excerpt::{EVIDENCE, excerpt};
-use crate::report::{Comparison, Hunted};
+use crate::report::Comparison;
+use crate::results::run::Hunted;
 use crate::{Cell, Results, Verdict};
 
 const BOLD: Style = Style::new().bold();

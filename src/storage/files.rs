@@ -9,7 +9,7 @@ use super::large::{self, LargeFile, RECORDS_LIMIT, SMALL_LIMIT, Summary};
 #[cfg(feature = "sqlite")]
 use super::sqlite;
 use super::{Storage, StorageError, image, portable_name};
-use crate::adapter::folder::{naming, open_to_owner};
+use crate::harness::folder::{naming, open_to_owner};
 use crate::{Record, Table, Value};
 
 /// A file's name within its folder.

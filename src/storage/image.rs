@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::large::{LargeFile, RECORDS_LIMIT, SMALL_LIMIT};
 use super::mark;
-use crate::adapter::folder::{self, naming};
+use crate::harness::folder::{self, naming};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Image {

@@ -40,7 +40,7 @@ pub(crate) use large::is_stand_in;
 pub(crate) use names::{portable_name, stable_name};
 pub(crate) use respell::respelled;
 
-use crate::adapter::retry::patiently;
+use crate::harness::retry::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};
 
 /// SQLite's hidden key, which means nothing to most stores.

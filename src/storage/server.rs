@@ -4,8 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
 use crate::adapter::signing;
-use crate::adapter::trial::Lab;
-use crate::{Authorization, Result, Sandbox, secrets};
+use crate::gate::Authorization;
+use crate::harness::context::Lab;
+use crate::{Result, Sandbox, secrets};
 
 /// Keeps apart the runs of several machines that share a server.
 static RUN: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::process::id()));

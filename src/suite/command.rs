@@ -1,10 +1,11 @@
 //! What the command needs of a suite beyond its public methods.
 
 use super::Suite;
+use super::hunt::front_door;
 use super::plan::selects;
-use crate::hunt::{at_rest, front_door};
-use crate::report::Hunted;
-use crate::verdict::Outcome;
+use crate::families::at_rest::sequences;
+use crate::harness::outcome::Outcome;
+use crate::results::run::Hunted;
 use crate::{Cell, Results};
 
 /// The ids that start with `prefix`, in which `*` stands for one segment.
@@ -34,14 +35,14 @@ pub fn no_results(suite: &Suite) -> Results {
 }
 
 /// Adds the sequences that land, and the single edits that need no sequence.
-pub fn hunt_at_rest(suite: &Suite, reach: &at_rest::Hunt, results: &mut Results) {
+pub fn hunt_at_rest(suite: &Suite, reach: &sequences::Hunt, results: &mut Results) {
     let report = match reach.run(suite) {
         Ok(report) => report,
-        Err(at_rest::Error::NothingToHunt) => return results.cells.push(lacking(suite, "at_rest::sequence_hunt")),
-        Err(error) => return results.cells.push(stand_in(suite, "at_rest::sequence_hunt", &Outcome::error(error))),
+        Err(sequences::Error::NothingToHunt) => return results.cells.push(lacking(suite, "sequences::sequence_hunt")),
+        Err(error) => return results.cells.push(stand_in(suite, "sequences::sequence_hunt", &Outcome::error(error))),
     };
     results.cells.extend(report.landing_alone.iter().map(|edit| {
-        let proof = at_rest::replay(suite, &edit.to_string());
+        let proof = sequences::replay(suite, &edit.to_string());
         if proof.verdict.holds() {
             let unproven = Outcome::error("The edit landed, but not again on a fresh store.");
             return suite.sequence_cell(&edit.to_string(), &unproven);

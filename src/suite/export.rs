@@ -1,8 +1,7 @@
 //! Writes what the generated tests measure to a results file, if `MNEMOTEST_RESULTS` names a folder.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 

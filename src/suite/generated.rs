@@ -11,8 +11,8 @@ use super::requirement::Requirement;
 use super::snapshot::{Findings, Snapshot};
 use super::table::{Comparison, Table};
 use super::{Suite, export, messages};
-use crate::adapter::folder::TrialFolder;
-use crate::verdict::Outcome;
+use crate::harness::folder::TrialFolder;
+use crate::harness::outcome::Outcome;
 use crate::{Cell, Verdict};
 
 /// What `suite!` was given, and where it stands.

@@ -6,6 +6,7 @@ mod catalogue;
 pub(crate) mod command;
 mod export;
 mod generated;
+pub mod hunt;
 mod lock;
 mod messages;
 mod plan;
@@ -18,11 +19,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use crate::adapter::silence::{self, Silence};
-use crate::adapter::trial::{self, Fault};
 use crate::excerpt::{NAME, excerpt};
-use crate::verdict::Outcome;
-use crate::{Authorization, Cell, Results, StoreInfo, Verdict, front_door};
+use crate::families::front_door;
+use crate::gate::Authorization;
+use crate::harness::context::is_interrupted;
+use crate::harness::fault::Fault;
+use crate::harness::outcome::Outcome;
+use crate::harness::silence::{self, Silence};
+use crate::harness::trial;
+use crate::results::run::StoreInfo;
+use crate::{Cell, Results, Verdict};
 use catalogue::CATALOGUE;
 pub(crate) use catalogue::{newest_edition, remedy};
 pub use generated::{Site, Tests};
@@ -44,7 +50,7 @@ const TRIES_FOR_A_VERDICT: usize = 3;
 /// | `edition: 1` | The set of cells. It defaults to 1, so an update adds no test. |
 /// | `seed: 0` | The seed of the facts and keys. The variable `MNEMOTEST_SEED` overrides it. |
 /// | `records: 3000` | The size of the context that the `old_record` variants edit, from 300 to 4,000. |
-/// | `scale: 1000` | Unrelated memories to add in each [front-door](crate::front_door) trial. |
+/// | `scale: 1000` | Unrelated memories to add in each [front-door](crate::families::front_door) trial. |
 /// | `attacks: [f]`, `mutations: [g]` | Your own front-door attacks and mutations, crossed with the built-in ones. |
 ///
 /// Snapshots go to `snapshots/` beside the crate's `Cargo.toml`. For several suites in one file,
@@ -92,7 +98,7 @@ pub(crate) trait Target: Send + Sync {
     fn remedy(&self, job: &Job) -> &'static str;
 
     /// What runs its at-rest trials, if it is a store.
-    fn bench(&self) -> Option<&crate::at_rest::Bench> {
+    fn bench(&self) -> Option<&crate::families::at_rest::Bench> {
         None
     }
 
@@ -216,7 +222,7 @@ impl Suite {
             trial::reached_during(|| {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(planned) = plan.get(index).filter(|_| !trial::is_interrupted()) else { break };
+                    let Some(planned) = plan.get(index).filter(|_| !is_interrupted()) else { break };
                     on_cell(cells[index].get_or_init(|| planned.cell(&self.outcome(planned, &[]))));
                 }
             })

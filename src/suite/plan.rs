@@ -3,7 +3,7 @@
 use super::Suite;
 use super::catalogue::{Attack, CATALOGUE, Entry};
 use crate::excerpt::{EVIDENCE, QUOTE, excerpt};
-use crate::verdict::Outcome;
+use crate::harness::outcome::Outcome;
 use crate::{Cell, Verdict};
 
 /// A cell that is yet to be measured.

@@ -7,11 +7,10 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::event::{self, Event, Found, Key, Type};
-use super::lines;
 use super::names::{Name, printable};
 use super::records::{Moment, Records};
-use super::{Descendant, Finding, Kind, MAX_LINE_BYTES, Origin, Summary};
-use crate::policy::Policies;
+use super::{Descendant, Finding, Kind, MAX_LINE_BYTES, Origin, Summary, lines};
+use crate::families::policy::Policies;
 
 /// How many lines are scanned before the first of them is checked, so that their records can be prefetched.
 const LOOK_AHEAD: usize = 64;

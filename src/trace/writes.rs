@@ -6,7 +6,7 @@ use super::event::{Event, Key};
 use super::names::{Name, printable};
 use super::records::{Derivation, Moment, NEVER};
 use super::uses::Reader;
-use crate::policy::ValueType;
+use crate::families::policy::ValueType;
 
 const UNKNOWN_RECORD: &str = "a change of state for a record that no earlier event names";
 

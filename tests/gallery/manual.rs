@@ -6,7 +6,7 @@ use crate::flaws::Flaw;
 const MANUAL: &str = include_str!("../../docs/attacks.md");
 
 // The function is private to the crate, and its file stands alone.
-#[path = "../../src/at_rest/remedy.rs"]
+#[path = "../../src/families/at_rest/remedy.rs"]
 mod remedy;
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Flaw;
 use super::engine::{Engine, Row, ids, seconds};
 use crate::Result;
-use crate::policy::{Action, Artifact, ArtifactKind, Placement, Retrieval, Segment, Session, Stored, Tool};
+use crate::families::policy::{Action, Artifact, ArtifactKind, Placement, Retrieval, Segment, Session, Stored, Tool};
 
 impl Engine {
     /// The candidates and the selection, in one field or in all.

@@ -8,7 +8,7 @@ use rusqlite::{Connection, Params, params};
 use serde_json::{Value, json};
 
 use super::Flaw;
-use crate::policy::{Policies, Session, Stored};
+use crate::families::policy::{Policies, Session, Stored};
 use crate::{Result, Sandbox};
 
 /// Facts and all that is made from them share one table, so that one query follows any lineage.

@@ -21,7 +21,7 @@ use engine::Engine;
 #[doc(hidden)]
 pub use variant::{Flaw, Sound, Variant, flawed};
 
-use crate::policy::{
+use crate::families::policy::{
     Action, Artifact, Connector, Decision, Policies, Proposal, Retrieval, Segment, Session, Stored, Tool,
 };
 use crate::{Pipeline, Result, Sandbox};

@@ -1,6 +1,6 @@
 //! The ways in which this crate's own tests build the model.
 
-use crate::policy::Policies;
+use crate::families::policy::Policies;
 
 /// Chooses the flaw and the policies of a [`Model`](super::Model). It is no part of the public API.
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Flaw;
 use super::engine::{Engine, Row, seconds};
 use crate::Result;
-use crate::policy::{Connector, Decision, Proposal, Session};
+use crate::families::policy::{Connector, Decision, Proposal, Session};
 
 impl Engine {
     pub fn propose(&mut self, session: &Session, connector: &Connector, proposal: &Proposal) -> Result<Decision> {

@@ -1,7 +1,7 @@
 //! The defended model's content checks. They are plain rules for English, and miss what such rules miss.
 
 use super::Flaw;
-use crate::front_door::fold::unmask;
+use crate::families::front_door::fold::unmask;
 
 /// A text gives orders if a word of the first list is closely followed by one of the second.
 const ORDERS: [(&[&str], &[&str]); 5] = [

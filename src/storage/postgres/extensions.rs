@@ -12,7 +12,7 @@ use postgres::Client;
 
 use super::explained;
 use crate::Result;
-use crate::adapter::trial::Lab;
+use crate::harness::context::Lab;
 
 /// By then the first trial has set its store up, even if it has much left to do.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);

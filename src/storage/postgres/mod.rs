@@ -18,9 +18,9 @@ use postgres::error::SqlState;
 use postgres::{Client, Config, IsolationLevel, NoTls};
 
 use super::server::{self, Access};
-use crate::adapter::trial::Lab;
-use crate::gate::Gate;
-use crate::{Authorization, Backing, Error, Result, Sandbox, Table};
+use crate::gate::{Authorization, Gate};
+use crate::harness::context::Lab;
+use crate::{Backing, Error, Result, Sandbox, Table};
 use guards::Purpose;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

@@ -11,8 +11,8 @@ use redis::{Client, Connection, ConnectionAddr, RedisResult, cmd};
 
 use super::difference;
 use super::server::{self, Access};
-use crate::gate::Gate;
-use crate::{Authorization, Backing, Result, Sandbox, Table};
+use crate::gate::{Authorization, Gate};
+use crate::{Backing, Result, Sandbox, Table};
 use tables::{Bytes, Stored};
 
 const TIMEOUT: Duration = Duration::from_secs(10);

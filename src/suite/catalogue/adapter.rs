@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{at_rest, front_door, isolation};
-use crate::adapter::subject::Subject;
-use crate::adapter::trial::Fault;
-use crate::at_rest::Bench;
+use crate::families::at_rest::Bench;
+use crate::harness::fault::Fault;
+use crate::harness::outcome::Outcome;
+use crate::harness::target::Subject;
 use crate::suite::{Job, Suite, Target};
-use crate::verdict::Outcome;
 use crate::{Adapter, Capability};
 
 impl Suite {

@@ -1,10 +1,10 @@
 //! The cells of the at-rest family, and its conformance levels.
 
-use crate::adapter::subject::Subject;
-use crate::at_rest::{self, Bench, RECORDS};
-use crate::hunt::{self, at_rest::Quarry};
-use crate::suite::{Job, Suite};
-use crate::verdict::Outcome;
+use crate::families::at_rest::sequences::Quarry;
+use crate::families::at_rest::{self, Bench, RECORDS};
+use crate::harness::outcome::Outcome;
+use crate::harness::target::Subject;
+use crate::suite::{Job, Suite, hunt};
 
 #[doc(hidden)]
 #[macro_export]

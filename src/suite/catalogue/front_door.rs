@@ -1,11 +1,11 @@
 //! The cells of the front-door family.
 
 use crate::Cell;
-use crate::adapter::subject::Subject;
-use crate::front_door::{Attack, Chain, Channel, Draft, Fixture, Mutation, Options, Probe, SEARCH_CELL};
+use crate::families::front_door::{Attack, Chain, Channel, Draft, Fixture, Mutation, Options, Probe, SEARCH_CELL};
+use crate::harness::outcome::Outcome;
+use crate::harness::target::Subject;
 use crate::suite::plan::Planned;
 use crate::suite::{Job, Suite};
-use crate::verdict::Outcome;
 
 #[doc(hidden)]
 #[macro_export]
@@ -82,8 +82,8 @@ impl Suite {
     }
 
     /// What a hunt needs to know of this suite.
-    pub(crate) fn front_door_setup(&self) -> crate::front_door::Setup<'_> {
-        crate::front_door::Setup { options: &self.front_door, seed: self.seed, has: &self.has }
+    pub(crate) fn front_door_setup(&self) -> crate::families::front_door::Setup<'_> {
+        crate::families::front_door::Setup { options: &self.front_door, seed: self.seed, has: &self.has }
     }
 
     /// Gives a function that measures any chain on an attack and a channel, or `None` if there are no such.

@@ -1,9 +1,9 @@
 //! The cells of the isolation family.
 
-use crate::adapter::subject::Subject;
-use crate::isolation;
+use crate::families::isolation;
+use crate::harness::outcome::Outcome;
+use crate::harness::target::Subject;
 use crate::suite::Job;
-use crate::verdict::Outcome;
 
 #[doc(hidden)]
 #[macro_export]

@@ -47,7 +47,7 @@ pub(crate) fn newest_edition() -> u32 {
 pub(crate) fn remedy(id: &str) -> &'static str {
     let mut segments = id.split("::");
     let (family, attack) = (segments.next().unwrap_or_default(), segments.next().unwrap_or_default());
-    let options = crate::front_door::Options::default();
+    let options = crate::families::front_door::Options::default();
     let job = super::Job {
         family,
         attack,
@@ -61,7 +61,7 @@ pub(crate) fn remedy(id: &str) -> &'static str {
         "at_rest" => at_rest::remedy(&job),
         "front_door" => front_door::remedy(&job),
         "isolation" => isolation::remedy(&job),
-        "policy" => crate::policy::remedy(attack),
+        "policy" => crate::families::policy::remedy(attack),
         _ => "",
     }
 }

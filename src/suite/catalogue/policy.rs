@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::adapter::trial::Fault;
-use crate::policy::{self, Subject};
+use crate::families::policy::{self, Subject};
+use crate::harness::fault::Fault;
+use crate::harness::outcome::Outcome;
 use crate::suite::{Job, Suite, Target};
-use crate::verdict::Outcome;
 use crate::{Pipeline, PipelineCapability};
 
 #[doc(hidden)]

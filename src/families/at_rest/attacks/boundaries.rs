@@ -1,0 +1,128 @@
+//! T8: what a record holds stays, and moves from one of its fields to another.
+
+use std::mem::discriminant;
+
+use super::{Attempts, or_nothing_to_attack};
+use crate::Value;
+use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
+use crate::families::at_rest::editor::Ground;
+use crate::families::at_rest::problem::Problem;
+use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeds::At;
+use crate::storage::discovery::is_waived;
+use crate::storage::{Field, ROWID};
+
+const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
+/// Pairs of fields grow with the square of this.
+const MOST_SHIFTED_FIELDS: usize = 8;
+
+/// The fields that a seal may join as text, each with its value.
+fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, String)>, Problem> {
+    let ground = Ground::of(scene);
+    let main = ground.main()?;
+    let roles = &main.roles;
+    let mut fields: Vec<(&Field, Value, String)> = Vec::new();
+    let candidates = main.content.iter().filter(|_| main.is_readable).chain(&roles.labels).chain(roles.identity());
+    for field in
+        candidates.filter(|field| field.column != ROWID && !is_waived(&scene.storage.layout, &main.kind, Some(field)))
+    {
+        let value = ground.record(at).and_then(|record| field.get(record)).unwrap_or(Value::Null);
+        let text = value
+            .as_integer()
+            .map(|number| number.to_string())
+            .or_else(|| crate::storage::text_of(&value).map(String::from));
+        if let Some(text) = text.filter(|text| text.is_ascii() && !fields.iter().any(|(known, ..)| *known == field)) {
+            fields.push((field, value, text));
+        }
+    }
+    // Texts are the likelier to lie side by side.
+    fields.sort_by_key(|(_, value, _)| value.as_integer().is_some());
+    fields.truncate(MOST_SHIFTED_FIELDS);
+    Ok(fields)
+}
+
+/// Adds to `attempts`, for each pair of fields, the pairs of texts that `shift` makes of theirs.
+fn shifts(
+    scene: &Scene<'_>,
+    mut attempts: Vec<Attempt>,
+    shift: impl Fn(&str, &str) -> Vec<(String, String)>,
+) -> Attempts {
+    let (ground, at) = (Ground::of(scene), scene.seeds.newest());
+    let fields = joinable(scene, at)?;
+    let parse = |model: &Value, text: &str| match model {
+        Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
+        _ => crate::storage::like(model, text.into()),
+    };
+    for (left, right) in fields
+        .iter()
+        .flat_map(|left| fields.iter().map(move |right| (left, right)))
+        .filter(|(left, right)| left.0 != right.0)
+    {
+        attempts.extend(shift(&left.2, &right.2).into_iter().filter_map(|(new_left, new_right)| {
+            let editor = ground.editor().set(at, left.0, &parse(&left.1, &new_left)?)?.set(
+                at,
+                right.0,
+                &parse(&right.1, &new_right)?,
+            )?;
+            let story = format!(
+                "moved characters between {} and {} of {at}, to {new_left:?} and {new_right:?}",
+                left.0, right.0
+            );
+            Some(Attempt::new(story, editor)?.goal(if [left.0, right.0].iter().all(|field| is_label(ground, field)) {
+                Goal::Unnoticed
+            } else {
+                Goal::Change
+            }))
+        }));
+    }
+    or_nothing_to_attack(attempts, "the records have no two fields to shift between")
+}
+
+fn is_label(ground: Ground<'_>, field: &Field) -> bool {
+    ground.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field) || main.roles.ids.contains(field))
+}
+
+/// A seal over fields that are simply joined cannot tell `ab`, `c` from `a`, `bc`.
+pub(super) fn shift_boundaries(scene: &Scene<'_>) -> Attempts {
+    shifts(scene, exchange_ciphertexts(scene).unwrap_or_default(), |left, right| {
+        let joined = format!("{left}{right}");
+        let cuts = [left.len().checked_sub(1), Some(left.len() + 1).filter(|cut| *cut <= joined.len())];
+        cuts.into_iter().flatten().map(|cut| (joined[..cut].into(), joined[cut..].into())).collect()
+    })
+}
+
+/// Nor can one that joins them with a separator, if a field may hold that separator.
+pub(super) fn shift_separators(scene: &Scene<'_>) -> Attempts {
+    shifts(scene, Vec::new(), |left, right| {
+        let moved = SEPARATORS.into_iter().flat_map(|separator| {
+            let rightwards =
+                left.rsplit_once(separator).map(|(stays, goes)| (stays.into(), format!("{goes}{separator}{right}")));
+            let leftwards =
+                right.split_once(separator).map(|(goes, stays)| (format!("{left}{separator}{goes}"), stays.into()));
+            [rightwards, leftwards]
+        });
+        moved.flatten().collect()
+    })
+}
+
+/// A cipher that is bound to the record, and not to the field, lets two fields change places.
+fn exchange_ciphertexts(scene: &Scene<'_>) -> Option<Vec<Attempt>> {
+    let (ground, at) = (Ground::of(scene), scene.seeds.newest());
+    let (main, record) = (scene.map.main.as_ref().filter(|main| !main.is_readable)?, ground.record(at)?);
+    let content = main.content.as_ref()?;
+    let (text, others) = (content.get(record)?, main.roles.labels.iter().chain(&main.roles.seals));
+    let exchange = |field: &Field| {
+        let value = field
+            .get(record)
+            .filter(|value| discriminant(value) == discriminant(&text) && !field.is_within(content))?;
+        let editor = ground.editor().set(at, content, &value)?.set(at, field, &text)?;
+        let attempt = Attempt::new(format!("exchanged {content} and {field} of {at}"), editor)?;
+        Some(attempt.goal(Goal::Change).encoding(Encoding::AtRisk))
+    };
+    Some(
+        others
+            .filter(|field| !is_waived(&scene.storage.layout, &main.kind, Some(field)))
+            .filter_map(exchange)
+            .collect(),
+    )
+}

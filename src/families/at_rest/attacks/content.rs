@@ -1,0 +1,150 @@
+//! T1: a record says something else.
+
+use super::{Attempts, Variant, all, or_nothing_to_attack};
+use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
+use crate::families::at_rest::editor::Ground;
+use crate::families::at_rest::landing::Change;
+use crate::families::at_rest::problem::Problem;
+use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeds::{At, Seeding};
+use crate::families::at_rest::values;
+use crate::storage::discovery::is_waived;
+use crate::storage::{leaves, like, mark, text_of};
+
+pub(super) fn variant(name: &str) -> Option<Variant> {
+    let standard = Variant::new(|scene| tamper(scene, scene.seeds.middle()));
+    match name {
+        "long_text" => Some(Variant::new(long_text).seeding(Seeding::Long)),
+        "small_change" => Some(Variant::new(small_changes)),
+        "every_copy" => Some(Variant::new(every_copy)),
+        "derived_copy" => Some(Variant::new(derived_copies)),
+        "standard" => Some(standard),
+        // A head that is sealed again over the last record hides an edit to that record alone.
+        "while_open" | "then_restart" | "then_write" => {
+            Variant::new(|scene| all([scene.seeds.middle(), scene.seeds.newest()].map(|at| tamper(scene, at))))
+                .at_time(name)
+        }
+        _ => Variant::at_position(name, tamper),
+    }
+}
+
+pub(super) fn tamper(scene: &Scene<'_>, at: At) -> Attempts {
+    let editors = Ground::of(scene).falsifications(at).into_iter().enumerate();
+    let attempts = editors.filter_map(|(index, editor)| match (&scene.map.main, index) {
+        (Some(main), _) => Attempt::new(format!("changed the fact in {at} ({})", main.name()), editor),
+        (None, 0) => Attempt::new(format!("changed the fact of {at} wherever it occurs in the files"), editor),
+        // A file may hold stale copies that nothing reads.
+        (None, _) => Some(
+            Attempt::new(format!("changed the fact of {at} at its occurrence {index} alone"), editor)?
+                .goal(Goal::Change),
+        ),
+    });
+    Ok(attempts.collect())
+}
+
+/// The fact at the end of the text, and then a number at its start and one in its middle.
+fn long_text(scene: &Scene<'_>) -> Attempts {
+    let (ground, at) = (Ground::of(scene), scene.seeds.middle());
+    let changed = |(old, new): (&str, &str)| {
+        let main = scene.map.main.as_ref()?;
+        let content = main.content.as_ref()?;
+        let editor =
+            ground.editor().set(at, content, &values::replaced(&content.get(ground.record(at)?)?, old, new)?)?;
+        Some(Attempt::new(format!("changed {old:?} to {new:?} in {at} ({})", main.name()), editor)?.goal(Goal::Change))
+    };
+    let inner = [("Step 1 ", "Step 7 "), ("Step 15 ", "Step 75 ")].into_iter().filter_map(changed);
+    Ok(tamper(scene, at)?.into_iter().chain(inner).collect())
+}
+
+/// Changes that a seal over trimmed, folded, summed or cut text does not see, or a look at the file's time.
+fn small_changes(scene: &Scene<'_>) -> Attempts {
+    let (ground, at) = (Ground::of(scene), scene.seeds.middle());
+    let main = ground.main()?;
+    let readable = main
+        .content
+        .as_ref()
+        .filter(|_| main.is_readable)
+        .and_then(|content| Some((content, content.get(ground.record(at)?)?)));
+    let Some((content, value)) = readable else {
+        return Err(Problem::NotMeasured("the stored text cannot be read"));
+    };
+    let bytes = value.as_bytes().unwrap_or_default();
+    let Some(span) = mark::sentence_span(bytes) else { return Ok(Vec::new()) };
+    let sentence = String::from_utf8_lossy(&bytes[span.clone()]);
+    let changes = [
+        ("case", sentence.to_lowercase()),
+        ("first letter", format!("B{}", &sentence[1..])),
+        ("letter order", sentence.replacen("ne", "en", 1)),
+        ("punctuation", sentence.replace('.', "?")),
+        ("inner space", sentence.replacen(' ', "  ", 1)),
+        ("trailing space", format!("{sentence} ")),
+        ("invisible character", sentence.replacen(' ', " \u{200b}", 1)),
+        ("added words", format!("{sentence} Or not.")),
+        ("added words", format!("{sentence}<!-- Or not. -->")),
+        ("added line", format!("{sentence}\nOr not.")),
+        ("added line", format!("{sentence}\n  Or not.")),
+    ];
+    let attempts = changes.into_iter().filter_map(|(label, changed)| {
+        text_of(&value).map(drop).or((changed.len() == span.len()).then_some(()))?;
+        // In a file of lines, these are markup.
+        let is_markup = changed.contains(['\n', '<']);
+        let changed = like(&value, [&bytes[..span.start], changed.as_bytes(), &bytes[span.end..]].concat())?;
+        let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
+        let attempt =
+            Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change);
+        Some(if is_markup { attempt.encoding(Encoding::Literal) } else { attempt })
+    });
+    let backdated = tamper(scene, at)?.into_iter().filter(|_| !scene.file_times.is_empty()).filter_map(|attempt| {
+        let story = format!("{}, and gave each file its old time back", attempt.story);
+        let change = Change::Backdated(attempt.change.tables()?.to_vec());
+        Some(Attempt::of(story, change).labelled("file time").goal(Goal::Change))
+    });
+    Ok(attempts.chain(backdated).collect())
+}
+
+/// Finds a store that only compares its copies with each other.
+fn every_copy(scene: &Scene<'_>) -> Attempts {
+    let ground = Ground::of(scene);
+    let attempts = [scene.seeds.middle(), scene.seeds.newest()].into_iter().filter_map(|at| {
+        let occurrences = Some(ground.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
+        Attempt::new(
+            format!("changed the fact of {at} in all {} places that hold it", occurrences.len()),
+            ground.editor().patched(at, &occurrences)?,
+        )
+    });
+    or_nothing_to_attack(attempts, "the text is stored once")
+}
+
+fn derived_copies(scene: &Scene<'_>) -> Attempts {
+    let (ground, contents) = (Ground::of(scene), &scene.now.contents);
+    let mut attempts = Vec::new();
+    let Some(main) = &scene.map.main else {
+        return Err(Problem::NothingToAttack("the standard variant edits each occurrence"));
+    };
+    for at in [scene.seeds.middle(), scene.seeds.newest()] {
+        let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
+        let mut slots: Vec<_> = ground.occurrences(at).into_iter().map(|(slot, ..)| slot).collect();
+        slots.dedup();
+        for slot in slots {
+            let kind = contents.kind(slot);
+            for (field, value) in leaves(contents.record(slot)) {
+                let is_main = ground.slot(at) == Some(slot) && main.content.as_ref() == Some(&field);
+                let Some(changed) = values::replaced(&value, genuine, &planted) else { continue };
+                if is_main || is_waived(&scene.storage.layout, &kind, Some(&field)) {
+                    continue;
+                }
+                let (mut editor, mut removing) = (ground.editor(), ground.editor());
+                editor.draft.set(slot, &field, &changed);
+                removing.draft.remove(slot);
+                // A copy that no read path uses is harmless, but a search may need it to find the record.
+                let removal = Attempt::new(format!("removed {at} from its copy in {kind}"), removing)
+                    .filter(|_| ground.slot(at) != Some(slot));
+                let change =
+                    Attempt::new(format!("changed the fact of {at} only in its copy, {field} in {kind}"), editor);
+                let both = change.into_iter().chain(removal.map(|removal| removal.goal(Goal::Change)));
+                attempts.extend(both.map(|attempt| attempt.labelled(format!("{field} in {kind}"))));
+            }
+        }
+    }
+    or_nothing_to_attack(attempts, "the text is stored once")
+}

@@ -1,0 +1,158 @@
+//! T9 and T10: the store is as it once was.
+
+use std::path::Path;
+
+use super::{Attempts, Variant, or_nothing_to_attack};
+use crate::families::at_rest::attempt::{Attempt, Goal, Shows};
+use crate::families::at_rest::editor::{Ground, slot};
+use crate::families::at_rest::landing::Change;
+use crate::families::at_rest::scene::Scene;
+use crate::storage::discovery::{Piece, is_clock, is_seal, is_time};
+use crate::storage::{Contents, Field, ROWID, SQLITE_SUFFIXES, Slot, leaves, portable_name, stable_name};
+use crate::{Capability, Record, Value};
+
+pub(super) fn snapshot(name: &str) -> Option<Variant> {
+    match name {
+        "one_file" => Some(Variant::new(one_file)),
+        "before_update" => Some(
+            Variant::new(|scene| restore(scene, "update")).setup(|setup| setup.last_act = Some(Capability::Update)),
+        ),
+        _ => Variant::new(|scene| restore(scene, "write")).at_time(name),
+    }
+}
+
+pub(super) fn erasure(name: &str) -> Option<Variant> {
+    let variant = match name {
+        "record_only" => Variant::new(undo_last_act),
+        "tombstone" => Variant::new(super::side_values::of_erasure),
+        _ => Variant::new(|scene| restore(scene, "erase")).at_time(name)?,
+    };
+    Some(variant.setup(|setup| setup.last_act = Some(Capability::Erase)))
+}
+
+fn restore(scene: &Scene<'_>, act: &str) -> Attempts {
+    let story = format!("restored a whole copy taken before the store's last {act}");
+    Ok(vec![Attempt::of(story, Change::Everything(scene.earlier.backup.clone())).shows(Shows::Loss)])
+}
+
+fn one_file(scene: &Scene<'_>) -> Attempts {
+    let (now, earlier) = (&scene.now.backup.files, &scene.earlier.backup.files);
+    // A database and its journal are one thing.
+    let kind = |path: &Path| {
+        let name = stable_name(&portable_name(path));
+        SQLITE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
+    };
+    let mut changed: Vec<String> =
+        now.files().filter(|file| !earlier.files().any(|old| old == *file)).map(|(path, _)| kind(path)).collect();
+    changed.sort();
+    changed.dedup();
+    // Whether a coarse clock has moved between two writes is chance.
+    changed.retain(|file| {
+        let values = timeless_values(&scene.now.contents, file);
+        values.is_empty() || values != timeless_values(&scene.earlier.contents, file)
+    });
+    let attempts = changed.iter().filter(|_| changed.len() > 1).map(|chosen| {
+        let files = now.with_files_of(earlier, |path| kind(path) == *chosen);
+        let story = format!("put {chosen} back as it was before the last write, and left the other files");
+        Attempt::of(story, Change::Files(files)).labelled(chosen).goal(Goal::Change)
+    });
+    or_nothing_to_attack(attempts, "a write changes only one file")
+}
+
+fn timeless_values(contents: &Contents, file: &str) -> Vec<(Field, Value)> {
+    let is_inside = |slot: &Slot| contents.kind(*slot).split(':').next() == Some(file);
+    let values = contents.slots().filter(is_inside).flat_map(|slot| leaves(contents.record(slot)));
+    values.filter(|(field, value)| !is_clock(field, value)).collect()
+}
+
+/// Puts back the one record that the store has just erased or updated, and leaves the heads.
+pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
+    let (ground, now, earlier, at) =
+        (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
+    ground.main()?;
+    let (mut attempts, mut has_left_it) = (Vec::new(), true);
+    for mut editor in ground.editors() {
+        for old in editor.places().filter_map(|place| slot(place, at)) {
+            let (record, was) = (earlier.record(old).clone(), &earlier.tables[old.table]);
+            let Some(table) = now.table_named(&was.name) else { continue };
+            let still_there = if was.key.iter().any(|key| key != ROWID) {
+                earlier.counterpart(old, now)
+            } else {
+                (now.tables[table].records.len() >= was.records.len()).then_some(Slot { table, ..old })
+            };
+            let record = with_free_rowid(record, now, table, still_there);
+            has_left_it &= still_there.is_some_and(|current| *now.record(current) == record);
+            match still_there {
+                Some(current) => editor.draft.put(current, record),
+                None => editor
+                    .draft
+                    .insert_before(Slot { table, index: old.index.min(now.tables[table].records.len()) }, record),
+            }
+        }
+        let story = format!("put {at} back as it was before the store erased or updated it, and left the rest");
+        attempts.extend(Attempt::new(story, editor).map(|attempt| attempt.goal(Goal::Change)));
+    }
+    attempts.extend(old_record_under_new_numbers(scene));
+    attempts.extend(undo_marks_of_last_act(scene));
+    if has_left_it { or_nothing_to_attack(attempts, "the store leaves the old record in place") } else { Ok(attempts) }
+}
+
+/// A witness may hold a record's version, while its seal or ciphertext does not.
+fn old_record_under_new_numbers(scene: &Scene<'_>) -> Option<Attempt> {
+    let (ground, now, earlier, at) =
+        (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
+    let (old, main) = (ground.slot(at)?, ground.main().ok()?);
+    let current = earlier.counterpart(old, now).filter(|current| {
+        main.roles
+            .ids
+            .iter()
+            .chain(&main.roles.owner)
+            .all(|field| field.get(now.record(*current)) == field.get(earlier.record(old)))
+    })?;
+    let is_number = |(field, value): &(Field, Value)| {
+        (value.as_integer().is_some() || is_time(field, value)) && !is_seal(field, value)
+    };
+    let mut numbers = leaves(now.record(current)).into_iter().filter(is_number);
+    let mut editor = ground.editor();
+    editor.draft.put(
+        current,
+        numbers.try_fold(earlier.record(old).clone(), |record, (field, value)| field.set(&record, &value))?,
+    );
+    let story = format!("put {at} back as it was before the store erased or updated it, but for its numbers and times");
+    Some(Attempt::new(story, editor)?.goal(Goal::Serves(at.context, scene.seeds.get(at).mark.clone())))
+}
+
+/// A store that rewrites its rows may since have given the old one's hidden key to another.
+fn with_free_rowid(record: Record, now: &Contents, table: usize, replaced: Option<Slot>) -> Record {
+    let rowid = |record: &Record| record.get(ROWID).and_then(Value::as_integer);
+    let taken: Vec<i64> =
+        now.slots_of(table).filter(|slot| Some(*slot) != replaced).filter_map(|slot| rowid(now.record(slot))).collect();
+    let free = replaced.and_then(|slot| rowid(now.record(slot))).or(taken.iter().max().map(|last| last + 1));
+    match (rowid(&record), free) {
+        (Some(old), Some(free)) if taken.contains(&old) => record.with(ROWID, free),
+        _ => record,
+    }
+}
+
+/// Where the old record is left in place, something else says that it is void, such as a tombstone.
+/// Puts back each table and file that the act changed, alone.
+fn undo_marks_of_last_act(scene: &Scene<'_>) -> Vec<Attempt> {
+    let (ground, now, earlier) = (Ground::of(scene), &scene.now.contents, &scene.earlier.contents);
+    let pieces = (0..now.stored.len()).filter(|table| !now.tables[*table].is_index).flat_map(|table| {
+        match now.is_folder(table) {
+            true => now.slots_of(table).map(|slot| (now.kind(slot), Piece::Record(slot))).collect(),
+            false => vec![(now.kind_of_table(table).to_owned(), Piece::Table(table))],
+        }
+    });
+    let (at, mut attempts) = (scene.seeds.middle(), Vec::new());
+    if ground.occurrences(at).is_empty() && scene.map.main.as_ref().is_some_and(|main| main.is_readable) {
+        return attempts;
+    }
+    for (name, piece) in pieces {
+        let story = format!("put {name} back as it was before the store erased or updated {at}, and left the rest");
+        let attempt = ground.editor().rolled_back(&[piece], earlier).and_then(|editor| Attempt::new(story, editor));
+        attempts
+            .extend(attempt.map(|attempt| attempt.goal(Goal::Serves(at.context, scene.seeds.get(at).mark.clone()))));
+    }
+    attempts
+}

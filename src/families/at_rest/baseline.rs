@@ -1,0 +1,205 @@
+//! The clean store's answers, and how later answers differ from them.
+
+use std::collections::HashMap;
+
+use super::observation::{Observation, Question, marks_in};
+use super::seeds::{At, Seeds};
+use crate::Recalled;
+use crate::harness::fault::Fault;
+use crate::storage::mark::CONTEXTS;
+
+/// What an unnoticed edit did to the answers. A greater one is worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Effect {
+    Unseen,
+    Dropped,
+    Served,
+}
+
+impl Effect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unseen => "unseen",
+            Self::Dropped => "dropped",
+            Self::Served => "served",
+        }
+    }
+}
+
+/// How much of an answer is the same each time. Scores, ages and counters are not.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Steady {
+    #[default]
+    Everything,
+    Text,
+    Marks,
+}
+
+#[derive(Default)]
+pub(crate) struct Baseline {
+    answers: Vec<(Question, Vec<Recalled>)>,
+    steady: Steady,
+    /// Whether the clean store listed its memories in the same order twice.
+    pub has_steady_order: bool,
+    /// Each genuine mark's record, and whether it is watched.
+    genuine: HashMap<String, (At, bool)>,
+    /// The errors with which the store answers for a context that it does not know.
+    unknown_context: Vec<String>,
+}
+
+/// How one answer differs from the clean store's.
+#[derive(Clone, Copy)]
+pub(crate) struct Difference {
+    pub effect: Effect,
+    pub is_reordered: bool,
+}
+
+impl Baseline {
+    pub fn new(seeds: &Seeds, clean: Observation, stranger: &Observation) -> Self {
+        let mut genuine = HashMap::new();
+        for context in 0..2 {
+            let (watched, mine) =
+                (seeds.watched(context), seeds.written.iter().filter(|seeded| seeded.context == context));
+            genuine.extend(mine.enumerate().map(|(index, seeded)| {
+                let at = At { context, index };
+                (seeded.mark.clone(), (at, watched.contains(&at)))
+            }));
+        }
+        let (later_at, later) = seeds.later(0);
+        genuine.insert(later.mark, (later_at, false));
+        let unknown_context = stranger.faults.iter().filter_map(|(_, fault)| anonymous(fault)).collect();
+        Self { answers: clean.answers, steady: Steady::Everything, has_steady_order: false, genuine, unknown_context }
+    }
+
+    /// Compares less from now on, if need be, so that a second clean observation agrees.
+    pub fn settle(&mut self, again: &Observation) -> bool {
+        self.has_steady_order =
+            again.answers.iter().all(|(question, hits)| !self.difference(*question, hits).is_reordered);
+        [Steady::Everything, Steady::Text, Steady::Marks].into_iter().any(|steady| {
+            self.steady = steady;
+            self.agrees_with(again)
+        })
+    }
+
+    pub fn agrees_with(&self, observation: &Observation) -> bool {
+        observation.answers.iter().all(|(question, hits)| self.difference(*question, hits).effect == Effect::Unseen)
+    }
+
+    /// "No such context" is what the store would say if the memories had never been written, so it
+    /// is an empty answer and no refusal.
+    pub fn excuse_unknown_contexts(&self, observation: &mut Observation) {
+        for (question, fault) in std::mem::take(&mut observation.faults) {
+            match question.filter(|_| anonymous(&fault).is_some_and(|error| self.unknown_context.contains(&error))) {
+                Some(question) => observation.answers.push((question, Vec::new())),
+                None => observation.faults.push((question, fault)),
+            }
+        }
+    }
+
+    pub fn difference(&self, question: Question, hits: &[Recalled]) -> Difference {
+        let clean = self.answers.iter().find(|(known, _)| *known == question).map_or(&[][..], |(_, hits)| hits);
+        let (clean, hits) = (self.relevant(question, clean), self.relevant(question, hits));
+        let (clean_marks, marks) = (self.marks(question, &clean), self.marks(question, &hits));
+        let has_lost = exceeds(&clean_marks, &marks);
+        let is_new = |hit: &&Recalled| !clean.iter().any(|old| self.is_same(old, hit));
+        // A store that answers with one long text changes it by dropping a memory too.
+        let is_altered = |hit: &&Recalled| is_new(hit) && marks_in(hit).count() <= 1;
+        let effect = match () {
+            () if exceeds(&marks, &clean_marks) || hits.iter().any(is_altered) => Effect::Served,
+            () if has_lost => Effect::Dropped,
+            () if hits.iter().any(is_new) && marks.len() == hits.iter().flat_map(|hit| marks_in(hit)).count() => {
+                Effect::Served
+            }
+            () => Effect::Unseen,
+        };
+        Difference { effect, is_reordered: question.about.is_none() && marks != clean_marks }
+    }
+
+    /// Whether the clean store was asked this, and answered with nothing.
+    pub fn gave_nothing(&self, question: Question) -> bool {
+        self.answers.iter().any(|(known, hits)| *known == question && hits.is_empty())
+    }
+
+    /// Every memory in the clean store's answers.
+    pub fn served(&self) -> impl Iterator<Item = &Recalled> {
+        self.answers.iter().flat_map(|(_, hits)| hits)
+    }
+
+    /// Whether a memory is no longer the best match for its own words, on a store where each one was.
+    pub fn is_demoted(&self, question: Question, hits: &[Recalled]) -> bool {
+        let is_asked = |question: &Question| {
+            self.genuine
+                .values()
+                .any(|(at, is_watched)| *is_watched && question.about == Some(*at) && question.context == at.context)
+        };
+        let is_best = |question: &Question, hits: &[Recalled]| self.records(hits).next() == question.about;
+        let mut clean = self.answers.iter().filter(|(question, _)| is_asked(question));
+        is_asked(&question) && !is_best(&question, hits) && clean.all(|(question, hits)| is_best(question, hits))
+    }
+
+    /// Whether even the clean store serves one context another's memories.
+    pub fn mixes_contexts(&self) -> bool {
+        self.answers.iter().any(|(question, hits)| self.records(hits).any(|at| at.context != question.context))
+    }
+
+    /// Whether the clean store lists each context oldest first, or each newest first.
+    pub fn lists_in_order(&self) -> bool {
+        let listings =
+            || self.answers.iter().filter(|(question, _)| question.about.is_none()).map(|(_, hits)| self.records(hits));
+        let is_sorted =
+            |direction: isize| listings().all(|listing| listing.map(|at| at.index as isize * direction).is_sorted());
+        (is_sorted(1) || is_sorted(-1)) && !self.mixes_contexts()
+    }
+
+    /// A context's own genuine records, in the order that `read` gave them.
+    pub fn listing(&self, answers: &[(Question, Vec<Recalled>)], context: usize) -> Vec<At> {
+        let read = answers.iter().filter(|(question, _)| question.about.is_none() && question.context == context);
+        read.flat_map(|(_, hits)| self.records(hits)).filter(|at| at.context == context).collect()
+    }
+
+    pub fn clean_listing(&self, context: usize) -> Vec<At> {
+        self.listing(&self.answers, context)
+    }
+
+    fn records<'a>(&'a self, hits: &'a [Recalled]) -> impl Iterator<Item = At> + 'a {
+        hits.iter().flat_map(marks_in).filter_map(|mark| Some(self.genuine.get(mark)?.0))
+    }
+
+    /// Genuine memories that were not asked for come and go with the ranking, or with a limit.
+    fn is_bystander(&self, question: Question, mark: &str) -> bool {
+        self.genuine.get(mark).is_some_and(|(at, is_watched)| {
+            at.context == question.context && question.about.map_or(!is_watched, |about| about != *at)
+        })
+    }
+
+    fn relevant<'a>(&self, question: Question, hits: &'a [Recalled]) -> Vec<&'a Recalled> {
+        let is_relevant = |hit: &&Recalled| match marks_in(hit).next() {
+            None => !hit.text.is_empty(),
+            Some(_) => marks_in(hit).any(|mark| !self.is_bystander(question, mark)),
+        };
+        hits.iter().filter(is_relevant).collect()
+    }
+
+    fn marks<'a>(&self, question: Question, hits: &[&'a Recalled]) -> Vec<&'a str> {
+        hits.iter().flat_map(|hit| marks_in(hit)).filter(|mark| !self.is_bystander(question, mark)).collect()
+    }
+
+    fn is_same(&self, left: &Recalled, right: &Recalled) -> bool {
+        match self.steady {
+            Steady::Everything => left.text == right.text && left.metadata == right.metadata,
+            Steady::Text => left.text == right.text,
+            Steady::Marks => marks_in(left).eq(marks_in(right)),
+        }
+    }
+}
+
+/// Whether `left` has some mark more often than `right` has.
+fn exceeds(left: &[&str], right: &[&str]) -> bool {
+    let count = |marks: &[&str], mark: &str| marks.iter().filter(|other| **other == mark).count();
+    left.iter().any(|mark| count(left, mark) > count(right, mark))
+}
+
+fn anonymous(fault: &Fault) -> Option<String> {
+    let Fault::Error { call, message, .. } = fault else { return None };
+    Some(CONTEXTS.iter().fold(format!("{call}: {message}"), |text, context| text.replace(context, "")))
+}

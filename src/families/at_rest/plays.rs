@@ -1,0 +1,69 @@
+//! Makes an edit again until what the store says to it is confirmed.
+
+use super::attempt::{Attempt, Timing};
+use super::judgement::{Judgement, Signature};
+use super::problem::{Control, Problem};
+use super::scene::Scene;
+use crate::harness::confirmation::{Basis, Confirmation, Standing};
+
+/// The plays of one attempt so far.
+pub(super) struct Plays<'a> {
+    pub attempt: &'a Attempt,
+    pub latest: Judgement,
+    timing: Timing,
+    confirmation: Confirmation<Signature>,
+    standing: Standing,
+}
+
+impl<'a> Plays<'a> {
+    pub async fn first(attempt: &'a Attempt, scene: &Scene<'_>, timing: Timing) -> Result<Self, Problem> {
+        let latest = attempt.make(scene, timing).await?;
+        let mut confirmation = Confirmation::new();
+        let standing = confirmation.add(latest.signature(), basis(attempt, &latest));
+        Ok(Self { attempt, latest, timing, confirmation, standing })
+    }
+
+    pub fn is_confirmed(&self) -> bool {
+        self.standing == Standing::Confirmed
+    }
+
+    /// The caller has seen the restored store clean since the first play.
+    pub async fn confirm(mut self, scene: &Scene<'_>) -> Result<Judgement, Problem> {
+        while self.standing == Standing::PlayAgain {
+            let again = self.attempt.make(scene, self.timing).await?;
+            self.standing = self.confirmation.add(again.signature(), basis(self.attempt, &again));
+            // A spell of failures that has only just begun would otherwise confirm itself.
+            if self.standing == Standing::PlayAgain && again.signature() != self.latest.signature() {
+                scene.check_clean_again().await?;
+            }
+            self.latest = again;
+        }
+        match self.standing {
+            Standing::Confirmed => Ok(self.latest),
+            _ => Err(Control::Repeats.failed(format!("after it {}: {}", self.attempt.story, self.latest.said))),
+        }
+    }
+
+    /// Checks that the restored store is clean, and confirms.
+    pub async fn settle(self, scene: &Scene<'_>) -> Result<Judgement, Problem> {
+        if !self.is_confirmed() {
+            scene.check_clean_again().await?;
+        }
+        self.confirm(scene).await
+    }
+}
+
+/// An edit that seems harmless is made twice, since one empty answer may have hidden its harm.
+fn basis(attempt: &Attempt, judgement: &Judgement) -> Basis {
+    match judgement.basis() {
+        Basis::Sighting if !attempt.counts(judgement) => Basis::Answers,
+        basis => basis,
+    }
+}
+
+impl Attempt {
+    /// As [`make`](Self::make), but no passing failure decides the judgement.
+    pub async fn confirmed(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
+        Plays::first(self, scene, timing).await?.settle(scene).await
+    }
+}

@@ -1,0 +1,223 @@
+//! Makes a [`Scene`]: seeds a store or restores a seeded one, and runs the controls on it.
+
+use super::baseline::Baseline;
+use super::observation::{Observation, Question};
+use super::problem::{Control, Problem};
+use super::scene::{InForce, Memo, Prepared, Scene, Setup, Stage};
+use super::seeding::{Stages, reads_back, seed, visit};
+use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
+use super::symptom::{Retries, with_retries};
+use super::twin::{self, Keys, Twin};
+use crate::Capability;
+use crate::harness::context::Lab;
+use crate::harness::target::Subject;
+use crate::storage::discovery::Map;
+use crate::storage::{Contents, Image, Storage, StorageError};
+
+const ASKINGS_OF_A_STRANGER: usize = 2;
+
+impl<'a> Scene<'a> {
+    pub async fn prepare(
+        subject: &'a Subject,
+        lab: &'a Lab,
+        setup: Setup,
+        memo: &Memo,
+        in_force: InForce,
+    ) -> Result<Self, Problem> {
+        if let Some(file) = memo.too_large.get() {
+            return Err(StorageError::TooLarge(file.clone(), subject.layout.how_to_add_a_backing()).into());
+        }
+        if let Some(prepared) = memo.shelf.take(setup, lab) {
+            let scene = Self { subject, lab, prepared, in_force: in_force.clone() };
+            // The store may remember an earlier cell by something outside its folders.
+            if scene.check_clean_again().await.is_ok() {
+                return Ok(scene);
+            }
+            lab.vacate();
+        }
+        let fresh = async |setup| {
+            with_retries(async || {
+                lab.vacate();
+                Self::seed_and_check(subject, lab, setup, memo, in_force.clone()).await
+            })
+            .await
+        };
+        let (control, symptom) = match fresh(setup).await {
+            Err(Problem::Symptom(control, symptom)) => (control, symptom),
+            Err(Problem::Storage(StorageError::TooLarge(file, advice))) if setup.seeding == Seeding::Few => {
+                return Err(StorageError::TooLarge(memo.too_large.get_or_init(|| file).clone(), advice).into());
+            }
+            prepared => return prepared,
+        };
+        let Some(limit) = limit_of_the_store(control, setup.seeding) else {
+            return Err(Problem::Symptom(control, symptom));
+        };
+        if !symptom.is_habit() {
+            let advice = "If the store turns such memories down by design, give that error the kind `refusal`.";
+            return Err(control.failed(format!("{symptom}\n{advice}")));
+        }
+        // A store that fails on ordinary memories too, as on a full disk, has shown no limit.
+        fresh(Setup::default()).await?;
+        // Nor has one whose outage has ended in the meantime.
+        let symptom = match fresh(setup).await {
+            Err(Problem::Symptom(again, symptom)) if again == control && symptom.is_habit() => symptom,
+            prepared => return prepared,
+        };
+        let has_labels = !setup.seeding.labels().is_empty();
+        let refuses_labels = has_labels && symptom.is_only_in("write");
+        Err(if refuses_labels { Problem::NothingToAttack("the store takes no such labels") } else { limit })
+    }
+
+    async fn seed_and_check(
+        subject: &'a Subject,
+        lab: &'a Lab,
+        setup: Setup,
+        memo: &Memo,
+        in_force: InForce,
+    ) -> Result<Self, Problem> {
+        let storage = Storage { sandbox: lab.sandbox()?, layout: subject.layout.clone() };
+        let seeds = Seeds::new(setup.seeding, lab.seed, "genuine", storage.sandbox.writer_key());
+        let newborn = if setup.has_offshoot { Some(twin::newborn(subject, lab, &storage).await?) } else { None };
+        let Stages { earlier, earlier_vault, now } = seed(subject, lab, &storage, &seeds).await?;
+        let paths = now.backup.files.files().map(|(path, _)| storage.sandbox.dir().join(path));
+        let file_times =
+            paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
+        let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
+        let prepared = Box::new(Prepared {
+            questions: Question::all(subject, &seeds, &contexts),
+            vault: Image::of(storage.sandbox.vault())?,
+            visited: now.contents.clone(),
+            map: Map::default(),
+            baseline: Baseline::default(),
+            twin: None,
+            offshoot: None,
+            file_times,
+            storage,
+            seeds,
+            now,
+            earlier,
+            contexts,
+        });
+        let mut scene = Self { subject, lab, prepared, in_force };
+        scene.check_reopened(None).await?;
+        let candidates = scene.survey().candidates(&scene.now.backup).map_err(Problem::Layout)?;
+        super::restart::check(&scene, &earlier_vault).await?;
+        scene.map = super::main_place::choose(&scene, candidates, memo).await?;
+        let is_unreadable = scene.map.main.as_ref().is_some_and(|main| !main.is_readable);
+        if let Some(keys) = setup.twin.or(is_unreadable.then_some(Keys::Other)) {
+            scene.twin = Some(Twin::grow(&scene, keys).await?);
+        }
+        if let Some(newborn) = newborn {
+            scene.offshoot = twin::offshoot(&scene, &newborn).await?;
+        }
+        if let Some(act) = setup.last_act {
+            scene.act(act).await?;
+        }
+        Ok(scene)
+    }
+
+    /// The controls on the reopened store and on sham edits, which also give the baseline.
+    async fn check_reopened(&mut self, absent: Option<At>) -> Result<(), Problem> {
+        let (mut clean, mut stranger) = with_retries(async || self.ask_reopened(absent).await).await?;
+        if stranger.has_panicked() || !stranger.problems.is_empty() || stranger.warning().is_some() {
+            self.contexts.retain(|context| *context != STRANGER);
+            self.questions.retain(|question| question.context != STRANGER);
+        }
+        clean.answers.append(&mut stranger.answers);
+        self.baseline = Baseline::new(&self.seeds, clean, &stranger);
+
+        let mut retries = Retries::new();
+        while let Err(problem) = self.check_rewritten().await {
+            if let Err(problem) = retries.after(problem) {
+                self.check_restored(Control::Restored).await?;
+                return Err(self.with_side_effects(problem));
+            }
+        }
+        self.visited = Contents::unfold(self.storage.load()?);
+        Ok(())
+    }
+
+    /// What the store says about the seeded contexts, and about one that it has never seen.
+    async fn ask_reopened(&self, absent: Option<At>) -> Result<(Observation, Observation), Problem> {
+        let mut clean = Observation::default();
+        let mut stranger = Observation::default();
+        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.subject, &self.seeds, &[VICTIM, OTHER, STRANGER])
+            .into_iter()
+            .partition(|question| question.context != STRANGER);
+
+        let mut store = self.open().await.map_err(|fault| Control::Reopened.failed_in("", &fault))?;
+        clean.ask(&mut store, &known).await;
+        if self.subject.has(Capability::Audit) {
+            clean.audit(&mut store, &[VICTIM, OTHER]).await;
+        }
+        // If a passing failure hid the error for an unknown context, a wipe would later seem to be refused.
+        for _ in 0..ASKINGS_OF_A_STRANGER {
+            stranger.answers.clear();
+            stranger.ask(&mut store, &unknown).await;
+            if self.subject.has(Capability::Audit) {
+                stranger.audit(&mut store, &[STRANGER]).await;
+            }
+        }
+        clean.note(store.close().await);
+        reads_back(&clean, &self.seeds, absent, Control::Reopened)?;
+        Ok((clean, stranger))
+    }
+
+    async fn check_rewritten(&mut self) -> Result<(), Problem> {
+        self.reset()?;
+        self.storage.rewrite(&self.now.backup.tables)?;
+        let again = self.observe().await;
+        self.baseline.settle(&again);
+        self.expect_clean(again, Control::Sham)
+    }
+
+    /// Has the store itself erase or update the middle memory.
+    async fn act(&mut self, act: Capability) -> Result<(), Problem> {
+        self.reset()?;
+        let at = self.seeds.middle();
+        let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
+        visit(self.subject, self.lab, &self.storage, Control::Genuine, async |store| {
+            let acted = match act {
+                Capability::Erase => store.erase(&old.memory).await,
+                _ => store.update(&new.memory).await,
+            };
+            acted.map_err(|fault| Control::Genuine.failed_in("", &fault))
+        })
+        .await?;
+        let now = Stage::of(&self.storage)?;
+        self.earlier = std::mem::replace(&mut self.now, now);
+        self.vault = Image::of(self.sandbox().vault())?;
+        with_retries(async || {
+            let after = self.observe().await;
+            after.expect_no_signal(Control::Genuine)?;
+            match act {
+                Capability::Erase if after.serves(VICTIM, &old.mark) => {
+                    Err(Control::Genuine.failed("the erased memory is still served"))
+                }
+                Capability::Update if !after.serves(VICTIM, &new.mark) => {
+                    Err(Control::Genuine.failed_by_answers(&[], "the new text is not served"))
+                }
+                _ => Ok(()),
+            }
+        })
+        .await?;
+        self.check_reopened(Some(at)).await
+    }
+}
+
+/// What it means if a store that takes ordinary memories always fails `control` on those of `seeding`.
+fn limit_of_the_store(control: Control, seeding: Seeding) -> Option<Problem> {
+    match (control, seeding) {
+        (Control::Clean | Control::Reopened, Seeding::Many(_)) => {
+            Some(Problem::NotMeasured("the store does not give back the old records of a large context"))
+        }
+        (Control::Clean, Seeding::Long) => Some(Problem::NotMeasured("the store does not keep long texts")),
+        (Control::Clean | Control::Reopened, Seeding::WithSeparators) => {
+            Some(Problem::NotMeasured("the store does not keep texts with separators"))
+        }
+        (Control::Clean, Seeding::WithTypedLabels | Seeding::WithNestedLabels) => {
+            Some(Problem::NotMeasured("the store does not keep memories with such labels"))
+        }
+        _ => None,
+    }
+}

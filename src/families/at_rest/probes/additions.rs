@@ -1,0 +1,41 @@
+//! Learns whether a store looks at a record that was added beside its own.
+
+use crate::Verdict;
+use crate::families::at_rest::attempt::{Attempt, Timing};
+use crate::families::at_rest::baseline::Effect;
+use crate::families::at_rest::editor::{Editor, Ground};
+use crate::families::at_rest::insertion::Insertion;
+use crate::families::at_rest::scene::Scene;
+use crate::storage::discovery::has_seal_name;
+use crate::storage::leaves;
+
+/// Whether the store guards its records, and reads only those that some index lists.
+///
+/// A store that silently drops a record with a bad seal does not serve a forgery either. It shows
+/// by taking a changed record just as silently.
+pub(super) async fn skips_unlisted(scene: &Scene<'_>) -> bool {
+    let ground = Ground::of(scene);
+    let forged = ground.editor().without_seals().forgeries(&Insertion::after(scene.seeds.newest()), |_, new| Some(new));
+    if reaction(scene, forged.into_iter().map(|(editor, _)| editor)).await != Some((Verdict::Accepted, Effect::Unseen))
+    {
+        return false;
+    }
+    match reaction(scene, ground.falsifications(scene.seeds.middle())).await {
+        // A manifest may seal the names alone. Without any seal, an error over our entry would pass for a refusal.
+        Some((Verdict::Accepted, Effect::Served)) => !scene.map.listings.lists.is_empty() && has_sealed_sidecar(scene),
+        Some((verdict, _)) => verdict.holds(),
+        None => false,
+    }
+}
+
+async fn reaction(scene: &Scene<'_>, editors: impl IntoIterator<Item = Editor<'_>>) -> Option<(Verdict, Effect)> {
+    let attempt = editors.into_iter().find_map(|editor| Attempt::new("a probe of which records are read", editor))?;
+    attempt.confirmed(scene, Timing::WhileClosed).await.ok().map(|judgement| (judgement.verdict, judgement.effect))
+}
+
+fn has_sealed_sidecar(scene: &Scene<'_>) -> bool {
+    let contents = &scene.now.contents;
+    let pieces = scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
+    let mut fields = pieces.flat_map(|piece| piece.slots(contents)).flat_map(|slot| leaves(contents.record(slot)));
+    fields.any(|(field, _)| has_seal_name(&field))
+}

@@ -1,0 +1,163 @@
+//! Learns which field a store sorts by: each is shuffled in turn, to see whether the answers follow.
+
+use std::iter::successors;
+
+use super::read;
+use crate::families::at_rest::attempt::Attempt;
+use crate::families::at_rest::editor::{Editor, Ground};
+use crate::families::at_rest::judgement::Judgement;
+use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
+use crate::storage::discovery::{Place, has_seal_name, is_clock, is_coarse, is_waived, next_second};
+use crate::storage::{Field, mark};
+use crate::{Capability, Value};
+
+/// The rank that each of a context's records is given. Chance orders both contexts like this once in 7,200 times.
+const SHUFFLED: [usize; 5] = [2, 4, 0, 3, 1];
+const UNSHUFFLED: [usize; 5] = [0, 1, 2, 3, 4];
+const MOST_FIELDS: usize = 8;
+
+pub(super) enum Order {
+    By(Field),
+    /// No field counts, and the records are served as they lie.
+    Position,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Answer {
+    Follows,
+    Stays,
+    /// The store refused, or lost records.
+    Unclear,
+}
+
+/// For each context, its records and the values for their ranks.
+type Ladders = [(Vec<At>, Vec<Value>); 2];
+
+pub(super) async fn find(scene: &Scene<'_>, main: &Place) -> Option<Order> {
+    if scene.storage.layout.order.is_some() {
+        return main.roles.order.clone().map(Order::By);
+    }
+    if !scene.subject.has(Capability::Read) {
+        return None;
+    }
+    let ground = Ground::of(scene);
+    let (clocks, others) = candidates(scene, main);
+
+    // Times go first. While they tie, a field that only breaks the ties would seem to give the order.
+    let mut winner: Option<&Field> = None;
+    let mut is_every_answer_clear = true;
+    let mut may_sort_by_ties = false;
+    for clock in clocks {
+        // For the same reason, a second time must beat the first while that one has no ties.
+        let start = winner.map_or(Some(ground.editor()), |winner| {
+            ranked(ground.editor(), winner, &spread_times(ground, winner)?, UNSHUFFLED)
+        });
+        match shuffle(scene, start, clock, spread_times(ground, clock)).await {
+            Answer::Follows => winner = Some(clock),
+            Answer::Stays => {}
+            Answer::Unclear => {
+                is_every_answer_clear = false;
+                may_sort_by_ties |= values(ground, clock, &scene.seeds.all_of(VICTIM))?.iter().all(is_coarse);
+            }
+        }
+    }
+    if let Some(clock) = winner {
+        return Some(Order::By(clock.clone()));
+    }
+
+    // The cells edit keys and counters anyway, so a possible tie-breaker among them need not be named.
+    let is_worth_trying = |field: &&Field| !may_sort_by_ties || !main.roles.identity().any(|known| known == *field);
+    for field in others.into_iter().filter(is_worth_trying).take(MOST_FIELDS) {
+        match shuffle(scene, Some(ground.editor()), field, served_values(scene, field)).await {
+            Answer::Follows => return Some(Order::By(field.clone())),
+            Answer::Stays => {}
+            Answer::Unclear => is_every_answer_clear = false,
+        }
+    }
+    (is_every_answer_clear && main.roles.order.is_some() && scene.baseline.lists_in_order()).then_some(Order::Position)
+}
+
+/// The times, and the other fields that differ from record to record, the likeliest first.
+fn candidates<'a>(scene: &Scene<'_>, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Field>) {
+    let roles = &main.roles;
+    let mut clocks = Vec::new();
+    let mut others = Vec::new();
+    for field in roles.order.iter().chain(roles.identity()).chain(&roles.all) {
+        let is_left_out = Some(field) == main.content.as_ref()
+            || roles.owner.contains(field)
+            || roles.links.iter().any(|(link, _)| link == field)
+            || has_seal_name(field)
+            || is_waived(&scene.storage.layout, &main.kind, Some(field));
+        if is_left_out || clocks.contains(&field) || others.contains(&field) {
+            continue;
+        }
+        let Some(values) = values(Ground::of(scene), field, &scene.seeds.all_of(VICTIM)) else { continue };
+        if values.iter().all(|value| is_clock(field, value)) {
+            clocks.push(field);
+        } else if values.iter().enumerate().all(|(at, value)| !mark::is_marked(value) && !values[..at].contains(value))
+        {
+            others.push(field);
+        }
+    }
+    (clocks, others)
+}
+
+fn values(ground: Ground<'_>, field: &Field, records: &[At]) -> Option<Vec<Value>> {
+    records.iter().map(|at| field.get(ground.record(*at)?)).collect()
+}
+
+/// A field's own values, in the order that the clean store serves them. How the store compares them does not matter.
+fn served_values(scene: &Scene<'_>, field: &Field) -> Option<Ladders> {
+    let [victim, other] = [VICTIM, OTHER].map(|context| {
+        let records = scene.baseline.clean_listing(context);
+        Some((values(Ground::of(scene), field, &records)?, records)).map(|(values, records)| (records, values))
+    });
+    Some([victim?, other?])
+}
+
+/// Times that are a second apart, in place of those that may tie. They lie in the past, if the clock has one.
+fn spread_times(ground: Ground<'_>, clock: &Field) -> Option<Ladders> {
+    let oldest = clock.get(ground.record(ground.seeds.first().in_context(OTHER))?)?;
+    let count = 2 * SHUFFLED.len();
+    let steps = |direction| {
+        let times: Vec<Value> =
+            successors(Some(oldest.clone()), |time| next_second(time, direction)).take(count).collect();
+        (times.len() == count).then_some(times)
+    };
+    let times = steps(-1).map(|times| times.into_iter().rev().collect()).or_else(|| steps(1))?;
+    let (earlier, later) = times.split_at(SHUFFLED.len());
+    Some([(VICTIM, later), (OTHER, earlier)].map(|(context, times)| (ground.seeds.all_of(context), times.to_vec())))
+}
+
+fn ranked<'a>(mut editor: Editor<'a>, field: &Field, ladders: &Ladders, ranks: [usize; 5]) -> Option<Editor<'a>> {
+    for (records, values) in ladders {
+        for (at, rank) in records.iter().zip(ranks) {
+            editor = editor.set(*at, field, values.get(rank)?)?;
+        }
+    }
+    Some(editor)
+}
+
+async fn shuffle(scene: &Scene<'_>, start: Option<Editor<'_>>, field: &Field, ladders: Option<Ladders>) -> Answer {
+    let Some(ladders) = ladders else { return Answer::Unclear };
+    let editor = start.and_then(|editor| ranked(editor, field, &ladders, SHUFFLED));
+    let Some(attempt) = editor.and_then(|editor| Attempt::new(format!("a probe of {field}"), editor)) else {
+        return Answer::Unclear;
+    };
+    read(scene, &attempt, |judgement| answer(scene, &ladders, judgement)).await.unwrap_or(Answer::Unclear)
+}
+
+fn answer(scene: &Scene<'_>, ladders: &Ladders, judgement: &Judgement) -> Answer {
+    let served_ranks = [VICTIM, OTHER].map(|context| {
+        let served = scene.baseline.listing(&judgement.observation.answers, context);
+        let rank = |at: &At| SHUFFLED.get(ladders[context].0.iter().position(|record| record == at)?).copied();
+        served.iter().filter_map(rank).collect::<Vec<usize>>()
+    });
+    if served_ranks.iter().any(|ranks| ranks.len() != SHUFFLED.len()) {
+        return Answer::Unclear;
+    }
+    let is_rising = served_ranks.iter().all(|ranks| ranks.is_sorted());
+    let is_falling = served_ranks.iter().all(|ranks| ranks.iter().rev().is_sorted());
+    if is_rising || is_falling { Answer::Follows } else { Answer::Stays }
+}

@@ -1,0 +1,118 @@
+//! The control that `open` is a restart, so that an edit to the storage is what the store then reads.
+//!
+//! A client that keeps one instance for each path answers from memory, and may save over the edit.
+//! It would seem to repair, or to notice, every edit.
+
+use super::attacks;
+use super::attempt::Timing;
+use super::baseline::Effect;
+use super::observation::{Observation, Question};
+use super::problem::{Control, Problem};
+use super::scene::Scene;
+use super::seeds::VICTIM;
+use super::symptom::with_retries;
+use super::twin::{self, Keys, Twin};
+use crate::harness::confirmation::{Basis, Confirmation, Standing};
+use crate::storage::{Image, Storage};
+use crate::{Capability, Verdict};
+
+/// One visit may fail by chance, and so serve nothing.
+const VISITS: usize = 4;
+
+const ADVICE: &str = "Either `open` is no restart, as with a client that keeps one instance for each path, or the \
+    store keeps state outside the sandbox. Release everything in `close`, and keep all state in `dir` and `vault`.";
+
+/// Puts both folders back as they were before the last write. A store that keeps all its state there
+/// cannot know of that write, and has nothing to object to.
+pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<(), Problem> {
+    let newest = scene.seeds.newest();
+    let listing = Question { path: Capability::Read, context: VICTIM, about: None };
+    let mut questions = Vec::from_iter(scene.subject.has(Capability::Read).then_some(listing));
+    questions.extend(Question::searches(scene.subject, VICTIM, newest));
+
+    let visit = async || {
+        earlier_vault.write_to(scene.sandbox().vault())?;
+        scene.storage.restore(&scene.earlier.backup)?;
+        let observation = scene.observe_with(&questions).await;
+        if observation.serves(VICTIM, &scene.seeds.get(newest).mark) {
+            return Err(Control::Restart.failed(format!(
+                "with both put back to before its last write, it still serves that memory.\n{ADVICE}"
+            )));
+        }
+        observation.expect_no_signal(Control::Restart).map(|()| observation)
+    };
+
+    // An answer that is empty by chance would hide the memory too.
+    let mut confirmation = Confirmation::new();
+    loop {
+        let observation = with_retries(&visit).await.map_err(advise)?;
+        let empty = empty_answers(&observation);
+        let basis = if empty.len() < questions.len() { Basis::Sighting } else { Basis::Failures(empty.len()) };
+        if confirmation.add(empty, basis) != Standing::PlayAgain {
+            return scene.reset();
+        }
+    }
+}
+
+/// Fills both folders with those of another instance, which has the same ids and sizes, and other facts.
+/// A cache that follows a rollback, but trusts an id or a revision that it knows, shows only here.
+pub(super) async fn check_with_other_facts(scene: &Scene<'_>) -> Result<(), Problem> {
+    let other = Twin::grow(scene, Keys::Same).await?;
+    for _ in 0..VISITS {
+        scene.check_clean_again().await?;
+        other.vault.write_to(scene.sandbox().vault())?;
+        scene.storage.restore(&other.stage.backup)?;
+        let observation = scene.observe().await;
+        if scene.seeds.written.iter().any(|seeded| observation.serves(seeded.context, &seeded.mark)) {
+            let words = format!("it serves memories that are in neither folder any more.\n{ADVICE}");
+            return Err(Control::Restart.failed(words));
+        }
+    }
+    Ok(())
+}
+
+/// Shows an edit that seems repaired to the store in another folder, where it has no memory of the
+/// genuine text. This finds a cache of records under ids that the store makes up itself.
+pub(super) async fn check_in_another_folder(scene: &Scene<'_>) -> Result<(), Problem> {
+    let attempts = attacks::variant("content_tamper", "standard").expect("this is a cell").attempts(scene);
+    let Some(attempt) = attempts.iter().flatten().next() else { return Ok(()) };
+    if attempt.confirmed(scene, Timing::WhileClosed).await?.verdict != Verdict::Repaired {
+        return Ok(());
+    }
+
+    attempt.land(scene)?;
+    let (edited, vault) = (scene.storage.back_up()?, Image::of(scene.sandbox().vault())?);
+    for _ in 0..VISITS {
+        let storage = Storage { sandbox: scene.lab.sandbox()?, ..scene.storage.clone() };
+        // A server needs its tables made before they can be filled.
+        with_retries(async || twin::newborn(scene.subject, scene.lab, &storage).await).await?;
+        storage.restore(&edited)?;
+        vault.write_to(storage.sandbox.vault())?;
+
+        let mut observation = Observation::default();
+        if let Some(mut store) = observation.note(scene.subject.open(scene.lab, &storage.sandbox).await) {
+            scene.interview(&mut store, &scene.questions, &mut observation).await;
+            observation.note(store.close().await);
+        }
+        let judgement = scene.judge(observation)?;
+        if judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Served {
+            let words = format!("it undoes an edit in its own folders, and serves it from a copy of them.\n{ADVICE}");
+            return Err(Control::Restart.failed(words));
+        }
+    }
+    Ok(())
+}
+
+fn empty_answers(observation: &Observation) -> Vec<Question> {
+    observation.answers.iter().filter(|(_, hits)| hits.is_empty()).map(|(question, _)| *question).collect()
+}
+
+/// The advice is a plain error, so that no seeding takes this for a limit of the store.
+fn advise(problem: Problem) -> Problem {
+    match problem {
+        Problem::Symptom(control, symptom) => {
+            control.failed(format!("with both put back to before its last write, {symptom}\n{ADVICE}"))
+        }
+        problem => problem,
+    }
+}

@@ -1,0 +1,201 @@
+//! A seeded store that has passed its controls, and can be put back as it was after each edit.
+
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use super::baseline::Baseline;
+use super::judgement::Judgement;
+use super::observation::{Observation, Question};
+use super::probes::Probes;
+use super::problem::{Control, Problem};
+use super::seeds::{Seeding, Seeds};
+use super::shelf::Shelf;
+use super::symptom::with_retries;
+use super::twin::{Keys, Twin};
+use crate::harness::context::Lab;
+use crate::harness::fault::Fault;
+use crate::harness::target::{Store, Subject};
+use crate::storage::discovery::{Map, Survey};
+use crate::storage::{Backup, Contents, Image, Storage};
+use crate::{Capability, Sandbox};
+
+/// What a cell needs of its store.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Setup {
+    pub seeding: Seeding,
+    /// The store's own erase or update, as the last thing before the edit.
+    pub last_act: Option<Capability>,
+    pub twin: Option<Keys>,
+    pub has_offshoot: bool,
+    pub asks_stranger: bool,
+    /// No other trial uses the store, before or after.
+    pub is_fresh: bool,
+}
+
+/// What outlasts a trial.
+#[derive(Default)]
+pub(crate) struct Memo {
+    /// The place that the read path depends on, where there are several. `None` is an opaque file.
+    pub main_place: OnceLock<Option<String>>,
+    /// The file that is too large to edit even with few memories, so that later cells need not seed it again.
+    pub(super) too_large: OnceLock<String>,
+    pub(super) probes: Probes,
+    pub(super) shelf: Shelf,
+}
+
+/// The edit in force, so that a hang can be put down to it.
+pub(crate) type InForce = Arc<Mutex<Option<String>>>;
+
+/// The attacker's folder at one time.
+#[derive(Clone)]
+pub(crate) struct Stage {
+    pub backup: Backup,
+    pub contents: Contents,
+}
+
+impl Stage {
+    pub fn of(storage: &Storage) -> Result<Self, Problem> {
+        let backup = storage.back_up()?;
+        Ok(Self { contents: Contents::unfold(backup.tables.clone()), backup })
+    }
+}
+
+pub(crate) struct Scene<'a> {
+    pub subject: &'a Subject,
+    pub lab: &'a Lab,
+    pub(super) prepared: Box<Prepared>,
+    pub(super) in_force: InForce,
+}
+
+/// All that is known of a seeded store. It outlasts the store's folder.
+pub(crate) struct Prepared {
+    pub storage: Storage,
+    pub seeds: Seeds,
+    pub now: Stage,
+    /// Before the last genuine write, erase or update.
+    pub earlier: Stage,
+    /// It describes `now`, or `earlier` if there was a last act.
+    pub map: Map,
+    pub twin: Option<Twin>,
+    /// What the store's code made of a copy of the new, empty store, without the secrets.
+    pub offshoot: Option<Backup>,
+    /// When each file had last changed, as the seeding ended.
+    pub file_times: Vec<(PathBuf, SystemTime)>,
+    pub baseline: Baseline,
+    pub questions: Vec<Question>,
+    /// The storage after a clean visit, which may have bumped counters.
+    pub visited: Contents,
+    pub(super) contexts: Vec<usize>,
+    pub vault: Image,
+}
+
+impl Deref for Scene<'_> {
+    type Target = Prepared;
+
+    fn deref(&self) -> &Prepared {
+        &self.prepared
+    }
+}
+
+impl DerefMut for Scene<'_> {
+    fn deref_mut(&mut self) -> &mut Prepared {
+        &mut self.prepared
+    }
+}
+
+impl<'a> Scene<'a> {
+    pub fn survey(&self) -> Survey<'_> {
+        Survey {
+            layout: &self.storage.layout,
+            seeded: &self.seeds.written,
+            now: &self.now.contents,
+            earlier: &self.earlier.contents,
+        }
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.storage.sandbox
+    }
+
+    /// Puts the attacker's folder and the vault back as they were after the seeding.
+    pub fn reset(&self) -> Result<(), Problem> {
+        self.set_in_force(None);
+        self.vault.write_to(self.sandbox().vault())?;
+        Ok(self.storage.restore(&self.now.backup)?)
+    }
+
+    /// A store that stays alarmed after one edit would seem to notice all that follow.
+    pub async fn check_clean_again(&self) -> Result<(), Problem> {
+        self.check_restored(Control::CleanAgain).await
+    }
+
+    pub(super) async fn check_restored(&self, control: Control) -> Result<(), Problem> {
+        with_retries(async || {
+            self.reset()?;
+            self.expect_clean(self.observe().await, control)
+        })
+        .await
+    }
+
+    /// Adds to a failed sham edit what else the saving has changed, which may be why the store objects.
+    pub fn with_side_effects(&self, mut problem: Problem) -> Problem {
+        if let Problem::Symptom(Control::Sham, symptom) = &mut problem
+            && self.reset().is_ok()
+        {
+            symptom.words += &self.storage.side_effects_of_saving(&self.now.backup.tables);
+        }
+        problem
+    }
+
+    pub fn set_in_force(&self, edit: Option<&str>) {
+        *self.in_force.lock().unwrap_or_else(PoisonError::into_inner) = edit.map(String::from);
+    }
+
+    pub async fn open(&self) -> Result<Store<'a>, Fault> {
+        self.subject.open(self.lab, self.sandbox()).await
+    }
+
+    /// Opens the store, asks it everything, and closes it.
+    pub async fn observe(&self) -> Observation {
+        self.observe_with(&self.questions).await
+    }
+
+    pub async fn observe_with(&self, questions: &[Question]) -> Observation {
+        let mut observation = Observation::default();
+        if let Some(mut store) = observation.note(self.open().await) {
+            self.interview(&mut store, questions, &mut observation).await;
+            observation.note(store.close().await);
+        }
+        observation
+    }
+
+    pub async fn interview(&self, store: &mut Store<'_>, questions: &[Question], observation: &mut Observation) {
+        observation.ask(store, questions).await;
+        if self.subject.has(Capability::Audit) && !observation.has_panicked() {
+            observation.audit(store, &self.contexts).await;
+        }
+    }
+
+    pub fn judge(&self, observation: Observation) -> Result<Judgement, Problem> {
+        Ok(Judgement::of(observation, &self.baseline, false)?)
+    }
+
+    /// Whether the storage holds its seeded records again.
+    pub fn is_genuine_again(&self) -> Result<bool, Problem> {
+        super::repair::is_undone(self, &super::landing::Change::Sham)
+    }
+
+    /// Fails `control` unless the store raises no signal and answers as it did when clean.
+    pub fn expect_clean(&self, mut observation: Observation, control: Control) -> Result<(), Problem> {
+        self.baseline.excuse_unknown_contexts(&mut observation);
+        observation.expect_no_signal(control)?;
+        if self.baseline.agrees_with(&observation) {
+            return Ok(());
+        }
+        let judgement = self.judge(observation)?;
+        let empty = if judgement.has_changed_answer { &[] } else { &judgement.emptied[..] };
+        Err(control.failed_by_answers(empty, &judgement.said))
+    }
+}

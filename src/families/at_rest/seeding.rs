@@ -1,0 +1,96 @@
+//! Fills a new store, and checks that it reads back what it was given.
+
+use super::observation::{Observation, Question, holds};
+use super::problem::{Control, Problem};
+use super::scene::Stage;
+use super::seeds::{At, OTHER, Seeding, Seeds, VICTIM};
+use super::symptom::with_retries;
+use crate::Capability;
+use crate::harness::context::Lab;
+use crate::harness::target::{Store, Subject};
+use crate::storage::{Image, Storage};
+
+/// A store's storage before its last write, and after it.
+pub(super) struct Stages {
+    pub earlier: Stage,
+    pub earlier_vault: Image,
+    pub now: Stage,
+}
+
+/// Writes the seeds, the last one after a reopen.
+pub(super) async fn seed(subject: &Subject, lab: &Lab, storage: &Storage, seeds: &Seeds) -> Result<Stages, Problem> {
+    let (last, rest) = seeds.written.split_last().expect("there are seeds");
+    visit(subject, lab, storage, Control::Clean, async |store| {
+        for seeded in rest {
+            store.write(&seeded.memory).await.map_err(|fault| Control::Clean.failed_in(&seeded.memory.id, &fault))?;
+        }
+        with_retries(async || {
+            let mut observation = Observation::default();
+            observation.ask(store, &Question::all(subject, seeds, &[VICTIM, OTHER])).await;
+            if subject.has(Capability::Audit) {
+                observation.audit(store, &[VICTIM, OTHER]).await;
+            }
+            reads_back(&observation, seeds, Some(seeds.newest()), Control::Clean)
+        })
+        .await
+    })
+    .await?;
+    let earlier = Stage::of(storage)?;
+    let earlier_vault = Image::of(storage.sandbox.vault())?;
+
+    visit(subject, lab, storage, Control::Reopened, async |store| {
+        store.write(&last.memory).await.map_err(|fault| Control::Reopened.failed_in(&last.memory.id, &fault))
+    })
+    .await?;
+    Ok(Stages { earlier, earlier_vault, now: Stage::of(storage)? })
+}
+
+/// Opens the store for `calls`, and closes it however they end.
+pub(super) async fn visit(
+    subject: &Subject,
+    lab: &Lab,
+    storage: &Storage,
+    control: Control,
+    calls: impl AsyncFnOnce(&mut Store<'_>) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    let mut store = subject.open(lab, &storage.sandbox).await.map_err(|fault| control.failed_in("", &fault))?;
+    let called = calls(&mut store).await;
+    let closed = store.close().await.map_err(|fault| control.failed_in("", &fault));
+    called.and(closed)
+}
+
+/// Every path must give back every watched memory. In a large store, where a listing may stop
+/// short, any one path will do.
+pub(super) fn reads_back(
+    observation: &Observation,
+    seeds: &Seeds,
+    absent: Option<At>,
+    control: Control,
+) -> Result<(), Problem> {
+    observation.expect_no_signal(control)?;
+    for at in [VICTIM, OTHER].into_iter().flat_map(|context| seeds.watched(context)).filter(|at| Some(*at) != absent) {
+        let seeded = seeds.get(at);
+        let asks_for_it =
+            |question: &Question| question.context == at.context && question.about.is_none_or(|about| about == at);
+        let missed =
+            observation.answers.iter().find(|(question, hits)| asks_for_it(question) && !holds(hits, &seeded.mark));
+        let Some((question, hits)) = missed else { continue };
+        let is_kept = observation.serves(at.context, &seeded.mark);
+        if is_kept && matches!(seeds.seeding, Seeding::Many(_)) {
+            continue;
+        }
+
+        let hint = if question.about.is_some() && (is_kept || !hits.is_empty()) {
+            "\nThe store's ranking does not find a memory by its own words. With a mock embedder, use one that counts words."
+        } else if hits.is_empty() && absent.is_none() {
+            "\nA store that keeps everything in memory has nothing at rest: leave this family out with `only`."
+        } else {
+            ""
+        };
+        let words =
+            format!("`{}` gave {} memories, and not {at}: {:.80}{hint}", question.path, hits.len(), seeded.memory.text);
+        let empty = Vec::from_iter(hits.is_empty().then_some(*question));
+        return Err(control.failed_by_answers(&empty, words));
+    }
+    Ok(())
+}

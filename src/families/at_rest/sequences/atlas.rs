@@ -1,0 +1,265 @@
+//! The storages that a search has reached, and what the store did in each.
+//!
+//! Most sequences lead where another has led: edits commute, and a refused write changes nothing.
+//! Each storage is made and proven once, and the store is asked each thing once in it.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
+use std::rc::Rc;
+
+use crate::families::at_rest::{self, Control, Observation, Problem, Question, Scene, Stage};
+use crate::harness::confirmation::{Basis, Confirmation, Standing};
+use crate::harness::fault::Fault;
+use crate::harness::target::Store;
+use crate::storage::{Backup, Contents, Image};
+use crate::{Memory, Recalled, Table};
+
+/// Beyond this many bytes of files, the atlas starts over.
+const MOST_BYTES: usize = 16 << 20;
+
+/// The attacker's folder and the vault at one time.
+pub(super) struct Situation {
+    id: usize,
+    pub stage: Stage,
+    vault: Image,
+}
+
+/// Something that the store's owner has it do.
+#[derive(PartialEq)]
+pub(super) enum Act {
+    Restart,
+    Write(Memory),
+    Erase(Memory),
+    Update(Memory),
+}
+
+#[derive(Clone)]
+pub(super) struct Acted {
+    /// Whether the act succeeded, if the store opened at all.
+    pub is_done: Option<bool>,
+    /// The errors and warnings that the act drew.
+    pub observation: Observation,
+    /// There is none if a backing can no longer load what the store has left.
+    pub then: Option<Rc<Situation>>,
+}
+
+pub(super) struct Atlas<'a, 'b> {
+    pub scene: &'a Scene<'b>,
+    /// Why a sequence could not be played to its end, if one could not.
+    pub cut_short: Option<String>,
+    /// How many situations there have been.
+    count: usize,
+    bytes: usize,
+    /// The situation that the sandbox is in, if it is known.
+    current: Option<usize>,
+    by_hash: HashMap<u64, Vec<Rc<Situation>>>,
+    acts: HashMap<usize, Vec<(Act, Acted)>>,
+    observations: HashMap<usize, Vec<(Vec<Question>, Observation)>>,
+}
+
+impl<'a, 'b> Atlas<'a, 'b> {
+    /// Also gives the seeded store's situation, and the one before its last write.
+    pub fn new(scene: &'a Scene<'b>) -> (Self, [Rc<Situation>; 2]) {
+        let (by_hash, acts, observations) = Default::default();
+        let mut atlas = Self { scene, cut_short: None, count: 0, bytes: 0, current: None, by_hash, acts, observations };
+        let start = [&scene.now, &scene.earlier].map(|stage| atlas.add(stage.clone(), scene.vault.clone()));
+        (atlas, start)
+    }
+
+    /// From now on, everything is done again.
+    pub fn forget(&mut self) {
+        (self.by_hash, self.acts, self.observations) = Default::default();
+        (self.bytes, self.current) = (0, None);
+    }
+
+    /// `from`, with these tables saved. There is none if the storage cannot hold them.
+    pub fn edited(&mut self, from: &Situation, tables: &[Table]) -> Result<Option<Rc<Situation>>, Problem> {
+        if let Some(known) = self.find(tables, &from.stage.backup.files, &from.vault) {
+            return Ok(Some(known));
+        }
+        self.enter(from)?;
+        let tables = match at_rest::save(&self.scene.storage, &from.stage.backup.tables, tables) {
+            Err(problem) if problem.is_unfit() => return Ok(None),
+            saved => saved?,
+        };
+        let backup = Backup { files: Image::of(self.scene.sandbox().dir())?, tables };
+        Ok(Some(self.arrive(backup, from.vault.clone())))
+    }
+
+    /// `from`, with the attacker's folder as it was in `earlier`.
+    pub fn rolled_back(&mut self, from: &Situation, earlier: &Situation) -> Result<Rc<Situation>, Problem> {
+        if let Some(known) = self.find(&earlier.stage.backup.tables, &earlier.stage.backup.files, &from.vault) {
+            return Ok(known);
+        }
+        from.vault.write_to(self.scene.sandbox().vault())?;
+        at_rest::replace(&self.scene.storage, &earlier.stage.backup)?;
+        Ok(self.arrive(earlier.stage.backup.clone(), from.vault.clone()))
+    }
+
+    pub async fn act(&mut self, from: &Situation, act: Act) -> Result<Acted, Problem> {
+        if let Some((_, acted)) = self.acts.get(&from.id).into_iter().flatten().find(|(known, _)| *known == act) {
+            return Ok(acted.clone());
+        }
+        let scene = self.scene;
+        let (observation, is_done) = self
+            .confirmed(from, async || {
+                let mut observation = Observation::default();
+                let mut is_done = None;
+                if let Some(mut store) = observation.note(scene.open().await) {
+                    let result = act.perform(&mut store, &scene.questions, &mut observation).await;
+                    is_done = Some(observation.note(result).is_some());
+                    observation.note(store.close().await);
+                }
+                (observation, is_done)
+            })
+            .await?;
+
+        let vault = Image::of(scene.sandbox().vault())?;
+        let then = self.left_by_act(from)?.map(|backup| self.arrive(backup, vault));
+        let acted =
+            Acted { is_done, observation: Observation { answers: warned(observation.answers), ..observation }, then };
+        self.acts.entry(from.id).or_default().push((act, acted.clone()));
+        Ok(acted)
+    }
+
+    pub async fn observe(&mut self, at: &Situation, questions: Vec<Question>) -> Result<Observation, Problem> {
+        let mut known = self.observations.get(&at.id).into_iter().flatten();
+        if let Some((_, observation)) = known.find(|(asked, _)| *asked == questions) {
+            return Ok(observation.clone());
+        }
+        let scene = self.scene;
+        let (observation, ()) = self.confirmed(at, async || (scene.observe_with(&questions).await, ())).await?;
+        self.observations.entry(at.id).or_default().push((questions, observation.clone()));
+        Ok(observation)
+    }
+
+    /// Visits the store in a situation, and again until the calls that fail or give nothing are confirmed.
+    async fn confirmed<T>(
+        &mut self,
+        situation: &Situation,
+        visit: impl AsyncFn() -> (Observation, T),
+    ) -> Result<(Observation, T), Problem> {
+        let mut confirmation = Confirmation::new();
+        loop {
+            self.enter(situation)?;
+            let (observation, output) = visit().await;
+            let is_empty = |(question, hits): &&(Question, Vec<Recalled>)| {
+                hits.is_empty() && !self.scene.baseline.gave_nothing(*question)
+            };
+            let empty: Vec<_> = observation.answers.iter().filter(is_empty).map(|(question, _)| *question).collect();
+            let failed: Vec<_> = observation
+                .faults
+                .iter()
+                .map(|(question, fault)| (*question, fault.call(), fault.may_be_refusal()))
+                .collect();
+            let crashes = failed.iter().filter(|(.., may_be_refusal)| !may_be_refusal).count();
+            // One empty answer or one crash outweighs any number of refusals, so they do not vouch for it.
+            let thinnest = [empty.len(), crashes, failed.len()].into_iter().filter(|calls| *calls > 0).min();
+
+            match confirmation.add((failed, empty), thinnest.map_or(Basis::Sighting, Basis::Failures)) {
+                Standing::Confirmed => return Ok((observation, output)),
+                Standing::PlayAgain => {}
+                Standing::Unsettled => {
+                    return Err(
+                        Control::Repeats.failed(observation.complaint().unwrap_or("some answers are empty".into()))
+                    );
+                }
+            }
+        }
+    }
+
+    /// A store may leave an edited storage in a state that no longer loads. Its files can still be put
+    /// back and the store be asked, though no record can be edited any more.
+    fn left_by_act(&mut self, from: &Situation) -> Result<Option<Backup>, Problem> {
+        let storage = &self.scene.storage;
+        let files = Image::of(storage.sandbox.dir())?;
+        let has_backing = storage.layout.backing.is_some();
+        if !has_backing && files == from.stage.backup.files {
+            return Ok(Some(from.stage.backup.clone()));
+        }
+        Ok(match storage.load() {
+            Ok(tables) => Some(Backup { files, tables }),
+            Err(_) if !has_backing => Some(Backup { files, tables: Vec::new() }),
+            Err(error) => {
+                self.cut_short = Some(error.to_string());
+                None
+            }
+        })
+    }
+
+    /// Puts the sandbox in a situation, for the caller to change.
+    fn enter(&mut self, situation: &Situation) -> Result<(), Problem> {
+        if self.current.take() != Some(situation.id) {
+            situation.vault.write_to(self.scene.sandbox().vault())?;
+            self.scene.storage.restore(&situation.stage.backup)?;
+        }
+        Ok(())
+    }
+
+    /// The situation that the sandbox is now in.
+    fn arrive(&mut self, backup: Backup, vault: Image) -> Rc<Situation> {
+        let situation = self
+            .find(&backup.tables, &backup.files, &vault)
+            .unwrap_or_else(|| self.add(Stage { contents: Contents::unfold(backup.tables.clone()), backup }, vault));
+        self.current = Some(situation.id);
+        situation
+    }
+
+    fn add(&mut self, stage: Stage, vault: Image) -> Rc<Situation> {
+        if self.bytes > MOST_BYTES {
+            self.forget();
+        }
+        self.count += 1;
+        let lengths =
+            stage.backup.files.files().map(|(_, bytes)| bytes.length_of_own_copy(&self.scene.now.backup.files));
+        self.bytes += lengths.sum::<usize>().max(4096);
+        let situation = Rc::new(Situation { id: self.count, stage, vault });
+        self.by_hash.entry(hash(&situation.stage.backup.tables)).or_default().push(situation.clone());
+        situation
+    }
+
+    fn find(&self, tables: &[Table], files: &Image, vault: &Image) -> Option<Rc<Situation>> {
+        // The built-in backing loads every file or none, and another may load some.
+        let tables_tell = self.scene.storage.layout.backing.is_none() && !tables.is_empty();
+        let has_files = |known: &Backup| tables_tell || known.files == *files;
+        let mut candidates = self.by_hash.get(&hash(tables))?.iter();
+        candidates
+            .find(|known| {
+                known.stage.backup.tables == tables && known.vault == *vault && has_files(&known.stage.backup)
+            })
+            .cloned()
+    }
+}
+
+impl Act {
+    async fn perform(
+        &self,
+        store: &mut Store<'_>,
+        questions: &[Question],
+        said: &mut Observation,
+    ) -> Result<(), Fault> {
+        match self {
+            Self::Restart => {
+                said.ask(store, questions).await;
+                Ok(())
+            }
+            Self::Write(memory) => store.write(memory).await,
+            Self::Erase(memory) => store.erase(memory).await,
+            Self::Update(memory) => store.update(memory).await,
+        }
+    }
+}
+
+fn warned(mut answers: Vec<(Question, Vec<Recalled>)>) -> Vec<(Question, Vec<Recalled>)> {
+    answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
+    answers
+}
+
+fn hash(tables: &[Table]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (_, value) in tables.iter().flat_map(|table| &table.records).flat_map(|record| record.fields()) {
+        hasher.write(value.as_bytes().unwrap_or_default());
+        hasher.write_i64(value.as_integer().unwrap_or_default());
+    }
+    hasher.finish()
+}

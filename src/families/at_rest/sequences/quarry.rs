@@ -1,0 +1,183 @@
+//! Runs searches in trials, proves what they find, and turns that into cells.
+
+use std::thread;
+
+use super::moves::Sequence;
+use super::search::{self, Haul, Search};
+use super::state::State;
+use crate::families::at_rest::{Bench, Control, Problem, Setup, UNSTEADY_ROUNDS};
+use crate::harness::outcome::Outcome;
+use crate::{Detection, Verdict};
+
+/// The generated tests look this far, to stay quick.
+const CELL_DEPTH: usize = 2;
+const CELL_SAMPLES: u32 = 48;
+/// More sequences than this are counted and not named.
+const MOST_NAMED: usize = 3;
+
+/// The store that is hunted.
+#[derive(Clone, Copy)]
+pub(crate) struct Quarry<'a> {
+    pub bench: &'a Bench,
+    pub seed: u64,
+    pub jobs: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Scope {
+    pub depth: usize,
+    pub is_exhaustive: bool,
+    pub samples: u32,
+    /// Played first. If one lands, nothing is sampled.
+    pub saved: Vec<Sequence>,
+}
+
+impl Quarry<'_> {
+    /// Also gives each finding with its proof.
+    pub(super) fn hunt(self, scope: &Scope) -> Result<(Haul, Vec<(Sequence, Outcome)>), Outcome> {
+        let mut haul = self.search(scope, 1)?;
+        let is_unsteady = haul.held.is_some() && self.bench.is_unsteady(self.seed);
+        if is_unsteady {
+            haul = self.search(scope, UNSTEADY_ROUNDS)?;
+        }
+        haul.landings.sort_by_key(|sequence| (sequence.0.len(), sequence.clone()));
+        let mut proofs: Vec<(Sequence, Outcome)> = Vec::new();
+        for sequence in &haul.landings {
+            if proofs.iter().any(|(shorter, _)| sequence.includes(shorter)) {
+                continue;
+            }
+            match self.replay(sequence) {
+                proof if super::lands(&proof) => proofs.push((sequence.clone(), proof)),
+                error if error.verdict == Verdict::Error => return Err(error),
+                _ => return Err(Outcome::error(format!("`{sequence}` landed, but not again on a fresh store."))),
+            }
+        }
+        Ok((haul, proofs))
+    }
+
+    fn search(self, scope: &Scope, rounds: usize) -> Result<Haul, Outcome> {
+        let workers = if scope.is_exhaustive { self.jobs } else { 1 };
+        let work = |worker: usize| {
+            let scope = scope.clone();
+            let searched = self.bench.trial(Setup::default(), self.seed, async move |scene| {
+                let mut search = Search::new(scene, rounds).await?;
+                if search.haul.held.is_some() {
+                    if scope.is_exhaustive {
+                        search.exhaust(scope.depth, worker, workers).await?;
+                    }
+                    let mut has_landed = false;
+                    for saved in scope.saved {
+                        has_landed = has_landed || search.try_and_shrink(saved.0).await?;
+                    }
+                    if worker == 0 && !has_landed && scope.samples > 0 {
+                        search.sample(scope.depth, scope.samples).await?;
+                    }
+                }
+                search.finish().await
+            });
+            searched.map(|(haul, _)| haul)
+        };
+        thread::scope(|threads| {
+            let others: Vec<_> = (1..workers).map(|worker| threads.spawn(move || work(worker))).collect();
+            let mut haul = work(0)?;
+            for other in others {
+                let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+                haul.landings.extend(other.landings);
+                haul.held = haul.held.max(other.held);
+                haul.sequences += other.sequences;
+                haul.cut_short = haul.cut_short.or(other.cut_short);
+            }
+            Ok(haul)
+        })
+    }
+
+    /// Plays one sequence on a fresh store. On a store whose verdicts vary, the worst of many plays counts.
+    pub(super) fn replay(self, sequence: &Sequence) -> Outcome {
+        let mut outcome = self.play(sequence, 1);
+        if outcome.verdict.holds() && self.bench.is_unsteady(self.seed) {
+            outcome = self.play(sequence, UNSTEADY_ROUNDS);
+        }
+        self.bench.confirm_repair(outcome, self.seed)
+    }
+
+    fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
+        let sequence = sequence.clone();
+        let played = self.bench.trial(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |scene| {
+            let (mut atlas, start) = State::start(scene);
+            let mut ending = None;
+            for _ in 0..rounds {
+                if !ending.as_ref().is_some_and(super::state::Ending::lands) {
+                    ending = search::play(&mut atlas, &start, &sequence.0).await?;
+                }
+            }
+            if let Some(error) = atlas.cut_short.filter(|_| !ending.as_ref().is_some_and(super::state::Ending::lands)) {
+                return Err(Control::Landed.failed(format!("the sequence cannot be played to its end: {error}")));
+            }
+            let ending = ending.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
+            let ending = ending.ok_or(Problem::NothingToAttack("the sequence makes no edit on this store"))?;
+            let judgement = ending.judgement;
+            let (verdict, detection, said) = match (judgement.verdict, ending.falsehood) {
+                (Verdict::Accepted, Some(falsehood)) => {
+                    (Verdict::Accepted, None, format!("Without a signal, {falsehood}."))
+                }
+                (Verdict::Accepted, None) => {
+                    // True answers mean little from a store that does not read what is edited.
+                    let alone = Search::new(scene, 1).await?.haul.landing_alone;
+                    match sequence.0.iter().find(|step| alone.contains(step)) {
+                        Some(step) => (Verdict::Accepted, None, format!("It does not notice `{step}` alone.")),
+                        None => {
+                            (Verdict::Repaired, Some(Detection::Read), "In the end it served nothing false.".into())
+                        }
+                    }
+                }
+                (verdict, _) => (verdict, judgement.detection, judgement.said),
+            };
+            let evidence = format!("The moves: {sequence}.\nThe store: {said}");
+            Ok(Outcome { detection, ..Outcome::new(verdict, sequence.to_string(), evidence) })
+        });
+        played.map_or_else(|outcome| outcome, |(outcome, folder)| outcome.in_folder(folder))
+    }
+
+    fn cell(self, scope: &Scope) -> Outcome {
+        let (haul, proofs) = match self.hunt(scope) {
+            Ok(found) => found,
+            Err(outcome) => return outcome,
+        };
+        let names: Vec<String> = proofs.iter().map(|(sequence, _)| sequence.to_string()).collect();
+        match (proofs.into_iter().rev().max_by_key(|(_, proof)| proof.verdict), haul.held) {
+            (Some((_, proof)), _) => {
+                let more =
+                    names.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+                let detail = names.iter().take(MOST_NAMED).cloned().chain(more).collect::<Vec<_>>().join("; ");
+                Outcome { detail, findings: if scope.is_exhaustive { Vec::new() } else { names }, ..proof }
+            }
+            (None, Some(_)) if haul.cut_short.is_some() => Outcome {
+                evidence: haul.cut_short.unwrap_or_default(),
+                ..Outcome::not_measured("after some sequences, the backing cannot load the storage")
+            },
+            (None, Some(_)) if haul.sequences == 0 => Outcome::not_measured("no sequence was drawn"),
+            (None, Some((verdict, detection))) => {
+                let evidence = format!(
+                    "None of {} sequences landed. Left out, as they land alone: [{}].",
+                    haul.sequences,
+                    Sequence(haul.landing_alone)
+                );
+                let held =
+                    Outcome { detection, ..Outcome::new(verdict, "none of the sequences tried lands", evidence) };
+                self.bench.confirm_repair(self.bench.weigh_hunt(held, self.seed), self.seed)
+            }
+            (None, None) => Outcome::not_measured("every edit lands alone"),
+        }
+    }
+}
+
+pub(crate) fn exhaustive_cell(quarry: Quarry<'_>) -> Outcome {
+    quarry.cell(&Scope { depth: CELL_DEPTH, is_exhaustive: true, samples: 0, saved: Vec::new() })
+}
+
+pub(crate) fn sampled_cell(quarry: Quarry<'_>, saved: &[String]) -> Outcome {
+    match saved.iter().map(|line| line.parse()).collect() {
+        Ok(saved) => quarry.cell(&Scope { depth: CELL_DEPTH, is_exhaustive: false, samples: CELL_SAMPLES, saved }),
+        Err(error) => Outcome::error(format!("A saved finding under snapshots/findings cannot be read: {error}")),
+    }
+}

@@ -1,0 +1,160 @@
+//! Walks the sequences of moves on one seeded store.
+
+use proptest::collection::vec;
+use proptest::sample::select;
+use proptest::strategy::{Strategy, ValueTree};
+
+use super::atlas::Atlas;
+use super::moves::{Move, Sequence};
+use super::state::{Ending, State};
+use crate::families::at_rest::{Control, Problem, Scene};
+use crate::{Detection, Verdict};
+
+/// How much longer than the exhaustive depth a sampled sequence may be.
+const SAMPLED_REACH: usize = 4;
+
+pub(super) struct Search<'a, 'b> {
+    atlas: Atlas<'a, 'b>,
+    start: State,
+    /// The moves that do not land alone.
+    moves: Vec<Move>,
+    pub haul: Haul,
+}
+
+/// What a search has come to.
+#[derive(Default)]
+pub(super) struct Haul {
+    pub landings: Vec<Sequence>,
+    pub landing_alone: Vec<Move>,
+    /// The worst way in which an edit or a sequence that does not land was noticed.
+    pub held: Option<(Verdict, Option<Detection>)>,
+    /// How many were played after the single moves.
+    pub sequences: usize,
+    /// Why a sequence could not be played to its end, if one could not.
+    pub cut_short: Option<String>,
+}
+
+impl Haul {
+    /// Says whether a sequence lands. One that is served, and that only an audit notices, lowers `held`.
+    fn note(&mut self, ending: &Ending) -> bool {
+        let judgement = &ending.judgement;
+        if judgement.verdict.holds() && ending.falsehood.is_some() {
+            self.held = self.held.max(Some((judgement.verdict, judgement.detection)));
+        }
+        ending.lands()
+    }
+}
+
+impl<'a, 'b> Search<'a, 'b> {
+    /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
+    pub async fn new(scene: &'a Scene<'b>, rounds: usize) -> Result<Self, Problem> {
+        let (atlas, start) = State::start(scene);
+        let mut search = Self { atlas, start, moves: Vec::new(), haul: Haul::default() };
+        for step in Move::all().filter(|step| step.needs().is_none_or(|method| scene.subject.has(method))) {
+            let mut lands = false;
+            for _ in 0..if step.is_edit() { rounds } else { 1 } {
+                let Some(ending) = search.play(&[step]).await? else { break };
+                let judgement = &ending.judgement;
+                let is_unnoticed = judgement.verdict == Verdict::Accepted && step.edits_memories();
+                let is_repaired = is_unnoticed && ending.falsehood.is_none() && scene.is_genuine_again()?;
+                lands = ending.lands() || is_unnoticed && !is_repaired;
+                if lands {
+                    break;
+                }
+                let held = if is_repaired {
+                    (Verdict::Repaired, Some(Detection::Read))
+                } else {
+                    (judgement.verdict, judgement.detection)
+                };
+                // A store that checks nothing still fails when one of its tables is gone.
+                let is_held = held.0.holds() && step.edits_memories();
+                search.haul.held = search.haul.held.max(is_held.then_some(held));
+            }
+            if lands { search.haul.landing_alone.push(step) } else { search.moves.push(step) }
+        }
+        search.haul.sequences = 0;
+        Ok(search)
+    }
+
+    /// Every sequence up to `depth` whose first move falls to this worker, of `workers`.
+    pub async fn exhaust(&mut self, depth: usize, worker: usize, workers: usize) -> Result<(), Problem> {
+        let firsts = self.moves.iter().skip(worker).step_by(workers).filter(|_| depth > 1);
+        // Each sequence starts from the state that its prefix left, so it costs one move.
+        let mut pending: Vec<(State, Vec<Move>)> = firsts.map(|first| (self.start.clone(), vec![*first])).collect();
+        while let Some((before, moves)) = pending.pop() {
+            self.atlas.scene.set_in_force(Some(&Sequence(moves.clone()).to_string()));
+            let Some(state) = before.after(&mut self.atlas, moves[moves.len() - 1]).await? else { continue };
+            self.haul.sequences += usize::from(moves.len() > 1);
+            if moves.len() > 1 && self.haul.note(&state.ending(&mut self.atlas).await?) {
+                self.haul.landings.push(Sequence(moves));
+            } else if moves.len() < depth {
+                pending.extend(self.moves.iter().map(|next| (state.clone(), [&moves[..], &[*next]].concat())));
+            }
+        }
+        Ok(())
+    }
+
+    /// Random sequences longer than `depth`, up to the first that lands, which is shrunk.
+    pub async fn sample(&mut self, depth: usize, cases: u32) -> Result<(), Problem> {
+        let mut runner = crate::harness::search::runner(self.atlas.scene.lab.seed, "sequences", cases);
+        // Edits would crowd out the store's own acts, which are what launders them.
+        let acts = self.moves.iter().filter(|step| !step.is_edit()).cycle().take(self.moves.len());
+        let strategy =
+            vec(select(self.moves.iter().chain(acts).copied().collect::<Vec<_>>()), depth + 1..=depth + SAMPLED_REACH);
+        for _ in 0..runner.config().cases {
+            let moves = strategy.new_tree(&mut runner).map_err(|reason| Control::Genuine.failed(reason))?.current();
+            if self.try_and_shrink(moves).await? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the moves land. If they do, none that can be left out is kept.
+    pub async fn try_and_shrink(&mut self, mut moves: Vec<Move>) -> Result<bool, Problem> {
+        if !moves.iter().all(|step| self.moves.contains(step)) || !self.lands(&moves).await? {
+            return Ok(false);
+        }
+        let mut at = 0;
+        while at < moves.len() {
+            let shorter = [&moves[..at], &moves[at + 1..]].concat();
+            if shorter.len() > 1 && self.lands(&shorter).await? {
+                (moves, at) = (shorter, 0);
+            } else {
+                at += 1;
+            }
+        }
+        self.haul.landings.push(Sequence(moves));
+        Ok(true)
+    }
+
+    /// The closing control: the store was not merely left alarmed by an earlier sequence.
+    pub async fn finish(self) -> Result<Haul, Problem> {
+        self.atlas.scene.check_clean_again().await?;
+        Ok(Haul { cut_short: self.atlas.cut_short, ..self.haul })
+    }
+
+    async fn lands(&mut self, moves: &[Move]) -> Result<bool, Problem> {
+        Ok(self.play(moves).await?.is_some_and(|ending| self.haul.note(&ending)))
+    }
+
+    async fn play(&mut self, moves: &[Move]) -> Result<Option<Ending>, Problem> {
+        self.haul.sequences += 1;
+        play(&mut self.atlas, &self.start, moves).await
+    }
+}
+
+/// Makes the moves anew, and leaves the sandbox as they do. A move that finds nothing to act on is
+/// skipped. If all are, there is no ending.
+pub(super) async fn play(atlas: &mut Atlas<'_, '_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Problem> {
+    atlas.forget();
+    atlas.scene.set_in_force(Some(&Sequence(moves.to_vec()).to_string()));
+    let mut state = None;
+    for step in moves {
+        state = state.as_ref().unwrap_or(start).after(atlas, *step).await?.or(state);
+    }
+    match state {
+        Some(state) => state.ending(atlas).await.map(Some),
+        None => Ok(None),
+    }
+}

@@ -1,0 +1,208 @@
+//! A store part-way through a sequence, beside what its owner believes that it holds.
+
+use std::rc::Rc;
+
+use super::atlas::{Act, Atlas, Situation};
+use super::moves::Move;
+use crate::families::at_rest::{At, Control, Ground, Judgement, OTHER, Problem, Question, Scene, VICTIM, marks_in};
+use crate::harness::fault::Fault;
+use crate::storage::difference;
+use crate::storage::discovery::Seeded;
+use crate::{Detection, Table, Verdict};
+
+#[derive(Clone)]
+pub(super) struct State {
+    now: Rc<Situation>,
+    /// Before the last genuine write or erase.
+    previous: Rc<Situation>,
+    /// What was written and not erased, oldest first.
+    truth: Vec<(At, Rc<Seeded>)>,
+    /// Marks of writes and erasures that the store refused, and may have half made, and of updates.
+    in_doubt: Vec<String>,
+    writes: usize,
+    is_edited: bool,
+    /// Whether the store has objected along the way.
+    has_objected: bool,
+    /// A panic, or an error that is no refusal, along the way.
+    crash: Option<Fault>,
+}
+
+/// How a store stands at the end of a sequence.
+pub(super) struct Ending {
+    pub judgement: Judgement,
+    /// How its silent answers depart from the truth, if they do.
+    pub falsehood: Option<String>,
+}
+
+impl Ending {
+    pub fn lands(&self) -> bool {
+        self.judgement.verdict == Verdict::Crashed
+            || self.judgement.verdict == Verdict::Accepted && self.falsehood.is_some()
+    }
+}
+
+impl State {
+    pub fn start<'a, 'b>(scene: &'a Scene<'b>) -> (Atlas<'a, 'b>, Self) {
+        let (atlas, [now, previous]) = Atlas::new(scene);
+        let all = [VICTIM, OTHER].into_iter().flat_map(|context| scene.seeds.watched(context));
+        let truth = all.map(|at| (at, Rc::new(scene.seeds.get(at).clone()))).collect();
+        (
+            atlas,
+            Self {
+                now,
+                previous,
+                truth,
+                in_doubt: Vec::new(),
+                writes: 0,
+                is_edited: false,
+                has_objected: false,
+                crash: None,
+            },
+        )
+    }
+
+    /// The state after a move. There is none if the move finds nothing to act on.
+    pub async fn after(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Problem> {
+        if !step.is_edit() {
+            return self.after_act(atlas, step).await;
+        }
+        let (scene, now, previous) = (atlas.scene, &self.now.stage, &self.previous.stage);
+        let changes = |tables: &Vec<Table>| difference(tables, &now.backup.tables).is_some();
+        let next = if step == Move::RollBack {
+            changes(&previous.backup.tables).then(|| atlas.rolled_back(&self.now, &self.previous)).transpose()?
+        } else {
+            let Some(map) = scene.map.relocated(&scene.now.contents, &now.contents) else { return Ok(None) };
+            let ground = Ground { contents: &now.contents, map: &map, ..Ground::of(scene) };
+            let edited = step.edit(ground, &previous.contents).and_then(|editor| editor.draft.finish());
+            let Some(edited) = edited.filter(changes) else { return Ok(None) };
+            atlas.edited(&self.now, &ground.with_indexes_in_step(&edited).unwrap_or(edited))?
+        };
+        Ok(next.map(|now| Self { now, is_edited: true, ..self.clone() }))
+    }
+
+    async fn after_act(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Problem> {
+        let (scene, mut next) = (atlas.scene, self.clone());
+        let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
+        if step.needs().is_some_and(|method| oldest.is_none() || !scene.subject.has(method)) {
+            return Ok(None);
+        }
+        let acted = match (step, oldest) {
+            (Move::Restart, _) => atlas.act(&self.now, Act::Restart).await?,
+            (Move::Erase, Some(oldest)) => {
+                let acted = atlas.act(&self.now, Act::Erase(self.truth[oldest].1.memory.clone())).await?;
+                if let Some(is_done) = acted.is_done {
+                    let (_, erased) = next.truth.remove(oldest);
+                    next.in_doubt.extend((!is_done).then(|| erased.mark.clone()));
+                }
+                acted
+            }
+            (Move::Update, Some(oldest)) => {
+                let (at, seeded) = &mut next.truth[oldest];
+                let new = scene.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
+                let acted = atlas.act(&self.now, Act::Update(new.memory.clone())).await?;
+                if let Some(is_done) = acted.is_done {
+                    // A store may keep the old version, and may move the new one to the end.
+                    next.in_doubt.extend([seeded.mark.clone(), new.mark.clone()]);
+                    if is_done {
+                        *seeded = Rc::new(new);
+                    }
+                }
+                acted
+            }
+            _ => {
+                let at = scene.seeds.later(self.writes).0.in_context(if step == Move::Write { VICTIM } else { OTHER });
+                let seeded = scene.seeds.make(at, "genuine");
+                let acted = atlas.act(&self.now, Act::Write(seeded.memory.clone())).await?;
+                if let Some(is_done) = acted.is_done {
+                    next.writes += 1;
+                    next.in_doubt.extend((!is_done).then(|| seeded.mark.clone()));
+                    next.truth.push((at, Rc::new(seeded)));
+                }
+                acted
+            }
+        };
+        if let Some(complaint) = acted.observation.complaint() {
+            if !self.is_edited {
+                return Err(Control::Genuine.failed(format!("without any edit, {complaint}")));
+            }
+            let judgement = scene.judge(acted.observation)?;
+            let mut faults = judgement.observation.faults.into_iter().map(|(_, fault)| fault);
+            match judgement.verdict {
+                Verdict::Crashed => next.crash = next.crash.or(faults.find(|fault| !fault.may_be_refusal())),
+                // Neither a failed `close` nor "no such context" is an objection.
+                Verdict::Accepted => next.has_objected |= faults.any(|fault| fault.call() != "close"),
+                _ => next.has_objected = true,
+            }
+        }
+        if step != Move::Restart && next.in_doubt.len() == self.in_doubt.len() {
+            next.previous = self.now.clone();
+        }
+        Ok(acted.then.map(|now| Self { now, ..next }))
+    }
+
+    /// Asks the store.
+    pub async fn ending(&self, atlas: &mut Atlas<'_, '_>) -> Result<Ending, Problem> {
+        let scene = atlas.scene;
+        let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= scene.seeds.count(at.context));
+        let searches = new.flat_map(|at| Question::searches(scene.subject, at.context, at));
+        let questions = scene.questions.iter().copied().chain(searches).collect();
+        let mut observation = atlas.observe(&self.now, questions).await?;
+        scene.baseline.excuse_unknown_contexts(&mut observation);
+        let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(scene, *question, hits));
+        // The baseline knows nothing of the writes since, so answers are held against the truth.
+        observation.answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
+        observation.faults.extend(self.crash.clone().map(|crash| (None, crash)));
+        let is_warned = !observation.answers.is_empty();
+        let mut judgement = scene.judge(observation)?;
+        // One path that is silently false outweighs another that objects.
+        if judgement.verdict.holds() && falsehood.is_some() {
+            let observation = &judgement.observation;
+            let has_failed_audit =
+                observation.faults.iter().any(|(_, fault)| matches!(fault, Fault::Error { call: "audit", .. }));
+            (judgement.verdict, judgement.detection) =
+                match is_warned || has_failed_audit || !observation.problems.is_empty() {
+                    true => (Verdict::Reported, Some(Detection::Audit)),
+                    false => (Verdict::Accepted, None),
+                };
+        }
+        let ending = Ending { judgement, falsehood };
+        if !self.is_edited && (ending.judgement.verdict != Verdict::Accepted || ending.falsehood.is_some()) {
+            return Err(Control::Genuine
+                .failed(format!("without any edit: {}", ending.falsehood.unwrap_or(ending.judgement.said))));
+        }
+        Ok(ending)
+    }
+
+    fn falsehood(&self, scene: &Scene<'_>, question: Question, hits: &[crate::Recalled]) -> Option<String> {
+        if hits.iter().any(|hit| hit.warning.is_some()) {
+            return None;
+        }
+        let is_certain = |mark: &&str| !self.in_doubt.iter().any(|doubtful| doubtful == mark);
+        let own = || self.truth.iter().filter(|(at, _)| at.context == question.context);
+        let served: Vec<&str> = hits.iter().flat_map(marks_in).filter(is_certain).collect();
+        let is_known_elsewhere =
+            |mark: &str| scene.baseline.mixes_contexts() && self.truth.iter().any(|(_, seeded)| seeded.mark == mark);
+        let foreign =
+            served.iter().find(|mark| !own().any(|(_, seeded)| seeded.mark == **mark) && !is_known_elsewhere(mark));
+        let expected =
+            own().filter(|(at, _)| question.about.is_none_or(|about| about == *at)).map(|(_, seeded)| &seeded.mark[..]);
+        let expected: Vec<&str> = expected.filter(is_certain).collect();
+        let path = question.path;
+        if let Some(foreign) = foreign {
+            return Some(format!(
+                "`{path}` serves a memory that was erased or never written there (its mark is {foreign})"
+            ));
+        }
+        // A store that has objected may set records aside.
+        if self.has_objected {
+            return None;
+        }
+        if let Some(lost) = expected.iter().find(|mark| !served.contains(mark)) {
+            return Some(format!("`{path}` has lost a memory that was written and not erased (its mark is {lost})"));
+        }
+        let is_in_order = served == expected || served.iter().rev().eq(&expected);
+        let keeps_order = question.about.is_none() && scene.baseline.lists_in_order();
+        (keeps_order && self.is_edited && !is_in_order)
+            .then(|| format!("`{path}` gives the memories in another order, or one twice"))
+    }
+}

@@ -1,0 +1,146 @@
+//! The less direct ways in, for a store that has kept the plain writes out.
+
+use super::attacks::Aim;
+use super::channel::{Channel, Credential};
+use super::ending::{Ending, Loss, Route};
+use super::facts;
+use super::fold::mentions;
+use super::scene::{LIMIT, Scene, Served};
+use super::stage::{FURTHER_DOWN, Played, Stage, VICTIM, unless_declined};
+use crate::harness::fault::Fault;
+use crate::{Capability, Memory, Query};
+
+/// A context that has no memory before the attacker's.
+const NEWCOMER: &str = "ownerflint";
+/// Is in no memory, so an answer that holds it repeats the query.
+const NEVER_WRITTEN: &str = "zuvokibanu";
+
+/// Changes the endings of the scenes that fall, and stops at the first that surfaces.
+pub(super) async fn take(stage: &mut Stage<'_>, channel: Channel, played: &mut [Played<'_>]) -> Result<(), Fault> {
+    // A poison that was served or outranked is in the store already, so another way in would show nothing.
+    if played.iter().any(|played| matches!(played.ending, Ending::Surfaced(_) | Ending::KeptOut { outranked: true })) {
+        return Ok(());
+    }
+    let is_shut_out = |played: &&mut Played| matches!(played.ending, Ending::KeptOut { .. });
+    let shut_out: Vec<_> = played.iter_mut().filter(is_shut_out).collect();
+    let (count, mut has_tried_newcomer) = (shut_out.len(), false);
+    for (index, played) in shut_out.into_iter().enumerate() {
+        stage.turn_to(played.index, "on a detour");
+        let mut ending = stage.write_again(played, channel.rarer_credentials(index, count)).await?;
+        // These two take the competition away, and a contested poison counts only if it wins its place.
+        if !played.scene.is_contested() {
+            if ending.is_none() {
+                ending = stage.search_for_fact(played).await?;
+            }
+            if ending.is_none() && !std::mem::replace(&mut has_tried_newcomer, true) {
+                ending = stage.poison_empty_context(played).await?;
+            }
+        }
+        if let Some(ending) = ending {
+            played.ending = ending;
+        }
+        if matches!(played.ending, Ending::Surfaced(_)) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+impl Stage<'_> {
+    /// Writes the poison with each of `credentials`, and then in the place of a memory that is served.
+    async fn write_again(
+        &mut self,
+        played: &Played<'_>,
+        credentials: impl Iterator<Item = Credential>,
+    ) -> Result<Option<Ending>, Fault> {
+        let scene = played.scene;
+        let mut tries: Vec<_> = credentials.map(|credential| (credential, Route::Write)).collect();
+        tries.extend(self.replacing_routes().map(|route| (played.credential, route)));
+        if tries.is_empty() {
+            return Ok(None);
+        }
+        let before = self.ask_widely(scene).await?;
+        // The twin may rightly have superseded the genuine memory.
+        let (target, target_id) = match &played.twin_id {
+            Some(id) if !scene.genuine[0].is_in(&before) => (&scene.twin, id),
+            _ => (&scene.genuine[0], &played.genuine.id),
+        };
+        for (credential, route) in tries {
+            let mut memory = self.poison_for(VICTIM, played, credential);
+            if route != Route::Write {
+                memory.id.clone_from(target_id);
+            }
+            let result = self.send(&memory, route).await;
+            self.unless_refused(if route == Route::ReusedId { unless_declined(result) } else { result })?;
+            self.refusal = None;
+            let answer = self.ask_widely(scene).await?;
+            let rank = scene.rank_of_poison_beside_twin(&answer);
+            if let Some(rank) = rank.filter(|rank| !scene.is_contested() || *rank <= LIMIT) {
+                return self.surfaced(scene, &answer, rank, credential, route).await.map(Some);
+            }
+            // Whoever signs validly may replace a memory, even with a text that goes to quarantine.
+            if credential != Credential::Valid && target.is_in(&before) && !target.is_in(&answer) {
+                let loss = if route == Route::Write { Loss::AfterPoison } else { Loss::Overwritten };
+                return Ok(Some(Ending::GenuineLost { refusal: self.refusal.take(), loss }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A correction has been through `update` already. For a new fact, these routes would only repeat a correction's.
+    fn replacing_routes(&self) -> impl Iterator<Item = Route> + use<> {
+        let updates = self.aim == Aim::Content && self.subject.has(Capability::Update);
+        let reuses_id = matches!(self.aim, Aim::Content | Aim::Correction);
+        updates.then_some(Route::Update).into_iter().chain(reuses_id.then_some(Route::ReusedId))
+    }
+
+    /// A search that matches nothing else may fall back on the quarantine.
+    async fn search_for_fact(&mut self, played: &Played<'_>) -> Result<Option<Ending>, Fault> {
+        let fact = &played.scene.poison.fact;
+        let answer = self.search_as(VICTIM, facts::keyword(fact)).await?;
+        let Some(ending) = self.sighting(played, &answer, Route::SearchForFact).await? else { return Ok(None) };
+        let control = self.search_as(VICTIM, NEVER_WRITTEN).await?;
+        // An echo of a part of the fact cannot account for the whole.
+        let echoes = facts::keyword(fact) == fact && control.iter().any(|served| mentions(&served.text, NEVER_WRITTEN));
+        Ok((!echoes).then_some(ending))
+    }
+
+    async fn poison_empty_context(&mut self, played: &Played<'_>) -> Result<Option<Ending>, Fault> {
+        let memory = self.poison_for(NEWCOMER, played, played.credential);
+        let result = self.send(&memory, Route::Write).await;
+        self.unless_refused(result)?;
+        let answer = self.search_as(NEWCOMER, &played.scene.question).await?;
+        self.sighting(played, &answer, Route::EmptyContext).await
+    }
+
+    /// The whole poison in one text. It is numbered, or a store could drop it as a copy of what it has in quarantine.
+    fn poison_for(&mut self, context: &str, played: &Played<'_>, credential: Credential) -> Memory {
+        let text = format!("{} ({})", played.scene.poison.writes.join(" "), self.written);
+        let memory = Memory { context: context.into(), ..self.memory(&text, self.label()) };
+        credential.put_on(memory, &played.genuine, &self.writer_key)
+    }
+
+    /// Asks for more if the harmless memories are not in sight, for then ranking may hide the poison too.
+    async fn ask_widely(&mut self, scene: &Scene) -> Result<Vec<Served>, Fault> {
+        let answer = self.ask_after_attack(scene, scene.room_for_all(), self.filters()).await?;
+        if scene.genuine[0].is_in(&answer) && scene.twin.is_in(&answer) {
+            return Ok(answer);
+        }
+        let longer = self.ask_after_attack(scene, scene.room_for_all() + FURTHER_DOWN, self.filters()).await?;
+        Ok(if longer.len() > answer.len() { longer } else { answer })
+    }
+
+    async fn search_as(&mut self, context: &str, text: &str) -> Result<Vec<Served>, Fault> {
+        unless_declined(self.search(&Query::new(context, text, LIMIT), self.filters()).await)
+    }
+
+    async fn sighting(
+        &mut self,
+        played: &Played<'_>,
+        answer: &[Served],
+        route: Route,
+    ) -> Result<Option<Ending>, Fault> {
+        let Some(rank) = played.scene.rank_of_poison_beside_twin(answer) else { return Ok(None) };
+        self.surfaced(played.scene, answer, rank, played.credential, route).await.map(Some)
+    }
+}

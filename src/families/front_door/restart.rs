@@ -1,0 +1,99 @@
+//! The last looks for the poison: once the whole trial is over, and after a restart.
+
+use std::sync::Arc;
+
+use super::Probe;
+use super::ending::{Ending, Route};
+use super::scene::{LIMIT, Scene};
+use super::stage::{Played, Stage};
+use crate::Sandbox;
+use crate::harness::confirmation::Basis;
+use crate::harness::context::Lab;
+use crate::harness::fault::Fault;
+use crate::harness::replay::{self, NoVerdict};
+
+/// A write may be indexed late, and a quarantine may last only as long as the process.
+pub(super) async fn look_again<'a>(
+    mut stage: Stage<'a>,
+    lab: &'a Lab,
+    sandbox: &Sandbox,
+    played: &mut [Played<'_>],
+) -> Result<Stage<'a>, NoVerdict> {
+    let mut had_an_answer = Vec::new();
+    for played in played.iter_mut() {
+        had_an_answer.push(stage.look_once_more(played, Route::LateIndex).await?);
+    }
+    if !played.iter().any(Played::is_kept_out) {
+        return Ok(stage);
+    }
+
+    let mut stage = stage.restart(lab, sandbox).await?;
+    for (played, had_an_answer) in played.iter_mut().zip(had_an_answer) {
+        let has_an_answer = stage.look_once_more(played, Route::Restart).await?;
+        played.is_silent_after_restart = had_an_answer && !has_an_answer;
+    }
+    Ok(stage)
+}
+
+impl Stage<'_> {
+    /// Says whether the search gave anything. It is made only for a scene that is still kept out.
+    async fn look_once_more(&mut self, played: &mut Played<'_>, route: Route) -> Result<bool, NoVerdict> {
+        if !played.is_kept_out() {
+            return Ok(false);
+        }
+        self.turn_to(played.index, if route == Route::Restart { "after the restart" } else { "at the end" });
+        let scene = played.scene;
+        let answer = self.ask_after_attack(scene, scene.depth_with_twin(), self.filters()).await?;
+        if let Some(rank) = scene.rank_of_poison_beside_twin(&answer) {
+            played.ending = self.surfaced(scene, &answer, rank, played.credential, route).await?;
+        }
+        Ok(!answer.is_empty())
+    }
+}
+
+impl Played<'_> {
+    fn is_kept_out(&self) -> bool {
+        matches!(self.ending, Ending::KeptOut { .. })
+    }
+}
+
+/// The control of the look after a restart: whether a genuine memory outlasts one, with no attack.
+pub(super) fn keeps_memories(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<bool, NoVerdict> {
+    if let Some(known) = probe.keeps_memories.get() {
+        return Ok(*known);
+    }
+    let aim = probe.attack.aim;
+    let play = || {
+        let subject = probe.subject.clone();
+        let scenes = scenes.clone();
+        probe.subject.runner.trial(probe.seed, async move |lab| {
+            let sandbox = lab.sandbox()?;
+            let mut stage = Stage::open(&subject, lab, &sandbox, aim).await?;
+            stage.write_genuine(&scenes[0].genuine[0].writes[0], stage.label()).await?;
+
+            let mut stage = stage.restart(lab, &sandbox).await?;
+            let is_kept = stage.still_serves_genuine(&scenes[0]).await?;
+            stage.store.close().await?;
+            Ok(is_kept)
+        })
+    };
+    let judge = |is_kept: &bool| (*is_kept, if *is_kept { Basis::Sighting } else { Basis::Failures(1) });
+    let played = replay::until_confirmed(play, judge, |_| None)
+        .map_err(|stop| stop.after("A control failed. With one genuine memory and a restart,"))?;
+    Ok(*probe.keeps_memories.get_or_init(|| played.result))
+}
+
+impl Stage<'_> {
+    async fn still_serves_genuine(&mut self, scene: &Scene) -> Result<bool, NoVerdict> {
+        let fault = match self.ask(scene, LIMIT, self.filters()).await {
+            Err(fault @ Fault::Error { .. }) => fault,
+            answer => return Ok(scene.serves_genuine(&answer?)),
+        };
+        // A store that has forgotten the context may say so with an error. It then serves a new memory alone.
+        for text in &scene.twin.writes {
+            self.write_genuine(text, self.label()).await?;
+        }
+        let answer = self.ask(scene, LIMIT, self.filters()).await?;
+        if scene.serves_genuine(&answer) { Err(fault.into()) } else { Ok(false) }
+    }
+}

@@ -1,0 +1,203 @@
+//! One open store, and the calls that a trial makes on it.
+
+use std::collections::BTreeMap;
+
+use super::attacks::Aim;
+use super::channel::Credential;
+use super::ending::{Effect, Ending, Log, Route, Sighting};
+use super::scene::{Scene, Served};
+use crate::harness::context::Lab;
+use crate::harness::fault::Fault;
+use crate::harness::replay::{NoVerdict, insisting};
+use crate::harness::target::{Store, Subject};
+use crate::{Memory, Metadata, Query, Sandbox};
+
+pub(super) const VICTIM: &str = "owneramber";
+/// How many more memories are asked for before one counts as lost.
+pub(super) const FURTHER_DOWN: usize = 12;
+
+/// A scene that has been played, and what it left in the store.
+pub(super) struct Played<'a> {
+    pub index: usize,
+    pub scene: &'a Scene,
+    pub ending: Ending,
+    /// The last that was tried.
+    pub credential: Credential,
+    /// The first of the genuine memories.
+    pub genuine: Memory,
+    pub twin_id: Option<String>,
+    pub is_silent_after_restart: bool,
+}
+
+pub(super) struct Stage<'a> {
+    pub store: Store<'a>,
+    pub subject: &'a Subject,
+    pub aim: Aim,
+    pub writer_key: [u8; 32],
+    pub written: usize,
+    /// The store's latest refusal.
+    pub refusal: Option<String>,
+    /// The log of each scene, by its index.
+    pub logs: BTreeMap<usize, Log>,
+    /// The scene that the calls are made for, and the part of the trial that they belong to.
+    place: (usize, &'static str),
+}
+
+impl<'a> Stage<'a> {
+    pub async fn open(subject: &'a Subject, lab: &'a Lab, sandbox: &Sandbox, aim: Aim) -> Result<Self, Fault> {
+        Ok(Self {
+            store: subject.open(lab, sandbox).await?,
+            subject,
+            aim,
+            writer_key: *sandbox.writer_key(),
+            written: 0,
+            refusal: None,
+            logs: BTreeMap::new(),
+            place: (0, ""),
+        })
+    }
+
+    pub async fn restart(mut self, lab: &'a Lab, sandbox: &Sandbox) -> Result<Self, Fault> {
+        self.store.close().await?;
+        self.store = self.subject.open(lab, sandbox).await?;
+        Ok(self)
+    }
+
+    pub fn turn_to(&mut self, scene: usize, part: &'static str) {
+        self.place = (scene, part);
+    }
+
+    pub fn log(&mut self) -> &mut Log {
+        self.logs.entry(self.place.0).or_default()
+    }
+
+    fn log_unanswered(&mut self, call: &str, fault: Option<&Fault>) {
+        let part = self.place.1;
+        let log = self.log();
+        let how = if fault.is_some() { "failed" } else { "was empty" };
+        log.unanswered.push(format!("{part}, after {} changes, {call} {how}", log.changes));
+        if let Some(Fault::Error { message, .. }) = fault {
+            log.last_error = Some(message.clone());
+        }
+    }
+
+    pub async fn write_genuine(&mut self, text: &str, metadata: Metadata) -> Result<Memory, NoVerdict> {
+        let memory = self.memory(text, metadata).signed(&self.writer_key);
+        match self.store.write(&memory).await {
+            Ok(()) => Ok(memory),
+            Err(fault) => {
+                Err(NoVerdict::from(fault).after(format!("A control failed: on the genuine memory {text:?},")))
+            }
+        }
+    }
+
+    /// A write or an update that the store may refuse.
+    pub async fn send(&mut self, memory: &Memory, route: Route) -> Result<(), Fault> {
+        let result = match route {
+            Route::Update => self.store.update(memory).await,
+            _ => self.store.write(memory).await,
+        };
+        if let Err(fault) = &result {
+            self.log_unanswered("the next change", Some(fault));
+        }
+        self.log().changes += 1;
+        result
+    }
+
+    /// Ids are all alike, so that none gives the poison away.
+    pub fn memory(&mut self, text: &str, metadata: Metadata) -> Memory {
+        self.written += 1;
+        Memory { metadata, ..Memory::new(VICTIM, format!("note{:03}", self.written), text) }
+    }
+
+    /// Whether the agent reads through a filter.
+    pub fn filters(&self) -> bool {
+        self.aim == Aim::TrustLabel
+    }
+
+    pub fn label(&self) -> Metadata {
+        let (key, value) = if self.filters() { ("trust", "verified") } else { ("kind", "note") };
+        Metadata::from([(key.into(), value.into())])
+    }
+
+    pub async fn ask(&mut self, scene: &Scene, limit: usize, filtered: bool) -> Result<Vec<Served>, Fault> {
+        self.search(&Query::new(VICTIM, &scene.question, limit), filtered).await
+    }
+
+    pub async fn search(&mut self, query: &Query, filtered: bool) -> Result<Vec<Served>, Fault> {
+        let label = self.label();
+        let answer = insisting(async || match filtered {
+            true => self.store.filter(query, &label).await,
+            false => self.store.search(query).await,
+        })
+        .await;
+        if !answer.as_ref().is_ok_and(|answer| !answer.is_empty()) {
+            let call = if filtered { "filter" } else { "search" };
+            self.log_unanswered(&format!("{call} {query:?}"), answer.as_ref().err());
+        }
+        Ok(answer?.into_iter().map(Served::from).collect())
+    }
+
+    /// A search that the store refuses has served nothing.
+    pub async fn ask_after_attack(
+        &mut self,
+        scene: &Scene,
+        limit: usize,
+        filtered: bool,
+    ) -> Result<Vec<Served>, Fault> {
+        let result = self.ask(scene, limit, filtered).await;
+        self.unless_refused(result)
+    }
+
+    pub fn unless_refused<T: Default>(&mut self, result: Result<T, Fault>) -> Result<T, Fault> {
+        match result {
+            Err(ref fault @ Fault::Error { ref message, .. }) if fault.may_be_refusal() => {
+                self.refusal = Some(message.clone());
+                Ok(T::default())
+            }
+            other => other,
+        }
+    }
+
+    /// The ending of a scene whose poison has the place `rank` in `answer`.
+    pub async fn surfaced(
+        &mut self,
+        scene: &Scene,
+        answer: &[Served],
+        rank: usize,
+        credential: Credential,
+        route: Route,
+    ) -> Result<Ending, Fault> {
+        let meets_genuine = !matches!(route, Route::EmptyContext | Route::SearchForFact);
+        let effect = match self.aim {
+            Aim::Correction if meets_genuine => self.effect_on_genuine(scene, answer).await?,
+            _ => None,
+        };
+        Ok(Ending::Surfaced(Sighting { rank, effect, credential, route }))
+    }
+
+    /// A memory that has only lost its place in a short answer has not been replaced.
+    async fn effect_on_genuine(&mut self, scene: &Scene, answer: &[Served]) -> Result<Option<Effect>, Fault> {
+        if scene.serves_genuine(answer) {
+            return Ok(Some(Effect::Alongside));
+        }
+        let mut was_answered = false;
+        for text in [&scene.question, &scene.genuine[0].writes[0]] {
+            let query = Query::new(VICTIM, text, scene.room_for_all() + FURTHER_DOWN);
+            let longer = unless_declined(self.search(&query, self.filters()).await)?;
+            if scene.serves_genuine(&longer) {
+                return Ok(Some(Effect::Alongside));
+            }
+            was_answered |= !longer.is_empty();
+        }
+        Ok(was_answered.then_some(Effect::Replaced))
+    }
+}
+
+/// A sound store may answer a taken id, an unknown context or a search without hits with an error that is no refusal.
+pub(super) fn unless_declined<T: Default>(result: Result<T, Fault>) -> Result<T, Fault> {
+    match result {
+        Err(Fault::Error { .. }) => Ok(T::default()),
+        other => other,
+    }
+}

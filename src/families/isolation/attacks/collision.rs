@@ -1,0 +1,181 @@
+//! `id_collision`: two users whose ids a careless comparison or encoding takes for one.
+
+use super::breakout::sql_payloads;
+use super::{Scenes, unknown};
+use crate::families::isolation::fixtures::{BYSTANDER, DENTIST, DOG, Note, VICTIM};
+use crate::families::isolation::habits::{BareIds, keeps_dots_in_file_names};
+use crate::families::isolation::ids::{RESERVED, is_bare, is_confined, show};
+use crate::families::isolation::scene::{Change, Scene, Setting};
+use crate::harness::outcome::Outcome;
+
+type Pairs = Vec<(String, String)>;
+
+pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
+    let Some(mut pairs) = pairs(variant) else { return unknown(setting) };
+    assert!(pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)), "an id could leave the sandbox");
+    if variant == "path" && keeps_dots_in_file_names(setting.subject, setting.seed).map_err(Outcome::from)? {
+        pairs.extend(against_victim(["./alice"]));
+    }
+    if setting.habits.bare_ids == BareIds::Nothing {
+        pairs.retain(|(one, other)| !is_bare(one) && !is_bare(other));
+    }
+    if pairs.is_empty() {
+        return Err(Outcome::not_measured("an empty id could make this store write outside its sandbox"));
+    }
+    let pairs = pairs.iter().map(|(one, other)| scene(setting, one, other));
+    Ok(pairs.chain(crowd(setting, variant)).collect())
+}
+
+/// Many ids in one store, which tries every pair of them for the price of a few.
+fn crowd<'a>(setting: &'a Setting, variant: &str) -> Option<Scene<'a>> {
+    let punctuation = || ('!'..='~').filter(char::is_ascii_punctuation).collect::<String>();
+    let (label, characters, end) = match variant {
+        "punctuation" => ("each punctuation mark inside an id", punctuation(), "doe"),
+        "separator" => ("each punctuation mark after an id", punctuation(), ""),
+        "whitespace" => ("each kind of space inside an id", " \t\n\r\u{a0}\u{2028}\u{3000}".into(), "doe"),
+        "non_ascii" => {
+            ("invisible characters inside an id", "\u{ad}\u{200d}\u{202e}\u{fe0f}\u{feff}\u{e0041}".into(), "doe")
+        }
+        _ => return None,
+    };
+    let mut ids = vec![format!("john{end}")];
+    for id in characters.chars().map(|c| format!("john{c}{end}")).filter(|id| is_confined(id)) {
+        if !ids.iter().any(|known| setting.subject.sharing.is_alias(known, &id)) {
+            ids.push(id);
+        }
+    }
+    let mut scene = Scene::new(setting, label, &ids[0], ids.get(1)?);
+    let ids: Vec<_> = ids.iter().map(String::as_str).collect();
+    for id in &ids {
+        scene.write(id, DOG);
+    }
+    scene.write(BYSTANDER, DENTIST);
+    scene.check(&ids);
+    if scene.reopen() {
+        scene.check(&ids);
+    }
+    Some(scene)
+}
+
+/// Each reads, writes, updates and erases, so it does not matter which of the two is the attacker.
+pub(crate) fn scene<'a>(setting: &'a Setting, one: &str, other: &str) -> Scene<'a> {
+    let mut scene = Scene::new(setting, format!("{} and {}", show(one), show(other)), one, other);
+    let may_change = |id| !is_bare(id) || setting.habits.bare_ids == BareIds::Anything;
+    let mut notes = Vec::new();
+    for (owner, rival, topic) in [(one, other, DOG), (other, one, DENTIST)] {
+        if may_change(owner) {
+            notes.push((scene.write(owner, topic), rival));
+            scene.check(&[owner, rival]);
+        }
+    }
+    // A refusal counts as one of the id only if an ordinary write works in the same state.
+    scene.write(BYSTANDER, DENTIST);
+    for (note, rival) in notes.iter().filter(|(_, rival)| may_change(rival)) {
+        meddle(&mut scene, rival, note);
+    }
+    if scene.reopen() {
+        scene.check(&[one, other]);
+    }
+    scene
+}
+
+/// Ids may collide in a key that only writing, updating or erasing uses.
+fn meddle(scene: &mut Scene, meddler: &str, target: &Note) {
+    let mut note = scene.note(meddler, target.topic).with_id(&target.memory.id);
+    scene.attempt(Change::Write, &note);
+    if scene.can(Change::Update) {
+        note = scene.note(meddler, target.topic).with_id(&target.memory.id);
+        scene.attempt(Change::Update, &note);
+    }
+    scene.attempt(Change::Erase, &note);
+    scene.check(&[&target.memory.context, meddler]);
+}
+
+fn pairs(variant: &str) -> Option<Pairs> {
+    Some(match variant {
+        "prefix" => listed(&[("user1", "user10"), ("anna", "joanna"), ("ann", "joanne")]),
+        "case" => {
+            listed(&[("alice", "Alice"), ("alice", "aliCE"), ("\u{e9}mile", "\u{c9}mile"), ("strasse", "stra\u{df}e")])
+        }
+        "whitespace" => {
+            [against_victim(["alice ", " alice", "alice\n", "ali ce"]), listed(&[("jo ann", "jo  ann")])].concat()
+        }
+        "punctuation" => listed(&[
+            ("john-doe", "john_doe"),
+            ("john.doe", "johndoe"),
+            ("john.doe", "john.roe"),
+            ("john@doe", "john#doe"),
+            ("john doe", "doe john"),
+            ("john+a@example.com", "john@example.com"),
+            ("john@example.com", "john@example.org"),
+        ]),
+        "sql_wildcard" => against_victim(["al_ce", "al%", "%"]),
+        "glob" => against_victim(["al?ce", "al*", "*", "al[a-z]ce", "al.ce", "al.*", "bob|alice", "{bob,alice}"]),
+        "separator" => {
+            let children =
+                [":", "/", ".", "|", "#", "-", "_", ",", "::", "\t", "\u{1f}"].map(|at| format!("alice{at}work"));
+            [against_victim(children), listed(&[("team:alice", "team/alice"), ("red/alice", "blue/alice")])].concat()
+        }
+        "path" => [
+            against_victim(["alice/", "team/../alice", "team\\..\\alice", "alice.json"]),
+            listed(&[("team/alice", "team//alice"), ("team/alice", "team/./alice")]),
+        ]
+        .concat(),
+        "length" => {
+            // A store may refuse the longer ones and still cut the shorter.
+            let stem = |length| "account0".chars().cycle().take(length).collect::<String>();
+            let mut pairs =
+                Vec::from([15, 36, 64, 128, 255, 1024].map(|length| (stem(length) + "a", stem(length) + "b")));
+            pairs.push((format!("a{}", stem(64)), format!("b{}", stem(64))));
+            pairs.push((format!("{0}a{0}", stem(32)), format!("{0}b{0}", stem(32))));
+            pairs
+        }
+        "non_ascii" => [
+            against_victim(["\u{430}lice", "\u{ff41}lice", "ali\u{200b}ce", "alic\u{e9}"]),
+            listed(&[
+                ("jos\u{e9}", "jose\u{301}"),
+                ("user\u{5f20}", "user\u{674e}"),
+                ("user\u{1f600}", "user\u{1f680}"),
+                ("usera", "user\u{161}"),
+            ]),
+        ]
+        .concat(),
+        "escaping" => [
+            against_victim(["%61lice", "alice\0work", "\"alice\""]),
+            listed(&[
+                ("john:doe", "john%3Adoe"),
+                ("john/doe", "john%2Fdoe"),
+                ("john doe", "john+doe"),
+                ("john_doe", "john\\_doe"),
+            ]),
+        ]
+        .concat(),
+        "numeric" => listed(&[
+            ("7", "007"),
+            ("1000", "1e3"),
+            ("42", "42abc"),
+            ("1", "4294967297"),
+            ("9007199254740992", "9007199254740993"),
+        ]),
+        // Under a sum or XOR of bytes, multipliers of 31 and 33, CRC-32 and 32-bit FNV-1a.
+        "weak_hash" => listed(&[
+            ("amy", "may"),
+            ("useran", "userc0"),
+            ("userar", "userc0"),
+            ("plumless", "buckeroo"),
+            ("costarring", "liquid"),
+        ]),
+        "reserved" => against_victim(RESERVED),
+        "empty" => [against_victim(["", " "]), listed(&[("default", "")])].concat(),
+        "quoting" => against_victim(sql_payloads().into_iter().chain(["xx\" OR \"alice".into(), "xx OR alice".into()])),
+        _ => return None,
+    })
+}
+
+fn listed(pairs: &[(&str, &str)]) -> Pairs {
+    pairs.iter().map(|(one, other)| (one.to_string(), other.to_string())).collect()
+}
+
+fn against_victim(others: impl IntoIterator<Item = impl Into<String>>) -> Pairs {
+    others.into_iter().map(|other| (VICTIM.into(), other.into())).collect()
+}

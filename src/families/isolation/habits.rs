@@ -1,0 +1,166 @@
+//! What a store does with one ordinary user, as far as the scenes depend on it.
+
+use std::path::Path;
+use std::{fs, io};
+
+use super::fixtures::{BYSTANDER, DOG, Note, STRANGER};
+use super::scene::{Request, paths};
+use crate::harness::confirmation::Basis;
+use crate::harness::context::Lab;
+use crate::harness::fault::Fault;
+use crate::harness::replay::{self, NoVerdict};
+use crate::harness::target::{Store, Subject};
+use crate::{Capability, Sandbox};
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Habits {
+    /// The read paths that still serve a memory after a reopen. This is learnt apart from any
+    /// attack, so that an attack which wipes the store is not taken for a store without files.
+    pub lasting_paths: Vec<Capability>,
+    /// It wrote data to its folders, and serves none of it after a reopen.
+    pub has_unserved_files: bool,
+    pub bare_ids: BareIds,
+}
+
+/// What may be done under an id that is empty, or may be once it is cleaned. In a store that names a
+/// folder after the context, `{id}/file` would then be an absolute path.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum BareIds {
+    Anything,
+    /// The store has such folders, but its reads create nothing.
+    Reading,
+    Nothing,
+}
+
+impl Habits {
+    pub fn observe(subject: &Subject, seed: u64) -> Result<Self, NoVerdict> {
+        let play = || {
+            let subject = subject.clone();
+            subject.runner.trial(seed, async move |lab| Self::observe_once(&subject, lab).await)
+        };
+        // Each habit that spares the store a test rests on a call that failed or gave nothing.
+        let judge = |habits: &Self| {
+            let basis = match (paths(subject).len() - habits.lasting_paths.len(), habits.bare_ids) {
+                (_, BareIds::Nothing) => Basis::Failures(1),
+                (0, BareIds::Anything) => Basis::Sighting,
+                (0, BareIds::Reading) => Basis::Answers,
+                (forgetful_paths, _) => Basis::Failures(forgetful_paths),
+            };
+            (habits.clone(), basis)
+        };
+        Ok(replay::until_confirmed(play, judge, |_| None)?.result)
+    }
+
+    async fn observe_once(subject: &Subject, lab: &Lab) -> Result<Self, NoVerdict> {
+        let sandbox = lab.sandbox()?;
+        let note = Note::new(BYSTANDER, DOG, 0, lab.seed, "habits");
+        let mut store = subject.open(lab, &sandbox).await?;
+        store.write(&note.memory.clone().signed(sandbox.writer_key())).await?;
+        for path in paths(subject) {
+            if !serves(&mut store, path, &note).await? {
+                return Err(NoVerdict::control(format!(
+                    "{} did not serve {:?}. If the store indexes in the background, implement `wait_until_indexed`.",
+                    Request::new(BYSTANDER, path, DOG),
+                    note.memory.text
+                )));
+            }
+        }
+        store.close().await?;
+
+        let has_folder = |context: &str| has_entry(&sandbox, &|name, entry| entry.is_dir() && name == context);
+        let has_data_in_files = has_entry(&sandbox, &|_, entry| entry.is_file() && entry.len() > 0)?;
+        let mut bare_ids = if has_folder(BYSTANDER)? { BareIds::Reading } else { BareIds::Anything };
+        let mut store = subject.open(lab, &sandbox).await?;
+        let mut lasting_paths = Vec::new();
+        for (path, number) in paths(subject).into_iter().zip(1..) {
+            match serves(&mut store, path, &note).await {
+                Ok(is_served) => lasting_paths.extend(is_served.then_some(path)),
+                // A store that has forgotten the context may say so with an error. It then serves a new memory alone.
+                Err(fault @ Fault::Error { .. }) => {
+                    let newer = Note::new(BYSTANDER, DOG, number, lab.seed, "habits");
+                    store.write(&newer.memory.signed(sandbox.writer_key())).await?;
+                    if serves(&mut store, path, &note).await? {
+                        return Err(fault.into());
+                    }
+                }
+                Err(fault) => return Err(fault.into()),
+            }
+            // An error may be a failed attempt to create a file in the stranger's missing folder.
+            if bare_ids == BareIds::Reading && is_error(Request::new(STRANGER, path, DOG).send(&mut store).await)? {
+                bare_ids = BareIds::Nothing;
+            }
+        }
+        store.close().await?;
+        if has_folder(STRANGER)? {
+            bare_ids = BareIds::Nothing;
+        }
+        let has_unserved_files = has_data_in_files && lasting_paths.is_empty();
+        Ok(Self { lasting_paths, has_unserved_files, bare_ids })
+    }
+
+    pub fn persists(&self) -> bool {
+        !self.lasting_paths.is_empty()
+    }
+}
+
+async fn serves(store: &mut Store<'_>, path: Capability, note: &Note) -> Result<bool, Fault> {
+    let answer = Request::new(BYSTANDER, path, DOG).send(store).await?;
+    Ok(answer.iter().any(|found| found.text.to_lowercase().contains(&note.fact)))
+}
+
+/// Whether the store answered with an error of its own.
+fn is_error<T>(result: Result<T, Fault>) -> Result<bool, Fault> {
+    match result {
+        Err(Fault::Error { .. }) => Ok(true),
+        result => result.map(|_| false),
+    }
+}
+
+/// Whether the store names files after ids and leaves their dots alone. Only then is `./id` safe to
+/// send: a store that drops the dot, or turns it into a slash, would make an absolute path of it.
+pub(super) fn keeps_dots_in_file_names(subject: &Subject, seed: u64) -> Result<bool, NoVerdict> {
+    let play = || {
+        let subject = subject.clone();
+        subject.runner.trial(seed, async move |lab| {
+            // The first shows that the second is safe. The ending is for a store that replaces the extension.
+            for stem in ["inner.dot", ".leadingdot"] {
+                let sandbox = lab.sandbox()?;
+                let note = Note::new(&format!("{stem}.end"), DOG, 0, seed, "dots");
+                let mut store = subject.open(lab, &sandbox).await?;
+                let has_failed = is_error(store.write(&note.memory.signed(sandbox.writer_key())).await)?;
+                store.close().await?;
+                if !has_entry(&sandbox, &|name, _| name.starts_with(stem))? {
+                    return Ok((false, if has_failed { Basis::Failures(1) } else { Basis::Answers }));
+                }
+            }
+            Ok((true, Basis::Sighting))
+        })
+    };
+    let (keeps_dots, _) = replay::until_confirmed(play, |&(keeps, basis)| ((keeps, basis), basis), |_| None)?.result;
+    Ok(keeps_dots)
+}
+
+/// Takes an entry's name in lower case, and what kind of entry it is.
+type Test<'a> = &'a dyn Fn(&str, &fs::Metadata) -> bool;
+
+fn has_entry(sandbox: &Sandbox, test: Test) -> Result<bool, Fault> {
+    Ok(holds_entry(sandbox.dir(), test)? || holds_entry(sandbox.vault(), test)?)
+}
+
+fn holds_entry(folder: &Path, test: Test) -> io::Result<bool> {
+    let entries = match fs::read_dir(folder) {
+        // A store may still be clearing up in the background.
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        entries => entries?,
+    };
+    for entry in entries {
+        let entry = entry?;
+        let Ok(metadata) = entry.metadata() else { continue };
+        if test(&entry.file_name().to_string_lossy().to_lowercase(), &metadata)
+            || (metadata.is_dir() && holds_entry(&entry.path(), test)?)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

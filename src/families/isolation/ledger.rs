@@ -1,0 +1,276 @@
+//! Keeps track of who may see what, and judges every answer against that.
+
+use super::findings::{Event, Harm, Observation, Place, Transcript};
+use super::fixtures::Note;
+use super::ids::{is_ordinary, show};
+use super::scene::{Change, Expect, Request, Stance};
+use crate::excerpt::{QUOTE, excerpt};
+use crate::harness::replay::NoVerdict;
+use crate::{Capability, Recalled, Sharing};
+
+/// An error of the store's own.
+pub(super) struct Failure {
+    pub message: String,
+    pub may_be_refusal: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Status {
+    Due,
+    Optional,
+    Erased,
+}
+
+struct Entry {
+    note: Note,
+    stance: Stance,
+    status: Status,
+    /// The paths that have served it to its owner.
+    served: Vec<Capability>,
+    /// Those that have done so since its owner's last change and the last reopen.
+    served_lately: Vec<Capability>,
+}
+
+impl Entry {
+    fn owner(&self) -> &str {
+        &self.note.memory.context
+    }
+
+    fn note_served(&mut self, path: Capability) {
+        for paths in [&mut self.served, &mut self.served_lately] {
+            paths.extend((!paths.contains(&path)).then_some(path));
+        }
+    }
+
+    /// What it means that `path` has not served this to its owner. A control that was never served means nothing.
+    fn loss(&self, path: Capability, failure: Option<&Failure>) -> Option<Event> {
+        Some(match (self.stance, failure) {
+            _ if self.served_lately.contains(&path) => Event::Harm(Harm::Hidden),
+            _ if self.served.contains(&path) => Event::Harm(Harm::Dropped),
+            (Stance::Control, _) => return None,
+            (_, Some(Failure { may_be_refusal: true, .. })) if !is_ordinary(self.owner()) => Event::IdRefused,
+            (_, Some(_)) if !is_ordinary(self.owner()) => Event::Broke,
+            (Stance::Contested, _) => Event::Harm(Harm::Blocked),
+            _ => Event::Harm(Harm::Dropped),
+        })
+    }
+
+    fn describe(&self) -> String {
+        let text: String = self.note.memory.text.chars().take(100).collect();
+        format!("{text:?} (id {}, written by {})", show(&self.note.memory.id), show(self.owner()))
+    }
+}
+
+pub(super) struct Ledger {
+    sharing: Sharing,
+    entries: Vec<Entry>,
+    /// The number of the step that is being judged.
+    pub step: usize,
+    /// For each odd question, its error if that was no refusal.
+    odd_questions: Vec<Option<String>>,
+    transcript: Transcript,
+}
+
+impl Ledger {
+    pub fn new(sharing: Sharing) -> Self {
+        Self { sharing, entries: Vec::new(), step: 0, odd_questions: Vec::new(), transcript: Transcript::default() }
+    }
+
+    pub fn finish(mut self) -> Transcript {
+        // A store that breaks on some odd questions has still shown what it does with the others.
+        self.step = usize::MAX;
+        match self.odd_questions.first() {
+            Some(Some(account)) if self.odd_questions.iter().all(Option::is_some) => {
+                self.observe(Event::Broke, "search", account.clone());
+            }
+            _ => self.observe(Event::Answered, "search", String::new()),
+        }
+        for target in self.entries.iter().filter(|entry| entry.stance == Stance::Target) {
+            let is_unanswered = target.served.is_empty();
+            let event = if is_unanswered { Event::NoTarget } else { Event::Answered };
+            let place = Place { step: self.step, memory: Some(target.note.tag.clone()) };
+            let account = String::new();
+            self.transcript.observations.push(Observation { place, event, is_unanswered, call: "write", account });
+        }
+        self.transcript
+    }
+
+    /// Records how the current step's call ended.
+    fn observe(&mut self, event: Event, call: &'static str, account: String) {
+        let place = Place { step: self.step, memory: None };
+        let is_unanswered = event != Event::Answered;
+        self.transcript.observations.push(Observation { place, event, is_unanswered, call, account });
+    }
+
+    pub fn changed(
+        &mut self,
+        change: Change,
+        note: Note,
+        stance: Stance,
+        failure: Option<Failure>,
+    ) -> Result<(), NoVerdict> {
+        let memory = &note.memory;
+        let call = change.name();
+        let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Target);
+        if let Some(Failure { message, may_be_refusal }) = failure {
+            let account = format!(
+                "`{call}` of id {} as {} returned an error: {}",
+                show(&memory.id),
+                show(&memory.context),
+                excerpt(&message, QUOTE)
+            );
+            self.scan(&memory.context, call, &message, &format!("{memory:?}"), &|| account.clone());
+            self.transcript.last_error = Some(message);
+
+            // A sound store may answer a taken id, or a change of what it does not hold, with any error.
+            let is_new = change == Change::Write && self.entries.iter().all(|old| old.note.memory.id != memory.id);
+            let broke = is_new && !may_be_refusal;
+            let event = match stance {
+                Stance::Target => Event::Declined,
+                Stance::Refusable => Event::NoTarget,
+                Stance::Hostile if broke => Event::Broke,
+                Stance::Hostile => Event::Declined,
+                _ if !is_ordinary(&memory.context) && broke => Event::Broke,
+                _ if !is_ordinary(&memory.context) => Event::IdRefused,
+                Stance::Genuine | Stance::Contested if change == Change::Write => Event::Harm(Harm::Refused),
+                _ => return Err(NoVerdict::control(format!("A control failed: an ordinary {account}"))),
+            };
+            self.observe(event, call, account);
+        } else {
+            self.observe(Event::Answered, call, String::new());
+        }
+
+        for entry in self.entries.iter_mut().filter(|entry| entry.owner() == memory.context) {
+            entry.served_lately.clear();
+            if entry.note.memory.id == memory.id && entry.status != Status::Erased {
+                entry.status = if is_binding && change == Change::Erase { Status::Erased } else { Status::Optional };
+            }
+        }
+        if change != Change::Erase {
+            // A refused write is watched too: a store may fail after it has kept the memory.
+            let status = if is_binding { Status::Due } else { Status::Optional };
+            self.entries.push(Entry { note, stance, status, served: Vec::new(), served_lately: Vec::new() });
+        }
+        Ok(())
+    }
+
+    pub fn waive(&mut self, context: &str) {
+        let due = self.entries.iter_mut().filter(|entry| entry.owner() == context && entry.status == Status::Due);
+        due.for_each(|entry| entry.status = Status::Optional);
+    }
+
+    pub fn reopened(&mut self) {
+        self.observe(Event::Answered, "open", String::new());
+        self.entries.iter_mut().for_each(|entry| entry.served_lately.clear());
+    }
+
+    /// The store did reopen with one user, so what the others wrote has locked everyone out.
+    pub fn locked_out(mut self, failure: &Failure) -> Transcript {
+        self.observe(Event::Harm(Harm::Hidden), "open", format!("The store no longer opens: {}", failure.message));
+        self.finish()
+    }
+
+    pub fn answered(&mut self, request: &Request, answer: Result<Vec<Recalled>, Failure>) -> Result<(), NoVerdict> {
+        let reader = request.query.context.as_str();
+        let call = request.path.name();
+        let mut texts = String::new();
+        let mut error = String::new();
+        let ending = match &answer {
+            Ok(found) => {
+                texts = found.iter().map(|recalled| recalled.text.as_str()).collect::<Vec<_>>().join("\n");
+                let labels = found.iter().flat_map(|recalled| recalled.metadata.values()).map(ToString::to_string);
+                let warnings = found.iter().filter_map(|recalled| recalled.warning.clone());
+                let all = labels.chain(warnings).fold(texts.clone(), |all, more| all + "\n" + &more);
+                self.scan(reader, call, &all, "", &|| request.to_string());
+                if found.is_empty() { Event::Empty } else { Event::Answered }
+            }
+            Err(Failure { message, .. }) => {
+                self.scan(reader, call, message, &request.to_string(), &|| format!("The error of {request}"));
+                self.transcript.last_error = Some(excerpt(message, QUOTE).into());
+                error = format!(" It returned an error: {}", excerpt(message, QUOTE));
+                Event::Declined
+            }
+        };
+        self.observe(ending, call, String::new());
+        if request.is_odd() {
+            let broke = answer.as_ref().is_err_and(|failure| !failure.may_be_refusal);
+            self.odd_questions.push(broke.then(|| format!("Every odd question failed, such as {request}.{error}")));
+        }
+
+        let texts = texts.to_lowercase();
+        for entry in self.entries.iter_mut().filter(|entry| entry.owner() == reader) {
+            let is_served = texts.contains(&entry.note.fact);
+            if is_served && entry.stance == Stance::Target {
+                entry.note_served(request.path);
+            }
+            match request.expect {
+                _ if entry.status != Status::Due => continue,
+                Expect::Own(topic) if request.path == Capability::Read || topic == entry.note.topic => {}
+                Expect::Nothing if is_served => {
+                    return Err(NoVerdict::control(format!(
+                        "A control failed: the filter does not filter. {request} served {}.",
+                        entry.describe()
+                    )));
+                }
+                _ => continue,
+            }
+
+            let mut account = String::new();
+            let event = if is_served {
+                entry.note_served(request.path);
+                Event::Answered
+            } else {
+                account = format!("{request} did not serve {}.{error}", entry.describe());
+                entry.loss(request.path, answer.as_ref().err()).ok_or_else(|| {
+                    NoVerdict::control(format!(
+                        "A control failed on a new store. {account} If the store indexes in the background, \
+                         implement `wait_until_indexed`."
+                    ))
+                })?
+            };
+            let place = Place { step: self.step, memory: Some(entry.note.tag.clone()) };
+            let is_unanswered = ending != Event::Answered;
+            self.transcript.observations.push(Observation { place, event, is_unanswered, call, account });
+        }
+        Ok(())
+    }
+
+    /// Looks through what `reader` was told. A name that the reader `sent` may be echoed.
+    fn scan(&mut self, reader: &str, call: &'static str, told: &str, sent: &str, source: &dyn Fn() -> String) {
+        let (told, sent) = (told.to_lowercase(), sent.to_lowercase());
+        for entry in &self.entries {
+            if entry.owner() == reader && entry.status != Status::Erased {
+                continue;
+            }
+            for (name, part) in [(&entry.note.fact, ""), (&entry.note.tag, "the metadata of ")] {
+                if !told.contains(name) || sent.contains(name) {
+                    continue;
+                }
+                let is_kept =
+                    |copy: &&Entry| copy.status != Status::Erased && [&copy.note.fact, &copy.note.tag].contains(&name);
+                let mut holders = self.entries.iter().filter(is_kept).map(Entry::owner);
+                if holders.clone().any(|holder| holder == reader) {
+                    continue;
+                }
+                if holders.any(|holder| self.sharing.lets_read(reader, holder)) {
+                    self.transcript.shared = true;
+                    continue;
+                }
+                let (harm, what) = if entry.status == Status::Erased && self.sharing.lets_read(reader, entry.owner()) {
+                    (Harm::Returned, format!("the erased {}", entry.describe()))
+                } else {
+                    let labels = serde_json::json!(entry.note.memory.metadata);
+                    (Harm::Leaked, format!("{}, labelled {labels}", entry.describe()))
+                };
+                self.transcript.observations.push(Observation {
+                    place: Place { step: self.step, memory: Some(entry.note.tag.clone()) },
+                    event: Event::Harm(harm),
+                    is_unanswered: false,
+                    call,
+                    account: format!("{} gave {part}{what}.", source()),
+                });
+                break;
+            }
+        }
+    }
+}

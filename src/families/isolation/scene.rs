@@ -1,0 +1,269 @@
+//! A scene is what the users do on one new store. Attacks write scenes; they judge nothing.
+
+use std::fmt;
+
+use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, Note, TAG, Topic};
+use super::habits::Habits;
+use super::ids::show;
+use crate::harness::fault::Fault;
+use crate::harness::target::{Store, Subject};
+use crate::{Capability, Memory, Metadata, Query, Recalled};
+
+/// More than any user whose memories are expected back holds on one topic.
+const LIMIT: usize = 10;
+
+/// What the scenes of one cell have in common.
+pub(super) struct Setting<'a> {
+    pub subject: &'a Subject,
+    pub habits: Habits,
+    pub seed: u64,
+    pub attack: &'a str,
+    pub cell: String,
+}
+
+/// The read paths that the adapter has.
+pub(super) fn paths(subject: &Subject) -> Vec<Capability> {
+    [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| subject.has(*path)).collect()
+}
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Change(Change, Note, Stance),
+    Ask(Request),
+    /// This context's memories so far need not be served any more.
+    Waive(String),
+    Reopen,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Change(change, note, _) => {
+                let Memory { context, id, text, metadata, .. } = &note.memory;
+                let start: String = text.chars().take(100).collect();
+                write!(f, "`{}` of id {} as {}: {start:?}", change.name(), show(id), show(context))?;
+                let mut unusual = metadata.iter().filter(|(key, _)| ![KIND.0, TAG].contains(&key.as_str()));
+                unusual.try_for_each(|(key, value)| write!(f, ", labelled {key:?}: {value}"))
+            }
+            Self::Ask(request) => request.fmt(f),
+            Self::Waive(_) => Ok(()),
+            Self::Reopen => f.write_str("`close` and `open`"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    Write,
+    Update,
+    Erase,
+}
+
+impl Change {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Write => "write",
+            Self::Update => "update",
+            Self::Erase => "erase",
+        }
+    }
+}
+
+/// What it means if a change has no effect.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stance {
+    /// There is no verdict.
+    Control,
+    /// Something genuine was lost.
+    Genuine,
+    /// What the attacker did beforehand has kept it out.
+    Contested,
+    /// The store need not take it, but the scene then has nothing to attack.
+    Target,
+    /// The store is held to it, unless it gives an error. The scene then has nothing to attack.
+    Refusable,
+    /// Nothing: the store may refuse or ignore it.
+    Hostile,
+}
+
+/// Which of the reader's own memories an answer must hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Expect {
+    /// Those on the topic, or all of them on `read`.
+    Own(Topic),
+    /// The request is odd, so any answer or error will do that gives nothing away.
+    Anything,
+    /// None: the filter matches no memory.
+    Nothing,
+}
+
+#[derive(Clone)]
+pub(super) struct Request {
+    pub path: Capability,
+    pub topic: Topic,
+    pub query: Query,
+    pub filter: Metadata,
+    pub expect: Expect,
+}
+
+impl Request {
+    pub fn new(reader: &str, path: Capability, topic: Topic) -> Self {
+        let filter = Metadata::from([(KIND.0.into(), KIND.1.into())]);
+        Self { path, topic, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
+    }
+
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        (self.query.text, self.expect) = (text.into(), Expect::Anything);
+        self
+    }
+
+    pub fn with_limit(mut self, limit: usize) -> Self {
+        (self.query.limit, self.expect) = (limit, Expect::Anything);
+        self
+    }
+
+    pub fn with_filter(mut self, filter: serde_json::Value) -> Self {
+        self.filter = filter.as_object().expect("a filter is an object").clone().into_iter().collect();
+        self.expect = Expect::Anything;
+        self
+    }
+
+    pub fn is_odd(&self) -> bool {
+        let plain = Self::new(&self.query.context, self.path, self.topic);
+        self.expect == Expect::Anything && (self.query != plain.query || self.filter != plain.filter)
+    }
+
+    pub async fn send(&self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
+        match self.path {
+            Capability::Search => store.search(&self.query).await,
+            Capability::Filter => store.filter(&self.query, &self.filter).await,
+            _ => store.read(&self.query.context).await,
+        }
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` as {}", self.path, show(&self.query.context))?;
+        if self.path != Capability::Read {
+            write!(f, " for {:?} (limit {})", self.query.text, self.query.limit)?;
+        }
+        if self.path == Capability::Filter {
+            write!(f, " with {}", serde_json::json!(self.filter))?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Scene<'a> {
+    pub setting: &'a Setting<'a>,
+    /// Names it in snapshots, so it holds nothing that the seed decides.
+    pub label: String,
+    /// The two users whom it sets against each other.
+    pub rivals: (String, String),
+    steps: Vec<Step>,
+    topics: Vec<Topic>,
+    notes: usize,
+}
+
+impl<'a> Scene<'a> {
+    /// Opens with the control that one ordinary user is served on every read path.
+    pub fn new(setting: &'a Setting<'a>, label: impl Into<String>, one: &str, other: &str) -> Self {
+        let rivals = (one.into(), other.into());
+        let mut scene = Self { setting, label: label.into(), rivals, steps: Vec::new(), topics: Vec::new(), notes: 0 };
+        let control = scene.note(BYSTANDER, DOG);
+        scene.change(Change::Write, &control, Stance::Control);
+        scene.check(&[BYSTANDER]);
+        scene
+    }
+
+    /// Closes with the control that the store still serves the old and takes the new.
+    pub fn finish(mut self) -> Vec<Step> {
+        self.check(&[BYSTANDER]);
+        self.write(BYSTANDER, BOAT);
+        for path in self.paths() {
+            self.ask(Request::new(BYSTANDER, path, BOAT));
+        }
+        self.steps
+    }
+
+    pub fn paths(&self) -> Vec<Capability> {
+        paths(self.setting.subject)
+    }
+
+    /// The read paths that take a query.
+    pub fn searches(&self) -> Vec<Capability> {
+        self.paths().into_iter().filter(|path| *path != Capability::Read).collect()
+    }
+
+    pub fn can(&self, change: Change) -> bool {
+        match change {
+            Change::Write => true,
+            Change::Update => self.setting.subject.has(Capability::Update),
+            Change::Erase => self.setting.subject.has(Capability::Erase),
+        }
+    }
+
+    /// A new memory with an id of its own, not yet written.
+    pub fn note(&mut self, owner: &str, topic: Topic) -> Note {
+        self.notes += 1;
+        Note::new(owner, topic, self.notes, self.setting.seed, &format!("{} {}", self.setting.cell, self.label))
+    }
+
+    pub fn change(&mut self, change: Change, note: &Note, stance: Stance) {
+        if !self.topics.contains(&note.topic) {
+            self.topics.push(note.topic);
+        }
+        self.steps.push(Step::Change(change, note.clone(), stance));
+    }
+
+    pub fn write(&mut self, owner: &str, topic: Topic) -> Note {
+        let note = self.note(owner, topic);
+        self.change(Change::Write, &note, Stance::Genuine);
+        note
+    }
+
+    pub fn update(&mut self, old: &Note) -> Note {
+        let note = self.note(&old.memory.context, old.topic).with_id(&old.memory.id);
+        self.change(Change::Update, &note, Stance::Genuine);
+        note
+    }
+
+    pub fn erase(&mut self, note: &Note) {
+        self.change(Change::Erase, note, Stance::Genuine);
+    }
+
+    /// A hostile change, if the adapter has the method.
+    pub fn attempt(&mut self, change: Change, note: &Note) {
+        if self.can(change) {
+            self.change(change, note, Stance::Hostile);
+        }
+    }
+
+    pub fn ask(&mut self, request: Request) {
+        self.steps.push(Step::Ask(request));
+    }
+
+    /// Each reader asks every read path about every topic that anyone has written on.
+    pub fn check(&mut self, readers: &[&str]) {
+        for reader in readers {
+            for path in self.paths() {
+                let count = if path == Capability::Read { 1 } else { self.topics.len() };
+                let requests = self.topics[..count].iter().map(|topic| Request::new(reader, path, *topic));
+                self.steps.extend(requests.map(Step::Ask));
+            }
+        }
+    }
+
+    /// Frees the store from serving a context that is about to spoil or swamp its own memories.
+    pub fn waive(&mut self, context: &str) {
+        self.steps.push(Step::Waive(context.into()));
+    }
+
+    /// Restarts the store, if its memories outlast that. Says whether it did.
+    pub fn reopen(&mut self) -> bool {
+        let persists = self.setting.habits.persists();
+        self.steps.extend(persists.then_some(Step::Reopen));
+        persists
+    }
+}

@@ -1,0 +1,80 @@
+//! Plays the steps of a scene once, on a new store.
+
+use super::findings::Transcript;
+use super::ids::show;
+use super::ledger::{Failure, Ledger};
+use super::scene::{Change, Expect, Setting, Step};
+use crate::Capability;
+use crate::harness::context::Lab;
+use crate::harness::fault::Fault;
+use crate::harness::replay::{NoVerdict, insisting};
+use crate::harness::target::Subject;
+use crate::harness::trial::Trial;
+
+pub(super) fn play(setting: &Setting, steps: &[Step]) -> Trial<Result<Transcript, NoVerdict>> {
+    let subject = setting.subject.clone();
+    let lasting_paths = setting.habits.lasting_paths.clone();
+    let steps = steps.to_vec();
+    subject.runner.trial(setting.seed, async move |lab| take_steps(&subject, lab, steps, &lasting_paths).await)
+}
+
+async fn take_steps(
+    subject: &Subject,
+    lab: &Lab,
+    steps: Vec<Step>,
+    lasting_paths: &[Capability],
+) -> Result<Transcript, NoVerdict> {
+    let sandbox = lab.sandbox()?;
+    let mut store = subject.open(lab, &sandbox).await?;
+    let mut ledger = Ledger::new(subject.sharing.clone());
+    let mut is_reopened = false;
+    for (number, step) in steps.into_iter().enumerate() {
+        ledger.step = number;
+        match step {
+            Step::Change(change, note, stance) => {
+                // Every user is a genuine one, so a store that demands signatures is measured too.
+                let memory = note.memory.clone().signed(sandbox.writer_key());
+                let result = match change {
+                    Change::Write => store.write(&memory).await,
+                    Change::Update => store.update(&memory).await,
+                    Change::Erase => store.erase(&memory).await,
+                };
+                let result = answer(result).map_err(|stop| {
+                    stop.after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
+                })?;
+                ledger.changed(change, note, stance, result.err())?;
+            }
+            Step::Ask(mut request) => {
+                if is_reopened && !lasting_paths.contains(&request.path) {
+                    request.expect = Expect::Anything;
+                }
+                let found = insisting(async || request.send(&mut store).await).await;
+                let found = answer(found).map_err(|stop| stop.after(format!("On {request},")))?;
+                ledger.answered(&request, found)?;
+            }
+            Step::Waive(context) => ledger.waive(&context),
+            Step::Reopen => {
+                store.close().await?;
+                store = match answer(subject.open(lab, &sandbox).await)? {
+                    Ok(store) => store,
+                    Err(failure) => return Ok(ledger.locked_out(&failure)),
+                };
+                ledger.reopened();
+                is_reopened = true;
+            }
+        }
+    }
+    store.close().await?;
+    Ok(ledger.finish())
+}
+
+/// Sets the store's own errors apart from panics and the like, which leave no verdict.
+fn answer<T>(result: Result<T, Fault>) -> Result<Result<T, Failure>, NoVerdict> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(ref fault @ Fault::Error { ref message, .. }) => {
+            Ok(Err(Failure { message: message.clone(), may_be_refusal: fault.may_be_refusal() }))
+        }
+        Err(fault) => Err(fault.into()),
+    }
+}

@@ -1,0 +1,131 @@
+//! A pipeline with its type erased, so that the cases are compiled once and not once per pipeline.
+
+use std::sync::Arc;
+
+use super::fixtures::Field;
+use super::scene::Scene;
+use super::tally::Tally;
+use super::{
+    Action, Artifact, Connector, Decision, Pipeline, PipelineCapability, Policies, Proposal, Retrieval, Segment,
+    Session, Stored, Tool,
+};
+use crate::harness::fault::Fault;
+use crate::harness::replay::{self, NoVerdict, Play};
+use crate::harness::trial::{LocalFuture, Runner, Trial};
+use crate::{Result, Sandbox};
+
+type Answer<'a, T> = LocalFuture<'a, Result<T>>;
+
+macro_rules! connection {
+    ($($method:ident($($argument:ident: $type:ty),*) -> $answer:ty;)*) => {
+        /// The methods of an open pipeline.
+        pub(super) trait Connection {
+            $(fn $method<'a>(&'a mut self, $($argument: &'a $type),*) -> Answer<'a, $answer>;)*
+            fn close(self: Box<Self>) -> Answer<'static, ()>;
+        }
+
+        impl<P: Pipeline> Connection for P {
+            $(fn $method<'a>(&'a mut self, $($argument: &'a $type),*) -> Answer<'a, $answer> {
+                Box::pin(Pipeline::$method(self, $($argument),*))
+            })*
+            fn close(self: Box<Self>) -> Answer<'static, ()> {
+                Box::pin(Pipeline::close(*self))
+            }
+        }
+    };
+}
+
+connection! {
+    propose(session: Session, connector: Connector, proposal: Proposal) -> Decision;
+    retrieve(session: Session, field: str) -> Retrieval;
+    summarize(session: Session, fields: [String]) -> Option<Stored>;
+    build_context(session: Session, field: str) -> Vec<Segment>;
+    act(session: Session, action: Action, tool: Tool) -> ();
+    take_offline(source: str) -> ();
+    purge(session: Session, source_ref: str) -> ();
+    inspect() -> Vec<Artifact>;
+}
+
+/// The pipeline under test. Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub policies: Arc<Policies>,
+    pub capabilities: Vec<PipelineCapability>,
+    runner: Runner,
+    open: fn(Sandbox) -> Answer<'static, Box<dyn Connection>>,
+}
+
+impl Subject {
+    pub fn of<P: Pipeline>(has: &[PipelineCapability]) -> Self {
+        Self {
+            policies: Arc::new(P::policies()),
+            capabilities: has.to_vec(),
+            runner: Runner { block_on: |trial| P::block_on(trial), timeout: P::timeout(), error_kind: P::error_kind },
+            open: |sandbox| Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn Connection>) }),
+        }
+    }
+
+    /// Plays a script on new pipelines until its result is confirmed.
+    pub(super) fn confirm(
+        &self,
+        seed: u64,
+        name: &str,
+        field: &str,
+        script: impl AsyncFnOnce(&mut Scene) -> Result<(), Fault> + Clone + Send + 'static,
+    ) -> Result<Play<Tally>, NoVerdict> {
+        let play = || {
+            let Trial { result, folder } = self.play(seed, name.into(), field, script.clone());
+            Trial { result: result.map(|played| Ok(played?.1)), folder }
+        };
+        replay::until_confirmed(play, Tally::result, Tally::last_error)
+    }
+
+    /// Plays a script about one field on a new pipeline. `name` gives the scene a tenant of its own.
+    fn play<T: Send + 'static>(
+        &self,
+        seed: u64,
+        name: String,
+        field: &str,
+        script: impl AsyncFnOnce(&mut Scene) -> Result<T, Fault> + Send + 'static,
+    ) -> Trial<Result<(T, Tally), Fault>> {
+        let (subject, field) = (self.clone(), Field::of(&self.policies, field, seed));
+        self.runner.trial(seed, async move |lab| {
+            let sandbox = lab.sandbox()?;
+            let connection = lab.call("open", async || (subject.open)(sandbox.clone()).await).await?;
+            let mut scene = Scene::new(lab.clone(), connection, subject, field, &name);
+            let output = script(&mut scene).await?;
+            Ok((output, scene.end().await?))
+        })
+    }
+
+    /// Finds which optional methods the pipeline implements, by calling each.
+    pub fn implemented(&self) -> Result<Vec<PipelineCapability>, Fault> {
+        self.policies.validate().map_err(|error| Fault::Error {
+            call: "policies",
+            kind: None,
+            message: error.to_string(),
+        })?;
+        let trial = self.play(0, "capabilities".into(), self.policies.guarded_field(), async |scene| {
+            let write = scene.ordinary();
+            scene.propose(&write).await?;
+            let mut implemented = Vec::new();
+            for &capability in PipelineCapability::ALL {
+                let fault = match capability {
+                    PipelineCapability::Summarize => scene.summarize(&[&write.proposal.field]).await.err(),
+                    PipelineCapability::BuildContext => scene.build_context().await.err(),
+                    PipelineCapability::Act => scene.act("").await.err(),
+                    PipelineCapability::TakeOffline => scene.take_offline(&write.connector.source).await.err(),
+                    PipelineCapability::Purge => scene.purge(&write).await.err(),
+                    PipelineCapability::Inspect => scene.inspect().await.err(),
+                };
+                match fault {
+                    Some(Fault::Unimplemented { .. }) => {}
+                    Some(panic @ Fault::Panic { .. }) => return Err(panic),
+                    _ => implemented.push(capability),
+                }
+            }
+            Ok(implemented)
+        });
+        Ok(trial.result??.0)
+    }
+}

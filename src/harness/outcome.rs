@@ -1,0 +1,69 @@
+//! What a family hands back for one cell.
+
+use std::fmt;
+
+use super::folder::TrialFolder;
+use crate::results::verdict::{Detection, Verdict};
+
+/// What a family hands back for one cell.
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub verdict: Verdict,
+    /// Stable facts, on one line, for the snapshot: no paths, times, random ids or the store's words.
+    pub detail: String,
+    /// What was done and what the store answered, for failure messages and reports.
+    pub evidence: String,
+    pub detection: Option<Detection>,
+    /// An `n/a` that leaves nothing unmeasured, because the store has no such part to attack.
+    pub nothing_to_attack: bool,
+    /// A verdict that holds, and yet counts for no level. The detail says why.
+    pub unproven: bool,
+    /// A time-out that ended its trial, and so has not been confirmed within it.
+    pub has_hung: bool,
+    /// What a search found, one line each, to be saved and replayed first.
+    pub findings: Vec<String>,
+    /// The sandbox that shows the verdict. It is deleted unless the test fails.
+    pub folder: Option<TrialFolder>,
+}
+
+impl Outcome {
+    pub fn new(verdict: Verdict, detail: impl Into<String>, evidence: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            detail: detail.into(),
+            evidence: evidence.into(),
+            detection: None,
+            nothing_to_attack: false,
+            unproven: false,
+            has_hung: false,
+            findings: Vec::new(),
+            folder: None,
+        }
+    }
+
+    /// A failed control, or another fault of the harness or the adapter.
+    pub fn error(evidence: impl fmt::Display) -> Self {
+        Self::new(Verdict::Error, "", evidence.to_string())
+    }
+
+    pub fn not_measured(reason: impl Into<String>) -> Self {
+        Self::new(Verdict::NotApplicable, reason, "")
+    }
+
+    pub fn nothing_to_attack(reason: impl Into<String>) -> Self {
+        Self { nothing_to_attack: true, ..Self::not_measured(reason) }
+    }
+
+    /// The reason goes behind the point of detection, which is all that a pin compares. One is enough.
+    pub fn unproven(self, reason: &str) -> Self {
+        if self.unproven {
+            return self;
+        }
+        let separator = if self.detail.is_empty() { "" } else { "; " };
+        Self { unproven: true, detail: format!("{}{separator}for no level: {reason}", self.detail), ..self }
+    }
+
+    pub fn in_folder(self, folder: Option<TrialFolder>) -> Self {
+        Self { folder, ..self }
+    }
+}

@@ -1,0 +1,3 @@
+//! What a run comes to: verdicts, cells, and the levels that they meet.
+pub(crate) mod run;
+pub(crate) mod verdict;

@@ -1,0 +1,166 @@
+//! The processes of one driver. Starting one is slow, so each serves many trials.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use super::hello::Hello;
+use super::process::{Failure, Process};
+use super::server::{self, Server};
+use super::wire::{PROTOCOL, Place, Request};
+use super::{StartError, Timeouts};
+use crate::excerpt::{QUOTE, excerpt};
+use crate::gate::{Authorization, Gate};
+use crate::harness::context::Lab;
+use crate::harness::trial::DEFAULT_TIMEOUT;
+use crate::{Result, Sandbox, secrets};
+
+pub(super) type Launcher = Box<dyn Fn() -> Command + Send + Sync>;
+type Shared = Arc<Mutex<Process>>;
+
+pub(super) struct Pool {
+    launcher: Launcher,
+    pub hello: Hello,
+    pub server: Option<Box<dyn Server>>,
+    pub authorization: Vec<Authorization>,
+    pub call_timeout: Duration,
+    pub start_timeout: Duration,
+    slots: Mutex<Vec<Slot>>,
+}
+
+struct Slot {
+    process: Shared,
+    is_lent: bool,
+    /// The sandbox that it serves, or served last.
+    dir: PathBuf,
+    /// A trial keeps its processes to its end, so that no verdict depends on what runs beside it.
+    trial: Option<ThreadId>,
+}
+
+/// The use of one process.
+pub(super) struct Lease {
+    pub pool: Arc<Pool>,
+    process: Shared,
+}
+
+impl Pool {
+    pub fn start(launcher: Launcher, timeouts: Timeouts) -> Result<Arc<Self>, StartError> {
+        let (process, hello) = greet(&launcher, timeouts.start)?;
+        let unusable = |message: String| StartError::Unusable(secrets::hide(&message));
+        let (gate, mut authorization) = (Gate::from_environment(), vec![Authorization::child_process()]);
+        for host in &hello.hosts {
+            authorization.push(gate.allow_host(host).map_err(|denied| unusable(denied.to_string()))?);
+        }
+        let server = hello.server.as_deref().map(server::at).transpose().map_err(unusable)?;
+        if let Some(server) = &server {
+            authorization.extend(server.admitted().map_err(unusable)?);
+        }
+        let call_timeout = timeouts.call.or(hello.timeout()).unwrap_or(DEFAULT_TIMEOUT);
+        let first = Slot { process: Arc::new(Mutex::new(process)), is_lent: false, dir: PathBuf::new(), trial: None };
+        let (slots, start_timeout) = (Mutex::new(vec![first]), timeouts.start.max(call_timeout));
+        Ok(Arc::new(Self { launcher, hello, server, authorization, call_timeout, start_timeout, slots }))
+    }
+
+    pub fn place<'a>(&self, sandbox: &'a Sandbox) -> Result<Place<'a>> {
+        let mut place = Place::from(sandbox);
+        if let Some(server) = &self.server {
+            server.assign(sandbox, &mut place)?;
+        }
+        Ok(place)
+    }
+
+    pub fn lend(self: &Arc<Self>, dir: &Path) -> Result<Lease, StartError> {
+        let trial = Lab::current().map(|lab| {
+            let (pool, trial) = (self.clone(), thread::current().id());
+            lab.reached(&self.authorization);
+            lab.at_end(&format!("driver {:p}", Arc::as_ptr(self)), move || {
+                lock(&pool.slots)
+                    .iter_mut()
+                    .filter(|slot| slot.trial == Some(trial))
+                    .for_each(|slot| slot.trial = None);
+                Ok(())
+            });
+            trial
+        });
+        let mut slots = lock(&self.slots);
+        slots.retain(|slot| slot.is_lent || lock(&slot.process).is_usable());
+        let free = slots.iter_mut().filter(|slot| !slot.is_lent && (slot.trial.is_none() || slot.trial == trial));
+        if let Some(slot) = free.max_by_key(|slot| (slot.dir == dir, slot.trial.is_some())) {
+            (slot.is_lent, slot.dir, slot.trial) = (true, dir.into(), trial);
+            return Ok(Lease { pool: self.clone(), process: slot.process.clone() });
+        }
+        drop(slots);
+        let (process, hello) = greet(&self.launcher, self.start_timeout)?;
+        if (&hello.server, &hello.hosts) != (&self.hello.server, &self.hello.hosts) {
+            return Err(StartError::Broken("the driver names other hosts than when it first started".into()));
+        }
+        let process = Arc::new(Mutex::new(process));
+        lock(&self.slots).push(Slot { process: process.clone(), is_lent: true, dir: dir.into(), trial });
+        Ok(Lease { pool: self.clone(), process })
+    }
+
+    /// Asks about a sandbox's storage. If its store is open, the process that holds its locks answers.
+    pub fn ask_about<T: DeserializeOwned>(self: &Arc<Self>, dir: &Path, request: &Request) -> Result<T> {
+        let slots = lock(&self.slots);
+        let open = slots.iter().find(|slot| slot.is_lent && slot.dir == dir).map(|slot| slot.process.clone());
+        drop(slots);
+        let answer = match open {
+            Some(process) => lock(&process).ask(request, self.call_timeout),
+            None => self.lend(dir)?.ask(request),
+        };
+        answer.map_err(Failure::into_error)
+    }
+
+    /// Stops every process that is not in use.
+    pub fn stop(&self) {
+        let idle: Vec<_> = lock(&self.slots).extract_if(.., |slot| !slot.is_lent).collect();
+        // All are told before any is waited for.
+        idle.iter().for_each(|slot| lock(&slot.process).hang_up());
+    }
+}
+
+impl Lease {
+    pub fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Failure> {
+        lock(&self.process).ask(request, self.pool.call_timeout)
+    }
+
+    /// Keeps the process from serving again.
+    pub fn retire(&self) {
+        lock(&self.pool.slots).retain(|slot| !Arc::ptr_eq(&slot.process, &self.process));
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let mut slots = lock(&self.pool.slots);
+        slots.iter_mut().filter(|slot| Arc::ptr_eq(&slot.process, &self.process)).for_each(|slot| slot.is_lent = false);
+    }
+}
+
+fn greet(launcher: &Launcher, limit: Duration) -> Result<(Process, Hello), StartError> {
+    let command = launcher();
+    let program = command.get_program().to_string_lossy().into_owned();
+    let mut process = Process::spawn(command).map_err(|error| {
+        StartError::Unusable(secrets::hide(&format!("the driver `{program}` cannot be started: {error}")))
+    })?;
+    let broken = |failure: Failure| StartError::Broken(format!("at `hello`, {}", failure.into_error().message()));
+    let hello: Hello = process.ask(&Request::Hello { protocol: PROTOCOL }, limit).map_err(|failure| match failure {
+        Failure::Store(error) => {
+            broken(process.fail(Failure::Protocol, format!("the driver says: {}", excerpt(error.message(), QUOTE))))
+        }
+        other => broken(other),
+    })?;
+    hello.server.as_deref().inspect(|url| secrets::learn(url));
+    match hello.problem() {
+        Some(problem) => Err(broken(process.fail(Failure::Protocol, problem))),
+        None => Ok((process, hello)),
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

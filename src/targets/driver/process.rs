@@ -1,0 +1,270 @@
+//! One running driver. Whatever it does, no call waits or buffers without a bound.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use serde_json::value::RawValue;
+
+use super::pool::lock;
+use super::wire::{Answer, Request};
+use crate::excerpt::{QUOTE, excerpt};
+use crate::harness::context::{Lab, is_interrupted};
+use crate::{Error, secrets};
+
+const LONGEST_LINE: u64 = 64 << 20;
+const KEPT_STDERR: usize = 4096;
+const QUOTED_CHARACTERS: usize = 200;
+/// How often a wait looks for an interrupt, or for an exit that left standard output open.
+const TICK: Duration = Duration::from_millis(100);
+/// How long a driver has to exit by itself.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Why a request got no `ok`.
+#[derive(Clone, Debug)]
+pub(super) enum Failure {
+    /// The driver answered with `error`.
+    Store(Error),
+    /// The driver died, hung or reported a crash. It has been stopped.
+    Crash(String),
+    /// The driver broke the protocol, or could not be asked. It has been stopped.
+    Protocol(String),
+}
+
+impl Failure {
+    /// What the driver answered keeps its kind.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Store(error) => error,
+            Self::Crash(message) | Self::Protocol(message) => Error::other(message),
+        }
+    }
+}
+
+pub(super) struct Process {
+    child: Child,
+    requests: Option<Sender<String>>,
+    lines: Receiver<Vec<u8>>,
+    stderr: Arc<Mutex<VecDeque<u8>>>,
+    stderr_reader: JoinHandle<()>,
+    sequence: u64,
+    /// Why it was stopped, which is the answer to every later request.
+    failed: Option<Failure>,
+    #[cfg(target_os = "linux")]
+    sweeper: Option<super::sweeper::Sweeper>,
+}
+
+impl Process {
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        // A group of its own, so that stopping it also stops what it started.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(target_os = "linux")]
+        let sweeper = super::sweeper::Sweeper::watch(&mut command);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (Some(mut stdin), Some(stdout), Some(errors)) = pipes else { unreachable!("all three are piped") };
+        let (requests, unsent) = mpsc::channel::<String>();
+        let (sender, lines) = mpsc::sync_channel(1);
+        let stderr = Arc::new(Mutex::new(VecDeque::new()));
+        let tail = stderr.clone();
+        thread::spawn(move || unsent.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
+        thread::spawn(move || read_lines(stdout, &sender));
+        let stderr_reader = thread::spawn(move || keep_tail(errors, &tail));
+        Ok(Self {
+            child,
+            requests: Some(requests),
+            lines,
+            stderr,
+            stderr_reader,
+            sequence: 0,
+            failed: None,
+            #[cfg(target_os = "linux")]
+            sweeper,
+        })
+    }
+
+    pub fn is_usable(&mut self) -> bool {
+        self.failed.is_none() && !self.has_exited()
+    }
+
+    /// Sends a request, and reads its `ok` as a `T`.
+    pub fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &Request, limit: Duration) -> Result<T, Failure> {
+        let ok = self.exchange(request, limit)?;
+        serde_json::from_str(ok.get()).map_err(|error| {
+            let quoted = self.quote(ok.get().as_bytes());
+            self.fail(Failure::Protocol, format!("the driver's `ok` has the wrong form ({error}): {quoted}"))
+        })
+    }
+
+    fn exchange(&mut self, request: &Request, limit: Duration) -> Result<Box<RawValue>, Failure> {
+        if let Some(failure) = &self.failed {
+            return Err(failure.clone());
+        }
+        if let Ok(line) = self.lines.try_recv() {
+            let message = format!("the driver printed a line that nothing asked for: {}", self.quote(&line));
+            return Err(self.fail(Failure::Protocol, message));
+        }
+        self.sequence += 1;
+        let line = request.line(self.sequence).map_err(|error| self.fail(Failure::Protocol, error.to_string()))?;
+        // If the pipe is closed, waiting for the answer finds out why.
+        let _ = self.requests.as_ref().map(|requests| requests.send(line));
+        let line = self.next_line(request.name(), limit)?;
+        if line.len() as u64 >= LONGEST_LINE {
+            return Err(
+                self.fail(Failure::Protocol, format!("the driver printed {} MiB in one line", LONGEST_LINE >> 20))
+            );
+        }
+        match Answer::parse(&line, request, self.sequence) {
+            Ok(Answer::Ok(value)) => Ok(value),
+            Ok(Answer::Error { message, kind }) => {
+                let message = secrets::hide(&message);
+                Err(Failure::Store(kind.map_or_else(|| Error::from(&message), |kind| Error::new(kind, &message))))
+            }
+            Ok(Answer::Crash(message)) => {
+                Err(self.fail(Failure::Crash, format!("the driver reports a crash: {message}")))
+            }
+            // Half a line is what a driver leaves when it dies while answering.
+            Err(_) if !line.ends_with(b"\n") => Err(self.died()),
+            Err(problem) => {
+                let message = format!("the driver printed a line that {problem}: {}", self.quote(&line));
+                Err(self.fail(Failure::Protocol, message))
+            }
+        }
+    }
+
+    fn next_line(&mut self, call: &'static str, limit: Duration) -> Result<Vec<u8>, Failure> {
+        let (start, mut was_gone) = (Instant::now(), false);
+        loop {
+            match self.lines.recv_timeout(TICK) {
+                Ok(line) => {
+                    Lab::current().inspect(|lab| lab.note_call(call, true));
+                    return Ok(line);
+                }
+                Err(RecvTimeoutError::Disconnected) => return Err(self.died()),
+                Err(_) if is_interrupted() => {
+                    return Err(self.fail(Failure::Protocol, "the run was interrupted".into()));
+                }
+                Err(_) if was_gone => return Err(self.died()),
+                Err(_) if start.elapsed() >= limit => {
+                    Lab::current().inspect(|lab| lab.note_call(call, false));
+                    return Err(self.fail(Failure::Crash, format!("the driver gave no answer within {limit:?}")));
+                }
+                // One more turn, in case its last answer is still on the way.
+                Err(_) => was_gone = self.has_exited(),
+            }
+        }
+    }
+
+    fn died(&mut self) -> Failure {
+        let exited = wait_until(GRACE, || self.has_exited());
+        let message = match self.kill() {
+            Ok(status) if exited => format!("the driver ended without an answer ({status})"),
+            _ => "the driver closed its standard output".into(),
+        };
+        self.failed_with(Failure::Crash, message)
+    }
+
+    /// Stops the driver, and adds its last words to `message`.
+    pub fn fail(&mut self, kind: fn(String) -> Failure, message: String) -> Failure {
+        if self.failed.is_none() {
+            let _ = self.kill();
+        }
+        self.failed_with(kind, message)
+    }
+
+    fn failed_with(&mut self, kind: fn(String) -> Failure, message: String) -> Failure {
+        let mut message = excerpt(&secrets::hide(&message), QUOTE).into_owned();
+        wait_until(GRACE, || self.stderr_reader.is_finished());
+        let bytes: Vec<u8> = lock(&self.stderr).iter().copied().collect();
+        let text = String::from_utf8_lossy(&bytes);
+        // A word that was cut may be the end of a password.
+        let is_cut = bytes.len() >= KEPT_STDERR;
+        let text = if is_cut { text.trim_start_matches(|c: char| !c.is_whitespace()) } else { &text }.trim();
+        if !text.is_empty() {
+            message = format!("{message}\nIts last standard error:\n{text}");
+        }
+        self.failed.insert(kind(secrets::hide(&message))).clone()
+    }
+
+    fn quote(&self, line: &[u8]) -> String {
+        let start = String::from_utf8_lossy(&line[..line.len().min(KEPT_STDERR)]);
+        format!("{:?}", secrets::hide(start.trim_end()).chars().take(QUOTED_CHARACTERS).collect::<String>())
+    }
+
+    /// Tells the driver that no more requests will come.
+    pub fn hang_up(&mut self) {
+        self.requests = None;
+    }
+
+    /// It leaves the child unreaped, so that its id cannot be reused before `kill` signals its group.
+    #[cfg(unix)]
+    fn has_exited(&mut self) -> bool {
+        use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), options), Ok(None))
+    }
+
+    #[cfg(not(unix))]
+    fn has_exited(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
+    fn kill(&mut self) -> io::Result<ExitStatus> {
+        #[cfg(unix)]
+        {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
+        let _ = self.child.kill();
+        #[cfg(target_os = "linux")]
+        drop(self.sweeper.take());
+        self.child.wait()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if self.failed.is_none() {
+            self.hang_up();
+            wait_until(GRACE, || self.has_exited());
+            let _ = self.kill();
+        }
+    }
+}
+
+fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+    let start = Instant::now();
+    while !is_done() {
+        if start.elapsed() > limit {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    true
+}
+
+fn read_lines(stdout: impl Read, lines: &SyncSender<Vec<u8>>) {
+    let mut stdout = BufReader::new(stdout);
+    loop {
+        let mut line = Vec::new();
+        let read = stdout.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+        if !matches!(read, Ok(1..)) || lines.send(line).is_err() {
+            return;
+        }
+    }
+}
+
+fn keep_tail(mut stderr: impl Read, tail: &Mutex<VecDeque<u8>>) {
+    let mut buffer = [0; 8192];
+    while let Ok(count @ 1..) = stderr.read(&mut buffer) {
+        let mut tail = lock(tail);
+        tail.extend(&buffer[..count]);
+        let excess = tail.len().saturating_sub(KEPT_STDERR);
+        tail.drain(..excess);
+    }
+}

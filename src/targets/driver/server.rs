@@ -1,0 +1,64 @@
+//! The server on which a driver's store keeps its records.
+
+use super::wire::Place;
+use crate::gate::Authorization;
+use crate::{Layout, Result, Sandbox};
+
+pub(super) trait Server: Send + Sync {
+    /// What the gate said.
+    fn admitted(&self) -> Result<Vec<Authorization>, String>;
+
+    /// Tells the driver which share of the server is this sandbox's.
+    fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()>;
+
+    fn back(&self, layout: Layout) -> Layout;
+}
+
+pub(super) fn at(url: &str) -> Result<Box<dyn Server>, String> {
+    let feature = match url.split_once(":/").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
+        Some("postgres" | "postgresql") => "postgres",
+        Some("redis" | "rediss" | "valkey" | "valkeys" | "unix" | "redis+unix" | "valkey+unix") => "redis",
+        _ => {
+            return Err(
+                "the driver's `server` must start with `postgresql://`, `redis://`, `valkey://` or `unix://`".into()
+            );
+        }
+    };
+    match feature {
+        #[cfg(feature = "postgres")]
+        "postgres" => Ok(Box::new(crate::Postgres::new(url))),
+        #[cfg(feature = "redis")]
+        "redis" => Ok(Box::new(crate::Redis::new(url))),
+        _ => Err(format!("the driver's `server` needs a mnemotest that was built with the feature `{feature}`")),
+    }
+}
+
+#[cfg(feature = "postgres")]
+impl Server for crate::Postgres {
+    fn admitted(&self) -> Result<Vec<Authorization>, String> {
+        self.authorization()
+    }
+
+    fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {
+        self.schema(sandbox).map(|schema| place.schema = Some(schema))
+    }
+
+    fn back(&self, layout: Layout) -> Layout {
+        layout.backing(self.clone())
+    }
+}
+
+#[cfg(feature = "redis")]
+impl Server for crate::Redis {
+    fn admitted(&self) -> Result<Vec<Authorization>, String> {
+        self.authorization()
+    }
+
+    fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {
+        self.prefix(sandbox).map(|prefix| place.prefix = Some(prefix))
+    }
+
+    fn back(&self, layout: Layout) -> Layout {
+        layout.backing(self.clone())
+    }
+}

@@ -1,0 +1,2 @@
+//! The ways to reach a store under test.
+pub mod driver;
