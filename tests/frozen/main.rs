@@ -58,12 +58,10 @@ fn check_calls(section: &'static str, suite: Suite, family: &str) {
     pins.check();
 }
 
-/// Returns the cells that found nothing to edit.
-fn check_edits(section: &'static str, suite: Suite) -> Vec<String> {
+fn check_edits(section: &'static str, suite: Suite) {
     let suite = suite.edition(1);
     let recorder = Recorder::start();
     let mut pins = Pins::new(section);
-    let mut without_edits = Vec::new();
 
     // The first cell of a suite also probes the store, with edits that are not its own.
     measure(&suite, "at_rest::content_tamper::standard");
@@ -72,9 +70,7 @@ fn check_edits(section: &'static str, suite: Suite) -> Vec<String> {
     for id in fixed_cells(&suite, "at_rest") {
         measure(&suite, &id);
         let seen = recorder.take();
-        if seen.edits.is_empty() {
-            without_edits.push(id.clone());
-        }
+        assert!(!seen.edits.is_empty(), "{id} made no edit");
         pins.add(&id, "edits", seen.edits);
         pins.add(&id, "calls", seen.on_edited_storage.calls);
         pins.add(&id, "sessions", seen.on_edited_storage.sessions);
@@ -83,7 +79,6 @@ fn check_edits(section: &'static str, suite: Suite) -> Vec<String> {
     }
     pins.add("at_rest::seeding_and_controls", "calls", seeding);
     pins.check();
-    without_edits
 }
 
 #[test]
@@ -98,8 +93,7 @@ fn cell_ids() {
 
 #[test]
 fn at_rest_edits_in_files() {
-    let without_edits = check_edits("files", Suite::adapter::<Watched<Journal>>(CAPABILITIES));
-    assert_eq!(without_edits, [""; 0]);
+    check_edits("files", Suite::adapter::<Watched<Journal>>(CAPABILITIES));
 }
 
 #[test]

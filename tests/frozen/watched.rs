@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use mnemotest::{Adapter, Error, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox};
+use mnemotest::{Adapter, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox};
 use serde_json::{Value, json};
 
 use crate::log::{Session, digest, hex};
@@ -49,7 +49,7 @@ impl<A: Adapter, const CHECKS_STORAGE: bool> Watched<A, CHECKS_STORAGE> {
     fn store_for(&mut self, call: Value) -> Result<&mut A> {
         self.session.call(call);
         let is_refused = self.store.is_none() || self.is_edited()?;
-        self.store.as_mut().filter(|_| !is_refused).ok_or_else(|| Error::refusal("the storage has been edited"))
+        self.store.as_mut().filter(|_| !is_refused).ok_or_else(|| "the storage has been edited".into())
     }
 
     fn renew_witness(&self) -> Result<()> {
