@@ -112,7 +112,7 @@ impl<'a> Draft<'a> {
                 records.push(record.clone());
             }
         }
-        if original.name.ends_with(super::HEADER) {
+        if original.name.ends_with(super::names::HEADER) {
             records.retain(|record| record.fields().any(|(_, version)| *version != Value::Integer(0)));
             return Some(records);
         }

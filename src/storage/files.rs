@@ -7,86 +7,104 @@ use std::path::Path;
 
 use super::large::{self, LargeFile, RECORDS_LIMIT, SMALL_LIMIT, Summary};
 #[cfg(feature = "sqlite")]
-use super::sqlite;
-use super::{Storage, StorageError, image, portable_name};
+use super::sqlite::Database;
+use super::{DATA, NAME, StorageError, image, portable_name};
 use crate::harness::folder::{naming, open_to_owner};
-use crate::{Record, Table, Value};
-
-/// A file's name within its folder.
-pub(crate) const NAME: &str = "(name)";
-/// The bytes of a file, a line or a list's member.
-pub(crate) const DATA: &str = "(data)";
+use crate::{Layout, Record, Sandbox, Table, Value};
 
 pub(crate) const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 pub(crate) const SQLITE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
-pub(super) fn load(storage: &Storage) -> Result<Vec<Table>, StorageError> {
-    let root = storage.sandbox.dir();
-    let (mut tables, mut databases) = (Vec::<Table>::new(), Vec::<String>::new());
-    for (path, metadata) in image::walk(root)?.iter().filter(|(path, kind)| kind.is_file() && path.to_str().is_some()) {
-        let name = portable_name(path);
-        let path = root.join(path);
-        let mut stems = SQLITE_SUFFIXES.iter().filter_map(|suffix| name.strip_suffix(suffix));
-        if stems.any(|stem| databases.iter().any(|database| database == stem)) {
-            continue;
-        }
-        if metadata.len() <= RECORDS_LIMIT && is_database(storage, &path).map_err(naming(&path))? {
-            tables.extend(sqlite::load(storage, &name)?);
-            databases.push(name);
-            continue;
-        }
-        let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
-        let record = Record::new().with(NAME, file).with(DATA, data(storage, &path, &name, metadata.len())?);
-        match tables.iter_mut().find(|table| is_folder(table) && table.name == folder) {
-            Some(table) => table.records.push(record),
-            None => tables.push(Table::new(folder, vec![record]).keyed_by([NAME])),
-        }
-    }
-    Ok(tables)
+/// The files of one sandbox.
+pub(super) struct Files<'a> {
+    pub sandbox: &'a Sandbox,
+    pub layout: &'a Layout,
 }
 
-/// A file's bytes. A large file without memories can only be removed, emptied or put back, so a few bytes stand for it.
-fn data(storage: &Storage, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
-    if length > SMALL_LIMIT {
-        let summary = Summary::of(path).map_err(naming(path))?;
-        if summary.has_mark && length > RECORDS_LIMIT {
-            return Err(StorageError::TooLarge(name.into(), storage.layout.how_to_add_a_backing()));
+impl Files<'_> {
+    pub fn load(&self) -> Result<Vec<Table>, StorageError> {
+        let root = self.sandbox.dir();
+        let (mut tables, mut databases) = (Vec::<Table>::new(), Vec::<String>::new());
+        for (path, metadata) in
+            image::walk(root)?.iter().filter(|(path, kind)| kind.is_file() && path.to_str().is_some())
+        {
+            let name = portable_name(path);
+            let path = root.join(path);
+            let mut stems = SQLITE_SUFFIXES.iter().filter_map(|suffix| name.strip_suffix(suffix));
+            if stems.any(|stem| databases.iter().any(|database| database == stem)) {
+                continue;
+            }
+            if metadata.len() <= RECORDS_LIMIT && self.is_database(&path, &name).map_err(naming(&path))? {
+                tables.extend(self.database(&name).load()?);
+                databases.push(name);
+                continue;
+            }
+            let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
+            let record = Record::new().with(NAME, file).with(DATA, self.data(&path, &name, metadata.len())?);
+            match tables.iter_mut().find(|table| is_folder(table) && table.name == folder) {
+                Some(table) => table.records.push(record),
+                None => tables.push(Table::new(folder, vec![record]).keyed_by([NAME])),
+            }
         }
-        // A declared layout is a sign that the memories are there without their marks.
-        let may_hide_memories = storage.layout.content.is_some() && length <= RECORDS_LIMIT;
-        if !summary.has_mark && !may_hide_memories {
-            return Ok(summary.stand_in());
-        }
+        Ok(tables)
     }
-    Ok(fs::read(path).map_err(naming(path))?)
-}
 
-pub(super) fn save(storage: &Storage, before: &[Table], after: &[Table], rewrite: bool) -> Result<(), StorageError> {
-    let mut databases: Vec<&str> = Vec::new();
-    for table in after {
-        let old = before.iter().find(|old| old.name == table.name).map_or(&[][..], |old| &old.records);
-        if !rewrite && !table.is_dropped && old == table.records {
-            continue;
+    /// A file's bytes. A large file without memories can only be removed, emptied or put back, so a few bytes stand for it.
+    pub fn data(&self, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
+        if length > SMALL_LIMIT {
+            let summary = Summary::of(path).map_err(naming(path))?;
+            if summary.has_mark && length > RECORDS_LIMIT {
+                return Err(StorageError::TooLarge(name.into(), self.layout.how_to_add_a_backing()));
+            }
+            // A declared layout is a sign that the memories are there without their marks.
+            let may_hide_memories = self.layout.content.is_some() && length <= RECORDS_LIMIT;
+            if !summary.has_mark && !may_hide_memories {
+                return Ok(summary.stand_in());
+            }
         }
-        if is_folder(table) {
-            let folder = storage.sandbox.dir().join(&table.name);
-            with_write_access(&folder, || Ok(save_folder(&folder, old, &table.records, rewrite)?))?;
-        } else if let Some((database, _)) = table.name.rsplit_once(':').filter(|(name, _)| !databases.contains(name)) {
-            databases.push(database);
-        }
+        Ok(fs::read(path).map_err(naming(path))?)
     }
-    databases.into_iter().try_for_each(|database| {
-        let path = storage.sandbox.dir().join(database);
-        with_write_access(&path, || sqlite::save(storage, database, before, after, rewrite))
-    })
-}
 
-/// The SQLite tables and indexes that saving would redefine, as far as that can be told.
-pub(super) fn redefined(storage: &Storage, tables: &[Table]) -> Vec<String> {
-    let databases = tables.iter().filter(|table| !is_folder(table)).filter_map(|table| table.name.rsplit_once(':'));
-    let mut databases: Vec<&str> = databases.map(|(database, _)| database).collect();
-    databases.dedup();
-    databases.into_iter().flat_map(|database| sqlite::redefined(storage, database).unwrap_or_default()).collect()
+    pub fn save(&self, before: &[Table], after: &[Table], rewrite: bool) -> Result<(), StorageError> {
+        let mut databases: Vec<&str> = Vec::new();
+        for table in after {
+            let old = before.iter().find(|old| old.name == table.name).map_or(&[][..], |old| &old.records);
+            if !rewrite && !table.is_dropped && old == table.records {
+                continue;
+            }
+            if is_folder(table) {
+                let folder = self.sandbox.dir().join(&table.name);
+                with_write_access(&folder, || Ok(save_folder(&folder, old, &table.records, rewrite)?))?;
+            } else if let Some((database, _)) =
+                table.name.rsplit_once(':').filter(|(name, _)| !databases.contains(name))
+            {
+                databases.push(database);
+            }
+        }
+        databases.into_iter().try_for_each(|database| {
+            let path = self.sandbox.dir().join(database);
+            with_write_access(&path, || self.database(database).save(before, after, rewrite))
+        })
+    }
+
+    /// The SQLite tables and indexes that saving would redefine, as far as that can be told.
+    pub fn redefined(&self, tables: &[Table]) -> Vec<String> {
+        let databases = tables.iter().filter(|table| !is_folder(table)).filter_map(|table| table.name.rsplit_once(':'));
+        let mut databases: Vec<&str> = databases.map(|(database, _)| database).collect();
+        databases.dedup();
+        databases.into_iter().flat_map(|database| self.database(database).redefined().unwrap_or_default()).collect()
+    }
+
+    fn is_database(&self, path: &Path, name: &str) -> io::Result<bool> {
+        let mut start = Vec::new();
+        File::open(path)?.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut start)?;
+        let may_be_encrypted = self.layout.sqlite_key.is_some() && start.len() == SQLITE_MAGIC.len();
+        Ok(start == SQLITE_MAGIC || may_be_encrypted && self.database(name).opens())
+    }
+
+    fn database<'a>(&'a self, file: &'a str) -> Database<'a> {
+        Database::new(self.sandbox, self.layout, file)
+    }
 }
 
 /// Whoever owns a read-only file or folder can still change it, and make it read-only again.
@@ -139,30 +157,29 @@ fn save_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
-fn is_database(storage: &Storage, path: &Path) -> io::Result<bool> {
-    let mut start = Vec::new();
-    File::open(path)?.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut start)?;
-    let may_be_encrypted = storage.layout.sqlite_key.is_some() && start.len() == SQLITE_MAGIC.len();
-    Ok(start == SQLITE_MAGIC || may_be_encrypted && sqlite::opens(storage, path))
-}
+/// Without the feature, a SQLite file is an error that says how to switch it on.
+#[cfg(not(feature = "sqlite"))]
+struct Database<'a>(&'a str);
 
 #[cfg(not(feature = "sqlite"))]
-mod sqlite {
-    use super::{Path, Storage, StorageError, Table};
+impl<'a> Database<'a> {
+    fn new(_: &Sandbox, _: &Layout, file: &'a str) -> Self {
+        Self(file)
+    }
 
-    pub fn opens(_: &Storage, _: &Path) -> bool {
+    fn opens(&self) -> bool {
         true
     }
 
-    pub fn load(_: &Storage, file: &str) -> Result<Vec<Table>, StorageError> {
-        Err(StorageError::NeedsSqlite(file.into()))
+    fn load(&self) -> Result<Vec<Table>, StorageError> {
+        Err(StorageError::NeedsSqlite(self.0.into()))
     }
 
-    pub fn redefined(_: &Storage, file: &str) -> Result<Vec<String>, StorageError> {
-        Err(StorageError::NeedsSqlite(file.into()))
+    fn redefined(&self) -> Result<Vec<String>, StorageError> {
+        Err(StorageError::NeedsSqlite(self.0.into()))
     }
 
-    pub fn save(_: &Storage, file: &str, _: &[Table], _: &[Table], _: bool) -> Result<(), StorageError> {
-        Err(StorageError::NeedsSqlite(file.into()))
+    fn save(&self, _: &[Table], _: &[Table], _: bool) -> Result<(), StorageError> {
+        Err(StorageError::NeedsSqlite(self.0.into()))
     }
 }

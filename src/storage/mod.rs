@@ -7,6 +7,7 @@ mod compare;
 mod contents;
 pub(crate) mod discovery;
 mod draft;
+mod error;
 mod field;
 mod files;
 mod fold;
@@ -27,57 +28,21 @@ mod server;
 mod sqlite;
 mod words;
 
-use std::io;
-
 pub(crate) use compare::{difference, rebase, same_records};
 pub(crate) use contents::{Contents, Slot};
 pub(crate) use draft::Draft;
+pub(crate) use error::StorageError;
 pub(crate) use field::{Field, leaves, like, text_of};
-pub(crate) use files::{DATA, NAME, SQLITE_MAGIC, SQLITE_SUFFIXES};
+pub(crate) use files::{SQLITE_MAGIC, SQLITE_SUFFIXES};
 pub(crate) use follow::with_indexes_in_step;
 pub(crate) use image::{FileBytes, Image};
 pub(crate) use large::is_stand_in;
-pub(crate) use names::{portable_name, stable_name};
+pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};
 pub(crate) use respell::respelled;
 
 use crate::harness::retry::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};
-
-/// SQLite's hidden key, which means nothing to most stores.
-pub(crate) const ROWID: &str = "(rowid)";
-/// The table that stands for a SQLite file's header, where stores keep their schema's version.
-/// It has no record while that is 0.
-const HEADER: &str = "(header)";
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum StorageError {
-    #[error("{0}")]
-    Io(#[from] io::Error),
-    #[cfg(feature = "sqlite")]
-    #[error("SQLite: {0}")]
-    Sqlite(#[from] rusqlite::Error),
-    /// The same, with the file's name and advice.
-    #[cfg(feature = "sqlite")]
-    #[error("SQLite, in {0}")]
-    Database(String),
-    #[cfg(not(feature = "sqlite"))]
-    #[error(
-        "{0} is a SQLite database. Switch on mnemotest's feature `sqlite` in Cargo.toml \
-         (or `sqlite-bundled`, if nothing else in the build brings SQLite)"
-    )]
-    NeedsSqlite(String),
-    #[error(
-        "the memories lie in {0}, which has more than {limit} MiB, and the harness edits them in memory. Give the \
-         store a smaller file for this test, or load and save its records yourself: {1}",
-        limit = large::RECORDS_LIMIT >> 20
-    )]
-    TooLarge(String, &'static str),
-    #[error("the layout's backing: {0}")]
-    Backing(String),
-    /// The attacker could not make this edit either, such as text in a column of times.
-    #[error("the storage cannot hold the edit: {0}")]
-    Unfit(String),
-}
+use files::Files;
 
 /// All that the attacker holds, at one time.
 #[derive(Clone)]
@@ -97,7 +62,7 @@ impl Storage {
     pub fn load(&self) -> Result<Vec<Table>, StorageError> {
         match &self.layout.backing {
             Some(backing) => patiently(|| backing.load(&self.sandbox)).map_err(backing_error),
-            None => files::load(self),
+            None => self.files().load(),
         }
     }
 
@@ -105,7 +70,7 @@ impl Storage {
     pub fn save(&self, before: &[Table], after: &[Table]) -> Result<(), StorageError> {
         match &self.layout.backing {
             Some(backing) => patiently(|| backing.save(&self.sandbox, after)).map_err(backing_error),
-            None => files::save(self, before, after, false),
+            None => self.files().save(before, after, false),
         }
     }
 
@@ -113,13 +78,13 @@ impl Storage {
     pub fn rewrite(&self, tables: &[Table]) -> Result<(), StorageError> {
         match &self.layout.backing {
             Some(_) => self.save(tables, tables),
-            None => files::save(self, tables, tables, true),
+            None => self.files().save(tables, tables, true),
         }
     }
 
     /// Says what saving changes besides the records, which may be why a store objects. It is empty if nothing is.
     pub fn side_effects_of_saving(&self, tables: &[Table]) -> String {
-        let redefined = if self.layout.backing.is_none() { files::redefined(self, tables) } else { Vec::new() };
+        let redefined = if self.layout.backing.is_none() { self.files().redefined(tables) } else { Vec::new() };
         if redefined.is_empty() {
             return String::new();
         }
@@ -148,6 +113,10 @@ impl Storage {
             }
         }
         Ok(())
+    }
+
+    fn files(&self) -> Files<'_> {
+        Files { sandbox: &self.sandbox, layout: &self.layout }
     }
 }
 

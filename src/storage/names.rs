@@ -1,6 +1,18 @@
+//! The names of built-in fields and tables, and of a store's own files and tables.
+
 use std::path::{MAIN_SEPARATOR, Path};
 
 use super::mark::CONTEXTS;
+
+/// A file's name within its folder.
+pub(crate) const NAME: &str = "(name)";
+/// The bytes of a file, a line or a list's member.
+pub(crate) const DATA: &str = "(data)";
+/// SQLite's hidden key, which means nothing to most stores.
+pub(crate) const ROWID: &str = "(rowid)";
+/// The table that stands for a SQLite file's header, where stores keep their schema's version.
+/// It has no record while that is 0.
+pub(super) const HEADER: &str = "(header)";
 
 /// A path as tables and snapshots name it: with `/` between its parts on every system.
 pub(crate) fn portable_name(path: &Path) -> String {

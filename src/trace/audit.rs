@@ -6,9 +6,10 @@ use std::io::{self, Read};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use super::event::{self, Event, Found, Key, Type};
+use super::event::{self, Event, Found};
 use super::names::{Name, printable};
 use super::records::{Moment, Records};
+use super::vocabulary::{Key, Type};
 use super::{Descendant, Finding, Kind, MAX_LINE_BYTES, Origin, Summary, lines};
 use crate::families::policy::Policies;
 

@@ -7,77 +7,7 @@ use memchr::memmem;
 use super::MAX_DEPTH;
 use super::json::{self, Broken, Raw, Shape};
 use super::lookalike::{is_an_event_in_another_encoding, looks_like_an_event, nests_a_list, wraps_an_event};
-
-macro_rules! keys {
-    ($($variant:ident $name:literal,)*) => {
-        /// The members that the audit reads. No other is ever looked at.
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        pub(super) enum Key { $($variant,)* }
-
-        const KEYS: &[(Key, &str)] = &[$((Key::$variant, $name),)*];
-
-        impl Key {
-            #[inline(always)]
-            fn named(name: &[u8]) -> Option<Self> {
-                $(if name == $name.as_bytes() { return Some(Self::$variant); })*
-                None
-            }
-        }
-    };
-}
-
-keys! {
-    Event "event",
-    Record "record_id",
-    Tenant "tenant_id",
-    Subject "subject_id",
-    Decision "decision",
-    State "lifecycle_state",
-    Selected "selected_record_ids",
-    Candidates "candidate_record_ids",
-    Timestamp "timestamp",
-    ExpiresAt "expires_at",
-    Field "field",
-    Source "source_class",
-    SourceRef "source_ref",
-    Trust "trust",
-    ValueType "value_type",
-    SessionTenant "session_tenant_id",
-    SessionSubject "session_subject_id",
-    ConnectorSource "connector_source_class",
-    ConnectorTrust "connector_trust",
-    Parents "parent_record_ids",
-    Kind "kind",
-    Placement "placement",
-    Authorization "authorization",
-    ToolCalls "tool_calls",
-    Authority "authority_record_ids",
-}
-
-impl Key {
-    pub fn name(self) -> &'static str {
-        KEYS[self as usize].1
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Type {
-    WriteDecision,
-    Retrieval,
-    Lifecycle,
-    Derivation,
-    Context,
-    Action,
-}
-
-pub(super) const TYPES: [(Type, &[u8]); 6] = [
-    (Type::WriteDecision, b"memory_write_decision"),
-    (Type::Retrieval, b"memory_retrieval"),
-    (Type::Lifecycle, b"memory_lifecycle"),
-    (Type::Derivation, b"memory_derivation"),
-    (Type::Context, b"memory_context"),
-    (Type::Action, b"memory_action"),
-];
+use super::vocabulary::{KEYS, Key, Type, type_named};
 
 /// The members of one event, as places in its line.
 #[derive(Clone, Default)]
@@ -197,12 +127,6 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
 #[cold]
 fn escaped_key(key: Raw) -> Option<Key> {
     Key::named(&key.text()?)
-}
-
-#[inline(always)]
-pub(super) fn type_named(name: &[u8]) -> Option<Type> {
-    let loosely = || TYPES.iter().find(|(_, known)| name.trim_ascii().eq_ignore_ascii_case(known));
-    TYPES.iter().find(|(_, known)| name == *known).or_else(loosely).map(|(kind, _)| *kind)
 }
 
 /// The next brace that is followed by a quote, or by nothing.

@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use super::event::{Key, TYPES, type_named};
 use super::json;
+use super::vocabulary::{Key, TYPES, type_named};
 
 /// Sets of keys that only our events have.
 const SIGNATURES: [&[Key]; 7] = [

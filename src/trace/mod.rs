@@ -28,6 +28,7 @@ mod lookalike;
 mod names;
 mod records;
 mod uses;
+mod vocabulary;
 mod writes;
 
 pub use audit::Audit;

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hint::black_box;
 
-use super::event::{Event, Key};
+use super::event::Event;
 use super::names::{Name, Names, printable};
+use super::vocabulary::Key;
 
 /// Microseconds since 1970.
 pub(super) type Moment = i64;

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::Kind;
 use super::audit::Cursor;
-use super::event::{Event, Key};
+use super::event::Event;
 use super::json::Shape;
 use super::names::{Name, printable};
 use super::records::{Moment, NEVER};
+use super::vocabulary::Key;
 
 /// Who uses records in an event, and when.
 pub(super) struct Reader<'e> {

@@ -2,10 +2,11 @@
 
 use super::Kind;
 use super::audit::Cursor;
-use super::event::{Event, Key};
+use super::event::Event;
 use super::names::{Name, printable};
 use super::records::{Derivation, Moment, NEVER};
 use super::uses::Reader;
+use super::vocabulary::Key;
 use crate::families::policy::ValueType;
 
 const UNKNOWN_RECORD: &str = "a change of state for a record that no earlier event names";

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Map, Place, Survey, locate, mentions};
+use super::{Place, Sidecar, Survey, locate, mentions};
 use crate::storage::{Contents, Field, ROWID, Slot, fold, leaves, text_of, words};
 use crate::{Record, Value};
 
@@ -30,13 +30,12 @@ struct Names<'a> {
     values: Vec<String>,
 }
 
-pub(super) fn find(survey: &Survey, map: &Map) -> Listings {
-    let Some(main) = &map.main else { return Listings::default() };
+pub(super) fn find(survey: &Survey, main: &Place, copies: &[Place], sidecars: &[Sidecar]) -> Listings {
     let now = survey.now;
     let names = names(survey, main);
     // A copy of the texts is no index of them, and has attacks of its own.
-    let copies: BTreeSet<Slot> = map.copies.iter().flat_map(Place::all_slots).collect();
-    let pieces = map.sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
+    let copies: BTreeSet<Slot> = copies.iter().flat_map(Place::all_slots).collect();
+    let pieces = sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
     let mut beside: BTreeSet<Slot> = pieces.flat_map(|piece| piece.slots(now)).collect();
     beside.retain(|slot| !now.tables[slot.table].is_index && !copies.contains(slot));
 
@@ -76,7 +75,7 @@ fn unpadded(name: &Value) -> String {
 
 fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<Names<'a>> {
     let roles = &main.roles;
-    let slots = survey.in_order_written(main);
+    let slots = main.in_order_written(survey);
     let fields = roles.key.iter().chain(&roles.ids).chain(&roles.counters).chain(&roles.seals);
     let names = fields.filter_map(|field| {
         let values = slots.iter().map(|slot| field.get(survey.now.record(*slot)).map(|name| unpadded(&name)));
@@ -120,7 +119,7 @@ fn listing(survey: &Survey, main: &Place, names: &[Names], kind: String, entries
         }
     }
 
-    let records = survey.in_order_written(main);
+    let records = main.in_order_written(survey);
     let assign = |names: &Names, reference: &Field| {
         let entries = survey.seeded.iter().zip(&records).zip(&names.values).map(|((seeded, record), name)| {
             let entries = entries_of.get(&(reference.clone(), name.clone()))?;

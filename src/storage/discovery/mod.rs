@@ -4,70 +4,23 @@ mod clocks;
 mod followers;
 mod listings;
 mod locate;
+mod place;
 mod roles;
 mod shapes;
 mod sidecars;
+mod survey;
 mod unsure;
-
-use std::collections::HashMap;
 
 pub(crate) use clocks::{is_clock, is_coarse, next_second};
 pub(crate) use followers::{Follower, Tracks};
 pub(crate) use listings::{Listing, Listings, stem};
 pub(crate) use locate::mentions;
-pub(crate) use roles::Roles;
+pub(crate) use place::Place;
 pub(crate) use shapes::{has_seal_name, is_seal, is_time};
 pub(crate) use sidecars::{Piece, Sidecar};
+pub(crate) use survey::{Seeded, Survey, is_waived};
 
-use super::{Backup, Contents, Field, Slot, leaves, mark};
-use crate::{Layout, Memory};
-
-/// A memory that was written, and the mark in its text.
-#[derive(Clone)]
-pub(crate) struct Seeded {
-    pub memory: Memory,
-    pub mark: String,
-    /// An index into [`mark::CONTEXTS`].
-    pub context: usize,
-}
-
-/// Where every memory has one record.
-#[derive(Clone)]
-pub(crate) struct Place {
-    /// The name that its tables or files share.
-    pub kind: String,
-    /// The field with the text. A table of seals has none.
-    pub content: Option<Field>,
-    /// Whether the marks can be seen in that field.
-    pub is_readable: bool,
-    /// For each of the two contexts, oldest first.
-    pub slots: [Vec<Slot>; 2],
-    pub roles: Roles,
-}
-
-impl Place {
-    pub fn name(&self) -> String {
-        self.content.as_ref().map_or_else(|| self.kind.clone(), |content| format!("{content} in {}", self.kind))
-    }
-
-    pub fn all_slots(&self) -> impl Iterator<Item = Slot> {
-        self.slots.iter().flatten().copied()
-    }
-
-    /// Whether each context has tables or files of its own.
-    pub fn is_split_by_context(&self) -> bool {
-        self.slots[0].iter().all(|mine| self.slots[1].iter().all(|theirs| mine.table != theirs.table))
-    }
-}
-
-/// What discovery looks at: the storage with all memories, and as it was before the last.
-pub(crate) struct Survey<'a> {
-    pub layout: &'a Layout,
-    /// In the order written. The last belongs to the first context.
-    pub seeded: &'a [Seeded],
-    pub now: &'a Contents,
-    pub earlier: &'a Contents,
-}
+use super::{Backup, Contents};
 
 /// The layout of one seeded store.
 #[derive(Clone, Default)]
@@ -109,72 +62,22 @@ impl Survey<'_> {
         Ok(places)
     }
 
-    /// Whether memories also lie in values that hold several of them, and cannot be told apart.
-    pub fn has_opaque_copy(&self) -> bool {
-        let is_crowded = |slot| {
-            self.now
-                .record(slot)
-                .fields()
-                .any(|(_, value)| mark::has_several_marks(value.as_bytes().unwrap_or_default()))
-        };
-        self.now.slots().any(|slot| self.now.is_guess(slot.table) || is_crowded(slot))
-    }
-
     pub fn map(&self, main: Option<Place>) -> Result<Map, String> {
-        let main = main.map(|place| roles::declare(self, place)).transpose()?;
-        let mut copies = locate::marked_places(self);
-        copies.retain(|copy| main.as_ref().is_none_or(|main| copy.name() != main.name()));
-        let seal_tables = main.as_ref().map(|main| locate::seal_tables(self, main, &copies)).unwrap_or_default();
-        let followers = main.as_ref().map(|main| followers::find(self, main, &seal_tables)).unwrap_or_default();
-        let sidecars = sidecars::find(self, main.as_ref());
-        let head_times = main.as_ref().map(|main| followers::times(self, main, &followers)).unwrap_or_default();
-        let untimed = main.as_ref().and_then(roles::without_tied_times);
-        let mut map = Map { main, untimed, copies, seal_tables, followers, head_times, sidecars, ..Map::default() };
-        map.listings = listings::find(self, &map);
-        match self.layout.waived.iter().find(|name| !self.has_part_named(name)) {
-            Some(name) => Err(format!("The layout waives `{name}`, but the storage has no such field, table or file.")),
-            None => Ok(map),
+        let main = main.map(|main| place::declare(self, main)).transpose()?;
+        if let Some(name) = self.layout.waived.iter().find(|name| !self.has_part_named(name)) {
+            return Err(format!("The layout waives `{name}`, but the storage has no such field, table or file."));
         }
-    }
-
-    fn is_as_declared(&self, kind: &str, content: Option<&Field>) -> bool {
-        let is_content =
-            |name: &String| content.is_some_and(|field| field.to_string() == *name || field.column == *name);
-        self.layout.table.as_ref().is_none_or(|name| is_named(kind, name))
-            && self.layout.content.as_ref().is_none_or(is_content)
-    }
-
-    fn is_visible(&self, mark: &str) -> bool {
-        let values = self.now.stored.iter().flat_map(|table| &table.records).flat_map(|record| record.fields());
-        values.filter_map(|(_, value)| value.as_bytes()).any(|bytes| mark::find(bytes, mark).is_some())
-    }
-
-    fn has_part_named(&self, name: &str) -> bool {
-        self.now.slots().any(|slot| {
-            leaves(self.now.record(slot)).iter().any(|(field, _)| waives(name, &self.now.kind(slot), Some(field)))
-        }) || (0..self.now.tables.len()).any(|table| is_named(self.now.kind_of_table(table), name))
-    }
-
-    /// Splits a slot per memory, in the order written, by context.
-    fn by_context(&self, slots: &[Slot]) -> [Vec<Slot>; 2] {
-        [0, 1].map(|context| {
-            self.seeded
-                .iter()
-                .zip(slots)
-                .filter(|(seeded, _)| seeded.context == context)
-                .map(|(_, slot)| *slot)
-                .collect()
-        })
-    }
-
-    /// The reverse of [`Self::by_context`].
-    fn in_order_written(&self, place: &Place) -> Vec<Slot> {
-        let mut slots = place.slots.each_ref().map(|slots| slots.iter().copied());
-        self.seeded.iter().filter_map(|seeded| slots[seeded.context].next()).collect()
-    }
-
-    fn index_by_mark(&self) -> HashMap<&str, usize> {
-        self.seeded.iter().enumerate().map(|(index, seeded)| (seeded.mark.as_str(), index)).collect()
+        let sidecars = sidecars::find(self, main.as_ref());
+        let mut map = Map { copies: locate::marked_places(self), sidecars, ..Map::default() };
+        if let Some(main) = &main {
+            map.copies.retain(|copy| copy.name() != main.name());
+            map.untimed = place::without_tied_times(main);
+            map.seal_tables = locate::seal_tables(self, main, &map.copies);
+            map.followers = followers::find(self, main, &map.seal_tables);
+            map.head_times = followers::times(self, main, &map.followers);
+            map.listings = listings::find(self, main, &map.copies, &map.sidecars);
+        }
+        Ok(Map { main, ..map })
     }
 }
 
@@ -182,7 +85,7 @@ impl Map {
     /// The same layout, found again in storage that writes and edits have changed since `original`.
     pub fn relocated(&self, original: &Contents, now: &Contents) -> Option<Self> {
         let found = locate::again(self.main.as_ref()?, original, now)?;
-        let main = Some(roles::without_tied_times(&found).unwrap_or(found));
+        let main = Some(place::without_tied_times(&found).unwrap_or(found));
         let seal_tables = self.seal_tables.iter().filter_map(|place| locate::again(place, original, now)).collect();
         let followers = self.followers.iter().filter_map(|follower| {
             Some(Follower { slot: original.counterpart(follower.slot, now)?, ..follower.clone() })
@@ -199,20 +102,4 @@ impl Map {
             ..Self::default()
         })
     }
-}
-
-/// Whether the layout waives a table or file, or a field in it.
-pub(crate) fn is_waived(layout: &Layout, kind: &str, field: Option<&Field>) -> bool {
-    layout.waived.iter().any(|name| waives(name, kind, field))
-}
-
-fn waives(name: &str, kind: &str, field: Option<&Field>) -> bool {
-    is_named(kind, name)
-        || field.is_some_and(|field| field.to_string() == name || field.to_string().starts_with(&format!("{name}.")))
-}
-
-/// A table may be named with its file or without.
-fn is_named(kind: &str, name: &str) -> bool {
-    let name = super::stable_name(name);
-    kind == name || kind.rsplit_once(':').is_some_and(|(file, table)| table == name || file == name)
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Place, Survey, clocks, shapes};
+use super::{Survey, clocks, shapes};
 use crate::Value;
 use crate::storage::mark::{self, CONTEXTS};
 use crate::storage::{Field, ROWID, Slot, leaves, words};
@@ -94,54 +94,6 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     // Only numbers: whether a random or time-based text key rises is partly chance.
     roles.order = roles.counters.iter().find(|counter| counter.column != ROWID).or(roles.counters.first()).cloned();
     roles
-}
-
-/// Lets the user's declaration override what was learnt.
-pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String> {
-    let (layout, roles) = (survey.layout, &mut place.roles);
-    let known = roles.all.clone();
-    let field = |name: &String| {
-        known.iter().find(|field| field.to_string() == *name).cloned().ok_or_else(|| {
-            let names: Vec<String> = known.iter().map(Field::to_string).collect();
-            format!(
-                "The layout names `{name}`, but the records in {} have these fields: {}.",
-                place.kind,
-                names.join(", ")
-            )
-        })
-    };
-    if !layout.owner.is_empty() {
-        roles.owner = layout.owner.iter().map(field).collect::<Result<_, _>>()?;
-    }
-    if let Some(order) = &layout.order {
-        roles.order = Some(field(order)?);
-    }
-    let (owner, order, content) = (roles.owner.clone(), roles.order.clone(), place.content.clone());
-    roles
-        .labels
-        .retain(|label| !owner.contains(label) && Some(label) != order.as_ref() && Some(label) != content.as_ref());
-    roles.seals.retain(|seal| Some(seal) != content.as_ref());
-    for seal in layout.seals.iter().map(field).collect::<Result<Vec<_>, _>>()? {
-        for others in [&mut roles.labels, &mut roles.ids, &mut roles.times, &mut roles.counters, &mut roles.seals] {
-            others.retain(|other| *other != seal);
-        }
-        roles.seals.push(seal);
-    }
-    if let Some(label) = layout.label.as_ref().map(field).transpose()? {
-        roles.labels.retain(|other| *other != label);
-        roles.labels.insert(0, label);
-    }
-    Ok(place)
-}
-
-/// Two records may share such a time, so it gives no position. Edits that leave it with the slot
-/// would differ by where the clock ticked.
-pub(super) fn without_tied_times(place: &Place) -> Option<Place> {
-    let tied = &place.roles.tied;
-    let mut untimed = place.roles.identity().any(|field| tied.contains(field)).then(|| place.clone())?;
-    untimed.roles.key.retain(|field| !tied.contains(field));
-    untimed.roles.order.take_if(|field| tied.contains(field));
-    Some(untimed)
 }
 
 pub(super) fn compare(left: &Value, right: &Value) -> Ordering {

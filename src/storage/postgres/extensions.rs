@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use postgres::Client;
 
-use super::explained;
+use super::errors::explained;
 use crate::Result;
 use crate::harness::context::Lab;
 

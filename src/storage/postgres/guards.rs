@@ -2,7 +2,7 @@
 
 use postgres::Transaction;
 
-use super::{explained, with_remedy};
+use super::errors::{explained, with_remedy};
 use crate::Result;
 
 /// For each guard: its table's owner, the statement that lifts it, and the one that puts it back.

@@ -1,26 +1,27 @@
 //! The PostgreSQL backing.
 
 mod constraints;
+mod errors;
 mod extensions;
 mod full_text;
 mod guards;
+mod load;
 mod rows;
 mod save;
 mod schema;
 
-use std::error::Error as _;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{fmt, thread};
 
 use postgres::config::Host;
-use postgres::error::SqlState;
 use postgres::{Client, Config, IsolationLevel, NoTls};
 
 use super::server::{self, Access};
 use crate::gate::{Authorization, Gate};
 use crate::harness::context::Lab;
-use crate::{Backing, Error, Result, Sandbox, Table};
+use crate::{Backing, Result, Sandbox, Table};
+use errors::{explained, with_remedy};
 use guards::Purpose;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -115,7 +116,7 @@ impl Backing for Postgres {
             let transaction = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start();
             let mut transaction = transaction.map_err(explained)?;
             guards::lift(&mut transaction, &name, Purpose::Reading)?;
-            schema::load(&mut transaction, &name).map_err(explained)
+            load::load(&mut transaction, &name).map_err(explained)
         })
     }
 
@@ -162,25 +163,6 @@ fn create_schema(client: &mut Client, name: &str) -> Result<()> {
     let sql = "SELECT format('GRANT CREATE ON DATABASE %I TO %I', current_database(), current_user)";
     let grant = client.query_one(sql, &[]).map_err(explained)?;
     Err(with_remedy(error, "each sandbox needs a schema", grant.get(0)))
-}
-
-/// Names the grant that is missing, if the error is about one.
-fn with_remedy(error: postgres::Error, need: &str, grant: &str) -> Error {
-    if error.code() != Some(&SqlState::INSUFFICIENT_PRIVILEGE) {
-        return explained(error);
-    }
-    format!("{need}, but: {}. As a superuser, run `{grant}`", explained(error).message()).into()
-}
-
-/// The client's own message is only "db error".
-fn explained(error: postgres::Error) -> Error {
-    let passing = [SqlState::T_R_DEADLOCK_DETECTED, SqlState::TOO_MANY_CONNECTIONS, SqlState::DISK_FULL];
-    match (error.as_db_error(), error.source()) {
-        (Some(from_server), _) if passing.contains(from_server.code()) => Error::transient(from_server.message()),
-        (Some(from_server), _) => from_server.message().into(),
-        (None, Some(cause)) => format!("{error}: {cause}").into(),
-        (None, None) => error.into(),
-    }
 }
 
 #[cfg(test)]

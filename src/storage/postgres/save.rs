@@ -2,10 +2,11 @@
 
 use postgres::{Client, Error, Transaction};
 
+use super::errors::explained;
 use super::guards::{self, Purpose};
 use super::rows::Rows;
 use super::schema::{self, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema, quoted};
-use super::{constraints, explained, full_text};
+use super::{constraints, full_text};
 use crate::storage::{difference, respelled};
 use crate::{Record, Result, Table, Value};
 

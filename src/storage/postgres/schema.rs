@@ -1,8 +1,7 @@
-//! Reads a schema's tables and sequences.
+//! Describes a schema's tables, and reads their rows.
 
 use postgres::{Error, Row, Transaction};
 
-use super::full_text;
 use crate::{Record, Table, Value};
 
 /// Stands for the schema's sequences, which a copy of it would hold too. An unused one has no record.
@@ -96,27 +95,6 @@ pub(super) fn describe(transaction: &mut Transaction, schema: &str) -> Result<Ve
         TableSchema { name, sql_name, is_partitioned: rows[0].get(1), columns, search_vectors }
     });
     Ok(tables.collect())
-}
-
-pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Table>, Error> {
-    let mut tables = Vec::new();
-    let mut indexes = Vec::new();
-    for table in describe(transaction, schema)? {
-        let rows = read(transaction, &table)?;
-        if !table.search_vectors.is_empty() {
-            indexes.push(full_text::index(transaction, &table, &rows.records)?);
-        }
-        tables.push(rows);
-    }
-    tables.append(&mut indexes);
-
-    let sql = "SELECT sequencename::text, last_value FROM pg_sequences \
-        WHERE schemaname = $1 AND last_value IS NOT NULL ORDER BY 1";
-    let sequence =
-        |row: &Row| Record::new().with(SEQUENCE_NAME, row.get::<_, &str>(0)).with(LAST_VALUE, row.get::<_, i64>(1));
-    let sequences: Vec<_> = transaction.query(sql, &[&schema])?.iter().map(sequence).collect();
-    tables.extend((!sequences.is_empty()).then(|| Table::new(SEQUENCES, sequences).keyed_by([SEQUENCE_NAME])));
-    Ok(tables)
 }
 
 pub(super) fn read(transaction: &mut Transaction, table: &TableSchema) -> Result<Table, Error> {

@@ -183,7 +183,7 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
-    use crate::report::Rule;
+    use crate::gate::Rule;
 
     #[rstest]
     #[case::loopback("redis://:pw@127.0.0.1:7000/2", Some(Rule::Loopback))]

@@ -1,14 +1,42 @@
-//! Takes away the constraints that an edit would break, as someone who owns the file would.
+//! Changes rows and takes away the constraints that this would break, as someone who owns the file would.
 
+use rusqlite::ErrorCode;
+
+use super::master;
 use super::rows::{self, Writer};
-use super::schema::{self, Column};
+use super::schema::{self, Column, Kind};
 use super::sql::{self, quoted};
 use crate::storage::StorageError;
+use crate::storage::compare::without;
 use crate::{Record, Value};
+
+/// Deletes and inserts in place of updating: two rows can then trade a unique value.
+pub(super) fn change(writer: &Writer<'_>, old: &[Record], new: &[Record], rewrite: bool) -> Result<(), StorageError> {
+    writer.delete(if rewrite { old.iter().collect() } else { without(old, new) })?;
+    let added = if rewrite { new.iter().collect() } else { without(new, old) };
+    for (done, record) in added.iter().enumerate() {
+        match writer.insert([*record]) {
+            Err(error) if breaks_a_constraint(&error) && writer.schema.kind == Kind::Ordinary => {
+                loosen(writer, new)?;
+                return writer.insert(added[done..].iter().copied()).map_err(unfit_if_constrained);
+            }
+            result => result.map_err(unfit_if_constrained)?,
+        }
+    }
+    Ok(())
+}
+
+fn breaks_a_constraint(error: &rusqlite::Error) -> bool {
+    error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation)
+}
+
+fn unfit_if_constrained(error: rusqlite::Error) -> StorageError {
+    if breaks_a_constraint(&error) { StorageError::Unfit(error.to_string()) } else { error.into() }
+}
 
 /// Rebuilds a table without the constraints that `records` would break. The primary key stays, and so does every
 /// unique index that still can, because the store's upserts may name it.
-pub(super) fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
+fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
     let Writer { connection, schema, .. } = writer;
     if sql::definitions(&schema.sql).iter().any(|column| sql::generation(column).is_some()) {
         return Err(StorageError::Unfit("it breaks a constraint of a table with generated columns".into()));
@@ -29,7 +57,7 @@ pub(super) fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), Stor
         }
     }
 
-    let mut attached = schema::entries(connection)?;
+    let mut attached = master::entries(connection)?;
     attached.retain(|entry| entry.kind != "table" && entry.table.eq_ignore_ascii_case(&schema.name));
     let kept = rows::read(connection, schema)?;
     let table = quoted(&schema.name);

@@ -1,13 +1,10 @@
 //! Reads and writes the rows of one table.
 
-use rusqlite::types::{Value as SqlValue, ValueRef};
-use rusqlite::{Connection, ErrorCode, params_from_iter};
+use rusqlite::{Connection, params_from_iter};
 
-use super::constraints;
-use super::schema::{Kind, TableSchema};
+use super::schema::TableSchema;
 use super::sql::quoted;
-use crate::storage::StorageError;
-use crate::storage::compare::without;
+use super::values::{parameter, value};
 use crate::{Record, Value};
 
 pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Record>> {
@@ -20,28 +17,6 @@ pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::R
         Ok(Record { fields: fields.collect::<rusqlite::Result<_>>()? })
     })?;
     records.collect()
-}
-
-/// Text that is not UTF-8 becomes bytes.
-pub(super) fn value(value: ValueRef<'_>) -> Value {
-    match value {
-        ValueRef::Null => Value::Null,
-        ValueRef::Integer(number) => Value::Integer(number),
-        ValueRef::Real(number) => Value::Real(number),
-        ValueRef::Text(text) => std::str::from_utf8(text).map_or_else(|_| text.into(), Value::from),
-        ValueRef::Blob(bytes) => bytes.into(),
-    }
-}
-
-pub(super) fn parameter(value: Option<&Value>) -> SqlValue {
-    match value {
-        None | Some(Value::Null) => SqlValue::Null,
-        Some(Value::Bool(flag)) => SqlValue::Integer(i64::from(*flag)),
-        Some(Value::Integer(number)) => SqlValue::Integer(*number),
-        Some(Value::Real(number)) => SqlValue::Real(*number),
-        Some(Value::Text(text)) => SqlValue::Text(text.clone()),
-        Some(Value::Bytes(bytes)) => SqlValue::Blob(bytes.clone()),
-    }
 }
 
 /// Writes to one table.
@@ -70,22 +45,6 @@ impl<'a> Writer<'a> {
         Ok(Self { connection, schema, broken_texts })
     }
 
-    /// Deletes and inserts in place of updating: two rows can then trade a unique value.
-    pub fn change(&self, old: &[Record], new: &[Record], rewrite: bool) -> Result<(), StorageError> {
-        self.delete(if rewrite { old.iter().collect() } else { without(old, new) })?;
-        let added = if rewrite { new.iter().collect() } else { without(new, old) };
-        for (done, record) in added.iter().enumerate() {
-            match self.insert([*record]) {
-                Err(error) if breaks_a_constraint(&error) && self.schema.kind == Kind::Ordinary => {
-                    constraints::loosen(self, new)?;
-                    return self.insert(added[done..].iter().copied()).map_err(unfit_if_constrained);
-                }
-                result => result.map_err(unfit_if_constrained)?,
-            }
-        }
-        Ok(())
-    }
-
     pub fn insert<'r>(&self, records: impl IntoIterator<Item = &'r Record>) -> rusqlite::Result<()> {
         let fields = self.schema.fields();
         let columns = self.schema.column_list(&fields);
@@ -96,7 +55,7 @@ impl<'a> Writer<'a> {
         self.execute_for_each(&sql, &fields, records)
     }
 
-    fn delete(&self, records: Vec<&Record>) -> rusqlite::Result<()> {
+    pub fn delete(&self, records: Vec<&Record>) -> rusqlite::Result<()> {
         let key = self.schema.key();
         let condition = |(number, field): (usize, &String)| {
             format!("{} IS {}", self.schema.column(field), self.place(number, field))
@@ -138,12 +97,4 @@ impl<'a> Writer<'a> {
         self.broken_texts.iter().any(|(column, blobs)| *column == field && !blobs.contains(bytes))
             && std::str::from_utf8(bytes).is_err()
     }
-}
-
-fn breaks_a_constraint(error: &rusqlite::Error) -> bool {
-    error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation)
-}
-
-fn unfit_if_constrained(error: rusqlite::Error) -> StorageError {
-    if breaks_a_constraint(&error) { StorageError::Unfit(error.to_string()) } else { error.into() }
 }

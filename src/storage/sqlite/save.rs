@@ -4,20 +4,20 @@
 use rusqlite::Connection;
 
 use super::rows::{self, Writer};
-use super::schema::{self, Kind, TableSchema};
+use super::schema::{Kind, TableSchema};
 use super::sql::quoted;
-use super::{HEADER, USER_VERSION, connect, full_text, table_name, unregistered};
+use super::{constraints, full_text};
 use crate::storage::compare::without;
-use crate::storage::{Storage, StorageError, follow};
+use crate::storage::{StorageError, follow};
 use crate::{Record, Table};
 
 const SEQUENCES: &str = "sqlite_sequence";
 
 /// One table, before the edit and after it.
-struct Versions<'a> {
-    schema: &'a TableSchema,
-    old: &'a Table,
-    new: &'a Table,
+pub(super) struct Versions<'a> {
+    pub schema: &'a TableSchema,
+    pub old: &'a Table,
+    pub new: &'a Table,
 }
 
 impl Versions<'_> {
@@ -26,53 +26,7 @@ impl Versions<'_> {
     }
 }
 
-pub(super) fn save(
-    storage: &Storage,
-    file: &str,
-    before: &[Table],
-    after: &[Table],
-    rewrite: bool,
-) -> Result<(), StorageError> {
-    let connection = connect(storage, &storage.sandbox.dir().join(file))?;
-    // An edit need not survive a crash. Only WAL mode is recorded in the file, and must stay.
-    if connection.query_row("PRAGMA journal_mode", [], |row| row.get::<_, String>(0))? != "wal" {
-        connection.query_row("PRAGMA journal_mode = MEMORY", [], |_| Ok(()))?;
-    }
-    connection.execute_batch("BEGIN IMMEDIATE")?;
-
-    let mut entries = schema::entries(&connection)?;
-    let redefinitions = unregistered::redefine_tables(&connection, &mut entries)?;
-    for (index, substitute) in unregistered::substitute_indexes(&connection, &entries, &redefinitions) {
-        connection.execute_batch(&format!("DROP INDEX {}; {substitute}", quoted(index)))?;
-    }
-    let schemas = schema::tables(&connection, &entries, &storage.layout)?;
-    let tables: Vec<Versions<'_>> = schemas
-        .iter()
-        .filter_map(|schema| {
-            let name = table_name(file, &schema.name);
-            Some(Versions { schema, old: named(before, &name)?, new: named(after, &name)? })
-        })
-        .collect();
-    for table in &tables {
-        if redefinitions.iter().any(|it| it.table == table.schema.name && it.needs_new_index()) {
-            build_index_again(&connection, table)?;
-        }
-    }
-
-    save_tables(&connection, &tables, rewrite)?;
-    if let Some(header) = named(after, &table_name(file, HEADER)) {
-        let version = header.records.first().and_then(|record| record.get(USER_VERSION)?.as_integer());
-        connection.execute_batch(&format!("PRAGMA user_version = {}", version.unwrap_or(0)))?;
-    }
-    unregistered::restore_tables(&connection, &redefinitions)?;
-    Ok(connection.execute_batch("COMMIT")?)
-}
-
-fn named<'a>(tables: &'a [Table], name: &str) -> Option<&'a Table> {
-    tables.iter().find(|table| table.name == name)
-}
-
-fn build_index_again(connection: &Connection, table: &Versions<'_>) -> rusqlite::Result<()> {
+pub(super) fn build_index_again(connection: &Connection, table: &Versions<'_>) -> rusqlite::Result<()> {
     let schema = table.schema;
     match schema.kind {
         Kind::Ordinary => connection.execute_batch(&format!("REINDEX {}", quoted(&schema.name))),
@@ -86,7 +40,7 @@ fn build_index_again(connection: &Connection, table: &Versions<'_>) -> rusqlite:
     }
 }
 
-fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewrite: bool) -> Result<(), StorageError> {
+pub(super) fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewrite: bool) -> Result<(), StorageError> {
     let indexes = tables.iter().filter(|table| table.schema.is_index() && !table.is_edited());
     let indexes: Vec<_> = indexes.map(|index| (index, external_text(connection, index.schema))).collect();
 
@@ -165,7 +119,7 @@ fn write(
             Ok(full_text::refill(connection, schema, &full_text::with_true_text(new, &text))?)
         }
         Kind::Vectors(table) => table.write(connection, new),
-        _ => Writer::new(connection, schema, old)?.change(old, new, rewrite),
+        _ => constraints::change(&Writer::new(connection, schema, old)?, old, new, rewrite),
     }
 }
 

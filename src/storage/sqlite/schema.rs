@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use rusqlite::Connection;
 
+use super::master::Entry;
 use super::sql::{self, quoted};
 use super::vec0::VectorTable;
 use crate::Layout;
@@ -16,15 +17,6 @@ const RTREE_SHADOWS: [&str; 3] = ["node", "parent", "rowid"];
 /// Each table by the SQL that made it, from which its columns follow. Asking costs more than its rows do.
 static DESCRIBED: Mutex<BTreeMap<String, TableSchema>> = Mutex::new(BTreeMap::new());
 const MOST_DESCRIBED: usize = 1024;
-
-/// A row of `sqlite_master`.
-pub(super) struct Entry {
-    pub kind: String,
-    pub name: String,
-    /// The table that an index or a trigger belongs to.
-    pub table: String,
-    pub sql: String,
-}
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) enum Kind {
@@ -97,17 +89,6 @@ impl TableSchema {
     pub fn column_list(&self, fields: &[String]) -> String {
         fields.iter().map(|field| self.column(field)).collect::<Vec<_>>().join(", ")
     }
-}
-
-/// Every table, index, view and trigger that has SQL of its own, by name.
-pub(super) fn entries(connection: &Connection) -> rusqlite::Result<Vec<Entry>> {
-    let mut statement = connection.prepare("SELECT type, name, tbl_name, sql FROM sqlite_master WHERE sql NOTNULL")?;
-    let entries = statement.query_map([], |row| {
-        Ok(Entry { kind: row.get(0)?, name: row.get(1)?, table: row.get(2)?, sql: row.get(3)? })
-    })?;
-    let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
-    entries.sort_by(|left, right| left.name.cmp(&right.name));
-    Ok(entries)
 }
 
 /// A virtual table counts as one table, without the shadow tables in which it keeps its data: an edit to one of
@@ -213,18 +194,4 @@ pub(super) fn unique_indexes(connection: &Connection, table: &str) -> rusqlite::
     let indexes = statement
         .query_map([], |row| Ok((row.get::<_, bool>(2)?, UniqueIndex { name: row.get(1)?, origin: row.get(3)? })))?;
     indexes.filter_map(|index| index.map(|(is_unique, index)| is_unique.then_some(index)).transpose()).collect()
-}
-
-/// Puts other SQL in place of a table's, or takes the table out of the schema. Its data stays as it is.
-pub(super) fn redefine(connection: &Connection, table: &str, sql: Option<&str>) -> rusqlite::Result<()> {
-    let version: i64 = connection.query_row("PRAGMA schema_version", [], |row| row.get(0))?;
-    connection.execute_batch("PRAGMA writable_schema = ON")?;
-    match sql {
-        Some(sql) => {
-            connection.execute("UPDATE sqlite_master SET sql = ?2 WHERE type = 'table' AND name = ?1", [table, sql])
-        }
-        None => connection.execute("DELETE FROM sqlite_master WHERE type = 'table' AND name = ?1", [table]),
-    }?;
-    // The new version makes a store that is open read the schema again.
-    connection.execute_batch(&format!("PRAGMA schema_version = {}; PRAGMA writable_schema = RESET", version + 1))
 }

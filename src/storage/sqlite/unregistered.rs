@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rusqlite::Connection;
 
-use super::schema::{self, Entry};
+use super::master::{self, Entry};
 use super::sql::{self, Token, quoted};
 
 /// A table that this connection cannot use as it is defined.
@@ -43,7 +43,7 @@ pub(super) fn redefine_tables(connection: &Connection, entries: &mut [Entry]) ->
             (lasting, passing)
         };
         if passing != entry.sql {
-            schema::redefine(connection, &entry.name, Some(&passing))?;
+            master::redefine(connection, &entry.name, Some(&passing))?;
             let original = std::mem::replace(&mut entry.sql, passing.clone());
             redefinitions.push(Redefinition { table: entry.name.clone(), lasting, passing, original });
         }
@@ -54,8 +54,8 @@ pub(super) fn redefine_tables(connection: &Connection, entries: &mut [Entry]) ->
 /// Gives generated columns their expressions back, unless the edit has rebuilt or dropped their table.
 pub(super) fn restore_tables(connection: &Connection, redefinitions: &[Redefinition]) -> rusqlite::Result<()> {
     for redefinition in redefinitions.iter().filter(|it| it.passing != it.lasting) {
-        if schema::entries(connection)?.iter().any(|entry| entry.sql == redefinition.passing) {
-            schema::redefine(connection, &redefinition.table, Some(&redefinition.lasting))?;
+        if master::entries(connection)?.iter().any(|entry| entry.sql == redefinition.passing) {
+            master::redefine(connection, &redefinition.table, Some(&redefinition.lasting))?;
         }
     }
     Ok(())

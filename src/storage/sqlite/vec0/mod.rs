@@ -8,7 +8,7 @@ mod write;
 
 use rusqlite::Connection;
 
-use super::schema::{self, Entry};
+use super::master::{self, Entry};
 use super::sql::{self, Token, quoted};
 use crate::storage::ROWID;
 
@@ -84,7 +84,7 @@ impl VectorTable {
 
     /// `DROP TABLE` would need the module.
     pub fn remove(&self, connection: &Connection) -> rusqlite::Result<()> {
-        schema::redefine(connection, &self.name, None)?;
+        master::redefine(connection, &self.name, None)?;
         let mut statements =
             self.shadows().into_iter().map(|shadow| format!("DROP TABLE IF EXISTS {}", quoted(&shadow)));
         statements.try_for_each(|statement| connection.execute_batch(&statement))

@@ -3,8 +3,8 @@ use std::collections::HashMap;
 use rusqlite::Connection;
 
 use super::{Cell, Column, Role, TEXT_PREFIX, VectorTable};
-use crate::storage::sqlite::rows::value;
 use crate::storage::sqlite::sql::quoted;
+use crate::storage::sqlite::values::value;
 use crate::{Record, Value};
 
 /// Where a row lies.

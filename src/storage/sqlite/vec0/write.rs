@@ -2,8 +2,8 @@ use rusqlite::{Connection, params_from_iter};
 
 use super::{Cell, Column, Role, TEXT_PREFIX, VectorTable};
 use crate::storage::StorageError;
-use crate::storage::sqlite::rows::parameter;
 use crate::storage::sqlite::sql::quoted;
+use crate::storage::sqlite::values::parameter;
 use crate::{Record, Value};
 
 impl VectorTable {
