@@ -39,7 +39,7 @@ class Row:
     upgradable: bool = True
     """False for a row that `--newest` skips, because it is about this very version."""
     published_as: Mapping[str, str] = field(default_factory=dict)
-    """For an attack whose published edit is not our `standard` one, the cell that makes it. See docs/real-stores.md."""
+    """The cell that makes an attack's published edit, where `standard` does not. See docs/results/at-rest.md."""
     version: str = ""
     """Only for a row that has no driver to ask."""
     not_measured: str = ""
