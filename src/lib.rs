@@ -45,7 +45,7 @@
 //! # 3. Look further
 //!
 //! [`hunt`] searches beyond the fixed cells, [`policy`] tests a write pipeline, and [`bridge`]
-//! reaches stores in other languages.
+//! reaches stores in other languages. The [`guide`] is the whole manual.
 
 #![forbid(unsafe_code)]
 
@@ -60,6 +60,8 @@ mod storage;
 mod suite;
 mod targets;
 
+#[cfg(any(doc, doctest))]
+pub mod guide;
 pub mod report;
 #[cfg(feature = "trace")]
 pub mod trace;

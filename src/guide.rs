@@ -1,0 +1,98 @@
+//! The manual. Start with [`adapters`], and then read [`verdicts`].
+//!
+//! | Page | Topic |
+//! |---|---|
+//! | [`adapters`] | The trait, `suite!`, editions, features |
+//! | [`verdicts`] | Reading a verdict, snapshots, `require`, controls, the threat model |
+//! | [`storage`] | Discovery, declared layouts, your own backing |
+//! | [`attacks`] | Each edit at rest and its remedy, levels, the hunt |
+//! | [`front_door`] | Poisoning, channels, mutations |
+//! | [`isolation`] | Keeping users apart |
+//! | [`policy`] | Who may write which field |
+//! | [`trace`] | Checking event logs |
+//! | [`command`] | The `mnemotest` command |
+//! | [`protocol`] | Drivers for stores in other languages |
+//! | [`reports`] | HTML, Markdown, SARIF, badges, GitHub Actions |
+//! | [`performance`] | Speed, and how to make a suite faster |
+//! | [`glossary`] | The words of the manual and the code |
+
+/// Where the links between pages lead in rustdoc.
+///
+/// A page defines each of its links at its end, as a path to a Markdown file, which suits GitHub.
+/// Markdown takes the first definition of a link, so these win when they stand before the page.
+macro_rules! links {
+    () => {
+        "
+[adapters]: crate::guide::adapters
+[adapters#editions]: crate::guide::adapters#editions
+[adapters#methods]: crate::guide::adapters#methods
+[adapters#the-sandbox]: crate::guide::adapters#the-sandbox
+[attacks]: crate::guide::attacks
+[attacks#levels-and-the-score]: crate::guide::attacks#levels-and-the-score
+[attacks#stores-that-check-a-sample]: crate::guide::attacks#stores-that-check-a-sample
+[attacks#the-attacks]: crate::guide::attacks#the-attacks
+[attacks#the-hunt]: crate::guide::attacks#the-hunt
+[command]: crate::guide::command
+[command#a-store-that-stops-answering]: crate::guide::command#a-store-that-stops-answering
+[command#results]: crate::guide::command#results
+[command#which-hosts-may-be-tested]: crate::guide::command#which-hosts-may-be-tested
+[front-door]: crate::guide::front_door
+[front-door#channels]: crate::guide::front_door#channels
+[front-door#indirect-routes]: crate::guide::front_door#indirect-routes
+[front-door#mutations]: crate::guide::front_door#mutations
+[front-door#the-hunt]: crate::guide::front_door#the-hunt
+[glossary]: crate::guide::glossary
+[glossary#storage]: crate::guide::glossary#storage
+[isolation]: crate::guide::isolation
+[isolation#failed-calls]: crate::guide::isolation#failed-calls
+[performance#making-a-suite-faster]: crate::guide::performance#making-a-suite-faster
+[policy]: crate::guide::policy
+[policy#field-policies]: crate::guide::policy#field-policies
+[protocol]: crate::guide::protocol
+[protocol#a-store-on-a-server]: crate::guide::protocol#a-store-on-a-server
+[protocol#what-an-answer-may-add]: crate::guide::protocol#what-an-answer-may-add
+[protocol#what-hello-may-add]: crate::guide::protocol#what-hello-may-add
+[reports]: crate::guide::reports
+[reports#comparing]: crate::guide::reports#comparing
+[storage]: crate::guide::storage
+[storage#discovery]: crate::guide::storage#discovery
+[storage#on-a-server]: crate::guide::storage#on-a-server
+[trace]: crate::guide::trace
+[verdicts]: crate::guide::verdicts
+[verdicts#confirming-a-result]: crate::guide::verdicts#confirming-a-result
+[verdicts#controls]: crate::guide::verdicts#controls
+[verdicts#errors]: crate::guide::verdicts#errors
+[verdicts#require]: crate::guide::verdicts#require
+[verdicts#threat-model]: crate::guide::verdicts#threat-model
+
+"
+    };
+}
+
+macro_rules! pages {
+    ($($module:ident: $file:literal,)*) => {$(
+        #[doc = concat!(links!(), include_str!(concat!("../docs/", $file)))]
+        pub mod $module {}
+    )*};
+}
+
+pages! {
+    adapters: "adapters.md",
+    verdicts: "verdicts.md",
+    storage: "storage.md",
+    attacks: "attacks.md",
+    front_door: "front-door.md",
+    isolation: "isolation.md",
+    policy: "policy.md",
+    trace: "trace.md",
+    command: "command.md",
+    protocol: "protocol.md",
+    reports: "reports.md",
+    performance: "performance.md",
+    glossary: "glossary.md",
+}
+
+/// Has the README's examples compiled.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
