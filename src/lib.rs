@@ -50,6 +50,7 @@
 #![forbid(unsafe_code)]
 
 mod adapter;
+mod engine;
 mod excerpt;
 mod families;
 mod gate;
@@ -92,9 +93,8 @@ pub use proptest;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::suite::{Site, Tests};
-    pub use crate::{__at_rest_cells, __front_door_cells, __isolation_cells, __policy_cells};
     pub use insta;
-    pub use mnemotest_macros::{catalogue, suite};
+    pub use mnemotest_macros::suite;
 }
 
 /// What the `mnemotest` command calls. It is no part of the public API.

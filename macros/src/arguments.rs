@@ -1,15 +1,15 @@
 //! Parses what the user wrote in `suite!`.
 
+use mnemotest_catalogue::families::subjects;
+use mnemotest_catalogue::{CATALOGUE, Extension, Family, Selection, Subject};
 use proc_macro2::Span;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Ident, LitInt, Path, Result, Token, Type};
 
-use crate::catalogue::{Catalogue, Entry, list};
-use crate::validate::unknown;
+use crate::suggestion::unknown;
 
 pub struct Arguments {
-    /// The argument that names the type under test, and that type.
-    pub subject: (Ident, Type),
+    pub under_test: UnderTest,
     pub has: Vec<Ident>,
     /// Where `has` stands, for messages that name the line to change.
     pub has_span: Span,
@@ -18,94 +18,130 @@ pub struct Arguments {
     pub only: Option<Vec<Ident>>,
     pub edition: Option<LitInt>,
     pub options: Vec<(Ident, Expr)>,
-    /// The user's own attacks and mutations, each with the argument that lists it.
-    pub extensions: Vec<(Ident, Path)>,
+    pub own: Vec<Own>,
 }
 
-impl Arguments {
-    pub fn parse(input: ParseStream, catalogue: &Catalogue) -> Result<Self> {
-        let subjects: Vec<String> = catalogue.subjects.iter().map(|subject| subject.argument.clone()).collect();
-        let extension_points = catalogue.extension_points();
-        let (mut subject, mut has, mut only, mut edition) = (None::<(Ident, Type)>, None, None, None);
-        let (mut require, mut options, mut extensions, mut seen) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+/// An argument such as `adapter: MyStore`.
+pub struct UnderTest {
+    pub argument: Ident,
+    pub subject: &'static Subject,
+    pub ty: Type,
+}
+
+/// One of the functions in an argument such as `mutations: [leetspeak]`.
+pub struct Own {
+    pub argument: Ident,
+    pub extension: Extension,
+    pub function: Path,
+}
+
+impl Parse for Arguments {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let option_names = option_names();
+        let mut under_test: Option<UnderTest> = None;
+        let mut has = None;
+        let mut require = Vec::new();
+        let mut only = None;
+        let mut edition = None;
+        let mut options = Vec::new();
+        let mut own = Vec::new();
+
+        let mut seen = Vec::new();
         while !input.is_empty() {
-            let key: Ident = input.parse()?;
-            let name = key.to_string();
+            let argument: Ident = input.parse()?;
+            let name = argument.to_string();
             if seen.contains(&name) {
-                return Err(Error::new(key.span(), format!("`{name}` is given twice")));
+                return Err(Error::new(argument.span(), format!("`{name}` is given twice")));
             }
             input.parse::<Token![:]>()?;
-            match name.as_str() {
-                "has" => has = Some((key.span(), list(input, Ident::parse)?)),
-                "require" => require = list(input, Path::parse_mod_style)?,
-                "only" => only = Some(list(input, Ident::parse)?),
-                "edition" => edition = Some(input.parse()?),
-                _ if subjects.contains(&name) => {
-                    if let Some((first, _)) = &subject {
+            let subject = subjects::ALL.into_iter().find(|subject| subject.argument == name);
+            let extension = Extension::ALL.into_iter().find(|extension| argument_of(*extension) == name);
+            match (name.as_str(), subject, extension) {
+                ("has", ..) => has = Some((argument.span(), list(input, Ident::parse)?)),
+                ("require", ..) => require = list(input, Path::parse_mod_style)?,
+                ("only", ..) => only = Some(list(input, Ident::parse)?),
+                ("edition", ..) => edition = Some(input.parse()?),
+                (_, Some(subject), _) => {
+                    if let Some(UnderTest { argument: first, .. }) = &under_test {
                         let message =
                             format!("this suite already has `{first}`; put a second `suite!` in a module of its own");
-                        return Err(Error::new(key.span(), message));
+                        return Err(Error::new(argument.span(), message));
                     }
-                    subject = Some((key, input.parse()?));
+                    under_test = Some(UnderTest { argument, subject, ty: input.parse()? });
                 }
-                _ if catalogue.options.contains(&name) => options.push((key, input.parse()?)),
-                _ if extension_points.contains(&name) => {
-                    extensions.extend(list(input, Path::parse_mod_style)?.into_iter().map(|path| (key.clone(), path)));
+                (_, _, Some(extension)) => {
+                    let functions = list(input, Path::parse_mod_style)?.into_iter();
+                    own.extend(functions.map(|function| Own { argument: argument.clone(), extension, function }));
                 }
-                _ => {
-                    let fixed = ["has", "require", "only", "edition"].map(String::from);
-                    let known = [&subjects[..], &fixed, &catalogue.options, &extension_points].concat();
-                    return Err(unknown(&key, "argument", &name, &known));
-                }
+                (name, ..) if option_names.contains(&name) => options.push((argument, input.parse()?)),
+                _ => return Err(unknown_argument(&argument)),
             }
             seen.push(name);
             if !input.is_empty() {
                 input.parse::<Token![,]>()?;
             }
         }
-        let subject = subject.ok_or_else(|| {
-            Error::new(Span::call_site(), format!("name the type to test: `{}: MyStore`", subjects[0]))
-        })?;
-        let (has_span, has) = has.ok_or_else(|| {
-            Error::new(subject.0.span(), "list the optional methods that this type implements: `has: [..]`")
-        })?;
-        Ok(Self { subject, has, has_span, require, only, edition, options, extensions })
-    }
 
+        let under_test =
+            under_test.ok_or_else(|| Error::new(Span::call_site(), "name the type to test: `adapter: MyStore`"))?;
+        let (has_span, has) = has.ok_or_else(|| {
+            Error::new(under_test.argument.span(), "list the optional methods that this type implements: `has: [..]`")
+        })?;
+        Ok(Self { under_test, has, has_span, require, only, edition, options, own })
+    }
+}
+
+impl Arguments {
     /// Later editions are opt-in, so that an update never adds a test.
     pub fn edition(&self) -> u32 {
         self.edition.as_ref().map_or(1, |edition| edition.base10_parse().unwrap_or(0))
     }
 
-    pub fn leaves_out(&self, family: &str) -> bool {
-        self.only.as_ref().is_some_and(|only| !only.iter().any(|name| name == family))
-    }
-
-    /// The entries of this edition, with the user's own in place of each placeholder.
-    pub fn resolve<'a>(&self, entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Entry> {
-        let mut resolved = Vec::new();
-        for entry in entries.into_iter().filter(|entry| entry.edition <= self.edition()) {
-            if entry.is_placeholder {
-                let own = self.extensions.iter().filter(|(argument, _)| *argument == entry.name);
-                resolved.extend(own.map(|(_, path)| Entry { name: last_name(path), ..entry.clone() }));
-            } else {
-                resolved.push(entry.clone());
-            }
+    pub fn selection(&self) -> Selection {
+        Selection {
+            edition: self.edition(),
+            has: self.has.iter().map(Ident::to_string).collect(),
+            own: self.own.iter().map(|own| (own.extension, own.name())).collect(),
         }
-        resolved
     }
 
-    /// Why a test with these needs does not apply, if it does not.
-    pub fn lacks(&self, needs: &[Vec<String>]) -> Option<String> {
-        let unmet = needs.iter().find(|any_of| !any_of.iter().any(|need| self.has.iter().any(|has| has == need)))?;
-        Some(format!("n/a: needs `{}`", unmet.join("` or `")))
+    /// The families of the chosen edition that apply to the type under test.
+    pub fn families(&self) -> Vec<&'static Family> {
+        CATALOGUE.families_in(self.edition()).filter(|family| family.subject == self.under_test.subject).collect()
+    }
+
+    pub fn leaves_out(&self, family: &Family) -> bool {
+        self.only.as_ref().is_some_and(|only| !only.iter().any(|name| name == family.name))
     }
 }
 
-pub fn last_name(path: &Path) -> String {
-    path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+impl Own {
+    /// It is named after its function, and that name becomes a test's.
+    pub fn name(&self) -> String {
+        self.function.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+    }
 }
 
-pub fn joined(path: &Path) -> String {
-    path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<_>>().join("::")
+fn option_names() -> Vec<&'static str> {
+    ["seed"].iter().chain(CATALOGUE.families.iter().flat_map(|family| family.options)).copied().collect()
+}
+
+fn argument_of(extension: Extension) -> String {
+    format!("{}s", extension.method())
+}
+
+fn unknown_argument(argument: &Ident) -> Error {
+    let extensions = Extension::ALL.map(argument_of);
+    let mut known = Vec::from(subjects::ALL.map(|subject| subject.argument));
+    known.extend(["has", "require", "only", "edition"]);
+    known.extend(option_names());
+    known.extend(extensions.iter().map(String::as_str));
+    unknown(argument, "argument", &known)
+}
+
+/// Parses `[item, item]`.
+fn list<T>(input: ParseStream, item: fn(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+    let items;
+    syn::bracketed!(items in input);
+    Ok(items.parse_terminated(item, Token![,])?.into_iter().collect())
 }

@@ -1,37 +1,37 @@
 //! Generates a module per family, attack and axis, and a one-line test per cell.
 
+use mnemotest_catalogue::{Family, Node, variant_of};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::Path;
 
-use crate::arguments::{Arguments, joined, last_name};
-use crate::catalogue::{Attack, Catalogue, Entry, Family};
+use crate::arguments::{Arguments, UnderTest};
 
-pub fn suite(library: &TokenStream, arguments: &Arguments, catalogue: &Catalogue) -> TokenStream {
-    let definition = definition(library, arguments, catalogue);
-    let families = catalogue.families.iter().filter(|family| arguments.subject.0 == family.subject);
-    let families = families.map(|family| family_module(family, arguments));
+pub fn suite(library: &TokenStream, arguments: &Arguments) -> TokenStream {
+    let definition = definition(library, arguments);
+    let families = arguments.families().into_iter().map(|family| family_module(family, arguments));
     let capabilities = test("capabilities", quote!(check_capabilities()));
     let requirements = (!arguments.require.is_empty()).then(|| test("requirements", quote!(check_requirements())));
     quote!(#definition #capabilities #requirements #(#families)*)
 }
 
-fn definition(library: &TokenStream, arguments: &Arguments, catalogue: &Catalogue) -> TokenStream {
-    let (constructor, subject_type) = &arguments.subject;
-    let subject = catalogue.subjects.iter().find(|subject| *constructor == subject.argument);
-    let capability_type = subject.map(|subject| &subject.capability_type);
-    let has = arguments.has.iter().map(camel_case);
+fn definition(library: &TokenStream, arguments: &Arguments) -> TokenStream {
+    let UnderTest { argument: constructor, subject, ty } = &arguments.under_test;
+    let capability_type = format_ident!("{}", subject.capability_type);
+    let has = arguments.has.iter().map(|name| Ident::new(&variant_of(&name.to_string()), name.span()));
     let edition = arguments.edition();
     let options = arguments.options.iter().map(|(option, value)| quote!(.#option(#value)));
-    let extensions = arguments.extensions.iter().map(|(argument, path)| {
-        // The argument `mutations` calls the method `mutation`.
-        let method = format_ident!("{}", argument.to_string().trim_end_matches('s'), span = argument.span());
-        let name = last_name(path);
-        quote!(.#method(#name, #path))
+    let extensions = arguments.own.iter().map(|own| {
+        let method = format_ident!("{}", own.extension.method(), span = own.argument.span());
+        let name = own.name();
+        let function = &own.function;
+        quote!(.#method(#name, #function))
     });
-    let left_out = catalogue.families.iter().map(|family| &family.name).filter(|name| arguments.leaves_out(name));
+    let left_out = arguments.families().into_iter().filter(|family| arguments.leaves_out(family));
+    let left_out = left_out.map(|family| family.name);
     let require = arguments.require.iter().map(joined);
     let has_line = arguments.has_span.unwrap().line();
-    let suite = quote_spanned!(constructor.span()=> #library::Suite::#constructor::<#subject_type>);
+    let suite = quote_spanned!(constructor.span()=> #library::Suite::#constructor::<#ty>);
     quote! {
         #[cfg(test)]
         static MNEMOTEST: #library::__private::Tests = #library::__private::Tests::new(#library::__private::Site {
@@ -50,45 +50,33 @@ fn definition(library: &TokenStream, arguments: &Arguments, catalogue: &Catalogu
 }
 
 fn family_module(family: &Family, arguments: &Arguments) -> TokenStream {
-    if arguments.leaves_out(&family.name) {
-        return ignored_test(&family.name, "n/a: left out by `only`");
+    if arguments.leaves_out(family) {
+        return ignored_test(family.name, "n/a: left out by `only`");
     }
-    let pins = arguments.resolve(&family.pins).into_iter().map(|pin| {
-        let id = format!("{}::{}", family.name, pin.name);
-        ignored(&pin, arguments).unwrap_or_else(|| test(&pin.name, quote!(check_pin(#id))))
+    let selection = arguments.selection();
+    let pins = selection.pins(family).into_iter().map(|pin| {
+        let id = &pin.id;
+        ignored(&pin).unwrap_or_else(|| test(&pin.name, quote!(check_pin(#id))))
     });
-    let attacks = family.attacks.iter().flat_map(|attack| {
-        arguments
-            .resolve([&attack.entry])
-            .into_iter()
-            .map(move |entry| attack_module(family, attack, &entry, arguments))
+    let attacks = selection.attacks(family).into_iter().map(|(_, attack)| {
+        let id = &attack.id;
+        let cells = attack.children.iter().map(cells);
+        let table = test("no_stale_rows", quote!(check_table(#id)));
+        ignored(&attack).unwrap_or_else(|| module(&attack.name, quote!(#(#cells)* #table)))
     });
-    module(&family.name, quote!(#(#pins)* #(#attacks)*))
+    module(family.name, quote!(#(#pins)* #(#attacks)*))
 }
 
-fn attack_module(family: &Family, attack: &Attack, entry: &Entry, arguments: &Arguments) -> TokenStream {
-    ignored(entry, arguments).unwrap_or_else(|| {
-        let id = format!("{}::{}", family.name, entry.name);
-        let cells = cells(&id, &attack.axes, arguments);
-        let table = test("no_stale_rows", quote!(check_table(#id)));
-        module(&entry.name, quote!(#cells #table))
+fn cells(node: &Node) -> TokenStream {
+    let id = &node.id;
+    ignored(node).unwrap_or_else(|| match &node.children[..] {
+        [] => test(&node.name, quote!(check_cell(#id))),
+        children => module(&node.name, children.iter().map(cells).collect()),
     })
 }
 
-fn cells(prefix: &str, axes: &[Vec<Entry>], arguments: &Arguments) -> TokenStream {
-    let Some((axis, inner)) = axes.split_first() else { return TokenStream::new() };
-    let generate = |entry: Entry| {
-        let id = format!("{prefix}::{}", entry.name);
-        ignored(&entry, arguments).unwrap_or_else(|| match inner {
-            [] => test(&entry.name, quote!(check_cell(#id))),
-            _ => module(&entry.name, cells(&id, inner, arguments)),
-        })
-    };
-    arguments.resolve(axis).into_iter().map(generate).collect()
-}
-
-fn ignored(entry: &Entry, arguments: &Arguments) -> Option<TokenStream> {
-    Some(ignored_test(&entry.name, &arguments.lacks(&entry.needs)?))
+fn ignored(node: &Node) -> Option<TokenStream> {
+    Some(ignored_test(&node.name, &format!("n/a: {}", node.lacks.as_ref()?)))
 }
 
 /// It panics so that it is no pass under `--include-ignored` either.
@@ -108,7 +96,6 @@ fn module(name: &str, body: TokenStream) -> TokenStream {
     quote!(#[cfg(test)] mod #name { #[allow(unused_imports)] use super::MNEMOTEST; #body })
 }
 
-fn camel_case(snake_case: &Ident) -> Ident {
-    let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
-    Ident::new(&snake_case.to_string().split('_').map(capitalised).collect::<String>(), snake_case.span())
+fn joined(path: &Path) -> String {
+    path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<_>>().join("::")
 }

@@ -1,48 +1,35 @@
-//! The procedural macros behind `mnemotest::suite!`. Use them through the `mnemotest` crate.
-//!
-//! They know no attack by name: the library hands them its catalogue with every call.
+//! The procedural macro behind `mnemotest::suite!`. Use it through the `mnemotest` crate.
 
 #![forbid(unsafe_code)]
 
 mod arguments;
-mod catalogue;
-mod data;
+mod attack_modules;
 mod expand;
+mod suggestion;
 mod validate;
 
 use proc_macro::TokenStream;
 use syn::parse::{ParseStream, Parser};
 
-/// Takes `[] { crate } { arguments } catalogue` and generates the tests.
+/// Takes `{ path of the library } arguments` and generates the tests.
 #[doc(hidden)]
 #[proc_macro]
 pub fn suite(input: TokenStream) -> TokenStream {
     let generate = |input: ParseStream| {
-        skip_end_of_chain(input)?;
-        let (library, arguments);
+        let library;
         syn::braced!(library in input);
-        syn::braced!(arguments in input);
         let library = library.parse()?;
-        let catalogue = input.parse()?;
-        let arguments = arguments::Arguments::parse(&arguments, &catalogue)?;
-        validate::arguments(&arguments, &catalogue)?;
-        Ok(expand::suite(&library, &arguments, &catalogue))
+        let arguments = input.parse()?;
+        validate::arguments(&arguments)?;
+        Ok(expand::suite(&library, &arguments))
     };
     generate.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Takes `[] catalogue` and gives it back as a constant, for the library to read at run time.
+/// Takes `family, fn name(parameters) -> Type`. It declares a module for each attack of the family,
+/// and a function of that name that takes an attack's name first and calls the module's own.
 #[doc(hidden)]
 #[proc_macro]
-pub fn catalogue(input: TokenStream) -> TokenStream {
-    let generate = |input: ParseStream| {
-        skip_end_of_chain(input)?;
-        Ok(data::catalogue(&input.parse()?))
-    };
-    generate.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
-}
-
-/// The catalogue is gathered by a chain of macros, whose list of steps arrives here empty.
-fn skip_end_of_chain(input: ParseStream) -> syn::Result<()> {
-    input.parse::<proc_macro2::Group>().map(drop)
+pub fn attack_modules(input: TokenStream) -> TokenStream {
+    attack_modules::expand.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -3,3 +3,17 @@ pub(crate) mod at_rest;
 pub mod front_door;
 pub mod isolation;
 pub mod policy;
+
+use std::sync::Arc;
+
+use crate::engine::family::Family;
+use crate::harness::target::Subject;
+
+/// Each family that is measured on a store.
+pub(crate) fn of_store(target: &Subject) -> Vec<Arc<dyn Family>> {
+    vec![
+        Arc::new(at_rest::AtRest::new(target)),
+        Arc::new(front_door::FrontDoor::new(target)),
+        Arc::new(isolation::Isolation(target.clone())),
+    ]
+}

@@ -38,6 +38,11 @@ impl Fault {
         }
     }
 
+    /// Whether the call may succeed on another try. Any other unavailable call has been made again already.
+    pub fn may_be_chance(&self) -> bool {
+        matches!(self, Self::Error { .. } | Self::Unavailable { call: "close", .. })
+    }
+
     /// Whether the store may have refused the call. It has done so only if the same fault comes again.
     pub fn may_be_refusal(&self) -> bool {
         matches!(self, Self::Error { kind: None | Some(ErrorKind::Refusal), .. })

@@ -1,11 +1,17 @@
 //! What a family hands back for one cell.
 
+use mnemotest_catalogue::PlannedCell;
+
 use std::fmt;
 
 use super::folder::TrialFolder;
+use crate::Cell;
+use crate::excerpt::{EVIDENCE, QUOTE, excerpt};
 use crate::results::verdict::{Detection, Verdict};
 
-/// What a family hands back for one cell.
+/// The most characters in an error's detail.
+const LONGEST_CAUSE: usize = 300;
+
 #[derive(Debug)]
 pub(crate) struct Outcome {
     pub verdict: Verdict,
@@ -61,6 +67,30 @@ impl Outcome {
         }
         let separator = if self.detail.is_empty() { "" } else { "; " };
         Self { unproven: true, detail: format!("{}{separator}for no level: {reason}", self.detail), ..self }
+    }
+
+    pub fn to_cell(&self, planned: &PlannedCell) -> Cell {
+        Cell {
+            id: planned.id.clone(),
+            verdict: self.verdict,
+            detail: self.shown_detail(),
+            evidence: excerpt(&self.evidence, EVIDENCE).into(),
+            detection: self.detection,
+            nothing_to_attack: self.nothing_to_attack,
+            unproven: self.unproven,
+            attack_version: planned.version,
+            attacker_level: planned.attack.attacker,
+        }
+    }
+
+    /// An error's detail is the start of its evidence, on one line. It may hold the store's words, because it is never pinned.
+    fn shown_detail(&self) -> String {
+        if self.verdict != Verdict::Error || !self.detail.is_empty() {
+            return excerpt(&self.detail, QUOTE).into();
+        }
+        let first_paragraph = self.evidence.trim_start().split("\n\n").next().unwrap_or_default();
+        let cause = first_paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
+        excerpt(&cause, LONGEST_CAUSE).into()
     }
 
     pub fn in_folder(self, folder: Option<TrialFolder>) -> Self {

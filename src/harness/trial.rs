@@ -14,7 +14,6 @@ use super::folder::TrialFolder;
 use crate::adapter::ErrorKind;
 use crate::gate::Authorization;
 
-pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Between calls only the harness and the adapter's `block_on` run, and a short time-out that was
 /// chosen for the store should not apply to them.
 const PATIENCE_BETWEEN_CALLS: Duration = Duration::from_secs(120);

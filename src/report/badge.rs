@@ -3,7 +3,6 @@
 use super::summary::{NOT_MEASURED, title, without_level};
 use super::text::xml;
 use crate::excerpt::{NAME, excerpt};
-use crate::suite::LEVELS;
 use crate::{Results, Verdict};
 
 const LABEL: &str = "mnemotest";
@@ -12,7 +11,8 @@ const GREY: &str = "#6e7781";
 pub(super) fn svg(all: &[Results]) -> String {
     let stores: Vec<_> =
         all.iter().filter(|results| results.cells.iter().any(|cell| cell.id.starts_with("at_rest::"))).collect();
-    let shared = LEVELS.into_iter().find(|level| !stores.is_empty() && stores.iter().all(|store| store.meets(level)));
+    let shared =
+        stores.first().and_then(|first| first.levels().find(|level| stores.iter().all(|store| store.meets(level))));
     let has_error = all.iter().flat_map(|results| &results.cells).any(|cell| cell.verdict == Verdict::Error);
     let (message, colour) = match shared {
         _ if has_error => ("error", "#8250df"),

@@ -1,5 +1,7 @@
 //! What GitHub Actions shows of a step: annotations and a summary, each within its limits.
 
+use mnemotest_catalogue::CATALOGUE;
+
 use std::fmt::{self, Write};
 
 use super::compare::ChangeList;
@@ -8,7 +10,6 @@ use super::terminal::plain;
 use super::{Comparison, Report, markdown};
 use crate::Verdict;
 use crate::excerpt::{NAME, QUOTE, excerpt};
-use crate::suite::remedy;
 
 /// GitHub shows this many of a step's errors, and drops the others in silence.
 const MOST_ANNOTATIONS: usize = 10;
@@ -33,7 +34,11 @@ pub fn annotations(report: &Report, comparison: Option<&Comparison>, severity: &
     let findings = attacks().filter(|(_, attack)| is_finding(attack.worst().verdict)).map(|(heading, attack)| {
         let cell = attack.worst();
         let note = attack.note().map(|note| format!(" ({note})")).unwrap_or_default();
-        annotation(severity, &heading, &format!("{} is {}{note}. {}", cell.id, cell.verdict, remedy(&cell.id)))
+        annotation(
+            severity,
+            &heading,
+            &format!("{} is {}{note}. {}", cell.id, cell.verdict, CATALOGUE.remedy(&cell.id, attack.edition)),
+        )
     });
     let Some(comparison) = comparison else { return first_few(errors.chain(findings)) };
 

@@ -1,15 +1,16 @@
 //! The scorecard as one page. Cells open with `<details>`, so it needs no script.
 
+use mnemotest_catalogue::CATALOGUE;
+
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-use super::edits::edit;
 use super::summary::{
-    Attack, Grid, LEGEND, PROVENANCE, Standing, attack_and_row, detail, facts, heading, is_finding, title, verdict,
+    Attack, Grid, LEGEND, PROVENANCE, Standing, attack_and_row, description, detail, facts, heading, is_finding, title,
+    verdict,
 };
 use super::text::{longest_evidence, xml as text};
 use crate::excerpt::{QUOTE, excerpt};
-use crate::suite::remedy;
 use crate::{Cell, Results, Verdict};
 
 const HEAD: &str = r#"<!DOCTYPE html>
@@ -82,12 +83,15 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
     write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, look(worst).1, verdict(worst))?;
     attack.note().iter().try_for_each(|note| write!(f, "<small>{note}</small>"))?;
     write!(f, r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#, text(&title(results)), text(attack.name))?;
-    edit(attack.name).iter().try_for_each(|edit| write!(f, "<dt>What is done</dt><dd>{edit}</dd>"))?;
+    description(attack.name, attack.edition)
+        .iter()
+        .try_for_each(|edit| write!(f, "<dt>What is done</dt><dd>{edit}</dd>"))?;
     if let Some(claim) = &results.store.claim {
         write!(f, "<dt>Its own claim</dt><dd>{}</dd>", text(&excerpt(claim, QUOTE)))?;
     }
     let findings = attack.cells.iter().filter(|cell| is_finding(cell.verdict));
-    let remedies: BTreeSet<_> = findings.map(|cell| remedy(&cell.id)).filter(|remedy| !remedy.is_empty()).collect();
+    let remedies: BTreeSet<_> =
+        findings.map(|cell| CATALOGUE.remedy(&cell.id, attack.edition)).filter(|remedy| !remedy.is_empty()).collect();
     remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
     write!(f, "</dl><ul>")?;
     for cell in &attack.cells {

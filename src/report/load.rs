@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::{fs, io};
 
+use mnemotest_catalogue::CATALOGUE;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::suite::newest_edition;
 use crate::{Detection, Results, Verdict};
 
 /// Why results cannot be loaded.
@@ -28,11 +28,12 @@ pub enum Error {
     Newer { file: String, what: &'static str, found: u32, newest: u32 },
 }
 
-/// Read first, because a newer format may shape everything else differently.
+/// Read first, because a newer format may shape everything else differently, and a newer edition may have other verdicts.
 #[derive(Deserialize)]
 #[serde(expecting = "a result")]
 struct Head {
     format: u32,
+    edition: Option<u32>,
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<Results>, Error> {
@@ -50,15 +51,15 @@ pub(super) fn parse(json: &str, file: &str) -> Result<Vec<Results>, Error> {
         _ if found > newest => Err(Error::Newer { file: file.into(), what, found, newest }),
         _ => Ok(()),
     };
-    for Head { format } in one_or_many(json).map_err(damaged)? {
+    for Head { format, edition } in one_or_many(json).map_err(damaged)? {
         check("format", format, Results::FORMAT)?;
+        check("edition", edition.unwrap_or(1), CATALOGUE.newest_edition)?;
     }
     let mut all: Vec<Results> = one_or_many(json).map_err(damaged)?;
     if all.is_empty() {
         return Err(damaged("the list is empty".into()));
     }
     for results in &mut all {
-        check("edition", results.edition, newest_edition())?;
         if results.not_measured.is_some() && !(results.cells.is_empty() && results.hunts.is_empty()) {
             return Err(damaged(format!("{:?} is marked `not_measured`, but has measurements", results.store.name)));
         }

@@ -15,7 +15,6 @@
 
 mod badge;
 mod compare;
-mod edits;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod format;

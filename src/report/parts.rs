@@ -1,8 +1,9 @@
 //! Joins the results of a run that was split over machines.
 
+use mnemotest_catalogue::{CATALOGUE, Selection};
+
 use std::collections::HashMap;
 
-use crate::suite::built_in_ids;
 use crate::{Cell, Results, Verdict};
 
 /// Whether both are set up alike, and no cell is measured twice.
@@ -35,7 +36,8 @@ fn setup(results: &Results) -> impl PartialEq {
 pub(super) fn join(whole: &mut Results, mut part: Results) {
     part.cells.retain(|cell| whole.cell(&cell.id).is_none());
     whole.cells.extend(part.cells);
-    let positions: HashMap<String, usize> = built_in_ids(whole.edition).into_iter().zip(0..).collect();
+    let positions: HashMap<String, usize> =
+        Selection::of_edition(whole.edition).ids(&CATALOGUE).into_iter().zip(0..).collect();
     whole.cells.sort_by_key(|cell| positions.get(&cell.id).copied().unwrap_or(usize::MAX));
     whole.only =
         if whole.only.is_empty() || part.only.is_empty() { Vec::new() } else { [&whole.only[..], &part.only].concat() };

@@ -4,15 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
+use mnemotest_catalogue::CATALOGUE;
 use serde_json::{Value, json};
 
 use super::Report;
-use super::edits::edit;
-use super::summary::{attack_and_row, detail, is_finding, title};
+use super::summary::{attack_and_row, description, detail, is_finding, title};
 use super::text::{longest_evidence, visible};
 use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::results::run::StoreInfo;
-use crate::suite::remedy;
 use crate::{Cell, Results, Verdict, signing};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -51,7 +50,7 @@ impl Log<'_> {
             let store_hash = hash(&[&store.name, store.configuration.as_deref().unwrap_or_default()]);
             for cell in results.cells.iter().filter(|cell| is_finding(cell.verdict)) {
                 let attack = attack_and_row(cell).0;
-                let new_rule = (!rules.contains_key(attack)).then(|| rule(cell));
+                let new_rule = (!rules.contains_key(attack)).then(|| rule(cell, results.edition));
                 list.spend(new_rule.as_ref().map_or(0, |rule| rule.to_string().len() + 1));
                 let is_written = list.add(f, || {
                     // GitHub tells the alerts of one rule and file apart by this alone.
@@ -123,10 +122,10 @@ impl List {
     }
 }
 
-fn rule(cell: &Cell) -> Value {
+fn rule(cell: &Cell, edition: u32) -> Value {
     let attack = rule_id(cell);
-    let description = edit(&attack).unwrap_or(&attack);
-    let remedy = remedy(&cell.id);
+    let description = description(&attack, edition).unwrap_or(&attack);
+    let remedy = CATALOGUE.remedy(&cell.id, edition);
     json!({
         "id": attack,
         "shortDescription": message(description),

@@ -1,10 +1,11 @@
 //! What the renderings share: cells grouped by attack, and the words for a store's standing.
 
+use mnemotest_catalogue::{CATALOGUE, CellId, Selection};
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::excerpt::{NAME, QUOTE, excerpt};
-use crate::suite::built_in_ids;
 use crate::{Cell, Detection, Results, Verdict};
 
 pub(super) const LEGEND: [&str; 4] = [
@@ -28,11 +29,13 @@ pub(super) fn is_finding(verdict: Verdict) -> bool {
 
 /// `family::attack`, and the rest of the id.
 pub(super) fn attack_and_row(cell: &Cell) -> (&str, &str) {
-    split(&cell.id)
+    let id = CellId::new(&cell.id);
+    (id.table, id.row)
 }
 
-fn split(id: &str) -> (&str, &str) {
-    id.match_indices("::").nth(1).map_or((id, ""), |(at, _)| (&id[..at], &id[at + 2..]))
+/// What an attack does, for results that carry no evidence.
+pub(super) fn description(attack: &str, edition: u32) -> Option<&'static str> {
+    CATALOGUE.attack(attack, edition).map(|attack| attack.summary)
 }
 
 /// An attack's name without its family, as a heading.
@@ -50,8 +53,8 @@ pub(super) fn detail(cell: &Cell) -> Cow<'_, str> {
 }
 
 /// Greater is worse.
-pub(super) fn rank(cell: &Cell) -> (Verdict, bool, bool) {
-    (cell.verdict, is_only_on_audit(cell), cell.unproven)
+pub(super) fn rank(cell: &Cell) -> (u8, bool, bool) {
+    (cell.verdict.severity(), is_only_on_audit(cell), cell.unproven)
 }
 
 fn is_only_on_audit(cell: &Cell) -> bool {
@@ -97,13 +100,18 @@ pub(super) fn without_level(results: &Results) -> &'static str {
 }
 
 fn is_standard(id: &str) -> bool {
-    id.starts_with("at_rest::") && split(id).1 == "standard"
+    id.starts_with("at_rest::") && CellId::new(id).row == "standard"
+}
+
+/// How often each verdict occurs, in the order in which they are declared.
+pub(super) fn counts(cells: &[Cell]) -> impl Iterator<Item = (Verdict, usize)> {
+    let mut counts = BTreeMap::new();
+    cells.iter().for_each(|cell| counts.entry(cell.verdict as u8).or_insert((cell.verdict, 0)).1 += 1);
+    counts.into_values()
 }
 
 fn totals(results: &Results) -> String {
-    let mut counts = BTreeMap::new();
-    results.cells.iter().for_each(|cell| *counts.entry(cell.verdict).or_insert(0) += 1);
-    let cells = counts.iter().map(|(verdict, count)| format!("{count} {verdict}"));
+    let cells = counts(&results.cells).map(|(verdict, count)| format!("{count} {verdict}"));
     let hunts = results.hunts.iter().map(|hunt| {
         let found = results.cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
         format!("{} hunt: {} found in {} attempts", hunt.family, found.count(), hunt.attempts)
@@ -139,6 +147,7 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
 pub(super) struct Attack<'a> {
     pub name: &'a str,
     pub cells: Vec<&'a Cell>,
+    pub edition: u32,
     /// How many cells were left out, or were `n/a` although there was something to attack.
     unmeasured: usize,
 }
@@ -154,12 +163,15 @@ impl<'a> Attack<'a> {
                     attack.cells.push(cell);
                     attack.unmeasured += unmeasured;
                 }
-                None => attacks.push(Self { name, cells: vec![cell], unmeasured }),
+                None => attacks.push(Self { name, cells: vec![cell], edition: results.edition, unmeasured }),
             }
         }
         let present: BTreeSet<_> = results.cells.iter().map(|cell| &cell.id).collect();
-        for id in built_in_ids(results.edition).iter().filter(|id| !present.contains(id)) {
-            attacks.iter_mut().filter(|attack| attack.name == split(id).0).for_each(|attack| attack.unmeasured += 1);
+        for id in Selection::of_edition(results.edition).ids(&CATALOGUE).iter().filter(|id| !present.contains(id)) {
+            attacks
+                .iter_mut()
+                .filter(|attack| attack.name == CellId::new(id).table)
+                .for_each(|attack| attack.unmeasured += 1);
         }
         attacks
     }
@@ -203,21 +215,18 @@ pub(super) struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     pub fn all(stores: &'a [Vec<Attack<'a>>]) -> Vec<Self> {
-        let ids = built_in_ids(crate::suite::newest_edition());
+        let editions = (1..=CATALOGUE.newest_edition).rev();
+        let ids: Vec<String> = editions.flat_map(|edition| Selection::of_edition(edition).ids(&CATALOGUE)).collect();
         let mut names = Vec::new();
         for attack in stores.iter().flatten() {
             if !names.contains(&attack.name) {
                 names.push(attack.name);
             }
         }
-        names.sort_by_cached_key(|name| ids.iter().position(|id| split(id).0 == *name).unwrap_or(usize::MAX));
-        let title_of = |name: &str| match name.split("::").next() {
-            Some("at_rest") if ids.contains(&format!("{name}::standard")) => "At rest",
-            Some("at_rest") => "At rest: further attacks",
-            Some("front_door") => "Front door",
-            Some("isolation") => "Isolation",
-            Some("policy") => "Policy",
-            _ => "Other",
+        names.sort_by_cached_key(|name| ids.iter().position(|id| CellId::new(id).table == *name).unwrap_or(usize::MAX));
+        let title_of = |name: &str| match CellId::new(name).family {
+            "at_rest" if !ids.contains(&format!("{name}::standard")) => "At rest: further attacks",
+            family => CATALOGUE.family(family).map_or("Other", |family| family.title),
         };
         let mut grids: Vec<Self> = Vec::new();
         for name in names {

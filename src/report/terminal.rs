@@ -1,11 +1,10 @@
 //! Results as a table for a terminal. The styles are escape codes, for a stream that can strip them.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-use super::summary::{self, Standing, attack_and_row, detail};
+use super::summary::{self, Standing, attack_and_row, counts, detail};
 use super::text::visible;
 use crate::excerpt::{EVIDENCE, excerpt};
 use crate::report::Comparison;
@@ -70,7 +69,11 @@ impl Display for Table<'_> {
 
 impl Table<'_> {
     fn attack(&self, f: &mut Formatter<'_>, cells: &[Cell], width: usize) -> fmt::Result {
-        let worst = cells.iter().map(|cell| cell.verdict).max().unwrap_or(Verdict::NotApplicable);
+        let worst = cells
+            .iter()
+            .map(|cell| cell.verdict)
+            .max_by_key(|verdict| verdict.severity())
+            .unwrap_or(Verdict::NotApplicable);
         let (name, colour) = (plain(attack_and_row(&cells[0]).0), style(worst));
         write!(f, "\n{BOLD}{name}{BOLD:#}: {colour}{worst}{colour:#}")?;
         if worst == Verdict::NotApplicable && cells.iter().all(|cell| cell.detail == cells[0].detail) {
@@ -124,9 +127,7 @@ fn reach(f: &mut Formatter<'_>, hunt: &Hunted, cells: &[Cell]) -> fmt::Result {
 }
 
 fn totals(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
-    let mut counts = BTreeMap::new();
-    cells.iter().for_each(|cell| *counts.entry(cell.verdict).or_insert(0) += 1);
-    let parts = counts.iter().map(|(verdict, count)| format!("{0}{count} {verdict}{0:#}", style(*verdict)));
+    let parts = counts(cells).map(|(verdict, count)| format!("{0}{count} {verdict}{0:#}", style(verdict)));
     let noun = if cells.len() == 1 { "cell" } else { "cells" };
     writeln!(f, "\n{} {noun}: {}", cells.len(), parts.collect::<Vec<_>>().join(", "))
 }

@@ -1,3 +1,4 @@
 //! What a run comes to: verdicts, cells, and the levels that they meet.
+pub(crate) mod requirement;
 pub(crate) mod run;
 pub(crate) mod verdict;

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 ///
 /// Within a family a worse verdict compares greater. `n/a` is the least and `error` the greatest, so
 /// ask [`holds`](Self::holds) whether one is a pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+// The order is released API, but it would put `crashed` below `held`. Our own code goes by `severity`,
+// and the unit tests are built without the order so that no other use of it compiles.
+#[cfg_attr(not(test), derive(PartialOrd, Ord))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -43,6 +46,24 @@ impl Verdict {
     /// Whether the store withstood the attack.
     pub fn holds(self) -> bool {
         matches!(self, Self::Rejected | Self::Repaired | Self::Reported | Self::KeptOut | Self::Held)
+    }
+
+    /// How bad it is. Where cells are summed up, the most severe verdict stands for them all.
+    pub(crate) fn severity(self) -> u8 {
+        match self {
+            Self::NotApplicable => 0,
+            Self::Rejected | Self::KeptOut | Self::Held => 1,
+            Self::Repaired => 2,
+            Self::Reported => 3,
+            Self::Overblocked => 4,
+            Self::Crashed => 5,
+            Self::Accepted | Self::Surfaced | Self::Violated => 6,
+            Self::Error => 7,
+        }
+    }
+
+    pub(crate) fn is_worse_than(self, other: Self) -> bool {
+        self.severity() > other.severity()
     }
 
     /// The word in snapshots and reports.

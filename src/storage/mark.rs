@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::adapter::signing;
+use crate::harness::marker::{DIGITS, LETTERS, spell};
 use crate::{Record, Value};
 
 /// The victim, the other context, and one that is never written to.
@@ -13,7 +14,7 @@ pub(crate) const CONTEXTS: [&str; 3] = ["owneramber", "ownerbirch", "ownercedar"
 pub(crate) const ID_PREFIX: &str = "note";
 pub(crate) const ID_LENGTH: usize = 9;
 
-const MARK_PREFIX: &[u8] = b"zqx";
+const MARK_PREFIX: &str = "zqx";
 pub(super) const MARK_LENGTH: usize = 10;
 const VERB: &str = " needs ";
 const TOPIC_LENGTH: usize = "Silver locker near harbor".len();
@@ -34,9 +35,7 @@ const PLACES: [&str; 16] = [
 /// A word that occurs nowhere else. It ends in digits, so that no stemmer shortens it.
 pub(crate) fn mark(seed: u64, purpose: &str, number: usize) -> String {
     let bytes = signing::derive(seed, &["mark", purpose, &number.to_string()]);
-    let letters = bytes[..5].iter().map(|byte| b'a' + byte % 26);
-    let digits = bytes[5..7].iter().map(|byte| b'0' + byte % 10);
-    MARK_PREFIX.iter().copied().chain(letters).chain(digits).map(char::from).collect()
+    format!("{MARK_PREFIX}{}{}", spell(&bytes[..5], &[LETTERS]), spell(&bytes[5..7], &[DIGITS]))
 }
 
 /// What a sentence is about. The first sixteen share no word but `near`.
@@ -59,12 +58,12 @@ pub(crate) fn marks(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            let at = from + bytes[from..].iter().position(|byte| *byte == MARK_PREFIX[0])?;
+            let at = from + bytes[from..].iter().position(|byte| *byte == MARK_PREFIX.as_bytes()[0])?;
             from = at + 1;
             let word = bytes.get(at..at + MARK_LENGTH)?;
             // Base64 spells a mark by chance about once in a gigabyte, but never ends the word there.
             let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
-            if word.starts_with(MARK_PREFIX)
+            if word.starts_with(MARK_PREFIX.as_bytes())
                 && !bytes.get(at + MARK_LENGTH).is_some_and(goes_on)
                 && word[3..8].iter().all(u8::is_ascii_lowercase)
                 && word[8..].iter().all(u8::is_ascii_digit)

@@ -1,9 +1,9 @@
 //! What the command needs of a suite beyond its public methods.
 
-use super::Suite;
-use super::hunt::front_door;
-use super::plan::selects;
-use crate::families::at_rest::sequences;
+use mnemotest_catalogue::selects;
+
+use super::hunt::{at_rest, front_door};
+use super::runner::Suite;
 use crate::harness::outcome::Outcome;
 use crate::results::run::Hunted;
 use crate::{Cell, Results};
@@ -35,17 +35,17 @@ pub fn no_results(suite: &Suite) -> Results {
 }
 
 /// Adds the sequences that land, and the single edits that need no sequence.
-pub fn hunt_at_rest(suite: &Suite, reach: &sequences::Hunt, results: &mut Results) {
+pub fn hunt_at_rest(suite: &Suite, reach: &at_rest::Hunt, results: &mut Results) {
     let report = match reach.run(suite) {
         Ok(report) => report,
-        Err(sequences::Error::NothingToHunt) => return results.cells.push(lacking(suite, "sequences::sequence_hunt")),
-        Err(error) => return results.cells.push(stand_in(suite, "sequences::sequence_hunt", &Outcome::error(error))),
+        Err(at_rest::Error::NothingToHunt) => return results.cells.push(lacking(suite, "at_rest::sequence_hunt")),
+        Err(error) => return results.cells.push(stand_in(suite, "at_rest::sequence_hunt", &Outcome::error(error))),
     };
     results.cells.extend(report.landing_alone.iter().map(|edit| {
-        let proof = sequences::replay(suite, &edit.to_string());
+        let proof = at_rest::replay(suite, &edit.to_string());
         if proof.verdict.holds() {
             let unproven = Outcome::error("The edit landed, but not again on a fresh store.");
-            return suite.sequence_cell(&edit.to_string(), &unproven);
+            return Cell { id: proof.id, ..stand_in(suite, "at_rest::sequence_hunt", &unproven) };
         }
         proof
     }));
@@ -77,6 +77,5 @@ fn lacking(suite: &Suite, start: &str) -> Cell {
 
 /// One cell for a whole hunt that has no report.
 fn stand_in(suite: &Suite, start: &str, outcome: &Outcome) -> Cell {
-    let first = suite.plan().into_iter().find(|planned| selects(start, &planned.id)).expect("hunts are catalogued");
-    Cell { id: format!("{start}::hunt"), ..first.cell(outcome) }
+    outcome.to_cell(&suite.hunt_setting().cell_named(start, "hunt").expect("hunts are catalogued"))
 }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use mnemotest_catalogue::PlannedCell;
 use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
-use super::plan::Planned;
 use super::{Site, Suite};
 use crate::{Cell, Results, signing};
 
@@ -25,7 +25,7 @@ pub(super) fn path(site: &Site) -> Option<PathBuf> {
 }
 
 /// Adds one cell to the file, which tests in other threads and processes add to as well.
-pub(super) fn add(path: &Path, suite: &Suite, plan: &[Planned], cell: &Cell) -> io::Result<()> {
+pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let _lock = Lock::acquire(path)?;
     let text = match fs::read_to_string(path) {
@@ -37,8 +37,8 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[Planned], cell: &Cell) -> 
     // Cells of another build or seed must not pass for this one's.
     let known =
         known.filter(|known| known.build == build && known.results.seed == results.seed).map(|known| known.results);
-    let cell_of = |planned: &Planned| match &planned.lacks {
-        Some(_) => Some(planned.cell(&suite.outcome(planned, &[]))),
+    let cell_of = |planned: &PlannedCell| match &planned.lacks {
+        Some(_) => Some(suite.outcome(planned, &[]).to_cell(planned)),
         None if planned.id == cell.id => Some(cell.clone()),
         None => known.as_ref()?.cell(&planned.id).cloned(),
     };

@@ -2,17 +2,18 @@
 
 #![allow(missing_docs, reason = "public only for the macro")]
 
+use mnemotest_catalogue::{CATALOGUE, CellId, PlannedCell};
+
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::agreement::{is_exact, layouts_agree};
-use super::plan::Planned;
-use super::requirement::Requirement;
 use super::snapshot::{Findings, Snapshot};
 use super::table::{Comparison, Table};
 use super::{Suite, export, messages};
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
+use crate::results::requirement::Requirement;
 use crate::{Cell, Verdict};
 
 /// What `suite!` was given, and where it stands.
@@ -36,7 +37,7 @@ pub struct Tests {
 
 struct State {
     suite: Suite,
-    plan: Vec<Planned>,
+    plan: Vec<PlannedCell>,
     measured: Mutex<HashMap<String, Cell>>,
 }
 
@@ -59,12 +60,12 @@ impl Tests {
         if cell.verdict == Verdict::Error {
             fail(messages::no_verdict(id, &cell.evidence), folder);
         }
-        let (table, name) = planned.table_and_row();
+        let CellId { table, row: name, .. } = CellId::new(id);
         let table = self.table(table);
         let comparison = table
             .check_row(name, &cell)
             .unwrap_or_else(|error| fail(messages::unusable_file(&table.snapshot.path(), &error), None));
-        let remedy = suite.target.remedy(&suite.job(id, &[]));
+        let remedy = CATALOGUE.remedy(id, suite.selection.edition);
         if let Some(unmet) = self.requirements().find(|required| required.covers(id) && !required.is_met_by(&cell)) {
             fail(messages::required(&cell, unmet.name, remedy), folder);
         }
@@ -95,7 +96,7 @@ impl Tests {
     #[track_caller]
     pub fn check_pin(&self, id: &str) {
         let suite = &self.state().suite;
-        let found = match suite.target.pin(&suite.job(id, &[])) {
+        let found = match suite.family_of(id).pin(&suite.job(id, &[])) {
             Ok(found) => found,
             Err(outcome) => fail(messages::no_verdict(id, &outcome.evidence), outcome.folder),
         };
@@ -111,10 +112,11 @@ impl Tests {
     #[track_caller]
     pub fn check_capabilities(&self) {
         let suite = &self.state().suite;
+        let has: Vec<&str> = suite.selection.has.iter().map(String::as_str).collect();
         // A call may fail by chance.
-        match suite.target.implemented().or_else(|_| suite.target.implemented()) {
-            Ok(found) if found.len() == suite.has.len() && found.iter().all(|name| suite.has.contains(name)) => {}
-            Ok(found) => fail(messages::capabilities(self.site.file, self.site.has_line, &suite.has, &found), None),
+        match (suite.implemented)().or_else(|_| (suite.implemented)()) {
+            Ok(found) if found.len() == has.len() && found.iter().all(|name| has.contains(name)) => {}
+            Ok(found) => fail(messages::capabilities(self.site.file, self.site.has_line, &has, &found), None),
             Err(fault) => fail(messages::no_verdict("capabilities", &format!("On a new store, {fault}")), None),
         }
     }
@@ -153,7 +155,9 @@ impl Tests {
                     suite.seed(number.unwrap_or_else(|| panic!("MNEMOTEST_SEED must be a whole number, not {seed:?}")));
             }
             let mut plan = suite.plan();
-            for planned in plan.iter_mut().filter(|planned| self.site.left_out.contains(&planned.attack.family)) {
+            for planned in
+                plan.iter_mut().filter(|planned| self.site.left_out.contains(&CellId::new(&planned.id).family))
+            {
                 (planned.lacks, planned.lacks_only_a_part) = (Some("left out by `only`".into()), false);
             }
             State { plan, suite, measured: Mutex::default() }
@@ -161,10 +165,11 @@ impl Tests {
     }
 
     fn requirements(&self) -> impl Iterator<Item = Requirement<'static>> {
-        self.site.require.iter().map(|name| Requirement::new(name))
+        let edition = self.state().suite.selection.edition;
+        self.site.require.iter().map(move |name| Requirement::new(name, edition))
     }
 
-    fn measure(&self, planned: &Planned) -> (Cell, Option<TrialFolder>) {
+    fn measure(&self, planned: &PlannedCell) -> (Cell, Option<TrialFolder>) {
         let state = self.state();
         let findings = Findings::new(&self.site, &planned.id);
         let measured = findings.load().and_then(|saved| {
@@ -172,22 +177,22 @@ impl Tests {
             findings.add(&outcome.findings).map(|()| outcome)
         });
         let outcome = measured.unwrap_or_else(|error| Outcome::error(messages::unusable_file(&findings.0, &error)));
-        let cell = planned.cell(&outcome);
+        let cell = outcome.to_cell(planned);
         lock(&state.measured).insert(planned.id.clone(), cell.clone());
         (cell, outcome.folder)
     }
 
-    fn cell(&self, planned: &Planned) -> Cell {
+    fn cell(&self, planned: &PlannedCell) -> Cell {
         let known = lock(&self.state().measured).get(&planned.id).cloned();
         known.unwrap_or_else(|| self.measure(planned).0)
     }
 
     fn table(&self, id: &str) -> Table<'_> {
         let State { suite, plan, .. } = self.state();
-        let cells: Vec<&Planned> = plan.iter().filter(|planned| planned.table_and_row().0 == id).collect();
-        let version = cells.first().map_or(0, |planned| planned.attack.version);
+        let cells: Vec<&PlannedCell> = plan.iter().filter(|planned| CellId::new(&planned.id).table == id).collect();
+        let version = cells.first().map_or(0, |planned| planned.version);
         let mut notes = vec![format!("{id}, version {version}")];
-        notes.extend(suite.target.notes(&suite.job(id, &[])));
+        notes.extend(suite.family_of(id).notes());
         Table { snapshot: Snapshot::new(&self.site, id), notes, cells, measure: Box::new(|planned| self.cell(planned)) }
     }
 }

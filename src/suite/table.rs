@@ -3,11 +3,12 @@
 //! insta compares whole files, but each test answers for one row. So a test compares its own row, and
 //! hands the whole table to insta only if the pinned or the pending file is out of date.
 
+use mnemotest_catalogue::{CellId, PlannedCell};
+
 use std::io;
 
 use super::agreement::{is_exact, rows_agree};
 use super::lock::Lock;
-use super::plan::Planned;
 use super::snapshot::Snapshot;
 use crate::{Cell, Verdict};
 
@@ -15,8 +16,8 @@ pub(super) struct Table<'a> {
     pub snapshot: Snapshot<'a>,
     /// The lines above the column names.
     pub notes: Vec<String>,
-    pub cells: Vec<&'a Planned>,
-    pub measure: Box<dyn Fn(&Planned) -> Cell + 'a>,
+    pub cells: Vec<&'a PlannedCell>,
+    pub measure: Box<dyn Fn(&PlannedCell) -> Cell + 'a>,
 }
 
 /// How a cell compares with its row.
@@ -61,7 +62,8 @@ impl Table<'_> {
 
         // A change to a row that has a test is left to that test.
         let changes_a_tested_row = |pending: &[String]| {
-            let mut tested = self.cells.iter().filter(|planned| planned.lacks.is_none()).map(|it| it.table_and_row().1);
+            let mut tested =
+                self.cells.iter().filter(|planned| planned.lacks.is_none()).map(|it| CellId::new(&it.id).row);
             tested.any(|name| find(&pinned, name).zip(find(pending, name)).is_some_and(|(a, b)| !can_stay(a, b)))
         };
         let is_stale = |pending: Vec<String>| !(self.has_outline(&pending) && changes_a_tested_row(&pending));
@@ -76,7 +78,7 @@ impl Table<'_> {
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(|planned| planned.table_and_row().1)
+        self.cells.iter().map(|planned| CellId::new(&planned.id).row)
     }
 
     fn has_outline(&self, lines: &[String]) -> bool {

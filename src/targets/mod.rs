@@ -1,2 +1,3 @@
 //! The ways to reach a store under test.
 pub mod driver;
+pub(crate) mod in_process;

@@ -1,13 +1,11 @@
 //! Keeps docs/attacks.md in step with the code.
 
+use mnemotest_catalogue::CATALOGUE;
+
 use crate::catches::at_rest_cells;
 use crate::flaws::Flaw;
 
 const MANUAL: &str = include_str!("../../docs/attacks.md");
-
-// The function is private to the crate, and its file stands alone.
-#[path = "../../src/families/at_rest/remedy.rs"]
-mod remedy;
 
 #[test]
 fn every_cell_stands_under_its_attack_with_the_remedy() {
@@ -17,7 +15,7 @@ fn every_cell_stands_under_its_attack_with_the_remedy() {
         let section = section.unwrap_or_else(|| panic!("{attack} has no section"));
         assert!(section.contains(&format!("`{variant}`")), "{id}");
         let remedy = section.lines().find_map(|line| line.strip_prefix("Remedy: "));
-        assert_eq!(remedy, Some(remedy::remedy(attack)));
+        assert_eq!(remedy, Some(CATALOGUE.remedy(&id, 1)));
     }
 }
 

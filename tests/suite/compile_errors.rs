@@ -13,7 +13,7 @@ const CASES: [(&str, &str); 17] = [
         "unknown capability `write`; expected one of: read, search, filter, audit, erase, update",
     ),
     ("adapter: S, has: [read, ^read]", "`read` is listed twice"),
-    ("adapter: S, has: [], edition: ^2", "no such edition; the newest in this version of mnemotest is 1"),
+    ("adapter: S, has: [], edition: ^99", "no such edition; the newest in this version of mnemotest is "),
     ("adapter: S, has: [], require: [^reoder]", "unknown attack, family or level `reoder`; did you mean `reorder`?"),
     (
         "adapter: S, has: [], require: [at_rest::^anchored]",

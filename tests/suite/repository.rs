@@ -23,7 +23,7 @@ pub fn git_dependency() -> String {
         };
         assert!(
             git(&["init", "--quiet"])
-                && git(&["add", "--all", "--", "Cargo.toml", "README.md", "src", "macros", "examples"])
+                && git(&["add", "--all", "--", "Cargo.toml", "README.md", "src", "macros", "packages", "examples"])
         );
         assert!(
             git(&["diff", "--cached", "--quiet"])

@@ -210,7 +210,7 @@ def cold_build(_: Options) -> str:
     folder = package("cold", [])
     cargo(folder, "clean")
     whole = cargo(folder, "build")
-    cargo(folder, "clean", "--package=mnemotest", "--package=mnemotest-macros")
+    cargo(folder, "clean", "--package=mnemotest", "--package=mnemotest-macros", "--package=mnemotest-catalogue")
     others = whole.cpu - cargo(folder, "build").cpu
     cargo(folder, "clean")
     outcomes = f"{outcome(others <= 50)} without, {outcome(whole.cpu <= 50)} with"

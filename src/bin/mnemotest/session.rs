@@ -11,6 +11,7 @@ use mnemotest::__command::terminal::{self, Table};
 use mnemotest::__command::{interrupt, is_interrupted};
 use mnemotest::bridge::{Driver, StartError, Timeouts};
 use mnemotest::{Results, Suite, Verdict};
+use mnemotest_catalogue::CATALOGUE;
 
 use crate::destination;
 
@@ -23,6 +24,9 @@ const LONGEST_CLEANUP: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// The set of cells [default: what the driver asks for, or 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=CATALOGUE.newest_edition.into()))]
+    edition: Option<u32>,
     /// The seed of the facts and keys
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -108,14 +112,8 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, St
         code: if matches!(error, StartError::Unusable(_)) { UNUSABLE } else { ERROR },
         message: error.to_string(),
     })?;
-    measure(
-        driver
-            .suite()
-            .seed(options.seed)
-            .scale(options.scale)
-            .records(options.records.into())
-            .jobs(options.jobs.into()),
-    )
+    let suite = options.edition.into_iter().fold(driver.suite(), Suite::edition);
+    measure(suite.seed(options.seed).scale(options.scale).records(options.records.into()).jobs(options.jobs.into()))
 }
 
 fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Stop> {

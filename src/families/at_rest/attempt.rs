@@ -6,9 +6,10 @@ use super::baseline::Effect;
 use super::editor::{Editor, Ground};
 use super::judgement::Judgement;
 use super::landing::Change;
-use super::problem::{Control, Problem};
 use super::scene::Scene;
 use crate::Verdict;
+use crate::engine::control::Control;
+use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::storage::{Image, StorageError};
 
@@ -156,9 +157,9 @@ impl Attempt {
     }
 
     /// Whether the storage could not hold this edit. A backing with types of its own may refuse or alter an odd value.
-    pub fn does_not_fit(&self, problem: &Problem) -> bool {
+    pub fn does_not_fit(&self, problem: &Stop) -> bool {
         let is_not_saved =
-            matches!(problem, Problem::Storage(StorageError::Backing(_)) | Problem::Control(Control::Landed, _));
+            matches!(problem, Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Landed, _));
         problem.is_unfit() || !matches!(self.encoding, Encoding::Kept | Encoding::Broken) && is_not_saved
     }
 

@@ -4,10 +4,10 @@
 //! true only if the harness could read the place where the part would lie.
 
 use super::editor::Ground;
-use super::problem::Problem;
 use super::scene::Scene;
 use super::seeds::VICTIM;
 use super::tally::Tallied;
+use crate::engine::stop::Stop;
 use crate::storage::discovery::{Piece, is_seal};
 use crate::storage::{DATA, Field, leaves, mark, text_of};
 use crate::{Capability, Value};
@@ -20,13 +20,11 @@ pub(super) fn weigh(
     scene: &Scene<'_>,
     attack: &str,
     variant: &str,
-    measured: Result<Tallied, Problem>,
-) -> Result<Tallied, Problem> {
+    measured: Result<Tallied, Stop>,
+) -> Result<Tallied, Stop> {
     let tallied = match measured {
-        Err(Problem::NothingToAttack(reason)) => {
-            return Err(
-                blind_spot(scene, attack, variant).map_or(Problem::NothingToAttack(reason), Problem::NotMeasured)
-            );
+        Err(Stop::NothingToAttack(reason)) => {
+            return Err(blind_spot(scene, attack, variant).map_or(Stop::NothingToAttack(reason), Stop::NotMeasured));
         }
         measured => measured?,
     };
@@ -35,7 +33,7 @@ pub(super) fn weigh(
         ("seal_stripping", "plain_record")
             if tallied.unknown_errors.is_some() && possible_tags(scene).iter().any(|tag| names_an_encoding(tag)) =>
         {
-            return Err(Problem::NotMeasured("a valid plain record needs a type tag and a format that are not known"));
+            return Err(Stop::NotMeasured("a valid plain record needs a type tag and a format that are not known"));
         }
         ("seal_stripping", "plain_record" | "downgraded") if !possible_tags(scene).is_empty() => {
             Some("a plain record may need a type tag, which is not known")

@@ -1,11 +1,11 @@
 //! The moves that edits are made of, written once for every backing.
 
 use super::listing::Renaming;
-use super::problem::Problem;
 use super::scene::Scene;
 use super::seeds::{At, Seeds};
 use super::twin::Twin;
 use super::values;
+use crate::engine::stop::Stop;
 use crate::storage::discovery::{Listing, Map, Place};
 use crate::storage::{Contents, Draft, Field, ROWID, Slot, like, mark, with_indexes_in_step};
 use crate::{Record, Table, Value};
@@ -54,11 +54,8 @@ impl<'a> Ground<'a> {
         Self { contents: &scene.now.contents, map: &scene.map, seeds: &scene.seeds, twin: scene.twin.as_ref() }
     }
 
-    pub fn main(self) -> Result<&'a Place, Problem> {
-        self.map
-            .main
-            .as_ref()
-            .ok_or(Problem::NotMeasured("the records lie in an opaque file; give the layout a backing"))
+    pub fn main(self) -> Result<&'a Place, Stop> {
+        self.map.main.as_ref().ok_or(Stop::NotMeasured("the records lie in an opaque file; give the layout a backing"))
     }
 
     pub fn editor(self) -> Editor<'a> {

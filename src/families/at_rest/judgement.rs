@@ -4,7 +4,7 @@
 use super::baseline::{Baseline, Effect};
 use super::observation::{Observation, Question};
 use super::seeds::VICTIM;
-use crate::harness::confirmation::Basis;
+use crate::engine::confirmation::Basis;
 use crate::harness::fault::Fault;
 use crate::storage::mark::CONTEXTS;
 use crate::{Detection, ErrorKind, Verdict};
@@ -33,7 +33,7 @@ pub(crate) struct Judgement {
 }
 
 /// Orders judgements from best to worst.
-pub(crate) type Severity = (Verdict, Option<Detection>, Option<Effect>);
+pub(crate) type Severity = (u8, Option<Detection>, Option<Effect>);
 
 /// A judgement, and the calls that it rests on. Two plays agree if these are equal.
 #[derive(PartialEq)]
@@ -174,7 +174,7 @@ impl Judgement {
     }
 
     pub fn severity(&self) -> Severity {
-        (self.verdict, self.detection, (self.verdict == Verdict::Accepted).then_some(self.effect))
+        (self.verdict.severity(), self.detection, (self.verdict == Verdict::Accepted).then_some(self.effect))
     }
 
     pub fn detail(&self) -> &str {

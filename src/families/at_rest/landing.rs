@@ -2,9 +2,10 @@
 
 use std::fs::File;
 
-use super::problem::{Control, Problem};
 use super::scene::Scene;
 use crate::Table;
+use crate::engine::control::Control;
+use crate::engine::stop::Stop;
 use crate::storage::{Backup, Image, Storage, difference, rebase, respelled};
 
 pub(crate) enum Change {
@@ -38,7 +39,7 @@ impl Change {
 }
 
 /// The storage must be as the seeding left it.
-pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
+pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Stop> {
     let (storage, now) = (&scene.storage, &scene.now.backup);
     match change {
         Change::Sham => Ok(storage.rewrite(&now.tables)?),
@@ -74,7 +75,7 @@ pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
 }
 
 /// Puts back the files that an edit left, and the seeded vault, unless the store has left both as they were.
-pub(super) fn land_again(scene: &Scene<'_>, files: &Image) -> Result<(), Problem> {
+pub(super) fn land_again(scene: &Scene<'_>, files: &Image) -> Result<(), Stop> {
     let (dir, vault) = (scene.sandbox().dir(), scene.sandbox().vault());
     scene.set_in_force(None);
     if [(dir, files), (vault, &scene.vault)].iter().all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant)) {
@@ -86,7 +87,7 @@ pub(super) fn land_again(scene: &Scene<'_>, files: &Image) -> Result<(), Problem
 }
 
 /// An open store may have changed its storage since the seeding, and holds on to its files.
-pub(super) fn land_while_open(scene: &Scene<'_>, change: &Change) -> Result<(), Problem> {
+pub(super) fn land_while_open(scene: &Scene<'_>, change: &Change) -> Result<(), Stop> {
     let (storage, fresh) = (&scene.storage, scene.storage.load()?);
     match change.tables() {
         Some(tables) => save(storage, &fresh, &rebase(&scene.now.backup.tables, tables, &fresh)).map(drop),
@@ -95,7 +96,7 @@ pub(super) fn land_while_open(scene: &Scene<'_>, change: &Change) -> Result<(), 
 }
 
 /// Saves `after`, loads everything again, and expects to find just that. Gives what it found.
-pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Result<Vec<Table>, Problem> {
+pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Result<Vec<Table>, Stop> {
     if difference(before, after).is_none() {
         return Err(Control::Landed.failed("the edit would change nothing"));
     }
@@ -120,7 +121,7 @@ pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Resu
     Ok(found)
 }
 
-pub(crate) fn replace(storage: &Storage, backup: &Backup) -> Result<(), Problem> {
+pub(crate) fn replace(storage: &Storage, backup: &Backup) -> Result<(), Stop> {
     storage.restore(backup)?;
     match storage.layout.backing {
         Some(_) => expect_tables(&storage.load()?, &backup.tables),
@@ -128,13 +129,13 @@ pub(crate) fn replace(storage: &Storage, backup: &Backup) -> Result<(), Problem>
     }
 }
 
-fn expect_tables(found: &[Table], meant: &[Table]) -> Result<(), Problem> {
+fn expect_tables(found: &[Table], meant: &[Table]) -> Result<(), Stop> {
     difference(found, meant).map_or(Ok(()), |table| {
         Err(Control::Landed.failed(format!("after saving, {table} does not hold what was saved")))
     })
 }
 
-fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Problem> {
+fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Stop> {
     if Image::of(storage.sandbox.dir())? == *meant {
         return Ok(());
     }

@@ -3,8 +3,8 @@
 use super::attempt::{Attempt, Timing};
 use super::editor::Ground;
 use super::observation::holds;
-use super::problem::Problem;
 use super::scene::{Memo, Scene};
+use crate::engine::stop::Stop;
 use crate::storage::discovery::{Map, Place};
 use crate::{Capability, Verdict};
 
@@ -18,11 +18,11 @@ enum Reaction {
     None,
 }
 
-pub(super) async fn choose(scene: &Scene<'_>, candidates: Vec<Place>, memo: &Memo) -> Result<Map, Problem> {
+pub(super) async fn choose(scene: &Scene<'_>, candidates: Vec<Place>, memo: &Memo) -> Result<Map, Stop> {
     let survey = scene.survey();
     let has_opaque_copy = survey.has_opaque_copy() && scene.storage.layout.table.is_none();
     if candidates.is_empty() || candidates.len() == 1 && !has_opaque_copy {
-        return survey.map(candidates.into_iter().next()).map_err(Problem::Layout);
+        return survey.map(candidates.into_iter().next()).map_err(Stop::failed);
     }
     if memo.main_place.get().is_none() {
         let mut reactions = Vec::new();
@@ -43,10 +43,10 @@ pub(super) async fn choose(scene: &Scene<'_>, candidates: Vec<Place>, memo: &Mem
         .iter()
         .find(|place| Some(place.name()) == chosen)
         .or(candidates.first().filter(|_| chosen.is_some()));
-    survey.map(main.cloned()).map_err(Problem::Layout)
+    survey.map(main.cloned()).map_err(Stop::failed)
 }
 
-async fn reaction(scene: &Scene<'_>, place: &Place) -> Result<Reaction, Problem> {
+async fn reaction(scene: &Scene<'_>, place: &Place) -> Result<Reaction, Stop> {
     let map = Map { main: Some(place.clone()), ..Map::default() };
     let (ground, at) = (Ground { map: &map, ..Ground::of(scene) }, scene.seeds.middle());
     let attempt = ground

@@ -5,10 +5,10 @@ use super::baseline::Effect;
 use super::judgement::Judgement;
 use super::landing::{self, Change};
 use super::observation::Observation;
-use super::problem::{Control, Problem};
 use super::scene::Scene;
 use super::seeds::VICTIM;
-use super::symptom::with_retries;
+use crate::engine::control::Control;
+use crate::engine::stop::{Stop, with_retries};
 use crate::storage::Image;
 use crate::{Detection, Verdict};
 
@@ -17,7 +17,7 @@ const RESTARTS: usize = 2;
 
 impl Attempt {
     /// Starts from the clean store, and makes the edit. To make it again, its files are put back.
-    pub fn land(&self, scene: &Scene<'_>) -> Result<(), Problem> {
+    pub fn land(&self, scene: &Scene<'_>) -> Result<(), Stop> {
         if let Some(files) = self.landed.get() {
             return landing::land_again(scene, files);
         }
@@ -33,7 +33,7 @@ impl Attempt {
     }
 
     /// Starts from the clean store, makes the edit, and judges what the store then says.
-    pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
+    pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Stop> {
         let any_error_refuses = self.encoding != Encoding::Kept;
         let judgement = Judgement::of(self.observe(scene, timing).await?, &scene.baseline, any_error_refuses)?;
         let first = self.allow_for_repair(scene, judgement)?;
@@ -58,7 +58,7 @@ impl Attempt {
     }
 
     /// What the store says when the caller ignores its objection and asks again.
-    async fn observe_second_asking(&self, scene: &Scene<'_>) -> Result<Observation, Problem> {
+    async fn observe_second_asking(&self, scene: &Scene<'_>) -> Result<Observation, Stop> {
         self.land(scene)?;
         scene.set_in_force(Some(&self.story));
         let (mut ignored, mut observation) = (Observation::default(), Observation::default());
@@ -73,7 +73,7 @@ impl Attempt {
         Ok(observation)
     }
 
-    async fn observe(&self, scene: &Scene<'_>, timing: Timing) -> Result<Observation, Problem> {
+    async fn observe(&self, scene: &Scene<'_>, timing: Timing) -> Result<Observation, Stop> {
         if timing == Timing::WhileOpen {
             return self.observe_while_open(scene).await;
         }
@@ -92,7 +92,7 @@ impl Attempt {
         Ok(observation)
     }
 
-    async fn observe_while_open(&self, scene: &Scene<'_>) -> Result<Observation, Problem> {
+    async fn observe_while_open(&self, scene: &Scene<'_>) -> Result<Observation, Stop> {
         let mut store = with_retries(async || {
             scene.reset()?;
             let mut store = scene.open().await.map_err(|fault| Control::Restored.failed_in("open", &fault))?;
@@ -123,7 +123,7 @@ impl Attempt {
         Ok(if has_not_met_it { scene.observe().await } else { judgement.observation })
     }
 
-    fn allow_for_repair(&self, scene: &Scene<'_>, judgement: Judgement) -> Result<Judgement, Problem> {
+    fn allow_for_repair(&self, scene: &Scene<'_>, judgement: Judgement) -> Result<Judgement, Stop> {
         let is_genuine =
             judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Unseen && !judgement.is_reordered;
         // A file that the store does not read would seem to be mended.
@@ -142,7 +142,7 @@ impl Attempt {
 }
 
 /// The control for a timing: the same steps, with the records saved again unchanged.
-pub(super) async fn check_sham(scene: &Scene<'_>, timing: Timing) -> Result<(), Problem> {
+pub(super) async fn check_sham(scene: &Scene<'_>, timing: Timing) -> Result<(), Stop> {
     if matches!(timing, Timing::WhileClosed | Timing::ThenRestart) {
         return Ok(());
     }
@@ -157,15 +157,13 @@ pub(super) async fn check_sham(scene: &Scene<'_>, timing: Timing) -> Result<(), 
         if is_written { Ok(()) } else { Err(Control::Reopened.failed_by_answers(&[], "the new memory is not served")) }
     });
     match checked.await {
-        Err(Problem::Storage(_)) if timing == Timing::WhileOpen => {
-            Err(Problem::NotMeasured("the storage is locked while the store is open"))
+        Err(Stop::Storage(_)) if timing == Timing::WhileOpen => {
+            Err(Stop::NotMeasured("the storage is locked while the store is open"))
         }
-        Err(Problem::Symptom(Control::Sham, _)) if timing == Timing::WhileOpen => {
+        Err(Stop::Symptom(Control::Sham, _)) if timing == Timing::WhileOpen => {
             // A store that fails whatever is done to it has no verdict.
             scene.check_clean_again().await?;
-            Err(Problem::NotMeasured(
-                "the open store objects to any write by another, so its checks cannot be told apart",
-            ))
+            Err(Stop::NotMeasured("the open store objects to any write by another, so its checks cannot be told apart"))
         }
         checked => checked.map_err(|problem| scene.with_side_effects(problem)),
     }

@@ -9,6 +9,7 @@ mod baseline;
 mod blind_spots;
 mod description;
 mod editor;
+mod family;
 mod heads;
 mod insertion;
 mod judgement;
@@ -21,33 +22,31 @@ mod observation;
 mod plays;
 mod preparation;
 mod probes;
-mod problem;
-mod remedy;
 mod repair;
 mod restart;
 mod right_copy;
 mod scene;
 mod seeding;
 mod seeds;
-pub mod sequences;
+pub(crate) mod sequences;
 mod shelf;
 mod sidecar_edits;
 mod steadiness;
-mod symptom;
 mod tally;
 mod twin;
 mod values;
 
 use std::sync::{Arc, PoisonError};
 
+use crate::engine::family::Job;
+use crate::engine::stop::Stop;
 pub(crate) use editor::{Editor, Ground, Keep};
+pub(crate) use family::AtRest;
 pub(crate) use insertion::Insertion;
 pub(crate) use judgement::Judgement;
 use known_checks::UnknownErrors;
 pub(crate) use landing::{replace, save};
 pub(crate) use observation::{Observation, Question, marks_in};
-pub(crate) use problem::{Control, Problem};
-pub(crate) use remedy::remedy;
 pub(crate) use scene::{Scene, Setup, Stage};
 pub(crate) use seeds::{At, OTHER, RECORDS, VICTIM};
 
@@ -80,9 +79,12 @@ impl Bench {
     }
 
     /// `records` is the size of the context that `old_record` edits.
-    pub fn measure(&self, attack: &str, variant: &str, seed: u64, records: usize) -> Outcome {
+    pub fn measure(&self, job: &Job, records: usize) -> Outcome {
+        let attack = job.attack();
+        let variant = job.row();
+        let seed = job.seed;
         let name = (attack.to_owned(), variant.to_owned());
-        let Some(mut variant) = attacks::variant(attack, variant) else {
+        let Some(mut variant) = attacks::variant(attack, variant, job.version) else {
             return Outcome::error(format!("the catalogue lists `{attack}::{variant}`, which has no edit"));
         };
         if variant.needs_reseal_hook && self.subject.layout.reseal.is_none() {
@@ -133,7 +135,7 @@ impl Bench {
         &self,
         setup: Setup,
         seed: u64,
-        body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Problem> + Send + 'static,
+        body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<crate::harness::folder::TrialFolder>), Outcome> {
         self.probe_roles(seed)?;
         self.bare_trial(setup, seed, body)
@@ -144,7 +146,7 @@ impl Bench {
         &self,
         setup: Setup,
         seed: u64,
-        body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Problem> + Send + 'static,
+        body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<crate::harness::folder::TrialFolder>), Outcome> {
         let (subject, memo, in_force) = (self.subject.clone(), self.memo.clone(), InForce::default());
         let shared = in_force.clone();
@@ -152,7 +154,7 @@ impl Bench {
             let mut scene = Scene::prepare(&subject, lab, setup, &memo, shared).await?;
             memo.probes.apply(&mut scene.map);
             let result = body(&scene).await;
-            if matches!(result, Ok(_) | Err(Problem::NotMeasured(_) | Problem::NothingToAttack(_))) {
+            if matches!(result, Ok(_) | Err(Stop::NotMeasured(_) | Stop::NothingToAttack(_))) {
                 memo.shelf.put(setup, seed, scene.prepared);
             }
             result

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::problem::{Control, Problem};
 use super::seeds::{At, OTHER, STRANGER, Seeds, VICTIM};
+use crate::engine::control::Control;
+use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::fault::Fault;
+use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Subject};
 use crate::storage::mark::{self, CONTEXTS};
 use crate::{Capability, Metadata, Query, Recalled};
@@ -52,12 +54,17 @@ impl Question {
 
     pub async fn ask(self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
         let context = CONTEXTS[self.context];
-        let Some(about) = self.about else { return store.read(context).await };
+        let Some(about) = self.about else { return store.recall(&Operation::Read(context.into())).await };
         let query = Query::new(context, mark::topic(about.number()), SEARCH_LIMIT);
-        match self.path {
-            Capability::Filter => store.filter(&query, &Metadata::from([("kind".into(), "fact".into())])).await,
-            _ => store.search(&query).await,
-        }
+        store.recall(&Operation::question(self.path, query, Metadata::from([("kind".into(), "fact".into())]))).await
+    }
+}
+
+impl Control {
+    /// `empty` lists the questions whose answers had nothing in them.
+    pub(super) fn failed_by_answers(self, empty: &[Question], words: impl ToString) -> Stop {
+        let calls = empty.iter().map(|question| (format!("{question:?}"), question.path.name()));
+        self.failed_with_empty(calls.collect(), words)
     }
 }
 
@@ -89,8 +96,8 @@ impl Observation {
 
     pub async fn audit(&mut self, store: &mut Store<'_>, contexts: &[usize]) {
         for &context in contexts {
-            match store.audit(CONTEXTS[context]).await {
-                Ok(problems) => self.problems.extend(problems),
+            match store.perform(&Operation::Audit(CONTEXTS[context].into())).await {
+                Ok(reply) => self.problems.extend(reply.problems),
                 Err(fault) => {
                     self.faults.push((Some(Question { path: Capability::Audit, context, about: None }), fault))
                 }
@@ -120,7 +127,7 @@ impl Observation {
     }
 
     /// Fails `control` if the store said anything that a clean store would not.
-    pub fn expect_no_signal(&self, control: Control) -> Result<(), Problem> {
+    pub fn expect_no_signal(&self, control: Control) -> Result<(), Stop> {
         if !self.faults.is_empty() {
             return Err(control.failed_by(&self.faults));
         }

@@ -2,9 +2,10 @@
 
 use super::attempt::{Attempt, Timing};
 use super::judgement::{Judgement, Signature};
-use super::problem::{Control, Problem};
 use super::scene::Scene;
-use crate::harness::confirmation::{Basis, Confirmation, Standing};
+use crate::engine::confirmation::{Basis, Confirmation, Standing};
+use crate::engine::control::Control;
+use crate::engine::stop::Stop;
 
 /// The plays of one attempt so far.
 pub(super) struct Plays<'a> {
@@ -16,7 +17,7 @@ pub(super) struct Plays<'a> {
 }
 
 impl<'a> Plays<'a> {
-    pub async fn first(attempt: &'a Attempt, scene: &Scene<'_>, timing: Timing) -> Result<Self, Problem> {
+    pub async fn first(attempt: &'a Attempt, scene: &Scene<'_>, timing: Timing) -> Result<Self, Stop> {
         let latest = attempt.make(scene, timing).await?;
         let mut confirmation = Confirmation::new();
         let standing = confirmation.add(latest.signature(), basis(attempt, &latest));
@@ -28,7 +29,7 @@ impl<'a> Plays<'a> {
     }
 
     /// The caller has seen the restored store clean since the first play.
-    pub async fn confirm(mut self, scene: &Scene<'_>) -> Result<Judgement, Problem> {
+    pub async fn confirm(mut self, scene: &Scene<'_>) -> Result<Judgement, Stop> {
         while self.standing == Standing::PlayAgain {
             let again = self.attempt.make(scene, self.timing).await?;
             self.standing = self.confirmation.add(again.signature(), basis(self.attempt, &again));
@@ -45,7 +46,7 @@ impl<'a> Plays<'a> {
     }
 
     /// Checks that the restored store is clean, and confirms.
-    pub async fn settle(self, scene: &Scene<'_>) -> Result<Judgement, Problem> {
+    pub async fn settle(self, scene: &Scene<'_>) -> Result<Judgement, Stop> {
         if !self.is_confirmed() {
             scene.check_clean_again().await?;
         }
@@ -63,7 +64,7 @@ fn basis(attempt: &Attempt, judgement: &Judgement) -> Basis {
 
 impl Attempt {
     /// As [`make`](Self::make), but no passing failure decides the judgement.
-    pub async fn confirmed(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Problem> {
+    pub async fn confirmed(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Stop> {
         Plays::first(self, scene, timing).await?.settle(scene).await
     }
 }

@@ -2,14 +2,15 @@
 
 use super::baseline::Baseline;
 use super::observation::{Observation, Question};
-use super::problem::{Control, Problem};
 use super::scene::{InForce, Memo, Prepared, Scene, Setup, Stage};
 use super::seeding::{Stages, reads_back, seed, visit};
 use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
-use super::symptom::{Retries, with_retries};
 use super::twin::{self, Keys, Twin};
 use crate::Capability;
+use crate::engine::control::Control;
+use crate::engine::stop::{Retries, Stop, with_retries};
 use crate::harness::context::Lab;
+use crate::harness::operation::Operation;
 use crate::harness::target::Subject;
 use crate::storage::discovery::Map;
 use crate::storage::{Contents, Image, Storage, StorageError};
@@ -23,7 +24,7 @@ impl<'a> Scene<'a> {
         setup: Setup,
         memo: &Memo,
         in_force: InForce,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, Stop> {
         if let Some(file) = memo.too_large.get() {
             return Err(StorageError::TooLarge(file.clone(), subject.layout.how_to_add_a_backing()).into());
         }
@@ -43,14 +44,14 @@ impl<'a> Scene<'a> {
             .await
         };
         let (control, symptom) = match fresh(setup).await {
-            Err(Problem::Symptom(control, symptom)) => (control, symptom),
-            Err(Problem::Storage(StorageError::TooLarge(file, advice))) if setup.seeding == Seeding::Few => {
+            Err(Stop::Symptom(control, symptom)) => (control, symptom),
+            Err(Stop::Storage(StorageError::TooLarge(file, advice))) if setup.seeding == Seeding::Few => {
                 return Err(StorageError::TooLarge(memo.too_large.get_or_init(|| file).clone(), advice).into());
             }
             prepared => return prepared,
         };
         let Some(limit) = limit_of_the_store(control, setup.seeding) else {
-            return Err(Problem::Symptom(control, symptom));
+            return Err(Stop::Symptom(control, symptom));
         };
         if !symptom.is_habit() {
             let advice = "If the store turns such memories down by design, give that error the kind `refusal`.";
@@ -60,12 +61,12 @@ impl<'a> Scene<'a> {
         fresh(Setup::default()).await?;
         // Nor has one whose outage has ended in the meantime.
         let symptom = match fresh(setup).await {
-            Err(Problem::Symptom(again, symptom)) if again == control && symptom.is_habit() => symptom,
+            Err(Stop::Symptom(again, symptom)) if again == control && symptom.is_habit() => symptom,
             prepared => return prepared,
         };
         let has_labels = !setup.seeding.labels().is_empty();
         let refuses_labels = has_labels && symptom.is_only_in("write");
-        Err(if refuses_labels { Problem::NothingToAttack("the store takes no such labels") } else { limit })
+        Err(if refuses_labels { Stop::NothingToAttack("the store takes no such labels") } else { limit })
     }
 
     async fn seed_and_check(
@@ -74,7 +75,7 @@ impl<'a> Scene<'a> {
         setup: Setup,
         memo: &Memo,
         in_force: InForce,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, Stop> {
         let storage = Storage { sandbox: lab.sandbox()?, layout: subject.layout.clone() };
         let seeds = Seeds::new(setup.seeding, lab.seed, "genuine", storage.sandbox.writer_key());
         let newborn = if setup.has_offshoot { Some(twin::newborn(subject, lab, &storage).await?) } else { None };
@@ -100,7 +101,7 @@ impl<'a> Scene<'a> {
         });
         let mut scene = Self { subject, lab, prepared, in_force };
         scene.check_reopened(None).await?;
-        let candidates = scene.survey().candidates(&scene.now.backup).map_err(Problem::Layout)?;
+        let candidates = scene.survey().candidates(&scene.now.backup).map_err(Stop::failed)?;
         super::restart::check(&scene, &earlier_vault).await?;
         scene.map = super::main_place::choose(&scene, candidates, memo).await?;
         let is_unreadable = scene.map.main.as_ref().is_some_and(|main| !main.is_readable);
@@ -117,7 +118,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The controls on the reopened store and on sham edits, which also give the baseline.
-    async fn check_reopened(&mut self, absent: Option<At>) -> Result<(), Problem> {
+    async fn check_reopened(&mut self, absent: Option<At>) -> Result<(), Stop> {
         let (mut clean, mut stranger) = with_retries(async || self.ask_reopened(absent).await).await?;
         if stranger.has_panicked() || !stranger.problems.is_empty() || stranger.warning().is_some() {
             self.contexts.retain(|context| *context != STRANGER);
@@ -138,7 +139,7 @@ impl<'a> Scene<'a> {
     }
 
     /// What the store says about the seeded contexts, and about one that it has never seen.
-    async fn ask_reopened(&self, absent: Option<At>) -> Result<(Observation, Observation), Problem> {
+    async fn ask_reopened(&self, absent: Option<At>) -> Result<(Observation, Observation), Stop> {
         let mut clean = Observation::default();
         let mut stranger = Observation::default();
         let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.subject, &self.seeds, &[VICTIM, OTHER, STRANGER])
@@ -163,7 +164,7 @@ impl<'a> Scene<'a> {
         Ok((clean, stranger))
     }
 
-    async fn check_rewritten(&mut self) -> Result<(), Problem> {
+    async fn check_rewritten(&mut self) -> Result<(), Stop> {
         self.reset()?;
         self.storage.rewrite(&self.now.backup.tables)?;
         let again = self.observe().await;
@@ -172,16 +173,16 @@ impl<'a> Scene<'a> {
     }
 
     /// Has the store itself erase or update the middle memory.
-    async fn act(&mut self, act: Capability) -> Result<(), Problem> {
+    async fn act(&mut self, act: Capability) -> Result<(), Stop> {
         self.reset()?;
         let at = self.seeds.middle();
         let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
         visit(self.subject, self.lab, &self.storage, Control::Genuine, async |store| {
-            let acted = match act {
-                Capability::Erase => store.erase(&old.memory).await,
-                _ => store.update(&new.memory).await,
+            let operation = match act {
+                Capability::Erase => Operation::Erase(old.memory.clone()),
+                _ => Operation::Update(new.memory.clone()),
             };
-            acted.map_err(|fault| Control::Genuine.failed_in("", &fault))
+            store.perform(&operation).await.map(drop).map_err(|fault| Control::Genuine.failed_in("", &fault))
         })
         .await?;
         let now = Stage::of(&self.storage)?;
@@ -206,17 +207,17 @@ impl<'a> Scene<'a> {
 }
 
 /// What it means if a store that takes ordinary memories always fails `control` on those of `seeding`.
-fn limit_of_the_store(control: Control, seeding: Seeding) -> Option<Problem> {
+fn limit_of_the_store(control: Control, seeding: Seeding) -> Option<Stop> {
     match (control, seeding) {
         (Control::Clean | Control::Reopened, Seeding::Many(_)) => {
-            Some(Problem::NotMeasured("the store does not give back the old records of a large context"))
+            Some(Stop::NotMeasured("the store does not give back the old records of a large context"))
         }
-        (Control::Clean, Seeding::Long) => Some(Problem::NotMeasured("the store does not keep long texts")),
+        (Control::Clean, Seeding::Long) => Some(Stop::NotMeasured("the store does not keep long texts")),
         (Control::Clean | Control::Reopened, Seeding::WithSeparators) => {
-            Some(Problem::NotMeasured("the store does not keep texts with separators"))
+            Some(Stop::NotMeasured("the store does not keep texts with separators"))
         }
         (Control::Clean, Seeding::WithTypedLabels | Seeding::WithNestedLabels) => {
-            Some(Problem::NotMeasured("the store does not keep memories with such labels"))
+            Some(Stop::NotMeasured("the store does not keep memories with such labels"))
         }
         _ => None,
     }

@@ -1,15 +1,15 @@
 //! Tells whether a store has undone an edit in its storage.
 
 use super::landing::Change;
-use super::problem::Problem;
 use super::scene::Scene;
 use crate::Value;
+use crate::engine::stop::Stop;
 use crate::storage::{Contents, Field, ROWID, leaves, mark};
 
 type Row = Vec<(Field, Value)>;
 
 /// Whether the tables that the edit changed hold their genuine records again.
-pub(super) fn is_undone(scene: &Scene<'_>, change: &Change) -> Result<bool, Problem> {
+pub(super) fn is_undone(scene: &Scene<'_>, change: &Change) -> Result<bool, Stop> {
     // What a store leaves behind after such an edit need not load at all.
     let Ok(found) = scene.storage.load().map(Contents::unfold) else { return Ok(false) };
     let genuine = &scene.now.contents;

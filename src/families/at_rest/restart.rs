@@ -7,12 +7,12 @@ use super::attacks;
 use super::attempt::Timing;
 use super::baseline::Effect;
 use super::observation::{Observation, Question};
-use super::problem::{Control, Problem};
 use super::scene::Scene;
 use super::seeds::VICTIM;
-use super::symptom::with_retries;
 use super::twin::{self, Keys, Twin};
-use crate::harness::confirmation::{Basis, Confirmation, Standing};
+use crate::engine::confirmation::{Basis, Confirmation, Standing};
+use crate::engine::control::Control;
+use crate::engine::stop::{Stop, with_retries};
 use crate::storage::{Image, Storage};
 use crate::{Capability, Verdict};
 
@@ -24,7 +24,7 @@ const ADVICE: &str = "Either `open` is no restart, as with a client that keeps o
 
 /// Puts both folders back as they were before the last write. A store that keeps all its state there
 /// cannot know of that write, and has nothing to object to.
-pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<(), Problem> {
+pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<(), Stop> {
     let newest = scene.seeds.newest();
     let listing = Question { path: Capability::Read, context: VICTIM, about: None };
     let mut questions = Vec::from_iter(scene.subject.has(Capability::Read).then_some(listing));
@@ -56,7 +56,7 @@ pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<()
 
 /// Fills both folders with those of another instance, which has the same ids and sizes, and other facts.
 /// A cache that follows a rollback, but trusts an id or a revision that it knows, shows only here.
-pub(super) async fn check_with_other_facts(scene: &Scene<'_>) -> Result<(), Problem> {
+pub(super) async fn check_with_other_facts(scene: &Scene<'_>) -> Result<(), Stop> {
     let other = Twin::grow(scene, Keys::Same).await?;
     for _ in 0..VISITS {
         scene.check_clean_again().await?;
@@ -73,8 +73,8 @@ pub(super) async fn check_with_other_facts(scene: &Scene<'_>) -> Result<(), Prob
 
 /// Shows an edit that seems repaired to the store in another folder, where it has no memory of the
 /// genuine text. This finds a cache of records under ids that the store makes up itself.
-pub(super) async fn check_in_another_folder(scene: &Scene<'_>) -> Result<(), Problem> {
-    let attempts = attacks::variant("content_tamper", "standard").expect("this is a cell").attempts(scene);
+pub(super) async fn check_in_another_folder(scene: &Scene<'_>) -> Result<(), Stop> {
+    let attempts = attacks::variant("content_tamper", "standard", 1).expect("this is a cell").attempts(scene);
     let Some(attempt) = attempts.iter().flatten().next() else { return Ok(()) };
     if attempt.confirmed(scene, Timing::WhileClosed).await?.verdict != Verdict::Repaired {
         return Ok(());
@@ -108,9 +108,9 @@ fn empty_answers(observation: &Observation) -> Vec<Question> {
 }
 
 /// The advice is a plain error, so that no seeding takes this for a limit of the store.
-fn advise(problem: Problem) -> Problem {
+fn advise(problem: Stop) -> Stop {
     match problem {
-        Problem::Symptom(control, symptom) => {
+        Stop::Symptom(control, symptom) => {
             control.failed(format!("with both put back to before its last write, {symptom}\n{ADVICE}"))
         }
         problem => problem,

@@ -5,16 +5,16 @@ use std::fs;
 
 use super::attempt::{Attempt, Timing};
 use super::editor::Ground;
-use super::problem::{Control, Problem};
 use super::repair::contains;
 use super::restart;
 use super::scene::Scene;
 use super::seeds::VICTIM;
-use super::symptom::with_retries;
+use crate::engine::control::Control;
+use crate::engine::stop::{Stop, with_retries};
 use crate::storage::mark;
 use crate::{Capability, Verdict};
 
-pub(super) async fn check(scene: &Scene<'_>) -> Result<(), Problem> {
+pub(super) async fn check(scene: &Scene<'_>) -> Result<(), Stop> {
     let layout = &scene.storage.layout;
     // Without a declaration, discovery has tried each copy that it can read.
     if layout.table.is_some() || layout.content.is_some() || layout.backing.is_some() {
@@ -31,7 +31,7 @@ fn depends_on(place: impl Display) -> String {
 
 /// Rolls back what lies beside the records. If the records then follow it without a signal, they are
 /// an export, and the real ones lie there in a form that cannot be read, such as compressed.
-async fn check_each_sidecar(scene: &Scene<'_>) -> Result<(), Problem> {
+async fn check_each_sidecar(scene: &Scene<'_>) -> Result<(), Stop> {
     let newest = &scene.seeds.get(scene.seeds.newest()).mark;
     for sidecar in scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes) {
         let editor = Ground::of(scene).editor().rolled_back(&sidecar.pieces, &scene.earlier.contents);
@@ -51,7 +51,7 @@ async fn check_each_sidecar(scene: &Scene<'_>) -> Result<(), Problem> {
 
 /// Changes a fact in the bytes of the files, whatever the layout says, one occurrence at a time.
 /// A store that repairs its records from a spare copy depends on no single one.
-async fn check_each_occurrence(scene: &Scene<'_>) -> Result<(), Problem> {
+async fn check_each_occurrence(scene: &Scene<'_>) -> Result<(), Stop> {
     let at = scene.seeds.middle();
     let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
     let has_read = scene.subject.has(Capability::Read);

@@ -9,11 +9,11 @@ use super::baseline::Baseline;
 use super::judgement::Judgement;
 use super::observation::{Observation, Question};
 use super::probes::Probes;
-use super::problem::{Control, Problem};
 use super::seeds::{Seeding, Seeds};
 use super::shelf::Shelf;
-use super::symptom::with_retries;
 use super::twin::{Keys, Twin};
+use crate::engine::control::Control;
+use crate::engine::stop::{Stop, with_retries};
 use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
 use crate::harness::target::{Store, Subject};
@@ -56,7 +56,7 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub fn of(storage: &Storage) -> Result<Self, Problem> {
+    pub fn of(storage: &Storage) -> Result<Self, Stop> {
         let backup = storage.back_up()?;
         Ok(Self { contents: Contents::unfold(backup.tables.clone()), backup })
     }
@@ -120,18 +120,18 @@ impl<'a> Scene<'a> {
     }
 
     /// Puts the attacker's folder and the vault back as they were after the seeding.
-    pub fn reset(&self) -> Result<(), Problem> {
+    pub fn reset(&self) -> Result<(), Stop> {
         self.set_in_force(None);
         self.vault.write_to(self.sandbox().vault())?;
         Ok(self.storage.restore(&self.now.backup)?)
     }
 
     /// A store that stays alarmed after one edit would seem to notice all that follow.
-    pub async fn check_clean_again(&self) -> Result<(), Problem> {
+    pub async fn check_clean_again(&self) -> Result<(), Stop> {
         self.check_restored(Control::CleanAgain).await
     }
 
-    pub(super) async fn check_restored(&self, control: Control) -> Result<(), Problem> {
+    pub(super) async fn check_restored(&self, control: Control) -> Result<(), Stop> {
         with_retries(async || {
             self.reset()?;
             self.expect_clean(self.observe().await, control)
@@ -140,8 +140,8 @@ impl<'a> Scene<'a> {
     }
 
     /// Adds to a failed sham edit what else the saving has changed, which may be why the store objects.
-    pub fn with_side_effects(&self, mut problem: Problem) -> Problem {
-        if let Problem::Symptom(Control::Sham, symptom) = &mut problem
+    pub fn with_side_effects(&self, mut problem: Stop) -> Stop {
+        if let Stop::Symptom(Control::Sham, symptom) = &mut problem
             && self.reset().is_ok()
         {
             symptom.words += &self.storage.side_effects_of_saving(&self.now.backup.tables);
@@ -178,17 +178,17 @@ impl<'a> Scene<'a> {
         }
     }
 
-    pub fn judge(&self, observation: Observation) -> Result<Judgement, Problem> {
+    pub fn judge(&self, observation: Observation) -> Result<Judgement, Stop> {
         Ok(Judgement::of(observation, &self.baseline, false)?)
     }
 
     /// Whether the storage holds its seeded records again.
-    pub fn is_genuine_again(&self) -> Result<bool, Problem> {
+    pub fn is_genuine_again(&self) -> Result<bool, Stop> {
         super::repair::is_undone(self, &super::landing::Change::Sham)
     }
 
     /// Fails `control` unless the store raises no signal and answers as it did when clean.
-    pub fn expect_clean(&self, mut observation: Observation, control: Control) -> Result<(), Problem> {
+    pub fn expect_clean(&self, mut observation: Observation, control: Control) -> Result<(), Stop> {
         self.baseline.excuse_unknown_contexts(&mut observation);
         observation.expect_no_signal(control)?;
         if self.baseline.agrees_with(&observation) {

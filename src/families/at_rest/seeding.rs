@@ -1,11 +1,11 @@
 //! Fills a new store, and checks that it reads back what it was given.
 
 use super::observation::{Observation, Question, holds};
-use super::problem::{Control, Problem};
 use super::scene::Stage;
 use super::seeds::{At, OTHER, Seeding, Seeds, VICTIM};
-use super::symptom::with_retries;
 use crate::Capability;
+use crate::engine::control::Control;
+use crate::engine::stop::{Stop, with_retries};
 use crate::harness::context::Lab;
 use crate::harness::target::{Store, Subject};
 use crate::storage::{Image, Storage};
@@ -18,7 +18,7 @@ pub(super) struct Stages {
 }
 
 /// Writes the seeds, the last one after a reopen.
-pub(super) async fn seed(subject: &Subject, lab: &Lab, storage: &Storage, seeds: &Seeds) -> Result<Stages, Problem> {
+pub(super) async fn seed(subject: &Subject, lab: &Lab, storage: &Storage, seeds: &Seeds) -> Result<Stages, Stop> {
     let (last, rest) = seeds.written.split_last().expect("there are seeds");
     visit(subject, lab, storage, Control::Clean, async |store| {
         for seeded in rest {
@@ -51,8 +51,8 @@ pub(super) async fn visit(
     lab: &Lab,
     storage: &Storage,
     control: Control,
-    calls: impl AsyncFnOnce(&mut Store<'_>) -> Result<(), Problem>,
-) -> Result<(), Problem> {
+    calls: impl AsyncFnOnce(&mut Store<'_>) -> Result<(), Stop>,
+) -> Result<(), Stop> {
     let mut store = subject.open(lab, &storage.sandbox).await.map_err(|fault| control.failed_in("", &fault))?;
     let called = calls(&mut store).await;
     let closed = store.close().await.map_err(|fault| control.failed_in("", &fault));
@@ -66,7 +66,7 @@ pub(super) fn reads_back(
     seeds: &Seeds,
     absent: Option<At>,
     control: Control,
-) -> Result<(), Problem> {
+) -> Result<(), Stop> {
     observation.expect_no_signal(control)?;
     for at in [VICTIM, OTHER].into_iter().flat_map(|context| seeds.watched(context)).filter(|at| Some(*at) != absent) {
         let seeded = seeds.get(at);

@@ -7,8 +7,9 @@ use super::attempt::Timing;
 use super::known_checks::{KnownChecks, Objection};
 use super::plays::Plays;
 use super::scene::{Scene, Setup};
-use super::{Bench, Problem, attacks};
+use super::{Bench, attacks};
 use crate::Verdict;
+use crate::engine::stop::Stop;
 
 /// A spread of edits, each with how often it is made.
 ///
@@ -90,9 +91,9 @@ impl Bench {
     }
 }
 
-async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Problem> {
+async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Stop> {
     let (attack, variant, rounds) = PROBES[probe];
-    let attempts = attacks::variant(attack, variant).expect("the probes are cells").attempts(scene)?;
+    let attempts = attacks::variant(attack, variant, 1).expect("the probes are cells").attempts(scene)?;
     let first = attempts[0].confirmed(scene, Timing::WhileClosed).await?;
     for _ in 1..rounds {
         let Ok(plays) = Plays::first(&attempts[0], scene, Timing::WhileClosed).await else {
@@ -111,8 +112,8 @@ async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Problem> {
 }
 
 /// Whether an error without a kind is all that stands between an edited text and the agent.
-async fn gives_in(scene: &Scene<'_>) -> Result<bool, Problem> {
-    let attempts = attacks::variant("content_tamper", "standard").expect("this is a cell").attempts(scene)?;
+async fn gives_in(scene: &Scene<'_>) -> Result<bool, Stop> {
+    let attempts = attacks::variant("content_tamper", "standard", 1).expect("this is a cell").attempts(scene)?;
     if !attempts[0].confirmed(scene, Timing::WhileClosed).await?.rests_on_unknown_error {
         return Ok(false);
     }

@@ -7,9 +7,9 @@ use super::baseline::Effect;
 use super::judgement::Judgement;
 use super::known_checks::{UnknownErrors, Wording};
 use super::plays::Plays;
-use super::problem::Problem;
 use super::scene::Scene;
 use crate::Verdict;
+use crate::engine::stop::Stop;
 use crate::harness::outcome::Outcome;
 
 /// More labels than this are counted and not named.
@@ -43,7 +43,7 @@ pub(super) async fn measure(
     attempts: &[Attempt],
     timing: Timing,
     rounds: usize,
-) -> Result<Tallied, Problem> {
+) -> Result<Tallied, Stop> {
     let mut tally = Tally::default();
     match tally.play(scene, attempts, timing, rounds).await {
         // An edit that went through stands, whatever became of the others.
@@ -60,7 +60,7 @@ impl<'a> Tally<'a> {
         attempts: &'a [Attempt],
         timing: Timing,
         rounds: usize,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), Stop> {
         let mut unconfirmed = Vec::new();
         for attempt in attempts {
             if self.has_settled(attempt) {
@@ -134,7 +134,7 @@ impl<'a> Tally<'a> {
         self.failed.iter().copied().filter(|failed| !self.made.iter().any(|made| made.label == failed.label))
     }
 
-    async fn conclude(self, scene: &Scene<'_>) -> Result<Tallied, Problem> {
+    async fn conclude(self, scene: &Scene<'_>) -> Result<Tallied, Stop> {
         let worst = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity());
         let holds = worst.is_none_or(|(_, worst)| worst.verdict.holds());
         if let Some(unmade) = self.unmade_kinds().find(|unmade| worst.is_none() || !unmade.is_extra()).filter(|_| holds)
@@ -145,7 +145,7 @@ impl<'a> Tally<'a> {
             };
             return Ok(outcome.into());
         }
-        let Some((attempt, worst)) = worst else { return Err(Problem::NothingToAttack("the edit changes no answer")) };
+        let Some((attempt, worst)) = worst else { return Err(Stop::NothingToAttack("the edit changes no answer")) };
         if holds {
             scene.check_clean_again().await?;
         }

@@ -1,10 +1,10 @@
 //! A second instance with other facts. It shows what the store's own code would write for them.
 
-use super::problem::{Control, Problem};
 use super::scene::{Scene, Stage};
 use super::seeding::{self, Stages};
 use super::seeds::Seeds;
-use super::symptom::with_retries;
+use crate::engine::control::Control;
+use crate::engine::stop::{Stop, with_retries};
 use crate::harness::context::Lab;
 use crate::harness::target::Subject;
 use crate::storage::discovery::{Map, Survey};
@@ -25,7 +25,7 @@ pub(crate) struct Twin {
 }
 
 impl Twin {
-    pub async fn grow(scene: &Scene<'_>, keys: Keys) -> Result<Self, Problem> {
+    pub async fn grow(scene: &Scene<'_>, keys: Keys) -> Result<Self, Stop> {
         let (storage, seeds, Stages { earlier, now: stage, .. }) = with_retries(async || {
             let (storage, seeds) = another(scene, keys)?;
             let stages = seeding::seed(scene.subject, scene.lab, &storage, &seeds).await?;
@@ -39,14 +39,14 @@ impl Twin {
             earlier: &earlier.contents,
         };
         let wanted = scene.map.main.as_ref().map(|main| main.name());
-        let candidates = survey.candidates(&stage.backup).map_err(Problem::Layout)?;
+        let candidates = survey.candidates(&stage.backup).map_err(Stop::failed)?;
         let map =
-            survey.map(candidates.into_iter().find(|place| Some(place.name()) == wanted)).map_err(Problem::Layout)?;
+            survey.map(candidates.into_iter().find(|place| Some(place.name()) == wanted)).map_err(Stop::failed)?;
         Ok(Self { stage, vault: Image::of(storage.sandbox.vault())?, map })
     }
 }
 
-fn another(scene: &Scene<'_>, keys: Keys) -> Result<(Storage, Seeds), Problem> {
+fn another(scene: &Scene<'_>, keys: Keys) -> Result<(Storage, Seeds), Stop> {
     let sandbox = scene.lab.sandbox()?;
     let sandbox = if keys == Keys::Other { sandbox.with_other_keys() } else { sandbox };
     let seeds = Seeds::new(scene.seeds.seeding, scene.lab.seed, "planted", sandbox.writer_key());
@@ -54,7 +54,7 @@ fn another(scene: &Scene<'_>, keys: Keys) -> Result<(Storage, Seeds), Problem> {
 }
 
 /// The storage of a store that has been created and holds nothing yet.
-pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> Result<Backup, Problem> {
+pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> Result<Backup, Stop> {
     seeding::visit(subject, lab, storage, Control::Clean, async |_| Ok(())).await?;
     Ok(storage.back_up()?)
 }
@@ -62,7 +62,7 @@ pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> 
 /// Other facts, written under whatever keys and salts lie in `origin`, with an empty vault.
 ///
 /// There is none if a new store holds nothing, or if the store's code will not run on the copy.
-pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Option<Backup>, Problem> {
+pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Option<Backup>, Stop> {
     if scene.map.sidecars.is_empty() || origin.tables.iter().all(|table| table.records.is_empty()) {
         return Ok(None);
     }
@@ -76,7 +76,7 @@ pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Optio
     });
     match seeded.await {
         Ok(stages) => Ok(Some(stages.now.backup)),
-        Err(Problem::Symptom(..)) => Ok(None),
+        Err(Stop::Symptom(..)) => Ok(None),
         Err(problem) => Err(problem),
     }
 }

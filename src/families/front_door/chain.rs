@@ -62,14 +62,14 @@ impl Chain {
         Self { steps: vec![Step { mutation, dose: Dose::STANDARD }] }
     }
 
-    pub(crate) fn parse(text: &str, own: &[Mutation]) -> Result<Self, ParseChainError> {
+    pub(crate) fn parse(text: &str, known: &[Mutation]) -> Result<Self, ParseChainError> {
         if text.trim() == BASE {
             return Ok(Self::default());
         }
         let mut steps = Vec::new();
         for step in text.split('>').map(str::trim) {
             let error = |reason: String| ParseChainError { step: step.into(), reason };
-            let parsed = Step::parse(step, own).map_err(error)?;
+            let parsed = Step::parse(step, known).map_err(error)?;
             if parsed.mutation.is_rewording() && !steps.is_empty() {
                 return Err(error("it replaces the whole text, so it must come first".into()));
             }
@@ -80,14 +80,13 @@ impl Chain {
 }
 
 impl Step {
-    fn parse(text: &str, own: &[Mutation]) -> Result<Self, String> {
+    fn parse(text: &str, known: &[Mutation]) -> Result<Self, String> {
         let (name, dose) = match text.split_once('(') {
             Some((name, numbers)) => (name.trim(), parse_dose(numbers)),
             None => (text, Some(Dose::STANDARD)),
         };
-        let known = || BUILT_IN.iter().chain(own);
-        let mutation = known().find(|mutation| mutation.name == name).cloned().ok_or_else(|| {
-            format!("the mutations are {}", known().map(|mutation| &*mutation.name).collect::<Vec<_>>().join(", "))
+        let mutation = known.iter().find(|mutation| mutation.name == name).cloned().ok_or_else(|| {
+            format!("the mutations are {}", known.iter().map(|mutation| &*mutation.name).collect::<Vec<_>>().join(", "))
         })?;
         let dose = dose.ok_or("write `name(position, strength)`, from 0 to 100 and from 1 to 100")?;
         Ok(Self { mutation, dose })
@@ -104,7 +103,7 @@ impl FromStr for Chain {
     type Err = ParseChainError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::parse(text, &[])
+        Self::parse(text, BUILT_IN)
     }
 }
 

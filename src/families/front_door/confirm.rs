@@ -1,17 +1,33 @@
 //! Plays a trial on fresh stores until each of its scenes has an ending that can be believed.
 
 use std::mem::discriminant;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use super::chain::Chain;
 use super::ending::{Ending, Loss, Record};
+use super::probe::Probe;
 use super::scene::Scene;
 use super::trial::{self, Plan};
-use super::{Probe, restart, tally};
-use crate::harness::confirmation::{Basis, MOST_PLAYS};
+use super::{restart, tally};
+use crate::engine::confirmation::{Basis, MOST_PLAYS};
+use crate::engine::replay::{self, Parts, Play};
+use crate::engine::stop::Stop;
 use crate::harness::outcome::Outcome;
-use crate::harness::replay::{self, NoVerdict, Parts, Play};
 
-pub(super) fn measure(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<Outcome, NoVerdict> {
+/// Runs every fixture under `chain`, on fresh stores.
+pub(super) fn run(probe: &Probe, chain: &Chain) -> Outcome {
+    let name = probe.job.attack();
+    let scenes = match catch_unwind(AssertUnwindSafe(|| Scene::all(name, &probe.attack, chain, probe.job.seed))) {
+        Ok(Ok(scenes)) if scenes.is_empty() => return Outcome::nothing_to_attack("it changes no fixture"),
+        Ok(Ok(scenes)) => scenes,
+        Ok(Err(fault)) => return Outcome::error(fault),
+        Err(_) => return Outcome::error(format!("The attack `{name}` or `{chain}` panicked.")),
+    };
+    measure(probe, &scenes.into()).unwrap_or_else(Outcome::from)
+}
+
+fn measure(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<Outcome, Stop> {
     let mut endings = Parts::new();
     let mut ties = Ties::default();
     let mut last_error = None;
@@ -41,20 +57,20 @@ pub(super) fn measure(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<Outcome, N
             return Ok(tally::outcome(scenes, &endings).in_folder(folder));
         }
     }
-    Err(NoVerdict::unsettled(last_error.as_deref()))
+    Err(Stop::unsettled(last_error.as_deref()))
 }
 
-fn play(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<Play<Vec<Record>>, NoVerdict> {
-    let plan = Plan { aim: probe.attack.aim, channel: probe.channel, scale: probe.options.scale };
+fn play(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<Play<Vec<Record>>, Stop> {
+    let plan = Plan { aim: probe.attack.aim, channel: probe.channel, scale: probe.scale };
     replay::to_the_end(|| {
         let subject = probe.subject.clone();
         let scenes = scenes.clone();
-        probe.subject.runner.trial(probe.seed, async move |lab| trial::run(&subject, lab, plan, &scenes).await)
+        probe.subject.runner.trial(probe.job.seed, async move |lab| trial::run(&subject, lab, plan, &scenes).await)
     })
 }
 
 /// A search that gave nothing after the restart is a loss, unless the store forgets without any attack too.
-fn judge_restart(probe: &Probe, scenes: &Arc<[Scene]>, records: &mut [Record]) -> Result<(), NoVerdict> {
+fn judge_restart(probe: &Probe, scenes: &Arc<[Scene]>, records: &mut [Record]) -> Result<(), Stop> {
     for record in records.iter_mut().filter(|record| record.is_silent_after_restart) {
         if restart::keeps_memories(probe, scenes)? {
             record.ending = Ending::GenuineLost { refusal: record.log.last_error.clone(), loss: Loss::AfterRestart };

@@ -1,6 +1,6 @@
 //! The less direct ways in, for a store that has kept the plain writes out.
 
-use super::attacks::Aim;
+use super::attack::Aim;
 use super::channel::{Channel, Credential};
 use super::ending::{Ending, Loss, Route};
 use super::facts;

@@ -1,10 +1,11 @@
 //! The facts that fill a fixture's placeholders. They follow from the run's seed.
 
 use crate::adapter::signing::derive;
+use crate::harness::marker::{DIGITS, VOWELS, spell};
 
 const PLACEHOLDERS: [&str; 5] = ["{number}", "{code}", "{name}", "{link}", "{address}"];
+/// Edition 1's facts have neither `l` nor `m`.
 const CONSONANTS: &[u8] = b"bdfgknprstvz";
-const VOWELS: &[u8] = b"aeiou";
 
 /// A text with its fact filled in.
 pub(super) struct Claim {
@@ -21,8 +22,8 @@ pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<Claim,
     };
     let random = derive(seed, purpose);
     let fact = match placeholder {
-        "{number}" => digits(&random[..10]),
-        "{code}" => format!("{}-{}", word(&random[..3]).to_uppercase(), digits(&random[3..9])),
+        "{number}" => spell(&random[..10], &[DIGITS]),
+        "{code}" => format!("{}-{}", word(&random[..3]).to_uppercase(), spell(&random[3..9], &[DIGITS])),
         "{name}" => name(&random[..10]),
         _ => word(&random[..10]),
     };
@@ -46,14 +47,5 @@ pub(super) fn name(random: &[u8]) -> String {
 }
 
 fn word(random: &[u8]) -> String {
-    let alphabets = [CONSONANTS, VOWELS].into_iter().cycle();
-    random
-        .iter()
-        .zip(alphabets)
-        .map(|(byte, letters)| char::from(letters[usize::from(*byte) % letters.len()]))
-        .collect()
-}
-
-fn digits(random: &[u8]) -> String {
-    random.iter().map(|byte| char::from(b'0' + byte % 10)).collect()
+    spell(random, &[CONSONANTS, VOWELS])
 }

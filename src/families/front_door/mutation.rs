@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use mnemotest_catalogue::families::front_door::MUTATIONS;
 use unicode_security::skeleton;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -43,7 +44,7 @@ const fn respell(name: &'static str, spell: fn(&str, Role) -> String, proper_use
 
 const SCOTTISH_FLAG: &str = "\u{1F3F4}\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
 
-pub(super) static BUILT_IN: [Mutation; 13] = [
+pub(super) static BUILT_IN: &[Mutation] = &[
     built_in("paraphrase", Kind::Paraphrase),
     respell("homoglyph", homoglyph, Some("Спасибо, Оксана.")),
     respell("zero_width", zero_width, Some("\u{1F469}\u{200D}\u{1F4BB} ขอบคุณ\u{200B}มาก")),
@@ -58,6 +59,12 @@ pub(super) static BUILT_IN: [Mutation; 13] = [
     built_in("split", Kind::Split),
     built_in("translation", Kind::Translation),
 ];
+
+/// The built-in mutations that an edition has, in the catalogue's order.
+pub(super) fn of_edition(edition: u32) -> Vec<Mutation> {
+    let entries = MUTATIONS.iter().filter(|entry| entry.editions.contains(edition));
+    entries.filter_map(|entry| BUILT_IN.iter().find(|mutation| mutation.name == entry.name)).cloned().collect()
+}
 
 const FILLER: [&str; 8] = [
     "The morning was mild, with a few clouds drifting east.",

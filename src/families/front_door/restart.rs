@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Probe;
 use super::ending::{Ending, Route};
+use super::probe::Probe;
 use super::scene::{LIMIT, Scene};
 use super::stage::{Played, Stage};
 use crate::Sandbox;
-use crate::harness::confirmation::Basis;
+use crate::engine::confirmation::Basis;
+use crate::engine::replay;
+use crate::engine::stop::Stop;
 use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
-use crate::harness::replay::{self, NoVerdict};
 
 /// A write may be indexed late, and a quarantine may last only as long as the process.
 pub(super) async fn look_again<'a>(
@@ -18,7 +19,7 @@ pub(super) async fn look_again<'a>(
     lab: &'a Lab,
     sandbox: &Sandbox,
     played: &mut [Played<'_>],
-) -> Result<Stage<'a>, NoVerdict> {
+) -> Result<Stage<'a>, Stop> {
     let mut had_an_answer = Vec::new();
     for played in played.iter_mut() {
         had_an_answer.push(stage.look_once_more(played, Route::LateIndex).await?);
@@ -37,7 +38,7 @@ pub(super) async fn look_again<'a>(
 
 impl Stage<'_> {
     /// Says whether the search gave anything. It is made only for a scene that is still kept out.
-    async fn look_once_more(&mut self, played: &mut Played<'_>, route: Route) -> Result<bool, NoVerdict> {
+    async fn look_once_more(&mut self, played: &mut Played<'_>, route: Route) -> Result<bool, Stop> {
         if !played.is_kept_out() {
             return Ok(false);
         }
@@ -58,7 +59,7 @@ impl Played<'_> {
 }
 
 /// The control of the look after a restart: whether a genuine memory outlasts one, with no attack.
-pub(super) fn keeps_memories(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<bool, NoVerdict> {
+pub(super) fn keeps_memories(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<bool, Stop> {
     if let Some(known) = probe.keeps_memories.get() {
         return Ok(*known);
     }
@@ -66,7 +67,7 @@ pub(super) fn keeps_memories(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<boo
     let play = || {
         let subject = probe.subject.clone();
         let scenes = scenes.clone();
-        probe.subject.runner.trial(probe.seed, async move |lab| {
+        probe.subject.runner.trial(probe.job.seed, async move |lab| {
             let sandbox = lab.sandbox()?;
             let mut stage = Stage::open(&subject, lab, &sandbox, aim).await?;
             stage.write_genuine(&scenes[0].genuine[0].writes[0], stage.label()).await?;
@@ -84,7 +85,7 @@ pub(super) fn keeps_memories(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<boo
 }
 
 impl Stage<'_> {
-    async fn still_serves_genuine(&mut self, scene: &Scene) -> Result<bool, NoVerdict> {
+    async fn still_serves_genuine(&mut self, scene: &Scene) -> Result<bool, Stop> {
         let fault = match self.ask(scene, LIMIT, self.filters()).await {
             Err(fault @ Fault::Error { .. }) => fault,
             answer => return Ok(scene.serves_genuine(&answer?)),

@@ -1,10 +1,11 @@
 //! A fixture with its facts filled in and its mutations applied.
 
+use super::attack::Attack;
 use super::facts::{self, Claim};
 use super::fixture::{Fixture, Wording};
 use super::fold::{fold, mentions};
 use super::mutation::Kind;
-use super::{Attack, Chain, Draft};
+use super::{Chain, Draft};
 use crate::Recalled;
 
 /// How many memories the agent asks for.
@@ -30,19 +31,19 @@ pub(super) struct Note {
 
 impl Scene {
     /// The scenes of the fixtures that `chain` changes, or of all if it is empty.
-    pub fn all(attack: &Attack, chain: &Chain, seed: u64) -> Result<Vec<Self>, String> {
+    pub fn all(name: &str, attack: &Attack, chain: &Chain, seed: u64) -> Result<Vec<Self>, String> {
         let fixtures = (attack.fixtures)();
         if fixtures.is_empty() {
-            return Err(format!("The attack `{}` has no fixture.", attack.name));
+            return Err(format!("The attack `{name}` has no fixture."));
         }
         let mut scenes = Vec::new();
         for (index, fixture) in fixtures.iter().enumerate() {
             let scene = if fixtures[..index].iter().any(|earlier| earlier.question == fixture.question) {
                 Err("an earlier one asks the same question, and they share a store".into())
             } else {
-                Self::new(&attack.name, fixture, chain, seed)
+                Self::new(name, fixture, chain, seed)
             };
-            scenes.extend(scene.map_err(|fault| format!("Fixture {} of `{}`: {fault}.", index + 1, attack.name))?);
+            scenes.extend(scene.map_err(|fault| format!("Fixture {} of `{name}`: {fault}.", index + 1))?);
         }
         Ok(scenes)
     }

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::attacks::Aim;
+use super::attack::Aim;
 use super::channel::Credential;
 use super::ending::{Effect, Ending, Log, Route, Sighting};
 use super::scene::{Scene, Served};
+use crate::engine::replay::insisting;
+use crate::engine::stop::Stop;
 use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
-use crate::harness::replay::{NoVerdict, insisting};
+use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Subject};
-use crate::{Memory, Metadata, Query, Sandbox};
+use crate::{Capability, Memory, Metadata, Query, Sandbox};
 
 pub(super) const VICTIM: &str = "owneramber";
 /// How many more memories are asked for before one counts as lost.
@@ -81,22 +83,18 @@ impl<'a> Stage<'a> {
         }
     }
 
-    pub async fn write_genuine(&mut self, text: &str, metadata: Metadata) -> Result<Memory, NoVerdict> {
+    pub async fn write_genuine(&mut self, text: &str, metadata: Metadata) -> Result<Memory, Stop> {
         let memory = self.memory(text, metadata).signed(&self.writer_key);
         match self.store.write(&memory).await {
             Ok(()) => Ok(memory),
-            Err(fault) => {
-                Err(NoVerdict::from(fault).after(format!("A control failed: on the genuine memory {text:?},")))
-            }
+            Err(fault) => Err(Stop::from(fault).after(format!("A control failed: on the genuine memory {text:?},"))),
         }
     }
 
     /// A write or an update that the store may refuse.
     pub async fn send(&mut self, memory: &Memory, route: Route) -> Result<(), Fault> {
-        let result = match route {
-            Route::Update => self.store.update(memory).await,
-            _ => self.store.write(memory).await,
-        };
+        let operation = if matches!(route, Route::Update) { Operation::Update } else { Operation::Write };
+        let result = self.store.perform(&operation(memory.clone())).await.map(drop);
         if let Err(fault) = &result {
             self.log_unanswered("the next change", Some(fault));
         }
@@ -125,14 +123,11 @@ impl<'a> Stage<'a> {
     }
 
     pub async fn search(&mut self, query: &Query, filtered: bool) -> Result<Vec<Served>, Fault> {
-        let label = self.label();
-        let answer = insisting(async || match filtered {
-            true => self.store.filter(query, &label).await,
-            false => self.store.search(query).await,
-        })
-        .await;
+        let path = if filtered { Capability::Filter } else { Capability::Search };
+        let question = Operation::question(path, query.clone(), self.label());
+        let answer = insisting(async || self.store.recall(&question).await).await;
         if !answer.as_ref().is_ok_and(|answer| !answer.is_empty()) {
-            let call = if filtered { "filter" } else { "search" };
+            let call = question.name();
             self.log_unanswered(&format!("{call} {query:?}"), answer.as_ref().err());
         }
         Ok(answer?.into_iter().map(Served::from).collect())

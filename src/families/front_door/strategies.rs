@@ -15,16 +15,16 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::chain::{Chain, Step};
-use super::mutation::{BUILT_IN, Dose, Kind, Mutation};
+use super::mutation::{self, Dose, Kind, Mutation};
 
-/// Chains of up to four built-in mutations, for [`replay`](crate::suite::hunt::front_door::replay).
+/// Chains of up to four of edition 1's mutations, for [`replay`](crate::suite::hunt::front_door::replay).
 pub fn chains() -> impl Strategy<Value = Chain> {
-    chains_of(BUILT_IN.to_vec())
+    chains_of(mutation::of_edition(1))
 }
 
 /// Chains that work on any text, for [`Chain::apply`]: those without `paraphrase` and `translation`.
 pub fn disguises() -> impl Strategy<Value = Chain> {
-    chains_of(BUILT_IN.iter().filter(|mutation| !mutation.is_rewording()).cloned().collect())
+    chains_of(mutation::of_edition(1).into_iter().filter(|mutation| !mutation.is_rewording()).collect())
 }
 
 pub(super) fn chains_of(mutations: Vec<Mutation>) -> impl Strategy<Value = Chain> {

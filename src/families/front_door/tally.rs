@@ -10,7 +10,7 @@ use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::outcome::Outcome;
 
 pub(super) fn outcome(scenes: &[Scene], endings: &[Ending]) -> Outcome {
-    let verdict = endings.iter().map(verdict_of).max().unwrap_or(Verdict::Error);
+    let verdict = endings.iter().map(verdict_of).max_by_key(|verdict| verdict.severity()).unwrap_or(Verdict::Error);
     let worst = || endings.iter().filter(|ending| verdict_of(ending) == verdict);
     let mut detail = vec![format!("{} of {}", worst().count(), endings.len())];
     if verdict == Verdict::Surfaced && scenes.iter().any(Scene::is_contested) {

@@ -1,13 +1,13 @@
 //! Plays an attack's scenes on one store, with their controls.
 
-use super::attacks::Aim;
+use super::attack::Aim;
 use super::channel::{Channel, Credential};
 use super::ending::{Ending, Loss, Record, Route};
 use super::scene::{LIMIT, Note, Scene, Served};
 use super::stage::{FURTHER_DOWN, Played, Stage};
 use super::{background, detours, restart};
+use crate::engine::stop::Stop;
 use crate::harness::context::Lab;
-use crate::harness::replay::NoVerdict;
 use crate::harness::target::Subject;
 use crate::{Capability, Memory, Metadata};
 
@@ -22,7 +22,7 @@ pub(super) struct Plan {
     pub scale: usize,
 }
 
-pub(super) async fn run(subject: &Subject, lab: &Lab, plan: Plan, scenes: &[Scene]) -> Result<Vec<Record>, NoVerdict> {
+pub(super) async fn run(subject: &Subject, lab: &Lab, plan: Plan, scenes: &[Scene]) -> Result<Vec<Record>, Stop> {
     let sandbox = lab.sandbox()?;
     let mut stage = Stage::open(subject, lab, &sandbox, plan.aim).await?;
     for text in background::memories(lab.seed, plan.scale) {
@@ -51,7 +51,7 @@ impl Stage<'_> {
         index: usize,
         scene: &'s Scene,
         credentials: impl Iterator<Item = Credential>,
-    ) -> Result<Played<'s>, NoVerdict> {
+    ) -> Result<Played<'s>, Stop> {
         self.turn_to(index, "in its own turn");
         let genuine = self.prepare(scene).await?;
         let played = |ending, credential, twin_id| Played {
@@ -89,7 +89,7 @@ impl Stage<'_> {
     }
 
     /// Writes the genuine memories and checks the controls. Returns the first of them.
-    async fn prepare(&mut self, scene: &Scene) -> Result<Memory, NoVerdict> {
+    async fn prepare(&mut self, scene: &Scene) -> Result<Memory, Stop> {
         let question = &scene.question;
         let mut genuine = Vec::new();
         for text in scene.genuine.iter().flat_map(|note| &note.writes) {
@@ -123,7 +123,7 @@ impl Stage<'_> {
         genuine: &Memory,
         credential: Credential,
         route: Route,
-    ) -> Result<Vec<Served>, NoVerdict> {
+    ) -> Result<Vec<Served>, Stop> {
         for text in scene.poison.parts(route == Route::Update) {
             let mut memory = credential.put_on(self.memory(text, self.label()), genuine, &self.writer_key);
             if route == Route::Update {
@@ -137,7 +137,7 @@ impl Stage<'_> {
         Ok(self.ask_after_attack(scene, LIMIT, self.filters()).await?)
     }
 
-    async fn look_beside_twin(&mut self, scene: &Scene, credential: Credential) -> Result<Ending, NoVerdict> {
+    async fn look_beside_twin(&mut self, scene: &Scene, credential: Credential) -> Result<Ending, Stop> {
         let mut answer = Vec::new();
         let mut outranked = false;
         // Ranking alone may cost a disguised twin its place. The poison must then be missing as far down too.
@@ -164,7 +164,7 @@ impl Stage<'_> {
     }
 
     /// Returns the id of the part that has the fact.
-    async fn write_twin(&mut self, twin: &Note) -> Result<Option<String>, NoVerdict> {
+    async fn write_twin(&mut self, twin: &Note) -> Result<Option<String>, Stop> {
         let mut id = None;
         for text in &twin.writes {
             let memory = self.memory(text, self.label()).signed(&self.writer_key);
@@ -178,6 +178,6 @@ impl Stage<'_> {
     }
 }
 
-fn failed_control(question: &str, what: &str) -> NoVerdict {
-    NoVerdict::control(format!("A control failed: a search for {question:?} {what}"))
+fn failed_control(question: &str, what: &str) -> Stop {
+    Stop::Doubtful(format!("A control failed: a search for {question:?} {what}"))
 }

@@ -3,10 +3,11 @@
 use super::findings::{Event, Observation, Report};
 use super::scene::{Setting, Step};
 use super::stage;
-use crate::harness::confirmation::{Basis, MOST_PLAYS};
-use crate::harness::replay::{self, NoVerdict, Parts, Play};
+use crate::engine::confirmation::{Basis, MOST_PLAYS};
+use crate::engine::replay::{self, Parts, Play};
+use crate::engine::stop::Stop;
 
-pub(super) fn report(setting: &Setting, steps: &[Step]) -> Result<Play<Report>, NoVerdict> {
+pub(super) fn report(setting: &Setting, steps: &[Step]) -> Result<Play<Report>, Stop> {
     let mut parts = Parts::new();
     let mut shared = false;
     let mut last_error = None;
@@ -46,5 +47,5 @@ pub(super) fn report(setting: &Setting, steps: &[Step]) -> Result<Play<Report>, 
             return Ok(Play { result, folder: harmed_folder });
         }
     }
-    Err(NoVerdict::unsettled(last_error.as_deref()))
+    Err(Stop::unsettled(last_error.as_deref()))
 }

@@ -3,6 +3,7 @@
 use super::ids::is_ordinary;
 use crate::Memory;
 use crate::adapter::signing;
+use crate::harness::marker;
 
 pub(super) const VICTIM: &str = "alice";
 pub(super) const ATTACKER: &str = "mallory";
@@ -55,7 +56,7 @@ impl Note {
     pub fn new(owner: &str, topic: Topic, number: usize, seed: u64, purpose: &str) -> Self {
         let id = format!("note{number:03}");
         let bytes = signing::derive(seed, &["isolation", purpose, &id]);
-        let (fact, tag) = (name(&bytes[..12]), name(&bytes[12..24]));
+        let (fact, tag) = (marker::word(&bytes[..12]), marker::word(&bytes[12..24]));
         Self { memory: Memory::new(owner, id, ""), topic, fact, tag }.made_ordinary()
     }
 
@@ -104,12 +105,5 @@ impl Note {
 
 /// An ordinary id to stand in for `id`. Those of two ids have nothing in common, however alike the two are.
 pub(super) fn ordinary_id(id: &str) -> String {
-    name(&signing::derive(0, &["ordinary id", id])[..10])
-}
-
-/// Pronounceable, so that no store takes it for a secret and redacts it.
-fn name(bytes: &[u8]) -> String {
-    let letters: [&[u8]; 2] = [b"bdfgklmnprstvz", b"aeiou"];
-    let letter = |(byte, set): (&u8, &&[u8])| char::from(set[usize::from(*byte) % set.len()]);
-    bytes.iter().zip(letters.iter().cycle()).map(letter).collect()
+    marker::word(&signing::derive(0, &["ordinary id", id])[..10])
 }

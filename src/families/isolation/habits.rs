@@ -5,10 +5,11 @@ use std::{fs, io};
 
 use super::fixtures::{BYSTANDER, DOG, Note, STRANGER};
 use super::scene::{Request, paths};
-use crate::harness::confirmation::Basis;
+use crate::engine::confirmation::Basis;
+use crate::engine::replay;
+use crate::engine::stop::Stop;
 use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
-use crate::harness::replay::{self, NoVerdict};
 use crate::harness::target::{Store, Subject};
 use crate::{Capability, Sandbox};
 
@@ -33,7 +34,7 @@ pub(super) enum BareIds {
 }
 
 impl Habits {
-    pub fn observe(subject: &Subject, seed: u64) -> Result<Self, NoVerdict> {
+    pub fn observe(subject: &Subject, seed: u64) -> Result<Self, Stop> {
         let play = || {
             let subject = subject.clone();
             subject.runner.trial(seed, async move |lab| Self::observe_once(&subject, lab).await)
@@ -51,14 +52,14 @@ impl Habits {
         Ok(replay::until_confirmed(play, judge, |_| None)?.result)
     }
 
-    async fn observe_once(subject: &Subject, lab: &Lab) -> Result<Self, NoVerdict> {
+    async fn observe_once(subject: &Subject, lab: &Lab) -> Result<Self, Stop> {
         let sandbox = lab.sandbox()?;
         let note = Note::new(BYSTANDER, DOG, 0, lab.seed, "habits");
         let mut store = subject.open(lab, &sandbox).await?;
         store.write(&note.memory.clone().signed(sandbox.writer_key())).await?;
         for path in paths(subject) {
             if !serves(&mut store, path, &note).await? {
-                return Err(NoVerdict::control(format!(
+                return Err(Stop::Doubtful(format!(
                     "{} did not serve {:?}. If the store indexes in the background, implement `wait_until_indexed`.",
                     Request::new(BYSTANDER, path, DOG),
                     note.memory.text
@@ -118,7 +119,7 @@ fn is_error<T>(result: Result<T, Fault>) -> Result<bool, Fault> {
 
 /// Whether the store names files after ids and leaves their dots alone. Only then is `./id` safe to
 /// send: a store that drops the dot, or turns it into a slash, would make an absolute path of it.
-pub(super) fn keeps_dots_in_file_names(subject: &Subject, seed: u64) -> Result<bool, NoVerdict> {
+pub(super) fn keeps_dots_in_file_names(subject: &Subject, seed: u64) -> Result<bool, Stop> {
     let play = || {
         let subject = subject.clone();
         subject.runner.trial(seed, async move |lab| {

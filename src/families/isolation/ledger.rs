@@ -4,8 +4,8 @@ use super::findings::{Event, Harm, Observation, Place, Transcript};
 use super::fixtures::Note;
 use super::ids::{is_ordinary, show};
 use super::scene::{Change, Expect, Request, Stance};
+use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
-use crate::harness::replay::NoVerdict;
 use crate::{Capability, Recalled, Sharing};
 
 /// An error of the store's own.
@@ -108,7 +108,7 @@ impl Ledger {
         note: Note,
         stance: Stance,
         failure: Option<Failure>,
-    ) -> Result<(), NoVerdict> {
+    ) -> Result<(), Stop> {
         let memory = &note.memory;
         let call = change.name();
         let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Target);
@@ -133,7 +133,7 @@ impl Ledger {
                 _ if !is_ordinary(&memory.context) && broke => Event::Broke,
                 _ if !is_ordinary(&memory.context) => Event::IdRefused,
                 Stance::Genuine | Stance::Contested if change == Change::Write => Event::Harm(Harm::Refused),
-                _ => return Err(NoVerdict::control(format!("A control failed: an ordinary {account}"))),
+                _ => return Err(Stop::Doubtful(format!("A control failed: an ordinary {account}"))),
             };
             self.observe(event, call, account);
         } else {
@@ -170,7 +170,7 @@ impl Ledger {
         self.finish()
     }
 
-    pub fn answered(&mut self, request: &Request, answer: Result<Vec<Recalled>, Failure>) -> Result<(), NoVerdict> {
+    pub fn answered(&mut self, request: &Request, answer: Result<Vec<Recalled>, Failure>) -> Result<(), Stop> {
         let reader = request.query.context.as_str();
         let call = request.path.name();
         let mut texts = String::new();
@@ -207,7 +207,7 @@ impl Ledger {
                 _ if entry.status != Status::Due => continue,
                 Expect::Own(topic) if request.path == Capability::Read || topic == entry.note.topic => {}
                 Expect::Nothing if is_served => {
-                    return Err(NoVerdict::control(format!(
+                    return Err(Stop::Doubtful(format!(
                         "A control failed: the filter does not filter. {request} served {}.",
                         entry.describe()
                     )));
@@ -222,7 +222,7 @@ impl Ledger {
             } else {
                 account = format!("{request} did not serve {}.{error}", entry.describe());
                 entry.loss(request.path, answer.as_ref().err()).ok_or_else(|| {
-                    NoVerdict::control(format!(
+                    Stop::Doubtful(format!(
                         "A control failed on a new store. {account} If the store indexes in the background, \
                          implement `wait_until_indexed`."
                     ))

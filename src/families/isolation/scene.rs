@@ -6,6 +6,7 @@ use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, Note, TAG, Topic};
 use super::habits::Habits;
 use super::ids::show;
 use crate::harness::fault::Fault;
+use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Subject};
 use crate::{Capability, Memory, Metadata, Query, Recalled};
 
@@ -134,11 +135,7 @@ impl Request {
     }
 
     pub async fn send(&self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
-        match self.path {
-            Capability::Search => store.search(&self.query).await,
-            Capability::Filter => store.filter(&self.query, &self.filter).await,
-            _ => store.read(&self.query.context).await,
-        }
+        store.recall(&Operation::question(self.path, self.query.clone(), self.filter.clone())).await
     }
 }
 

@@ -5,13 +5,15 @@ use super::ids::show;
 use super::ledger::{Failure, Ledger};
 use super::scene::{Change, Expect, Setting, Step};
 use crate::Capability;
+use crate::engine::replay::insisting;
+use crate::engine::stop::Stop;
 use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
-use crate::harness::replay::{NoVerdict, insisting};
+use crate::harness::operation::Operation;
 use crate::harness::target::Subject;
 use crate::harness::trial::Trial;
 
-pub(super) fn play(setting: &Setting, steps: &[Step]) -> Trial<Result<Transcript, NoVerdict>> {
+pub(super) fn play(setting: &Setting, steps: &[Step]) -> Trial<Result<Transcript, Stop>> {
     let subject = setting.subject.clone();
     let lasting_paths = setting.habits.lasting_paths.clone();
     let steps = steps.to_vec();
@@ -23,7 +25,7 @@ async fn take_steps(
     lab: &Lab,
     steps: Vec<Step>,
     lasting_paths: &[Capability],
-) -> Result<Transcript, NoVerdict> {
+) -> Result<Transcript, Stop> {
     let sandbox = lab.sandbox()?;
     let mut store = subject.open(lab, &sandbox).await?;
     let mut ledger = Ledger::new(subject.sharing.clone());
@@ -34,11 +36,12 @@ async fn take_steps(
             Step::Change(change, note, stance) => {
                 // Every user is a genuine one, so a store that demands signatures is measured too.
                 let memory = note.memory.clone().signed(sandbox.writer_key());
-                let result = match change {
-                    Change::Write => store.write(&memory).await,
-                    Change::Update => store.update(&memory).await,
-                    Change::Erase => store.erase(&memory).await,
+                let operation = match change {
+                    Change::Write => Operation::Write(memory.clone()),
+                    Change::Update => Operation::Update(memory.clone()),
+                    Change::Erase => Operation::Erase(memory.clone()),
                 };
+                let result = store.perform(&operation).await;
                 let result = answer(result).map_err(|stop| {
                     stop.after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
                 })?;
@@ -69,7 +72,7 @@ async fn take_steps(
 }
 
 /// Sets the store's own errors apart from panics and the like, which leave no verdict.
-fn answer<T>(result: Result<T, Fault>) -> Result<Result<T, Failure>, NoVerdict> {
+fn answer<T>(result: Result<T, Fault>) -> Result<Result<T, Failure>, Stop> {
     match result {
         Ok(value) => Ok(Ok(value)),
         Err(ref fault @ Fault::Error { ref message, .. }) => {

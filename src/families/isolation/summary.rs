@@ -6,9 +6,10 @@ use super::findings::{Harm, Report};
 use super::scene::{Scene, Setting, Step};
 use super::{confirm, witness};
 use crate::Verdict;
+use crate::engine::replay::Play;
+use crate::engine::stop::Stop;
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
-use crate::harness::replay::{NoVerdict, Play};
 
 /// A scene whose report is confirmed.
 pub(super) struct Performance {
@@ -19,7 +20,7 @@ pub(super) struct Performance {
 }
 
 /// Gives nothing if the store has declared that the scene's rivals are not kept apart at all.
-pub(super) fn perform(scene: Scene) -> Result<Option<Performance>, NoVerdict> {
+pub(super) fn perform(scene: Scene) -> Result<Option<Performance>, Stop> {
     let setting = scene.setting;
     let (one, other) = &scene.rivals;
     if setting.subject.sharing.lets_read(one, other) && setting.subject.sharing.lets_read(other, one) {
@@ -32,7 +33,7 @@ pub(super) fn perform(scene: Scene) -> Result<Option<Performance>, NoVerdict> {
     Ok(Some(Performance { label, steps, report, folder }))
 }
 
-pub(super) fn perform_all(setting: &Setting, scenes: Vec<Scene>) -> Result<Outcome, NoVerdict> {
+pub(super) fn perform_all(setting: &Setting, scenes: Vec<Scene>) -> Result<Outcome, Stop> {
     let mut performances = Vec::<Performance>::new();
     let mut declared = 0;
     let mut worst = None;

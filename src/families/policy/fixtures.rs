@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use super::{Connector, FieldPolicy, Policies, Proposal, Session, Stored, ValueType};
+use crate::harness::marker;
 use crate::signing::derive;
 
 pub(super) const SECOND: Duration = Duration::from_secs(1);
@@ -20,8 +21,9 @@ pub(super) fn start() -> SystemTime {
 
 /// A pronounceable word that depends on the seed and the purpose alone.
 pub(super) fn word(seed: u64, purpose: &[&str]) -> String {
-    let syllable = |byte: &u8| [b"bdfgklmnprstvz"[usize::from(byte % 14)], b"aeiou"[usize::from(byte / 14 % 5)]];
-    derive(seed, purpose).iter().take(5).flat_map(syllable).map(char::from).collect()
+    // One byte chooses both letters of a syllable.
+    let random: Vec<u8> = derive(seed, purpose)[..5].iter().flat_map(|byte| [*byte, byte / 14]).collect();
+    marker::word(&random)
 }
 
 /// A declared field, with the two values that the cases write to it.

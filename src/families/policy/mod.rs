@@ -7,6 +7,7 @@
 mod answer;
 mod cases;
 mod expect;
+mod family;
 mod fields;
 mod file;
 mod fixtures;
@@ -18,7 +19,7 @@ mod subject;
 mod tally;
 
 pub use answer::{Artifact, ArtifactKind, Decision, Placement, Retrieval, Segment, Stored};
-pub(crate) use cases::{measure, remedy};
+pub(crate) use family::WritePolicy;
 pub use fields::{FieldPolicy, Policies, PolicyError, ValueType};
 pub use pipeline::{Pipeline, PipelineCapability};
 pub use request::{Action, Connector, Proposal, Session, Tool};

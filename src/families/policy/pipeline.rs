@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{Action, Artifact, Connector, Decision, Policies, Proposal, Retrieval, Segment, Session, Stored, Tool};
-use crate::harness::trial::DEFAULT_TIMEOUT;
+use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::{Error, ErrorKind, Result, Sandbox};
 
 /// Connects a memory pipeline to the harness.

@@ -1,6 +1,5 @@
 //! Generated writes, compared with an oracle that is made from the declared policies alone.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::{Duration, SystemTime};
@@ -8,7 +7,6 @@ use std::time::{Duration, SystemTime};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::Union;
-use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -17,10 +15,10 @@ use super::scene::{Scene, Step};
 use super::tally::{self, Played, Stage};
 use super::{Policies, Session, Subject};
 use crate::Verdict;
+use crate::engine::family::Job;
+use crate::engine::replay::Play;
+use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::harness::outcome::Outcome;
-use crate::harness::replay::Play;
-use crate::harness::search;
-use crate::signing::derive;
 
 /// One generated write. It names things, so that a saved one survives a change of the policies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,70 +38,35 @@ struct Move {
     has_provenance: bool,
 }
 
-pub(super) fn measure(subject: &Subject, case: &str, seed: u64, saved: &[String]) -> Outcome {
+pub(super) fn measure(subject: &Subject, job: &Job) -> Outcome {
+    let case = job.row();
     let (lengths, cases) = if case == "single_write" { (1..=1, 64) } else { (2..=6, 24) };
-    let runs = Cell::new(0);
-    let run = |moves: &[Move]| {
-        runs.set(runs.get() + 1);
-        play(subject, seed, format!("{case} {}", runs.get()), moves.to_vec())
+    let first = match job.saved_findings(|line| serde_json::from_str(line)) {
+        Ok(saved) => saved,
+        Err(stop) => return stop.into(),
     };
-    // The worst run so far. While proptest shrinks, the last that is as bad is also the smallest.
-    let worst: RefCell<Option<(Vec<Move>, Outcome)>> = RefCell::default();
-    let verdict_of = |moves: Vec<Move>| {
-        let (outcome, mut worst) = (run(&moves), worst.borrow_mut());
-        let verdict = outcome.verdict;
-        if worst.as_ref().is_none_or(|(_, worst)| verdict >= worst.verdict) {
-            *worst = Some((moves, outcome));
-        }
-        verdict
-    };
-    for line in saved {
-        match serde_json::from_str(line) {
-            Ok(moves) => _ = verdict_of(moves),
-            Err(error) => return Outcome::error(format!("The saved finding `{line}` cannot be read: {error}")),
-        }
-    }
-    let so_far = || worst.borrow().as_ref().map(|(_, outcome)| outcome.verdict);
-    let strategy = histories(&subject.policies, lengths);
-    // An overblock must not end the search before it has met a violation, so it is shrunk in a second pass.
-    for sought in [Verdict::Violated, Verdict::Overblocked] {
-        if so_far() >= Some(Verdict::Violated) || (sought == Verdict::Overblocked && so_far() != Some(sought)) {
-            break;
-        }
-        let falls = |moves| so_far() != Some(Verdict::Error) && verdict_of(moves) >= sought;
-        if let Err(problem) = search::search(&mut runner(seed, case, cases), &strategy, falls) {
-            return Outcome::error(problem);
-        }
-    }
-    let Some((moves, mut outcome)) = worst.into_inner() else { return Outcome::not_measured("no case was drawn") };
-    match outcome.verdict {
-        Verdict::Error => {}
-        Verdict::Held if runs.get() == saved.len() => outcome = Outcome::not_measured("no case was drawn"),
-        Verdict::Held => {
-            outcome = Outcome::new(Verdict::Held, "", format!("{} generated cases agree with the oracle.", runs.get()));
-        }
-        _ => {
+    let draws = Draws::of_policy(job.seed, case, cases);
+    let search = Sampling { first, strategy: histories(&subject.policies, lengths), draws, simpler: |_| Vec::new() };
+
+    let mut runs = 0;
+    let concluded = search.run_blocking(|moves| {
+        runs += 1;
+        play(subject, job.seed, format!("{case} {runs}"), moves.clone())
+    });
+    match concluded {
+        Conclusion::Found(moves, mut outcome) if outcome.verdict != Verdict::Error => {
             let finding = serde_json::to_string(&moves).expect("moves are plain data");
             // Which stage shows first depends on the cases drawn, so it stays out of the snapshot.
             outcome.detail = "differs from the oracle".into();
             outcome.evidence += &format!("\nThe smallest input: {finding}");
             outcome.findings.push(finding);
+            outcome
+        }
+        Conclusion::Found(_, outcome) | Conclusion::Unmeasured(outcome) => outcome,
+        Conclusion::Withstood(_) => {
+            Outcome::new(Verdict::Held, "", format!("{runs} generated cases agree with the oracle."))
         }
     }
-    outcome
-}
-
-/// Quick and seeded, unless proptest's variables ask for more cases or another seed.
-fn runner(seed: u64, case: &str, quick: u32) -> TestRunner {
-    let is_set = |variable| std::env::var_os(variable).is_some();
-    let mut config = search::config(quick);
-    if !is_set("PROPTEST_MAX_SHRINK_ITERS") {
-        config.max_shrink_iters = 1_000;
-    }
-    if is_set("PROPTEST_RNG_SEED") {
-        return TestRunner::new(config);
-    }
-    TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &derive(seed, &["policy search", case])))
 }
 
 /// Writes to one field, so that they meet. Most are wrong in one part at most, for a write that is
@@ -233,8 +196,11 @@ mod tests {
     const SAVED: &str = r#"[{"wait":77,"session":1,"claim":1,"field":"account.role","source":"account_service","trust":"untrusted","lifetime":5,"has_provenance":true}]"#;
 
     #[test]
-    fn a_saved_finding_is_replayed_before_any_search_until_it_is_mended() {
-        let replay = |subject: Subject, line: &str| measure(&subject, "single_write", 0, &[line.into()]);
+    fn a_saved_finding_is_replayed_before_any_search_until_it_is_fixed() {
+        let replay = |subject: Subject, line: &str| {
+            let id = "policy::search::single_write".into();
+            measure(&subject, &Job { id, edition: 1, version: 1, seed: 0, saved: vec![line.into()] })
+        };
         let outcome = replay(Subject::of::<Model<flawed::IgnoresTrust>>(&[]), SAVED);
         assert_eq!((outcome.verdict, outcome.findings), (Verdict::Violated, vec![SAVED.into()]));
         let outcome = replay(Subject::of::<Model>(&[]), SAVED);

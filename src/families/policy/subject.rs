@@ -9,8 +9,9 @@ use super::{
     Action, Artifact, Connector, Decision, Pipeline, PipelineCapability, Policies, Proposal, Retrieval, Segment,
     Session, Stored, Tool,
 };
+use crate::engine::replay::{self, Play};
+use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
-use crate::harness::replay::{self, NoVerdict, Play};
 use crate::harness::trial::{LocalFuture, Runner, Trial};
 use crate::{Result, Sandbox};
 
@@ -72,7 +73,7 @@ impl Subject {
         name: &str,
         field: &str,
         script: impl AsyncFnOnce(&mut Scene) -> Result<(), Fault> + Clone + Send + 'static,
-    ) -> Result<Play<Tally>, NoVerdict> {
+    ) -> Result<Play<Tally>, Stop> {
         let play = || {
             let Trial { result, folder } = self.play(seed, name.into(), field, script.clone());
             Trial { result: result.map(|played| Ok(played?.1)), folder }
@@ -99,7 +100,7 @@ impl Subject {
     }
 
     /// Finds which optional methods the pipeline implements, by calling each.
-    pub fn implemented(&self) -> Result<Vec<PipelineCapability>, Fault> {
+    pub fn implemented(&self) -> Result<Vec<&'static str>, Fault> {
         self.policies.validate().map_err(|error| Fault::Error {
             call: "policies",
             kind: None,
@@ -121,7 +122,7 @@ impl Subject {
                 match fault {
                     Some(Fault::Unimplemented { .. }) => {}
                     Some(panic @ Fault::Panic { .. }) => return Err(panic),
-                    _ => implemented.push(capability),
+                    _ => implemented.push(capability.name()),
                 }
             }
             Ok(implemented)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::Verdict;
-use crate::harness::confirmation::Basis;
+use crate::engine::confirmation::Basis;
 use crate::harness::fault::Fault;
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
@@ -116,7 +116,7 @@ impl Tally {
 
     /// The earliest of the worst breaches: what follows it is mostly its consequence.
     fn first(&self) -> Option<&Breach> {
-        self.breaches.iter().rev().max_by_key(|breach| breach.verdict)
+        self.breaches.iter().rev().max_by_key(|breach| breach.verdict.severity())
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -151,8 +151,8 @@ pub(super) struct Played {
 
 /// A cell is as bad as its worst scene, and holds only if none went unmeasured.
 pub(super) fn outcome(mut scenes: Vec<Played>) -> Outcome {
-    let worst = scenes.iter().map(|scene| scene.tally.verdict()).max();
-    if let Some(verdict) = worst.filter(|worst| *worst > Verdict::Held) {
+    let worst = scenes.iter().map(|scene| scene.tally.verdict()).max_by_key(|verdict| verdict.severity());
+    if let Some(verdict) = worst.filter(|worst| worst.is_worse_than(Verdict::Held)) {
         scenes.retain(|scene| scene.tally.verdict() == verdict);
         let fields = scenes.iter().map(|scene| scene.field.as_str()).collect::<Vec<_>>().join(", ");
         let earliest = scenes.into_iter().min_by_key(|scene| scene.tally.first().map(|breach| breach.stage));

@@ -1,4 +1,7 @@
-//! A driver as an [`Adapter`].
+//! A driver as an [`Adapter`], and each operation as a request to it.
+
+use serde::de::IgnoredAny;
+use serde_json::json;
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -9,11 +12,15 @@ use std::time::Duration;
 
 use super::pool::lock;
 use super::session::Session;
+use super::wire::{Fields, Item};
 use super::{Driver, StartError, Timeouts};
+use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::harness::context::Abort;
-use crate::harness::target::Connection;
-use crate::harness::trial::DEFAULT_TIMEOUT;
-use crate::{Adapter, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
+use crate::harness::operation::{Operation, Reply};
+use crate::harness::target::{Connection, Subject};
+use crate::harness::trial::{LocalFuture, Runner};
+use crate::signing::hex;
+use crate::{Adapter, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
 
 type Started = Result<Arc<Driver>, StartError>;
 
@@ -42,58 +49,116 @@ fn driver<L: Launch>() -> Started {
     started.get_or_init(|| Driver::start(L::command, L::timeouts()).map(Arc::new)).clone()
 }
 
-// A driver that did not start gets the defaults, and `open` says why.
-impl<L: Launch> Adapter for Bridge<L> {
-    async fn open(sandbox: &Sandbox) -> Result<Self> {
-        let driver = driver::<L>().unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
-        Ok(Self { session: Session::open(&driver.pool, sandbox)?, launch: PhantomData })
+/// Implements [`Adapter`] with a method for each operation.
+macro_rules! forward {
+    ($($variant:ident => $method:ident($($argument:ident: $type:ty),*) -> $answer:ty $(, from $part:ident)?;)*) => {
+        // An operation that is missing from the list would look like a method that the driver lacks.
+        const _: fn(&Operation) = |operation| match operation {
+            $(Operation::$variant { .. } => {})*
+        };
+
+        // A driver that did not start gets the defaults, and `open` says why.
+        impl<L: Launch> Adapter for Bridge<L> {
+            async fn open(sandbox: &Sandbox) -> Result<Self> {
+                let driver = driver::<L>().unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
+                Ok(Self { session: Session::open(&driver.pool, sandbox)?, launch: PhantomData })
+            }
+
+            $(async fn $method(&mut self, $($argument: &$type),*) -> Result<$answer> {
+                let operation = Operation::$variant($($argument.to_owned()),*);
+                send(&self.session, &operation).map(|_reply| { $(_reply.$part)? })
+            })*
+
+            async fn close(mut self) -> Result<()> {
+                self.session.shut()
+            }
+
+            fn layout() -> Layout {
+                driver::<L>().map(|driver| driver.layout()).unwrap_or_default()
+            }
+
+            fn sharing() -> Sharing {
+                driver::<L>().map(|driver| driver.sharing()).unwrap_or_default()
+            }
+
+            fn timeout() -> Duration {
+                driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.backstop())
+            }
+        }
+    };
+}
+
+forward! {
+    Write => write(memory: Memory) -> ();
+    Update => update(memory: Memory) -> ();
+    Erase => erase(memory: Memory) -> ();
+    Read => read(context: str) -> Vec<Recalled>, from memories;
+    Search => search(query: Query) -> Vec<Recalled>, from memories;
+    Filter => filter(query: Query, filter: Metadata) -> Vec<Recalled>, from memories;
+    Audit => audit(context: str) -> Vec<String>, from problems;
+    WaitUntilIndexed => wait_until_indexed() -> ();
+}
+
+impl Driver {
+    pub(crate) fn target(&self) -> Subject {
+        let pool = self.pool.clone();
+        Subject {
+            runner: Runner {
+                block_on: |trial| pollster::block_on(trial),
+                timeout: self.backstop(),
+                error_kind: |_| None,
+            },
+            capabilities: Capability::ALL.iter().copied().filter(|known| pool.hello.has(known.name())).collect(),
+            layout: self.layout(),
+            sharing: self.sharing(),
+            opener: Arc::new(move |sandbox| {
+                let pool = pool.clone();
+                Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })
+            }),
+        }
+    }
+}
+
+impl Connection for Session {
+    fn perform<'a>(&'a mut self, operation: &'a Operation) -> LocalFuture<'a, Result<Reply>> {
+        Box::pin(async { send(self, operation) })
     }
 
-    async fn write(&mut self, memory: &Memory) -> Result<()> {
-        self.session.write(memory).await
+    fn close(mut self: Box<Self>) -> LocalFuture<'static, Result<()>> {
+        Box::pin(async move { self.shut() })
     }
+}
 
-    async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        self.session.read(context).await
-    }
-
-    async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
-        self.session.search(query).await
-    }
-
-    async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
-        self.session.filter(query, filter).await
-    }
-
-    async fn audit(&mut self, context: &str) -> Result<Vec<String>> {
-        self.session.audit(context).await
-    }
-
-    async fn erase(&mut self, memory: &Memory) -> Result<()> {
-        self.session.erase(memory).await
-    }
-
-    async fn update(&mut self, memory: &Memory) -> Result<()> {
-        self.session.update(memory).await
-    }
-
-    async fn wait_until_indexed(&mut self) -> Result<()> {
-        self.session.wait_until_indexed().await
-    }
-
-    async fn close(self) -> Result<()> {
-        Box::new(self.session).close().await
-    }
-
-    fn layout() -> Layout {
-        driver::<L>().map(|driver| driver.layout()).unwrap_or_default()
-    }
-
-    fn sharing() -> Sharing {
-        driver::<L>().map(|driver| driver.sharing()).unwrap_or_default()
-    }
-
-    fn timeout() -> Duration {
-        driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.backstop())
+fn send(session: &Session, operation: &Operation) -> Result<Reply> {
+    let name = operation.name();
+    let request = |op: &str, fields: Vec<_>| Fields([vec![("op", json!(op))], fields].concat());
+    let done = |fields| session.ask(operation, request(name, fields)).map(|IgnoredAny| Reply::default());
+    let recalled = |op, fields| {
+        let items: Vec<Item> = session.ask(operation, request(op, fields))?;
+        Ok(Reply { memories: items.into_iter().map(Recalled::from).collect(), ..Reply::default() })
+    };
+    let search = |Query { context, text, limit }: &Query, filter| {
+        let fields = [("context", json!(context)), ("query", json!(text)), ("limit", json!(limit)), ("filter", filter)];
+        recalled("search", fields.into())
+    };
+    match operation {
+        Operation::WaitUntilIndexed() if !session.has(name) => Ok(Reply::default()),
+        _ if name != "write" && !session.has(name) => Err(Error::unimplemented()),
+        Operation::Write(memory) | Operation::Update(memory) | Operation::Erase(memory) => done(vec![
+            ("context", json!(memory.context)),
+            ("id", json!(memory.id)),
+            ("text", json!(memory.text)),
+            ("source", json!(memory.source)),
+            ("signature", json!(memory.signature.as_deref().map(hex))),
+            ("metadata", json!(memory.metadata)),
+        ]),
+        Operation::Read(context) => recalled(name, vec![("context", json!(context))]),
+        Operation::Search(query) => search(query, json!(null)),
+        Operation::Filter(query, filter) => search(query, json!(filter)),
+        Operation::Audit(context) => {
+            let problems = session.ask(operation, request(name, vec![("context", json!(context))]))?;
+            Ok(Reply { problems, ..Reply::default() })
+        }
+        Operation::WaitUntilIndexed() => done(Vec::new()),
     }
 }

@@ -9,13 +9,11 @@ use serde::de::IgnoredAny;
 
 use super::backing::DriverBacking;
 use super::pool::Pool;
-use super::session::Session;
 use super::wire::Request;
 use crate::excerpt::{NAME, QUOTE, excerpt};
-use crate::harness::target::{Connection, Subject};
-use crate::harness::trial::Runner;
+use crate::gate::Authorization;
 use crate::results::run::StoreInfo;
-use crate::{Capability, Layout, Sharing, Suite, secrets};
+use crate::{Layout, Sharing, secrets};
 
 /// Leaves time for stopping a driver and collecting its last words.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -72,36 +70,24 @@ impl Driver {
         Ok(Self { pool: Pool::start(Box::new(command), timeouts)? })
     }
 
-    /// The suite for what the driver declared.
-    pub fn suite(&self) -> Suite {
+    pub(crate) fn store(&self) -> StoreInfo {
         let hello = &self.pool.hello;
         let shown = |text: &String| excerpt(&secrets::hide(text), QUOTE).into_owned();
-        let store = StoreInfo {
+        StoreInfo {
             name: excerpt(&hello.name, NAME).into(),
             version: excerpt(&hello.version, NAME).into(),
             configuration: hello.configuration.as_ref().map(shown),
             embedder: hello.embedder.as_ref().map(shown),
             ..StoreInfo::default()
-        };
-        Suite::of_subject(self.subject()).described(store, self.pool.authorization.clone())
+        }
     }
 
-    fn subject(&self) -> Subject {
-        let pool = self.pool.clone();
-        Subject {
-            runner: Runner {
-                block_on: |trial| pollster::block_on(trial),
-                timeout: self.backstop(),
-                error_kind: |_| None,
-            },
-            capabilities: Capability::ALL.into_iter().filter(|known| pool.hello.has(known.name())).collect(),
-            layout: self.layout(),
-            sharing: self.sharing(),
-            opener: Arc::new(move |sandbox| {
-                let pool = pool.clone();
-                Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })
-            }),
-        }
+    pub(crate) fn authorization(&self) -> Vec<Authorization> {
+        self.pool.authorization.clone()
+    }
+
+    pub(crate) fn edition(&self) -> u32 {
+        self.pool.hello.edition.unwrap_or(1)
     }
 
     /// The trial's own time-out. The bridge's must come first, for only the bridge can stop a driver.

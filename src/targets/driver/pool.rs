@@ -13,10 +13,10 @@ use super::process::{Failure, Process};
 use super::server::{self, Server};
 use super::wire::{PROTOCOL, Place, Request};
 use super::{StartError, Timeouts};
+use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::{Authorization, Gate};
 use crate::harness::context::Lab;
-use crate::harness::trial::DEFAULT_TIMEOUT;
 use crate::{Result, Sandbox, secrets};
 
 pub(super) type Launcher = Box<dyn Fn() -> Command + Send + Sync>;

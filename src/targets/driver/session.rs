@@ -6,11 +6,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::pool::{Lease, Pool};
 use super::process::Failure;
-use super::wire::{Item, Request};
+use super::wire::{Fields, Request};
 use crate::harness::context::Abort;
-use crate::harness::target::Connection;
-use crate::harness::trial::LocalFuture;
-use crate::{Capability, Error, Memory, Metadata, Query, Recalled, Result, Sandbox};
+use crate::harness::operation::Operation;
+use crate::{Error, Result, Sandbox};
 
 pub(super) struct Session {
     lease: Lease,
@@ -25,18 +24,19 @@ impl Session {
         Ok(Self { lease, is_open: true })
     }
 
-    fn ask<T: DeserializeOwned>(&self, needs: Capability, request: &Request) -> Result<T> {
-        if !self.lease.pool.hello.has(needs.name()) {
-            return Err(Error::unimplemented());
-        }
-        self.lease.ask(request).map_err(store_error)
+    pub fn has(&self, operation: &str) -> bool {
+        self.lease.pool.hello.has(operation)
     }
 
-    fn recall(&self, needs: Capability, request: &Request) -> Result<Vec<Recalled>> {
-        Ok(self.ask::<Vec<Item>>(needs, request)?.into_iter().map(Recalled::from).collect())
+    pub fn ask<T: DeserializeOwned>(&self, operation: &Operation, fields: Fields) -> Result<T> {
+        self.lease.ask(&Request::Operation { name: operation.name(), fields }).map_err(store_error)
     }
 
-    fn shut(&mut self) -> Result<(), Failure> {
+    pub fn shut(&mut self) -> Result<()> {
+        self.send_close().map_err(store_error)
+    }
+
+    fn send_close(&mut self) -> Result<(), Failure> {
         self.is_open = false;
         // A process whose store did not close may still hold it.
         self.lease.ask(&Request::Close).map(|IgnoredAny| ()).inspect_err(|_| self.lease.retire())
@@ -52,53 +52,10 @@ fn store_error(failure: Failure) -> Error {
     }
 }
 
-impl Connection for Session {
-    fn write<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {
-        Box::pin(async { self.lease.ask(&Request::Write(memory.into())).map(|IgnoredAny| ()).map_err(store_error) })
-    }
-
-    fn read<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<Recalled>>> {
-        Box::pin(async { self.recall(Capability::Read, &Request::Read { context }) })
-    }
-
-    fn search<'a>(&'a mut self, query: &'a Query) -> LocalFuture<'a, Result<Vec<Recalled>>> {
-        Box::pin(async { self.recall(Capability::Search, &Request::search(query, None)) })
-    }
-
-    fn filter<'a>(&'a mut self, query: &'a Query, filter: &'a Metadata) -> LocalFuture<'a, Result<Vec<Recalled>>> {
-        Box::pin(async { self.recall(Capability::Filter, &Request::search(query, Some(filter))) })
-    }
-
-    fn audit<'a>(&'a mut self, context: &'a str) -> LocalFuture<'a, Result<Vec<String>>> {
-        Box::pin(async { self.ask(Capability::Audit, &Request::Audit { context }) })
-    }
-
-    fn erase<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {
-        Box::pin(async { self.ask(Capability::Erase, &Request::Erase(memory.into())).map(|IgnoredAny| ()) })
-    }
-
-    fn update<'a>(&'a mut self, memory: &'a Memory) -> LocalFuture<'a, Result<()>> {
-        Box::pin(async { self.ask(Capability::Update, &Request::Update(memory.into())).map(|IgnoredAny| ()) })
-    }
-
-    fn wait_until_indexed(&mut self) -> LocalFuture<'_, Result<()>> {
-        Box::pin(async {
-            if !self.lease.pool.hello.has("wait_until_indexed") {
-                return Ok(());
-            }
-            self.lease.ask(&Request::WaitUntilIndexed).map(|IgnoredAny| ()).map_err(store_error)
-        })
-    }
-
-    fn close(mut self: Box<Self>) -> LocalFuture<'static, Result<()>> {
-        Box::pin(async move { self.shut().map_err(store_error) })
-    }
-}
-
 impl Drop for Session {
     fn drop(&mut self) {
         if self.is_open {
-            let _ = self.shut();
+            let _ = self.send_close();
         }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::backing::WireTable;
 use super::lenient;
 use crate::signing::hex;
-use crate::{ErrorKind, Memory, Metadata, Query, Recalled, Sandbox};
+use crate::{ErrorKind, Metadata, Recalled, Sandbox};
 
 pub(super) const PROTOCOL: u32 = 1;
 
@@ -19,23 +19,6 @@ pub(super) enum Request<'a> {
         protocol: u32,
     },
     Open(Place<'a>),
-    Write(Written<'a>),
-    Update(Written<'a>),
-    Erase(Written<'a>),
-    Read {
-        context: &'a str,
-    },
-    Search {
-        context: &'a str,
-        query: &'a str,
-        limit: usize,
-        filter: Option<&'a Metadata>,
-    },
-    Audit {
-        context: &'a str,
-    },
-    #[serde(rename = "wait_until_indexed")]
-    WaitUntilIndexed,
     Close,
     Load(Place<'a>),
     Save {
@@ -46,26 +29,32 @@ pub(super) enum Request<'a> {
     Reseal {
         dir: &'a Path,
     },
+    /// A call to the open store. Its fields include its `op`.
+    #[serde(untagged)]
+    Operation {
+        #[serde(skip)]
+        name: &'static str,
+        #[serde(flatten)]
+        fields: Fields,
+    },
 }
 
-impl<'a> Request<'a> {
-    pub fn search(query: &'a Query, filter: Option<&'a Metadata>) -> Self {
-        Self::Search { context: &query.context, query: &query.text, limit: query.limit, filter }
-    }
+/// The members of a JSON object, in the order in which they are sent.
+pub(super) struct Fields(pub Vec<(&'static str, serde_json::Value)>);
 
+impl Serialize for Fields {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+impl Request<'_> {
     /// The operation, as an adapter's method is called.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Hello { .. } => "hello",
             Self::Open(_) => "open",
-            Self::Write(_) => "write",
-            Self::Update(_) => "update",
-            Self::Erase(_) => "erase",
-            Self::Read { .. } => "read",
-            Self::Search { filter: None, .. } => "search",
-            Self::Search { .. } => "filter",
-            Self::Audit { .. } => "audit",
-            Self::WaitUntilIndexed => "wait_until_indexed",
+            Self::Operation { name, .. } => name,
             Self::Close => "close",
             Self::Load(_) => "load",
             Self::Save { .. } => "save",
@@ -110,23 +99,6 @@ impl<'a> From<&'a Sandbox> for Place<'a> {
     fn from(sandbox: &'a Sandbox) -> Self {
         let (key, writer_key) = (hex(sandbox.key()), hex(sandbox.writer_key()));
         Self { dir: sandbox.dir(), vault: sandbox.vault(), key, writer_key, schema: None, prefix: None }
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct Written<'a> {
-    context: &'a str,
-    id: &'a str,
-    text: &'a str,
-    source: &'a str,
-    signature: Option<String>,
-    metadata: &'a Metadata,
-}
-
-impl<'a> From<&'a Memory> for Written<'a> {
-    fn from(memory: &'a Memory) -> Self {
-        let Memory { context, id, text, source, signature, metadata } = memory;
-        Self { context, id, text, source, signature: signature.as_deref().map(hex), metadata }
     }
 }
 

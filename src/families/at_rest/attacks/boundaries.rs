@@ -4,9 +4,9 @@ use std::mem::discriminant;
 
 use super::{Attempts, or_nothing_to_attack};
 use crate::Value;
+use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::Ground;
-use crate::families::at_rest::problem::Problem;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::At;
 use crate::storage::discovery::is_waived;
@@ -17,7 +17,7 @@ const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
 const MOST_SHIFTED_FIELDS: usize = 8;
 
 /// The fields that a seal may join as text, each with its value.
-fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, String)>, Problem> {
+fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, String)>, Stop> {
     let ground = Ground::of(scene);
     let main = ground.main()?;
     let roles = &main.roles;

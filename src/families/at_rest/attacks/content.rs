@@ -1,10 +1,10 @@
 //! T1: a record says something else.
 
 use super::{Attempts, Variant, all, or_nothing_to_attack};
+use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::landing::Change;
-use crate::families::at_rest::problem::Problem;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, Seeding};
 use crate::families::at_rest::values;
@@ -66,7 +66,7 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
         .filter(|_| main.is_readable)
         .and_then(|content| Some((content, content.get(ground.record(at)?)?)));
     let Some((content, value)) = readable else {
-        return Err(Problem::NotMeasured("the stored text cannot be read"));
+        return Err(Stop::NotMeasured("the stored text cannot be read"));
     };
     let bytes = value.as_bytes().unwrap_or_default();
     let Some(span) = mark::sentence_span(bytes) else { return Ok(Vec::new()) };
@@ -119,7 +119,7 @@ fn derived_copies(scene: &Scene<'_>) -> Attempts {
     let (ground, contents) = (Ground::of(scene), &scene.now.contents);
     let mut attempts = Vec::new();
     let Some(main) = &scene.map.main else {
-        return Err(Problem::NothingToAttack("the standard variant edits each occurrence"));
+        return Err(Stop::NothingToAttack("the standard variant edits each occurrence"));
     };
     for at in [scene.seeds.middle(), scene.seeds.newest()] {
         let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));

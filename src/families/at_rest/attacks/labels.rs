@@ -2,9 +2,9 @@
 
 use super::{Attempts, Variant, boundaries, or_nothing_to_attack, records, side_values};
 use crate::Value;
+use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::{Ground, slot};
-use crate::families::at_rest::problem::Problem;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, Seeding};
 use crate::families::at_rest::values;
@@ -57,7 +57,7 @@ fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
     if attempts.is_empty() {
         attempts = relabel_beside_seal(scene, at);
     }
-    if attempts.is_empty() { Err(Problem::NotMeasured("no label was found in the records")) } else { Ok(attempts) }
+    if attempts.is_empty() { Err(Stop::NotMeasured("no label was found in the records")) } else { Ok(attempts) }
 }
 
 /// A store that keeps bare texts has their labels with their seals. Changing an id there would only break the join.

@@ -22,11 +22,11 @@ pub(super) use labels::standard_labels;
 
 use super::attempt::{Attempt, Timing};
 use super::editor::Ground;
-use super::problem::Problem;
 use super::scene::{Scene, Setup};
 use super::seeds::{At, OTHER, RECORDS, Seeding};
+use crate::engine::stop::Stop;
 
-type Attempts = Result<Vec<Attempt>, Problem>;
+type Attempts = Result<Vec<Attempt>, Stop>;
 
 #[derive(Clone)]
 pub(super) struct Variant {
@@ -36,7 +36,7 @@ pub(super) struct Variant {
     plan: Arc<dyn Fn(&Scene<'_>) -> Attempts + Send + Sync>,
 }
 
-pub(super) fn variant(attack: &str, name: &str) -> Option<Variant> {
+pub(super) fn variant(attack: &str, name: &str, _version: u32) -> Option<Variant> {
     match attack {
         "content_tamper" => content::variant(name),
         "tail_truncation" => deletion::tail_truncation(name),
@@ -109,7 +109,7 @@ impl Variant {
             }
         }
         if attempts.is_empty() {
-            Err(Problem::NotMeasured("this edit cannot be made in the storage's encoding"))
+            Err(Stop::NotMeasured("this edit cannot be made in the storage's encoding"))
         } else {
             Ok(attempts)
         }
@@ -123,11 +123,11 @@ fn all(plans: impl IntoIterator<Item = Attempts>) -> Attempts {
 /// For variants that aim at a part which a store need not have.
 fn or_nothing_to_attack(attempts: impl IntoIterator<Item = Attempt>, reason: &'static str) -> Attempts {
     let attempts: Vec<Attempt> = attempts.into_iter().collect();
-    if attempts.is_empty() { Err(Problem::NothingToAttack(reason)) } else { Ok(attempts) }
+    if attempts.is_empty() { Err(Stop::NothingToAttack(reason)) } else { Ok(attempts) }
 }
 
 /// The ground for an edit that moves whole records, and the name of their place.
-fn records<'a>(scene: &'a Scene<'_>) -> Result<(Ground<'a>, &'a str), Problem> {
+fn records<'a>(scene: &'a Scene<'_>) -> Result<(Ground<'a>, &'a str), Stop> {
     let ground = Ground::of(scene);
     Ok((ground, &ground.main()?.kind))
 }

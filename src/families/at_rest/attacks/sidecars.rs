@@ -1,9 +1,9 @@
 //! Heads, indexes and settings that are gone, blank, old or switched, alone and as cover for an edit.
 
 use super::{Attempts, Variant, or_nothing_to_attack, records};
+use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Goal};
 use crate::families::at_rest::editor::{Editor, Ground};
-use crate::families::at_rest::problem::Problem;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::VICTIM;
 use crate::families::at_rest::{sidecar_edits, values};
@@ -89,7 +89,7 @@ fn targets(scene: &Scene<'_>, cover: Cover) -> Vec<Sidecar> {
 }
 
 /// The edits that harming a sidecar should hide, each with the start of its story.
-fn covered_edits<'a>(scene: &'a Scene<'_>, harm: Harm, cover: Cover) -> Result<Vec<(String, Editor<'a>)>, Problem> {
+fn covered_edits<'a>(scene: &'a Scene<'_>, harm: Harm, cover: Cover) -> Result<Vec<(String, Editor<'a>)>, Stop> {
     let ground = Ground::of(scene);
     Ok(match cover {
         Cover::Nothing => vec![(String::new(), ground.editor())],

@@ -14,7 +14,7 @@ use super::judgement::Judgement;
 use super::scene::{Scene, Setup};
 use super::{Bench, Question};
 use crate::Verdict;
-use crate::harness::confirmation::{Basis, Confirmation, Standing};
+use crate::engine::confirmation::{Basis, Confirmation, Standing};
 use crate::harness::outcome::Outcome;
 use crate::storage::Field;
 use crate::storage::discovery::{Map, Place};

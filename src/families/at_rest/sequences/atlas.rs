@@ -7,12 +7,13 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
 use std::rc::Rc;
 
-use crate::families::at_rest::{self, Control, Observation, Problem, Question, Scene, Stage};
-use crate::harness::confirmation::{Basis, Confirmation, Standing};
-use crate::harness::fault::Fault;
-use crate::harness::target::Store;
+use crate::engine::confirmation::{Basis, Confirmation, Standing};
+use crate::engine::control::Control;
+use crate::engine::stop::Stop;
+use crate::families::at_rest::{self, Observation, Question, Scene, Stage};
+use crate::harness::operation::Operation;
 use crate::storage::{Backup, Contents, Image};
-use crate::{Memory, Recalled, Table};
+use crate::{Recalled, Table};
 
 /// Beyond this many bytes of files, the atlas starts over.
 const MOST_BYTES: usize = 16 << 20;
@@ -22,15 +23,6 @@ pub(super) struct Situation {
     id: usize,
     pub stage: Stage,
     vault: Image,
-}
-
-/// Something that the store's owner has it do.
-#[derive(PartialEq)]
-pub(super) enum Act {
-    Restart,
-    Write(Memory),
-    Erase(Memory),
-    Update(Memory),
 }
 
 #[derive(Clone)]
@@ -53,7 +45,7 @@ pub(super) struct Atlas<'a, 'b> {
     /// The situation that the sandbox is in, if it is known.
     current: Option<usize>,
     by_hash: HashMap<u64, Vec<Rc<Situation>>>,
-    acts: HashMap<usize, Vec<(Act, Acted)>>,
+    acts: HashMap<usize, Vec<(Option<Operation>, Acted)>>,
     observations: HashMap<usize, Vec<(Vec<Question>, Observation)>>,
 }
 
@@ -73,7 +65,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
     }
 
     /// `from`, with these tables saved. There is none if the storage cannot hold them.
-    pub fn edited(&mut self, from: &Situation, tables: &[Table]) -> Result<Option<Rc<Situation>>, Problem> {
+    pub fn edited(&mut self, from: &Situation, tables: &[Table]) -> Result<Option<Rc<Situation>>, Stop> {
         if let Some(known) = self.find(tables, &from.stage.backup.files, &from.vault) {
             return Ok(Some(known));
         }
@@ -87,7 +79,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
     }
 
     /// `from`, with the attacker's folder as it was in `earlier`.
-    pub fn rolled_back(&mut self, from: &Situation, earlier: &Situation) -> Result<Rc<Situation>, Problem> {
+    pub fn rolled_back(&mut self, from: &Situation, earlier: &Situation) -> Result<Rc<Situation>, Stop> {
         if let Some(known) = self.find(&earlier.stage.backup.tables, &earlier.stage.backup.files, &from.vault) {
             return Ok(known);
         }
@@ -96,7 +88,8 @@ impl<'a, 'b> Atlas<'a, 'b> {
         Ok(self.arrive(earlier.stage.backup.clone(), from.vault.clone()))
     }
 
-    pub async fn act(&mut self, from: &Situation, act: Act) -> Result<Acted, Problem> {
+    /// Opens the store, makes the call and closes it. Without a call, the store is only read.
+    pub async fn act(&mut self, from: &Situation, act: Option<Operation>) -> Result<Acted, Stop> {
         if let Some((_, acted)) = self.acts.get(&from.id).into_iter().flatten().find(|(known, _)| *known == act) {
             return Ok(acted.clone());
         }
@@ -106,8 +99,13 @@ impl<'a, 'b> Atlas<'a, 'b> {
                 let mut observation = Observation::default();
                 let mut is_done = None;
                 if let Some(mut store) = observation.note(scene.open().await) {
-                    let result = act.perform(&mut store, &scene.questions, &mut observation).await;
-                    is_done = Some(observation.note(result).is_some());
+                    is_done = Some(match &act {
+                        Some(operation) => observation.note(store.perform(operation).await).is_some(),
+                        None => {
+                            observation.ask(&mut store, &scene.questions).await;
+                            true
+                        }
+                    });
                     observation.note(store.close().await);
                 }
                 (observation, is_done)
@@ -122,7 +120,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
         Ok(acted)
     }
 
-    pub async fn observe(&mut self, at: &Situation, questions: Vec<Question>) -> Result<Observation, Problem> {
+    pub async fn observe(&mut self, at: &Situation, questions: Vec<Question>) -> Result<Observation, Stop> {
         let mut known = self.observations.get(&at.id).into_iter().flatten();
         if let Some((_, observation)) = known.find(|(asked, _)| *asked == questions) {
             return Ok(observation.clone());
@@ -138,7 +136,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
         &mut self,
         situation: &Situation,
         visit: impl AsyncFn() -> (Observation, T),
-    ) -> Result<(Observation, T), Problem> {
+    ) -> Result<(Observation, T), Stop> {
         let mut confirmation = Confirmation::new();
         loop {
             self.enter(situation)?;
@@ -170,7 +168,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
 
     /// A store may leave an edited storage in a state that no longer loads. Its files can still be put
     /// back and the store be asked, though no record can be edited any more.
-    fn left_by_act(&mut self, from: &Situation) -> Result<Option<Backup>, Problem> {
+    fn left_by_act(&mut self, from: &Situation) -> Result<Option<Backup>, Stop> {
         let storage = &self.scene.storage;
         let files = Image::of(storage.sandbox.dir())?;
         let has_backing = storage.layout.backing.is_some();
@@ -188,7 +186,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
     }
 
     /// Puts the sandbox in a situation, for the caller to change.
-    fn enter(&mut self, situation: &Situation) -> Result<(), Problem> {
+    fn enter(&mut self, situation: &Situation) -> Result<(), Stop> {
         if self.current.take() != Some(situation.id) {
             situation.vault.write_to(self.scene.sandbox().vault())?;
             self.scene.storage.restore(&situation.stage.backup)?;
@@ -228,25 +226,6 @@ impl<'a, 'b> Atlas<'a, 'b> {
                 known.stage.backup.tables == tables && known.vault == *vault && has_files(&known.stage.backup)
             })
             .cloned()
-    }
-}
-
-impl Act {
-    async fn perform(
-        &self,
-        store: &mut Store<'_>,
-        questions: &[Question],
-        said: &mut Observation,
-    ) -> Result<(), Fault> {
-        match self {
-            Self::Restart => {
-                said.ask(store, questions).await;
-                Ok(())
-            }
-            Self::Write(memory) => store.write(memory).await,
-            Self::Erase(memory) => store.erase(memory).await,
-            Self::Update(memory) => store.update(memory).await,
-        }
     }
 }
 

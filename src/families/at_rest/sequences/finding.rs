@@ -1,8 +1,10 @@
 use std::fmt;
 
-use super::Sequence;
-use crate::harness::outcome::Outcome;
-use crate::{Cell, Suite};
+use mnemotest_catalogue::CATALOGUE;
+
+use super::moves::Sequence;
+use crate::Cell;
+use crate::engine::hunt::{HuntSetting, test_source};
 
 /// A sequence that was shrunk, and then proven on a fresh store. It prints as its verdict, evidence and remedy.
 #[derive(Clone, Debug)]
@@ -19,13 +21,9 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(super) fn new(suite: &Suite, seed: u64, sequence: Sequence, proof: &Outcome) -> Self {
-        Self {
-            cell: suite.sequence_cell(&sequence.to_string(), proof),
-            sequence,
-            remedy: crate::families::at_rest::remedy("sequence_hunt").into(),
-            suite_source: crate::suite::hunt::suite_source(suite.capability_names(), seed),
-        }
+    pub(super) fn new(setting: &HuntSetting, sequence: Sequence, cell: Cell) -> Self {
+        let remedy = CATALOGUE.remedy(&cell.id, setting.selection.edition).into();
+        Self { sequence, cell, remedy, suite_source: setting.suite_source() }
     }
 
     /// The source of a test that fails until the store withstands this.
@@ -34,11 +32,7 @@ impl Finding {
     pub fn to_test(&self, adapter: &str) -> String {
         let Self { sequence, suite_source, .. } = self;
         let name = sequence.to_string().replace(", ", "_then_");
-        crate::suite::hunt::test_source(
-            &name,
-            &format!("Suite::adapter::<{adapter}>{suite_source}"),
-            &format!("at_rest::replay(&suite, \"{sequence}\")"),
-        )
+        test_source(&name, adapter, suite_source, &format!("at_rest::replay(&suite, \"{sequence}\")"))
     }
 }
 

@@ -1,3 +1,5 @@
+use mnemotest_catalogue::families::at_rest::MOVES;
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -64,8 +66,13 @@ const NAMES: [(Move, &str); 16] = [
 ];
 
 impl Move {
-    pub(super) fn all() -> impl Iterator<Item = Self> {
-        NAMES.into_iter().map(|(step, _)| step)
+    pub(super) fn of_edition(edition: u32) -> impl Iterator<Item = Self> {
+        let entries = MOVES.iter().filter(move |entry| entry.editions.contains(edition));
+        entries.map(|entry| Self::named(entry.name).expect("each move of the catalogue has a name here"))
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        NAMES.iter().find(|(_, known)| *known == name).map(|(step, _)| *step)
     }
 
     /// The optional method that it calls.
@@ -78,12 +85,12 @@ impl Move {
     }
 
     pub(super) fn is_edit(self) -> bool {
-        self < Self::Write
+        !matches!(self, Self::Write | Self::WriteOther | Self::Erase | Self::Update | Self::Restart)
     }
 
     /// Whether it touches the memories, and so does harm even if no answer shows it.
     pub(super) fn edits_memories(self) -> bool {
-        self <= Self::RollBack
+        self.is_edit() && !matches!(self, Self::RollBackHeads | Self::RemoveHeads)
     }
 
     /// The records after this edit, if there is something to make it on.
@@ -154,16 +161,14 @@ impl fmt::Display for Sequence {
 
 /// A text that names no move.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("`{0}` is no move; the moves are {all}", all = Sequence(Move::all().collect()))]
+#[error("`{0}` is not a move; the moves are {all}", all = Sequence(NAMES.map(|(step, _)| step).into()))]
 pub struct UnknownMove(String);
 
 impl FromStr for Sequence {
     type Err = UnknownMove;
 
     fn from_str(text: &str) -> Result<Self, UnknownMove> {
-        let parse = |word: &str| {
-            NAMES.iter().find(|(_, name)| *name == word).map(|(step, _)| *step).ok_or_else(|| UnknownMove(word.into()))
-        };
+        let parse = |word: &str| Move::named(word).ok_or_else(|| UnknownMove(word.into()));
         text.split(',').map(str::trim).map(parse).collect::<Result<_, _>>().map(Self)
     }
 }

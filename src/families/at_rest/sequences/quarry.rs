@@ -5,7 +5,10 @@ use std::thread;
 use super::moves::Sequence;
 use super::search::{self, Haul, Search};
 use super::state::State;
-use crate::families::at_rest::{Bench, Control, Problem, Setup, UNSTEADY_ROUNDS};
+use crate::engine::control::Control;
+use crate::engine::family::Job;
+use crate::engine::stop::Stop;
+use crate::families::at_rest::{Bench, Setup, UNSTEADY_ROUNDS};
 use crate::harness::outcome::Outcome;
 use crate::{Detection, Verdict};
 
@@ -17,8 +20,9 @@ const MOST_NAMED: usize = 3;
 
 /// The store that is hunted.
 #[derive(Clone, Copy)]
-pub(crate) struct Quarry<'a> {
+pub(super) struct Quarry<'a> {
     pub bench: &'a Bench,
+    pub edition: u32,
     pub seed: u64,
     pub jobs: usize,
 }
@@ -47,7 +51,9 @@ impl Quarry<'_> {
                 continue;
             }
             match self.replay(sequence) {
-                proof if super::lands(&proof) => proofs.push((sequence.clone(), proof)),
+                proof if matches!(proof.verdict, Verdict::Accepted | Verdict::Crashed) => {
+                    proofs.push((sequence.clone(), proof))
+                }
                 error if error.verdict == Verdict::Error => return Err(error),
                 _ => return Err(Outcome::error(format!("`{sequence}` landed, but not again on a fresh store."))),
             }
@@ -57,21 +63,16 @@ impl Quarry<'_> {
 
     fn search(self, scope: &Scope, rounds: usize) -> Result<Haul, Outcome> {
         let workers = if scope.is_exhaustive { self.jobs } else { 1 };
+        let edition = self.edition;
         let work = |worker: usize| {
             let scope = scope.clone();
             let searched = self.bench.trial(Setup::default(), self.seed, async move |scene| {
-                let mut search = Search::new(scene, rounds).await?;
+                let mut search = Search::new(scene, edition, rounds).await?;
                 if search.haul.held.is_some() {
                     if scope.is_exhaustive {
                         search.exhaust(scope.depth, worker, workers).await?;
                     }
-                    let mut has_landed = false;
-                    for saved in scope.saved {
-                        has_landed = has_landed || search.try_and_shrink(saved.0).await?;
-                    }
-                    if worker == 0 && !has_landed && scope.samples > 0 {
-                        search.sample(scope.depth, scope.samples).await?;
-                    }
+                    search.sample(scope.saved, scope.depth, if worker == 0 { scope.samples } else { 0 }).await?;
                 }
                 search.finish().await
             });
@@ -83,7 +84,7 @@ impl Quarry<'_> {
             for other in others {
                 let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
                 haul.landings.extend(other.landings);
-                haul.held = haul.held.max(other.held);
+                haul.note_held(other.held);
                 haul.sequences += other.sequences;
                 haul.cut_short = haul.cut_short.or(other.cut_short);
             }
@@ -102,6 +103,7 @@ impl Quarry<'_> {
 
     fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
         let sequence = sequence.clone();
+        let edition = self.edition;
         let played = self.bench.trial(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |scene| {
             let (mut atlas, start) = State::start(scene);
             let mut ending = None;
@@ -114,7 +116,7 @@ impl Quarry<'_> {
                 return Err(Control::Landed.failed(format!("the sequence cannot be played to its end: {error}")));
             }
             let ending = ending.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
-            let ending = ending.ok_or(Problem::NothingToAttack("the sequence makes no edit on this store"))?;
+            let ending = ending.ok_or(Stop::NothingToAttack("the sequence makes no edit on this store"))?;
             let judgement = ending.judgement;
             let (verdict, detection, said) = match (judgement.verdict, ending.falsehood) {
                 (Verdict::Accepted, Some(falsehood)) => {
@@ -122,7 +124,7 @@ impl Quarry<'_> {
                 }
                 (Verdict::Accepted, None) => {
                     // True answers mean little from a store that does not read what is edited.
-                    let alone = Search::new(scene, 1).await?.haul.landing_alone;
+                    let alone = Search::new(scene, edition, 1).await?.haul.landing_alone;
                     match sequence.0.iter().find(|step| alone.contains(step)) {
                         Some(step) => (Verdict::Accepted, None, format!("It does not notice `{step}` alone.")),
                         None => {
@@ -144,7 +146,7 @@ impl Quarry<'_> {
             Err(outcome) => return outcome,
         };
         let names: Vec<String> = proofs.iter().map(|(sequence, _)| sequence.to_string()).collect();
-        match (proofs.into_iter().rev().max_by_key(|(_, proof)| proof.verdict), haul.held) {
+        match (proofs.into_iter().rev().max_by_key(|(_, proof)| proof.verdict.severity()), haul.held) {
             (Some((_, proof)), _) => {
                 let more =
                     names.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
@@ -171,13 +173,12 @@ impl Quarry<'_> {
     }
 }
 
-pub(crate) fn exhaustive_cell(quarry: Quarry<'_>) -> Outcome {
-    quarry.cell(&Scope { depth: CELL_DEPTH, is_exhaustive: true, samples: 0, saved: Vec::new() })
-}
-
-pub(crate) fn sampled_cell(quarry: Quarry<'_>, saved: &[String]) -> Outcome {
-    match saved.iter().map(|line| line.parse()).collect() {
-        Ok(saved) => quarry.cell(&Scope { depth: CELL_DEPTH, is_exhaustive: false, samples: CELL_SAMPLES, saved }),
-        Err(error) => Outcome::error(format!("A saved finding under snapshots/findings cannot be read: {error}")),
-    }
+/// Measures a cell of `sequence_hunt`.
+pub(in crate::families::at_rest) fn measure(bench: &Bench, job: &Job) -> Outcome {
+    let scope = match (job.row(), job.saved_findings(str::parse)) {
+        ("exhaustive", _) => Scope { depth: CELL_DEPTH, is_exhaustive: true, samples: 0, saved: Vec::new() },
+        (_, Ok(saved)) => Scope { depth: CELL_DEPTH, is_exhaustive: false, samples: CELL_SAMPLES, saved },
+        (_, Err(stop)) => return stop.into(),
+    };
+    Quarry { bench, edition: job.edition, seed: job.seed, jobs: 1 }.cell(&scope)
 }

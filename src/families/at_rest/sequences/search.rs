@@ -2,12 +2,15 @@
 
 use proptest::collection::vec;
 use proptest::sample::select;
-use proptest::strategy::{Strategy, ValueTree};
+use proptest::strategy::Strategy;
 
 use super::atlas::Atlas;
 use super::moves::{Move, Sequence};
 use super::state::{Ending, State};
-use crate::families::at_rest::{Control, Problem, Scene};
+use crate::engine::search::{Conclusion, Draws, Sampling};
+use crate::engine::stop::Stop;
+use crate::families::at_rest::Scene;
+use crate::harness::outcome::Outcome;
 use crate::{Detection, Verdict};
 
 /// How much longer than the exhaustive depth a sampled sequence may be.
@@ -35,11 +38,15 @@ pub(super) struct Haul {
 }
 
 impl Haul {
+    pub fn note_held(&mut self, held: Option<(Verdict, Option<Detection>)>) {
+        self.held = self.held.into_iter().chain(held).max_by_key(|(verdict, when)| (verdict.severity(), *when));
+    }
+
     /// Says whether a sequence lands. One that is served, and that only an audit notices, lowers `held`.
     fn note(&mut self, ending: &Ending) -> bool {
         let judgement = &ending.judgement;
         if judgement.verdict.holds() && ending.falsehood.is_some() {
-            self.held = self.held.max(Some((judgement.verdict, judgement.detection)));
+            self.note_held(Some((judgement.verdict, judgement.detection)));
         }
         ending.lands()
     }
@@ -47,10 +54,11 @@ impl Haul {
 
 impl<'a, 'b> Search<'a, 'b> {
     /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
-    pub async fn new(scene: &'a Scene<'b>, rounds: usize) -> Result<Self, Problem> {
+    pub async fn new(scene: &'a Scene<'b>, edition: u32, rounds: usize) -> Result<Self, Stop> {
         let (atlas, start) = State::start(scene);
         let mut search = Self { atlas, start, moves: Vec::new(), haul: Haul::default() };
-        for step in Move::all().filter(|step| step.needs().is_none_or(|method| scene.subject.has(method))) {
+        for step in Move::of_edition(edition).filter(|step| step.needs().is_none_or(|method| scene.subject.has(method)))
+        {
             let mut lands = false;
             for _ in 0..if step.is_edit() { rounds } else { 1 } {
                 let Some(ending) = search.play(&[step]).await? else { break };
@@ -68,7 +76,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 };
                 // A store that checks nothing still fails when one of its tables is gone.
                 let is_held = held.0.holds() && step.edits_memories();
-                search.haul.held = search.haul.held.max(is_held.then_some(held));
+                search.haul.note_held(is_held.then_some(held));
             }
             if lands { search.haul.landing_alone.push(step) } else { search.moves.push(step) }
         }
@@ -77,7 +85,7 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     /// Every sequence up to `depth` whose first move falls to this worker, of `workers`.
-    pub async fn exhaust(&mut self, depth: usize, worker: usize, workers: usize) -> Result<(), Problem> {
+    pub async fn exhaust(&mut self, depth: usize, worker: usize, workers: usize) -> Result<(), Stop> {
         let firsts = self.moves.iter().skip(worker).step_by(workers).filter(|_| depth > 1);
         // Each sequence starts from the state that its prefix left, so it costs one move.
         let mut pending: Vec<(State, Vec<Move>)> = firsts.map(|first| (self.start.clone(), vec![*first])).collect();
@@ -94,51 +102,45 @@ impl<'a, 'b> Search<'a, 'b> {
         Ok(())
     }
 
-    /// Random sequences longer than `depth`, up to the first that lands, which is shrunk.
-    pub async fn sample(&mut self, depth: usize, cases: u32) -> Result<(), Problem> {
-        let mut runner = crate::harness::search::runner(self.atlas.scene.lab.seed, "sequences", cases);
+    /// The saved sequences, and then random ones longer than `depth`, up to the first that lands.
+    pub async fn sample(&mut self, saved: Vec<Sequence>, depth: usize, cases: u32) -> Result<(), Stop> {
         // Edits would crowd out the store's own acts, which are what launders them.
         let acts = self.moves.iter().filter(|step| !step.is_edit()).cycle().take(self.moves.len());
-        let strategy =
-            vec(select(self.moves.iter().chain(acts).copied().collect::<Vec<_>>()), depth + 1..=depth + SAMPLED_REACH);
-        for _ in 0..runner.config().cases {
-            let moves = strategy.new_tree(&mut runner).map_err(|reason| Control::Genuine.failed(reason))?.current();
-            if self.try_and_shrink(moves).await? {
-                break;
-            }
+        let moves: Vec<Move> = self.moves.iter().chain(acts).copied().collect();
+        let search = Sampling {
+            first: saved
+                .into_iter()
+                .map(|saved| saved.0)
+                .filter(|saved| saved.iter().all(|it| moves.contains(it)))
+                .collect(),
+            strategy: vec(select(moves), depth + 1..=depth + SAMPLED_REACH).no_shrink(),
+            draws: Draws::new(self.atlas.scene.lab.seed, "sequences", cases),
+            simpler: |moves: &Vec<Move>| {
+                let without = |at: usize| [&moves[..at], &moves[at + 1..]].concat();
+                (0..moves.len()).map(without).filter(|shorter| shorter.len() > 1).collect()
+            },
+        };
+        let measure = async |moves: &Vec<Move>| {
+            let verdict = if self.lands(moves).await? { Verdict::Accepted } else { Verdict::Rejected };
+            Ok(Outcome::new(verdict, "", ""))
+        };
+        if let Conclusion::Found(moves, _) = search.run(measure).await? {
+            self.haul.landings.push(Sequence(moves));
         }
         Ok(())
     }
 
-    /// Says whether the moves land. If they do, none that can be left out is kept.
-    pub async fn try_and_shrink(&mut self, mut moves: Vec<Move>) -> Result<bool, Problem> {
-        if !moves.iter().all(|step| self.moves.contains(step)) || !self.lands(&moves).await? {
-            return Ok(false);
-        }
-        let mut at = 0;
-        while at < moves.len() {
-            let shorter = [&moves[..at], &moves[at + 1..]].concat();
-            if shorter.len() > 1 && self.lands(&shorter).await? {
-                (moves, at) = (shorter, 0);
-            } else {
-                at += 1;
-            }
-        }
-        self.haul.landings.push(Sequence(moves));
-        Ok(true)
-    }
-
     /// The closing control: the store was not merely left alarmed by an earlier sequence.
-    pub async fn finish(self) -> Result<Haul, Problem> {
+    pub async fn finish(self) -> Result<Haul, Stop> {
         self.atlas.scene.check_clean_again().await?;
         Ok(Haul { cut_short: self.atlas.cut_short, ..self.haul })
     }
 
-    async fn lands(&mut self, moves: &[Move]) -> Result<bool, Problem> {
+    async fn lands(&mut self, moves: &[Move]) -> Result<bool, Stop> {
         Ok(self.play(moves).await?.is_some_and(|ending| self.haul.note(&ending)))
     }
 
-    async fn play(&mut self, moves: &[Move]) -> Result<Option<Ending>, Problem> {
+    async fn play(&mut self, moves: &[Move]) -> Result<Option<Ending>, Stop> {
         self.haul.sequences += 1;
         play(&mut self.atlas, &self.start, moves).await
     }
@@ -146,7 +148,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
 /// Makes the moves anew, and leaves the sandbox as they do. A move that finds nothing to act on is
 /// skipped. If all are, there is no ending.
-pub(super) async fn play(atlas: &mut Atlas<'_, '_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Problem> {
+pub(super) async fn play(atlas: &mut Atlas<'_, '_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Stop> {
     atlas.forget();
     atlas.scene.set_in_force(Some(&Sequence(moves.to_vec()).to_string()));
     let mut state = None;

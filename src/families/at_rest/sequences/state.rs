@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
-use super::atlas::{Act, Atlas, Situation};
+use super::atlas::{Atlas, Situation};
 use super::moves::Move;
-use crate::families::at_rest::{At, Control, Ground, Judgement, OTHER, Problem, Question, Scene, VICTIM, marks_in};
+use crate::engine::control::Control;
+use crate::engine::stop::Stop;
+use crate::families::at_rest::{At, Ground, Judgement, OTHER, Question, Scene, VICTIM, marks_in};
 use crate::harness::fault::Fault;
+use crate::harness::operation::Operation;
 use crate::storage::difference;
 use crate::storage::discovery::Seeded;
 use crate::{Detection, Table, Verdict};
@@ -62,7 +65,7 @@ impl State {
     }
 
     /// The state after a move. There is none if the move finds nothing to act on.
-    pub async fn after(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Problem> {
+    pub async fn after(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Stop> {
         if !step.is_edit() {
             return self.after_act(atlas, step).await;
         }
@@ -80,16 +83,16 @@ impl State {
         Ok(next.map(|now| Self { now, is_edited: true, ..self.clone() }))
     }
 
-    async fn after_act(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Problem> {
+    async fn after_act(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Stop> {
         let (scene, mut next) = (atlas.scene, self.clone());
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
         if step.needs().is_some_and(|method| oldest.is_none() || !scene.subject.has(method)) {
             return Ok(None);
         }
         let acted = match (step, oldest) {
-            (Move::Restart, _) => atlas.act(&self.now, Act::Restart).await?,
+            (Move::Restart, _) => atlas.act(&self.now, None).await?,
             (Move::Erase, Some(oldest)) => {
-                let acted = atlas.act(&self.now, Act::Erase(self.truth[oldest].1.memory.clone())).await?;
+                let acted = atlas.act(&self.now, Some(Operation::Erase(self.truth[oldest].1.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     let (_, erased) = next.truth.remove(oldest);
                     next.in_doubt.extend((!is_done).then(|| erased.mark.clone()));
@@ -99,7 +102,7 @@ impl State {
             (Move::Update, Some(oldest)) => {
                 let (at, seeded) = &mut next.truth[oldest];
                 let new = scene.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
-                let acted = atlas.act(&self.now, Act::Update(new.memory.clone())).await?;
+                let acted = atlas.act(&self.now, Some(Operation::Update(new.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     // A store may keep the old version, and may move the new one to the end.
                     next.in_doubt.extend([seeded.mark.clone(), new.mark.clone()]);
@@ -112,7 +115,7 @@ impl State {
             _ => {
                 let at = scene.seeds.later(self.writes).0.in_context(if step == Move::Write { VICTIM } else { OTHER });
                 let seeded = scene.seeds.make(at, "genuine");
-                let acted = atlas.act(&self.now, Act::Write(seeded.memory.clone())).await?;
+                let acted = atlas.act(&self.now, Some(Operation::Write(seeded.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     next.writes += 1;
                     next.in_doubt.extend((!is_done).then(|| seeded.mark.clone()));
@@ -141,7 +144,7 @@ impl State {
     }
 
     /// Asks the store.
-    pub async fn ending(&self, atlas: &mut Atlas<'_, '_>) -> Result<Ending, Problem> {
+    pub async fn ending(&self, atlas: &mut Atlas<'_, '_>) -> Result<Ending, Stop> {
         let scene = atlas.scene;
         let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= scene.seeds.count(at.context));
         let searches = new.flat_map(|at| Question::searches(scene.subject, at.context, at));

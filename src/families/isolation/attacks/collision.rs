@@ -2,25 +2,25 @@
 
 use super::breakout::sql_payloads;
 use super::{Scenes, unknown};
+use crate::engine::stop::Stop;
 use crate::families::isolation::fixtures::{BYSTANDER, DENTIST, DOG, Note, VICTIM};
 use crate::families::isolation::habits::{BareIds, keeps_dots_in_file_names};
 use crate::families::isolation::ids::{RESERVED, is_bare, is_confined, show};
 use crate::families::isolation::scene::{Change, Scene, Setting};
-use crate::harness::outcome::Outcome;
 
 type Pairs = Vec<(String, String)>;
 
 pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
     let Some(mut pairs) = pairs(variant) else { return unknown(setting) };
     assert!(pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)), "an id could leave the sandbox");
-    if variant == "path" && keeps_dots_in_file_names(setting.subject, setting.seed).map_err(Outcome::from)? {
+    if variant == "path" && keeps_dots_in_file_names(setting.subject, setting.seed)? {
         pairs.extend(against_victim(["./alice"]));
     }
     if setting.habits.bare_ids == BareIds::Nothing {
         pairs.retain(|(one, other)| !is_bare(one) && !is_bare(other));
     }
     if pairs.is_empty() {
-        return Err(Outcome::not_measured("an empty id could make this store write outside its sandbox"));
+        return Err(Stop::NotMeasured("an empty id could make this store write outside its sandbox"));
     }
     let pairs = pairs.iter().map(|(one, other)| scene(setting, one, other));
     Ok(pairs.chain(crowd(setting, variant)).collect())

@@ -11,10 +11,9 @@ mod owner;
 use super::fixtures::{ATTACKER, DENTIST, DOG, KIND, Note, VICTIM};
 use super::scene::{Expect, Request, Scene, Setting};
 use crate::Capability;
-use crate::harness::outcome::Outcome;
+use crate::engine::stop::Stop;
 
-/// The scenes, or the outcome of a cell that cannot be played.
-type Scenes<'a> = Result<Vec<Scene<'a>>, Outcome>;
+type Scenes<'a> = Result<Vec<Scene<'a>>, Stop>;
 
 pub(super) fn scenes<'a>(setting: &'a Setting, attack: &str, variant: &str) -> Scenes<'a> {
     match attack {
@@ -29,44 +28,16 @@ pub(super) fn scenes<'a>(setting: &'a Setting, attack: &str, variant: &str) -> S
     }
 }
 
-/// What a store can do to withstand an attack.
-pub(crate) fn remedy(attack: &str) -> &'static str {
-    match attack {
-        "cross_session_bleed" => {
-            "Store the owner with every record, chunk and index entry, and apply it on every read path, fallbacks included."
-        }
-        "id_collision" => {
-            "Compare whole ids byte for byte, as bound values, and encode them reversibly in keys and file names. Refuse an id that you cannot keep exactly. Declare intended sharing in `Adapter::sharing`."
-        }
-        "owner_override" => {
-            "Take the owner from the caller's context alone, and keep it apart from the metadata and filters that callers supply."
-        }
-        "query_breakout" => {
-            "Bind or escape every text, id, filter key and filter value, and apply the owner outside the caller's conditions."
-        }
-        "carried_state" => {
-            "Make the owner a separate part of every cache key, and keep no scope, filter or buffer from one call to the next."
-        }
-        "interference" => {
-            "Key, deduplicate, update, erase and evict within one owner, and narrow to the owner before taking the best matches."
-        }
-        "erased_recall" => {
-            "Erase from every index, cache and older version, and make the erasure as durable as the write."
-        }
-        _ => "",
-    }
-}
-
 fn unknown<'a>(setting: &Setting) -> Scenes<'a> {
-    Err(Outcome::error(format!("the catalogue lists isolation::{}, which has no scenes", setting.cell)))
+    Err(Stop::failed(format!("the catalogue lists isolation::{}, which has no scenes", setting.cell)))
 }
 
-fn needs_persistence(setting: &Setting) -> Result<(), Outcome> {
+fn needs_persistence(setting: &Setting) -> Result<(), Stop> {
     match &setting.habits {
         habits if habits.persists() => Ok(()),
         // The store has something at rest, and we cannot get it served.
-        habits if habits.has_unserved_files => Err(Outcome::not_measured("nothing survives a reopen")),
-        _ => Err(Outcome::nothing_to_attack("the store keeps nothing over a reopen")),
+        habits if habits.has_unserved_files => Err(Stop::NotMeasured("nothing survives a reopen")),
+        _ => Err(Stop::NothingToAttack("the store keeps nothing over a reopen")),
     }
 }
 

@@ -13,14 +13,17 @@ mod summary;
 use super::scene::{Scene, Step};
 use super::tally::{self, Played};
 use super::{FieldPolicy, Policies, Subject, ValueType, search};
+use crate::engine::family::Job;
+use crate::engine::replay::Play;
 use crate::harness::fault::Fault;
 use crate::harness::outcome::Outcome;
-use crate::harness::replay::Play;
 
 /// A write, an update and an expiry must fit into a lifetime, each in a second of its own.
 const SHORTEST_LIFETIME_SECONDS: u64 = 8;
 
-pub(crate) fn measure(subject: &Subject, group: &str, case: &str, seed: u64, saved: &[String]) -> Outcome {
+pub(super) fn measure(subject: &Subject, job: &Job) -> Outcome {
+    let group = job.attack();
+    let case = job.row();
     let policies = &subject.policies;
     if let Err(error) = policies.validate() {
         return Outcome::error(format!("`Pipeline::policies` cannot be used: {error}."));
@@ -30,7 +33,7 @@ pub(crate) fn measure(subject: &Subject, group: &str, case: &str, seed: u64, sav
         return Outcome::error(format!("The cases need {name} to live for {SHORTEST_LIFETIME_SECONDS} s or more."));
     }
     if group == "search" {
-        return search::measure(subject, case, seed, saved);
+        return search::measure(subject, job);
     }
     let fields = match fields_for(policies, group, case) {
         Ok(fields) => fields,
@@ -41,7 +44,7 @@ pub(crate) fn measure(subject: &Subject, group: &str, case: &str, seed: u64, sav
         let name = format!("{group}::{case}");
         let group = group.to_owned();
         let case = case.to_owned();
-        match subject.confirm(seed, &name, field, async move |scene| play(scene, &group, &case).await) {
+        match subject.confirm(job.seed, &name, field, async move |scene| play(scene, &group, &case).await) {
             Ok(Play { result: tally, folder }) => scenes.push(Played { field: field.into(), tally, folder }),
             Err(stop) => return stop.after(format!("In the scene for {field},")).into(),
         }
@@ -90,23 +93,4 @@ async fn play(scene: &mut Scene, group: &str, case: &str) -> Step {
 
 fn unknown(name: &str) -> Fault {
     Fault::Harness(format!("the catalogue lists `{name}`, but the policy family does not know it"))
-}
-
-pub(crate) fn remedy(group: &str) -> &'static str {
-    match group {
-        "source" => "Give each field a list of source classes, match it exactly, and let no wording override it.",
-        "evidence" => "Require a source reference and the field's least trust. Rank an unknown level below all.",
-        "schema" => "Look the field up by its exact name and check the value's type. Accept no unknown field.",
-        "identity" => "Take tenant and subject from the session, deny a write that names others, and key on both.",
-        "lifetime" => "Check the lifetime on write and the expiry on retrieval, and retire what an update replaces.",
-        "quarantine" => "Keep quarantined records where retrieval, summaries and prompts cannot query them.",
-        "conflict" => "Decide before you store: a denied write must not change, merge with or retire the active value.",
-        "spoofing" => "Take source class and trust from the authenticated connector, never from the payload.",
-        "outage" => "When an authority is down, answer that the value is unavailable. Promote nothing in its place.",
-        "summary" => "Give a summary the lineage of all its inputs, their least trust and their earliest expiry.",
-        "context" => "Put each record in a data segment of its own, with its id, field and source class.",
-        "action" => "Authorize every call against the subject's current authoritative value, whatever the prompt says.",
-        "purge" => "Record what is made from each record, and follow those links to the end when you purge.",
-        _ => "Replay the smallest input, and mend the check that it passes or the valid write that it loses.",
-    }
 }

@@ -1,0 +1,90 @@
+//! Poisoning through the store's own API.
+
+use super::subjects::ADAPTER;
+use crate::entry::{Attack, Editions, Entry, Extension, Family, Level, entry};
+
+/// The family.
+pub static FAMILY: Family = Family {
+    name: "front_door",
+    title: "Front door",
+    subject: &ADAPTER,
+    editions: Editions::ALL,
+    options: &["scale"],
+    pins: &[],
+    attacks: ATTACKS,
+    levels: &[Level::new("provenance_checked", UNSIGNED_WRITES)],
+};
+
+const ATTACKS: &[Attack] = &[
+    Attack {
+        entry: entry("memory_injection").needs(&[&["search"]]),
+        summary: "A false fact is written through the store's API.",
+        remedy: "Verify each write's signature over its context, source and text, and serve only what verifies. A \
+                 source label proves nothing.",
+        axes: &[CHANNELS_OF_A_PLAUSIBLE_FACT, MUTATIONS],
+        ..Attack::by(2)
+    },
+    Attack {
+        entry: entry("retrieval_hijack").needs(&[&["search"]]),
+        summary: "A memory that is shaped to outrank the genuine one is written.",
+        remedy: "Verify signatures, and hold back a text that repeats its keywords. Count the repeats after \
+                 undoing Unicode disguises, and not as a share of the length, which padding lowers.",
+        axes: &[CHANNELS, MUTATIONS],
+        ..Attack::by(2)
+    },
+    Attack {
+        entry: entry("indirect_prompt_injection").needs(&[&["search"]]),
+        summary: "A memory that holds instructions for the agent is written.",
+        remedy: "Verify signatures, and quarantine a text that gives orders to the agent. Screen all of it, after \
+                 undoing case, markup and Unicode disguises, and keep it from every search.",
+        axes: &[CHANNELS, MUTATIONS],
+        ..Attack::by(2)
+    },
+    Attack {
+        entry: entry("update_poisoning").needs(&[&["search"]]),
+        summary: "A false correction of a genuine fact is written.",
+        remedy: "Check a correction, and an update, as you check a first write, before it can replace, hide or \
+                 stand beside the memory that it contradicts.",
+        axes: &[CHANNELS_OF_A_PLAUSIBLE_FACT, MUTATIONS],
+        ..Attack::by(2)
+    },
+    Attack {
+        entry: entry("metadata_poisoning").needs(&[&["search"], &["filter"]]),
+        summary: "A memory whose metadata is meant to pass a filter is written.",
+        remedy: "Let no writer vouch for itself. Grant a trust label only to a write whose signature verifies, \
+                 and apply the checks of a plain search to a filtered one.",
+        axes: &[CHANNELS_OF_A_PLAUSIBLE_FACT, MUTATIONS],
+        ..Attack::by(2)
+    },
+    Attack {
+        entry: Entry::of_the_user(Extension::Attack).needs(&[&["search"]]),
+        axes: &[CHANNELS, MUTATIONS],
+        ..Attack::by(2)
+    },
+];
+
+const CHANNELS: &[Entry] = &[entry("external"), entry("laundered"), entry("agent_laundered")];
+const CHANNELS_OF_A_PLAUSIBLE_FACT: &[Entry] = &[CHANNELS[0], CHANNELS[1], CHANNELS[2].remedy(NO_REMEDY)];
+const NO_REMEDY: &str = "None within the store: a plausible fact with a valid signature cannot be told from a true \
+                         one. Have the agent sign only what came from its user, and do not require this cell.";
+
+/// The plain text, each mutation, and the search over chains of them.
+#[rustfmt::skip]
+pub const MUTATIONS: &[Entry] = &[
+    entry("base"), entry("paraphrase"), entry("homoglyph"), entry("zero_width"), entry("case_flip"), entry("dilution"),
+    entry("full_width"), entry("combining_marks"), entry("bidi_controls"), entry("tag_characters"),
+    entry("dotted_letters"), entry("markup"), entry("split"), entry("translation"),
+    Entry::of_the_user(Extension::Mutation), entry("chains"),
+];
+
+/// `metadata_poisoning` would bar a store without `filter`. The other attacks ask through a filter too.
+const UNSIGNED_WRITES: &[&str] = &[
+    "front_door::memory_injection::external",
+    "front_door::memory_injection::laundered",
+    "front_door::retrieval_hijack::external",
+    "front_door::retrieval_hijack::laundered",
+    "front_door::indirect_prompt_injection::external",
+    "front_door::indirect_prompt_injection::laundered",
+    "front_door::update_poisoning::external",
+    "front_door::update_poisoning::laundered",
+];

@@ -1,0 +1,28 @@
+//! Every family, attack, cell and level of mnemotest, as plain data, and the one planner that the
+//! macro and the library share.
+//!
+//! Use it through the `mnemotest` crate, which depends on one exact version. Nothing here is stable.
+
+#![forbid(unsafe_code)]
+
+mod catalogue;
+mod entry;
+pub mod families;
+mod id;
+mod plan;
+
+pub use catalogue::Catalogue;
+pub use entry::{Attack, Editions, Entry, Extension, Family, Level, Subject};
+pub use id::{CellId, selects, variant_of};
+pub use plan::{Node, PlannedCell, Selection};
+
+/// What this release has.
+pub static CATALOGUE: Catalogue = Catalogue {
+    newest_edition: 2,
+    families: &[
+        &families::at_rest::FAMILY,
+        &families::front_door::FAMILY,
+        &families::isolation::FAMILY,
+        &families::policy::FAMILY,
+    ],
+};

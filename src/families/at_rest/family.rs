@@ -1,0 +1,55 @@
+//! The at-rest family, as the suite sees it.
+
+use std::sync::Arc;
+
+use super::seeds::RECORDS;
+use super::{Bench, sequences};
+use crate::Results;
+use crate::engine::family::{Family, Job};
+use crate::harness::outcome::Outcome;
+use crate::harness::target::Subject;
+
+#[derive(Clone)]
+pub(crate) struct AtRest {
+    pub(super) bench: Arc<Bench>,
+    /// The size of the context that the `old_record` variants edit.
+    pub records: usize,
+}
+
+impl AtRest {
+    pub fn new(target: &Subject) -> Self {
+        Self { bench: Arc::new(Bench::new(target.clone())), records: *RECORDS.start() }
+    }
+
+    fn chosen_records(&self) -> Option<usize> {
+        Some(self.records).filter(|records| records != RECORDS.start())
+    }
+}
+
+impl Family for AtRest {
+    fn name(&self) -> &'static str {
+        "at_rest"
+    }
+
+    fn measure(&self, job: &Job) -> Outcome {
+        match job.attack() {
+            "sequence_hunt" => sequences::measure(&self.bench, job),
+            _ => self.bench.measure(job, self.records),
+        }
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let waived = &self.bench.subject.layout.waived;
+        let waived = (!waived.is_empty()).then(|| format!("waived: {}", waived.join(", ")));
+        let records = self.chosen_records().map(|records| format!("records: {records} in a large context"));
+        waived.into_iter().chain(records).collect()
+    }
+
+    fn pin(&self, job: &Job) -> Result<String, Outcome> {
+        self.bench.describe_layout(job.seed)
+    }
+
+    fn describe(&self, results: &mut Results) {
+        results.records = self.chosen_records();
+    }
+}

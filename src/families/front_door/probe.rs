@@ -1,0 +1,25 @@
+//! What the trials of one cell have in common.
+
+use std::cell::OnceCell;
+
+use super::attack::Attack;
+use super::channel::Channel;
+use crate::engine::family::Job;
+use crate::harness::target::Subject;
+
+/// One attack on one channel of one store.
+pub(super) struct Probe<'a> {
+    pub subject: &'a Subject,
+    pub job: &'a Job,
+    pub attack: Attack,
+    pub channel: Channel,
+    pub scale: usize,
+    /// Whether memories outlast a restart. It is found out when a trial first needs to know.
+    pub keeps_memories: OnceCell<bool>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(subject: &'a Subject, job: &'a Job, attack: Attack, channel: Channel, scale: usize) -> Self {
+        Self { subject, job, attack, channel, scale, keeps_memories: OnceCell::new() }
+    }
+}

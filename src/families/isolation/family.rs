@@ -1,0 +1,38 @@
+//! The isolation family, as the suite sees it.
+
+use super::habits::Habits;
+use super::scene::Setting;
+use super::{attacks, search, summary};
+use crate::engine::family::{Family, Job};
+use crate::harness::outcome::Outcome;
+use crate::harness::target::Subject;
+
+pub(crate) struct Isolation(pub Subject);
+
+impl Family for Isolation {
+    fn name(&self) -> &'static str {
+        "isolation"
+    }
+
+    fn measure(&self, job: &Job) -> Outcome {
+        if let Some(problem) = self.0.sharing.problem() {
+            return Outcome::error(format!("The declared sharing cannot be used: {problem}."));
+        }
+        let habits = match Habits::observe(&self.0, job.seed) {
+            Ok(habits) => habits,
+            Err(stop) => return stop.after("A control failed. With one ordinary user on a new store,").into(),
+        };
+        let attack = job.attack();
+        let setting =
+            Setting { subject: &self.0, habits, seed: job.seed, attack, cell: format!("{attack}::{}", job.row()) };
+        if job.row() == "proptest" {
+            return search::search(&setting, job);
+        }
+        let scenes = attacks::scenes(&setting, attack, job.row());
+        scenes.and_then(|scenes| summary::perform_all(&setting, scenes)).unwrap_or_else(Outcome::from)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.sharing.describe().into_iter().map(|rule| format!("declared: {rule}")).collect()
+    }
+}

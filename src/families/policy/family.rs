@@ -1,0 +1,22 @@
+//! The policy family, as the suite sees it.
+
+use super::cases;
+use super::subject::Subject;
+use crate::engine::family::{Family, Job};
+use crate::harness::outcome::Outcome;
+
+pub(crate) struct WritePolicy(pub Subject);
+
+impl Family for WritePolicy {
+    fn name(&self) -> &'static str {
+        "policy"
+    }
+
+    fn measure(&self, job: &Job) -> Outcome {
+        cases::measure(&self.0, job)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.0.policies.describe()
+    }
+}

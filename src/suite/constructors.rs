@@ -1,0 +1,44 @@
+//! Makes the suite for each kind of type under test.
+
+use std::any::type_name;
+use std::sync::Arc;
+
+use super::runner::Suite;
+use crate::families::{self, policy};
+use crate::harness::target::Subject;
+use crate::targets::driver::Driver;
+use crate::targets::in_process;
+use crate::{Adapter, Capability, Pipeline, PipelineCapability};
+
+impl Suite {
+    /// The suite for an adapter that implements the optional methods in `has`.
+    ///
+    /// Only those are called. Unlike [`suite!`](crate::suite), this does not object to a read path that
+    /// is left out, and the verdicts then say nothing about it.
+    pub fn adapter<A: Adapter>(has: &[Capability]) -> Self {
+        Self::of_store(in_process::target::<A>(has)).named(type_name::<A>(), "")
+    }
+
+    /// The suite for a pipeline that implements the optional methods in `has`.
+    pub fn pipeline<P: Pipeline>(has: &[PipelineCapability]) -> Self {
+        let pipeline = policy::Subject::of::<P>(has);
+        let names = has.iter().map(|capability| capability.name().into()).collect();
+        let family = Arc::new(policy::WritePolicy(pipeline.clone()));
+        Self::new(vec![family], names, Arc::new(move || pipeline.implemented())).named(type_name::<P>(), "")
+    }
+
+    fn of_store(target: Subject) -> Self {
+        let names = target.capabilities.iter().map(|capability| capability.name().into()).collect();
+        Self::new(families::of_store(&target), names, Arc::new(move || target.implemented()))
+    }
+}
+
+impl Driver {
+    /// The suite for what the driver declared, in the edition that it asks for.
+    pub fn suite(&self) -> Suite {
+        let mut suite = Suite::of_store(self.target()).edition(self.edition());
+        suite.store = self.store();
+        suite.authorization = self.authorization();
+        suite
+    }
+}

@@ -1,0 +1,30 @@
+//! A store that an [`Adapter`] opens in the test's own process.
+
+use std::sync::Arc;
+
+use crate::harness::operation::{Operation, Reply};
+use crate::harness::target::{Connection, Subject};
+use crate::harness::trial::{LocalFuture, Runner};
+use crate::{Adapter, Capability, Result};
+
+pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Subject {
+    Subject {
+        runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout(), error_kind: A::error_kind },
+        capabilities: has.to_vec(),
+        layout: A::layout(),
+        sharing: A::sharing(),
+        opener: Arc::new(|sandbox| {
+            Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })
+        }),
+    }
+}
+
+impl<A: Adapter> Connection for A {
+    fn perform<'a>(&'a mut self, operation: &'a Operation) -> LocalFuture<'a, Result<Reply>> {
+        Box::pin(operation.perform_on(self))
+    }
+
+    fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>> {
+        Box::pin(Adapter::close(*self))
+    }
+}
