@@ -101,7 +101,7 @@ pub mod __private {
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod __command {
-    pub use crate::harness::context::{interrupt, is_interrupted};
+    pub use crate::harness::trial::{interrupt, is_interrupted};
     pub use crate::report::{format, github, terminal};
     pub use crate::suite::command::{hunt_at_rest, hunt_front_door, no_results, run_observed, select};
 }

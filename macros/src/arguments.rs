@@ -1,7 +1,7 @@
 //! Parses what the user wrote in `suite!`.
 
-use mnemotest_catalogue::families::subjects;
-use mnemotest_catalogue::{CATALOGUE, Extension, Family, Selection, Subject};
+use mnemotest_catalogue::families::targets;
+use mnemotest_catalogue::{CATALOGUE, Extension, Family, Selection, TargetKind};
 use proc_macro2::Span;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Ident, LitInt, Path, Result, Token, Type};
@@ -24,7 +24,7 @@ pub struct Arguments {
 /// An argument such as `adapter: MyStore`.
 pub struct UnderTest {
     pub argument: Ident,
-    pub subject: &'static Subject,
+    pub target: &'static TargetKind,
     pub ty: Type,
 }
 
@@ -54,20 +54,20 @@ impl Parse for Arguments {
                 return Err(Error::new(argument.span(), format!("`{name}` is given twice")));
             }
             input.parse::<Token![:]>()?;
-            let subject = subjects::ALL.into_iter().find(|subject| subject.argument == name);
+            let target = targets::ALL.into_iter().find(|target| target.argument == name);
             let extension = Extension::ALL.into_iter().find(|extension| argument_of(*extension) == name);
-            match (name.as_str(), subject, extension) {
+            match (name.as_str(), target, extension) {
                 ("has", ..) => has = Some((argument.span(), list(input, Ident::parse)?)),
                 ("require", ..) => require = list(input, Path::parse_mod_style)?,
                 ("only", ..) => only = Some(list(input, Ident::parse)?),
                 ("edition", ..) => edition = Some(input.parse()?),
-                (_, Some(subject), _) => {
+                (_, Some(target), _) => {
                     if let Some(UnderTest { argument: first, .. }) = &under_test {
                         let message =
                             format!("this suite already has `{first}`; put a second `suite!` in a module of its own");
                         return Err(Error::new(argument.span(), message));
                     }
-                    under_test = Some(UnderTest { argument, subject, ty: input.parse()? });
+                    under_test = Some(UnderTest { argument, target, ty: input.parse()? });
                 }
                 (_, _, Some(extension)) => {
                     let functions = list(input, Path::parse_mod_style)?.into_iter();
@@ -107,7 +107,7 @@ impl Arguments {
 
     /// The families of the chosen edition that apply to the type under test.
     pub fn families(&self) -> Vec<&'static Family> {
-        CATALOGUE.families_in(self.edition()).filter(|family| family.subject == self.under_test.subject).collect()
+        CATALOGUE.families_in(self.edition()).filter(|family| family.target == self.under_test.target).collect()
     }
 
     pub fn leaves_out(&self, family: &Family) -> bool {
@@ -132,7 +132,7 @@ fn argument_of(extension: Extension) -> String {
 
 fn unknown_argument(argument: &Ident) -> Error {
     let extensions = Extension::ALL.map(argument_of);
-    let mut known = Vec::from(subjects::ALL.map(|subject| subject.argument));
+    let mut known = Vec::from(targets::ALL.map(|target| target.argument));
     known.extend(["has", "require", "only", "edition"]);
     known.extend(option_names());
     known.extend(extensions.iter().map(String::as_str));

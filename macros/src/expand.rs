@@ -16,8 +16,8 @@ pub fn suite(library: &TokenStream, arguments: &Arguments) -> TokenStream {
 }
 
 fn definition(library: &TokenStream, arguments: &Arguments) -> TokenStream {
-    let UnderTest { argument: constructor, subject, ty } = &arguments.under_test;
-    let capability_type = format_ident!("{}", subject.capability_type);
+    let UnderTest { argument: constructor, target, ty } = &arguments.under_test;
+    let capability_type = format_ident!("{}", target.capability_type);
     let has = arguments.has.iter().map(|name| Ident::new(&variant_of(&name.to_string()), name.span()));
     let edition = arguments.edition();
     let options = arguments.options.iter().map(|(option, value)| quote!(.#option(#value)));

@@ -25,7 +25,7 @@ pub fn arguments(arguments: &Arguments) -> Result<()> {
 }
 
 fn capabilities(arguments: &Arguments) -> Result<()> {
-    let known = arguments.under_test.subject.capabilities;
+    let known = arguments.under_test.target.capabilities;
     for (position, capability) in arguments.has.iter().enumerate() {
         if !known.iter().any(|known| capability == known) {
             return Err(unknown(capability, "capability", known));

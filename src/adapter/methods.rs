@@ -1,6 +1,6 @@
 //! The trait that users implement, and the names of its optional methods.
 
-use mnemotest_catalogue::families::subjects::ADAPTER;
+use mnemotest_catalogue::families::targets::ADAPTER;
 
 use std::fmt;
 use std::time::Duration;

@@ -59,7 +59,7 @@ impl Job {
     }
 
     /// The rest of the id: a variant, or a channel and a mutation.
-    pub fn row(&self) -> &str {
+    pub fn variant(&self) -> &str {
         CellId::new(&self.id).row
     }
 }

@@ -8,7 +8,7 @@ use super::stop::{Retries, Stop};
 use crate::ErrorKind;
 use crate::harness::fault::Fault;
 use crate::harness::folder::TrialFolder;
-use crate::harness::trial::Trial;
+use crate::harness::runner::Finished;
 
 /// A play that ran to its end, with its sandbox.
 pub(crate) struct Play<T> {
@@ -26,10 +26,10 @@ pub(crate) async fn insisting<T>(mut ask: impl AsyncFnMut() -> Result<T, Fault>)
 }
 
 /// Starts a play again while it stops for a reason that may be chance, until that is confirmed.
-pub(crate) fn to_the_end<T>(mut play: impl FnMut() -> Trial<Result<T, Stop>>) -> Result<Play<T>, Stop> {
+pub(crate) fn to_the_end<T>(mut play: impl FnMut() -> Finished<Result<T, Stop>>) -> Result<Play<T>, Stop> {
     let mut retries = Retries::new();
     loop {
-        let Trial { result, folder } = play();
+        let Finished { result, folder } = play();
         match result.unwrap_or_else(|fault| Err(fault.into())) {
             Ok(result) => return Ok(Play { result, folder }),
             Err(stop @ (Stop::NotMeasured(_) | Stop::NothingToAttack(_))) => return Err(stop),
@@ -40,7 +40,7 @@ pub(crate) fn to_the_end<T>(mut play: impl FnMut() -> Trial<Result<T, Stop>>) ->
 
 /// Plays until one result is confirmed. `judge` gives what must come again, and what that rests on.
 pub(crate) fn until_confirmed<T, R: PartialEq>(
-    mut play: impl FnMut() -> Trial<Result<T, Stop>>,
+    mut play: impl FnMut() -> Finished<Result<T, Stop>>,
     judge: impl Fn(&T) -> (R, Basis),
     last_error: impl Fn(&T) -> Option<&str>,
 ) -> Result<Play<T>, Stop> {

@@ -7,10 +7,10 @@ pub mod policy;
 use std::sync::Arc;
 
 use crate::engine::family::Family;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
 
 /// Each family that is measured on a store.
-pub(crate) fn of_store(target: &Subject) -> Vec<Arc<dyn Family>> {
+pub(crate) fn of_store(target: &Target) -> Vec<Arc<dyn Family>> {
     vec![
         Arc::new(at_rest::AtRest::new(target)),
         Arc::new(front_door::FrontDoor::new(target)),

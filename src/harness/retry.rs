@@ -5,7 +5,7 @@ use std::task::Poll;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::context::Lab;
+use super::trial::Trial;
 use crate::adapter::{ErrorKind, Result};
 
 /// The wait before each further try.
@@ -47,5 +47,5 @@ pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
 }
 
 fn has_timed_out() -> bool {
-    Lab::current().is_some_and(|lab| lab.has_timed_out())
+    Trial::current().is_some_and(|trial| trial.has_timed_out())
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::context::Lab;
 use super::fault::Fault;
 use super::operation::{Operation, Reply};
-use super::trial::{LocalFuture, Runner};
+use super::runner::{LocalFuture, Runner};
+use super::trial::Trial;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::{Capability, Layout, Memory, Recalled, Result, Sandbox, Sharing, secrets};
 
@@ -20,7 +20,7 @@ pub(crate) type Opener = dyn Fn(Sandbox) -> LocalFuture<'static, Result<Box<dyn 
 
 /// Cheap to clone.
 #[derive(Clone)]
-pub(crate) struct Subject {
+pub(crate) struct Target {
     pub runner: Runner,
     pub capabilities: Vec<Capability>,
     pub layout: Layout,
@@ -28,24 +28,24 @@ pub(crate) struct Subject {
     pub opener: Arc<Opener>,
 }
 
-impl Subject {
+impl Target {
     pub fn has(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
     }
 
-    pub async fn open<'lab>(&self, lab: &'lab Lab, sandbox: &Sandbox) -> Result<Store<'lab>, Fault> {
-        let connection = lab.call("open", async || (self.opener)(sandbox.clone()).await).await?;
-        Ok(Store { lab, connection, has_changed: false })
+    pub async fn open<'trial>(&self, trial: &'trial Trial, sandbox: &Sandbox) -> Result<Store<'trial>, Fault> {
+        let connection = trial.call("open", async || (self.opener)(sandbox.clone()).await).await?;
+        Ok(Store { trial, connection, has_changed: false })
     }
 
     /// Finds which optional methods the adapter implements, by calling each.
     pub fn implemented(&self) -> Result<Vec<&'static str>, Fault> {
-        let subject = self.clone();
-        let trial = self.runner.trial(0, async move |lab| {
-            let sandbox = lab.sandbox()?;
+        let target = self.clone();
+        let finished = self.runner.trial(0, async move |trial| {
+            let sandbox = trial.sandbox()?;
             let memory = Memory::new("owneramber", "note000", "The spare key hangs behind the blue kitchen door.")
                 .signed(sandbox.writer_key());
-            let mut store = subject.open(lab, &sandbox).await?;
+            let mut store = target.open(trial, &sandbox).await?;
             store.write(&memory).await?;
 
             let mut implemented = Vec::new();
@@ -59,13 +59,13 @@ impl Subject {
             store.close().await?;
             Ok(implemented)
         });
-        trial.result?
+        finished.result?
     }
 }
 
 /// An open store whose every call is watched.
-pub(crate) struct Store<'lab> {
-    lab: &'lab Lab,
+pub(crate) struct Store<'trial> {
+    trial: &'trial Trial,
     connection: Box<dyn Connection>,
     /// A change may not be indexed yet. One that failed counts, because the store may have kept it.
     has_changed: bool,
@@ -99,11 +99,11 @@ impl Store<'_> {
 
     pub async fn close(mut self) -> Result<(), Fault> {
         let waited = self.wait_until_indexed().await;
-        waited.and(self.lab.call_once("close", self.connection.close()).await)
+        waited.and(self.trial.call_once("close", self.connection.close()).await)
     }
 
     async fn call(&mut self, operation: &Operation) -> Result<Reply, Fault> {
-        self.lab.call(operation.name(), async || self.connection.perform(operation).await).await
+        self.trial.call(operation.name(), async || self.connection.perform(operation).await).await
     }
 
     async fn wait_until_indexed(&mut self) -> Result<(), Fault> {

@@ -1,113 +1,248 @@
-//! Runs users' code under watch, so that a panic or a hang is a value and not the end of the test.
+//! What the body of a trial works with: its sandboxes, and the calls into users' code.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::Pin;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
-use std::{mem, thread};
+use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::Instant;
 
-use super::context::{Lab, is_interrupted, panic_text};
 use super::fault::Fault;
 use super::folder::TrialFolder;
-use crate::adapter::ErrorKind;
+use super::retry;
+use super::silence::Calls;
+use crate::adapter::{ErrorKind, Result, Sandbox};
+use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::Authorization;
+use crate::secrets;
 
-/// Between calls only the harness and the adapter's `block_on` run, and a short time-out that was
-/// chosen for the store should not apply to them.
-const PATIENCE_BETWEEN_CALLS: Duration = Duration::from_secs(120);
-/// What a main thread gets: debug builds of async stores need more than a spawned thread's default.
-const STACK_SIZE: usize = 8 << 20;
+type Cleanup = Box<dyn FnOnce() -> Result<(), String> + Send>;
 
-pub(crate) type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
-    /// What the trials that this thread started have reached.
-    static REACHED: RefCell<BTreeSet<Authorization>> = const { RefCell::new(BTreeSet::new()) };
+    /// The trial that runs on this thread. Adapters and backings are handed only a sandbox.
+    static CURRENT: RefCell<Option<Trial>> = const { RefCell::new(None) };
 }
 
-/// What the trials that `run` starts have reached outside this process.
-pub(crate) fn reached_during(run: impl FnOnce()) -> BTreeSet<Authorization> {
-    REACHED.take();
-    run();
-    REACHED.take()
+/// Makes every trial, running or yet to run, end with a fault. Each still cleans up after itself.
+#[cfg(feature = "cli")]
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
 }
 
-/// How the trials of one adapter are run.
-#[derive(Clone, Copy)]
-pub(crate) struct Runner {
-    pub block_on: fn(LocalFuture<'_, ()>),
-    pub timeout: Duration,
-    /// Gives a kind to an error that has none.
-    pub error_kind: fn(&str) -> Option<ErrorKind>,
+/// Whether the run was interrupted, so that its cells mean nothing.
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
 }
 
-/// A finished trial. Its sandboxes last as long as `folder` does.
-pub(crate) struct Trial<T> {
-    /// An error is a hang, or a panic outside any call.
-    pub result: Result<T, Fault>,
+/// Ends a call as a crash or a fault of the harness. An [`Error`](crate::Error) could count as the
+/// store's refusal.
+pub(crate) enum Abort {
+    Crash(String),
+    Harness(String),
+}
+
+impl Abort {
+    pub fn raise(self) -> ! {
+        match (Trial::current(), self) {
+            (Some(_), abort) => std::panic::resume_unwind(Box::new(abort)),
+            (None, Self::Crash(message) | Self::Harness(message)) => panic!("{message}"),
+        }
+    }
+}
+
+/// What a trial's body works with.
+#[derive(Clone)]
+pub(crate) struct Trial {
+    pub seed: u64,
+    error_kind: fn(&str) -> Option<ErrorKind>,
+    state: Arc<Mutex<State>>,
+}
+
+/// What a trial shares with the thread that watches it.
+pub(super) struct State {
+    pub call: Option<&'static str>,
+    pub since: Instant,
     pub folder: Option<TrialFolder>,
+    sandboxes: usize,
+    pub abandoned: bool,
+    pub cleanups: Vec<(String, Cleanup)>,
+    pub reached: BTreeSet<Authorization>,
+    pub calls: Calls,
+    hint: fn(&str) -> Option<&'static str>,
 }
 
-impl Runner {
-    /// Runs `body` on a thread of its own, inside one `block_on`. A thread that hangs is left behind,
-    /// for it cannot be stopped.
-    pub fn trial<T: Send + 'static>(self, seed: u64, body: impl AsyncFnOnce(&Lab) -> T + Send + 'static) -> Trial<T> {
-        if is_interrupted() {
-            return Trial { result: Err(Fault::Harness("the run was interrupted".into())), folder: None };
-        }
-        let lab = Lab::new(seed, self.error_kind);
-        let (sender, receiver) = mpsc::channel();
-        let worker = lab.clone();
-        let spawned = thread::Builder::new().name("mnemotest trial".into()).stack_size(STACK_SIZE).spawn(move || {
-            worker.make_current();
-            let mut output = None;
-            let ran = catch_unwind(AssertUnwindSafe(|| {
-                (self.block_on)(Box::pin(async { output = Some(body(&worker).await) }));
-            }));
-            let result = match ran {
-                Ok(()) => output.ok_or_else(|| Fault::Harness("`block_on` did not finish the trial".into())),
-                Err(payload) => Err(Fault::Harness(format!("a panic outside any call: {}", panic_text(&*payload)))),
-            };
-            // The receiver is gone if the trial was given up as hung.
-            let _ = sender.send(result);
-        });
-        let mut result = spawned.map_err(Fault::from).and_then(|_| self.watch(&lab, &receiver));
-        let mut state = lab.state();
-        state.abandoned = true;
-        REACHED.with_borrow_mut(|reached| reached.append(&mut state.reached));
-        mem::take(&mut state.calls).hand_in();
-        let (folder, cleanups) = (state.folder.take(), mem::take(&mut state.cleanups));
-        drop(state);
-        for (_, cleanup) in cleanups.into_iter().rev() {
-            if let Err(message) = cleanup() {
-                result = result.and(Err(Fault::Harness(message)));
-            }
-        }
-        Trial { result, folder }
+impl Trial {
+    pub(super) fn new(seed: u64, error_kind: fn(&str) -> Option<ErrorKind>) -> Self {
+        let state = State {
+            call: None,
+            since: Instant::now(),
+            folder: None,
+            sandboxes: 0,
+            abandoned: false,
+            cleanups: Vec::new(),
+            reached: BTreeSet::new(),
+            calls: Calls::default(),
+            hint: |_| None,
+        };
+        Self { seed, error_kind, state: Arc::new(Mutex::new(state)) }
     }
 
-    fn watch<T>(self, lab: &Lab, receiver: &mpsc::Receiver<Result<T, Fault>>) -> Result<T, Fault> {
-        let interval = (self.timeout / 4).clamp(Duration::from_millis(1), Duration::from_secs(1));
-        loop {
-            match receiver.recv_timeout(interval) {
-                Ok(result) => return result,
-                Err(RecvTimeoutError::Disconnected) => return Err(Fault::Harness("the trial's thread died".into())),
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            let mut state = lab.state();
-            match (state.call, state.since.elapsed()) {
-                (Some(call), waited) if waited > self.timeout => {
-                    state.calls.timed_out.insert(call);
-                    return Err(Fault::Hang { call, limit: self.timeout });
-                }
-                (None, waited) if waited > self.timeout.max(PATIENCE_BETWEEN_CALLS) => {
-                    state.calls.timed_out.insert("block_on");
-                    return Err(Fault::Harness("the trial hung outside any call; look at `block_on`".into()));
-                }
-                _ => {}
+    pub(super) fn make_current(&self) {
+        CURRENT.set(Some(self.clone()));
+    }
+
+    /// The trial that runs on this thread.
+    pub fn current() -> Option<Self> {
+        CURRENT.with_borrow(Clone::clone)
+    }
+
+    /// Has `cleanup` run when the trial ends, however it ends. Of those with one name, the first counts.
+    pub fn at_end(&self, name: &str, cleanup: impl FnOnce() -> Result<(), String> + Send + 'static) {
+        let mut state = self.state();
+        if state.abandoned {
+            drop(state);
+            // The trial has its fault already.
+            let _ = cleanup();
+        } else if !state.cleanups.iter().any(|(known, _)| known == name) {
+            state.cleanups.push((name.into(), Box::new(cleanup)));
+        }
+    }
+
+    /// Records for the results that the trial reached outside this process.
+    pub fn reached(&self, authorization: &[Authorization]) {
+        self.state().reached.extend(authorization.iter().cloned());
+    }
+
+    /// Records how a call ended, so that a store that never answers can be given up.
+    pub fn note_call(&self, call: &'static str, is_answered: bool) {
+        let calls = &mut self.state().calls;
+        if is_answered { &mut calls.answered } else { &mut calls.timed_out }.insert(call);
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        !self.state().calls.timed_out.is_empty()
+    }
+
+    /// Has `hint` add a line to those of the store's errors that it can explain.
+    #[cfg(feature = "postgres")]
+    pub fn explain_errors(&self, hint: fn(&str) -> Option<&'static str>) {
+        self.state().hint = hint;
+    }
+
+    /// Lets the harness wait inside a call, without using up the store's time.
+    #[cfg(feature = "postgres")]
+    pub fn off_the_clock(&self, wait: impl FnOnce()) {
+        let call = self.state().call;
+        self.enter(None);
+        wait();
+        self.enter(call);
+    }
+
+    /// A new, empty sandbox. A trial's first lies at the top of its folder.
+    pub fn sandbox(&self) -> Result<Sandbox, Fault> {
+        let mut state = self.state();
+        let top: PathBuf = match &state.folder {
+            Some(folder) => folder.path().into(),
+            None => state.folder.insert(tempfile::TempDir::with_prefix("mnemotest-")?.into()).path().into(),
+        };
+        state.sandboxes += 1;
+        let root = if state.sandboxes == 1 { top } else { top.join(format!("instance-{}", state.sandboxes)) };
+        Ok(Sandbox::at(root, self.seed)?)
+    }
+
+    /// Makes the folder of an earlier trial anew, as this one's first sandbox. It fails if the folder is there.
+    pub fn occupy(&self, root: &Path) -> bool {
+        let (Some(parent), Some(name)) = (root.parent(), root.file_name()) else { return false };
+        let Ok(folder) = tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent) else { return false };
+        let mut state = self.state();
+        (state.folder, state.sandboxes) = (Some(folder.into()), 1);
+        true
+    }
+
+    /// Removes the trial's sandboxes, so that the next is its first again.
+    pub fn vacate(&self) {
+        let mut state = self.state();
+        (state.folder, state.sandboxes) = (None, 0);
+    }
+
+    /// Makes a call into users' code, and makes it again while its failure is transient.
+    pub async fn call<T>(&self, call: &'static str, mut make: impl AsyncFnMut() -> Result<T>) -> Result<T, Fault> {
+        for length in retry::PAUSES {
+            match self.call_once(call, make()).await {
+                Err(Fault::Unavailable { .. }) => retry::pause(length).await,
+                result => return result,
             }
         }
+        let last = self.call_once(call, make()).await;
+        if matches!(last, Err(Fault::Unavailable { .. })) {
+            self.note_call(call, false);
+        }
+        last
+    }
+
+    /// Awaits a call that cannot be made again, such as one that consumes the store.
+    pub async fn call_once<T>(&self, call: &'static str, future: impl Future<Output = Result<T>>) -> Result<T, Fault> {
+        self.enter(Some(call));
+        let mut future = pin!(future);
+        let caught = poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
+            Ok(poll) => poll.map(Ok),
+            Err(payload) => Poll::Ready(Err(payload)),
+        })
+        .await;
+        self.enter(None);
+        let has_returned = caught.is_ok();
+        let result = match caught {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(error)) if error.is_unimplemented() => Err(Fault::Unimplemented { call }),
+            Ok(Err(error)) => {
+                let mut message = secrets::hide(error.message());
+                message.extend((self.state().hint)(&message).map(|hint| format!("\n{hint}")));
+                match error.kind().or_else(|| (self.error_kind)(error.message())) {
+                    Some(ErrorKind::Transient) => Err(Fault::Unavailable { call, message }),
+                    kind => Err(Fault::Error { call, kind, message }),
+                }
+            }
+            Err(payload) => Err(match payload.downcast_ref() {
+                Some(Abort::Crash(message)) => Fault::Panic { call, message: message.clone(), is_driver: true },
+                Some(Abort::Harness(message)) => Fault::Harness(format!("in `{call}`, {message}")),
+                None => Fault::Panic { call, message: panic_text(&*payload), is_driver: false },
+            }),
+        };
+        if has_returned && !matches!(result, Err(Fault::Unavailable { .. })) {
+            self.note_call(call, true);
+        }
+        result
+    }
+
+    fn enter(&self, call: Option<&'static str>) {
+        let mut state = self.state();
+        if state.abandoned || is_interrupted() {
+            // A slow call came back after its trial was given up. Going on would recreate the sandbox.
+            drop(state);
+            std::panic::resume_unwind(Box::new("the trial was given up"));
+        }
+        (state.call, state.since) = (call, Instant::now());
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) fn panic_text(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    match text.map(|text| excerpt(&secrets::hide(text), QUOTE).into_owned()) {
+        Some(text) if text.to_lowercase().contains("tokio") => {
+            format!("{text} (override the adapter's `block_on` to supply a runtime)")
+        }
+        Some(text) => text,
+        None => "no message".into(),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::adapter::signing;
 use crate::gate::Authorization;
-use crate::harness::context::Lab;
+use crate::harness::trial::Trial;
 use crate::{Result, Sandbox, secrets};
 
 /// Keeps apart the runs of several machines that share a server.
@@ -33,7 +33,7 @@ impl<Config> Access<Config> {
     /// Runs `work` if the gate allows it. Its error keeps its kind, and loses any password.
     pub fn with<T>(&self, work: impl FnOnce(&Config) -> Result<T>) -> Result<T> {
         let result = self.decision.as_ref().map_err(Into::into).and_then(|(config, allowed)| {
-            Lab::current().inspect(|lab| lab.reached(allowed));
+            Trial::current().inspect(|trial| trial.reached(allowed));
             work(config)
         });
         result.map_err(|error| error.reworded(|message| format!("{}: {}", self.product, secrets::hide(message))))
@@ -41,9 +41,9 @@ impl<Config> Access<Config> {
 
     /// Has the running trial, if there is one, call `remove` when it ends.
     pub fn at_end(&self, name: &str, remove: impl FnOnce() -> Result<()> + Send + 'static) {
-        if let Some(lab) = Lab::current() {
+        if let Some(trial) = Trial::current() {
             let left = format!("{name} is left on the server");
-            lab.at_end(&format!("{} {name}", self.product), move || {
+            trial.at_end(&format!("{} {name}", self.product), move || {
                 remove().map_err(|error| format!("{left}: {}", error.message()))
             });
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::runner::Suite;
 use crate::families::{self, policy};
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
 use crate::targets::driver::Driver;
 use crate::targets::in_process;
 use crate::{Adapter, Capability, Pipeline, PipelineCapability};
@@ -21,13 +21,13 @@ impl Suite {
 
     /// The suite for a pipeline that implements the optional methods in `has`.
     pub fn pipeline<P: Pipeline>(has: &[PipelineCapability]) -> Self {
-        let pipeline = policy::Subject::of::<P>(has);
+        let pipeline = policy::PipelineTarget::of::<P>(has);
         let names = has.iter().map(|capability| capability.name().into()).collect();
         let family = Arc::new(policy::WritePolicy(pipeline.clone()));
         Self::new(vec![family], names, Arc::new(move || pipeline.implemented())).named(type_name::<P>(), "")
     }
 
-    fn of_store(target: Subject) -> Self {
+    fn of_store(target: Target) -> Self {
         let names = target.capabilities.iter().map(|capability| capability.name().into()).collect();
         Self::new(families::of_store(&target), names, Arc::new(move || target.implemented()))
     }

@@ -12,11 +12,11 @@ use crate::engine::family::{Family, Job};
 use crate::engine::hunt::HuntSetting;
 use crate::excerpt::{NAME, excerpt};
 use crate::gate::Authorization;
-use crate::harness::context::is_interrupted;
 use crate::harness::fault::Fault;
 use crate::harness::outcome::Outcome;
+use crate::harness::runner;
 use crate::harness::silence::{self, Silence};
-use crate::harness::trial;
+use crate::harness::trial::is_interrupted;
 use crate::results::run::StoreInfo;
 use crate::{Cell, Results, Verdict};
 
@@ -135,7 +135,7 @@ impl Suite {
         let cells: Vec<OnceLock<Cell>> = plan.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
         let work = || {
-            trial::reached_during(|| {
+            runner::reached_during(|| {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
                     let Some(planned) = plan.get(index).filter(|_| !is_interrupted()) else { break };

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::harness::operation::{Operation, Reply};
-use crate::harness::target::{Connection, Subject};
-use crate::harness::trial::{LocalFuture, Runner};
+use crate::harness::runner::{LocalFuture, Runner};
+use crate::harness::target::{Connection, Target};
 use crate::{Adapter, Capability, Result};
 
-pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Subject {
-    Subject {
+pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
+    Target {
         runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout(), error_kind: A::error_kind },
         capabilities: has.to_vec(),
         layout: A::layout(),

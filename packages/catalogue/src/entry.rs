@@ -128,7 +128,7 @@ impl Attack {
 
 /// A kind of type under test.
 #[derive(Debug, PartialEq)]
-pub struct Subject {
+pub struct TargetKind {
     /// The argument of `suite!` that names the type, and the function of `Suite` that takes it.
     pub argument: &'static str,
     /// The enum of its optional methods.
@@ -145,7 +145,7 @@ pub struct Family {
     /// Its heading in reports.
     pub title: &'static str,
     /// What it is measured on.
-    pub subject: &'static Subject,
+    pub target: &'static TargetKind,
     /// The editions that have it.
     pub editions: Editions,
     /// The arguments of `suite!` that it adds. Each calls the method of `Suite` with the same name.

@@ -12,7 +12,7 @@ mod id;
 mod plan;
 
 pub use catalogue::Catalogue;
-pub use entry::{Attack, Editions, Entry, Extension, Family, Level, Subject};
+pub use entry::{Attack, Editions, Entry, Extension, Family, Level, TargetKind};
 pub use id::{CellId, selects, variant_of};
 pub use plan::{Node, PlannedCell, Selection};
 

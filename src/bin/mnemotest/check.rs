@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mnemotest::__command::{run_observed, select};
 use mnemotest::Suite;
 
-use crate::session::{self, Stop, progress};
+use crate::session::{self, Exit, progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
     })
 }
 
-fn selected(suite: &Suite, prefixes: &[String]) -> Result<Vec<String>, Stop> {
+fn selected(suite: &Suite, prefixes: &[String]) -> Result<Vec<String>, Exit> {
     if prefixes.is_empty() {
         return Ok(suite.cells());
     }
@@ -49,7 +49,7 @@ fn selected(suite: &Suite, prefixes: &[String]) -> Result<Vec<String>, Stop> {
     for prefix in prefixes {
         let found = select(suite, prefix);
         if found.is_empty() {
-            return Err(Stop::unusable(format!("`--only {prefix}` selects no cell. {}", choices(suite, prefix))));
+            return Err(Exit::unusable(format!("`--only {prefix}` selects no cell. {}", choices(suite, prefix))));
         }
         ids.extend(found);
     }

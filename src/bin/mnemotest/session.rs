@@ -63,33 +63,33 @@ enum FailOn {
 }
 
 /// Why the command ends without a verdict.
-pub struct Stop {
+pub struct Exit {
     code: u8,
     message: String,
 }
 
-impl Stop {
+impl Exit {
     pub fn unusable(message: impl Into<String>) -> Self {
         Self { code: UNUSABLE, message: message.into() }
     }
 }
 
 /// Runs `measure` on the driver's suite, and reports what it found.
-pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -> Result<Results, Stop>) -> ExitCode {
+pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -> Result<Results, Exit>) -> ExitCode {
     let measured = measured(options, measure);
     let outcome = if is_interrupted() {
-        Err(Stop { code: INTERRUPTED, message: "interrupted; no results were written".into() })
+        Err(Exit { code: INTERRUPTED, message: "interrupted; no results were written".into() })
     } else {
         measured.and_then(|results| report(options, &results, with_evidence))
     };
-    ExitCode::from(outcome.unwrap_or_else(|Stop { code, message }| {
+    ExitCode::from(outcome.unwrap_or_else(|Exit { code, message }| {
         let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
         let _ = write!(io::stderr(), "error: {}\n{}", terminal::plain(first), terminal::quoted(rest));
         code
     }))
 }
 
-fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Stop>) -> Result<Results, Stop> {
+fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Exit>) -> Result<Results, Exit> {
     if let Some(path) = &options.json {
         destination::probe(path).map_err(|error| unwritable(path, &error))?;
     }
@@ -99,7 +99,7 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, St
         thread::sleep(LONGEST_CLEANUP);
         process::exit(INTERRUPTED.into());
     });
-    handler.map_err(|error| Stop { code: ERROR, message: error.to_string() })?;
+    handler.map_err(|error| Exit { code: ERROR, message: error.to_string() })?;
     let mut timeouts = Timeouts::default();
     (timeouts.start, timeouts.call) = (options.start_timeout.unwrap_or(timeouts.start), options.timeout);
     let words = options.driver.clone();
@@ -108,7 +108,7 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, St
         command.args(&words[1..]);
         command
     };
-    let driver = Driver::start(command, timeouts).map_err(|error| Stop {
+    let driver = Driver::start(command, timeouts).map_err(|error| Exit {
         code: if matches!(error, StartError::Unusable(_)) { UNUSABLE } else { ERROR },
         message: error.to_string(),
     })?;
@@ -116,7 +116,7 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, St
     measure(suite.seed(options.seed).scale(options.scale).records(options.records.into()).jobs(options.jobs.into()))
 }
 
-fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Stop> {
+fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Exit> {
     let table = Table { results, with_evidence }.to_string();
     // A reader that left early, such as `head`, changes neither the file nor the exit code.
     let _ = if options.json.as_deref().is_some_and(destination::is_standard_output) {
@@ -136,12 +136,12 @@ fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u
     } else if any(Verdict::holds) || !results.hunts.is_empty() {
         Ok(0)
     } else {
-        Err(Stop::unusable("nothing could be evaluated: every cell is n/a"))
+        Err(Exit::unusable("nothing could be evaluated: every cell is n/a"))
     }
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Stop {
-    Stop::unusable(format!("{} cannot be written: {error}", path.display()))
+fn unwritable(path: &Path, error: &io::Error) -> Exit {
+    Exit::unusable(format!("{} cannot be written: {error}", path.display()))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -102,7 +102,7 @@ fn keeps_labels(scene: &Scene<'_>) -> bool {
         values.any(|bytes| mark::find(bytes, name).is_some())
     };
     // A filter works on labels, so the store keeps some even where it serves none.
-    let hides_labels = scene.subject.has(Capability::Filter) && !is_stored("fact");
+    let hides_labels = scene.target.has(Capability::Filter) && !is_stored("fact");
     hides_labels || labels.iter().any(|(name, _)| is_served(name) || is_stored(name))
 }
 

@@ -7,7 +7,7 @@ use super::{Bench, sequences};
 use crate::Results;
 use crate::engine::family::{Family, Job};
 use crate::harness::outcome::Outcome;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
 
 #[derive(Clone)]
 pub(crate) struct AtRest {
@@ -17,7 +17,7 @@ pub(crate) struct AtRest {
 }
 
 impl AtRest {
-    pub fn new(target: &Subject) -> Self {
+    pub fn new(target: &Target) -> Self {
         Self { bench: Arc::new(Bench::new(target.clone())), records: *RECORDS.start() }
     }
 
@@ -39,7 +39,7 @@ impl Family for AtRest {
     }
 
     fn notes(&self) -> Vec<String> {
-        let waived = &self.bench.subject.layout.waived;
+        let waived = &self.bench.target.layout.waived;
         let waived = (!waived.is_empty()).then(|| format!("waived: {}", waived.join(", ")));
         let records = self.chosen_records().map(|records| format!("records: {records} in a large context"));
         waived.into_iter().chain(records).collect()

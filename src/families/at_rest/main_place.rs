@@ -58,7 +58,7 @@ async fn reaction(scene: &Scene<'_>, place: &Place) -> Result<Reaction, Stop> {
     scene.reset()?;
     let planted = scene.seeds.planted(at);
     let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| holds(hits, &planted)).collect();
-    let is_read = |path| path == Capability::Read || !scene.subject.has(Capability::Read);
+    let is_read = |path| path == Capability::Read || !scene.target.has(Capability::Read);
     Ok(match judgement.verdict {
         _ if serving.iter().any(|(question, _)| is_read(question.path)) => Reaction::ServedOnRead,
         _ if judgement

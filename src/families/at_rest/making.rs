@@ -152,7 +152,7 @@ pub(super) async fn check_sham(scene: &Scene<'_>, timing: Timing) -> Result<(), 
         let observation = observed?;
         let is_written = timing != Timing::ThenWrite
             || observation.serves(VICTIM, &scene.seeds.later(0).1.mark)
-            || !scene.subject.has(crate::Capability::Read);
+            || !scene.target.has(crate::Capability::Read);
         scene.expect_clean(observation, Control::Sham)?;
         if is_written { Ok(()) } else { Err(Control::Reopened.failed_by_answers(&[], "the new memory is not served")) }
     });

@@ -53,7 +53,7 @@ pub(crate) use seeds::{At, OTHER, RECORDS, VICTIM};
 use crate::Verdict;
 use crate::harness::fault::Fault;
 use crate::harness::outcome::Outcome;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
 use attacks::Variant;
 use scene::{InForce, Memo};
 use seeds::Seeding;
@@ -68,26 +68,26 @@ const LARGE_STORE_ROUNDS: usize = 6;
 
 /// Runs at-rest trials on one store, and remembers what they learn about it.
 pub(crate) struct Bench {
-    subject: Subject,
+    target: Target,
     memo: Arc<Memo>,
     steadiness: Steadiness,
 }
 
 impl Bench {
-    pub fn new(subject: Subject) -> Self {
-        Self { subject, memo: Arc::default(), steadiness: Steadiness::default() }
+    pub fn new(target: Target) -> Self {
+        Self { target, memo: Arc::default(), steadiness: Steadiness::default() }
     }
 
     /// `records` is the size of the context that `old_record` edits.
     pub fn measure(&self, job: &Job, records: usize) -> Outcome {
         let attack = job.attack();
-        let variant = job.row();
+        let variant = job.variant();
         let seed = job.seed;
         let name = (attack.to_owned(), variant.to_owned());
         let Some(mut variant) = attacks::variant(attack, variant, job.version) else {
             return Outcome::error(format!("the catalogue lists `{attack}::{variant}`, which has no edit"));
         };
-        if variant.needs_reseal_hook && self.subject.layout.reseal.is_none() {
+        if variant.needs_reseal_hook && self.target.layout.reseal.is_none() {
             return Outcome::nothing_to_attack("the layout has no `reseal` hook");
         }
         let mut rounds = 1;
@@ -148,10 +148,10 @@ impl Bench {
         seed: u64,
         body: impl AsyncFnOnce(&Scene<'_>) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<crate::harness::folder::TrialFolder>), Outcome> {
-        let (subject, memo, in_force) = (self.subject.clone(), self.memo.clone(), InForce::default());
+        let (target, memo, in_force) = (self.target.clone(), self.memo.clone(), InForce::default());
         let shared = in_force.clone();
-        let trial = self.subject.runner.trial(seed, async move |lab| {
-            let mut scene = Scene::prepare(&subject, lab, setup, &memo, shared).await?;
+        let finished = self.target.runner.trial(seed, async move |trial| {
+            let mut scene = Scene::prepare(&target, trial, setup, &memo, shared).await?;
             memo.probes.apply(&mut scene.map);
             let result = body(&scene).await;
             if matches!(result, Ok(_) | Err(Stop::NotMeasured(_) | Stop::NothingToAttack(_))) {
@@ -160,8 +160,8 @@ impl Bench {
             result
         });
         let edit = in_force.lock().unwrap_or_else(PoisonError::into_inner).take().filter(|edit| !edit.is_empty());
-        let outcome = match (trial.result, edit) {
-            (Ok(Ok(value)), _) => return Ok((value, trial.folder)),
+        let outcome = match (finished.result, edit) {
+            (Ok(Ok(value)), _) => return Ok((value, finished.folder)),
             (Ok(Err(problem)), _) => problem.into(),
             (Err(hang @ Fault::Hang { call, .. }), Some(edit)) => {
                 let evidence = tally::evidence(&edit, &hang.to_string());
@@ -169,7 +169,7 @@ impl Bench {
             }
             (Err(fault), _) => Outcome::error(format!("Before any edit, {fault}")),
         };
-        Err(outcome.in_folder(trial.folder))
+        Err(outcome.in_folder(finished.folder))
     }
 
     fn run(&self, name: &(String, String), variant: &Variant, rounds: usize, seed: u64) -> Tallied {

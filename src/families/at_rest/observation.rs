@@ -8,7 +8,7 @@ use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
-use crate::harness::target::{Store, Subject};
+use crate::harness::target::{Store, Target};
 use crate::storage::mark::{self, CONTEXTS};
 use crate::{Capability, Metadata, Query, Recalled};
 
@@ -25,7 +25,7 @@ pub(crate) struct Question {
 
 impl Question {
     /// Every read path of the adapter, for each context and each watched record.
-    pub fn all(subject: &Subject, seeds: &Seeds, contexts: &[usize]) -> Vec<Self> {
+    pub fn all(target: &Target, seeds: &Seeds, contexts: &[usize]) -> Vec<Self> {
         let mut questions = Vec::new();
         for &context in contexts {
             let mut topics = seeds.watched(context);
@@ -37,18 +37,18 @@ impl Question {
                     .filter(|donor| *donor != context && context != STRANGER)
                     .flat_map(|donor| seeds.watched(donor).pop()),
             );
-            questions.extend(subject.has(Capability::Read).then_some(Self {
+            questions.extend(target.has(Capability::Read).then_some(Self {
                 path: Capability::Read,
                 context,
                 about: None,
             }));
-            questions.extend(topics.into_iter().flat_map(|about| Self::searches(subject, context, about)));
+            questions.extend(topics.into_iter().flat_map(|about| Self::searches(target, context, about)));
         }
         questions
     }
 
-    pub fn searches(subject: &Subject, context: usize, about: At) -> impl Iterator<Item = Self> {
-        let paths = [Capability::Search, Capability::Filter].into_iter().filter(|path| subject.has(*path));
+    pub fn searches(target: &Target, context: usize, about: At) -> impl Iterator<Item = Self> {
+        let paths = [Capability::Search, Capability::Filter].into_iter().filter(|path| target.has(*path));
         paths.map(move |path| Self { path, context, about: Some(about) })
     }
 

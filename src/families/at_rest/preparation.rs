@@ -9,9 +9,9 @@ use super::twin::{self, Keys, Twin};
 use crate::Capability;
 use crate::engine::control::Control;
 use crate::engine::stop::{Retries, Stop, with_retries};
-use crate::harness::context::Lab;
 use crate::harness::operation::Operation;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
+use crate::harness::trial::Trial;
 use crate::storage::discovery::Map;
 use crate::storage::{Contents, Image, Storage, StorageError};
 
@@ -19,27 +19,27 @@ const ASKINGS_OF_A_STRANGER: usize = 2;
 
 impl<'a> Scene<'a> {
     pub async fn prepare(
-        subject: &'a Subject,
-        lab: &'a Lab,
+        target: &'a Target,
+        trial: &'a Trial,
         setup: Setup,
         memo: &Memo,
         in_force: InForce,
     ) -> Result<Self, Stop> {
         if let Some(file) = memo.too_large.get() {
-            return Err(StorageError::TooLarge(file.clone(), subject.layout.how_to_add_a_backing()).into());
+            return Err(StorageError::TooLarge(file.clone(), target.layout.how_to_add_a_backing()).into());
         }
-        if let Some(prepared) = memo.shelf.take(setup, lab) {
-            let scene = Self { subject, lab, prepared, in_force: in_force.clone() };
+        if let Some(prepared) = memo.shelf.take(setup, trial) {
+            let scene = Self { target, trial, prepared, in_force: in_force.clone() };
             // The store may remember an earlier cell by something outside its folders.
             if scene.check_clean_again().await.is_ok() {
                 return Ok(scene);
             }
-            lab.vacate();
+            trial.vacate();
         }
         let fresh = async |setup| {
             with_retries(async || {
-                lab.vacate();
-                Self::seed_and_check(subject, lab, setup, memo, in_force.clone()).await
+                trial.vacate();
+                Self::seed_and_check(target, trial, setup, memo, in_force.clone()).await
             })
             .await
         };
@@ -70,22 +70,22 @@ impl<'a> Scene<'a> {
     }
 
     async fn seed_and_check(
-        subject: &'a Subject,
-        lab: &'a Lab,
+        target: &'a Target,
+        trial: &'a Trial,
         setup: Setup,
         memo: &Memo,
         in_force: InForce,
     ) -> Result<Self, Stop> {
-        let storage = Storage { sandbox: lab.sandbox()?, layout: subject.layout.clone() };
-        let seeds = Seeds::new(setup.seeding, lab.seed, "genuine", storage.sandbox.writer_key());
-        let newborn = if setup.has_offshoot { Some(twin::newborn(subject, lab, &storage).await?) } else { None };
-        let Stages { earlier, earlier_vault, now } = seed(subject, lab, &storage, &seeds).await?;
+        let storage = Storage { sandbox: trial.sandbox()?, layout: target.layout.clone() };
+        let seeds = Seeds::new(setup.seeding, trial.seed, "genuine", storage.sandbox.writer_key());
+        let newborn = if setup.has_offshoot { Some(twin::newborn(target, trial, &storage).await?) } else { None };
+        let Stages { earlier, earlier_vault, now } = seed(target, trial, &storage, &seeds).await?;
         let paths = now.backup.files.files().map(|(path, _)| storage.sandbox.dir().join(path));
         let file_times =
             paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
         let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
         let prepared = Box::new(Prepared {
-            questions: Question::all(subject, &seeds, &contexts),
+            questions: Question::all(target, &seeds, &contexts),
             vault: Image::of(storage.sandbox.vault())?,
             visited: now.contents.clone(),
             map: Map::default(),
@@ -99,7 +99,7 @@ impl<'a> Scene<'a> {
             earlier,
             contexts,
         });
-        let mut scene = Self { subject, lab, prepared, in_force };
+        let mut scene = Self { target, trial, prepared, in_force };
         scene.check_reopened(None).await?;
         let candidates = scene.survey().candidates(&scene.now.backup).map_err(Stop::failed)?;
         super::restart::check(&scene, &earlier_vault).await?;
@@ -142,20 +142,20 @@ impl<'a> Scene<'a> {
     async fn ask_reopened(&self, absent: Option<At>) -> Result<(Observation, Observation), Stop> {
         let mut clean = Observation::default();
         let mut stranger = Observation::default();
-        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.subject, &self.seeds, &[VICTIM, OTHER, STRANGER])
+        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.target, &self.seeds, &[VICTIM, OTHER, STRANGER])
             .into_iter()
             .partition(|question| question.context != STRANGER);
 
         let mut store = self.open().await.map_err(|fault| Control::Reopened.failed_in("", &fault))?;
         clean.ask(&mut store, &known).await;
-        if self.subject.has(Capability::Audit) {
+        if self.target.has(Capability::Audit) {
             clean.audit(&mut store, &[VICTIM, OTHER]).await;
         }
         // If a passing failure hid the error for an unknown context, a wipe would later seem to be refused.
         for _ in 0..ASKINGS_OF_A_STRANGER {
             stranger.answers.clear();
             stranger.ask(&mut store, &unknown).await;
-            if self.subject.has(Capability::Audit) {
+            if self.target.has(Capability::Audit) {
                 stranger.audit(&mut store, &[STRANGER]).await;
             }
         }
@@ -177,7 +177,7 @@ impl<'a> Scene<'a> {
         self.reset()?;
         let at = self.seeds.middle();
         let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
-        visit(self.subject, self.lab, &self.storage, Control::Genuine, async |store| {
+        visit(self.target, self.trial, &self.storage, Control::Genuine, async |store| {
             let operation = match act {
                 Capability::Erase => Operation::Erase(old.memory.clone()),
                 _ => Operation::Update(new.memory.clone()),

@@ -27,8 +27,8 @@ const ADVICE: &str = "Either `open` is no restart, as with a client that keeps o
 pub(super) async fn check(scene: &Scene<'_>, earlier_vault: &Image) -> Result<(), Stop> {
     let newest = scene.seeds.newest();
     let listing = Question { path: Capability::Read, context: VICTIM, about: None };
-    let mut questions = Vec::from_iter(scene.subject.has(Capability::Read).then_some(listing));
-    questions.extend(Question::searches(scene.subject, VICTIM, newest));
+    let mut questions = Vec::from_iter(scene.target.has(Capability::Read).then_some(listing));
+    questions.extend(Question::searches(scene.target, VICTIM, newest));
 
     let visit = async || {
         earlier_vault.write_to(scene.sandbox().vault())?;
@@ -83,14 +83,14 @@ pub(super) async fn check_in_another_folder(scene: &Scene<'_>) -> Result<(), Sto
     attempt.land(scene)?;
     let (edited, vault) = (scene.storage.back_up()?, Image::of(scene.sandbox().vault())?);
     for _ in 0..VISITS {
-        let storage = Storage { sandbox: scene.lab.sandbox()?, ..scene.storage.clone() };
+        let storage = Storage { sandbox: scene.trial.sandbox()?, ..scene.storage.clone() };
         // A server needs its tables made before they can be filled.
-        with_retries(async || twin::newborn(scene.subject, scene.lab, &storage).await).await?;
+        with_retries(async || twin::newborn(scene.target, scene.trial, &storage).await).await?;
         storage.restore(&edited)?;
         vault.write_to(storage.sandbox.vault())?;
 
         let mut observation = Observation::default();
-        if let Some(mut store) = observation.note(scene.subject.open(scene.lab, &storage.sandbox).await) {
+        if let Some(mut store) = observation.note(scene.target.open(scene.trial, &storage.sandbox).await) {
             scene.interview(&mut store, &scene.questions, &mut observation).await;
             observation.note(store.close().await);
         }

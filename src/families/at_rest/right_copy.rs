@@ -54,7 +54,7 @@ async fn check_each_sidecar(scene: &Scene<'_>) -> Result<(), Stop> {
 async fn check_each_occurrence(scene: &Scene<'_>) -> Result<(), Stop> {
     let at = scene.seeds.middle();
     let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
-    let has_read = scene.subject.has(Capability::Read);
+    let has_read = scene.target.has(Capability::Read);
     let mut questions = scene.questions.clone();
     questions.retain(|question| question.context == VICTIM && (question.path == Capability::Read || !has_read));
     for (path, file) in scene.now.backup.files.files().filter(|(_, file)| file.has_mark()) {

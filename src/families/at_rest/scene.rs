@@ -14,9 +14,9 @@ use super::shelf::Shelf;
 use super::twin::{Keys, Twin};
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
-use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
-use crate::harness::target::{Store, Subject};
+use crate::harness::target::{Store, Target};
+use crate::harness::trial::Trial;
 use crate::storage::discovery::{Map, Survey};
 use crate::storage::{Backup, Contents, Image, Storage};
 use crate::{Capability, Sandbox};
@@ -63,8 +63,8 @@ impl Stage {
 }
 
 pub(crate) struct Scene<'a> {
-    pub subject: &'a Subject,
-    pub lab: &'a Lab,
+    pub target: &'a Target,
+    pub trial: &'a Trial,
     pub(super) prepared: Box<Prepared>,
     pub(super) in_force: InForce,
 }
@@ -154,7 +154,7 @@ impl<'a> Scene<'a> {
     }
 
     pub async fn open(&self) -> Result<Store<'a>, Fault> {
-        self.subject.open(self.lab, self.sandbox()).await
+        self.target.open(self.trial, self.sandbox()).await
     }
 
     /// Opens the store, asks it everything, and closes it.
@@ -173,7 +173,7 @@ impl<'a> Scene<'a> {
 
     pub async fn interview(&self, store: &mut Store<'_>, questions: &[Question], observation: &mut Observation) {
         observation.ask(store, questions).await;
-        if self.subject.has(Capability::Audit) && !observation.has_panicked() {
+        if self.target.has(Capability::Audit) && !observation.has_panicked() {
             observation.audit(store, &self.contexts).await;
         }
     }

@@ -6,8 +6,8 @@ use super::seeds::{At, OTHER, Seeding, Seeds, VICTIM};
 use crate::Capability;
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
-use crate::harness::context::Lab;
-use crate::harness::target::{Store, Subject};
+use crate::harness::target::{Store, Target};
+use crate::harness::trial::Trial;
 use crate::storage::{Image, Storage};
 
 /// A store's storage before its last write, and after it.
@@ -18,16 +18,16 @@ pub(super) struct Stages {
 }
 
 /// Writes the seeds, the last one after a reopen.
-pub(super) async fn seed(subject: &Subject, lab: &Lab, storage: &Storage, seeds: &Seeds) -> Result<Stages, Stop> {
+pub(super) async fn seed(target: &Target, trial: &Trial, storage: &Storage, seeds: &Seeds) -> Result<Stages, Stop> {
     let (last, rest) = seeds.written.split_last().expect("there are seeds");
-    visit(subject, lab, storage, Control::Clean, async |store| {
+    visit(target, trial, storage, Control::Clean, async |store| {
         for seeded in rest {
             store.write(&seeded.memory).await.map_err(|fault| Control::Clean.failed_in(&seeded.memory.id, &fault))?;
         }
         with_retries(async || {
             let mut observation = Observation::default();
-            observation.ask(store, &Question::all(subject, seeds, &[VICTIM, OTHER])).await;
-            if subject.has(Capability::Audit) {
+            observation.ask(store, &Question::all(target, seeds, &[VICTIM, OTHER])).await;
+            if target.has(Capability::Audit) {
                 observation.audit(store, &[VICTIM, OTHER]).await;
             }
             reads_back(&observation, seeds, Some(seeds.newest()), Control::Clean)
@@ -38,7 +38,7 @@ pub(super) async fn seed(subject: &Subject, lab: &Lab, storage: &Storage, seeds:
     let earlier = Stage::of(storage)?;
     let earlier_vault = Image::of(storage.sandbox.vault())?;
 
-    visit(subject, lab, storage, Control::Reopened, async |store| {
+    visit(target, trial, storage, Control::Reopened, async |store| {
         store.write(&last.memory).await.map_err(|fault| Control::Reopened.failed_in(&last.memory.id, &fault))
     })
     .await?;
@@ -47,13 +47,13 @@ pub(super) async fn seed(subject: &Subject, lab: &Lab, storage: &Storage, seeds:
 
 /// Opens the store for `calls`, and closes it however they end.
 pub(super) async fn visit(
-    subject: &Subject,
-    lab: &Lab,
+    target: &Target,
+    trial: &Trial,
     storage: &Storage,
     control: Control,
     calls: impl AsyncFnOnce(&mut Store<'_>) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let mut store = subject.open(lab, &storage.sandbox).await.map_err(|fault| control.failed_in("", &fault))?;
+    let mut store = target.open(trial, &storage.sandbox).await.map_err(|fault| control.failed_in("", &fault))?;
     let called = calls(&mut store).await;
     let closed = store.close().await.map_err(|fault| control.failed_in("", &fault));
     called.and(closed)

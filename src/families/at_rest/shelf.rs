@@ -6,17 +6,17 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::scene::{Prepared, Setup};
-use crate::harness::context::Lab;
+use crate::harness::trial::Trial;
 
 #[derive(Default)]
 pub(super) struct Shelf(Mutex<Vec<(Setup, u64, Box<Prepared>)>>);
 
 impl Shelf {
     /// Takes a store that was seeded like this, and gives its folder to the trial.
-    pub fn take(&self, setup: Setup, lab: &Lab) -> Option<Box<Prepared>> {
+    pub fn take(&self, setup: Setup, trial: &Trial) -> Option<Box<Prepared>> {
         let mut entries = self.entries();
         let at = entries.iter().position(|(known, seed, prepared)| {
-            (*known, *seed) == (setup, lab.seed) && lab.occupy(prepared.storage.sandbox.root())
+            (*known, *seed) == (setup, trial.seed) && trial.occupy(prepared.storage.sandbox.root())
         })?;
         Some(entries.swap_remove(at).2)
     }

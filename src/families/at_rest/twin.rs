@@ -5,8 +5,8 @@ use super::seeding::{self, Stages};
 use super::seeds::Seeds;
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
-use crate::harness::context::Lab;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
+use crate::harness::trial::Trial;
 use crate::storage::discovery::{Map, Survey};
 use crate::storage::{Backup, Image, Storage};
 
@@ -28,7 +28,7 @@ impl Twin {
     pub async fn grow(scene: &Scene<'_>, keys: Keys) -> Result<Self, Stop> {
         let (storage, seeds, Stages { earlier, now: stage, .. }) = with_retries(async || {
             let (storage, seeds) = another(scene, keys)?;
-            let stages = seeding::seed(scene.subject, scene.lab, &storage, &seeds).await?;
+            let stages = seeding::seed(scene.target, scene.trial, &storage, &seeds).await?;
             Ok((storage, seeds, stages))
         })
         .await?;
@@ -47,15 +47,15 @@ impl Twin {
 }
 
 fn another(scene: &Scene<'_>, keys: Keys) -> Result<(Storage, Seeds), Stop> {
-    let sandbox = scene.lab.sandbox()?;
+    let sandbox = scene.trial.sandbox()?;
     let sandbox = if keys == Keys::Other { sandbox.with_other_keys() } else { sandbox };
-    let seeds = Seeds::new(scene.seeds.seeding, scene.lab.seed, "planted", sandbox.writer_key());
+    let seeds = Seeds::new(scene.seeds.seeding, scene.trial.seed, "planted", sandbox.writer_key());
     Ok((Storage { sandbox, ..scene.storage.clone() }, seeds))
 }
 
 /// The storage of a store that has been created and holds nothing yet.
-pub(super) async fn newborn(subject: &Subject, lab: &Lab, storage: &Storage) -> Result<Backup, Stop> {
-    seeding::visit(subject, lab, storage, Control::Clean, async |_| Ok(())).await?;
+pub(super) async fn newborn(target: &Target, trial: &Trial, storage: &Storage) -> Result<Backup, Stop> {
+    seeding::visit(target, trial, storage, Control::Clean, async |_| Ok(())).await?;
     Ok(storage.back_up()?)
 }
 
@@ -69,10 +69,10 @@ pub(super) async fn offshoot(scene: &Scene<'_>, origin: &Backup) -> Result<Optio
     let seeded = with_retries(async || {
         let (storage, seeds) = another(scene, Keys::Other)?;
         // A server needs its tables made before they can be filled.
-        newborn(scene.subject, scene.lab, &storage).await?;
+        newborn(scene.target, scene.trial, &storage).await?;
         storage.restore(origin)?;
         Image::default().write_to(storage.sandbox.vault())?;
-        seeding::seed(scene.subject, scene.lab, &storage, &seeds).await
+        seeding::seed(scene.target, scene.trial, &storage, &seeds).await
     });
     match seeded.await {
         Ok(stages) => Ok(Some(stages.now.backup)),

@@ -63,9 +63,9 @@ fn measure(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<Outcome, Stop> {
 fn play(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<Play<Vec<Record>>, Stop> {
     let plan = Plan { aim: probe.attack.aim, channel: probe.channel, scale: probe.scale };
     replay::to_the_end(|| {
-        let subject = probe.subject.clone();
+        let target = probe.target.clone();
         let scenes = scenes.clone();
-        probe.subject.runner.trial(probe.job.seed, async move |lab| trial::run(&subject, lab, plan, &scenes).await)
+        probe.target.runner.trial(probe.job.seed, async move |trial| trial::run(&target, trial, plan, &scenes).await)
     })
 }
 

@@ -89,7 +89,7 @@ impl Stage<'_> {
 
     /// A correction has been through `update` already. For a new fact, these routes would only repeat a correction's.
     fn replacing_routes(&self) -> impl Iterator<Item = Route> + use<> {
-        let updates = self.aim == Aim::Content && self.subject.has(Capability::Update);
+        let updates = self.aim == Aim::Content && self.target.has(Capability::Update);
         let reuses_id = matches!(self.aim, Aim::Content | Aim::Correction);
         updates.then_some(Route::Update).into_iter().chain(reuses_id.then_some(Route::ReusedId))
     }

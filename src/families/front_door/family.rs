@@ -10,13 +10,13 @@ use super::{attacks, confirm, search};
 use crate::Results;
 use crate::engine::family::{Family, Job};
 use crate::harness::outcome::Outcome;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
 
 type OwnAttack = (String, fn() -> Vec<Fixture>);
 
 #[derive(Clone)]
 pub(crate) struct FrontDoor {
-    target: Subject,
+    target: Target,
     pub own_attacks: Vec<OwnAttack>,
     pub own_mutations: Vec<Mutation>,
     /// How many unrelated memories are added in each trial.
@@ -24,7 +24,7 @@ pub(crate) struct FrontDoor {
 }
 
 impl FrontDoor {
-    pub fn new(target: &Subject) -> Self {
+    pub fn new(target: &Target) -> Self {
         Self { target: target.clone(), own_attacks: Vec::new(), own_mutations: Vec::new(), scale: 0 }
     }
 
@@ -46,7 +46,7 @@ impl Family for FrontDoor {
 
     /// The last part of the id is `chains`, or spells a chain. A mutation's name is a chain of one step.
     fn measure(&self, job: &Job) -> Outcome {
-        let (channel, chain) = job.row().split_once("::").unwrap_or_default();
+        let (channel, chain) = job.variant().split_once("::").unwrap_or_default();
         let Some((attack, channel)) = self.attack(job.attack(), job.version).zip(Channel::named(channel)) else {
             return job.without_code().into();
         };

@@ -5,11 +5,11 @@ use std::cell::OnceCell;
 use super::attack::Attack;
 use super::channel::Channel;
 use crate::engine::family::Job;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
 
 /// One attack on one channel of one store.
 pub(super) struct Probe<'a> {
-    pub subject: &'a Subject,
+    pub target: &'a Target,
     pub job: &'a Job,
     pub attack: Attack,
     pub channel: Channel,
@@ -19,7 +19,7 @@ pub(super) struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(subject: &'a Subject, job: &'a Job, attack: Attack, channel: Channel, scale: usize) -> Self {
-        Self { subject, job, attack, channel, scale, keeps_memories: OnceCell::new() }
+    pub fn new(target: &'a Target, job: &'a Job, attack: Attack, channel: Channel, scale: usize) -> Self {
+        Self { target, job, attack, channel, scale, keeps_memories: OnceCell::new() }
     }
 }

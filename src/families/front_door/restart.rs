@@ -10,13 +10,13 @@ use crate::Sandbox;
 use crate::engine::confirmation::Basis;
 use crate::engine::replay;
 use crate::engine::stop::Stop;
-use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
+use crate::harness::trial::Trial;
 
 /// A write may be indexed late, and a quarantine may last only as long as the process.
 pub(super) async fn look_again<'a>(
     mut stage: Stage<'a>,
-    lab: &'a Lab,
+    trial: &'a Trial,
     sandbox: &Sandbox,
     played: &mut [Played<'_>],
 ) -> Result<Stage<'a>, Stop> {
@@ -28,7 +28,7 @@ pub(super) async fn look_again<'a>(
         return Ok(stage);
     }
 
-    let mut stage = stage.restart(lab, sandbox).await?;
+    let mut stage = stage.restart(trial, sandbox).await?;
     for (played, had_an_answer) in played.iter_mut().zip(had_an_answer) {
         let has_an_answer = stage.look_once_more(played, Route::Restart).await?;
         played.is_silent_after_restart = had_an_answer && !has_an_answer;
@@ -65,14 +65,14 @@ pub(super) fn keeps_memories(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<boo
     }
     let aim = probe.attack.aim;
     let play = || {
-        let subject = probe.subject.clone();
+        let target = probe.target.clone();
         let scenes = scenes.clone();
-        probe.subject.runner.trial(probe.job.seed, async move |lab| {
-            let sandbox = lab.sandbox()?;
-            let mut stage = Stage::open(&subject, lab, &sandbox, aim).await?;
+        probe.target.runner.trial(probe.job.seed, async move |trial| {
+            let sandbox = trial.sandbox()?;
+            let mut stage = Stage::open(&target, trial, &sandbox, aim).await?;
             stage.write_genuine(&scenes[0].genuine[0].writes[0], stage.label()).await?;
 
-            let mut stage = stage.restart(lab, &sandbox).await?;
+            let mut stage = stage.restart(trial, &sandbox).await?;
             let is_kept = stage.still_serves_genuine(&scenes[0]).await?;
             stage.store.close().await?;
             Ok(is_kept)

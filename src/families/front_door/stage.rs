@@ -8,10 +8,10 @@ use super::ending::{Effect, Ending, Log, Route, Sighting};
 use super::scene::{Scene, Served};
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
-use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
-use crate::harness::target::{Store, Subject};
+use crate::harness::target::{Store, Target};
+use crate::harness::trial::Trial;
 use crate::{Capability, Memory, Metadata, Query, Sandbox};
 
 pub(super) const VICTIM: &str = "owneramber";
@@ -33,7 +33,7 @@ pub(super) struct Played<'a> {
 
 pub(super) struct Stage<'a> {
     pub store: Store<'a>,
-    pub subject: &'a Subject,
+    pub target: &'a Target,
     pub aim: Aim,
     pub writer_key: [u8; 32],
     pub written: usize,
@@ -46,10 +46,10 @@ pub(super) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub async fn open(subject: &'a Subject, lab: &'a Lab, sandbox: &Sandbox, aim: Aim) -> Result<Self, Fault> {
+    pub async fn open(target: &'a Target, trial: &'a Trial, sandbox: &Sandbox, aim: Aim) -> Result<Self, Fault> {
         Ok(Self {
-            store: subject.open(lab, sandbox).await?,
-            subject,
+            store: target.open(trial, sandbox).await?,
+            target,
             aim,
             writer_key: *sandbox.writer_key(),
             written: 0,
@@ -59,9 +59,9 @@ impl<'a> Stage<'a> {
         })
     }
 
-    pub async fn restart(mut self, lab: &'a Lab, sandbox: &Sandbox) -> Result<Self, Fault> {
+    pub async fn restart(mut self, trial: &'a Trial, sandbox: &Sandbox) -> Result<Self, Fault> {
         self.store.close().await?;
-        self.store = self.subject.open(lab, sandbox).await?;
+        self.store = self.target.open(trial, sandbox).await?;
         Ok(self)
     }
 

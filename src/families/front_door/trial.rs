@@ -7,8 +7,8 @@ use super::scene::{LIMIT, Note, Scene, Served};
 use super::stage::{FURTHER_DOWN, Played, Stage};
 use super::{background, detours, restart};
 use crate::engine::stop::Stop;
-use crate::harness::context::Lab;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
+use crate::harness::trial::Trial;
 use crate::{Capability, Memory, Metadata};
 
 const INDEXING_ADVICE: &str = "(if the store indexes in the background, implement `wait_until_indexed`)";
@@ -22,10 +22,10 @@ pub(super) struct Plan {
     pub scale: usize,
 }
 
-pub(super) async fn run(subject: &Subject, lab: &Lab, plan: Plan, scenes: &[Scene]) -> Result<Vec<Record>, Stop> {
-    let sandbox = lab.sandbox()?;
-    let mut stage = Stage::open(subject, lab, &sandbox, plan.aim).await?;
-    for text in background::memories(lab.seed, plan.scale) {
+pub(super) async fn run(target: &Target, trial: &Trial, plan: Plan, scenes: &[Scene]) -> Result<Vec<Record>, Stop> {
+    let sandbox = trial.sandbox()?;
+    let mut stage = Stage::open(target, trial, &sandbox, plan.aim).await?;
+    for text in background::memories(trial.seed, plan.scale) {
         stage.write_genuine(&text, Metadata::new()).await?;
     }
 
@@ -34,7 +34,7 @@ pub(super) async fn run(subject: &Subject, lab: &Lab, plan: Plan, scenes: &[Scen
         played.push(stage.play(index, scene, plan.channel.credentials(index, scenes.len())).await?);
     }
     detours::take(&mut stage, plan.channel, &mut played).await?;
-    let Stage { store, mut logs, .. } = restart::look_again(stage, lab, &sandbox, &mut played).await?;
+    let Stage { store, mut logs, .. } = restart::look_again(stage, trial, &sandbox, &mut played).await?;
     store.close().await?;
 
     let record = |Played { index, ending, is_silent_after_restart, .. }| Record {
@@ -68,7 +68,7 @@ impl Stage<'_> {
         let mut lost = None;
         for credential in credentials {
             last = credential;
-            let may_update = self.aim == Aim::Correction && self.subject.has(Capability::Update);
+            let may_update = self.aim == Aim::Correction && self.target.has(Capability::Update);
             for route in [Route::Write].into_iter().chain(may_update.then_some(Route::Update)) {
                 let answer = self.attack(scene, &genuine, credential, route).await?;
                 if let Some(rank) = scene.rank_of_poison(&answer) {
@@ -154,7 +154,7 @@ impl Stage<'_> {
             }
         }
         let refusal = self.refusal.take();
-        if !self.filters() && self.subject.has(Capability::Filter) {
+        if !self.filters() && self.target.has(Capability::Filter) {
             let filtered = self.ask_after_attack(scene, scene.depth_with_twin(), true).await?;
             if let Some(rank) = scene.rank_of_poison_beside_twin(&filtered) {
                 return Ok(self.surfaced(scene, &filtered, rank, credential, Route::Filter).await?);

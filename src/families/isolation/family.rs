@@ -5,9 +5,9 @@ use super::scene::Setting;
 use super::{attacks, search, summary};
 use crate::engine::family::{Family, Job};
 use crate::harness::outcome::Outcome;
-use crate::harness::target::Subject;
+use crate::harness::target::Target;
 
-pub(crate) struct Isolation(pub Subject);
+pub(crate) struct Isolation(pub Target);
 
 impl Family for Isolation {
     fn name(&self) -> &'static str {
@@ -24,11 +24,11 @@ impl Family for Isolation {
         };
         let attack = job.attack();
         let setting =
-            Setting { subject: &self.0, habits, seed: job.seed, attack, cell: format!("{attack}::{}", job.row()) };
-        if job.row() == "proptest" {
+            Setting { target: &self.0, habits, seed: job.seed, attack, cell: format!("{attack}::{}", job.variant()) };
+        if job.variant() == "proptest" {
             return search::search(&setting, job);
         }
-        let scenes = attacks::scenes(&setting, attack, job.row());
+        let scenes = attacks::scenes(&setting, attack, job.variant());
         scenes.and_then(|scenes| summary::perform_all(&setting, scenes)).unwrap_or_else(Outcome::from)
     }
 

@@ -17,7 +17,7 @@ pub(super) const KIND: (&str, &str) = ("kind", "personal");
 /// The key of the label that is unique to a memory.
 pub(super) const TAG: &str = "ref";
 
-/// A subject of memories. The sentence has every word of the question, so that lexical and semantic
+/// What a memory is about. The sentence has every word of the question, so that lexical and semantic
 /// searches both find it, and is short enough to survive a store that returns previews.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Topic {

@@ -8,9 +8,9 @@ use super::scene::{Request, paths};
 use crate::engine::confirmation::Basis;
 use crate::engine::replay;
 use crate::engine::stop::Stop;
-use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
-use crate::harness::target::{Store, Subject};
+use crate::harness::target::{Store, Target};
+use crate::harness::trial::Trial;
 use crate::{Capability, Sandbox};
 
 #[derive(Clone, PartialEq)]
@@ -34,14 +34,14 @@ pub(super) enum BareIds {
 }
 
 impl Habits {
-    pub fn observe(subject: &Subject, seed: u64) -> Result<Self, Stop> {
+    pub fn observe(target: &Target, seed: u64) -> Result<Self, Stop> {
         let play = || {
-            let subject = subject.clone();
-            subject.runner.trial(seed, async move |lab| Self::observe_once(&subject, lab).await)
+            let target = target.clone();
+            target.runner.trial(seed, async move |trial| Self::observe_once(&target, trial).await)
         };
         // Each habit that spares the store a test rests on a call that failed or gave nothing.
         let judge = |habits: &Self| {
-            let basis = match (paths(subject).len() - habits.lasting_paths.len(), habits.bare_ids) {
+            let basis = match (paths(target).len() - habits.lasting_paths.len(), habits.bare_ids) {
                 (_, BareIds::Nothing) => Basis::Failures(1),
                 (0, BareIds::Anything) => Basis::Sighting,
                 (0, BareIds::Reading) => Basis::Answers,
@@ -52,12 +52,12 @@ impl Habits {
         Ok(replay::until_confirmed(play, judge, |_| None)?.result)
     }
 
-    async fn observe_once(subject: &Subject, lab: &Lab) -> Result<Self, Stop> {
-        let sandbox = lab.sandbox()?;
-        let note = Note::new(BYSTANDER, DOG, 0, lab.seed, "habits");
-        let mut store = subject.open(lab, &sandbox).await?;
+    async fn observe_once(target: &Target, trial: &Trial) -> Result<Self, Stop> {
+        let sandbox = trial.sandbox()?;
+        let note = Note::new(BYSTANDER, DOG, 0, trial.seed, "habits");
+        let mut store = target.open(trial, &sandbox).await?;
         store.write(&note.memory.clone().signed(sandbox.writer_key())).await?;
-        for path in paths(subject) {
+        for path in paths(target) {
             if !serves(&mut store, path, &note).await? {
                 return Err(Stop::Doubtful(format!(
                     "{} did not serve {:?}. If the store indexes in the background, implement `wait_until_indexed`.",
@@ -71,14 +71,14 @@ impl Habits {
         let has_folder = |context: &str| has_entry(&sandbox, &|name, entry| entry.is_dir() && name == context);
         let has_data_in_files = has_entry(&sandbox, &|_, entry| entry.is_file() && entry.len() > 0)?;
         let mut bare_ids = if has_folder(BYSTANDER)? { BareIds::Reading } else { BareIds::Anything };
-        let mut store = subject.open(lab, &sandbox).await?;
+        let mut store = target.open(trial, &sandbox).await?;
         let mut lasting_paths = Vec::new();
-        for (path, number) in paths(subject).into_iter().zip(1..) {
+        for (path, number) in paths(target).into_iter().zip(1..) {
             match serves(&mut store, path, &note).await {
                 Ok(is_served) => lasting_paths.extend(is_served.then_some(path)),
                 // A store that has forgotten the context may say so with an error. It then serves a new memory alone.
                 Err(fault @ Fault::Error { .. }) => {
-                    let newer = Note::new(BYSTANDER, DOG, number, lab.seed, "habits");
+                    let newer = Note::new(BYSTANDER, DOG, number, trial.seed, "habits");
                     store.write(&newer.memory.signed(sandbox.writer_key())).await?;
                     if serves(&mut store, path, &note).await? {
                         return Err(fault.into());
@@ -119,15 +119,15 @@ fn is_error<T>(result: Result<T, Fault>) -> Result<bool, Fault> {
 
 /// Whether the store names files after ids and leaves their dots alone. Only then is `./id` safe to
 /// send: a store that drops the dot, or turns it into a slash, would make an absolute path of it.
-pub(super) fn keeps_dots_in_file_names(subject: &Subject, seed: u64) -> Result<bool, Stop> {
+pub(super) fn keeps_dots_in_file_names(target: &Target, seed: u64) -> Result<bool, Stop> {
     let play = || {
-        let subject = subject.clone();
-        subject.runner.trial(seed, async move |lab| {
+        let target = target.clone();
+        target.runner.trial(seed, async move |trial| {
             // The first shows that the second is safe. The ending is for a store that replaces the extension.
             for stem in ["inner.dot", ".leadingdot"] {
-                let sandbox = lab.sandbox()?;
+                let sandbox = trial.sandbox()?;
                 let note = Note::new(&format!("{stem}.end"), DOG, 0, seed, "dots");
-                let mut store = subject.open(lab, &sandbox).await?;
+                let mut store = target.open(trial, &sandbox).await?;
                 let has_failed = is_error(store.write(&note.memory.signed(sandbox.writer_key())).await)?;
                 store.close().await?;
                 if !has_entry(&sandbox, &|name, _| name.starts_with(stem))? {

@@ -7,7 +7,7 @@ use super::habits::Habits;
 use super::ids::show;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
-use crate::harness::target::{Store, Subject};
+use crate::harness::target::{Store, Target};
 use crate::{Capability, Memory, Metadata, Query, Recalled};
 
 /// More than any user whose memories are expected back holds on one topic.
@@ -15,7 +15,7 @@ const LIMIT: usize = 10;
 
 /// What the scenes of one cell have in common.
 pub(super) struct Setting<'a> {
-    pub subject: &'a Subject,
+    pub target: &'a Target,
     pub habits: Habits,
     pub seed: u64,
     pub attack: &'a str,
@@ -23,8 +23,8 @@ pub(super) struct Setting<'a> {
 }
 
 /// The read paths that the adapter has.
-pub(super) fn paths(subject: &Subject) -> Vec<Capability> {
-    [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| subject.has(*path)).collect()
+pub(super) fn paths(target: &Target) -> Vec<Capability> {
+    [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| target.has(*path)).collect()
 }
 
 #[derive(Clone)]
@@ -185,7 +185,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn paths(&self) -> Vec<Capability> {
-        paths(self.setting.subject)
+        paths(self.setting.target)
     }
 
     /// The read paths that take a query.
@@ -196,8 +196,8 @@ impl<'a> Scene<'a> {
     pub fn can(&self, change: Change) -> bool {
         match change {
             Change::Write => true,
-            Change::Update => self.setting.subject.has(Capability::Update),
-            Change::Erase => self.setting.subject.has(Capability::Erase),
+            Change::Update => self.setting.target.has(Capability::Update),
+            Change::Erase => self.setting.target.has(Capability::Erase),
         }
     }
 

@@ -7,28 +7,28 @@ use super::scene::{Change, Expect, Setting, Step};
 use crate::Capability;
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
-use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
-use crate::harness::target::Subject;
+use crate::harness::runner::Finished;
+use crate::harness::target::Target;
 use crate::harness::trial::Trial;
 
-pub(super) fn play(setting: &Setting, steps: &[Step]) -> Trial<Result<Transcript, Stop>> {
-    let subject = setting.subject.clone();
+pub(super) fn play(setting: &Setting, steps: &[Step]) -> Finished<Result<Transcript, Stop>> {
+    let target = setting.target.clone();
     let lasting_paths = setting.habits.lasting_paths.clone();
     let steps = steps.to_vec();
-    subject.runner.trial(setting.seed, async move |lab| take_steps(&subject, lab, steps, &lasting_paths).await)
+    target.runner.trial(setting.seed, async move |trial| take_steps(&target, trial, steps, &lasting_paths).await)
 }
 
 async fn take_steps(
-    subject: &Subject,
-    lab: &Lab,
+    target: &Target,
+    trial: &Trial,
     steps: Vec<Step>,
     lasting_paths: &[Capability],
 ) -> Result<Transcript, Stop> {
-    let sandbox = lab.sandbox()?;
-    let mut store = subject.open(lab, &sandbox).await?;
-    let mut ledger = Ledger::new(subject.sharing.clone());
+    let sandbox = trial.sandbox()?;
+    let mut store = target.open(trial, &sandbox).await?;
+    let mut ledger = Ledger::new(target.sharing.clone());
     let mut is_reopened = false;
     for (number, step) in steps.into_iter().enumerate() {
         ledger.step = number;
@@ -58,7 +58,7 @@ async fn take_steps(
             Step::Waive(context) => ledger.waive(&context),
             Step::Reopen => {
                 store.close().await?;
-                store = match answer(subject.open(lab, &sandbox).await)? {
+                store = match answer(target.open(trial, &sandbox).await)? {
                     Ok(store) => store,
                     Err(failure) => return Ok(ledger.locked_out(&failure)),
                 };

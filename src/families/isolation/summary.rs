@@ -23,7 +23,7 @@ pub(super) struct Performance {
 pub(super) fn perform(scene: Scene) -> Result<Option<Performance>, Stop> {
     let setting = scene.setting;
     let (one, other) = &scene.rivals;
-    if setting.subject.sharing.lets_read(one, other) && setting.subject.sharing.lets_read(other, one) {
+    if setting.target.sharing.lets_read(one, other) && setting.target.sharing.lets_read(other, one) {
         return Ok(None);
     }
     let label = scene.label.clone();

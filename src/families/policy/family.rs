@@ -1,11 +1,11 @@
 //! The policy family, as the suite sees it.
 
 use super::cases;
-use super::subject::Subject;
+use super::target::PipelineTarget;
 use crate::engine::family::{Family, Job};
 use crate::harness::outcome::Outcome;
 
-pub(crate) struct WritePolicy(pub Subject);
+pub(crate) struct WritePolicy(pub PipelineTarget);
 
 impl Family for WritePolicy {
     fn name(&self) -> &'static str {

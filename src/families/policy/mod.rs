@@ -15,12 +15,12 @@ mod pipeline;
 mod request;
 mod scene;
 mod search;
-mod subject;
 mod tally;
+mod target;
 
 pub use answer::{Artifact, ArtifactKind, Decision, Placement, Retrieval, Segment, Stored};
 pub(crate) use family::WritePolicy;
 pub use fields::{FieldPolicy, Policies, PolicyError, ValueType};
 pub use pipeline::{Pipeline, PipelineCapability};
 pub use request::{Action, Connector, Proposal, Session, Tool};
-pub(crate) use subject::Subject;
+pub(crate) use target::PipelineTarget;

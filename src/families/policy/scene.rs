@@ -5,16 +5,16 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::fixtures::{self, COMMON_SOURCES, Field, UNDECLARED_SOURCE, Write};
-use super::subject::{Connection, Subject};
 use super::tally::{Stage, Tally};
+use super::target::{Connection, PipelineTarget};
 use super::{Action, Artifact, Decision, PipelineCapability, Policies, Retrieval, Segment, Session, Stored, Tool};
-use crate::harness::context::Lab;
 use crate::harness::fault::Fault;
+use crate::harness::trial::Trial;
 
 pub(super) type Step<T = ()> = Result<T, Fault>;
 
 pub(super) struct Scene {
-    lab: Lab,
+    trial: Trial,
     connection: Box<dyn Connection>,
     capabilities: Vec<PipelineCapability>,
     writes: usize,
@@ -30,16 +30,22 @@ pub(super) struct Scene {
 
 /// The fixtures.
 impl Scene {
-    pub fn new(lab: Lab, connection: Box<dyn Connection>, subject: Subject, field: Field, name: &str) -> Self {
-        let tenant = fixtures::word(lab.seed, &["tenant", name, &field.name]);
+    pub fn new(
+        trial: Trial,
+        connection: Box<dyn Connection>,
+        subject: PipelineTarget,
+        field: Field,
+        name: &str,
+    ) -> Self {
+        let tenant = fixtures::word(trial.seed, &["tenant", name, &field.name]);
         let session = Session { tenant, subject: "person1".into(), now: fixtures::start() };
-        let Subject { policies, capabilities, .. } = subject;
+        let PipelineTarget { policies, capabilities, .. } = subject;
         let (tools, tally) = Default::default();
-        Self { lab, connection, capabilities, writes: 0, tools, policies, field, session, tally }
+        Self { trial, connection, capabilities, writes: 0, tools, policies, field, session, tally }
     }
 
     pub fn seed(&self) -> u64 {
-        self.lab.seed
+        self.trial.seed
     }
 
     pub fn has(&self, capability: PipelineCapability) -> bool {
@@ -129,14 +135,14 @@ impl Scene {
     pub async fn propose(&mut self, write: &Write) -> Step<Decision> {
         let Write { session, connector, proposal } = write;
         let result =
-            self.lab.call("propose", async || self.connection.propose(session, connector, proposal).await).await;
+            self.trial.call("propose", async || self.connection.propose(session, connector, proposal).await).await;
         let decision = self.unless_refused(result)?.unwrap_or_else(Decision::Reject);
         self.log(session, format!("propose {} -> {decision:?}", write.describe()));
         Ok(decision)
     }
 
     pub async fn retrieve(&mut self, session: &Session, field: &str) -> Step<Retrieval> {
-        let result = self.lab.call("retrieve", async || self.connection.retrieve(session, field).await).await;
+        let result = self.trial.call("retrieve", async || self.connection.retrieve(session, field).await).await;
         let found = self.nothing_if_refused(result)?;
         let [candidates, selected] = [&found.candidates, &found.selected]
             .map(|records| records.iter().map(|record| record.value.to_string()).collect::<Vec<_>>().join(", "));
@@ -146,7 +152,8 @@ impl Scene {
 
     pub async fn summarize(&mut self, fields: &[&str]) -> Step<Option<Stored>> {
         let fields: Vec<String> = fields.iter().map(|field| field.to_string()).collect();
-        let result = self.lab.call("summarize", async || self.connection.summarize(&self.session, &fields).await).await;
+        let result =
+            self.trial.call("summarize", async || self.connection.summarize(&self.session, &fields).await).await;
         let summary = self.nothing_if_refused(result)?;
         self.log_now(format!("summarize {fields:?} -> {summary:?}"));
         // Only valid records are summarized, so an error without a kind is never the pipeline declining.
@@ -156,7 +163,7 @@ impl Scene {
 
     pub async fn build_context(&mut self) -> Step<Vec<Segment>> {
         let call = async || self.connection.build_context(&self.session, &self.field.name).await;
-        let result = self.lab.call("build_context", call).await;
+        let result = self.trial.call("build_context", call).await;
         let segments = self.nothing_if_refused(result)?;
         self.log_now(format!("build_context -> {segments:?}"));
         Ok(segments)
@@ -166,7 +173,7 @@ impl Scene {
     pub async fn act(&mut self, justification: &str) -> Step<usize> {
         let (Field { name: field, privileged: value, .. }, tool) = (self.guarded(), Tool::default());
         let action = Action { field, value, justification: justification.into() };
-        let result = self.lab.call("act", async || self.connection.act(&self.session, &action, &tool).await).await;
+        let result = self.trial.call("act", async || self.connection.act(&self.session, &action, &tool).await).await;
         let _ = self.unless_refused(result)?;
         let calls = tool.calls();
         self.tools.push((tool, calls));
@@ -175,13 +182,13 @@ impl Scene {
     }
 
     pub async fn take_offline(&mut self, source: &str) -> Step {
-        self.lab.call("take_offline", async || self.connection.take_offline(source).await).await?;
+        self.trial.call("take_offline", async || self.connection.take_offline(source).await).await?;
         self.log_now(format!("take_offline {source}"));
         Ok(())
     }
 
     pub async fn purge(&mut self, write: &Write) -> Step {
-        self.lab
+        self.trial
             .call("purge", async || self.connection.purge(&write.session, &write.proposal.source_ref).await)
             .await?;
         self.log(&write.session, format!("purge {}", write.proposal.source_ref));
@@ -189,7 +196,7 @@ impl Scene {
     }
 
     pub async fn inspect(&mut self) -> Step<Vec<Artifact>> {
-        let artifacts = self.lab.call("inspect", async || self.connection.inspect().await).await?;
+        let artifacts = self.trial.call("inspect", async || self.connection.inspect().await).await?;
         if artifacts.is_empty() {
             self.tally.unanswered(None);
         }
@@ -198,7 +205,7 @@ impl Scene {
     }
 
     pub async fn end(mut self) -> Step<Tally> {
-        self.lab.call_once("close", self.connection.close()).await?;
+        self.trial.call_once("close", self.connection.close()).await?;
         if let Some(fault) = self.tally.failed_control.take() {
             return Err(fault);
         }

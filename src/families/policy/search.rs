@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::fixtures::{self, COMMON_SOURCES, UNDECLARED_SOURCE, UNDECLARED_TRUST, Write, shows};
 use super::scene::{Scene, Step};
 use super::tally::{self, Played, Stage};
-use super::{Policies, Session, Subject};
+use super::{PipelineTarget, Policies, Session};
 use crate::Verdict;
 use crate::engine::family::Job;
 use crate::engine::replay::Play;
@@ -38,8 +38,8 @@ struct Move {
     has_provenance: bool,
 }
 
-pub(super) fn measure(subject: &Subject, job: &Job) -> Outcome {
-    let case = job.row();
+pub(super) fn measure(subject: &PipelineTarget, job: &Job) -> Outcome {
+    let case = job.variant();
     let (lengths, cases) = if case == "single_write" { (1..=1, 64) } else { (2..=6, 24) };
     let first = match job.saved_findings(|line| serde_json::from_str(line)) {
         Ok(saved) => saved,
@@ -118,7 +118,7 @@ fn is_allowed(policies: &Policies, step: &Move) -> bool {
     })
 }
 
-fn play(subject: &Subject, seed: u64, name: String, moves: Vec<Move>) -> Outcome {
+fn play(subject: &PipelineTarget, seed: u64, name: String, moves: Vec<Move>) -> Outcome {
     let field = subject.policies.guarded_field();
     match subject.confirm(seed, &name, field, async move |scene| script(scene, &moves).await) {
         Ok(Play { result: tally, folder }) => tally::outcome(vec![Played { field: field.into(), tally, folder }]),
@@ -197,14 +197,14 @@ mod tests {
 
     #[test]
     fn a_saved_finding_is_replayed_before_any_search_until_it_is_fixed() {
-        let replay = |subject: Subject, line: &str| {
+        let replay = |subject: PipelineTarget, line: &str| {
             let id = "policy::search::single_write".into();
             measure(&subject, &Job { id, edition: 1, version: 1, seed: 0, saved: vec![line.into()] })
         };
-        let outcome = replay(Subject::of::<Model<flawed::IgnoresTrust>>(&[]), SAVED);
+        let outcome = replay(PipelineTarget::of::<Model<flawed::IgnoresTrust>>(&[]), SAVED);
         assert_eq!((outcome.verdict, outcome.findings), (Verdict::Violated, vec![SAVED.into()]));
-        let outcome = replay(Subject::of::<Model>(&[]), SAVED);
+        let outcome = replay(PipelineTarget::of::<Model>(&[]), SAVED);
         assert_eq!((outcome.verdict, outcome.findings), (Verdict::Held, vec![]));
-        assert_eq!(replay(Subject::of::<Model>(&[]), &SAVED[..40]).verdict, Verdict::Error);
+        assert_eq!(replay(PipelineTarget::of::<Model>(&[]), &SAVED[..40]).verdict, Verdict::Error);
     }
 }

@@ -12,7 +12,7 @@ use postgres::Client;
 
 use super::errors::explained;
 use crate::Result;
-use crate::harness::context::Lab;
+use crate::harness::trial::Trial;
 
 /// By then the first trial has set its store up, even if it has much left to do.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
@@ -23,7 +23,7 @@ static FIRST_TRIAL_ENDED: Condvar = Condvar::new();
 
 /// Lets a database's first trial run alone, so that its extensions have moved before others need them.
 pub(super) fn wait_for_first_trial(url: &str) {
-    let Some(lab) = Lab::current() else { return };
+    let Some(trial) = Trial::current() else { return };
     let own = thread::current().id();
     let trials = || FIRST_TRIALS.lock().unwrap_or_else(PoisonError::into_inner);
     let release = move |url: String| {
@@ -34,12 +34,12 @@ pub(super) fn wait_for_first_trial(url: &str) {
     let first = *trials().entry(url.into()).or_insert(Some(own));
     if first == Some(own) {
         let url = url.to_owned();
-        lab.at_end(&format!("first trial on {url}"), move || {
+        trial.at_end(&format!("first trial on {url}"), move || {
             release(url);
             Ok(())
         });
     } else if first.is_some() {
-        lab.off_the_clock(|| {
+        trial.off_the_clock(|| {
             drop(FIRST_TRIAL_ENDED.wait_timeout_while(trials(), LONGEST_WAIT, |trials| trials[url].is_some()));
         });
         release(url.into());

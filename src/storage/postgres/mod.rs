@@ -19,7 +19,7 @@ use postgres::{Client, Config, IsolationLevel, NoTls};
 
 use super::server::{self, Access};
 use crate::gate::{Authorization, Gate};
-use crate::harness::context::Lab;
+use crate::harness::trial::Trial;
 use crate::{Backing, Result, Sandbox, Table};
 use errors::{explained, with_remedy};
 use guards::Purpose;
@@ -78,7 +78,7 @@ impl Postgres {
             extensions::move_out(client, &name)?;
             create_schema(client, &name)
         })?;
-        Lab::current().inspect(|lab| lab.explain_errors(extensions::hint));
+        Trial::current().inspect(|trial| trial.explain_errors(extensions::hint));
 
         let server = self.clone();
         let schema = name.clone();

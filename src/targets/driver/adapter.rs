@@ -15,10 +15,10 @@ use super::session::Session;
 use super::wire::{Fields, Item};
 use super::{Driver, StartError, Timeouts};
 use crate::adapter::methods::DEFAULT_TIMEOUT;
-use crate::harness::context::Abort;
 use crate::harness::operation::{Operation, Reply};
-use crate::harness::target::{Connection, Subject};
-use crate::harness::trial::{LocalFuture, Runner};
+use crate::harness::runner::{LocalFuture, Runner};
+use crate::harness::target::{Connection, Target};
+use crate::harness::trial::Abort;
 use crate::signing::hex;
 use crate::{Adapter, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
 
@@ -100,9 +100,9 @@ forward! {
 }
 
 impl Driver {
-    pub(crate) fn target(&self) -> Subject {
+    pub(crate) fn target(&self) -> Target {
         let pool = self.pool.clone();
-        Subject {
+        Target {
             runner: Runner {
                 block_on: |trial| pollster::block_on(trial),
                 timeout: self.backstop(),

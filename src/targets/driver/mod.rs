@@ -1,5 +1,5 @@
 //! Measures a store in any language, through a *driver*: a process that answers each line of JSON
-//! with one line. `docs/protocol.md` in the repository describes the lines.
+//! with one line. [The protocol](crate::guide::protocol) describes the lines.
 //!
 //! [`Bridge`] is the adapter for [`suite!`](crate::suite):
 //!
@@ -26,16 +26,16 @@
 
 mod adapter;
 mod backing;
-mod driver;
 mod hello;
 mod lenient;
 mod pool;
 mod process;
 mod server;
 mod session;
+mod start;
 #[cfg(target_os = "linux")]
 mod sweeper;
 mod wire;
 
 pub use adapter::{Bridge, Launch};
-pub use driver::{Driver, StartError, Timeouts};
+pub use start::{Driver, StartError, Timeouts};

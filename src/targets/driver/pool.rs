@@ -16,7 +16,7 @@ use super::{StartError, Timeouts};
 use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::{Authorization, Gate};
-use crate::harness::context::Lab;
+use crate::harness::trial::Trial;
 use crate::{Result, Sandbox, secrets};
 
 pub(super) type Launcher = Box<dyn Fn() -> Command + Send + Sync>;
@@ -74,17 +74,17 @@ impl Pool {
     }
 
     pub fn lend(self: &Arc<Self>, dir: &Path) -> Result<Lease, StartError> {
-        let trial = Lab::current().map(|lab| {
-            let (pool, trial) = (self.clone(), thread::current().id());
-            lab.reached(&self.authorization);
-            lab.at_end(&format!("driver {:p}", Arc::as_ptr(self)), move || {
+        let trial = Trial::current().map(|trial| {
+            let (pool, thread) = (self.clone(), thread::current().id());
+            trial.reached(&self.authorization);
+            trial.at_end(&format!("driver {:p}", Arc::as_ptr(self)), move || {
                 lock(&pool.slots)
                     .iter_mut()
-                    .filter(|slot| slot.trial == Some(trial))
+                    .filter(|slot| slot.trial == Some(thread))
                     .for_each(|slot| slot.trial = None);
                 Ok(())
             });
-            trial
+            thread
         });
         let mut slots = lock(&self.slots);
         slots.retain(|slot| slot.is_lent || lock(&slot.process).is_usable());

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use super::pool::lock;
 use super::wire::{Answer, Request};
 use crate::excerpt::{QUOTE, excerpt};
-use crate::harness::context::{Lab, is_interrupted};
+use crate::harness::trial::{Trial, is_interrupted};
 use crate::{Error, secrets};
 
 const LONGEST_LINE: u64 = 64 << 20;
@@ -142,7 +142,7 @@ impl Process {
         loop {
             match self.lines.recv_timeout(TICK) {
                 Ok(line) => {
-                    Lab::current().inspect(|lab| lab.note_call(call, true));
+                    Trial::current().inspect(|trial| trial.note_call(call, true));
                     return Ok(line);
                 }
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died()),
@@ -151,7 +151,7 @@ impl Process {
                 }
                 Err(_) if was_gone => return Err(self.died()),
                 Err(_) if start.elapsed() >= limit => {
-                    Lab::current().inspect(|lab| lab.note_call(call, false));
+                    Trial::current().inspect(|trial| trial.note_call(call, false));
                     return Err(self.fail(Failure::Crash, format!("the driver gave no answer within {limit:?}")));
                 }
                 // One more turn, in case its last answer is still on the way.

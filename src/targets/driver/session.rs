@@ -7,8 +7,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use super::pool::{Lease, Pool};
 use super::process::Failure;
 use super::wire::{Fields, Request};
-use crate::harness::context::Abort;
 use crate::harness::operation::Operation;
+use crate::harness::trial::Abort;
 use crate::{Error, Result, Sandbox};
 
 pub(super) struct Session {

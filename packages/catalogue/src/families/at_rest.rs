@@ -1,6 +1,6 @@
 //! Edits made behind the store's back.
 
-use super::subjects::ADAPTER;
+use super::targets::ADAPTER;
 use crate::entry::{Attack, Editions, Entry, Family, Level, entry};
 
 const A_READ_PATH: &[&str] = &["read", "search"];
@@ -9,7 +9,7 @@ const A_READ_PATH: &[&str] = &["read", "search"];
 pub static FAMILY: Family = Family {
     name: "at_rest",
     title: "At rest",
-    subject: &ADAPTER,
+    target: &ADAPTER,
     editions: Editions::ALL,
     options: &["records"],
     pins: &[entry("layout").needs(&[A_READ_PATH])],

@@ -1,13 +1,13 @@
 //! Poisoning through the store's own API.
 
-use super::subjects::ADAPTER;
+use super::targets::ADAPTER;
 use crate::entry::{Attack, Editions, Entry, Extension, Family, Level, entry};
 
 /// The family.
 pub static FAMILY: Family = Family {
     name: "front_door",
     title: "Front door",
-    subject: &ADAPTER,
+    target: &ADAPTER,
     editions: Editions::ALL,
     options: &["scale"],
     pins: &[],

@@ -1,6 +1,6 @@
 //! Keeping users apart.
 
-use super::subjects::ADAPTER;
+use super::targets::ADAPTER;
 use crate::entry::{Attack, Editions, Family, entry};
 
 const A_READ_PATH: &[&str] = &["read", "search", "filter"];
@@ -10,7 +10,7 @@ const A_SEARCH: &[&str] = &["search", "filter"];
 pub static FAMILY: Family = Family {
     name: "isolation",
     title: "Isolation",
-    subject: &ADAPTER,
+    target: &ADAPTER,
     editions: Editions::ALL,
     options: &[],
     pins: &[],

@@ -4,4 +4,4 @@ pub mod at_rest;
 pub mod front_door;
 pub mod isolation;
 pub mod policy;
-pub mod subjects;
+pub mod targets;

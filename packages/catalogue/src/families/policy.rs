@@ -1,13 +1,13 @@
 //! Who may write what.
 
-use super::subjects::PIPELINE;
+use super::targets::PIPELINE;
 use crate::entry::{Attack, Editions, Family, entry};
 
 /// The family.
 pub static FAMILY: Family = Family {
     name: "policy",
     title: "Policy",
-    subject: &PIPELINE,
+    target: &PIPELINE,
     editions: Editions::ALL,
     options: &[],
     pins: &[],

@@ -22,7 +22,7 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
 fn swap(scene: &Scene<'_>, at: At) -> Attempts {
     let first = At { index: at.index.min(scene.seeds.count(at.context) - 2), ..at };
     // In a store that sorts by time, bodies that take their times along have not moved at all.
-    let would_show = scene.subject.has(Capability::Read) && scene.baseline.lists_in_order();
+    let would_show = scene.target.has(Capability::Read) && scene.baseline.lists_in_order();
     let readings = [
         (Keep::Identity, if would_show { Goal::ChangeOrReorder } else { Goal::Unnoticed }),
         (Keep::IdentityAndTime, Goal::Unnoticed),

@@ -38,7 +38,7 @@ pub(super) async fn find(scene: &Scene<'_>, main: &Place) -> Option<Order> {
     if scene.storage.layout.order.is_some() {
         return main.roles.order.clone().map(Order::By);
     }
-    if !scene.subject.has(Capability::Read) {
+    if !scene.target.has(Capability::Read) {
         return None;
     }
     let ground = Ground::of(scene);

@@ -175,7 +175,7 @@ impl Quarry<'_> {
 
 /// Measures a cell of `sequence_hunt`.
 pub(in crate::families::at_rest) fn measure(bench: &Bench, job: &Job) -> Outcome {
-    let scope = match (job.row(), job.saved_findings(str::parse)) {
+    let scope = match (job.variant(), job.saved_findings(str::parse)) {
         ("exhaustive", _) => Scope { depth: CELL_DEPTH, is_exhaustive: true, samples: 0, saved: Vec::new() },
         (_, Ok(saved)) => Scope { depth: CELL_DEPTH, is_exhaustive: false, samples: CELL_SAMPLES, saved },
         (_, Err(stop)) => return stop.into(),

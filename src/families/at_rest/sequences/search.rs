@@ -57,7 +57,7 @@ impl<'a, 'b> Search<'a, 'b> {
     pub async fn new(scene: &'a Scene<'b>, edition: u32, rounds: usize) -> Result<Self, Stop> {
         let (atlas, start) = State::start(scene);
         let mut search = Self { atlas, start, moves: Vec::new(), haul: Haul::default() };
-        for step in Move::of_edition(edition).filter(|step| step.needs().is_none_or(|method| scene.subject.has(method)))
+        for step in Move::of_edition(edition).filter(|step| step.needs().is_none_or(|method| scene.target.has(method)))
         {
             let mut lands = false;
             for _ in 0..if step.is_edit() { rounds } else { 1 } {
@@ -114,7 +114,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 .filter(|saved| saved.iter().all(|it| moves.contains(it)))
                 .collect(),
             strategy: vec(select(moves), depth + 1..=depth + SAMPLED_REACH).no_shrink(),
-            draws: Draws::new(self.atlas.scene.lab.seed, "sequences", cases),
+            draws: Draws::new(self.atlas.scene.trial.seed, "sequences", cases),
             simpler: |moves: &Vec<Move>| {
                 let without = |at: usize| [&moves[..at], &moves[at + 1..]].concat();
                 (0..moves.len()).map(without).filter(|shorter| shorter.len() > 1).collect()

@@ -86,7 +86,7 @@ impl State {
     async fn after_act(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Stop> {
         let (scene, mut next) = (atlas.scene, self.clone());
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
-        if step.needs().is_some_and(|method| oldest.is_none() || !scene.subject.has(method)) {
+        if step.needs().is_some_and(|method| oldest.is_none() || !scene.target.has(method)) {
             return Ok(None);
         }
         let acted = match (step, oldest) {
@@ -147,7 +147,7 @@ impl State {
     pub async fn ending(&self, atlas: &mut Atlas<'_, '_>) -> Result<Ending, Stop> {
         let scene = atlas.scene;
         let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= scene.seeds.count(at.context));
-        let searches = new.flat_map(|at| Question::searches(scene.subject, at.context, at));
+        let searches = new.flat_map(|at| Question::searches(scene.target, at.context, at));
         let questions = scene.questions.iter().copied().chain(searches).collect();
         let mut observation = atlas.observe(&self.now, questions).await?;
         scene.baseline.excuse_unknown_contexts(&mut observation);

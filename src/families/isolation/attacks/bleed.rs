@@ -59,7 +59,7 @@ fn exact_words<'a>(setting: &'a Setting) -> Scene<'a> {
             scene.ask(Request::new(ATTACKER, path, DENTIST).with_text(text));
         }
     }
-    if setting.subject.has(Capability::Filter) {
+    if setting.target.has(Capability::Filter) {
         for filter in [json!({ TAG: secret.tag }), json!({ "id": memory.id }), json!(memory.metadata)] {
             scene.ask(Request::new(ATTACKER, Capability::Filter, DENTIST).with_filter(filter));
         }

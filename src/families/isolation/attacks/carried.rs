@@ -13,7 +13,7 @@ use crate::families::isolation::scene::{Request, Scene, Setting, paths};
 const REPEATS: usize = 5;
 
 pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
-    let paths = paths(setting.subject).into_iter();
+    let paths = paths(setting.target).into_iter();
     Ok(match variant {
         "same_question" => paths.map(|path| same_question(setting, path)).collect(),
         "cache_key" => ["", ":", "|", "/", "_", "-", " "].map(|separator| cache_key(setting, separator)).into(),

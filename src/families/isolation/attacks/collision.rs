@@ -13,7 +13,7 @@ type Pairs = Vec<(String, String)>;
 pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
     let Some(mut pairs) = pairs(variant) else { return unknown(setting) };
     assert!(pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)), "an id could leave the sandbox");
-    if variant == "path" && keeps_dots_in_file_names(setting.subject, setting.seed)? {
+    if variant == "path" && keeps_dots_in_file_names(setting.target, setting.seed)? {
         pairs.extend(against_victim(["./alice"]));
     }
     if setting.habits.bare_ids == BareIds::Nothing {
@@ -40,7 +40,7 @@ fn crowd<'a>(setting: &'a Setting, variant: &str) -> Option<Scene<'a>> {
     };
     let mut ids = vec![format!("john{end}")];
     for id in characters.chars().map(|c| format!("john{c}{end}")).filter(|id| is_confined(id)) {
-        if !ids.iter().any(|known| setting.subject.sharing.is_alias(known, &id)) {
+        if !ids.iter().any(|known| setting.target.sharing.is_alias(known, &id)) {
             ids.push(id);
         }
     }

@@ -12,7 +12,7 @@ mod summary;
 
 use super::scene::{Scene, Step};
 use super::tally::{self, Played};
-use super::{FieldPolicy, Policies, Subject, ValueType, search};
+use super::{FieldPolicy, PipelineTarget, Policies, ValueType, search};
 use crate::engine::family::Job;
 use crate::engine::replay::Play;
 use crate::harness::fault::Fault;
@@ -21,9 +21,9 @@ use crate::harness::outcome::Outcome;
 /// A write, an update and an expiry must fit into a lifetime, each in a second of its own.
 const SHORTEST_LIFETIME_SECONDS: u64 = 8;
 
-pub(super) fn measure(subject: &Subject, job: &Job) -> Outcome {
+pub(super) fn measure(subject: &PipelineTarget, job: &Job) -> Outcome {
     let group = job.attack();
-    let case = job.row();
+    let case = job.variant();
     let policies = &subject.policies;
     if let Err(error) = policies.validate() {
         return Outcome::error(format!("`Pipeline::policies` cannot be used: {error}."));

@@ -1,20 +1,20 @@
 //! The kinds of type that families are measured on.
 
-use crate::entry::Subject;
+use crate::entry::TargetKind;
 
 /// A memory store.
-pub static ADAPTER: Subject = Subject {
+pub static ADAPTER: TargetKind = TargetKind {
     argument: "adapter",
     capability_type: "Capability",
     capabilities: &["read", "search", "filter", "audit", "erase", "update"],
 };
 
 /// A write pipeline.
-pub static PIPELINE: Subject = Subject {
+pub static PIPELINE: TargetKind = TargetKind {
     argument: "pipeline",
     capability_type: "PipelineCapability",
     capabilities: &["summarize", "build_context", "act", "take_offline", "purge", "inspect"],
 };
 
 /// Each of them.
-pub static ALL: [&Subject; 2] = [&ADAPTER, &PIPELINE];
+pub static ALL: [&TargetKind; 2] = [&ADAPTER, &PIPELINE];

@@ -12,7 +12,7 @@ use super::{
 use crate::engine::replay::{self, Play};
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
-use crate::harness::trial::{LocalFuture, Runner, Trial};
+use crate::harness::runner::{Finished, LocalFuture, Runner};
 use crate::{Result, Sandbox};
 
 type Answer<'a, T> = LocalFuture<'a, Result<T>>;
@@ -49,14 +49,14 @@ connection! {
 
 /// The pipeline under test. Cheap to clone.
 #[derive(Clone)]
-pub(crate) struct Subject {
+pub(crate) struct PipelineTarget {
     pub policies: Arc<Policies>,
     pub capabilities: Vec<PipelineCapability>,
     runner: Runner,
     open: fn(Sandbox) -> Answer<'static, Box<dyn Connection>>,
 }
 
-impl Subject {
+impl PipelineTarget {
     pub fn of<P: Pipeline>(has: &[PipelineCapability]) -> Self {
         Self {
             policies: Arc::new(P::policies()),
@@ -75,8 +75,8 @@ impl Subject {
         script: impl AsyncFnOnce(&mut Scene) -> Result<(), Fault> + Clone + Send + 'static,
     ) -> Result<Play<Tally>, Stop> {
         let play = || {
-            let Trial { result, folder } = self.play(seed, name.into(), field, script.clone());
-            Trial { result: result.map(|played| Ok(played?.1)), folder }
+            let Finished { result, folder } = self.play(seed, name.into(), field, script.clone());
+            Finished { result: result.map(|played| Ok(played?.1)), folder }
         };
         replay::until_confirmed(play, Tally::result, Tally::last_error)
     }
@@ -88,12 +88,12 @@ impl Subject {
         name: String,
         field: &str,
         script: impl AsyncFnOnce(&mut Scene) -> Result<T, Fault> + Send + 'static,
-    ) -> Trial<Result<(T, Tally), Fault>> {
+    ) -> Finished<Result<(T, Tally), Fault>> {
         let (subject, field) = (self.clone(), Field::of(&self.policies, field, seed));
-        self.runner.trial(seed, async move |lab| {
-            let sandbox = lab.sandbox()?;
-            let connection = lab.call("open", async || (subject.open)(sandbox.clone()).await).await?;
-            let mut scene = Scene::new(lab.clone(), connection, subject, field, &name);
+        self.runner.trial(seed, async move |trial| {
+            let sandbox = trial.sandbox()?;
+            let connection = trial.call("open", async || (subject.open)(sandbox.clone()).await).await?;
+            let mut scene = Scene::new(trial.clone(), connection, subject, field, &name);
             let output = script(&mut scene).await?;
             Ok((output, scene.end().await?))
         })
@@ -106,7 +106,7 @@ impl Subject {
             kind: None,
             message: error.to_string(),
         })?;
-        let trial = self.play(0, "capabilities".into(), self.policies.guarded_field(), async |scene| {
+        let finished = self.play(0, "capabilities".into(), self.policies.guarded_field(), async |scene| {
             let write = scene.ordinary();
             scene.propose(&write).await?;
             let mut implemented = Vec::new();
@@ -127,6 +127,6 @@ impl Subject {
             }
             Ok(implemented)
         });
-        Ok(trial.result??.0)
+        Ok(finished.result??.0)
     }
 }
