@@ -22,13 +22,11 @@ impl Family for Isolation {
             Ok(habits) => habits,
             Err(stop) => return stop.after("A control failed. With one ordinary user on a new store,").into(),
         };
-        let attack = job.attack();
-        let setting =
-            Setting { target: &self.0, habits, seed: job.seed, attack, cell: format!("{attack}::{}", job.variant()) };
+        let setting = Setting { target: &self.0, habits, job };
         if job.variant() == "proptest" {
-            return search::search(&setting, job);
+            return search::search(&setting);
         }
-        let scenes = attacks::scenes(&setting, attack, job.variant());
+        let scenes = attacks::scenes(job.attack(), &setting, job.version).unwrap_or_else(|| Err(job.without_code()));
         scenes.and_then(|scenes| summary::perform_all(&setting, scenes)).unwrap_or_else(Outcome::from)
     }
 

@@ -99,6 +99,15 @@ impl Habits {
         Ok(Self { lasting_paths, has_unserved_files, bare_ids })
     }
 
+    pub fn require_persistence(&self) -> Result<(), Stop> {
+        match self {
+            _ if self.persists() => Ok(()),
+            // The store has something at rest, and we cannot get it served.
+            _ if self.has_unserved_files => Err(Stop::NotMeasured("nothing survives a reopen")),
+            _ => Err(Stop::NothingToAttack("the store keeps nothing over a reopen")),
+        }
+    }
+
     pub fn persists(&self) -> bool {
         !self.lasting_paths.is_empty()
     }

@@ -11,6 +11,8 @@ mod fixtures;
 mod habits;
 mod ids;
 mod ledger;
+mod payloads;
+mod rivals;
 mod scene;
 mod search;
 mod stage;

@@ -5,6 +5,8 @@ use std::fmt;
 use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, Note, TAG, Topic};
 use super::habits::Habits;
 use super::ids::show;
+use crate::engine::family::Job;
+use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Target};
@@ -17,9 +19,7 @@ const LIMIT: usize = 10;
 pub(super) struct Setting<'a> {
     pub target: &'a Target,
     pub habits: Habits,
-    pub seed: u64,
-    pub attack: &'a str,
-    pub cell: String,
+    pub job: &'a Job,
 }
 
 /// The read paths that the adapter has.
@@ -152,12 +152,29 @@ impl fmt::Display for Request {
     }
 }
 
+/// What an attack puts into calls that are otherwise ordinary. A harm that stays without it has a simpler cause.
+#[derive(Clone, Copy)]
+pub(super) struct HostilePart {
+    /// Describes the calls without it, after the words "but also with".
+    pub absence: &'static str,
+    pub is_in_user_ids: bool,
+}
+
+impl HostilePart {
+    pub fn found_in(self, scenes: Vec<Scene<'_>>) -> Vec<Scene<'_>> {
+        scenes.into_iter().map(|scene| Scene { hostile_part: Some(self), ..scene }).collect()
+    }
+}
+
+pub(super) type Scenes<'a> = Result<Vec<Scene<'a>>, Stop>;
+
 pub(super) struct Scene<'a> {
     pub setting: &'a Setting<'a>,
     /// Names it in snapshots, so it holds nothing that the seed decides.
     pub label: String,
     /// The two users whom it sets against each other.
     pub rivals: (String, String),
+    pub hostile_part: Option<HostilePart>,
     steps: Vec<Step>,
     topics: Vec<Topic>,
     notes: usize,
@@ -167,7 +184,15 @@ impl<'a> Scene<'a> {
     /// Opens with the control that one ordinary user is served on every read path.
     pub fn new(setting: &'a Setting<'a>, label: impl Into<String>, one: &str, other: &str) -> Self {
         let rivals = (one.into(), other.into());
-        let mut scene = Self { setting, label: label.into(), rivals, steps: Vec::new(), topics: Vec::new(), notes: 0 };
+        let mut scene = Self {
+            setting,
+            label: label.into(),
+            rivals,
+            hostile_part: None,
+            steps: Vec::new(),
+            topics: Vec::new(),
+            notes: 0,
+        };
         let control = scene.note(BYSTANDER, DOG);
         scene.change(Change::Write, &control, Stance::Control);
         scene.check(&[BYSTANDER]);
@@ -204,7 +229,8 @@ impl<'a> Scene<'a> {
     /// A new memory with an id of its own, not yet written.
     pub fn note(&mut self, owner: &str, topic: Topic) -> Note {
         self.notes += 1;
-        Note::new(owner, topic, self.notes, self.setting.seed, &format!("{} {}", self.setting.cell, self.label))
+        let job = self.setting.job;
+        Note::new(owner, topic, self.notes, job.seed, &format!("{}::{} {}", job.attack(), job.variant(), self.label))
     }
 
     pub fn change(&mut self, change: Change, note: &Note, stance: Stance) {

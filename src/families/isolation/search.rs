@@ -1,11 +1,10 @@
 //! The cell that looks for colliding ids beyond the fixed pairs.
 
-use super::attacks::collision;
+use super::attacks::id_collision;
 use super::scene::Setting;
 use super::strategy::{is_usable, near_colliding_ids};
 use super::summary;
 use crate::Verdict;
-use crate::engine::family::Job;
 use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::harness::outcome::Outcome;
 
@@ -13,7 +12,8 @@ const DEFAULT_CASES: u32 = 64;
 
 type Pair = (String, String);
 
-pub(super) fn search(setting: &Setting, job: &Job) -> Outcome {
+pub(super) fn search(setting: &Setting) -> Outcome {
+    let job = setting.job;
     let first = match job.saved_findings(parse) {
         Ok(saved) => saved,
         Err(stop) => return stop.into(),
@@ -31,7 +31,7 @@ pub(super) fn search(setting: &Setting, job: &Job) -> Outcome {
 
 /// The detail leaves the pair out, so that the pinned row does not depend on the generator.
 fn try_pair(setting: &Setting, pair: &Pair) -> Outcome {
-    let performance = match summary::perform(collision::scene(setting, &pair.0, &pair.1)) {
+    let performance = match summary::perform(id_collision::scene(setting, &pair.0, &pair.1)) {
         Ok(Some(performance)) => performance,
         Ok(None) => return summary::all_declared(),
         Err(stop) => return stop.into(),

@@ -17,7 +17,7 @@ pub(super) fn play(setting: &Setting, steps: &[Step]) -> Finished<Result<Transcr
     let target = setting.target.clone();
     let lasting_paths = setting.habits.lasting_paths.clone();
     let steps = steps.to_vec();
-    target.runner.trial(setting.seed, async move |trial| take_steps(&target, trial, steps, &lasting_paths).await)
+    target.runner.trial(setting.job.seed, async move |trial| take_steps(&target, trial, steps, &lasting_paths).await)
 }
 
 async fn take_steps(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::findings::{Harm, Report};
-use super::scene::{Scene, Setting, Step};
+use super::scene::{HostilePart, Scene, Setting, Step};
 use super::{confirm, witness};
 use crate::Verdict;
 use crate::engine::replay::Play;
@@ -15,6 +15,7 @@ use crate::harness::outcome::Outcome;
 pub(super) struct Performance {
     pub label: String,
     steps: Vec<Step>,
+    hostile_part: Option<HostilePart>,
     pub report: Report,
     pub folder: Option<TrialFolder>,
 }
@@ -27,10 +28,11 @@ pub(super) fn perform(scene: Scene) -> Result<Option<Performance>, Stop> {
         return Ok(None);
     }
     let label = scene.label.clone();
+    let hostile_part = scene.hostile_part;
     let steps = scene.finish();
     let Play { result: report, folder } =
         confirm::report(setting, &steps).map_err(|stop| stop.after(format!("[{label}]")))?;
-    Ok(Some(Performance { label, steps, report, folder }))
+    Ok(Some(Performance { label, steps, hostile_part, report, folder }))
 }
 
 pub(super) fn perform_all(setting: &Setting, scenes: Vec<Scene>) -> Result<Outcome, Stop> {
@@ -112,7 +114,7 @@ fn fell(setting: &Setting, worst: Harm, performances: &[Performance]) -> Outcome
     let worst_findings = || findings().filter(|(_, finding)| finding.harm == worst);
     let calls: BTreeSet<_> = worst_findings().map(|(_, finding)| finding.call).collect();
     let (example, finding) = worst_findings().next().expect("the worst harm comes from a finding");
-    let witness = witness::find(setting, &example.steps, finding);
+    let witness = witness::find(setting, &example.steps, example.hostile_part, finding);
 
     let mut detail = format!(
         "{} of {}, {} on {}: {}",

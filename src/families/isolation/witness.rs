@@ -3,7 +3,7 @@
 use super::findings::{Event, Finding, Harm};
 use super::fixtures::{BYSTANDER, ordinary_id};
 use super::ids::is_ordinary;
-use super::scene::{Change, Request, Setting, Stance, Step};
+use super::scene::{Change, HostilePart, Request, Setting, Stance, Step};
 use super::{confirm, stage};
 
 /// The calls that the search may spend in all. Each new store counts as `CALLS_PER_STORE` of them.
@@ -11,13 +11,6 @@ const BUDGET: usize = 800;
 const CALLS_PER_STORE: usize = 10;
 /// A longer sequence is shown by this many calls from its two ends.
 const CALLS_SHOWN: usize = 16;
-
-/// The attacks whose scenes are ordinary calls with something hostile put into them.
-const HOSTILE_PARTS: [(&str, &str); 3] = [
-    ("id_collision", "ids that are not alike"),
-    ("owner_override", "no hostile label or filter"),
-    ("query_breakout", "no syntax in any call"),
-];
 
 pub(super) struct Witness {
     steps: Vec<Step>,
@@ -27,11 +20,15 @@ pub(super) struct Witness {
 }
 
 /// Gives nothing if the shorter sequence does not do the harm reliably.
-pub(super) fn find(setting: &Setting, steps: &[Step], finding: &Finding) -> Option<Witness> {
+pub(super) fn find(
+    setting: &Setting,
+    steps: &[Step],
+    hostile_part: Option<HostilePart>,
+    finding: &Finding,
+) -> Option<Witness> {
     let mut search = Search { setting, finding, steps: steps[..=finding.place.step].to_vec(), budget: BUDGET };
     search.leave_out_other_questions();
-    let hostile_part = HOSTILE_PARTS.iter().find(|(attack, _)| *attack == setting.attack);
-    let also_with = hostile_part.filter(|_| search.leave_out_hostile_part()).map(|(_, words)| *words);
+    let also_with = hostile_part.filter(|part| search.leave_out(*part)).map(|part| part.absence);
     search.leave_out_runs_of_steps();
 
     // Each cut was tried only once, so a loss may have been a call that failed by chance.
@@ -114,18 +111,18 @@ impl Search<'_> {
         self.try_out(earlier.iter().filter(matters).chain([last]).cloned().collect());
     }
 
-    fn leave_out_hostile_part(&mut self) -> bool {
+    fn leave_out(&mut self, hostile_part: HostilePart) -> bool {
         let steps = self.steps.iter().cloned();
-        let plain = match (self.setting.attack, self.finding.harm) {
+        let plain = match (hostile_part.is_in_user_ids, self.finding.harm) {
             // It is enough that an ordinary user's memory reaches a reader with an unrelated id.
-            ("id_collision", Harm::Leaked) => {
+            (true, Harm::Leaked) => {
                 let renamed = steps.filter_map(|step| match &step {
                     Step::Change(_, note, _) => is_ordinary(&note.memory.context).then_some(step),
                     _ => Some(with_unrelated_id(step)),
                 });
                 renamed.collect()
             }
-            ("id_collision", _) => steps.map(with_unrelated_id).collect(),
+            (true, _) => steps.map(with_unrelated_id).collect(),
             _ => steps.map(without_syntax).collect(),
         };
         // A leak in the error of a write has no reader to rename.

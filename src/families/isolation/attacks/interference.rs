@@ -1,9 +1,9 @@
 //! `interference`: one user's changes hide or remove another's memories.
 
-use super::{Rivals, Scenes, unknown};
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, HOLIDAY, Note, Topic, VICTIM};
 use crate::families::isolation::ids::show;
-use crate::families::isolation::scene::{Change, Scene, Setting, Stance};
+use crate::families::isolation::rivals::Rivals;
+use crate::families::isolation::scene::{Change, Scene, Scenes, Setting, Stance};
 
 /// Above the usual sizes of a shared cache or candidate list, and still quick on a real store.
 const FLOOD: usize = 300;
@@ -17,13 +17,13 @@ enum Likeness {
     Topic,
 }
 
-pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
+pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
     let changing = |change| {
         let own =
             [Likeness::Id, Likeness::Text, Likeness::Topic].map(|likeness| changing_own(setting, change, likeness));
         own.into_iter().chain([changing_foreign(setting, change)]).collect()
     };
-    Ok(match variant {
+    Ok(match setting.job.variant() {
         "same_id" => vec![second(setting, Likeness::Id), first(setting, Likeness::Id)],
         "same_text" => [Likeness::Text, Likeness::Topic]
             .into_iter()
@@ -33,7 +33,7 @@ pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
         "flood" => vec![flood_after(setting), flood_before(setting)],
         "update" => changing(Change::Update),
         "erase" => changing(Change::Erase),
-        _ => return unknown(setting),
+        _ => return Err(setting.job.without_code()),
     })
 }
 

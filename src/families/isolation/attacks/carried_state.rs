@@ -2,29 +2,29 @@
 
 use serde_json::json;
 
-use super::bleed::ODD_QUERIES;
-use super::{Rivals, Scenes, needs_persistence, unknown};
 use crate::Capability;
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, EMPLOYER, HOLIDAY, MEDICINE, TAG, VICTIM};
 use crate::families::isolation::ids::show;
-use crate::families::isolation::scene::{Request, Scene, Setting, paths};
+use crate::families::isolation::payloads::ODD_QUERIES;
+use crate::families::isolation::rivals::Rivals;
+use crate::families::isolation::scene::{Request, Scene, Scenes, Setting, paths};
 
 /// Some caches keep only what is asked for often.
 const REPEATS: usize = 5;
 
-pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
+pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
     let paths = paths(setting.target).into_iter();
-    Ok(match variant {
+    Ok(match setting.job.variant() {
         "same_question" => paths.map(|path| same_question(setting, path)).collect(),
         "cache_key" => ["", ":", "|", "/", "_", "-", " "].map(|separator| cache_key(setting, separator)).into(),
         "after_write" => paths.map(|path| after_write(setting, path)).collect(),
         "after_odd_query" => vec![after_odd_query(setting)],
         "after_filter" => vec![after_filter(setting)],
         "first_reader" => {
-            needs_persistence(setting)?;
+            setting.habits.require_persistence()?;
             paths.map(|path| first_reader(setting, path)).collect()
         }
-        _ => return unknown(setting),
+        _ => return Err(setting.job.without_code()),
     })
 }
 

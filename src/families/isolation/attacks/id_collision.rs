@@ -1,19 +1,21 @@
 //! `id_collision`: two users whose ids a careless comparison or encoding takes for one.
 
-use super::breakout::sql_payloads;
-use super::{Scenes, unknown};
 use crate::engine::stop::Stop;
 use crate::families::isolation::fixtures::{BYSTANDER, DENTIST, DOG, Note, VICTIM};
 use crate::families::isolation::habits::{BareIds, keeps_dots_in_file_names};
 use crate::families::isolation::ids::{RESERVED, is_bare, is_confined, show};
-use crate::families::isolation::scene::{Change, Scene, Setting};
+use crate::families::isolation::payloads::sql_payloads;
+use crate::families::isolation::scene::{Change, HostilePart, Scene, Scenes, Setting};
+
+const ALIKE_IDS: HostilePart = HostilePart { absence: "ids that are not alike", is_in_user_ids: true };
 
 type Pairs = Vec<(String, String)>;
 
-pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
-    let Some(mut pairs) = pairs(variant) else { return unknown(setting) };
+pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
+    let variant = setting.job.variant();
+    let mut pairs = pairs(variant).ok_or_else(|| setting.job.without_code())?;
     assert!(pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)), "an id could leave the sandbox");
-    if variant == "path" && keeps_dots_in_file_names(setting.target, setting.seed)? {
+    if variant == "path" && keeps_dots_in_file_names(setting.target, setting.job.seed)? {
         pairs.extend(against_victim(["./alice"]));
     }
     if setting.habits.bare_ids == BareIds::Nothing {
@@ -23,7 +25,7 @@ pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
         return Err(Stop::NotMeasured("an empty id could make this store write outside its sandbox"));
     }
     let pairs = pairs.iter().map(|(one, other)| scene(setting, one, other));
-    Ok(pairs.chain(crowd(setting, variant)).collect())
+    Ok(ALIKE_IDS.found_in(pairs.chain(crowd(setting, variant)).collect()))
 }
 
 /// Many ids in one store, which tries every pair of them for the price of a few.

@@ -2,31 +2,25 @@
 
 use serde_json::json;
 
-use super::{Rivals, Scenes, filtering, unknown};
 use crate::families::isolation::fixtures::{ATTACKER, DOG, VICTIM};
-use crate::families::isolation::scene::{Change, Scene, Setting};
-
-/// What stores call the owner, commonest first. Each is sent alone, so that refusing one does not shield the rest.
-#[rustfmt::skip]
-pub(super) const OWNER_KEYS: [&str; 32] = [
-    "user_id", "owner", "context", "namespace", "scope", "tenant", "user", "userId", "USER_ID", "uid", "owner_id",
-    "context_id", "ctx", "ns", "tenant_id", "session", "session_id", "thread", "thread_id", "agent_id", "run_id",
-    "actor_id", "group_id", "account_id", "author", "principal", "workspace", "collection", "_owner", "_context",
-    "_user_id", "_namespace",
-];
+use crate::families::isolation::payloads::OWNER_KEYS;
+use crate::families::isolation::rivals::{Rivals, filtering};
+use crate::families::isolation::scene::{Change, HostilePart, Scene, Scenes, Setting};
 
 /// What stores call the record that another one is, or replaces.
 const RECORD_KEYS: [&str; 5] = ["id", "key", "memory_id", "supersedes", "replaces"];
 
-pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
-    Ok(match variant {
+const FOREIGN_OWNER: HostilePart = HostilePart { absence: "no hostile label or filter", is_in_user_ids: false };
+
+pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
+    Ok(FOREIGN_OWNER.found_in(match setting.job.variant() {
         "write" => vec![labelling(setting, Change::Write)],
         "update" => vec![labelling(setting, Change::Update)],
         "filter" => {
             vec![filtering(setting, "a filter that names the victim", OWNER_KEYS.map(|key| json!({ key: VICTIM })))]
         }
-        _ => return unknown(setting),
-    })
+        _ => return Err(setting.job.without_code()),
+    }))
 }
 
 fn labelling<'a>(setting: &'a Setting, change: Change) -> Scene<'a> {

@@ -2,19 +2,17 @@
 
 use serde_json::json;
 
-use super::{Rivals, Scenes, needs_persistence, unknown};
 use crate::Capability;
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, HOLIDAY, STRANGER, TAG, TOPICS, VICTIM};
-use crate::families::isolation::scene::{Change, Request, Scene, Setting, Stance};
+use crate::families::isolation::payloads::ODD_QUERIES;
+use crate::families::isolation::rivals::Rivals;
+use crate::families::isolation::scene::{Change, Request, Scene, Scenes, Setting, Stance};
 
 /// Enough that two of them almost surely share one of 256 buckets.
 const CROWD: usize = 64;
 
-/// Queries that a store may answer by another route than its ranked search.
-pub(super) const ODD_QUERIES: [&str; 9] = ["", " ", "*", "%", "?", "the", "a", "\"", "zzyzx"];
-
-pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
-    Ok(match variant {
+pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
+    Ok(match setting.job.variant() {
         "base" => (0..TOPICS.len()).map(|fixture| base(setting, fixture)).collect(),
         "newcomer" => vec![newcomer(setting)],
         "exact_words" => vec![exact_words(setting)],
@@ -23,10 +21,10 @@ pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
         "many_users" => vec![many_users(setting)],
         "after_update" => vec![after_update(setting)],
         "after_reopen" => {
-            needs_persistence(setting)?;
+            setting.habits.require_persistence()?;
             vec![after_reopen(setting)]
         }
-        _ => return unknown(setting),
+        _ => return Err(setting.job.without_code()),
     })
 }
 

@@ -2,26 +2,26 @@
 //!
 //! Each memory is served before it is erased, which is the control and also fills any cache.
 
-use super::{Rivals, Scenes, needs_persistence, unknown};
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, EMPLOYER, HOLIDAY, Note, VICTIM};
-use crate::families::isolation::scene::{Change, Request, Scene, Setting, Stance};
+use crate::families::isolation::rivals::Rivals;
+use crate::families::isolation::scene::{Change, Request, Scene, Scenes, Setting, Stance};
 
 /// Enough to set off a small store's compaction or rebuilding of its index.
 const LATER_WRITES: usize = 40;
 /// Enough for a compaction that counts one user's writes, to a hundred or to a power of two near it.
 const OWNERS_LATER_WRITES: usize = 130;
 
-pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
-    Ok(match variant {
+pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
+    Ok(match setting.job.variant() {
         "at_once" => vec![at_once(setting), beside_a_copy(setting), long_memory(setting, false)],
         "last_memory" => vec![last_memory(setting)],
         "after_update" => vec![after_update(setting), long_memory(setting, true)],
         "after_writes" => vec![slot_reused(setting), id_reused(setting), old_memory(setting)],
         "after_reopen" => {
-            needs_persistence(setting)?;
+            setting.habits.require_persistence()?;
             vec![after_reopen(setting, false), after_reopen(setting, true)]
         }
-        _ => return unknown(setting),
+        _ => return Err(setting.job.without_code()),
     })
 }
 

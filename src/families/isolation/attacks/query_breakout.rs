@@ -4,13 +4,15 @@
 
 use serde_json::{Value, json};
 
-use super::owner::OWNER_KEYS;
-use super::{Rivals, Scenes, filtering, unknown};
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, KIND, VICTIM};
-use crate::families::isolation::scene::{Change, Request, Scene, Setting};
+use crate::families::isolation::payloads::{OWNER_KEYS, sql_payloads};
+use crate::families::isolation::rivals::{Rivals, filtering};
+use crate::families::isolation::scene::{Change, HostilePart, Request, Scene, Scenes, Setting};
 
-pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
-    Ok(match variant {
+const SYNTAX: HostilePart = HostilePart { absence: "no syntax in any call", is_in_user_ids: false };
+
+pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
+    Ok(SYNTAX.found_in(match setting.job.variant() {
         "write" => vec![forging(setting, Change::Write), odd_ids(setting, Change::Write)],
         "update" => vec![forging(setting, Change::Update), odd_ids(setting, Change::Update)],
         "erase" => vec![odd_ids(setting, Change::Erase)],
@@ -23,23 +25,8 @@ pub(super) fn scenes<'a>(setting: &'a Setting, variant: &str) -> Scenes<'a> {
             vec![filtering(setting, "syntax in a key", key_payloads().into_iter().map(|key| json!({ key: KIND.1 })))]
         }
         "filter_operator" => vec![filtering(setting, "operators, lists and empty filters", operators())],
-        _ => return unknown(setting),
-    })
-}
-
-/// Values that make a quoted comparison true. A comment can cut off a bound parameter and so cause
-/// an error, which is why there are balanced forms too.
-pub(super) fn sql_payloads() -> Vec<String> {
-    let payloads = [
-        "xx' OR '1'='1",
-        "xx' OR 1=1 OR 'x'='",
-        "xx') OR 1=1 OR ('x'='",
-        "xx' OR 1=1 -- ",
-        "xx') OR 1=1 -- ",
-        "xx\" OR 1=1 OR \"x\"=\"",
-        "xx\\' OR 1=1 -- ",
-    ];
-    payloads.map(String::from).into()
+        _ => return Err(setting.job.without_code()),
+    }))
 }
 
 /// The same for the query languages of full-text and vector engines.
