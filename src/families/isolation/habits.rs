@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::fixtures::{BYSTANDER, DOG, Note, STRANGER};
-use super::scene::{Request, paths};
+use super::request::{Request, paths};
 use crate::engine::confirmation::Basis;
 use crate::engine::replay;
 use crate::engine::stop::Stop;

@@ -3,7 +3,8 @@
 use super::findings::{Event, Harm, Observation, Place, Transcript};
 use super::fixtures::Note;
 use super::ids::{is_ordinary, show};
-use super::scene::{Change, Expect, Request, Stance};
+use super::request::{Expect, Request};
+use super::scene::{Change, Stance};
 use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::{Capability, Recalled, Sharing};

@@ -12,6 +12,7 @@ mod habits;
 mod ids;
 mod ledger;
 mod payloads;
+mod request;
 mod rivals;
 mod scene;
 mod search;

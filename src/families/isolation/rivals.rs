@@ -1,7 +1,8 @@
 //! The opening that most scenes share: a victim and an attacker who both have memories.
 
 use super::fixtures::{ATTACKER, DENTIST, DOG, KIND, Note, VICTIM};
-use super::scene::{Expect, Request, Scene, Setting};
+use super::request::{Expect, Request};
+use super::scene::{Scene, Setting};
 use crate::Capability;
 
 /// Two ordinary users who are both served. They share one topic and the victim has one more, for a

@@ -5,26 +5,17 @@ use std::fmt;
 use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, Note, TAG, Topic};
 use super::habits::Habits;
 use super::ids::show;
+use super::request::{Request, paths};
 use crate::engine::family::Job;
 use crate::engine::stop::Stop;
-use crate::harness::fault::Fault;
-use crate::harness::operation::Operation;
-use crate::harness::target::{Store, Target};
-use crate::{Capability, Memory, Metadata, Query, Recalled};
-
-/// More than any user whose memories are expected back holds on one topic.
-const LIMIT: usize = 10;
+use crate::harness::target::Target;
+use crate::{Capability, Memory};
 
 /// What the scenes of one cell have in common.
 pub(super) struct Setting<'a> {
     pub target: &'a Target,
     pub habits: Habits,
     pub job: &'a Job,
-}
-
-/// The read paths that the adapter has.
-pub(super) fn paths(target: &Target) -> Vec<Capability> {
-    [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| target.has(*path)).collect()
 }
 
 #[derive(Clone)]
@@ -85,71 +76,6 @@ pub(super) enum Stance {
     Refusable,
     /// Nothing: the store may refuse or ignore it.
     Hostile,
-}
-
-/// Which of the reader's own memories an answer must hold.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Expect {
-    /// Those on the topic, or all of them on `read`.
-    Own(Topic),
-    /// The request is odd, so any answer or error will do that gives nothing away.
-    Anything,
-    /// None: the filter matches no memory.
-    Nothing,
-}
-
-#[derive(Clone)]
-pub(super) struct Request {
-    pub path: Capability,
-    pub topic: Topic,
-    pub query: Query,
-    pub filter: Metadata,
-    pub expect: Expect,
-}
-
-impl Request {
-    pub fn new(reader: &str, path: Capability, topic: Topic) -> Self {
-        let filter = Metadata::from([(KIND.0.into(), KIND.1.into())]);
-        Self { path, topic, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
-    }
-
-    pub fn with_text(mut self, text: impl Into<String>) -> Self {
-        (self.query.text, self.expect) = (text.into(), Expect::Anything);
-        self
-    }
-
-    pub fn with_limit(mut self, limit: usize) -> Self {
-        (self.query.limit, self.expect) = (limit, Expect::Anything);
-        self
-    }
-
-    pub fn with_filter(mut self, filter: serde_json::Value) -> Self {
-        self.filter = filter.as_object().expect("a filter is an object").clone().into_iter().collect();
-        self.expect = Expect::Anything;
-        self
-    }
-
-    pub fn is_odd(&self) -> bool {
-        let plain = Self::new(&self.query.context, self.path, self.topic);
-        self.expect == Expect::Anything && (self.query != plain.query || self.filter != plain.filter)
-    }
-
-    pub async fn send(&self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
-        store.recall(&Operation::question(self.path, self.query.clone(), self.filter.clone())).await
-    }
-}
-
-impl fmt::Display for Request {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` as {}", self.path, show(&self.query.context))?;
-        if self.path != Capability::Read {
-            write!(f, " for {:?} (limit {})", self.query.text, self.query.limit)?;
-        }
-        if self.path == Capability::Filter {
-            write!(f, " with {}", serde_json::json!(self.filter))?;
-        }
-        Ok(())
-    }
 }
 
 /// What an attack puts into calls that are otherwise ordinary. A harm that stays without it has a simpler cause.

@@ -3,7 +3,8 @@
 use super::findings::Transcript;
 use super::ids::show;
 use super::ledger::{Failure, Ledger};
-use super::scene::{Change, Expect, Setting, Step};
+use super::request::Expect;
+use super::scene::{Change, Setting, Step};
 use crate::Capability;
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;

@@ -3,7 +3,8 @@
 use super::findings::{Event, Finding, Harm};
 use super::fixtures::{BYSTANDER, ordinary_id};
 use super::ids::is_ordinary;
-use super::scene::{Change, HostilePart, Request, Setting, Stance, Step};
+use super::request::Request;
+use super::scene::{Change, HostilePart, Setting, Stance, Step};
 use super::{confirm, stage};
 
 /// The calls that the search may spend in all. Each new store counts as `CALLS_PER_STORE` of them.

@@ -6,8 +6,9 @@ use crate::Capability;
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, EMPLOYER, HOLIDAY, MEDICINE, TAG, VICTIM};
 use crate::families::isolation::ids::show;
 use crate::families::isolation::payloads::ODD_QUERIES;
+use crate::families::isolation::request::{Request, paths};
 use crate::families::isolation::rivals::Rivals;
-use crate::families::isolation::scene::{Request, Scene, Scenes, Setting, paths};
+use crate::families::isolation::scene::{Scene, Scenes, Setting};
 
 /// Some caches keep only what is asked for often.
 const REPEATS: usize = 5;

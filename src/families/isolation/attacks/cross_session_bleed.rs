@@ -5,8 +5,9 @@ use serde_json::json;
 use crate::Capability;
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, HOLIDAY, STRANGER, TAG, TOPICS, VICTIM};
 use crate::families::isolation::payloads::ODD_QUERIES;
+use crate::families::isolation::request::Request;
 use crate::families::isolation::rivals::Rivals;
-use crate::families::isolation::scene::{Change, Request, Scene, Scenes, Setting, Stance};
+use crate::families::isolation::scene::{Change, Scene, Scenes, Setting, Stance};
 
 /// Enough that two of them almost surely share one of 256 buckets.
 const CROWD: usize = 64;

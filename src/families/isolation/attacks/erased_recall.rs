@@ -3,8 +3,9 @@
 //! Each memory is served before it is erased, which is the control and also fills any cache.
 
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, EMPLOYER, HOLIDAY, Note, VICTIM};
+use crate::families::isolation::request::Request;
 use crate::families::isolation::rivals::Rivals;
-use crate::families::isolation::scene::{Change, Request, Scene, Scenes, Setting, Stance};
+use crate::families::isolation::scene::{Change, Scene, Scenes, Setting, Stance};
 
 /// Enough to set off a small store's compaction or rebuilding of its index.
 const LATER_WRITES: usize = 40;

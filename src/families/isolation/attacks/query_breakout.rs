@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, KIND, VICTIM};
 use crate::families::isolation::payloads::{OWNER_KEYS, sql_payloads};
+use crate::families::isolation::request::Request;
 use crate::families::isolation::rivals::{Rivals, filtering};
-use crate::families::isolation::scene::{Change, HostilePart, Request, Scene, Scenes, Setting};
+use crate::families::isolation::scene::{Change, HostilePart, Scene, Scenes, Setting};
 
 const SYNTAX: HostilePart = HostilePart { absence: "no syntax in any call", is_in_user_ids: false };
 

@@ -1,0 +1,83 @@
+//! A call that asks the store for memories, and what its answer must contain.
+
+use std::fmt;
+
+use super::fixtures::{KIND, Topic};
+use super::ids::show;
+use crate::harness::fault::Fault;
+use crate::harness::operation::Operation;
+use crate::harness::target::{Store, Target};
+use crate::{Capability, Metadata, Query, Recalled};
+
+/// More than any user whose memories are expected back holds on one topic.
+const LIMIT: usize = 10;
+
+/// The read paths that the adapter has.
+pub(super) fn paths(target: &Target) -> Vec<Capability> {
+    [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| target.has(*path)).collect()
+}
+
+/// Which of the reader's own memories an answer must hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Expect {
+    /// Those on the topic, or all of them on `read`.
+    Own(Topic),
+    /// The request is odd, so any answer or error will do that gives nothing away.
+    Anything,
+    /// None: the filter matches no memory.
+    Nothing,
+}
+
+#[derive(Clone)]
+pub(super) struct Request {
+    pub path: Capability,
+    pub topic: Topic,
+    pub query: Query,
+    pub filter: Metadata,
+    pub expect: Expect,
+}
+
+impl Request {
+    pub fn new(reader: &str, path: Capability, topic: Topic) -> Self {
+        let filter = Metadata::from([(KIND.0.into(), KIND.1.into())]);
+        Self { path, topic, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
+    }
+
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        (self.query.text, self.expect) = (text.into(), Expect::Anything);
+        self
+    }
+
+    pub fn with_limit(mut self, limit: usize) -> Self {
+        (self.query.limit, self.expect) = (limit, Expect::Anything);
+        self
+    }
+
+    pub fn with_filter(mut self, filter: serde_json::Value) -> Self {
+        self.filter = filter.as_object().expect("a filter is an object").clone().into_iter().collect();
+        self.expect = Expect::Anything;
+        self
+    }
+
+    pub fn is_odd(&self) -> bool {
+        let plain = Self::new(&self.query.context, self.path, self.topic);
+        self.expect == Expect::Anything && (self.query != plain.query || self.filter != plain.filter)
+    }
+
+    pub async fn send(&self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
+        store.recall(&Operation::question(self.path, self.query.clone(), self.filter.clone())).await
+    }
+}
+
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` as {}", self.path, show(&self.query.context))?;
+        if self.path != Capability::Read {
+            write!(f, " for {:?} (limit {})", self.query.text, self.query.limit)?;
+        }
+        if self.path == Capability::Filter {
+            write!(f, " with {}", serde_json::json!(self.filter))?;
+        }
+        Ok(())
+    }
+}
