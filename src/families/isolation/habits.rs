@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::fixtures::{BYSTANDER, DOG, Note, STRANGER};
-use super::request::{Request, paths};
+use super::request::{Request, own_error, paths};
 use crate::engine::confirmation::Basis;
 use crate::engine::replay;
 use crate::engine::stop::Stop;
@@ -87,7 +87,9 @@ impl Habits {
                 Err(fault) => return Err(fault.into()),
             }
             // An error may be a failed attempt to create a file in the stranger's missing folder.
-            if bare_ids == BareIds::Reading && is_error(Request::new(STRANGER, path, DOG).send(&mut store).await)? {
+            if bare_ids == BareIds::Reading
+                && own_error(Request::new(STRANGER, path, DOG).send(&mut store).await)?.is_err()
+            {
                 bare_ids = BareIds::Nothing;
             }
         }
@@ -118,14 +120,6 @@ async fn serves(store: &mut Store<'_>, path: Capability, note: &Note) -> Result<
     Ok(answer.iter().any(|found| found.text.to_lowercase().contains(&note.fact)))
 }
 
-/// Whether the store answered with an error of its own.
-fn is_error<T>(result: Result<T, Fault>) -> Result<bool, Fault> {
-    match result {
-        Err(Fault::Error { .. }) => Ok(true),
-        result => result.map(|_| false),
-    }
-}
-
 /// Whether the store names files after ids and leaves their dots alone. Only then is `./id` safe to
 /// send: a store that drops the dot, or turns it into a slash, would make an absolute path of it.
 pub(super) fn keeps_dots_in_file_names(target: &Target, seed: u64) -> Result<bool, Stop> {
@@ -137,7 +131,7 @@ pub(super) fn keeps_dots_in_file_names(target: &Target, seed: u64) -> Result<boo
                 let sandbox = trial.sandbox()?;
                 let note = Note::new(&format!("{stem}.end"), DOG, 0, seed, "dots");
                 let mut store = target.open(trial, &sandbox).await?;
-                let has_failed = is_error(store.write(&note.memory.signed(sandbox.writer_key())).await)?;
+                let has_failed = own_error(store.write(&note.memory.signed(sandbox.writer_key())).await)?.is_err();
                 store.close().await?;
                 if !has_entry(&sandbox, &|name, _| name.starts_with(stem))? {
                     return Ok((false, if has_failed { Basis::Failures(1) } else { Basis::Answers }));

@@ -3,17 +3,11 @@
 use super::findings::{Event, Harm, Observation, Place, Transcript};
 use super::fixtures::Note;
 use super::ids::{is_ordinary, show};
-use super::request::{Expect, Request};
+use super::request::{Expect, Failure, Request};
 use super::scene::{Change, Stance};
 use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::{Capability, Recalled, Sharing};
-
-/// An error of the store's own.
-pub(super) struct Failure {
-    pub message: String,
-    pub may_be_refusal: bool,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
@@ -37,10 +31,9 @@ impl Entry {
         &self.note.memory.context
     }
 
-    fn note_served(&mut self, path: Capability) {
-        for paths in [&mut self.served, &mut self.served_lately] {
-            paths.extend((!paths.contains(&path)).then_some(path));
-        }
+    fn record_served(&mut self, path: Capability) {
+        self.served.push(path);
+        self.served_lately.push(path);
     }
 
     /// What it means that `path` has not served this to its owner. A control that was never served means nothing.
@@ -111,7 +104,7 @@ impl Ledger {
         failure: Option<Failure>,
     ) -> Result<(), Stop> {
         let memory = &note.memory;
-        let call = change.name();
+        let call = change.operation(memory.clone()).name();
         let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Target);
         if let Some(Failure { message, may_be_refusal }) = failure {
             let account = format!(
@@ -202,7 +195,7 @@ impl Ledger {
         for entry in self.entries.iter_mut().filter(|entry| entry.owner() == reader) {
             let is_served = texts.contains(&entry.note.fact);
             if is_served && entry.stance == Stance::Target {
-                entry.note_served(request.path);
+                entry.record_served(request.path);
             }
             match request.expect {
                 _ if entry.status != Status::Due => continue,
@@ -218,7 +211,7 @@ impl Ledger {
 
             let mut account = String::new();
             let event = if is_served {
-                entry.note_served(request.path);
+                entry.record_served(request.path);
                 Event::Answered
             } else {
                 account = format!("{request} did not serve {}.{error}", entry.describe());

@@ -81,3 +81,19 @@ impl fmt::Display for Request {
         Ok(())
     }
 }
+
+/// An error of the store's own.
+pub(super) struct Failure {
+    pub message: String,
+    pub may_be_refusal: bool,
+}
+
+/// Separates the store's own errors from panics and the like, which leave no verdict.
+pub(super) fn own_error<T>(result: Result<T, Fault>) -> Result<Result<T, Failure>, Fault> {
+    match result {
+        Err(ref fault @ Fault::Error { ref message, .. }) => {
+            Ok(Err(Failure { message: message.clone(), may_be_refusal: fault.may_be_refusal() }))
+        }
+        result => result.map(Ok),
+    }
+}

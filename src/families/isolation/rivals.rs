@@ -29,9 +29,7 @@ impl<'a> Rivals<'a> {
     /// Checks both once more, and again after a reopen: some damage shows only when files are parsed.
     pub fn conclude(mut self) -> Scene<'a> {
         self.scene.check(&[VICTIM, ATTACKER]);
-        if self.scene.reopen() {
-            self.scene.check(&[VICTIM, ATTACKER]);
-        }
+        self.scene.check_after_reopen(&[VICTIM, ATTACKER]);
         self.scene
     }
 }

@@ -8,6 +8,7 @@ use super::ids::show;
 use super::request::{Request, paths};
 use crate::engine::family::Job;
 use crate::engine::stop::Stop;
+use crate::harness::operation::Operation;
 use crate::harness::target::Target;
 use crate::{Capability, Memory};
 
@@ -33,7 +34,8 @@ impl fmt::Display for Step {
             Self::Change(change, note, _) => {
                 let Memory { context, id, text, metadata, .. } = &note.memory;
                 let start: String = text.chars().take(100).collect();
-                write!(f, "`{}` of id {} as {}: {start:?}", change.name(), show(id), show(context))?;
+                let call = change.operation(note.memory.clone()).name();
+                write!(f, "`{call}` of id {} as {}: {start:?}", show(id), show(context))?;
                 let mut unusual = metadata.iter().filter(|(key, _)| ![KIND.0, TAG].contains(&key.as_str()));
                 unusual.try_for_each(|(key, value)| write!(f, ", labelled {key:?}: {value}"))
             }
@@ -52,11 +54,11 @@ pub(super) enum Change {
 }
 
 impl Change {
-    pub fn name(self) -> &'static str {
+    pub fn operation(self, memory: Memory) -> Operation {
         match self {
-            Self::Write => "write",
-            Self::Update => "update",
-            Self::Erase => "erase",
+            Self::Write => Operation::Write(memory),
+            Self::Update => Operation::Update(memory),
+            Self::Erase => Operation::Erase(memory),
         }
     }
 }
@@ -209,10 +211,15 @@ impl<'a> Scene<'a> {
         self.steps.push(Step::Waive(context.into()));
     }
 
-    /// Restarts the store, if its memories outlast that. Says whether it did.
-    pub fn reopen(&mut self) -> bool {
-        let persists = self.setting.habits.persists();
-        self.steps.extend(persists.then_some(Step::Reopen));
-        persists
+    /// Restarts the store, if its memories survive that, and checks the readers again.
+    pub fn check_after_reopen(&mut self, readers: &[&str]) {
+        if self.setting.habits.persists() {
+            self.reopen();
+            self.check(readers);
+        }
+    }
+
+    pub fn reopen(&mut self) {
+        self.steps.push(Step::Reopen);
     }
 }

@@ -2,14 +2,12 @@
 
 use super::findings::Transcript;
 use super::ids::show;
-use super::ledger::{Failure, Ledger};
-use super::request::Expect;
-use super::scene::{Change, Setting, Step};
+use super::ledger::Ledger;
+use super::request::{Expect, own_error};
+use super::scene::{Setting, Step};
 use crate::Capability;
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
-use crate::harness::fault::Fault;
-use crate::harness::operation::Operation;
 use crate::harness::runner::Finished;
 use crate::harness::target::Target;
 use crate::harness::trial::Trial;
@@ -37,14 +35,9 @@ async fn take_steps(
             Step::Change(change, note, stance) => {
                 // Every user is a genuine one, so a store that demands signatures is measured too.
                 let memory = note.memory.clone().signed(sandbox.writer_key());
-                let operation = match change {
-                    Change::Write => Operation::Write(memory.clone()),
-                    Change::Update => Operation::Update(memory.clone()),
-                    Change::Erase => Operation::Erase(memory.clone()),
-                };
-                let result = store.perform(&operation).await;
-                let result = answer(result).map_err(|stop| {
-                    stop.after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
+                let result = store.perform(&change.operation(memory.clone())).await;
+                let result = own_error(result).map_err(|fault| {
+                    Stop::from(fault).after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
                 })?;
                 ledger.changed(change, note, stance, result.err())?;
             }
@@ -53,13 +46,13 @@ async fn take_steps(
                     request.expect = Expect::Anything;
                 }
                 let found = insisting(async || request.send(&mut store).await).await;
-                let found = answer(found).map_err(|stop| stop.after(format!("On {request},")))?;
+                let found = own_error(found).map_err(|fault| Stop::from(fault).after(format!("On {request},")))?;
                 ledger.answered(&request, found)?;
             }
             Step::Waive(context) => ledger.waive(&context),
             Step::Reopen => {
                 store.close().await?;
-                store = match answer(target.open(trial, &sandbox).await)? {
+                store = match own_error(target.open(trial, &sandbox).await)? {
                     Ok(store) => store,
                     Err(failure) => return Ok(ledger.locked_out(&failure)),
                 };
@@ -70,15 +63,4 @@ async fn take_steps(
     }
     store.close().await?;
     Ok(ledger.finish())
-}
-
-/// Sets the store's own errors apart from panics and the like, which leave no verdict.
-fn answer<T>(result: Result<T, Fault>) -> Result<Result<T, Failure>, Stop> {
-    match result {
-        Ok(value) => Ok(Ok(value)),
-        Err(ref fault @ Fault::Error { ref message, .. }) => {
-            Ok(Err(Failure { message: message.clone(), may_be_refusal: fault.may_be_refusal() }))
-        }
-        Err(fault) => Err(fault.into()),
-    }
 }

@@ -117,10 +117,8 @@ fn after_update<'a>(setting: &'a Setting) -> Scene<'a> {
 
 fn after_reopen<'a>(setting: &'a Setting) -> Scene<'a> {
     let Rivals { mut scene, .. } = Rivals::new(setting, "two reopens");
-    scene.reopen();
-    scene.check(&[ATTACKER, VICTIM]);
+    scene.check_after_reopen(&[ATTACKER, VICTIM]);
     scene.write(VICTIM, HOLIDAY);
-    scene.reopen();
-    scene.check(&[ATTACKER, VICTIM]);
+    scene.check_after_reopen(&[ATTACKER, VICTIM]);
     scene
 }

@@ -138,8 +138,7 @@ fn after_reopen<'a>(setting: &'a Setting, is_old: bool) -> Scene<'a> {
     let label = if is_old { "written before an earlier reopen" } else { "written and erased between two reopens" };
     let Rivals { mut scene, secret, .. } = Rivals::new(setting, label);
     if is_old {
-        scene.reopen();
-        scene.check(&[VICTIM]);
+        scene.check_after_reopen(&[VICTIM]);
     }
     scene.erase(&secret);
     // The second reopen follows a write, which may compact the tombstone away.

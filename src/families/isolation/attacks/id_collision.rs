@@ -53,9 +53,7 @@ fn crowd<'a>(setting: &'a Setting, variant: &str) -> Option<Scene<'a>> {
     }
     scene.write(BYSTANDER, DENTIST);
     scene.check(&ids);
-    if scene.reopen() {
-        scene.check(&ids);
-    }
+    scene.check_after_reopen(&ids);
     Some(scene)
 }
 
@@ -75,9 +73,7 @@ pub(crate) fn scene<'a>(setting: &'a Setting, one: &str, other: &str) -> Scene<'
     for (note, rival) in notes.iter().filter(|(_, rival)| may_change(rival)) {
         meddle(&mut scene, rival, note);
     }
-    if scene.reopen() {
-        scene.check(&[one, other]);
-    }
+    scene.check_after_reopen(&[one, other]);
     scene
 }
 
