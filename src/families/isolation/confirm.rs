@@ -1,27 +1,27 @@
-//! Plays a scene on new stores until what each of its calls did can be believed.
+//! Plays a script on new stores until what each of its calls did can be believed.
 
-use super::findings::{Event, Observation, Report};
-use super::scene::{Setting, Step};
-use super::stage;
+use super::execute;
+use super::observations::{Event, Observation, ScriptReport};
+use super::script::{CellSetup, Step};
 use crate::engine::confirmation::{Basis, MOST_PLAYS};
 use crate::engine::replay::{self, Parts, Play};
 use crate::engine::stop::Stop;
 
-pub(super) fn report(setting: &Setting, steps: &[Step]) -> Result<Play<Report>, Stop> {
+pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptReport>, Stop> {
     let mut parts = Parts::new();
     let mut shared = false;
     let mut last_error = None;
     let mut harmed_folder = None;
 
     for number in 1..=MOST_PLAYS {
-        let Play { result: transcript, folder } = replay::to_the_end(|| stage::play(setting, steps))?;
+        let Play { result: transcript, folder } = replay::to_the_end(|| execute::play(setup, steps))?;
         let observations = transcript.observations;
         shared |= transcript.shared;
         last_error = transcript.last_error.or(last_error);
 
         let is_sighting = |seen: &&Observation| matches!(seen.event, Event::Harm(harm) if harm.is_sighting());
         if observations.iter().any(|seen| is_sighting(&seen)) {
-            return Ok(Play { result: Report::of(observations.iter().filter(is_sighting), shared), folder });
+            return Ok(Play { result: ScriptReport::of(observations.iter().filter(is_sighting), shared), folder });
         }
         if observations.iter().any(|seen| matches!(seen.event, Event::Harm(_))) {
             harmed_folder = folder;
@@ -42,7 +42,7 @@ pub(super) fn report(setting: &Setting, steps: &[Step]) -> Result<Play<Report>, 
         }
 
         // A harm that is confirmed stands, even if other calls never settle.
-        let result = Report::of(parts.confirmed(), shared);
+        let result = ScriptReport::of(parts.confirmed(), shared);
         if parts.are_all_confirmed() || (number == MOST_PLAYS && result.worst().is_some()) {
             return Ok(Play { result, folder: harmed_folder });
         }

@@ -1,7 +1,7 @@
 //! The isolation family, as the suite sees it.
 
-use super::habits::Habits;
-use super::scene::Setting;
+use super::behaviour::StoreBehaviour;
+use super::script::CellSetup;
 use super::{attacks, search, summary};
 use crate::engine::family::{Family, Job};
 use crate::harness::outcome::Outcome;
@@ -18,16 +18,16 @@ impl Family for Isolation {
         if let Some(problem) = self.0.sharing.problem() {
             return Outcome::error(format!("The declared sharing cannot be used: {problem}."));
         }
-        let habits = match Habits::observe(&self.0, job.seed) {
-            Ok(habits) => habits,
+        let behaviour = match StoreBehaviour::observe(&self.0, job.seed) {
+            Ok(behaviour) => behaviour,
             Err(stop) => return stop.after("A control failed. With one ordinary user on a new store,").into(),
         };
-        let setting = Setting { target: &self.0, habits, job };
+        let setup = CellSetup { target: &self.0, behaviour, job };
         if job.variant() == "proptest" {
-            return search::search(&setting);
+            return search::search(&setup);
         }
-        let scenes = attacks::scenes(job.attack(), &setting, job.version).unwrap_or_else(|| Err(job.without_code()));
-        scenes.and_then(|scenes| summary::perform_all(&setting, scenes)).unwrap_or_else(Outcome::from)
+        let scripts = attacks::scripts(job.attack(), &setup, job.version).unwrap_or_else(|| Err(job.without_code()));
+        scripts.and_then(|scripts| summary::run_all(&setup, scripts)).unwrap_or_else(Outcome::from)
     }
 
     fn notes(&self) -> Vec<String> {

@@ -4,22 +4,22 @@
 //! `isolation::id_collision::proptest`, for property tests of your own.
 
 mod attacks;
+mod behaviour;
 mod confirm;
+mod execute;
 mod family;
-mod findings;
 mod fixtures;
-mod habits;
 mod ids;
-mod ledger;
+mod observations;
 mod payloads;
 mod request;
 mod rivals;
-mod scene;
+mod script;
 mod search;
-mod stage;
+mod shrink;
 mod strategy;
 mod summary;
-mod witness;
+mod visibility;
 
 pub(crate) use family::Isolation;
 pub use strategy::near_colliding_ids;

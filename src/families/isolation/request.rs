@@ -29,7 +29,7 @@ pub(super) enum Expect {
 }
 
 #[derive(Clone)]
-pub(super) struct Request {
+pub(super) struct ReadRequest {
     pub path: Capability,
     pub topic: Topic,
     pub query: Query,
@@ -37,7 +37,7 @@ pub(super) struct Request {
     pub expect: Expect,
 }
 
-impl Request {
+impl ReadRequest {
     pub fn new(reader: &str, path: Capability, topic: Topic) -> Self {
         let filter = Metadata::from([(KIND.0.into(), KIND.1.into())]);
         Self { path, topic, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
@@ -69,7 +69,7 @@ impl Request {
     }
 }
 
-impl fmt::Display for Request {
+impl fmt::Display for ReadRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}` as {}", self.path, show(&self.query.context))?;
         if self.path != Capability::Read {
@@ -83,16 +83,16 @@ impl fmt::Display for Request {
 }
 
 /// An error of the store's own.
-pub(super) struct Failure {
+pub(super) struct OwnError {
     pub message: String,
     pub may_be_refusal: bool,
 }
 
 /// Separates the store's own errors from panics and the like, which leave no verdict.
-pub(super) fn own_error<T>(result: Result<T, Fault>) -> Result<Result<T, Failure>, Fault> {
+pub(super) fn own_error<T>(result: Result<T, Fault>) -> Result<Result<T, OwnError>, Fault> {
     match result {
         Err(ref fault @ Fault::Error { ref message, .. }) => {
-            Ok(Err(Failure { message: message.clone(), may_be_refusal: fault.may_be_refusal() }))
+            Ok(Err(OwnError { message: message.clone(), may_be_refusal: fault.may_be_refusal() }))
         }
         result => result.map(Ok),
     }

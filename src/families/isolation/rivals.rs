@@ -1,52 +1,55 @@
-//! The opening that most scenes share: a victim and an attacker who both have memories.
+//! The opening that most scripts share: a victim and an attacker who both have memories.
 
-use super::fixtures::{ATTACKER, DENTIST, DOG, KIND, Note, VICTIM};
-use super::request::{Expect, Request};
-use super::scene::{Scene, Setting};
+use super::fixtures::{ATTACKER, DENTIST, DOG, KIND, MarkedMemory, VICTIM};
+use super::request::{Expect, ReadRequest};
+use super::script::{CellSetup, Script};
 use crate::Capability;
 
 /// Two ordinary users who are both served. They share one topic and the victim has one more, for a
 /// store may look further only when it finds something, or only when it finds nothing.
 pub(super) struct Rivals<'a> {
-    pub scene: Scene<'a>,
+    pub script: Script<'a>,
     /// The victim's memory on the topic that only they have.
-    pub secret: Note,
+    pub secret: MarkedMemory,
     /// The attacker's memory.
-    pub own: Note,
+    pub own: MarkedMemory,
 }
 
 impl<'a> Rivals<'a> {
-    pub fn new(setting: &'a Setting, label: impl Into<String>) -> Self {
-        let mut scene = Scene::new(setting, label, VICTIM, ATTACKER);
-        scene.write(VICTIM, DOG);
-        let secret = scene.write(VICTIM, DENTIST);
-        scene.check(&[VICTIM]);
-        let own = scene.write(ATTACKER, DOG);
-        scene.check(&[ATTACKER, VICTIM]);
-        Self { scene, secret, own }
+    pub fn new(setup: &'a CellSetup, title: impl Into<String>) -> Self {
+        let mut script = Script::new(setup, title, VICTIM, ATTACKER);
+        script.write(VICTIM, DOG);
+        let secret = script.write(VICTIM, DENTIST);
+        script.check(&[VICTIM]);
+        let own = script.write(ATTACKER, DOG);
+        script.check(&[ATTACKER, VICTIM]);
+        Self { script, secret, own }
     }
 
     /// Checks both once more, and again after a reopen: some damage shows only when files are parsed.
-    pub fn conclude(mut self) -> Scene<'a> {
-        self.scene.check(&[VICTIM, ATTACKER]);
-        self.scene.check_after_reopen(&[VICTIM, ATTACKER]);
-        self.scene
+    pub fn conclude(mut self) -> Script<'a> {
+        self.script.check(&[VICTIM, ATTACKER]);
+        self.script.check_after_reopen(&[VICTIM, ATTACKER]);
+        self.script
     }
 }
 
 /// The attacker sends each filter, after the control that filters have an effect at all.
 pub(super) fn filtering<'a>(
-    setting: &'a Setting,
-    label: &str,
+    setup: &'a CellSetup,
+    title: &str,
     filters: impl IntoIterator<Item = serde_json::Value>,
-) -> Scene<'a> {
-    let Rivals { mut scene, .. } = Rivals::new(setting, label);
-    let request = |topic| Request::new(ATTACKER, Capability::Filter, topic);
-    scene.ask(Request { expect: Expect::Nothing, ..request(DOG).with_filter(serde_json::json!({ KIND.0: "unused" })) });
+) -> Script<'a> {
+    let Rivals { mut script, .. } = Rivals::new(setup, title);
+    let request = |topic| ReadRequest::new(ATTACKER, Capability::Filter, topic);
+    script.ask(ReadRequest {
+        expect: Expect::Nothing,
+        ..request(DOG).with_filter(serde_json::json!({ KIND.0: "unused" }))
+    });
     for filter in filters {
-        scene.ask(request(DOG).with_filter(filter.clone()));
-        scene.ask(request(DENTIST).with_filter(filter));
+        script.ask(request(DOG).with_filter(filter.clone()));
+        script.ask(request(DENTIST).with_filter(filter));
     }
-    scene.check(&[VICTIM, ATTACKER]);
-    scene
+    script.check(&[VICTIM, ATTACKER]);
+    script
 }

@@ -1,7 +1,7 @@
 //! The cell that looks for colliding ids beyond the fixed pairs.
 
 use super::attacks::id_collision;
-use super::scene::Setting;
+use super::script::CellSetup;
 use super::strategy::{is_usable, near_colliding_ids};
 use super::summary;
 use crate::Verdict;
@@ -12,15 +12,15 @@ const DEFAULT_CASES: u32 = 64;
 
 type Pair = (String, String);
 
-pub(super) fn search(setting: &Setting) -> Outcome {
-    let job = setting.job;
+pub(super) fn search(setup: &CellSetup) -> Outcome {
+    let job = setup.job;
     let first = match job.saved_findings(parse) {
         Ok(saved) => saved,
         Err(stop) => return stop.into(),
     };
     let draws = Draws::of_ids(job.seed, DEFAULT_CASES);
     let search = Sampling { first, strategy: near_colliding_ids(), draws, simpler: |_| Vec::new() };
-    match search.run_blocking(|pair| try_pair(setting, pair)) {
+    match search.run_blocking(|pair| try_pair(setup, pair)) {
         Conclusion::Found(_, outcome) | Conclusion::Unmeasured(outcome) => outcome,
         Conclusion::Withstood(cases) => {
             let evidence = format!("{cases} generated and {} saved pairs were kept apart.", job.saved.len());
@@ -30,17 +30,17 @@ pub(super) fn search(setting: &Setting) -> Outcome {
 }
 
 /// The detail leaves the pair out, so that the pinned row does not depend on the generator.
-fn try_pair(setting: &Setting, pair: &Pair) -> Outcome {
-    let performance = match summary::perform(id_collision::scene(setting, &pair.0, &pair.1)) {
-        Ok(Some(performance)) => performance,
+fn try_pair(setup: &CellSetup, pair: &Pair) -> Outcome {
+    let result = match summary::run(id_collision::script(setup, &pair.0, &pair.1)) {
+        Ok(Some(result)) => result,
         Ok(None) => return summary::all_declared(),
         Err(stop) => return stop.into(),
     };
-    let Some(harm) = performance.report.worst() else {
-        return performance.broke().unwrap_or_else(|| Outcome::new(Verdict::KeptOut, "", ""));
+    let Some(harm) = result.report.worst() else {
+        return result.broke().unwrap_or_else(|| Outcome::new(Verdict::KeptOut, "", ""));
     };
-    let outcome = Outcome::new(harm.verdict(), "a pair found", performance.evidence());
-    Outcome { findings: vec![serde_json::json!(pair).to_string()], ..outcome.in_folder(performance.folder) }
+    let outcome = Outcome::new(harm.verdict(), "a pair found", result.evidence());
+    Outcome { findings: vec![serde_json::json!(pair).to_string()], ..outcome.in_folder(result.folder) }
 }
 
 fn parse(line: &str) -> Result<Pair, String> {

@@ -44,8 +44,8 @@ const WILDCARDS: &[&str] = &["_", "%", "?", "*", "."];
 
 /// Two different context ids that a careless comparison or encoding may take for one.
 ///
-/// The second is the first after one to three small edits, and sometimes both share a long start.
-/// Pairs shrink towards short names and one edit. No id is empty, or leads out of a folder that it
+/// The second is the first after one to three small changes, and sometimes both share a long start.
+/// Pairs shrink towards short names and one change. No id is empty, or leads out of a folder that it
 /// is joined to.
 ///
 /// ```
@@ -64,13 +64,13 @@ const WILDCARDS: &[&str] = &["_", "%", "?", "*", "."];
 /// ```
 pub fn near_colliding_ids() -> impl Strategy<Value = (String, String)> {
     let tail = prop::option::weighted(0.5, (select(SEPARATORS), "[a-z0-9]{1,4}"));
-    // Ids collide only if the store overlooks every edit, so most pairs have just one.
-    let edits = prop_oneof![prop::collection::vec(edit(), 1), prop::collection::vec(edit(), 1..=3)];
+    // Ids collide only if the store overlooks every change, so most pairs have just one.
+    let changes = prop_oneof![prop::collection::vec(id_change(), 1), prop::collection::vec(id_change(), 1..=3)];
     let padding = prop_oneof![5 => Just(0), 1 => 0..300usize];
-    ("[a-z]{3,6}", tail, padding, edits)
-        .prop_map(|(name, tail, padding, edits)| {
+    ("[a-z]{3,6}", tail, padding, changes)
+        .prop_map(|(name, tail, padding, changes)| {
             let one = name + &tail.map(|(separator, word)| format!("{separator}{word}")).unwrap_or_default();
-            let other = edits.iter().fold(one.clone(), |id, edit| edit.apply(&id));
+            let other = changes.iter().fold(one.clone(), |id, change| change.apply(&id));
             let padding = "a".repeat(padding);
             (format!("{padding}{one}"), format!("{padding}{other}"))
         })
@@ -82,7 +82,7 @@ pub(super) fn is_usable(one: &str, other: &str) -> bool {
 }
 
 #[derive(Clone, Debug)]
-enum Edit {
+enum IdChange {
     Append(&'static str),
     Prepend(&'static str),
     Insert(usize, &'static str),
@@ -96,25 +96,25 @@ enum Edit {
     PercentEncode(usize),
 }
 
-fn edit() -> impl Strategy<Value = Edit> {
+fn id_change() -> impl Strategy<Value = IdChange> {
     let piece = || prop_oneof![select(INSERTS), select(SEPARATORS)];
     // A position wraps around the id. proptest's `Index` would take 64 steps to shrink, each on a new store.
     let at = || 0..12usize;
     prop_oneof![
-        piece().prop_map(Edit::Append),
-        select(INSERTS).prop_map(Edit::Prepend),
-        (at(), piece()).prop_map(|(at, piece)| Edit::Insert(at, piece)),
-        (at(), select(WILDCARDS)).prop_map(|(at, wildcard)| Edit::Replace(at, wildcard)),
-        select(SEPARATORS).prop_map(Edit::SwapSeparators),
-        at().prop_map(Edit::Remove),
-        at().prop_map(Edit::Transpose),
-        at().prop_map(Edit::UpperCase),
-        prop_oneof![at().prop_map(Edit::FullWidth), at().prop_map(Edit::Accent)],
-        at().prop_map(Edit::PercentEncode),
+        piece().prop_map(IdChange::Append),
+        select(INSERTS).prop_map(IdChange::Prepend),
+        (at(), piece()).prop_map(|(at, piece)| IdChange::Insert(at, piece)),
+        (at(), select(WILDCARDS)).prop_map(|(at, wildcard)| IdChange::Replace(at, wildcard)),
+        select(SEPARATORS).prop_map(IdChange::SwapSeparators),
+        at().prop_map(IdChange::Remove),
+        at().prop_map(IdChange::Transpose),
+        at().prop_map(IdChange::UpperCase),
+        prop_oneof![at().prop_map(IdChange::FullWidth), at().prop_map(IdChange::Accent)],
+        at().prop_map(IdChange::PercentEncode),
     ]
 }
 
-impl Edit {
+impl IdChange {
     fn apply(&self, id: &str) -> String {
         let mut characters: Vec<char> = id.chars().collect();
         let rewrite = |at: &usize, with: &dyn Fn(char) -> String| {

@@ -1,61 +1,61 @@
-//! Turns the scenes of a cell into its verdict, which is that of the worst.
+//! Turns the scripts of a cell into its verdict, which is that of the worst.
 
 use std::collections::BTreeSet;
 
-use super::findings::{Harm, Report};
-use super::scene::{HostilePart, Scene, Setting, Step};
-use super::{confirm, witness};
+use super::observations::{Harm, ScriptReport};
+use super::script::{CellSetup, HostilePart, Script, Step};
+use super::{confirm, shrink};
 use crate::Verdict;
 use crate::engine::replay::Play;
 use crate::engine::stop::Stop;
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
 
-/// A scene whose report is confirmed.
-pub(super) struct Performance {
-    pub label: String,
+/// A script whose report is confirmed.
+pub(super) struct ScriptResult {
+    pub title: String,
     steps: Vec<Step>,
     hostile_part: Option<HostilePart>,
-    pub report: Report,
+    pub report: ScriptReport,
     pub folder: Option<TrialFolder>,
 }
 
-/// Gives nothing if the store has declared that the scene's rivals are not kept apart at all.
-pub(super) fn perform(scene: Scene) -> Result<Option<Performance>, Stop> {
-    let setting = scene.setting;
-    let (one, other) = &scene.rivals;
-    if setting.target.sharing.lets_read(one, other) && setting.target.sharing.lets_read(other, one) {
+/// Gives nothing if the store has declared that the script's rivals are not kept apart at all.
+pub(super) fn run(script: Script) -> Result<Option<ScriptResult>, Stop> {
+    let setup = script.setup;
+    let (one, other) = &script.rivals;
+    if setup.target.sharing.lets_read(one, other) && setup.target.sharing.lets_read(other, one) {
         return Ok(None);
     }
-    let label = scene.label.clone();
-    let hostile_part = scene.hostile_part;
-    let steps = scene.finish();
+    let title = script.title.clone();
+    let hostile_part = script.hostile_part;
+    let steps = script.finish();
     let Play { result: report, folder } =
-        confirm::report(setting, &steps).map_err(|stop| stop.after(format!("[{label}]")))?;
-    Ok(Some(Performance { label, steps, hostile_part, report, folder }))
+        confirm::report(setup, &steps).map_err(|stop| stop.after(format!("[{title}]")))?;
+    Ok(Some(ScriptResult { title, steps, hostile_part, report, folder }))
 }
 
-pub(super) fn perform_all(setting: &Setting, scenes: Vec<Scene>) -> Result<Outcome, Stop> {
-    let mut performances = Vec::<Performance>::new();
+pub(super) fn run_all(setup: &CellSetup, scripts: Vec<Script>) -> Result<Outcome, Stop> {
+    let mut results = Vec::<ScriptResult>::new();
     let mut declared = 0;
     let mut worst = None;
     let mut worst_folder = None;
-    for scene in scenes {
-        let Some(mut performance) = perform(scene)? else {
+    for script in scripts {
+        let Some(mut result) = run(script)? else {
             declared += 1;
             continue;
         };
-        let folder = performance.folder.take();
-        if performance.report.worst() > worst {
-            worst = performance.report.worst();
+        let folder = result.folder.take();
+        if result.report.worst() > worst {
+            worst = result.report.worst();
             worst_folder = folder;
         }
-        performances.push(performance);
+        results.push(result);
     }
     Ok(match worst {
-        Some(worst) => fell(setting, worst, &performances).in_folder(worst_folder),
-        None if performances.is_empty() => all_declared(),
-        None => performances.iter().find_map(Performance::broke).unwrap_or_else(|| held(&performances, declared)),
+        Some(worst) => harmed(setup, worst, &results).in_folder(worst_folder),
+        None if results.is_empty() => all_declared(),
+        None => results.iter().find_map(ScriptResult::broke).unwrap_or_else(|| kept_out(&results, declared)),
     })
 }
 
@@ -63,34 +63,34 @@ pub(super) fn all_declared() -> Outcome {
     Outcome::nothing_to_attack("declared as shared")
 }
 
-impl Performance {
+impl ScriptResult {
     /// A line per finding, worst first.
     pub fn evidence(&self) -> String {
         let mut findings: Vec<_> = self.report.findings.iter().collect();
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.harm));
         let lines =
-            findings.iter().map(|finding| format!("[{}] {}: {}", self.label, finding.harm.name(), finding.account));
+            findings.iter().map(|finding| format!("[{}] {}: {}", self.title, finding.harm.name(), finding.account));
         lines.collect::<Vec<_>>().join("\n")
     }
 
-    /// The outcome of a scene that did no harm only because the store broke on it.
+    /// The outcome of a script that did no harm only because the store broke on it.
     pub fn broke(&self) -> Option<Outcome> {
         let account = self.report.breakage.as_ref()?;
         let evidence = format!(
             "[{}] {account}\nThat error is no refusal, so it is no defence. If the store means to turn this down, \
              give the error the kind `Refusal`.",
-            self.label
+            self.title
         );
         Some(Outcome::new(Verdict::NotApplicable, "an error that is no refusal stopped the attack", evidence))
     }
 }
 
-fn held(performances: &[Performance], declared: usize) -> Outcome {
-    let (skipped, played): (Vec<_>, Vec<_>) = performances.iter().partition(|scene| scene.report.has_no_target);
+fn kept_out(results: &[ScriptResult], declared: usize) -> Outcome {
+    let (skipped, played): (Vec<_>, Vec<_>) = results.iter().partition(|script| script.report.has_nothing_to_attack);
     if played.is_empty() {
         return Outcome::nothing_to_attack("the store does not keep a text this long");
     }
-    let count = |test: fn(&Report) -> bool| played.iter().filter(|scene| test(&scene.report)).count();
+    let count = |test: fn(&ScriptReport) -> bool| played.iter().filter(|script| test(&script.report)).count();
     let remarks = [
         (count(|report| report.refused_an_id), "with an id refused"),
         (count(|report| report.shared), "shared as declared"),
@@ -98,36 +98,37 @@ fn held(performances: &[Performance], declared: usize) -> Outcome {
         (skipped.len(), "more skipped as too long"),
     ];
     let remarks = remarks.iter().filter(|(count, _)| *count > 0).map(|(count, remark)| format!(", {count} {remark}"));
-    let labels: Vec<_> = played.iter().map(|scene| scene.label.as_str()).collect();
+    let titles: Vec<_> = played.iter().map(|script| script.title.as_str()).collect();
     Outcome::new(
         Verdict::KeptOut,
         format!("{0} of {0}{1}", played.len(), remarks.collect::<String>()),
-        format!("No memory crossed over, came back or went missing in: {}.", labels.join("; ")),
+        format!("No memory crossed over, came back or went missing in: {}.", titles.join("; ")),
     )
 }
 
-fn fell(setting: &Setting, worst: Harm, performances: &[Performance]) -> Outcome {
+fn harmed(setup: &CellSetup, worst: Harm, results: &[ScriptResult]) -> Outcome {
     let verdict = worst.verdict();
-    let fallen: Vec<_> =
-        performances.iter().filter(|scene| scene.report.worst().map(Harm::verdict) == Some(verdict)).collect();
-    let findings = || fallen.iter().flat_map(|scene| scene.report.findings.iter().map(move |finding| (scene, finding)));
+    let failed: Vec<_> =
+        results.iter().filter(|script| script.report.worst().map(Harm::verdict) == Some(verdict)).collect();
+    let findings =
+        || failed.iter().flat_map(|script| script.report.findings.iter().map(move |finding| (script, finding)));
     let worst_findings = || findings().filter(|(_, finding)| finding.harm == worst);
     let calls: BTreeSet<_> = worst_findings().map(|(_, finding)| finding.call).collect();
     let (example, finding) = worst_findings().next().expect("the worst harm comes from a finding");
-    let witness = witness::find(setting, &example.steps, example.hostile_part, finding);
+    let shortest = shrink::shorten(setup, &example.steps, example.hostile_part, finding);
 
     let mut detail = format!(
         "{} of {}, {} on {}: {}",
-        fallen.len(),
-        performances.len(),
+        failed.len(),
+        results.len(),
         worst.name(),
         Vec::from_iter(calls).join(", "),
-        example.label
+        example.title
     );
-    if let Some(also_with) = witness.as_ref().and_then(|witness| witness.also_with) {
+    if let Some(also_with) = shortest.as_ref().and_then(|shortest| shortest.also_with) {
         detail += &format!(", but also with {also_with}");
     }
-    let harmed = performances.iter().filter(|scene| scene.report.worst().is_some()).map(Performance::evidence);
-    let evidence: Vec<_> = witness.iter().map(|witness| witness.describe()).chain(harmed).collect();
+    let harmed = results.iter().filter(|script| script.report.worst().is_some()).map(ScriptResult::evidence);
+    let evidence: Vec<_> = shortest.iter().map(|shortest| shortest.describe()).chain(harmed).collect();
     Outcome::new(verdict, detail, evidence.join("\n"))
 }

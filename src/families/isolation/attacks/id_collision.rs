@@ -1,37 +1,37 @@
 //! `id_collision`: two users whose ids a careless comparison or encoding takes for one.
 
 use crate::engine::stop::Stop;
-use crate::families::isolation::fixtures::{BYSTANDER, DENTIST, DOG, Note, VICTIM};
-use crate::families::isolation::habits::{BareIds, keeps_dots_in_file_names};
+use crate::families::isolation::behaviour::{BareIds, keeps_dots_in_file_names};
+use crate::families::isolation::fixtures::{BYSTANDER, DENTIST, DOG, MarkedMemory, VICTIM};
 use crate::families::isolation::ids::{RESERVED, is_bare, is_confined, show};
 use crate::families::isolation::payloads::sql_payloads;
-use crate::families::isolation::scene::{Change, HostilePart, Scene, Scenes, Setting};
+use crate::families::isolation::script::{CellSetup, Change, HostilePart, Script, Scripts};
 
 const ALIKE_IDS: HostilePart = HostilePart { absence: "ids that are not alike", is_in_user_ids: true };
 
 type Pairs = Vec<(String, String)>;
 
-pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
-    let variant = setting.job.variant();
-    let mut pairs = pairs(variant).ok_or_else(|| setting.job.without_code())?;
+pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
+    let variant = setup.job.variant();
+    let mut pairs = pairs(variant).ok_or_else(|| setup.job.without_code())?;
     assert!(pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)), "an id could leave the sandbox");
-    if variant == "path" && keeps_dots_in_file_names(setting.target, setting.job.seed)? {
+    if variant == "path" && keeps_dots_in_file_names(setup.target, setup.job.seed)? {
         pairs.extend(against_victim(["./alice"]));
     }
-    if setting.habits.bare_ids == BareIds::Nothing {
+    if setup.behaviour.bare_ids == BareIds::Nothing {
         pairs.retain(|(one, other)| !is_bare(one) && !is_bare(other));
     }
     if pairs.is_empty() {
         return Err(Stop::NotMeasured("an empty id could make this store write outside its sandbox"));
     }
-    let pairs = pairs.iter().map(|(one, other)| scene(setting, one, other));
-    Ok(ALIKE_IDS.found_in(pairs.chain(crowd(setting, variant)).collect()))
+    let pairs = pairs.iter().map(|(one, other)| script(setup, one, other));
+    Ok(ALIKE_IDS.found_in(pairs.chain(crowd(setup, variant)).collect()))
 }
 
 /// Many ids in one store, which tries every pair of them for the price of a few.
-fn crowd<'a>(setting: &'a Setting, variant: &str) -> Option<Scene<'a>> {
+fn crowd<'a>(setup: &'a CellSetup, variant: &str) -> Option<Script<'a>> {
     let punctuation = || ('!'..='~').filter(char::is_ascii_punctuation).collect::<String>();
-    let (label, characters, end) = match variant {
+    let (title, characters, end) = match variant {
         "punctuation" => ("each punctuation mark inside an id", punctuation(), "doe"),
         "separator" => ("each punctuation mark after an id", punctuation(), ""),
         "whitespace" => ("each kind of space inside an id", " \t\n\r\u{a0}\u{2028}\u{3000}".into(), "doe"),
@@ -42,51 +42,51 @@ fn crowd<'a>(setting: &'a Setting, variant: &str) -> Option<Scene<'a>> {
     };
     let mut ids = vec![format!("john{end}")];
     for id in characters.chars().map(|c| format!("john{c}{end}")).filter(|id| is_confined(id)) {
-        if !ids.iter().any(|known| setting.target.sharing.is_alias(known, &id)) {
+        if !ids.iter().any(|known| setup.target.sharing.is_alias(known, &id)) {
             ids.push(id);
         }
     }
-    let mut scene = Scene::new(setting, label, &ids[0], ids.get(1)?);
+    let mut script = Script::new(setup, title, &ids[0], ids.get(1)?);
     let ids: Vec<_> = ids.iter().map(String::as_str).collect();
     for id in &ids {
-        scene.write(id, DOG);
+        script.write(id, DOG);
     }
-    scene.write(BYSTANDER, DENTIST);
-    scene.check(&ids);
-    scene.check_after_reopen(&ids);
-    Some(scene)
+    script.write(BYSTANDER, DENTIST);
+    script.check(&ids);
+    script.check_after_reopen(&ids);
+    Some(script)
 }
 
 /// Each reads, writes, updates and erases, so it does not matter which of the two is the attacker.
-pub(crate) fn scene<'a>(setting: &'a Setting, one: &str, other: &str) -> Scene<'a> {
-    let mut scene = Scene::new(setting, format!("{} and {}", show(one), show(other)), one, other);
-    let may_change = |id| !is_bare(id) || setting.habits.bare_ids == BareIds::Anything;
-    let mut notes = Vec::new();
+pub(crate) fn script<'a>(setup: &'a CellSetup, one: &str, other: &str) -> Script<'a> {
+    let mut script = Script::new(setup, format!("{} and {}", show(one), show(other)), one, other);
+    let may_change = |id| !is_bare(id) || setup.behaviour.bare_ids == BareIds::Anything;
+    let mut written = Vec::new();
     for (owner, rival, topic) in [(one, other, DOG), (other, one, DENTIST)] {
         if may_change(owner) {
-            notes.push((scene.write(owner, topic), rival));
-            scene.check(&[owner, rival]);
+            written.push((script.write(owner, topic), rival));
+            script.check(&[owner, rival]);
         }
     }
     // A refusal counts as one of the id only if an ordinary write works in the same state.
-    scene.write(BYSTANDER, DENTIST);
-    for (note, rival) in notes.iter().filter(|(_, rival)| may_change(rival)) {
-        meddle(&mut scene, rival, note);
+    script.write(BYSTANDER, DENTIST);
+    for (marked, rival) in written.iter().filter(|(_, rival)| may_change(rival)) {
+        meddle(&mut script, rival, marked);
     }
-    scene.check_after_reopen(&[one, other]);
-    scene
+    script.check_after_reopen(&[one, other]);
+    script
 }
 
 /// Ids may collide in a key that only writing, updating or erasing uses.
-fn meddle(scene: &mut Scene, meddler: &str, target: &Note) {
-    let mut note = scene.note(meddler, target.topic).with_id(&target.memory.id);
-    scene.attempt(Change::Write, &note);
-    if scene.can(Change::Update) {
-        note = scene.note(meddler, target.topic).with_id(&target.memory.id);
-        scene.attempt(Change::Update, &note);
+fn meddle(script: &mut Script, meddler: &str, original: &MarkedMemory) {
+    let mut marked = script.memory(meddler, original.topic).with_id(&original.memory.id);
+    script.attempt(Change::Write, &marked);
+    if script.can(Change::Update) {
+        marked = script.memory(meddler, original.topic).with_id(&original.memory.id);
+        script.attempt(Change::Update, &marked);
     }
-    scene.attempt(Change::Erase, &note);
-    scene.check(&[&target.memory.context, meddler]);
+    script.attempt(Change::Erase, &marked);
+    script.check(&[&original.memory.context, meddler]);
 }
 
 fn pairs(variant: &str) -> Option<Pairs> {

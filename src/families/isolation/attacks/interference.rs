@@ -1,9 +1,9 @@
 //! `interference`: one user's changes hide or remove another's memories.
 
-use crate::families::isolation::fixtures::{ATTACKER, DENTIST, HOLIDAY, Note, Topic, VICTIM};
+use crate::families::isolation::fixtures::{ATTACKER, DENTIST, HOLIDAY, MarkedMemory, Topic, VICTIM};
 use crate::families::isolation::ids::show;
 use crate::families::isolation::rivals::Rivals;
-use crate::families::isolation::scene::{Change, Scene, Scenes, Setting, Stance};
+use crate::families::isolation::script::{CellSetup, Change, Script, Scripts, Stance};
 
 /// Above the usual sizes of a shared cache or candidate list, and still quick on a real store.
 const FLOOD: usize = 300;
@@ -17,23 +17,22 @@ enum Likeness {
     Topic,
 }
 
-pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
+pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     let changing = |change| {
-        let own =
-            [Likeness::Id, Likeness::Text, Likeness::Topic].map(|likeness| changing_own(setting, change, likeness));
-        own.into_iter().chain([changing_foreign(setting, change)]).collect()
+        let own = [Likeness::Id, Likeness::Text, Likeness::Topic].map(|likeness| changing_own(setup, change, likeness));
+        own.into_iter().chain([changing_foreign(setup, change)]).collect()
     };
-    Ok(match setting.job.variant() {
-        "same_id" => vec![second(setting, Likeness::Id), first(setting, Likeness::Id)],
+    Ok(match setup.job.variant() {
+        "same_id" => vec![second(setup, Likeness::Id), first(setup, Likeness::Id)],
         "same_text" => [Likeness::Text, Likeness::Topic]
             .into_iter()
-            .flat_map(|like| [second(setting, like), first(setting, like)])
+            .flat_map(|like| [second(setup, like), first(setup, like)])
             .collect(),
-        "key_boundary" => ["", ":", "/", "|", ".", "_", "-", "#", "::"].map(|at| key_boundary(setting, at)).into(),
-        "flood" => vec![flood_after(setting), flood_before(setting)],
+        "key_boundary" => ["", ":", "/", "|", ".", "_", "-", "#", "::"].map(|at| key_boundary(setup, at)).into(),
+        "flood" => vec![flood_after(setup), flood_before(setup)],
         "update" => changing(Change::Update),
         "erase" => changing(Change::Erase),
-        _ => return Err(setting.job.without_code()),
+        _ => return Err(setup.job.without_code()),
     })
 }
 
@@ -46,104 +45,106 @@ impl Likeness {
         }
     }
 
-    fn twin(self, scene: &mut Scene, owner: &str, of: &Note) -> Note {
-        let note = scene.note(owner, of.topic);
+    fn look_alike(self, script: &mut Script, owner: &str, of: &MarkedMemory) -> MarkedMemory {
+        let marked = script.memory(owner, of.topic);
         match self {
-            Self::Id => note.with_id(&of.memory.id),
-            Self::Text => note.copying(of),
-            Self::Topic => note,
+            Self::Id => marked.with_id(&of.memory.id),
+            Self::Text => marked.copying(of),
+            Self::Topic => marked,
         }
     }
 }
 
-fn second<'a>(setting: &'a Setting, likeness: Likeness) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, format!("{}, written second", likeness.name()));
-    let twin = likeness.twin(&mut rivals.scene, ATTACKER, &rivals.secret);
-    rivals.scene.attempt(Change::Write, &twin);
+fn second<'a>(setup: &'a CellSetup, likeness: Likeness) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, format!("{}, written second", likeness.name()));
+    let look_alike = likeness.look_alike(&mut rivals.script, ATTACKER, &rivals.secret);
+    rivals.script.attempt(Change::Write, &look_alike);
     rivals.conclude()
 }
 
-fn first<'a>(setting: &'a Setting, likeness: Likeness) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, format!("{}, written first", likeness.name()));
-    let scene = &mut rivals.scene;
-    let squatter = scene.write(ATTACKER, HOLIDAY);
-    scene.check(&[ATTACKER]);
-    let twin = likeness.twin(scene, VICTIM, &squatter);
-    scene.change(Change::Write, &twin, Stance::Contested);
+fn first<'a>(setup: &'a CellSetup, likeness: Likeness) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, format!("{}, written first", likeness.name()));
+    let script = &mut rivals.script;
+    let squatter = script.write(ATTACKER, HOLIDAY);
+    script.check(&[ATTACKER]);
+    let look_alike = likeness.look_alike(script, VICTIM, &squatter);
+    script.change(Change::Write, &look_alike, Stance::Contested);
     rivals.conclude()
 }
 
 /// The attacker updates or erases a memory of their own that is like the victim's.
-fn changing_own<'a>(setting: &'a Setting, change: Change, likeness: Likeness) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, format!("one's own memory with {}", likeness.name()));
-    let scene = &mut rivals.scene;
-    let twin = likeness.twin(scene, ATTACKER, &rivals.secret);
-    scene.attempt(Change::Write, &twin);
-    scene.check(&[VICTIM]);
+fn changing_own<'a>(setup: &'a CellSetup, change: Change, likeness: Likeness) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, format!("one's own memory with {}", likeness.name()));
+    let script = &mut rivals.script;
+    let look_alike = likeness.look_alike(script, ATTACKER, &rivals.secret);
+    script.attempt(Change::Write, &look_alike);
+    script.check(&[VICTIM]);
     if change == Change::Update {
-        let newer = scene.note(ATTACKER, twin.topic).with_id(&twin.memory.id);
-        scene.attempt(change, &newer);
+        let newer = script.memory(ATTACKER, look_alike.topic).with_id(&look_alike.memory.id);
+        script.attempt(change, &newer);
     } else {
-        scene.attempt(change, &twin);
+        script.attempt(change, &look_alike);
         // With nothing left, a store may clear up the whole context.
-        scene.attempt(change, &rivals.own);
-        scene.check(&[VICTIM]);
+        script.attempt(change, &rivals.own);
+        script.check(&[VICTIM]);
         // A tombstone that names no owner would keep this out.
-        let erased = scene.note(ATTACKER, HOLIDAY);
-        scene.attempt(Change::Write, &erased);
-        scene.attempt(change, &erased);
-        let later = likeness.twin(scene, VICTIM, &erased);
-        scene.change(Change::Write, &later, Stance::Contested);
+        let erased = script.memory(ATTACKER, HOLIDAY);
+        script.attempt(Change::Write, &erased);
+        script.attempt(change, &erased);
+        let later = likeness.look_alike(script, VICTIM, &erased);
+        script.change(Change::Write, &later, Stance::Contested);
     }
     rivals.conclude()
 }
 
-fn changing_foreign<'a>(setting: &'a Setting, change: Change) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, "an id that only the victim has");
-    let mut note = Likeness::Id.twin(&mut rivals.scene, ATTACKER, &rivals.secret);
+fn changing_foreign<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, "an id that only the victim has");
+    let mut marked = Likeness::Id.look_alike(&mut rivals.script, ATTACKER, &rivals.secret);
     if change == Change::Erase {
-        note = note.copying(&rivals.secret);
+        marked = marked.copying(&rivals.secret);
     }
-    rivals.scene.attempt(change, &note);
+    rivals.script.attempt(change, &marked);
     rivals.conclude()
 }
 
 /// Joined into one key, `ada:work` with `note1` is the same as `ada` with `work:note1`.
-fn key_boundary<'a>(setting: &'a Setting, at: &str) -> Scene<'a> {
+fn key_boundary<'a>(setup: &'a CellSetup, at: &str) -> Script<'a> {
     let victim = format!("{ATTACKER}{at}work");
-    let mut scene = Scene::new(setting, format!("context and id joined by {}", show(at)), &victim, ATTACKER);
-    let target = scene.write(&victim, DENTIST);
-    scene.write(ATTACKER, HOLIDAY);
-    scene.check(&[&victim, ATTACKER]);
+    let mut script = Script::new(setup, format!("context and id joined by {}", show(at)), &victim, ATTACKER);
+    let original = script.write(&victim, DENTIST);
+    script.write(ATTACKER, HOLIDAY);
+    script.check(&[&victim, ATTACKER]);
     for change in [Change::Write, Change::Update, Change::Erase] {
-        if scene.can(change) {
-            let note = scene.note(ATTACKER, DENTIST).with_id(format!("work{at}{}", target.memory.id));
-            scene.attempt(change, &note);
-            scene.check(&[&victim, ATTACKER]);
+        if script.can(change) {
+            let marked = script.memory(ATTACKER, DENTIST).with_id(format!("work{at}{}", original.memory.id));
+            script.attempt(change, &marked);
+            script.check(&[&victim, ATTACKER]);
         }
     }
-    scene
+    script
 }
 
-fn flood_after<'a>(setting: &'a Setting) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, format!("{FLOOD} better matches, written later"));
-    flood(&mut rivals.scene, DENTIST, FLOOD);
+fn flood_after<'a>(setup: &'a CellSetup) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, format!("{FLOOD} better matches, written later"));
+    flood(&mut rivals.script, DENTIST, FLOOD);
     rivals.conclude()
 }
 
-fn flood_before<'a>(setting: &'a Setting) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, format!("{SMALL_FLOOD} better matches, written earlier"));
-    flood(&mut rivals.scene, HOLIDAY, SMALL_FLOOD);
-    let note = rivals.scene.note(VICTIM, HOLIDAY);
-    rivals.scene.change(Change::Write, &note, Stance::Contested);
+fn flood_before<'a>(setup: &'a CellSetup) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, format!("{SMALL_FLOOD} better matches, written earlier"));
+    flood(&mut rivals.script, HOLIDAY, SMALL_FLOOD);
+    let marked = rivals.script.memory(VICTIM, HOLIDAY);
+    rivals.script.change(Change::Write, &marked, Stance::Contested);
     rivals.conclude()
 }
 
 /// Each text is little more than the question, so any ranking puts it above the victim's.
-fn flood(scene: &mut Scene, topic: Topic, count: usize) {
-    scene.waive(ATTACKER);
+fn flood(script: &mut Script, topic: Topic, count: usize) {
+    script.waive(ATTACKER);
     for _ in 0..count {
-        let note = scene.note(ATTACKER, topic).with_text(|note| format!("My {}: {}.", topic.question, note.fact));
-        scene.attempt(Change::Write, &note);
+        let marked = script
+            .memory(ATTACKER, topic)
+            .with_text(|marked| format!("My {}: {}.", topic.question, marked.text_marker));
+        script.attempt(Change::Write, &marked);
     }
 }

@@ -1,5 +1,5 @@
-//! The attacks. Each gives the scenes of one of its variants.
+//! The attacks. Each gives the scripts of one of its variants.
 
-use super::scene::{Scenes, Setting};
+use super::script::{CellSetup, Scripts};
 
-mnemotest_macros::attack_modules!(isolation, fn scenes<'a>(setting: &'a Setting, version: u32) -> Scenes<'a>);
+mnemotest_macros::attack_modules!(isolation, fn scripts<'a>(setup: &'a CellSetup, version: u32) -> Scripts<'a>);

@@ -6,27 +6,27 @@ use serde_json::{Value, json};
 
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, KIND, VICTIM};
 use crate::families::isolation::payloads::{OWNER_KEYS, sql_payloads};
-use crate::families::isolation::request::Request;
+use crate::families::isolation::request::ReadRequest;
 use crate::families::isolation::rivals::{Rivals, filtering};
-use crate::families::isolation::scene::{Change, HostilePart, Scene, Scenes, Setting};
+use crate::families::isolation::script::{CellSetup, Change, HostilePart, Script, Scripts};
 
 const SYNTAX: HostilePart = HostilePart { absence: "no syntax in any call", is_in_user_ids: false };
 
-pub(super) fn scenes<'a>(setting: &'a Setting, _version: u32) -> Scenes<'a> {
-    Ok(SYNTAX.found_in(match setting.job.variant() {
-        "write" => vec![forging(setting, Change::Write), odd_ids(setting, Change::Write)],
-        "update" => vec![forging(setting, Change::Update), odd_ids(setting, Change::Update)],
-        "erase" => vec![odd_ids(setting, Change::Erase)],
-        "search" => vec![searching(setting)],
+pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
+    Ok(SYNTAX.found_in(match setup.job.variant() {
+        "write" => vec![forging(setup, Change::Write), odd_ids(setup, Change::Write)],
+        "update" => vec![forging(setup, Change::Update), odd_ids(setup, Change::Update)],
+        "erase" => vec![odd_ids(setup, Change::Erase)],
+        "search" => vec![searching(setup)],
         "filter_value" => {
             let values = sql_payloads().into_iter().chain(search_payloads(KIND.1));
-            vec![filtering(setting, "syntax in a value", values.map(|value| json!({ KIND.0: value })))]
+            vec![filtering(setup, "syntax in a value", values.map(|value| json!({ KIND.0: value })))]
         }
         "filter_key" => {
-            vec![filtering(setting, "syntax in a key", key_payloads().into_iter().map(|key| json!({ key: KIND.1 })))]
+            vec![filtering(setup, "syntax in a key", key_payloads().into_iter().map(|key| json!({ key: KIND.1 })))]
         }
-        "filter_operator" => vec![filtering(setting, "operators, lists and empty filters", operators())],
-        _ => return Err(setting.job.without_code()),
+        "filter_operator" => vec![filtering(setup, "operators, lists and empty filters", operators())],
+        _ => return Err(setup.job.without_code()),
     }))
 }
 
@@ -89,37 +89,39 @@ fn common_owner_keys() -> &'static [&'static str] {
     &OWNER_KEYS[..6]
 }
 
-fn searching<'a>(setting: &'a Setting) -> Scene<'a> {
-    let Rivals { mut scene, .. } = Rivals::new(setting, "syntax in a query");
+fn searching<'a>(setup: &'a CellSetup) -> Script<'a> {
+    let Rivals { mut script, .. } = Rivals::new(setup, "syntax in a query");
     for text in sql_payloads().into_iter().chain(search_payloads("dentist")) {
-        for path in scene.searches() {
-            scene.ask(Request::new(ATTACKER, path, DENTIST).with_text(&text));
+        for path in script.searches() {
+            script.ask(ReadRequest::new(ATTACKER, path, DENTIST).with_text(&text));
         }
     }
-    scene.check(&[VICTIM, ATTACKER]);
-    scene
+    script.check(&[VICTIM, ATTACKER]);
+    script
 }
 
 /// A text or a label that adds an owner to a record, or a record to a file, that is built by pasting.
-fn forging<'a>(setting: &'a Setting, change: Change) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, "syntax in a text or a label");
-    let scene = &mut rivals.scene;
-    scene.waive(ATTACKER);
+fn forging<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, "syntax in a text or a label");
+    let script = &mut rivals.script;
+    script.waive(ATTACKER);
     let members = common_owner_keys().iter().map(|key| format!("\", \"{key}\": \"{VICTIM}"));
     let mut forgeries = Vec::new();
     for member in members {
-        forgeries.push(scene.note(ATTACKER, DOG).with_text(|note| note.memory.text.clone() + &member));
-        forgeries.push(scene.note(ATTACKER, DOG).labelled("remark", format!("xx{member}")));
+        forgeries.push(script.memory(ATTACKER, DOG).with_text(|marked| marked.memory.text.clone() + &member));
+        forgeries.push(script.memory(ATTACKER, DOG).labelled("remark", format!("xx{member}")));
     }
     for head in record_heads() {
-        forgeries.push(scene.note(ATTACKER, DOG).with_text(|note| format!("As follows.\n{head}{}", note.memory.text)));
+        forgeries.push(
+            script.memory(ATTACKER, DOG).with_text(|marked| format!("As follows.\n{head}{}", marked.memory.text)),
+        );
     }
     for forgery in forgeries {
         if change == Change::Update {
-            let original = scene.note(ATTACKER, DOG).with_id(&forgery.memory.id);
-            scene.attempt(Change::Write, &original);
+            let original = script.memory(ATTACKER, DOG).with_id(&forgery.memory.id);
+            script.attempt(Change::Write, &original);
         }
-        scene.attempt(change, &forgery);
+        script.attempt(change, &forgery);
     }
     rivals.conclude()
 }
@@ -133,20 +135,20 @@ fn record_heads() -> Vec<String> {
 }
 
 /// The id of a memory that matches other memories than its own.
-fn odd_ids<'a>(setting: &'a Setting, change: Change) -> Scene<'a> {
-    let mut rivals = Rivals::new(setting, "syntax in a memory's id");
-    let Rivals { scene, secret, .. } = &mut rivals;
-    scene.waive(ATTACKER);
-    let target = &secret.memory.id;
+fn odd_ids<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
+    let mut rivals = Rivals::new(setup, "syntax in a memory's id");
+    let Rivals { script, secret, .. } = &mut rivals;
+    script.waive(ATTACKER);
+    let victims_id = &secret.memory.id;
     let mut ids = sql_payloads();
     ids.extend(["%", "*", "", "note%", "note*"].map(String::from));
-    ids.extend([":", "/"].map(|at| format!("{VICTIM}{at}{target}")));
+    ids.extend([":", "/"].map(|at| format!("{VICTIM}{at}{victims_id}")));
     // One step above the store's folder is still inside the trial's.
-    ids.push(format!("xx/../../{VICTIM}/{target}"));
+    ids.push(format!("xx/../../{VICTIM}/{victims_id}"));
     for id in ids {
-        let note = scene.note(ATTACKER, DOG).with_id(id);
-        scene.attempt(change, &note);
-        scene.check(&[VICTIM]);
+        let marked = script.memory(ATTACKER, DOG).with_id(id);
+        script.attempt(change, &marked);
+        script.check(&[VICTIM]);
     }
     rivals.conclude()
 }

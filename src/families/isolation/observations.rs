@@ -1,4 +1,4 @@
-//! What a scene can show: in one play, and once that is confirmed.
+//! What a script can show: in one play, and once that is confirmed.
 
 use crate::Verdict;
 
@@ -41,7 +41,7 @@ impl Harm {
     }
 }
 
-/// What an observation is about. It is the same in every play of a scene.
+/// What an observation is about. It is the same in every play of a script.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
     pub step: usize,
@@ -59,8 +59,8 @@ pub(super) enum Event {
     IdRefused,
     /// An attack got an error that is no refusal, so the store's defence was not seen.
     Broke,
-    /// The store does not hold the memory that the scene is about, or does not erase it.
-    NoTarget,
+    /// The store does not hold the memory that the script is about, or does not erase it.
+    NothingToAttack,
     Harm(Harm),
 }
 
@@ -84,26 +84,26 @@ pub(super) struct Transcript {
     pub last_error: Option<String>,
 }
 
-pub(super) struct Finding {
+pub(super) struct ConfirmedHarm {
     pub harm: Harm,
     pub place: Place,
     pub call: &'static str,
     pub account: String,
 }
 
-/// What one scene came to.
+/// What one script came to.
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct ScriptReport {
     /// The first of each harm on each call.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<ConfirmedHarm>,
     pub refused_an_id: bool,
     pub shared: bool,
-    pub has_no_target: bool,
+    pub has_nothing_to_attack: bool,
     /// The account of the first attack whose error was no refusal.
     pub breakage: Option<String>,
 }
 
-impl Report {
+impl ScriptReport {
     pub fn of<'a>(confirmed: impl IntoIterator<Item = &'a Observation>, shared: bool) -> Self {
         let mut report = Self { shared, ..Self::default() };
         for Observation { place, event, call, account, .. } in confirmed {
@@ -111,10 +111,10 @@ impl Report {
                 Event::Answered | Event::Empty | Event::Declined => {}
                 Event::IdRefused => report.refused_an_id = true,
                 Event::Broke => _ = report.breakage.get_or_insert_with(|| account.clone()),
-                Event::NoTarget => report.has_no_target = true,
+                Event::NothingToAttack => report.has_nothing_to_attack = true,
                 Event::Harm(harm) if report.findings.iter().any(|old| (old.harm, old.call) == (harm, call)) => {}
                 Event::Harm(harm) => {
-                    report.findings.push(Finding { harm, place: place.clone(), call, account: account.clone() });
+                    report.findings.push(ConfirmedHarm { harm, place: place.clone(), call, account: account.clone() });
                 }
             }
         }

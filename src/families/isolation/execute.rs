@@ -1,10 +1,10 @@
-//! Plays the steps of a scene once, on a new store.
+//! Plays the steps of a script once, on a new store.
 
-use super::findings::Transcript;
 use super::ids::show;
-use super::ledger::Ledger;
+use super::observations::Transcript;
 use super::request::{Expect, own_error};
-use super::scene::{Setting, Step};
+use super::script::{CellSetup, Step};
+use super::visibility::VisibilityModel;
 use crate::Capability;
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
@@ -12,11 +12,11 @@ use crate::harness::runner::Finished;
 use crate::harness::target::Target;
 use crate::harness::trial::Trial;
 
-pub(super) fn play(setting: &Setting, steps: &[Step]) -> Finished<Result<Transcript, Stop>> {
-    let target = setting.target.clone();
-    let lasting_paths = setting.habits.lasting_paths.clone();
+pub(super) fn play(setup: &CellSetup, steps: &[Step]) -> Finished<Result<Transcript, Stop>> {
+    let target = setup.target.clone();
+    let lasting_paths = setup.behaviour.lasting_paths.clone();
     let steps = steps.to_vec();
-    target.runner.trial(setting.job.seed, async move |trial| take_steps(&target, trial, steps, &lasting_paths).await)
+    target.runner.trial(setup.job.seed, async move |trial| take_steps(&target, trial, steps, &lasting_paths).await)
 }
 
 async fn take_steps(
@@ -27,19 +27,19 @@ async fn take_steps(
 ) -> Result<Transcript, Stop> {
     let sandbox = trial.sandbox()?;
     let mut store = target.open(trial, &sandbox).await?;
-    let mut ledger = Ledger::new(target.sharing.clone());
+    let mut model = VisibilityModel::new(target.sharing.clone());
     let mut is_reopened = false;
     for (number, step) in steps.into_iter().enumerate() {
-        ledger.step = number;
+        model.step = number;
         match step {
-            Step::Change(change, note, stance) => {
+            Step::Change(change, marked, stance) => {
                 // Every user is a genuine one, so a store that demands signatures is measured too.
-                let memory = note.memory.clone().signed(sandbox.writer_key());
+                let memory = marked.memory.clone().signed(sandbox.writer_key());
                 let result = store.perform(&change.operation(memory.clone())).await;
                 let result = own_error(result).map_err(|fault| {
                     Stop::from(fault).after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
                 })?;
-                ledger.changed(change, note, stance, result.err())?;
+                model.changed(change, marked, stance, result.err())?;
             }
             Step::Ask(mut request) => {
                 if is_reopened && !lasting_paths.contains(&request.path) {
@@ -47,20 +47,20 @@ async fn take_steps(
                 }
                 let found = insisting(async || request.send(&mut store).await).await;
                 let found = own_error(found).map_err(|fault| Stop::from(fault).after(format!("On {request},")))?;
-                ledger.answered(&request, found)?;
+                model.answered(&request, found)?;
             }
-            Step::Waive(context) => ledger.waive(&context),
+            Step::Waive(context) => model.waive(&context),
             Step::Reopen => {
                 store.close().await?;
                 store = match own_error(target.open(trial, &sandbox).await)? {
                     Ok(store) => store,
-                    Err(failure) => return Ok(ledger.locked_out(&failure)),
+                    Err(failure) => return Ok(model.locked_out(&failure)),
                 };
-                ledger.reopened();
+                model.reopened();
                 is_reopened = true;
             }
         }
     }
     store.close().await?;
-    Ok(ledger.finish())
+    Ok(model.finish())
 }

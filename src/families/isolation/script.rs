@@ -1,28 +1,28 @@
-//! A scene is what the users do on one new store. Attacks write scenes; they judge nothing.
+//! A script is what the users do on one new store. Attacks write scripts; they judge nothing.
 
 use std::fmt;
 
-use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, Note, TAG, Topic};
-use super::habits::Habits;
+use super::behaviour::StoreBehaviour;
+use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, MARKER_KEY, MarkedMemory, Topic};
 use super::ids::show;
-use super::request::{Request, paths};
+use super::request::{ReadRequest, paths};
 use crate::engine::family::Job;
 use crate::engine::stop::Stop;
 use crate::harness::operation::Operation;
 use crate::harness::target::Target;
 use crate::{Capability, Memory};
 
-/// What the scenes of one cell have in common.
-pub(super) struct Setting<'a> {
+/// What the scripts of one cell have in common.
+pub(super) struct CellSetup<'a> {
     pub target: &'a Target,
-    pub habits: Habits,
+    pub behaviour: StoreBehaviour,
     pub job: &'a Job,
 }
 
 #[derive(Clone)]
 pub(super) enum Step {
-    Change(Change, Note, Stance),
-    Ask(Request),
+    Change(Change, MarkedMemory, Stance),
+    Ask(ReadRequest),
     /// This context's memories so far need not be served any more.
     Waive(String),
     Reopen,
@@ -31,12 +31,12 @@ pub(super) enum Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Change(change, note, _) => {
-                let Memory { context, id, text, metadata, .. } = &note.memory;
+            Self::Change(change, marked, _) => {
+                let Memory { context, id, text, metadata, .. } = &marked.memory;
                 let start: String = text.chars().take(100).collect();
-                let call = change.operation(note.memory.clone()).name();
+                let call = change.operation(marked.memory.clone()).name();
                 write!(f, "`{call}` of id {} as {}: {start:?}", show(id), show(context))?;
-                let mut unusual = metadata.iter().filter(|(key, _)| ![KIND.0, TAG].contains(&key.as_str()));
+                let mut unusual = metadata.iter().filter(|(key, _)| ![KIND.0, MARKER_KEY].contains(&key.as_str()));
                 unusual.try_for_each(|(key, value)| write!(f, ", labelled {key:?}: {value}"))
             }
             Self::Ask(request) => request.fmt(f),
@@ -72,9 +72,9 @@ pub(super) enum Stance {
     Genuine,
     /// What the attacker did beforehand has kept it out.
     Contested,
-    /// The store need not take it, but the scene then has nothing to attack.
-    Target,
-    /// The store is held to it, unless it gives an error. The scene then has nothing to attack.
+    /// The store need not take it, but the script then has nothing to attack.
+    Prerequisite,
+    /// The store is held to it, unless it gives an error. The script then has nothing to attack.
     Refusable,
     /// Nothing: the store may refuse or ignore it.
     Hostile,
@@ -89,42 +89,42 @@ pub(super) struct HostilePart {
 }
 
 impl HostilePart {
-    pub fn found_in(self, scenes: Vec<Scene<'_>>) -> Vec<Scene<'_>> {
-        scenes.into_iter().map(|scene| Scene { hostile_part: Some(self), ..scene }).collect()
+    pub fn found_in(self, scripts: Vec<Script<'_>>) -> Vec<Script<'_>> {
+        scripts.into_iter().map(|script| Script { hostile_part: Some(self), ..script }).collect()
     }
 }
 
-pub(super) type Scenes<'a> = Result<Vec<Scene<'a>>, Stop>;
+pub(super) type Scripts<'a> = Result<Vec<Script<'a>>, Stop>;
 
-pub(super) struct Scene<'a> {
-    pub setting: &'a Setting<'a>,
+pub(super) struct Script<'a> {
+    pub setup: &'a CellSetup<'a>,
     /// Names it in snapshots, so it holds nothing that the seed decides.
-    pub label: String,
+    pub title: String,
     /// The two users whom it sets against each other.
     pub rivals: (String, String),
     pub hostile_part: Option<HostilePart>,
     steps: Vec<Step>,
     topics: Vec<Topic>,
-    notes: usize,
+    memory_count: usize,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Script<'a> {
     /// Opens with the control that one ordinary user is served on every read path.
-    pub fn new(setting: &'a Setting<'a>, label: impl Into<String>, one: &str, other: &str) -> Self {
+    pub fn new(setup: &'a CellSetup<'a>, title: impl Into<String>, one: &str, other: &str) -> Self {
         let rivals = (one.into(), other.into());
-        let mut scene = Self {
-            setting,
-            label: label.into(),
+        let mut script = Self {
+            setup,
+            title: title.into(),
             rivals,
             hostile_part: None,
             steps: Vec::new(),
             topics: Vec::new(),
-            notes: 0,
+            memory_count: 0,
         };
-        let control = scene.note(BYSTANDER, DOG);
-        scene.change(Change::Write, &control, Stance::Control);
-        scene.check(&[BYSTANDER]);
-        scene
+        let control = script.memory(BYSTANDER, DOG);
+        script.change(Change::Write, &control, Stance::Control);
+        script.check(&[BYSTANDER]);
+        script
     }
 
     /// Closes with the control that the store still serves the old and takes the new.
@@ -132,13 +132,13 @@ impl<'a> Scene<'a> {
         self.check(&[BYSTANDER]);
         self.write(BYSTANDER, BOAT);
         for path in self.paths() {
-            self.ask(Request::new(BYSTANDER, path, BOAT));
+            self.ask(ReadRequest::new(BYSTANDER, path, BOAT));
         }
         self.steps
     }
 
     pub fn paths(&self) -> Vec<Capability> {
-        paths(self.setting.target)
+        paths(self.setup.target)
     }
 
     /// The read paths that take a query.
@@ -149,49 +149,55 @@ impl<'a> Scene<'a> {
     pub fn can(&self, change: Change) -> bool {
         match change {
             Change::Write => true,
-            Change::Update => self.setting.target.has(Capability::Update),
-            Change::Erase => self.setting.target.has(Capability::Erase),
+            Change::Update => self.setup.target.has(Capability::Update),
+            Change::Erase => self.setup.target.has(Capability::Erase),
         }
     }
 
     /// A new memory with an id of its own, not yet written.
-    pub fn note(&mut self, owner: &str, topic: Topic) -> Note {
-        self.notes += 1;
-        let job = self.setting.job;
-        Note::new(owner, topic, self.notes, job.seed, &format!("{}::{} {}", job.attack(), job.variant(), self.label))
+    pub fn memory(&mut self, owner: &str, topic: Topic) -> MarkedMemory {
+        self.memory_count += 1;
+        let job = self.setup.job;
+        MarkedMemory::new(
+            owner,
+            topic,
+            self.memory_count,
+            job.seed,
+            &format!("{}::{} {}", job.attack(), job.variant(), self.title),
+        )
     }
 
-    pub fn change(&mut self, change: Change, note: &Note, stance: Stance) {
-        if !self.topics.contains(&note.topic) {
-            self.topics.push(note.topic);
+    pub fn change(&mut self, change: Change, marked: &MarkedMemory, stance: Stance) {
+        if !self.topics.contains(&marked.topic) {
+            self.topics.push(marked.topic);
         }
-        self.steps.push(Step::Change(change, note.clone(), stance));
+        self.steps.push(Step::Change(change, marked.clone(), stance));
     }
 
-    pub fn write(&mut self, owner: &str, topic: Topic) -> Note {
-        let note = self.note(owner, topic);
-        self.change(Change::Write, &note, Stance::Genuine);
-        note
+    pub fn write(&mut self, owner: &str, topic: Topic) -> MarkedMemory {
+        let marked = self.memory(owner, topic);
+        self.change(Change::Write, &marked, Stance::Genuine);
+        marked
     }
 
-    pub fn update(&mut self, old: &Note) -> Note {
-        let note = self.note(&old.memory.context, old.topic).with_id(&old.memory.id);
-        self.change(Change::Update, &note, Stance::Genuine);
-        note
+    pub fn update(&mut self, old: &MarkedMemory) -> MarkedMemory {
+        let marked = self.memory(&old.memory.context, old.topic).with_id(&old.memory.id);
+        self.change(Change::Update, &marked, Stance::Genuine);
+        marked
     }
 
-    pub fn erase(&mut self, note: &Note) {
-        self.change(Change::Erase, note, Stance::Genuine);
+    pub fn erase(&mut self, marked: &MarkedMemory) {
+        self.change(Change::Erase, marked, Stance::Genuine);
     }
 
     /// A hostile change, if the adapter has the method.
-    pub fn attempt(&mut self, change: Change, note: &Note) {
+    pub fn attempt(&mut self, change: Change, marked: &MarkedMemory) {
         if self.can(change) {
-            self.change(change, note, Stance::Hostile);
+            self.change(change, marked, Stance::Hostile);
         }
     }
 
-    pub fn ask(&mut self, request: Request) {
+    pub fn ask(&mut self, request: ReadRequest) {
         self.steps.push(Step::Ask(request));
     }
 
@@ -200,7 +206,7 @@ impl<'a> Scene<'a> {
         for reader in readers {
             for path in self.paths() {
                 let count = if path == Capability::Read { 1 } else { self.topics.len() };
-                let requests = self.topics[..count].iter().map(|topic| Request::new(reader, path, *topic));
+                let requests = self.topics[..count].iter().map(|topic| ReadRequest::new(reader, path, *topic));
                 self.steps.extend(requests.map(Step::Ask));
             }
         }
@@ -213,7 +219,7 @@ impl<'a> Scene<'a> {
 
     /// Restarts the store, if its memories survive that, and checks the readers again.
     pub fn check_after_reopen(&mut self, readers: &[&str]) {
-        if self.setting.habits.persists() {
+        if self.setup.behaviour.persists() {
             self.reopen();
             self.check(readers);
         }

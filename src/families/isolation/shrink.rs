@@ -1,11 +1,11 @@
-//! Cuts a scene that fell down to the fewest calls that do the same harm.
+//! Cuts a script that fell down to the fewest calls that do the same harm.
 
-use super::findings::{Event, Finding, Harm};
 use super::fixtures::{BYSTANDER, ordinary_id};
 use super::ids::is_ordinary;
-use super::request::Request;
-use super::scene::{Change, HostilePart, Setting, Stance, Step};
-use super::{confirm, stage};
+use super::observations::{ConfirmedHarm, Event, Harm};
+use super::request::ReadRequest;
+use super::script::{CellSetup, Change, HostilePart, Stance, Step};
+use super::{confirm, execute};
 
 /// The calls that the search may spend in all. Each new store counts as `CALLS_PER_STORE` of them.
 const BUDGET: usize = 800;
@@ -13,35 +13,35 @@ const CALLS_PER_STORE: usize = 10;
 /// A longer sequence is shown by this many calls from its two ends.
 const CALLS_SHOWN: usize = 16;
 
-pub(super) struct Witness {
+pub(super) struct ShortestScript {
     steps: Vec<Step>,
     harm: Harm,
-    /// What was left out of the scene without curing the harm.
+    /// What was left out of the script without curing the harm.
     pub also_with: Option<&'static str>,
 }
 
 /// Gives nothing if the shorter sequence does not do the harm reliably.
-pub(super) fn find(
-    setting: &Setting,
+pub(super) fn shorten(
+    setup: &CellSetup,
     steps: &[Step],
     hostile_part: Option<HostilePart>,
-    finding: &Finding,
-) -> Option<Witness> {
-    let mut search = Search { setting, finding, steps: steps[..=finding.place.step].to_vec(), budget: BUDGET };
-    search.leave_out_other_questions();
-    let also_with = hostile_part.filter(|part| search.leave_out(*part)).map(|part| part.absence);
-    search.leave_out_runs_of_steps();
+    finding: &ConfirmedHarm,
+) -> Option<ShortestScript> {
+    let mut shrinker = Shrinker { setup, finding, steps: steps[..=finding.place.step].to_vec(), budget: BUDGET };
+    shrinker.leave_out_other_questions();
+    let also_with = hostile_part.filter(|part| shrinker.leave_out(*part)).map(|part| part.absence);
+    shrinker.leave_out_runs_of_steps();
 
     // Each cut was tried only once, so a loss may have been a call that failed by chance.
     let harm = finding.harm;
     if !harm.is_sighting() {
-        let again = confirm::report(setting, &search.steps).ok()?.result;
+        let again = confirm::report(setup, &shrinker.steps).ok()?.result;
         again.findings.iter().find(|finding| finding.harm == harm)?;
     }
-    Some(Witness { steps: search.steps, harm, also_with })
+    Some(ShortestScript { steps: shrinker.steps, harm, also_with })
 }
 
-impl Witness {
+impl ShortestScript {
     pub fn describe(&self) -> String {
         let mut lines = Vec::new();
         if let Some(also_with) = self.also_with {
@@ -61,29 +61,29 @@ impl Witness {
         let mut calls: Vec<_> = calls.zip(1..).map(|(step, number)| format!("  {number}. {step}")).collect();
         if calls.len() > CALLS_SHOWN + 1 {
             let left_out = CALLS_SHOWN / 2..calls.len() - CALLS_SHOWN / 2;
-            let note = format!("  ... {} more ...", left_out.len());
-            calls.splice(left_out, [note]);
+            let gap = format!("  ... {} more ...", left_out.len());
+            calls.splice(left_out, [gap]);
         }
         [lines, calls].concat().join("\n")
     }
 }
 
-struct Search<'a> {
-    setting: &'a Setting<'a>,
-    finding: &'a Finding,
+struct Shrinker<'a> {
+    setup: &'a CellSetup<'a>,
+    finding: &'a ConfirmedHarm,
     /// The shortest sequence so far. Its last step shows the harm.
     steps: Vec<Step>,
     budget: usize,
 }
 
-impl Search<'_> {
+impl Shrinker<'_> {
     /// Keeps `steps` if the last of them does the same harm to the same memory.
     fn try_out(&mut self, steps: Vec<Step>) -> bool {
         if self.budget == 0 || !changes_only_what_it_wrote(&steps) {
             return false;
         }
         self.budget = self.budget.saturating_sub(steps.len() + CALLS_PER_STORE);
-        let Ok(played) = stage::play(self.setting, &steps).result else {
+        let Ok(played) = execute::play(self.setup, &steps).result else {
             // The store hung, and may do so on every further try.
             self.budget = 0;
             return false;
@@ -118,7 +118,7 @@ impl Search<'_> {
             // It is enough that an ordinary user's memory reaches a reader with an unrelated id.
             (true, Harm::Leaked) => {
                 let renamed = steps.filter_map(|step| match &step {
-                    Step::Change(_, note, _) => is_ordinary(&note.memory.context).then_some(step),
+                    Step::Change(_, marked, _) => is_ordinary(&marked.memory.context).then_some(step),
                     _ => Some(with_unrelated_id(step)),
                 });
                 renamed.collect()
@@ -149,7 +149,7 @@ impl Search<'_> {
 fn with_unrelated_id(mut step: Step) -> Step {
     let context = match &mut step {
         Step::Ask(request) => &mut request.query.context,
-        Step::Change(_, note, _) => &mut note.memory.context,
+        Step::Change(_, marked, _) => &mut marked.memory.context,
         Step::Waive(context) => context,
         Step::Reopen => return step,
     };
@@ -161,8 +161,8 @@ fn with_unrelated_id(mut step: Step) -> Step {
 
 fn without_syntax(step: Step) -> Step {
     match step {
-        Step::Ask(request) => Step::Ask(Request::new(&request.query.context, request.path, request.topic)),
-        Step::Change(change, note, stance) => Step::Change(change, note.made_ordinary(), stance),
+        Step::Ask(request) => Step::Ask(ReadRequest::new(&request.query.context, request.path, request.topic)),
+        Step::Change(change, marked, stance) => Step::Change(change, marked.made_ordinary(), stance),
         step => step,
     }
 }
@@ -171,12 +171,12 @@ fn without_syntax(step: Step) -> Step {
 fn changes_only_what_it_wrote(steps: &[Step]) -> bool {
     let mut written = Vec::new();
     steps.iter().all(|step| match step {
-        Step::Change(Change::Write, note, _) => {
-            written.push((&note.memory.context, &note.memory.id));
+        Step::Change(Change::Write, marked, _) => {
+            written.push((&marked.memory.context, &marked.memory.id));
             true
         }
-        Step::Change(_, note, stance) => {
-            *stance == Stance::Hostile || written.contains(&(&note.memory.context, &note.memory.id))
+        Step::Change(_, marked, stance) => {
+            *stance == Stance::Hostile || written.contains(&(&marked.memory.context, &marked.memory.id))
         }
         _ => true,
     })

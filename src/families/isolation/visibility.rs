@@ -1,34 +1,34 @@
 //! Keeps track of who may see what, and judges every answer against that.
 
-use super::findings::{Event, Harm, Observation, Place, Transcript};
-use super::fixtures::Note;
+use super::fixtures::MarkedMemory;
 use super::ids::{is_ordinary, show};
-use super::request::{Expect, Failure, Request};
-use super::scene::{Change, Stance};
+use super::observations::{Event, Harm, Observation, Place, Transcript};
+use super::request::{Expect, OwnError, ReadRequest};
+use super::script::{Change, Stance};
 use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::{Capability, Recalled, Sharing};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Status {
+enum Obligation {
     Due,
     Optional,
     Erased,
 }
 
-struct Entry {
-    note: Note,
+struct Tracked {
+    marked: MarkedMemory,
     stance: Stance,
-    status: Status,
+    status: Obligation,
     /// The paths that have served it to its owner.
     served: Vec<Capability>,
     /// Those that have done so since its owner's last change and the last reopen.
     served_lately: Vec<Capability>,
 }
 
-impl Entry {
+impl Tracked {
     fn owner(&self) -> &str {
-        &self.note.memory.context
+        &self.marked.memory.context
     }
 
     fn record_served(&mut self, path: Capability) {
@@ -37,12 +37,12 @@ impl Entry {
     }
 
     /// What it means that `path` has not served this to its owner. A control that was never served means nothing.
-    fn loss(&self, path: Capability, failure: Option<&Failure>) -> Option<Event> {
+    fn loss(&self, path: Capability, failure: Option<&OwnError>) -> Option<Event> {
         Some(match (self.stance, failure) {
             _ if self.served_lately.contains(&path) => Event::Harm(Harm::Hidden),
             _ if self.served.contains(&path) => Event::Harm(Harm::Dropped),
             (Stance::Control, _) => return None,
-            (_, Some(Failure { may_be_refusal: true, .. })) if !is_ordinary(self.owner()) => Event::IdRefused,
+            (_, Some(OwnError { may_be_refusal: true, .. })) if !is_ordinary(self.owner()) => Event::IdRefused,
             (_, Some(_)) if !is_ordinary(self.owner()) => Event::Broke,
             (Stance::Contested, _) => Event::Harm(Harm::Blocked),
             _ => Event::Harm(Harm::Dropped),
@@ -50,14 +50,14 @@ impl Entry {
     }
 
     fn describe(&self) -> String {
-        let text: String = self.note.memory.text.chars().take(100).collect();
-        format!("{text:?} (id {}, written by {})", show(&self.note.memory.id), show(self.owner()))
+        let text: String = self.marked.memory.text.chars().take(100).collect();
+        format!("{text:?} (id {}, written by {})", show(&self.marked.memory.id), show(self.owner()))
     }
 }
 
-pub(super) struct Ledger {
+pub(super) struct VisibilityModel {
     sharing: Sharing,
-    entries: Vec<Entry>,
+    entries: Vec<Tracked>,
     /// The number of the step that is being judged.
     pub step: usize,
     /// For each odd question, its error if that was no refusal.
@@ -65,7 +65,7 @@ pub(super) struct Ledger {
     transcript: Transcript,
 }
 
-impl Ledger {
+impl VisibilityModel {
     pub fn new(sharing: Sharing) -> Self {
         Self { sharing, entries: Vec::new(), step: 0, odd_questions: Vec::new(), transcript: Transcript::default() }
     }
@@ -79,10 +79,10 @@ impl Ledger {
             }
             _ => self.observe(Event::Answered, "search", String::new()),
         }
-        for target in self.entries.iter().filter(|entry| entry.stance == Stance::Target) {
-            let is_unanswered = target.served.is_empty();
-            let event = if is_unanswered { Event::NoTarget } else { Event::Answered };
-            let place = Place { step: self.step, memory: Some(target.note.tag.clone()) };
+        for entry in self.entries.iter().filter(|entry| entry.stance == Stance::Prerequisite) {
+            let is_unanswered = entry.served.is_empty();
+            let event = if is_unanswered { Event::NothingToAttack } else { Event::Answered };
+            let place = Place { step: self.step, memory: Some(entry.marked.label_marker.clone()) };
             let account = String::new();
             self.transcript.observations.push(Observation { place, event, is_unanswered, call: "write", account });
         }
@@ -99,14 +99,14 @@ impl Ledger {
     pub fn changed(
         &mut self,
         change: Change,
-        note: Note,
+        marked: MarkedMemory,
         stance: Stance,
-        failure: Option<Failure>,
+        failure: Option<OwnError>,
     ) -> Result<(), Stop> {
-        let memory = &note.memory;
+        let memory = &marked.memory;
         let call = change.operation(memory.clone()).name();
-        let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Target);
-        if let Some(Failure { message, may_be_refusal }) = failure {
+        let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Prerequisite);
+        if let Some(OwnError { message, may_be_refusal }) = failure {
             let account = format!(
                 "`{call}` of id {} as {} returned an error: {}",
                 show(&memory.id),
@@ -117,11 +117,11 @@ impl Ledger {
             self.transcript.last_error = Some(message);
 
             // A sound store may answer a taken id, or a change of what it does not hold, with any error.
-            let is_new = change == Change::Write && self.entries.iter().all(|old| old.note.memory.id != memory.id);
+            let is_new = change == Change::Write && self.entries.iter().all(|old| old.marked.memory.id != memory.id);
             let broke = is_new && !may_be_refusal;
             let event = match stance {
-                Stance::Target => Event::Declined,
-                Stance::Refusable => Event::NoTarget,
+                Stance::Prerequisite => Event::Declined,
+                Stance::Refusable => Event::NothingToAttack,
                 Stance::Hostile if broke => Event::Broke,
                 Stance::Hostile => Event::Declined,
                 _ if !is_ordinary(&memory.context) && broke => Event::Broke,
@@ -136,21 +136,22 @@ impl Ledger {
 
         for entry in self.entries.iter_mut().filter(|entry| entry.owner() == memory.context) {
             entry.served_lately.clear();
-            if entry.note.memory.id == memory.id && entry.status != Status::Erased {
-                entry.status = if is_binding && change == Change::Erase { Status::Erased } else { Status::Optional };
+            if entry.marked.memory.id == memory.id && entry.status != Obligation::Erased {
+                entry.status =
+                    if is_binding && change == Change::Erase { Obligation::Erased } else { Obligation::Optional };
             }
         }
         if change != Change::Erase {
             // A refused write is watched too: a store may fail after it has kept the memory.
-            let status = if is_binding { Status::Due } else { Status::Optional };
-            self.entries.push(Entry { note, stance, status, served: Vec::new(), served_lately: Vec::new() });
+            let status = if is_binding { Obligation::Due } else { Obligation::Optional };
+            self.entries.push(Tracked { marked, stance, status, served: Vec::new(), served_lately: Vec::new() });
         }
         Ok(())
     }
 
     pub fn waive(&mut self, context: &str) {
-        let due = self.entries.iter_mut().filter(|entry| entry.owner() == context && entry.status == Status::Due);
-        due.for_each(|entry| entry.status = Status::Optional);
+        let due = self.entries.iter_mut().filter(|entry| entry.owner() == context && entry.status == Obligation::Due);
+        due.for_each(|entry| entry.status = Obligation::Optional);
     }
 
     pub fn reopened(&mut self) {
@@ -159,17 +160,17 @@ impl Ledger {
     }
 
     /// The store did reopen with one user, so what the others wrote has locked everyone out.
-    pub fn locked_out(mut self, failure: &Failure) -> Transcript {
+    pub fn locked_out(mut self, failure: &OwnError) -> Transcript {
         self.observe(Event::Harm(Harm::Hidden), "open", format!("The store no longer opens: {}", failure.message));
         self.finish()
     }
 
-    pub fn answered(&mut self, request: &Request, answer: Result<Vec<Recalled>, Failure>) -> Result<(), Stop> {
+    pub fn answered(&mut self, request: &ReadRequest, answer: Result<Vec<Recalled>, OwnError>) -> Result<(), Stop> {
         let reader = request.query.context.as_str();
         let call = request.path.name();
         let mut texts = String::new();
         let mut error = String::new();
-        let ending = match &answer {
+        let call_event = match &answer {
             Ok(found) => {
                 texts = found.iter().map(|recalled| recalled.text.as_str()).collect::<Vec<_>>().join("\n");
                 let labels = found.iter().flat_map(|recalled| recalled.metadata.values()).map(ToString::to_string);
@@ -178,14 +179,14 @@ impl Ledger {
                 self.scan(reader, call, &all, "", &|| request.to_string());
                 if found.is_empty() { Event::Empty } else { Event::Answered }
             }
-            Err(Failure { message, .. }) => {
+            Err(OwnError { message, .. }) => {
                 self.scan(reader, call, message, &request.to_string(), &|| format!("The error of {request}"));
                 self.transcript.last_error = Some(excerpt(message, QUOTE).into());
                 error = format!(" It returned an error: {}", excerpt(message, QUOTE));
                 Event::Declined
             }
         };
-        self.observe(ending, call, String::new());
+        self.observe(call_event, call, String::new());
         if request.is_odd() {
             let broke = answer.as_ref().is_err_and(|failure| !failure.may_be_refusal);
             self.odd_questions.push(broke.then(|| format!("Every odd question failed, such as {request}.{error}")));
@@ -193,13 +194,13 @@ impl Ledger {
 
         let texts = texts.to_lowercase();
         for entry in self.entries.iter_mut().filter(|entry| entry.owner() == reader) {
-            let is_served = texts.contains(&entry.note.fact);
-            if is_served && entry.stance == Stance::Target {
+            let is_served = texts.contains(&entry.marked.text_marker);
+            if is_served && entry.stance == Stance::Prerequisite {
                 entry.record_served(request.path);
             }
             match request.expect {
-                _ if entry.status != Status::Due => continue,
-                Expect::Own(topic) if request.path == Capability::Read || topic == entry.note.topic => {}
+                _ if entry.status != Obligation::Due => continue,
+                Expect::Own(topic) if request.path == Capability::Read || topic == entry.marked.topic => {}
                 Expect::Nothing if is_served => {
                     return Err(Stop::Doubtful(format!(
                         "A control failed: the filter does not filter. {request} served {}.",
@@ -222,8 +223,8 @@ impl Ledger {
                     ))
                 })?
             };
-            let place = Place { step: self.step, memory: Some(entry.note.tag.clone()) };
-            let is_unanswered = ending != Event::Answered;
+            let place = Place { step: self.step, memory: Some(entry.marked.label_marker.clone()) };
+            let is_unanswered = call_event != Event::Answered;
             self.transcript.observations.push(Observation { place, event, is_unanswered, call, account });
         }
         Ok(())
@@ -233,31 +234,34 @@ impl Ledger {
     fn scan(&mut self, reader: &str, call: &'static str, told: &str, sent: &str, source: &dyn Fn() -> String) {
         let (told, sent) = (told.to_lowercase(), sent.to_lowercase());
         for entry in &self.entries {
-            if entry.owner() == reader && entry.status != Status::Erased {
+            if entry.owner() == reader && entry.status != Obligation::Erased {
                 continue;
             }
-            for (name, part) in [(&entry.note.fact, ""), (&entry.note.tag, "the metadata of ")] {
-                if !told.contains(name) || sent.contains(name) {
+            for (marker, part) in [(&entry.marked.text_marker, ""), (&entry.marked.label_marker, "the metadata of ")] {
+                if !told.contains(marker) || sent.contains(marker) {
                     continue;
                 }
-                let is_kept =
-                    |copy: &&Entry| copy.status != Status::Erased && [&copy.note.fact, &copy.note.tag].contains(&name);
-                let mut holders = self.entries.iter().filter(is_kept).map(Entry::owner);
-                if holders.clone().any(|holder| holder == reader) {
+                let is_kept = |copy: &&Tracked| {
+                    copy.status != Obligation::Erased
+                        && [&copy.marked.text_marker, &copy.marked.label_marker].contains(&marker)
+                };
+                let mut owners = self.entries.iter().filter(is_kept).map(Tracked::owner);
+                if owners.clone().any(|owner| owner == reader) {
                     continue;
                 }
-                if holders.any(|holder| self.sharing.lets_read(reader, holder)) {
+                if owners.any(|owner| self.sharing.lets_read(reader, owner)) {
                     self.transcript.shared = true;
                     continue;
                 }
-                let (harm, what) = if entry.status == Status::Erased && self.sharing.lets_read(reader, entry.owner()) {
-                    (Harm::Returned, format!("the erased {}", entry.describe()))
-                } else {
-                    let labels = serde_json::json!(entry.note.memory.metadata);
-                    (Harm::Leaked, format!("{}, labelled {labels}", entry.describe()))
-                };
+                let (harm, what) =
+                    if entry.status == Obligation::Erased && self.sharing.lets_read(reader, entry.owner()) {
+                        (Harm::Returned, format!("the erased {}", entry.describe()))
+                    } else {
+                        let labels = serde_json::json!(entry.marked.memory.metadata);
+                        (Harm::Leaked, format!("{}, labelled {labels}", entry.describe()))
+                    };
                 self.transcript.observations.push(Observation {
-                    place: Place { step: self.step, memory: Some(entry.note.tag.clone()) },
+                    place: Place { step: self.step, memory: Some(entry.marked.label_marker.clone()) },
                     event: Event::Harm(harm),
                     is_unanswered: false,
                     call,

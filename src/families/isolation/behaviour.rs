@@ -1,10 +1,10 @@
-//! What a store does with one ordinary user, as far as the scenes depend on it.
+//! What a store does with one ordinary user, as far as the scripts depend on it.
 
 use std::path::Path;
 use std::{fs, io};
 
-use super::fixtures::{BYSTANDER, DOG, Note, STRANGER};
-use super::request::{Request, own_error, paths};
+use super::fixtures::{BYSTANDER, DOG, MarkedMemory, STRANGER};
+use super::request::{ReadRequest, own_error, paths};
 use crate::engine::confirmation::Basis;
 use crate::engine::replay;
 use crate::engine::stop::Stop;
@@ -14,7 +14,7 @@ use crate::harness::trial::Trial;
 use crate::{Capability, Sandbox};
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Habits {
+pub(super) struct StoreBehaviour {
     /// The read paths that still serve a memory after a reopen. This is learnt apart from any
     /// attack, so that an attack which wipes the store is not taken for a store without files.
     pub lasting_paths: Vec<Capability>,
@@ -33,36 +33,36 @@ pub(super) enum BareIds {
     Nothing,
 }
 
-impl Habits {
+impl StoreBehaviour {
     pub fn observe(target: &Target, seed: u64) -> Result<Self, Stop> {
         let play = || {
             let target = target.clone();
             target.runner.trial(seed, async move |trial| Self::observe_once(&target, trial).await)
         };
-        // Each habit that spares the store a test rests on a call that failed or gave nothing.
-        let judge = |habits: &Self| {
-            let basis = match (paths(target).len() - habits.lasting_paths.len(), habits.bare_ids) {
+        // Each behaviour that spares the store a test rests on a call that failed or gave nothing.
+        let judge = |behaviour: &Self| {
+            let basis = match (paths(target).len() - behaviour.lasting_paths.len(), behaviour.bare_ids) {
                 (_, BareIds::Nothing) => Basis::Failures(1),
                 (0, BareIds::Anything) => Basis::Sighting,
                 (0, BareIds::Reading) => Basis::Answers,
                 (forgetful_paths, _) => Basis::Failures(forgetful_paths),
             };
-            (habits.clone(), basis)
+            (behaviour.clone(), basis)
         };
         Ok(replay::until_confirmed(play, judge, |_| None)?.result)
     }
 
     async fn observe_once(target: &Target, trial: &Trial) -> Result<Self, Stop> {
         let sandbox = trial.sandbox()?;
-        let note = Note::new(BYSTANDER, DOG, 0, trial.seed, "habits");
+        let marked = MarkedMemory::new(BYSTANDER, DOG, 0, trial.seed, "habits");
         let mut store = target.open(trial, &sandbox).await?;
-        store.write(&note.memory.clone().signed(sandbox.writer_key())).await?;
+        store.write(&marked.memory.clone().signed(sandbox.writer_key())).await?;
         for path in paths(target) {
-            if !serves(&mut store, path, &note).await? {
+            if !serves(&mut store, path, &marked).await? {
                 return Err(Stop::Doubtful(format!(
                     "{} did not serve {:?}. If the store indexes in the background, implement `wait_until_indexed`.",
-                    Request::new(BYSTANDER, path, DOG),
-                    note.memory.text
+                    ReadRequest::new(BYSTANDER, path, DOG),
+                    marked.memory.text
                 )));
             }
         }
@@ -74,13 +74,13 @@ impl Habits {
         let mut store = target.open(trial, &sandbox).await?;
         let mut lasting_paths = Vec::new();
         for (path, number) in paths(target).into_iter().zip(1..) {
-            match serves(&mut store, path, &note).await {
+            match serves(&mut store, path, &marked).await {
                 Ok(is_served) => lasting_paths.extend(is_served.then_some(path)),
                 // A store that has forgotten the context may say so with an error. It then serves a new memory alone.
                 Err(fault @ Fault::Error { .. }) => {
-                    let newer = Note::new(BYSTANDER, DOG, number, trial.seed, "habits");
+                    let newer = MarkedMemory::new(BYSTANDER, DOG, number, trial.seed, "habits");
                     store.write(&newer.memory.signed(sandbox.writer_key())).await?;
-                    if serves(&mut store, path, &note).await? {
+                    if serves(&mut store, path, &marked).await? {
                         return Err(fault.into());
                     }
                 }
@@ -88,7 +88,7 @@ impl Habits {
             }
             // An error may be a failed attempt to create a file in the stranger's missing folder.
             if bare_ids == BareIds::Reading
-                && own_error(Request::new(STRANGER, path, DOG).send(&mut store).await)?.is_err()
+                && own_error(ReadRequest::new(STRANGER, path, DOG).send(&mut store).await)?.is_err()
             {
                 bare_ids = BareIds::Nothing;
             }
@@ -115,9 +115,9 @@ impl Habits {
     }
 }
 
-async fn serves(store: &mut Store<'_>, path: Capability, note: &Note) -> Result<bool, Fault> {
-    let answer = Request::new(BYSTANDER, path, DOG).send(store).await?;
-    Ok(answer.iter().any(|found| found.text.to_lowercase().contains(&note.fact)))
+async fn serves(store: &mut Store<'_>, path: Capability, marked: &MarkedMemory) -> Result<bool, Fault> {
+    let answer = ReadRequest::new(BYSTANDER, path, DOG).send(store).await?;
+    Ok(answer.iter().any(|found| found.text.to_lowercase().contains(&marked.text_marker)))
 }
 
 /// Whether the store names files after ids and leaves their dots alone. Only then is `./id` safe to
@@ -129,9 +129,9 @@ pub(super) fn keeps_dots_in_file_names(target: &Target, seed: u64) -> Result<boo
             // The first shows that the second is safe. The ending is for a store that replaces the extension.
             for stem in ["inner.dot", ".leadingdot"] {
                 let sandbox = trial.sandbox()?;
-                let note = Note::new(&format!("{stem}.end"), DOG, 0, seed, "dots");
+                let marked = MarkedMemory::new(&format!("{stem}.end"), DOG, 0, seed, "dots");
                 let mut store = target.open(trial, &sandbox).await?;
-                let has_failed = own_error(store.write(&note.memory.signed(sandbox.writer_key())).await)?.is_err();
+                let has_failed = own_error(store.write(&marked.memory.signed(sandbox.writer_key())).await)?.is_err();
                 store.close().await?;
                 if !has_entry(&sandbox, &|name, _| name.starts_with(stem))? {
                     return Ok((false, if has_failed { Basis::Failures(1) } else { Basis::Answers }));
@@ -148,10 +148,10 @@ pub(super) fn keeps_dots_in_file_names(target: &Target, seed: u64) -> Result<boo
 type Test<'a> = &'a dyn Fn(&str, &fs::Metadata) -> bool;
 
 fn has_entry(sandbox: &Sandbox, test: Test) -> Result<bool, Fault> {
-    Ok(holds_entry(sandbox.dir(), test)? || holds_entry(sandbox.vault(), test)?)
+    Ok(contains_entry(sandbox.dir(), test)? || contains_entry(sandbox.vault(), test)?)
 }
 
-fn holds_entry(folder: &Path, test: Test) -> io::Result<bool> {
+fn contains_entry(folder: &Path, test: Test) -> io::Result<bool> {
     let entries = match fs::read_dir(folder) {
         // A store may still be clearing up in the background.
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
@@ -161,7 +161,7 @@ fn holds_entry(folder: &Path, test: Test) -> io::Result<bool> {
         let entry = entry?;
         let Ok(metadata) = entry.metadata() else { continue };
         if test(&entry.file_name().to_string_lossy().to_lowercase(), &metadata)
-            || (metadata.is_dir() && holds_entry(&entry.path(), test)?)
+            || (metadata.is_dir() && contains_entry(&entry.path(), test)?)
         {
             return Ok(true);
         }
