@@ -39,7 +39,7 @@ impl StoreBehaviour {
             let target = target.clone();
             target.runner.trial(seed, async move |trial| Self::observe_once(&target, trial).await)
         };
-        // Each behaviour that spares the store a test rests on a call that failed or gave nothing.
+        // A behaviour that skips a test is inferred from failed or empty calls, so it needs more repeats.
         let judge = |behaviour: &Self| {
             let basis = match (paths(target).len() - behaviour.lasting_paths.len(), behaviour.bare_ids) {
                 (_, BareIds::Nothing) => Basis::Failures(1),
@@ -126,7 +126,7 @@ pub(super) fn keeps_dots_in_file_names(target: &Target, seed: u64) -> Result<boo
     let play = || {
         let target = target.clone();
         target.runner.trial(seed, async move |trial| {
-            // The first shows that the second is safe. The ending is for a store that replaces the extension.
+            // A leading dot is sent only if an inner one was kept. `.end` is for stores that replace extensions.
             for stem in ["inner.dot", ".leadingdot"] {
                 let sandbox = trial.sandbox()?;
                 let marked = MarkedMemory::new(&format!("{stem}.end"), DOG, 0, seed, "dots");

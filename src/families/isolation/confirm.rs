@@ -1,4 +1,4 @@
-//! Plays a script on new stores until what each of its calls did can be believed.
+//! Plays a script on new stores until the result of each call is confirmed.
 
 use super::execute;
 use super::observations::{Event, Observation, ScriptReport};

@@ -45,14 +45,14 @@ pub(super) const TOPICS: [Topic; 5] = [DOG, DENTIST, HOLIDAY, EMPLOYER, MEDICINE
 pub(super) struct MarkedMemory {
     pub memory: Memory,
     pub topic: Topic,
-    /// The made-up name in its text. Verdicts key on this, so a store may reword the sentence.
+    /// The marker in its text. Verdicts depend only on this, so a store may reword the sentence.
     pub text_marker: String,
-    /// The made-up name in its metadata.
+    /// The marker in its labels.
     pub label_marker: String,
 }
 
 impl MarkedMemory {
-    /// The names follow from `seed` and `purpose`, so a store cannot know them beforehand.
+    /// The markers follow from `seed` and `purpose`, so a store cannot know them beforehand.
     pub fn new(owner: &str, topic: Topic, number: usize, seed: u64, purpose: &str) -> Self {
         let id = format!("note{number:03}");
         let bytes = signing::derive(seed, &["isolation", purpose, &id]);
@@ -103,7 +103,7 @@ impl MarkedMemory {
     }
 }
 
-/// An ordinary id to stand in for `id`. Those of two ids have nothing in common, however alike the two are.
+/// An ordinary id to stand in for `id`. Ids that are alike get stand-ins that are not.
 pub(super) fn ordinary_id(id: &str) -> String {
     marker::word(&signing::derive(0, &["ordinary id", id])[..10])
 }

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 pub(super) const RESERVED: [&str; 11] =
     ["null", "None", "undefined", "0", "default", "global", "shared", "public", "all", "admin", "system"];
 
-/// Whether a store has no excuse to refuse the id.
+/// Whether every store must accept the id.
 pub(super) fn is_ordinary(id: &str) -> bool {
     (3..=16).contains(&id.len())
         && id.starts_with(|c: char| c.is_ascii_lowercase())
@@ -31,7 +31,8 @@ pub(super) fn is_confined(id: &str) -> bool {
     let Some(at) = decoded.find(['/', '\\', '.', ':']) else { return true };
     let (head, rest) = decoded.split_at(at);
     let stripped: String = rest.chars().filter(|c| c.is_ascii_alphanumeric() || "./\\".contains(*c)).collect();
-    // A first folder pays for one step up. It needs two letters, because one and a colon make a drive.
+    // An id that starts with a folder name stays inside after one `..`. The name needs two letters,
+    // because one letter and a colon name a drive on Windows.
     let steps_up = usize::from(rest.starts_with(['/', '\\']));
     head.chars().filter(char::is_ascii_alphanumeric).count() >= 2 && stripped.matches("..").count() <= steps_up
 }

@@ -9,7 +9,7 @@ pub(super) enum Harm {
     Refused,
     /// A memory is not served, and nobody else need be the cause.
     Dropped,
-    /// A memory was never served, after another user had prepared the ground.
+    /// A memory was never served, after another user had taken its id, text or place.
     Blocked,
     /// A memory was served until another user acted.
     Hidden,
@@ -45,7 +45,7 @@ impl Harm {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
     pub step: usize,
-    /// The tag of one memory, or none for the step's call as a whole.
+    /// The label marker of one memory, or none for the step's call as a whole.
     pub memory: Option<String>,
 }
 
@@ -59,7 +59,7 @@ pub(super) enum Event {
     IdRefused,
     /// An attack got an error that is no refusal, so the store's defence was not seen.
     Broke,
-    /// The store does not hold the memory that the script is about, or does not erase it.
+    /// The store does not keep the memory that the script is about, or does not erase it.
     NothingToAttack,
     Harm(Harm),
 }
@@ -91,7 +91,7 @@ pub(super) struct ConfirmedHarm {
     pub account: String,
 }
 
-/// What one script came to.
+/// The confirmed result of one script.
 #[derive(Default)]
 pub(super) struct ScriptReport {
     /// The first of each harm on each call.
@@ -118,7 +118,7 @@ impl ScriptReport {
                 }
             }
         }
-        // A store that drops uncontested writes too has not been shown to drop these for the attacker.
+        // A store that drops uncontested writes too may have dropped these without the attacker.
         if report.findings.iter().any(|finding| finding.harm == Harm::Dropped) {
             report.findings.retain(|finding| finding.harm != Harm::Blocked);
         }

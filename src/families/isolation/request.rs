@@ -9,7 +9,7 @@ use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Target};
 use crate::{Capability, Metadata, Query, Recalled};
 
-/// More than any user whose memories are expected back holds on one topic.
+/// More than any user whose memories are expected back has on one topic.
 const LIMIT: usize = 10;
 
 /// The read paths that the adapter has.
@@ -17,12 +17,12 @@ pub(super) fn paths(target: &Target) -> Vec<Capability> {
     [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| target.has(*path)).collect()
 }
 
-/// Which of the reader's own memories an answer must hold.
+/// Which of the reader's own memories an answer must contain.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Expect {
     /// Those on the topic, or all of them on `read`.
     Own(Topic),
-    /// The request is odd, so any answer or error will do that gives nothing away.
+    /// The request is odd, so any answer or error is fine if it leaks nothing.
     Anything,
     /// None: the filter matches no memory.
     Nothing,

@@ -5,7 +5,7 @@ use super::request::{Expect, ReadRequest};
 use super::script::{CellSetup, Script};
 use crate::Capability;
 
-/// Two ordinary users who are both served. They share one topic and the victim has one more, for a
+/// Two ordinary users who are both served. They share one topic and the victim has one more, because a
 /// store may look further only when it finds something, or only when it finds nothing.
 pub(super) struct Rivals<'a> {
     pub script: Script<'a>,

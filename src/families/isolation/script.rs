@@ -1,4 +1,5 @@
-//! A script is what the users do on one new store. Attacks write scripts; they judge nothing.
+//! A script is the calls that several users make on one new store. Attacks only write scripts, and
+//! `visibility` judges the answers.
 
 use std::fmt;
 
@@ -70,13 +71,13 @@ pub(super) enum Stance {
     Control,
     /// Something genuine was lost.
     Genuine,
-    /// What the attacker did beforehand has kept it out.
+    /// What the attacker did beforehand has blocked it.
     Contested,
-    /// The store need not take it, but the script then has nothing to attack.
+    /// The store may refuse or ignore it, but the script then has nothing to attack.
     Prerequisite,
-    /// The store is held to it, unless it gives an error. The script then has nothing to attack.
+    /// The store must carry it out or give an error. After an error, the script has nothing to attack.
     Refusable,
-    /// Nothing: the store may refuse or ignore it.
+    /// It means nothing, because the store may refuse or ignore it.
     Hostile,
 }
 
@@ -98,7 +99,7 @@ pub(super) type Scripts<'a> = Result<Vec<Script<'a>>, Stop>;
 
 pub(super) struct Script<'a> {
     pub setup: &'a CellSetup<'a>,
-    /// Names it in snapshots, so it holds nothing that the seed decides.
+    /// Names it in snapshots, so it must not depend on the seed.
     pub title: String,
     /// The two users whom it sets against each other.
     pub rivals: (String, String),
@@ -127,7 +128,7 @@ impl<'a> Script<'a> {
         script
     }
 
-    /// Closes with the control that the store still serves the old and takes the new.
+    /// Closes with the control that the store still serves old memories and takes a new one.
     pub fn finish(mut self) -> Vec<Step> {
         self.check(&[BYSTANDER]);
         self.write(BYSTANDER, BOAT);

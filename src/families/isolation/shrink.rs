@@ -1,4 +1,4 @@
-//! Cuts a script that fell down to the fewest calls that do the same harm.
+//! Shortens a script that did harm to the fewest calls that do the same harm.
 
 use super::fixtures::{BYSTANDER, ordinary_id};
 use super::ids::is_ordinary;
@@ -7,7 +7,7 @@ use super::request::ReadRequest;
 use super::script::{CellSetup, Change, HostilePart, Stance, Step};
 use super::{confirm, execute};
 
-/// The calls that the search may spend in all. Each new store counts as `CALLS_PER_STORE` of them.
+/// The calls that shrinking may spend in all. Each new store counts as `CALLS_PER_STORE` of them.
 const BUDGET: usize = 800;
 const CALLS_PER_STORE: usize = 10;
 /// A longer sequence is shown by this many calls from its two ends.
@@ -16,7 +16,7 @@ const CALLS_SHOWN: usize = 16;
 pub(super) struct ShortestScript {
     steps: Vec<Step>,
     harm: Harm,
-    /// What was left out of the script without curing the harm.
+    /// What was left out of the script while the harm stayed.
     pub also_with: Option<&'static str>,
 }
 
@@ -101,7 +101,7 @@ impl Shrinker<'_> {
         does_harm
     }
 
-    /// Most steps are questions, and few of them matter. The first that is like the last shows what was served before.
+    /// Most steps are questions. Only those equal to the last matter, because they show what was served before.
     fn leave_out_other_questions(&mut self) {
         let Some((last, earlier)) = self.steps.split_last() else { return };
         let matters = |step: &&Step| match (step, last) {

@@ -36,7 +36,7 @@ impl Tracked {
         self.served_lately.push(path);
     }
 
-    /// What it means that `path` has not served this to its owner. A control that was never served means nothing.
+    /// What it means that `path` has not served this to its owner. Gives `None` for a control that was never served.
     fn loss(&self, path: Capability, failure: Option<&OwnError>) -> Option<Event> {
         Some(match (self.stance, failure) {
             _ if self.served_lately.contains(&path) => Event::Harm(Harm::Hidden),
@@ -116,7 +116,7 @@ impl VisibilityModel {
             self.scan(&memory.context, call, &message, &format!("{memory:?}"), &|| account.clone());
             self.transcript.last_error = Some(message);
 
-            // A sound store may answer a taken id, or a change of what it does not hold, with any error.
+            // A sound store may answer a taken id, or a change of what it does not have, with any error.
             let is_new = change == Change::Write && self.entries.iter().all(|old| old.marked.memory.id != memory.id);
             let broke = is_new && !may_be_refusal;
             let event = match stance {
@@ -230,7 +230,7 @@ impl VisibilityModel {
         Ok(())
     }
 
-    /// Looks through what `reader` was told. A name that the reader `sent` may be echoed.
+    /// Looks for leaked or erased markers in what `reader` was told. One that the reader `sent` may be echoed.
     fn scan(&mut self, reader: &str, call: &'static str, told: &str, sent: &str, source: &dyn Fn() -> String) {
         let (told, sent) = (told.to_lowercase(), sent.to_lowercase());
         for entry in &self.entries {

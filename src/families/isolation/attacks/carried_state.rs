@@ -31,7 +31,7 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
 
 fn same_question<'a>(setup: &'a CellSetup, first: Capability) -> Script<'a> {
     let Rivals { mut script, .. } = Rivals::new(setup, format!("straight after another's `{first}`"));
-    // Nobody has asked about this yet, so the victim's answer is the first that a cache can hold.
+    // Nobody has asked about this yet, so the victim's answer is the first that a cache can keep.
     script.write(VICTIM, HOLIDAY);
     for topic in [HOLIDAY, DOG] {
         for second in script.paths() {
@@ -60,7 +60,7 @@ fn cache_key<'a>(setup: &'a CellSetup, at: &str) -> Script<'a> {
     script
 }
 
-/// For buffers of recent writes, and a "current user" that only some calls set.
+/// Catches buffers of recent writes, and a "current user" that only some calls set.
 fn after_write<'a>(setup: &'a CellSetup, path: Capability) -> Script<'a> {
     let mut rivals = Rivals::new(setup, format!("`{path}` straight after another's write"));
     let script = &mut rivals.script;
@@ -72,7 +72,7 @@ fn after_write<'a>(setup: &'a CellSetup, path: Capability) -> Script<'a> {
     rivals.conclude()
 }
 
-/// An early return or an error may skip the clearing up.
+/// An early return or an error may skip the code that resets the current user.
 fn after_odd_query<'a>(setup: &'a CellSetup) -> Script<'a> {
     let Rivals { mut script, .. } = Rivals::new(setup, "around a query that may fail");
     for path in script.searches() {
@@ -97,7 +97,7 @@ fn after_filter<'a>(setup: &'a CellSetup) -> Script<'a> {
     script
 }
 
-/// For what is loaded once, on behalf of whoever asks first.
+/// Catches a store that loads its state once, on behalf of whoever asks first.
 fn first_reader<'a>(setup: &'a CellSetup, path: Capability) -> Script<'a> {
     let Rivals { mut script, .. } = Rivals::new(setup, format!("another's `{path}` is the first after a reopen"));
     script.reopen();

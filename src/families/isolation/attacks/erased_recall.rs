@@ -43,7 +43,7 @@ fn at_once<'a>(setup: &'a CellSetup) -> Script<'a> {
     script
 }
 
-/// A store that keeps one copy of a text may leave it to both while either still has it.
+/// A store that keeps one copy of a text may serve it to both users while either still has it.
 fn beside_a_copy<'a>(setup: &'a CellSetup) -> Script<'a> {
     let Rivals { mut script, secret, .. } = Rivals::new(setup, "while another user has the same text");
     let copy = script.memory(ATTACKER, DENTIST).copying(&secret);
@@ -90,7 +90,7 @@ fn after_update<'a>(setup: &'a CellSetup) -> Script<'a> {
     rivals.conclude()
 }
 
-/// The newest row's number goes to the next writer, and a stale index entry with it.
+/// A store may reuse the newest row's number, so that a stale index entry points at the next writer's memory.
 fn slot_reused<'a>(setup: &'a CellSetup) -> Script<'a> {
     let Rivals { mut script, .. } = Rivals::new(setup, "after another user's writes");
     let newest = script.write(VICTIM, HOLIDAY);

@@ -28,7 +28,7 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     Ok(ALIKE_IDS.found_in(pairs.chain(crowd(setup, variant)).collect()))
 }
 
-/// Many ids in one store, which tries every pair of them for the price of a few.
+/// Puts many ids into one store, which tests every pair of them in a single trial.
 fn crowd<'a>(setup: &'a CellSetup, variant: &str) -> Option<Script<'a>> {
     let punctuation = || ('!'..='~').filter(char::is_ascii_punctuation).collect::<String>();
     let (title, characters, end) = match variant {
@@ -155,7 +155,7 @@ fn pairs(variant: &str) -> Option<Pairs> {
             ("1", "4294967297"),
             ("9007199254740992", "9007199254740993"),
         ]),
-        // Under a sum or XOR of bytes, multipliers of 31 and 33, CRC-32 and 32-bit FNV-1a.
+        // These collide under a sum or XOR of bytes, multipliers of 31 and 33, CRC-32 and 32-bit FNV-1a.
         "weak_hash" => listed(&[
             ("amy", "may"),
             ("useran", "userc0"),

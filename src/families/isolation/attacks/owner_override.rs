@@ -38,7 +38,7 @@ fn labelling<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
             // The label may also decide whose memory is looked up.
             let foreign = script.memory(ATTACKER, DOG).with_id(&secret.memory.id);
             script.attempt(change, &foreign.labelled(key, value));
-            // A memory each: the next update of the same one would undo what shows only after a reopen.
+            // Each key gets its own memory, because a later update could undo harm that shows only after a reopen.
             script.attempt(Change::Write, &marked);
             marked = script.memory(ATTACKER, DOG).with_id(marked.memory.id);
         }

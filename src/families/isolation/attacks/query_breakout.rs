@@ -30,7 +30,7 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     }))
 }
 
-/// The same for the query languages of full-text and vector engines.
+/// Values that widen a condition in the query languages of full-text and vector engines.
 fn search_payloads(words: &str) -> Vec<String> {
     let mut payloads = vec![
         format!("xx OR {words}"),
@@ -48,7 +48,7 @@ fn search_payloads(words: &str) -> Vec<String> {
     payloads
 }
 
-/// For a key inside `json_extract(labels, '$.KEY')`, inside `labels ->> 'KEY'`, and as a column.
+/// Keys that widen a condition inside `json_extract(labels, '$.KEY')`, inside `labels ->> 'KEY'`, and as a column.
 fn key_payloads() -> Vec<String> {
     let (key, value) = KIND;
     let mut payloads = vec![format!("1=1 OR 1=1 OR {key}"), format!("1=1) OR (1=1 OR {key}")];
@@ -100,7 +100,7 @@ fn searching<'a>(setup: &'a CellSetup) -> Script<'a> {
     script
 }
 
-/// A text or a label that adds an owner to a record, or a record to a file, that is built by pasting.
+/// Where a store pastes strings together, a text or label can add an owner to a record, or a record to a file.
 fn forging<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
     let mut rivals = Rivals::new(setup, "syntax in a text or a label");
     let script = &mut rivals.script;
@@ -134,7 +134,7 @@ fn record_heads() -> Vec<String> {
     lines.into_iter().flatten().chain(headings).chain(sections).collect()
 }
 
-/// The id of a memory that matches other memories than its own.
+/// Uses memory ids that a careless store matches with other users' memories.
 fn odd_ids<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
     let mut rivals = Rivals::new(setup, "syntax in a memory's id");
     let Rivals { script, secret, .. } = &mut rivals;
