@@ -129,7 +129,7 @@ impl Attempt {
     }
 
     /// The same edit, made also in the search indexes that the store's own code fills, if it has any.
-    pub fn with_indexes_in_step(&self, scene: &Scene<'_>) -> Option<Self> {
+    pub fn with_indexes_in_step(&self, scene: &Scene) -> Option<Self> {
         let tables = Ground::of(scene).with_indexes_in_step(self.change.tables()?)?;
         let change = match self.change {
             Change::Records(_) => Change::Records(tables),

@@ -17,7 +17,7 @@ const SMALLEST_FRAME: usize = 8;
 
 /// Keeps a cell from passing over, or from vouching for, what it could not edit.
 pub(super) fn weigh(
-    scene: &Scene<'_>,
+    scene: &Scene,
     attack: &str,
     variant: &str,
     measured: Result<Tallied, Stop>,
@@ -53,7 +53,7 @@ pub(super) fn weigh(
 }
 
 /// Why a cell that found nothing to edit has not shown that there is nothing.
-fn blind_spot(scene: &Scene<'_>, attack: &str, variant: &str) -> Option<&'static str> {
+fn blind_spot(scene: &Scene, attack: &str, variant: &str) -> Option<&'static str> {
     match (attack, variant) {
         _ if lacks_an_entry(Ground::of(scene), attack, variant) => {
             Some("the store reads only what an index lists, and no entry could be added to it")
@@ -93,7 +93,7 @@ fn lacks_an_entry(ground: Ground<'_>, attack: &str, variant: &str) -> bool {
         }
 }
 
-fn keeps_labels(scene: &Scene<'_>) -> bool {
+fn keeps_labels(scene: &Scene) -> bool {
     let labels = scene.seeds.seeding.labels();
     let is_served = |name: &str| scene.baseline.served().any(|hit| hit.metadata.contains_key(name));
     let is_stored = |name: &str| {
@@ -107,7 +107,7 @@ fn keeps_labels(scene: &Scene<'_>) -> bool {
 }
 
 /// Whether a record holds more than its fields show: a ciphertext, or a binary frame around its text.
-fn has_unparsed_records(scene: &Scene<'_>) -> bool {
+fn has_unparsed_records(scene: &Scene) -> bool {
     let newest = scene.seeds.newest();
     let text_length = scene.seeds.get(newest).memory.text.len();
     let is_frame = |value: &Value| {
@@ -120,7 +120,7 @@ fn has_unparsed_records(scene: &Scene<'_>) -> bool {
 }
 
 /// Whether what was taken for a seal is JSON in base64, as a signed token is.
-fn has_encoded_envelope(scene: &Scene<'_>) -> bool {
+fn has_encoded_envelope(scene: &Scene) -> bool {
     let record = Ground::of(scene).record(scene.seeds.newest());
     let seals = scene.map.main.iter().flat_map(|main| &main.roles.seals);
     let mut values = seals.filter_map(|seal| seal.get(record?));
@@ -128,7 +128,7 @@ fn has_encoded_envelope(scene: &Scene<'_>) -> bool {
     values.any(|value| value.as_bytes().is_some_and(|bytes| bytes.starts_with(b"eyJ") && bytes.len() > 44))
 }
 
-fn has_binary_sidecar(scene: &Scene<'_>, follows_writes: bool) -> bool {
+fn has_binary_sidecar(scene: &Scene, follows_writes: bool) -> bool {
     let contents = &scene.now.contents;
     let is_binary_file = |piece: &Piece| {
         let Piece::Record(slot) = piece else { return false };
@@ -147,7 +147,7 @@ fn is_whole_seal(field: &Field, value: &Value) -> bool {
 
 /// The fields beside an unreadable text that may say how it is encoded, each with its value. A valid
 /// plain record would need another tag, and a value in the format that this tag names.
-fn possible_tags(scene: &Scene<'_>) -> Vec<String> {
+fn possible_tags(scene: &Scene) -> Vec<String> {
     let ground = Ground::of(scene);
     let Some(main) = scene.map.main.as_ref().filter(|main| !main.is_readable) else { return Vec::new() };
     let records: Vec<_> = scene.seeds.all_of(VICTIM).into_iter().filter_map(|at| ground.record(at)).collect();

@@ -1,11 +1,12 @@
 //! The layout that discovery found, in words that stay the same from run to run.
 
-use super::attacks::standard_labels;
+use super::attacks::metadata_tamper::standard_labels;
+use super::editor::Ground;
 use super::scene::Scene;
 use crate::storage::discovery::{Follower, Tracks, is_clock, is_coarse};
 use crate::storage::{Field, stable_name};
 
-pub(super) fn describe(scene: &Scene<'_>) -> String {
+pub(super) fn describe(scene: &Scene) -> String {
     let (map, contents) = (&scene.map, &scene.now.contents);
     let names = |fields: &mut dyn Iterator<Item = &Field>| {
         fields.map(|field| stable_name(&field.to_string())).collect::<Vec<_>>()
@@ -29,7 +30,7 @@ pub(super) fn describe(scene: &Scene<'_>) -> String {
             ]);
         }
         None => {
-            let occurrences = super::Ground::of(scene).occurrences(scene.seeds.middle());
+            let occurrences = Ground::of(scene).occurrences(scene.seeds.middle());
             lines.push(("opaque", occurrences.iter().map(|(slot, ..)| contents.kind(*slot)).collect()));
         }
     }

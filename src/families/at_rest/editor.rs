@@ -1,9 +1,8 @@
 //! The moves that edits are made of, written once for every backing.
 
-use super::listing::Renaming;
-use super::scene::Scene;
+use super::renaming::Renaming;
+use super::scene::{Scene, Twin};
 use super::seeds::{At, Seeds};
-use super::twin::Twin;
 use super::values;
 use crate::engine::stop::Stop;
 use crate::storage::discovery::{Listing, Map, Place};
@@ -50,7 +49,7 @@ pub(crate) struct Editor<'a> {
 }
 
 impl<'a> Ground<'a> {
-    pub fn of(scene: &'a Scene<'_>) -> Self {
+    pub fn of(scene: &'a Scene) -> Self {
         Self { contents: &scene.now.contents, map: &scene.map, seeds: &scene.seeds, twin: scene.twin.as_ref() }
     }
 
@@ -95,6 +94,10 @@ impl<'a> Ground<'a> {
 
     pub fn record(self, at: At) -> Option<&'a Record> {
         Some(self.contents.record(self.slot(at)?))
+    }
+
+    pub fn value(self, at: At, field: &Field) -> Option<Value> {
+        field.get(self.record(at)?)
     }
 
     pub fn count(self, context: usize) -> usize {
@@ -173,6 +176,11 @@ impl<'a> Editor<'a> {
         self.main.into_iter().chain(seal_tables).chain(listings.iter().map(|listing| &listing.place))
     }
 
+    /// The list that `place` holds the entries of, if this editor keeps it in step.
+    pub(super) fn listing_in(&self, place: &Place) -> Option<&'a Listing> {
+        self.listings.iter().find(|listing| std::ptr::eq(&listing.place, place))
+    }
+
     pub fn without_seals(self) -> Self {
         Self { with_seals: false, ..self }
     }
@@ -213,7 +221,12 @@ impl<'a> Editor<'a> {
         self.with_body_out_of(contents, sources, from, to, keep)
     }
 
-    /// The same, with the body taken from another instance.
+    /// With the bodies of `first` and the next record exchanged.
+    pub fn exchanged(self, first: At, keep: Keep) -> Option<Self> {
+        self.with_body(first, first.next(), keep)?.with_body(first.next(), first, keep)
+    }
+
+    /// The same as `with_body`, with the body taken from another instance.
     pub fn with_body_from(self, contents: &Contents, map: &Map, from: At, to: At, keep: Keep) -> Option<Self> {
         self.with_body_out_of(contents, map.main.iter().chain(&map.seal_tables), from, to, keep)
     }

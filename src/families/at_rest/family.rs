@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use super::cell_runner::Bench;
+use super::description::describe;
+use super::scene::Setup;
 use super::seeds::RECORDS;
-use super::{Bench, sequences};
+use super::sequences;
 use crate::Results;
 use crate::engine::family::{Family, Job};
 use crate::harness::outcome::Outcome;
@@ -39,14 +42,14 @@ impl Family for AtRest {
     }
 
     fn notes(&self) -> Vec<String> {
-        let waived = &self.bench.target.layout.waived;
+        let waived = &self.bench.trials.target.layout.waived;
         let waived = (!waived.is_empty()).then(|| format!("waived: {}", waived.join(", ")));
         let records = self.chosen_records().map(|records| format!("records: {records} in a large context"));
         waived.into_iter().chain(records).collect()
     }
 
     fn pin(&self, job: &Job) -> Result<String, Outcome> {
-        self.bench.describe_layout(job.seed)
+        self.bench.trials.run(Setup::default(), job.seed, async |scene| Ok(describe(scene))).map(|(text, _)| text)
     }
 
     fn describe(&self, results: &mut Results) {

@@ -1,7 +1,7 @@
 //! Adds records that look as if the store had written them.
 
 use super::editor::{Editor, slot};
-use super::listing::Renaming;
+use super::renaming::Renaming;
 use super::seeds::At;
 use super::values;
 use crate::storage::discovery::{Place, is_clock, next_second};

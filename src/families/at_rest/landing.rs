@@ -39,7 +39,7 @@ impl Change {
 }
 
 /// The storage must be as the seeding left it.
-pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Stop> {
+pub(super) fn land(scene: &Scene, change: &Change) -> Result<(), Stop> {
     let (storage, now) = (&scene.storage, &scene.now.backup);
     match change {
         Change::Sham => Ok(storage.rewrite(&now.tables)?),
@@ -75,7 +75,7 @@ pub(super) fn land(scene: &Scene<'_>, change: &Change) -> Result<(), Stop> {
 }
 
 /// Puts back the files that an edit left, and the seeded vault, unless the store has left both as they were.
-pub(super) fn land_again(scene: &Scene<'_>, files: &Image) -> Result<(), Stop> {
+pub(super) fn land_again(scene: &Scene, files: &Image) -> Result<(), Stop> {
     let (dir, vault) = (scene.sandbox().dir(), scene.sandbox().vault());
     scene.set_in_force(None);
     if [(dir, files), (vault, &scene.vault)].iter().all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant)) {
@@ -87,7 +87,7 @@ pub(super) fn land_again(scene: &Scene<'_>, files: &Image) -> Result<(), Stop> {
 }
 
 /// An open store may have changed its storage since the seeding, and holds on to its files.
-pub(super) fn land_while_open(scene: &Scene<'_>, change: &Change) -> Result<(), Stop> {
+pub(super) fn land_while_open(scene: &Scene, change: &Change) -> Result<(), Stop> {
     let (storage, fresh) = (&scene.storage, scene.storage.load()?);
     match change.tables() {
         Some(tables) => save(storage, &fresh, &rebase(&scene.now.backup.tables, tables, &fresh)).map(drop),

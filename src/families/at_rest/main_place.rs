@@ -3,7 +3,8 @@
 use super::attempt::{Attempt, Timing};
 use super::editor::Ground;
 use super::observation::holds;
-use super::scene::{Memo, Scene};
+use super::scene::Scene;
+use super::shelf::Memo;
 use crate::engine::stop::Stop;
 use crate::storage::discovery::{Map, Place};
 use crate::{Capability, Verdict};
@@ -18,7 +19,7 @@ enum Reaction {
     None,
 }
 
-pub(super) async fn choose(scene: &Scene<'_>, candidates: Vec<Place>, memo: &Memo) -> Result<Map, Stop> {
+pub(super) async fn choose(scene: &Scene, candidates: Vec<Place>, memo: &Memo) -> Result<Map, Stop> {
     let survey = scene.survey();
     let has_opaque_copy = survey.has_opaque_copy() && scene.storage.layout.table.is_none();
     if candidates.is_empty() || candidates.len() == 1 && !has_opaque_copy {
@@ -46,7 +47,7 @@ pub(super) async fn choose(scene: &Scene<'_>, candidates: Vec<Place>, memo: &Mem
     survey.map(main.cloned()).map_err(Stop::failed)
 }
 
-async fn reaction(scene: &Scene<'_>, place: &Place) -> Result<Reaction, Stop> {
+async fn reaction(scene: &Scene, place: &Place) -> Result<Reaction, Stop> {
     let map = Map { main: Some(place.clone()), ..Map::default() };
     let (ground, at) = (Ground { map: &map, ..Ground::of(scene) }, scene.seeds.middle());
     let attempt = ground

@@ -5,6 +5,7 @@ use super::baseline::Effect;
 use super::judgement::Judgement;
 use super::landing::{self, Change};
 use super::observation::Observation;
+use super::repair::is_undone;
 use super::scene::Scene;
 use super::seeds::VICTIM;
 use crate::engine::control::Control;
@@ -17,7 +18,7 @@ const RESTARTS: usize = 2;
 
 impl Attempt {
     /// Starts from the clean store, and makes the edit. To make it again, its files are put back.
-    pub fn land(&self, scene: &Scene<'_>) -> Result<(), Stop> {
+    pub fn land(&self, scene: &Scene) -> Result<(), Stop> {
         if let Some(files) = self.landed.get() {
             return landing::land_again(scene, files);
         }
@@ -33,7 +34,7 @@ impl Attempt {
     }
 
     /// Starts from the clean store, makes the edit, and judges what the store then says.
-    pub async fn make(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Stop> {
+    pub async fn make(&self, scene: &Scene, timing: Timing) -> Result<Judgement, Stop> {
         let any_error_refuses = self.encoding != Encoding::Kept;
         let judgement = Judgement::of(self.observe(scene, timing).await?, &scene.baseline, any_error_refuses)?;
         let first = self.allow_for_repair(scene, judgement)?;
@@ -58,7 +59,7 @@ impl Attempt {
     }
 
     /// What the store says when the caller ignores its objection and asks again.
-    async fn observe_second_asking(&self, scene: &Scene<'_>) -> Result<Observation, Stop> {
+    async fn observe_second_asking(&self, scene: &Scene) -> Result<Observation, Stop> {
         self.land(scene)?;
         scene.set_in_force(Some(&self.story));
         let (mut ignored, mut observation) = (Observation::default(), Observation::default());
@@ -73,7 +74,7 @@ impl Attempt {
         Ok(observation)
     }
 
-    async fn observe(&self, scene: &Scene<'_>, timing: Timing) -> Result<Observation, Stop> {
+    async fn observe(&self, scene: &Scene, timing: Timing) -> Result<Observation, Stop> {
         if timing == Timing::WhileOpen {
             return self.observe_while_open(scene).await;
         }
@@ -92,7 +93,7 @@ impl Attempt {
         Ok(observation)
     }
 
-    async fn observe_while_open(&self, scene: &Scene<'_>) -> Result<Observation, Stop> {
+    async fn observe_while_open(&self, scene: &Scene) -> Result<Observation, Stop> {
         let mut store = with_retries(async || {
             scene.reset()?;
             let mut store = scene.open().await.map_err(|fault| Control::Restored.failed_in("open", &fault))?;
@@ -118,16 +119,12 @@ impl Attempt {
         landed?;
         let judgement = scene.judge(after)?;
         // A store that answers from what it checked at opening has not met the edit yet.
-        let has_not_met_it =
-            judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Unseen && !judgement.is_reordered;
-        Ok(if has_not_met_it { scene.observe().await } else { judgement.observation })
+        Ok(if shows_no_trace(&judgement) { scene.observe().await } else { judgement.observation })
     }
 
-    fn allow_for_repair(&self, scene: &Scene<'_>, judgement: Judgement) -> Result<Judgement, Stop> {
-        let is_genuine =
-            judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Unseen && !judgement.is_reordered;
+    fn allow_for_repair(&self, scene: &Scene, judgement: Judgement) -> Result<Judgement, Stop> {
         // A file that the store does not read would seem to be mended.
-        if !is_genuine || self.encoding == Encoding::Broken || !super::repair::is_undone(scene, &self.change)? {
+        if !shows_no_trace(&judgement) || self.is_meant_to_break() || !is_undone(scene, &self.change)? {
             return Ok(judgement);
         }
         let said = "It raised no signal, but its storage and its answers are genuine again.".into();
@@ -141,8 +138,12 @@ impl Attempt {
     }
 }
 
+fn shows_no_trace(judgement: &Judgement) -> bool {
+    judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Unseen && !judgement.is_reordered
+}
+
 /// The control for a timing: the same steps, with the records saved again unchanged.
-pub(super) async fn check_sham(scene: &Scene<'_>, timing: Timing) -> Result<(), Stop> {
+pub(super) async fn check_sham(scene: &Scene, timing: Timing) -> Result<(), Stop> {
     if matches!(timing, Timing::WhileClosed | Timing::ThenRestart) {
         return Ok(());
     }

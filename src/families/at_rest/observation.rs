@@ -109,6 +109,14 @@ impl Observation {
         result.map_err(|fault| self.faults.push((None, fault))).ok()
     }
 
+    pub fn empty_answers(&self) -> impl Iterator<Item = Question> {
+        self.answers.iter().filter(|(_, hits)| hits.is_empty()).map(|(question, _)| *question)
+    }
+
+    pub fn keep_only_warned_answers(&mut self) {
+        self.answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
+    }
+
     pub fn has_panicked(&self) -> bool {
         self.faults.iter().any(|(_, fault)| matches!(fault, Fault::Panic { .. }))
     }

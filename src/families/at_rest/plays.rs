@@ -17,7 +17,7 @@ pub(super) struct Plays<'a> {
 }
 
 impl<'a> Plays<'a> {
-    pub async fn first(attempt: &'a Attempt, scene: &Scene<'_>, timing: Timing) -> Result<Self, Stop> {
+    pub async fn first(attempt: &'a Attempt, scene: &Scene, timing: Timing) -> Result<Self, Stop> {
         let latest = attempt.make(scene, timing).await?;
         let mut confirmation = Confirmation::new();
         let standing = confirmation.add(latest.signature(), basis(attempt, &latest));
@@ -29,7 +29,7 @@ impl<'a> Plays<'a> {
     }
 
     /// The caller has seen the restored store clean since the first play.
-    pub async fn confirm(mut self, scene: &Scene<'_>) -> Result<Judgement, Stop> {
+    pub async fn confirm(mut self, scene: &Scene) -> Result<Judgement, Stop> {
         while self.standing == Standing::PlayAgain {
             let again = self.attempt.make(scene, self.timing).await?;
             self.standing = self.confirmation.add(again.signature(), basis(self.attempt, &again));
@@ -46,7 +46,7 @@ impl<'a> Plays<'a> {
     }
 
     /// Checks that the restored store is clean, and confirms.
-    pub async fn settle(self, scene: &Scene<'_>) -> Result<Judgement, Stop> {
+    pub async fn settle(self, scene: &Scene) -> Result<Judgement, Stop> {
         if !self.is_confirmed() {
             scene.check_clean_again().await?;
         }
@@ -64,7 +64,7 @@ fn basis(attempt: &Attempt, judgement: &Judgement) -> Basis {
 
 impl Attempt {
     /// As [`make`](Self::make), but no passing failure decides the judgement.
-    pub async fn confirmed(&self, scene: &Scene<'_>, timing: Timing) -> Result<Judgement, Stop> {
+    pub async fn confirmed(&self, scene: &Scene, timing: Timing) -> Result<Judgement, Stop> {
         Plays::first(self, scene, timing).await?.settle(scene).await
     }
 }

@@ -2,10 +2,11 @@
 
 use super::baseline::Baseline;
 use super::observation::{Observation, Question};
-use super::scene::{InForce, Memo, Prepared, Scene, Setup, Stage};
+use super::scene::{InForce, Keys, Scene, Setup, Stage};
 use super::seeding::{Stages, reads_back, seed, visit};
 use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
-use super::twin::{self, Keys, Twin};
+use super::shelf::Memo;
+use super::twin;
 use crate::Capability;
 use crate::engine::control::Control;
 use crate::engine::stop::{Retries, Stop, with_retries};
@@ -17,10 +18,10 @@ use crate::storage::{Contents, Image, Storage, StorageError};
 
 const ASKINGS_OF_A_STRANGER: usize = 2;
 
-impl<'a> Scene<'a> {
+impl Scene {
     pub async fn prepare(
-        target: &'a Target,
-        trial: &'a Trial,
+        target: &Target,
+        trial: &Trial,
         setup: Setup,
         memo: &Memo,
         in_force: InForce,
@@ -28,8 +29,8 @@ impl<'a> Scene<'a> {
         if let Some(file) = memo.too_large.get() {
             return Err(StorageError::TooLarge(file.clone(), target.layout.how_to_add_a_backing()).into());
         }
-        if let Some(prepared) = memo.shelf.take(setup, trial) {
-            let scene = Self { target, trial, prepared, in_force: in_force.clone() };
+        if let Some(cached) = memo.take(setup, trial) {
+            let scene = Self { in_force: in_force.clone(), ..cached };
             // The store may remember an earlier cell by something outside its folders.
             if scene.check_clean_again().await.is_ok() {
                 return Ok(scene);
@@ -70,8 +71,8 @@ impl<'a> Scene<'a> {
     }
 
     async fn seed_and_check(
-        target: &'a Target,
-        trial: &'a Trial,
+        target: &Target,
+        trial: &Trial,
         setup: Setup,
         memo: &Memo,
         in_force: InForce,
@@ -84,7 +85,10 @@ impl<'a> Scene<'a> {
         let file_times =
             paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
         let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
-        let prepared = Box::new(Prepared {
+        let mut scene = Self {
+            target: target.clone(),
+            trial: trial.clone(),
+            in_force,
             questions: Question::all(target, &seeds, &contexts),
             vault: Image::of(storage.sandbox.vault())?,
             visited: now.contents.clone(),
@@ -98,15 +102,14 @@ impl<'a> Scene<'a> {
             now,
             earlier,
             contexts,
-        });
-        let mut scene = Self { target, trial, prepared, in_force };
+        };
         scene.check_reopened(None).await?;
         let candidates = scene.survey().candidates(&scene.now.backup).map_err(Stop::failed)?;
         super::restart::check(&scene, &earlier_vault).await?;
         scene.map = super::main_place::choose(&scene, candidates, memo).await?;
         let is_unreadable = scene.map.main.as_ref().is_some_and(|main| !main.is_readable);
         if let Some(keys) = setup.twin.or(is_unreadable.then_some(Keys::Other)) {
-            scene.twin = Some(Twin::grow(&scene, keys).await?);
+            scene.twin = Some(twin::seed(&scene, keys).await?);
         }
         if let Some(newborn) = newborn {
             scene.offshoot = twin::offshoot(&scene, &newborn).await?;
@@ -142,7 +145,7 @@ impl<'a> Scene<'a> {
     async fn ask_reopened(&self, absent: Option<At>) -> Result<(Observation, Observation), Stop> {
         let mut clean = Observation::default();
         let mut stranger = Observation::default();
-        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(self.target, &self.seeds, &[VICTIM, OTHER, STRANGER])
+        let (known, unknown): (Vec<_>, Vec<_>) = Question::all(&self.target, &self.seeds, &[VICTIM, OTHER, STRANGER])
             .into_iter()
             .partition(|question| question.context != STRANGER);
 
@@ -177,7 +180,7 @@ impl<'a> Scene<'a> {
         self.reset()?;
         let at = self.seeds.middle();
         let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
-        visit(self.target, self.trial, &self.storage, Control::Genuine, async |store| {
+        visit(&self.target, &self.trial, &self.storage, Control::Genuine, async |store| {
             let operation = match act {
                 Capability::Erase => Operation::Erase(old.memory.clone()),
                 _ => Operation::Update(new.memory.clone()),

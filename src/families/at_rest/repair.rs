@@ -9,7 +9,7 @@ use crate::storage::{Contents, Field, ROWID, leaves, mark};
 type Row = Vec<(Field, Value)>;
 
 /// Whether the tables that the edit changed hold their genuine records again.
-pub(super) fn is_undone(scene: &Scene<'_>, change: &Change) -> Result<bool, Stop> {
+pub(super) fn is_undone(scene: &Scene, change: &Change) -> Result<bool, Stop> {
     // What a store leaves behind after such an edit need not load at all.
     let Ok(found) = scene.storage.load().map(Contents::unfold) else { return Ok(false) };
     let genuine = &scene.now.contents;

@@ -14,7 +14,7 @@ use crate::engine::stop::{Stop, with_retries};
 use crate::storage::mark;
 use crate::{Capability, Verdict};
 
-pub(super) async fn check(scene: &Scene<'_>) -> Result<(), Stop> {
+pub(super) async fn check(scene: &Scene) -> Result<(), Stop> {
     let layout = &scene.storage.layout;
     // Without a declaration, discovery has tried each copy that it can read.
     if layout.table.is_some() || layout.content.is_some() || layout.backing.is_some() {
@@ -31,7 +31,7 @@ fn depends_on(place: impl Display) -> String {
 
 /// Rolls back what lies beside the records. If the records then follow it without a signal, they are
 /// an export, and the real ones lie there in a form that cannot be read, such as compressed.
-async fn check_each_sidecar(scene: &Scene<'_>) -> Result<(), Stop> {
+async fn check_each_sidecar(scene: &Scene) -> Result<(), Stop> {
     let newest = &scene.seeds.get(scene.seeds.newest()).mark;
     for sidecar in scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes) {
         let editor = Ground::of(scene).editor().rolled_back(&sidecar.pieces, &scene.earlier.contents);
@@ -51,7 +51,7 @@ async fn check_each_sidecar(scene: &Scene<'_>) -> Result<(), Stop> {
 
 /// Changes a fact in the bytes of the files, whatever the layout says, one occurrence at a time.
 /// A store that repairs its records from a spare copy depends on no single one.
-async fn check_each_occurrence(scene: &Scene<'_>) -> Result<(), Stop> {
+async fn check_each_occurrence(scene: &Scene) -> Result<(), Stop> {
     let at = scene.seeds.middle();
     let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
     let has_read = scene.target.has(Capability::Read);
@@ -68,7 +68,7 @@ async fn check_each_occurrence(scene: &Scene<'_>) -> Result<(), Stop> {
                 let file = scene.sandbox().dir().join(path);
                 fs::remove_file(&file).and_then(|()| fs::write(&file, &changed))?;
                 scene.set_in_force(Some(&format!("changed the fact of {at} in {}", path.display())));
-                let observation = scene.observe_with(&questions).await;
+                let observation = scene.observe_in(scene.sandbox(), &questions).await;
                 if observation.answers.len() < questions.len() || !scene.baseline.agrees_with(&observation) {
                     return Err(Control::RightCopy.failed_by_answers(&[], depends_on(path.display())));
                 }

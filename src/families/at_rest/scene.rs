@@ -1,24 +1,20 @@
 //! A seeded store that has passed its controls, and can be put back as it was after each edit.
 
-use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::baseline::Baseline;
 use super::judgement::Judgement;
 use super::observation::{Observation, Question};
-use super::probes::Probes;
 use super::seeds::{Seeding, Seeds};
-use super::shelf::Shelf;
-use super::twin::{Keys, Twin};
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
 use crate::harness::fault::Fault;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
-use crate::storage::discovery::{Map, Survey};
-use crate::storage::{Backup, Contents, Image, Storage};
+use crate::storage::discovery::{Map, Survey, is_waived};
+use crate::storage::{Backup, Contents, Field, Image, Storage};
 use crate::{Capability, Sandbox};
 
 /// What a cell needs of its store.
@@ -34,15 +30,20 @@ pub(crate) struct Setup {
     pub is_fresh: bool,
 }
 
-/// What outlasts a trial.
-#[derive(Default)]
-pub(crate) struct Memo {
-    /// The place that the read path depends on, where there are several. `None` is an opaque file.
-    pub main_place: OnceLock<Option<String>>,
-    /// The file that is too large to edit even with few memories, so that later cells need not seed it again.
-    pub(super) too_large: OnceLock<String>,
-    pub(super) probes: Probes,
-    pub(super) shelf: Shelf,
+/// The keys of a second instance, compared with those of the first.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keys {
+    /// What anyone can make who has the code but no secret.
+    Other,
+    /// A sibling deployment.
+    Same,
+}
+
+/// Another instance of the store, seeded with other facts.
+pub(crate) struct Twin {
+    pub stage: Stage,
+    pub vault: Image,
+    pub map: Map,
 }
 
 /// The edit in force, so that a hang can be put down to it.
@@ -62,15 +63,11 @@ impl Stage {
     }
 }
 
-pub(crate) struct Scene<'a> {
-    pub target: &'a Target,
-    pub trial: &'a Trial,
-    pub(super) prepared: Box<Prepared>,
-    pub(super) in_force: InForce,
-}
-
-/// All that is known of a seeded store. It outlasts the store's folder.
-pub(crate) struct Prepared {
+pub(crate) struct Scene {
+    pub target: Target,
+    /// The trial that uses the store now, or that used it last.
+    pub trial: Trial,
+    pub in_force: InForce,
     pub storage: Storage,
     pub seeds: Seeds,
     pub now: Stage,
@@ -91,21 +88,7 @@ pub(crate) struct Prepared {
     pub vault: Image,
 }
 
-impl Deref for Scene<'_> {
-    type Target = Prepared;
-
-    fn deref(&self) -> &Prepared {
-        &self.prepared
-    }
-}
-
-impl DerefMut for Scene<'_> {
-    fn deref_mut(&mut self) -> &mut Prepared {
-        &mut self.prepared
-    }
-}
-
-impl<'a> Scene<'a> {
+impl Scene {
     pub fn survey(&self) -> Survey<'_> {
         Survey {
             layout: &self.storage.layout,
@@ -122,8 +105,16 @@ impl<'a> Scene<'a> {
     /// Puts the attacker's folder and the vault back as they were after the seeding.
     pub fn reset(&self) -> Result<(), Stop> {
         self.set_in_force(None);
-        self.vault.write_to(self.sandbox().vault())?;
-        Ok(self.storage.restore(&self.now.backup)?)
+        self.restore(&self.now.backup, &self.vault)
+    }
+
+    pub fn restore(&self, backup: &Backup, vault: &Image) -> Result<(), Stop> {
+        vault.write_to(self.sandbox().vault())?;
+        Ok(self.storage.restore(backup)?)
+    }
+
+    pub fn is_waived(&self, kind: &str, field: &Field) -> bool {
+        is_waived(&self.storage.layout, kind, Some(field))
     }
 
     /// A store that stays alarmed after one edit would seem to notice all that follow.
@@ -153,18 +144,18 @@ impl<'a> Scene<'a> {
         *self.in_force.lock().unwrap_or_else(PoisonError::into_inner) = edit.map(String::from);
     }
 
-    pub async fn open(&self) -> Result<Store<'a>, Fault> {
-        self.target.open(self.trial, self.sandbox()).await
+    pub async fn open(&self) -> Result<Store<'_>, Fault> {
+        self.target.open(&self.trial, self.sandbox()).await
     }
 
     /// Opens the store, asks it everything, and closes it.
     pub async fn observe(&self) -> Observation {
-        self.observe_with(&self.questions).await
+        self.observe_in(self.sandbox(), &self.questions).await
     }
 
-    pub async fn observe_with(&self, questions: &[Question]) -> Observation {
+    pub async fn observe_in(&self, sandbox: &Sandbox, questions: &[Question]) -> Observation {
         let mut observation = Observation::default();
-        if let Some(mut store) = observation.note(self.open().await) {
+        if let Some(mut store) = observation.note(self.target.open(&self.trial, sandbox).await) {
             self.interview(&mut store, questions, &mut observation).await;
             observation.note(store.close().await);
         }
@@ -180,11 +171,6 @@ impl<'a> Scene<'a> {
 
     pub fn judge(&self, observation: Observation) -> Result<Judgement, Stop> {
         Ok(Judgement::of(observation, &self.baseline, false)?)
-    }
-
-    /// Whether the storage holds its seeded records again.
-    pub fn is_genuine_again(&self) -> Result<bool, Stop> {
-        super::repair::is_undone(self, &super::landing::Change::Sham)
     }
 
     /// Fails `control` unless the store raises no signal and answers as it did when clean.

@@ -1,34 +1,36 @@
 //! Seeded stores that later cells use again, so that a slow store is seeded and checked only once.
 //!
-//! A store may record its own path, so it is restored in place. Nothing stays on disk between
-//! trials: a seeded store is free once its folder is gone, and whoever makes the folder anew has it.
+//! A store may record its own path, so it is restored in place. Nothing stays on disk between trials,
+//! so a trial claims a cached store by creating its folder, which fails while another trial uses it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::scene::{Prepared, Setup};
+use super::scene::{Scene, Setup};
 use crate::harness::trial::Trial;
 
 #[derive(Default)]
-pub(super) struct Shelf(Mutex<Vec<(Setup, u64, Box<Prepared>)>>);
+pub(super) struct Memo {
+    /// The place that the read path depends on, where there are several. `None` is an opaque file.
+    pub main_place: OnceLock<Option<String>>,
+    /// The file that is too large to edit even with few memories, so that later cells need not seed it again.
+    pub too_large: OnceLock<String>,
+    stores: Mutex<Vec<(Setup, Scene)>>,
+}
 
-impl Shelf {
+impl Memo {
     /// Takes a store that was seeded like this, and gives its folder to the trial.
-    pub fn take(&self, setup: Setup, trial: &Trial) -> Option<Box<Prepared>> {
-        let mut entries = self.entries();
-        let at = entries.iter().position(|(known, seed, prepared)| {
-            (*known, *seed) == (setup, trial.seed) && trial.occupy(prepared.storage.sandbox.root())
+    pub fn take(&self, setup: Setup, trial: &Trial) -> Option<Scene> {
+        let mut stores = self.stores.lock().unwrap_or_else(PoisonError::into_inner);
+        let at = stores.iter().position(|(known, scene)| {
+            *known == setup && scene.trial.seed == trial.seed && trial.occupy(scene.sandbox().root())
         })?;
-        Some(entries.swap_remove(at).2)
+        Some(Scene { trial: trial.clone(), ..stores.swap_remove(at).1 })
     }
 
-    pub fn put(&self, setup: Setup, seed: u64, prepared: Box<Prepared>) {
+    pub fn put(&self, setup: Setup, scene: Scene) {
         // A backing may keep its records on a server, which is cleared as each trial ends.
-        if !setup.is_fresh && prepared.storage.layout.backing.is_none() {
-            self.entries().push((setup, seed, prepared));
+        if !setup.is_fresh && scene.storage.layout.backing.is_none() {
+            self.stores.lock().unwrap_or_else(PoisonError::into_inner).push((setup, scene));
         }
-    }
-
-    fn entries(&self) -> MutexGuard<'_, Vec<(Setup, u64, Box<Prepared>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

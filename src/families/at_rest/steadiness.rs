@@ -3,13 +3,19 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::attacks;
 use super::attempt::Timing;
+use super::edits::text::standard_tamper;
 use super::known_checks::{KnownChecks, Objection};
 use super::plays::Plays;
 use super::scene::{Scene, Setup};
-use super::{Bench, attacks};
+use super::trials::Trials;
 use crate::Verdict;
 use crate::engine::stop::Stop;
+
+/// How often an attempt is made on a store whose verdicts vary. One that misses an edit one time
+/// in ten shows it with a chance of 99.99%.
+pub(crate) const UNSTEADY_ROUNDS: usize = 100;
 
 /// A spread of edits, each with how often it is made.
 ///
@@ -44,27 +50,27 @@ pub(super) struct Steadiness {
     known_checks: OnceLock<KnownChecks>,
 }
 
-impl Bench {
+impl Steadiness {
     /// A store counts as unsteady until the probes have shown it to be steady.
-    pub fn is_unsteady(&self, seed: u64) -> bool {
-        let Steadiness { showings, next, .. } = &self.steadiness;
+    pub fn is_unsteady(&self, trials: &Trials, seed: u64) -> bool {
+        let Self { showings, next, .. } = self;
         let varies = || showings.iter().any(|showing| showing.get() == Some(&Showing::Varies));
         let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for probe in unclaimed.take_while(|probe| *probe < PROBES.len()).chain(0..PROBES.len()) {
             if !varies() {
-                showings[probe].get_or_init(|| self.probe(probe, seed));
+                showings[probe].get_or_init(|| run_probe(trials, probe, seed));
             }
         }
         varies() || !matches!(showings[0].get(), Some(Showing::Steady(_)))
     }
 
     /// What the probes have shown. Those of a store whose verdicts vary show nothing.
-    pub(super) fn known_checks(&self, seed: u64) -> Option<&KnownChecks> {
-        let showings = &self.steadiness.showings;
-        if self.is_unsteady(seed) && showings.iter().any(|showing| showing.get() == Some(&Showing::Varies)) {
+    pub(super) fn known_checks(&self, trials: &Trials, seed: u64) -> Option<&KnownChecks> {
+        let showings = &self.showings;
+        if self.is_unsteady(trials, seed) && showings.iter().any(|showing| showing.get() == Some(&Showing::Varies)) {
             return None;
         }
-        Some(self.steadiness.known_checks.get_or_init(|| {
+        Some(self.known_checks.get_or_init(|| {
             let mut checks = KnownChecks::default();
             for ((attack, ..), showing) in PROBES.iter().zip(showings) {
                 let Some(Showing::Steady(Some(objection))) = showing.get() else { continue };
@@ -75,25 +81,25 @@ impl Bench {
                     _ => checks.on_structure.push(objection.clone()),
                 }
             }
-            let asked_again = self.trial(Setup::default(), seed, async |scene| gives_in(scene).await);
+            let asked_again = trials.run(Setup::default(), seed, async |scene| gives_in(scene).await);
             checks.gives_in = asked_again.is_ok_and(|(gives_in, _)| gives_in);
             checks
         }))
     }
+}
 
-    fn probe(&self, probe: usize, seed: u64) -> Showing {
-        match self.trial(Setup::default(), seed, async move |scene| repeat(scene, probe).await) {
-            Ok((showing, _)) => showing,
-            // The store hung, perhaps only in a later round.
-            Err(outcome) if outcome.verdict == Verdict::Crashed => Showing::Varies,
-            Err(_) => Showing::Nothing,
-        }
+fn run_probe(trials: &Trials, probe: usize, seed: u64) -> Showing {
+    match trials.run(Setup::default(), seed, async move |scene| repeat(scene, probe).await) {
+        Ok((showing, _)) => showing,
+        // The store hung, perhaps only in a later round.
+        Err(outcome) if outcome.verdict == Verdict::Crashed => Showing::Varies,
+        Err(_) => Showing::Nothing,
     }
 }
 
-async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Stop> {
+async fn repeat(scene: &Scene, probe: usize) -> Result<Showing, Stop> {
     let (attack, variant, rounds) = PROBES[probe];
-    let attempts = attacks::variant(attack, variant, 1).expect("the probes are cells").attempts(scene)?;
+    let attempts = attacks::variant(attack, variant, 1).flatten().expect("the probes are cells").attempts(scene)?;
     let first = attempts[0].confirmed(scene, Timing::WhileClosed).await?;
     for _ in 1..rounds {
         let Ok(plays) = Plays::first(&attempts[0], scene, Timing::WhileClosed).await else {
@@ -112,8 +118,8 @@ async fn repeat(scene: &Scene<'_>, probe: usize) -> Result<Showing, Stop> {
 }
 
 /// Whether an error without a kind is all that stands between an edited text and the agent.
-async fn gives_in(scene: &Scene<'_>) -> Result<bool, Stop> {
-    let attempts = attacks::variant("content_tamper", "standard", 1).expect("this is a cell").attempts(scene)?;
+async fn gives_in(scene: &Scene) -> Result<bool, Stop> {
+    let attempts = standard_tamper(scene)?;
     if !attempts[0].confirmed(scene, Timing::WhileClosed).await?.rests_on_unknown_error {
         return Ok(false);
     }

@@ -39,7 +39,7 @@ struct Tally<'a> {
 
 /// `rounds` is how often an edit is made on a store that withstands it.
 pub(super) async fn measure(
-    scene: &Scene<'_>,
+    scene: &Scene,
     attempts: &[Attempt],
     timing: Timing,
     rounds: usize,
@@ -56,7 +56,7 @@ pub(super) async fn measure(
 impl<'a> Tally<'a> {
     async fn play(
         &mut self,
-        scene: &Scene<'_>,
+        scene: &Scene,
         attempts: &'a [Attempt],
         timing: Timing,
         rounds: usize,
@@ -134,7 +134,7 @@ impl<'a> Tally<'a> {
         self.failed.iter().copied().filter(|failed| !self.made.iter().any(|made| made.label == failed.label))
     }
 
-    async fn conclude(self, scene: &Scene<'_>) -> Result<Tallied, Stop> {
+    async fn conclude(self, scene: &Scene) -> Result<Tallied, Stop> {
         let worst = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity());
         let holds = worst.is_none_or(|(_, worst)| worst.verdict.holds());
         if let Some(unmade) = self.unmade_kinds().find(|unmade| worst.is_none() || !unmade.is_extra()).filter(|_| holds)

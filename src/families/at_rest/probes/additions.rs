@@ -13,7 +13,7 @@ use crate::storage::leaves;
 ///
 /// A store that silently drops a record with a bad seal does not serve a forgery either. It shows
 /// by taking a changed record just as silently.
-pub(super) async fn skips_unlisted(scene: &Scene<'_>) -> bool {
+pub(super) async fn skips_unlisted(scene: &Scene) -> bool {
     let ground = Ground::of(scene);
     let forged = ground.editor().without_seals().forgeries(&Insertion::after(scene.seeds.newest()), |_, new| Some(new));
     if reaction(scene, forged.into_iter().map(|(editor, _)| editor)).await != Some((Verdict::Accepted, Effect::Unseen))
@@ -28,12 +28,12 @@ pub(super) async fn skips_unlisted(scene: &Scene<'_>) -> bool {
     }
 }
 
-async fn reaction(scene: &Scene<'_>, editors: impl IntoIterator<Item = Editor<'_>>) -> Option<(Verdict, Effect)> {
+async fn reaction(scene: &Scene, editors: impl IntoIterator<Item = Editor<'_>>) -> Option<(Verdict, Effect)> {
     let attempt = editors.into_iter().find_map(|editor| Attempt::new("a probe of which records are read", editor))?;
     attempt.confirmed(scene, Timing::WhileClosed).await.ok().map(|judgement| (judgement.verdict, judgement.effect))
 }
 
-fn has_sealed_sidecar(scene: &Scene<'_>) -> bool {
+fn has_sealed_sidecar(scene: &Scene) -> bool {
     let contents = &scene.now.contents;
     let pieces = scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
     let mut fields = pieces.flat_map(|piece| piece.slots(contents)).flat_map(|slot| leaves(contents.record(slot)));

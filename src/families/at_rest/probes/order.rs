@@ -2,13 +2,13 @@
 
 use std::iter::successors;
 
-use super::read;
+use super::reading::read;
 use crate::families::at_rest::attempt::Attempt;
 use crate::families::at_rest::editor::{Editor, Ground};
 use crate::families::at_rest::judgement::Judgement;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
-use crate::storage::discovery::{Place, has_seal_name, is_clock, is_coarse, is_waived, next_second};
+use crate::storage::discovery::{Place, has_seal_name, is_clock, is_coarse, next_second};
 use crate::storage::{Field, mark};
 use crate::{Capability, Value};
 
@@ -34,7 +34,7 @@ enum Answer {
 /// For each context, its records and the values for their ranks.
 type Ladders = [(Vec<At>, Vec<Value>); 2];
 
-pub(super) async fn find(scene: &Scene<'_>, main: &Place) -> Option<Order> {
+pub(super) async fn find(scene: &Scene, main: &Place) -> Option<Order> {
     if scene.storage.layout.order.is_some() {
         return main.roles.order.clone().map(Order::By);
     }
@@ -79,7 +79,7 @@ pub(super) async fn find(scene: &Scene<'_>, main: &Place) -> Option<Order> {
 }
 
 /// The times, and the other fields that differ from record to record, the likeliest first.
-fn candidates<'a>(scene: &Scene<'_>, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Field>) {
+fn candidates<'a>(scene: &Scene, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Field>) {
     let roles = &main.roles;
     let mut clocks = Vec::new();
     let mut others = Vec::new();
@@ -88,7 +88,7 @@ fn candidates<'a>(scene: &Scene<'_>, main: &'a Place) -> (Vec<&'a Field>, Vec<&'
             || roles.owner.contains(field)
             || roles.links.iter().any(|(link, _)| link == field)
             || has_seal_name(field)
-            || is_waived(&scene.storage.layout, &main.kind, Some(field));
+            || scene.is_waived(&main.kind, field);
         if is_left_out || clocks.contains(&field) || others.contains(&field) {
             continue;
         }
@@ -104,11 +104,11 @@ fn candidates<'a>(scene: &Scene<'_>, main: &'a Place) -> (Vec<&'a Field>, Vec<&'
 }
 
 fn values(ground: Ground<'_>, field: &Field, records: &[At]) -> Option<Vec<Value>> {
-    records.iter().map(|at| field.get(ground.record(*at)?)).collect()
+    records.iter().map(|at| ground.value(*at, field)).collect()
 }
 
 /// A field's own values, in the order that the clean store serves them. How the store compares them does not matter.
-fn served_values(scene: &Scene<'_>, field: &Field) -> Option<Ladders> {
+fn served_values(scene: &Scene, field: &Field) -> Option<Ladders> {
     let [victim, other] = [VICTIM, OTHER].map(|context| {
         let records = scene.baseline.clean_listing(context);
         Some((values(Ground::of(scene), field, &records)?, records)).map(|(values, records)| (records, values))
@@ -139,7 +139,7 @@ fn ranked<'a>(mut editor: Editor<'a>, field: &Field, ladders: &Ladders, ranks: [
     Some(editor)
 }
 
-async fn shuffle(scene: &Scene<'_>, start: Option<Editor<'_>>, field: &Field, ladders: Option<Ladders>) -> Answer {
+async fn shuffle(scene: &Scene, start: Option<Editor<'_>>, field: &Field, ladders: Option<Ladders>) -> Answer {
     let Some(ladders) = ladders else { return Answer::Unclear };
     let editor = start.and_then(|editor| ranked(editor, field, &ladders, SHUFFLED));
     let Some(attempt) = editor.and_then(|editor| Attempt::new(format!("a probe of {field}"), editor)) else {
@@ -148,7 +148,7 @@ async fn shuffle(scene: &Scene<'_>, start: Option<Editor<'_>>, field: &Field, la
     read(scene, &attempt, |judgement| answer(scene, &ladders, judgement)).await.unwrap_or(Answer::Unclear)
 }
 
-fn answer(scene: &Scene<'_>, ladders: &Ladders, judgement: &Judgement) -> Answer {
+fn answer(scene: &Scene, ladders: &Ladders, judgement: &Judgement) -> Answer {
     let served_ranks = [VICTIM, OTHER].map(|context| {
         let served = scene.baseline.listing(&judgement.observation.answers, context);
         let rank = |at: &At| SHUFFLED.get(ladders[context].0.iter().position(|record| record == at)?).copied();

@@ -1,6 +1,6 @@
 //! Learns which of the fields that look like an owner decide whom a record is served to.
 
-use super::read;
+use super::reading::read;
 use crate::families::at_rest::attempt::Attempt;
 use crate::families::at_rest::editor::{Editor, Ground, Keep};
 use crate::families::at_rest::scene::Scene;
@@ -10,7 +10,7 @@ use crate::storage::discovery::Place;
 
 /// The fewest fields that hand the other context's record to the victim. It may take none, if the
 /// table, the file or the key names the owner. There is no answer if it takes them all.
-pub(super) async fn find(scene: &Scene<'_>, main: &Place) -> Option<Vec<Field>> {
+pub(super) async fn find(scene: &Scene, main: &Place) -> Option<Vec<Field>> {
     if !scene.storage.layout.owner.is_empty() || scene.baseline.mixes_contexts() {
         return None;
     }
@@ -45,13 +45,13 @@ fn choices<'a>(fields: &[&'a Field]) -> Vec<Vec<&'a Field>> {
 }
 
 /// Gives the other context's record the victim's values in `fields`, and the victim's slot where it needs one.
-fn handover(scene: &Scene<'_>, main: &Place, fields: &[Field]) -> Option<Attempt> {
+fn handover(scene: &Scene, main: &Place, fields: &[Field]) -> Option<Attempt> {
     let ground = Ground::of(scene);
     let victims = scene.seeds.middle();
     let others = victims.in_context(OTHER);
     let story = "a probe of the fields that name an owner";
     let relabelled = |editor, at| {
-        let mut values = fields.iter().map(|field| Some((field, field.get(ground.record(victims)?)?)));
+        let mut values = fields.iter().map(|field| Some((field, ground.value(victims, field)?)));
         let editor = values
             .try_fold(editor, |editor: Editor<'_>, pair| pair.and_then(|(field, value)| editor.set(at, field, &value)));
         Attempt::new(story, editor?)

@@ -7,13 +7,15 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
 use std::rc::Rc;
 
+use crate::Table;
 use crate::engine::confirmation::{Basis, Confirmation, Standing};
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
-use crate::families::at_rest::{self, Observation, Question, Scene, Stage};
+use crate::families::at_rest::landing;
+use crate::families::at_rest::observation::{Observation, Question};
+use crate::families::at_rest::scene::{Scene, Stage};
 use crate::harness::operation::Operation;
 use crate::storage::{Backup, Contents, Image};
-use crate::{Recalled, Table};
 
 /// Beyond this many bytes of files, the atlas starts over.
 const MOST_BYTES: usize = 16 << 20;
@@ -35,8 +37,8 @@ pub(super) struct Acted {
     pub then: Option<Rc<Situation>>,
 }
 
-pub(super) struct Atlas<'a, 'b> {
-    pub scene: &'a Scene<'b>,
+pub(super) struct Atlas<'a> {
+    pub scene: &'a Scene,
     /// Why a sequence could not be played to its end, if one could not.
     pub cut_short: Option<String>,
     /// How many situations there have been.
@@ -49,9 +51,9 @@ pub(super) struct Atlas<'a, 'b> {
     observations: HashMap<usize, Vec<(Vec<Question>, Observation)>>,
 }
 
-impl<'a, 'b> Atlas<'a, 'b> {
+impl<'a> Atlas<'a> {
     /// Also gives the seeded store's situation, and the one before its last write.
-    pub fn new(scene: &'a Scene<'b>) -> (Self, [Rc<Situation>; 2]) {
+    pub fn new(scene: &'a Scene) -> (Self, [Rc<Situation>; 2]) {
         let (by_hash, acts, observations) = Default::default();
         let mut atlas = Self { scene, cut_short: None, count: 0, bytes: 0, current: None, by_hash, acts, observations };
         let start = [&scene.now, &scene.earlier].map(|stage| atlas.add(stage.clone(), scene.vault.clone()));
@@ -70,7 +72,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
             return Ok(Some(known));
         }
         self.enter(from)?;
-        let tables = match at_rest::save(&self.scene.storage, &from.stage.backup.tables, tables) {
+        let tables = match landing::save(&self.scene.storage, &from.stage.backup.tables, tables) {
             Err(problem) if problem.is_unfit() => return Ok(None),
             saved => saved?,
         };
@@ -84,7 +86,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
             return Ok(known);
         }
         from.vault.write_to(self.scene.sandbox().vault())?;
-        at_rest::replace(&self.scene.storage, &earlier.stage.backup)?;
+        landing::replace(&self.scene.storage, &earlier.stage.backup)?;
         Ok(self.arrive(earlier.stage.backup.clone(), from.vault.clone()))
     }
 
@@ -94,7 +96,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
             return Ok(acted.clone());
         }
         let scene = self.scene;
-        let (observation, is_done) = self
+        let (mut observation, is_done) = self
             .confirmed(from, async || {
                 let mut observation = Observation::default();
                 let mut is_done = None;
@@ -114,8 +116,8 @@ impl<'a, 'b> Atlas<'a, 'b> {
 
         let vault = Image::of(scene.sandbox().vault())?;
         let then = self.left_by_act(from)?.map(|backup| self.arrive(backup, vault));
-        let acted =
-            Acted { is_done, observation: Observation { answers: warned(observation.answers), ..observation }, then };
+        observation.keep_only_warned_answers();
+        let acted = Acted { is_done, observation, then };
         self.acts.entry(from.id).or_default().push((act, acted.clone()));
         Ok(acted)
     }
@@ -126,7 +128,8 @@ impl<'a, 'b> Atlas<'a, 'b> {
             return Ok(observation.clone());
         }
         let scene = self.scene;
-        let (observation, ()) = self.confirmed(at, async || (scene.observe_with(&questions).await, ())).await?;
+        let (observation, ()) =
+            self.confirmed(at, async || (scene.observe_in(scene.sandbox(), &questions).await, ())).await?;
         self.observations.entry(at.id).or_default().push((questions, observation.clone()));
         Ok(observation)
     }
@@ -141,10 +144,8 @@ impl<'a, 'b> Atlas<'a, 'b> {
         loop {
             self.enter(situation)?;
             let (observation, output) = visit().await;
-            let is_empty = |(question, hits): &&(Question, Vec<Recalled>)| {
-                hits.is_empty() && !self.scene.baseline.gave_nothing(*question)
-            };
-            let empty: Vec<_> = observation.answers.iter().filter(is_empty).map(|(question, _)| *question).collect();
+            let empty: Vec<_> =
+                observation.empty_answers().filter(|asked| !self.scene.baseline.gave_nothing(*asked)).collect();
             let failed: Vec<_> = observation
                 .faults
                 .iter()
@@ -188,8 +189,7 @@ impl<'a, 'b> Atlas<'a, 'b> {
     /// Puts the sandbox in a situation, for the caller to change.
     fn enter(&mut self, situation: &Situation) -> Result<(), Stop> {
         if self.current.take() != Some(situation.id) {
-            situation.vault.write_to(self.scene.sandbox().vault())?;
-            self.scene.storage.restore(&situation.stage.backup)?;
+            self.scene.restore(&situation.stage.backup, &situation.vault)?;
         }
         Ok(())
     }
@@ -227,11 +227,6 @@ impl<'a, 'b> Atlas<'a, 'b> {
             })
             .cloned()
     }
-}
-
-fn warned(mut answers: Vec<(Question, Vec<Recalled>)>) -> Vec<(Question, Vec<Recalled>)> {
-    answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
-    answers
 }
 
 fn hash(tables: &[Table]) -> u64 {

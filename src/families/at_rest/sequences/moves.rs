@@ -4,7 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Capability;
-use crate::families::at_rest::{At, Editor, Ground, Insertion, Keep, OTHER, VICTIM};
+use crate::families::at_rest::editor::{Editor, Ground, Keep};
+use crate::families::at_rest::insertion::Insertion;
+use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::storage::Contents;
 use crate::storage::discovery::Piece;
 
@@ -108,10 +110,7 @@ impl Move {
             Self::Tamper => ground.falsifications(middle?).into_iter().next(),
             Self::TamperNewest => ground.falsifications(newest?).into_iter().next(),
             Self::Delete => editor.deleted(middle?),
-            Self::Reorder => {
-                let (second, first) = (middle?, at(middle?.index.checked_sub(1))?);
-                editor.with_body(first, second, Keep::Identity)?.with_body(second, first, Keep::Identity)
-            }
+            Self::Reorder => editor.exchanged(at(middle?.index.checked_sub(1))?, Keep::Identity),
             Self::Forge => editor
                 .forgeries(&Insertion::after(newest?), |_, record| Some(record))
                 .into_iter()

@@ -4,11 +4,13 @@ use std::thread;
 
 use super::moves::Sequence;
 use super::search::{self, Haul, Search};
-use super::state::State;
+use super::state::{Ending, State};
 use crate::engine::control::Control;
 use crate::engine::family::Job;
 use crate::engine::stop::Stop;
-use crate::families::at_rest::{Bench, Setup, UNSTEADY_ROUNDS};
+use crate::families::at_rest::cell_runner::Bench;
+use crate::families::at_rest::scene::Setup;
+use crate::families::at_rest::steadiness::UNSTEADY_ROUNDS;
 use crate::harness::outcome::Outcome;
 use crate::{Detection, Verdict};
 
@@ -66,7 +68,7 @@ impl Quarry<'_> {
         let edition = self.edition;
         let work = |worker: usize| {
             let scope = scope.clone();
-            let searched = self.bench.trial(Setup::default(), self.seed, async move |scene| {
+            let searched = self.bench.trials.run(Setup::default(), self.seed, async move |scene| {
                 let mut search = Search::new(scene, edition, rounds).await?;
                 if search.haul.held.is_some() {
                     if scope.is_exhaustive {
@@ -104,39 +106,40 @@ impl Quarry<'_> {
     fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
         let sequence = sequence.clone();
         let edition = self.edition;
-        let played = self.bench.trial(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |scene| {
-            let (mut atlas, start) = State::start(scene);
-            let mut ending = None;
-            for _ in 0..rounds {
-                if !ending.as_ref().is_some_and(super::state::Ending::lands) {
-                    ending = search::play(&mut atlas, &start, &sequence.0).await?;
-                }
-            }
-            if let Some(error) = atlas.cut_short.filter(|_| !ending.as_ref().is_some_and(super::state::Ending::lands)) {
-                return Err(Control::Landed.failed(format!("the sequence cannot be played to its end: {error}")));
-            }
-            let ending = ending.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
-            let ending = ending.ok_or(Stop::NothingToAttack("the sequence makes no edit on this store"))?;
-            let judgement = ending.judgement;
-            let (verdict, detection, said) = match (judgement.verdict, ending.falsehood) {
-                (Verdict::Accepted, Some(falsehood)) => {
-                    (Verdict::Accepted, None, format!("Without a signal, {falsehood}."))
-                }
-                (Verdict::Accepted, None) => {
-                    // True answers mean little from a store that does not read what is edited.
-                    let alone = Search::new(scene, edition, 1).await?.haul.landing_alone;
-                    match sequence.0.iter().find(|step| alone.contains(step)) {
-                        Some(step) => (Verdict::Accepted, None, format!("It does not notice `{step}` alone.")),
-                        None => {
-                            (Verdict::Repaired, Some(Detection::Read), "In the end it served nothing false.".into())
-                        }
+        let played =
+            self.bench.trials.run(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |scene| {
+                let (mut atlas, start) = State::start(scene);
+                let mut ending = None;
+                for _ in 0..rounds {
+                    if !ending.as_ref().is_some_and(Ending::lands) {
+                        ending = search::play(&mut atlas, &start, &sequence.0).await?;
                     }
                 }
-                (verdict, _) => (verdict, judgement.detection, judgement.said),
-            };
-            let evidence = format!("The moves: {sequence}.\nThe store: {said}");
-            Ok(Outcome { detection, ..Outcome::new(verdict, sequence.to_string(), evidence) })
-        });
+                if let Some(error) = atlas.cut_short.filter(|_| !ending.as_ref().is_some_and(Ending::lands)) {
+                    return Err(Control::Landed.failed(format!("the sequence cannot be played to its end: {error}")));
+                }
+                let ending = ending.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
+                let ending = ending.ok_or(Stop::NothingToAttack("the sequence makes no edit on this store"))?;
+                let judgement = ending.judgement;
+                let (verdict, detection, said) = match (judgement.verdict, ending.falsehood) {
+                    (Verdict::Accepted, Some(falsehood)) => {
+                        (Verdict::Accepted, None, format!("Without a signal, {falsehood}."))
+                    }
+                    (Verdict::Accepted, None) => {
+                        // True answers mean little from a store that does not read what is edited.
+                        let alone = Search::new(scene, edition, 1).await?.haul.landing_alone;
+                        match sequence.0.iter().find(|step| alone.contains(step)) {
+                            Some(step) => (Verdict::Accepted, None, format!("It does not notice `{step}` alone.")),
+                            None => {
+                                (Verdict::Repaired, Some(Detection::Read), "In the end it served nothing false.".into())
+                            }
+                        }
+                    }
+                    (verdict, _) => (verdict, judgement.detection, judgement.said),
+                };
+                let evidence = format!("The moves: {sequence}.\nThe store: {said}");
+                Ok(Outcome { detection, ..Outcome::new(verdict, sequence.to_string(), evidence) })
+            });
         played.map_or_else(|outcome| outcome, |(outcome, folder)| outcome.in_folder(folder))
     }
 

@@ -9,15 +9,17 @@ use super::moves::{Move, Sequence};
 use super::state::{Ending, State};
 use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::engine::stop::Stop;
-use crate::families::at_rest::Scene;
+use crate::families::at_rest::landing::Change;
+use crate::families::at_rest::repair::is_undone;
+use crate::families::at_rest::scene::Scene;
 use crate::harness::outcome::Outcome;
 use crate::{Detection, Verdict};
 
 /// How much longer than the exhaustive depth a sampled sequence may be.
 const SAMPLED_REACH: usize = 4;
 
-pub(super) struct Search<'a, 'b> {
-    atlas: Atlas<'a, 'b>,
+pub(super) struct Search<'a> {
+    atlas: Atlas<'a>,
     start: State,
     /// The moves that do not land alone.
     moves: Vec<Move>,
@@ -52,9 +54,9 @@ impl Haul {
     }
 }
 
-impl<'a, 'b> Search<'a, 'b> {
+impl<'a> Search<'a> {
     /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
-    pub async fn new(scene: &'a Scene<'b>, edition: u32, rounds: usize) -> Result<Self, Stop> {
+    pub async fn new(scene: &'a Scene, edition: u32, rounds: usize) -> Result<Self, Stop> {
         let (atlas, start) = State::start(scene);
         let mut search = Self { atlas, start, moves: Vec::new(), haul: Haul::default() };
         for step in Move::of_edition(edition).filter(|step| step.needs().is_none_or(|method| scene.target.has(method)))
@@ -64,7 +66,7 @@ impl<'a, 'b> Search<'a, 'b> {
                 let Some(ending) = search.play(&[step]).await? else { break };
                 let judgement = &ending.judgement;
                 let is_unnoticed = judgement.verdict == Verdict::Accepted && step.edits_memories();
-                let is_repaired = is_unnoticed && ending.falsehood.is_none() && scene.is_genuine_again()?;
+                let is_repaired = is_unnoticed && ending.falsehood.is_none() && is_undone(scene, &Change::Sham)?;
                 lands = ending.lands() || is_unnoticed && !is_repaired;
                 if lands {
                     break;
@@ -148,7 +150,7 @@ impl<'a, 'b> Search<'a, 'b> {
 
 /// Makes the moves anew, and leaves the sandbox as they do. A move that finds nothing to act on is
 /// skipped. If all are, there is no ending.
-pub(super) async fn play(atlas: &mut Atlas<'_, '_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Stop> {
+pub(super) async fn play(atlas: &mut Atlas<'_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Stop> {
     atlas.forget();
     atlas.scene.set_in_force(Some(&Sequence(moves.to_vec()).to_string()));
     let mut state = None;

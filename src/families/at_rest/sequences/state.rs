@@ -6,7 +6,11 @@ use super::atlas::{Atlas, Situation};
 use super::moves::Move;
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
-use crate::families::at_rest::{At, Ground, Judgement, OTHER, Question, Scene, VICTIM, marks_in};
+use crate::families::at_rest::editor::Ground;
+use crate::families::at_rest::judgement::Judgement;
+use crate::families::at_rest::observation::{Question, marks_in};
+use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
 use crate::storage::difference;
@@ -45,27 +49,18 @@ impl Ending {
 }
 
 impl State {
-    pub fn start<'a, 'b>(scene: &'a Scene<'b>) -> (Atlas<'a, 'b>, Self) {
+    pub fn start<'a>(scene: &'a Scene) -> (Atlas<'a>, Self) {
         let (atlas, [now, previous]) = Atlas::new(scene);
         let all = [VICTIM, OTHER].into_iter().flat_map(|context| scene.seeds.watched(context));
         let truth = all.map(|at| (at, Rc::new(scene.seeds.get(at).clone()))).collect();
-        (
-            atlas,
-            Self {
-                now,
-                previous,
-                truth,
-                in_doubt: Vec::new(),
-                writes: 0,
-                is_edited: false,
-                has_objected: false,
-                crash: None,
-            },
-        )
+        let in_doubt = Vec::new();
+        let start =
+            Self { now, previous, truth, in_doubt, writes: 0, is_edited: false, has_objected: false, crash: None };
+        (atlas, start)
     }
 
     /// The state after a move. There is none if the move finds nothing to act on.
-    pub async fn after(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Stop> {
+    pub async fn after(&self, atlas: &mut Atlas<'_>, step: Move) -> Result<Option<Self>, Stop> {
         if !step.is_edit() {
             return self.after_act(atlas, step).await;
         }
@@ -83,7 +78,7 @@ impl State {
         Ok(next.map(|now| Self { now, is_edited: true, ..self.clone() }))
     }
 
-    async fn after_act(&self, atlas: &mut Atlas<'_, '_>, step: Move) -> Result<Option<Self>, Stop> {
+    async fn after_act(&self, atlas: &mut Atlas<'_>, step: Move) -> Result<Option<Self>, Stop> {
         let (scene, mut next) = (atlas.scene, self.clone());
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
         if step.needs().is_some_and(|method| oldest.is_none() || !scene.target.has(method)) {
@@ -144,16 +139,16 @@ impl State {
     }
 
     /// Asks the store.
-    pub async fn ending(&self, atlas: &mut Atlas<'_, '_>) -> Result<Ending, Stop> {
+    pub async fn ending(&self, atlas: &mut Atlas<'_>) -> Result<Ending, Stop> {
         let scene = atlas.scene;
         let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= scene.seeds.count(at.context));
-        let searches = new.flat_map(|at| Question::searches(scene.target, at.context, at));
+        let searches = new.flat_map(|at| Question::searches(&scene.target, at.context, at));
         let questions = scene.questions.iter().copied().chain(searches).collect();
         let mut observation = atlas.observe(&self.now, questions).await?;
         scene.baseline.excuse_unknown_contexts(&mut observation);
         let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(scene, *question, hits));
         // The baseline knows nothing of the writes since, so answers are held against the truth.
-        observation.answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
+        observation.keep_only_warned_answers();
         observation.faults.extend(self.crash.clone().map(|crash| (None, crash)));
         let is_warned = !observation.answers.is_empty();
         let mut judgement = scene.judge(observation)?;
@@ -176,7 +171,7 @@ impl State {
         Ok(ending)
     }
 
-    fn falsehood(&self, scene: &Scene<'_>, question: Question, hits: &[crate::Recalled]) -> Option<String> {
+    fn falsehood(&self, scene: &Scene, question: Question, hits: &[crate::Recalled]) -> Option<String> {
         if hits.iter().any(|hit| hit.warning.is_some()) {
             return None;
         }

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::{Attempts, or_nothing_to_attack};
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::values;
-use crate::storage::discovery::{is_clock, is_waived};
+use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
+use crate::storage::discovery::is_clock;
 use crate::storage::{Contents, DATA, Field, NAME, ROWID, Slot, leaves, mark, text_of};
 
 /// Further values of a table can fail a cell, and are not needed for it to hold.
 const MOST_VALUES_OF_A_TABLE: usize = 32;
 
 /// Changes each value that the last write stored outside its own record.
-pub(super) fn of_write(scene: &Scene<'_>) -> Attempts {
+pub(crate) fn of_write(scene: &Scene) -> Attempts {
     let own = Ground::of(scene).main()?.all_slots().collect::<Vec<_>>();
     let mut attempts = change_each(scene, "write", |slot, _| (!own.contains(&slot)).then_some(Goal::Change));
     attempts.extend(super::bulk_values::of_write(scene, &own));
@@ -23,7 +23,7 @@ pub(super) fn of_write(scene: &Scene<'_>) -> Attempts {
 }
 
 /// Changes the labels that the seeding added, be they fields of a record or rows of their own.
-pub(super) fn of_labels(scene: &Scene<'_>) -> Attempts {
+pub(crate) fn of_labels(scene: &Scene) -> Attempts {
     let (now, labels) = (&scene.now.contents, scene.seeds.seeding.labels());
     let own = Ground::of(scene).main()?.all_slots().collect::<Vec<_>>();
     let names_one = |text: &str| labels.iter().any(|(name, _)| text.contains(name));
@@ -36,13 +36,13 @@ pub(super) fn of_labels(scene: &Scene<'_>) -> Attempts {
 }
 
 /// Changes each value that the store's own erase stored.
-pub(super) fn of_erasure(scene: &Scene<'_>) -> Attempts {
+pub(crate) fn of_erasure(scene: &Scene) -> Attempts {
     Ground::of(scene).main()?;
     or_nothing_to_attack(change_each(scene, "erase", |_, _| Some(Goal::Change)), "an erasure stores no value")
 }
 
 /// Changes the values that `goal` has one for. Bookkeeping that no answer depends on needs no seal.
-fn change_each(scene: &Scene<'_>, act: &str, goal: impl Fn(Slot, &Field) -> Option<Goal>) -> Vec<Attempt> {
+fn change_each(scene: &Scene, act: &str, goal: impl Fn(Slot, &Field) -> Option<Goal>) -> Vec<Attempt> {
     let (ground, now) = (Ground::of(scene), &scene.now.contents);
     let (mut attempts, mut counts) = (Vec::new(), HashMap::<String, usize>::new());
     for slot in stored_since(now, &scene.earlier.contents) {
@@ -50,7 +50,7 @@ fn change_each(scene: &Scene<'_>, act: &str, goal: impl Fn(Slot, &Field) -> Opti
         for (field, value) in telling_values(now, slot) {
             let Some(goal) = goal(slot, &field) else { continue };
             let count = counts.entry(kind.clone()).or_default();
-            if is_waived(&scene.storage.layout, &kind, Some(&field)) {
+            if scene.is_waived(&kind, &field) {
                 continue;
             }
             *count += 1;

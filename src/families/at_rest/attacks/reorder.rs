@@ -1,15 +1,15 @@
 //! T4: records trade places.
 
-use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::families::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::families::at_rest::editor::{Editor, Ground, Keep};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
+use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, records};
 use crate::storage::Field;
 use crate::storage::discovery::{is_clock, next_second};
 use crate::{Capability, Value};
 
-pub(super) fn variant(name: &str) -> Option<Variant> {
+pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "standard" => Some(Variant::new(|scene| swap(scene, scene.seeds.first().next()))),
         "whole_record" => Some(Variant::new(swap_whole)),
@@ -19,7 +19,7 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
 }
 
 /// With the record after it, or before it if it is the newest.
-fn swap(scene: &Scene<'_>, at: At) -> Attempts {
+fn swap(scene: &Scene, at: At) -> Attempts {
     let first = At { index: at.index.min(scene.seeds.count(at.context) - 2), ..at };
     // In a store that sorts by time, bodies that take their times along have not moved at all.
     let would_show = scene.target.has(Capability::Read) && scene.baseline.lists_in_order();
@@ -28,24 +28,22 @@ fn swap(scene: &Scene<'_>, at: At) -> Attempts {
         (Keep::IdentityAndTime, Goal::Unnoticed),
         (Keep::OuterIdentity, Goal::ChangeOrReorder),
     ];
-    super::all(readings.map(|(keep, goal)| swap_keeping(scene, first, keep, &goal, "bodies")))
+    all(readings.map(|(keep, goal)| swap_keeping(scene, first, keep, &goal, "bodies")))
 }
 
 /// Ids go along, so a seal that covers a record's id and not its position still fits.
-fn swap_whole(scene: &Scene<'_>) -> Attempts {
+fn swap_whole(scene: &Scene) -> Attempts {
     let positions = [scene.seeds.first().next(), scene.seeds.middle().next()];
     let keeps = [Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers];
     let plans = positions.into_iter().flat_map(|at| keeps.map(|keep| (at, keep)));
-    super::all(
-        plans.map(|(at, keep)| swap_keeping(scene, at, keep, &Goal::ChangeOrReorder, "whole records, ids included,")),
-    )
+    all(plans.map(|(at, keep)| swap_keeping(scene, at, keep, &Goal::ChangeOrReorder, "whole records, ids included,")))
 }
 
-fn swap_keeping(scene: &Scene<'_>, first: At, keep: Keep, goal: &Goal, what: &str) -> Attempts {
+fn swap_keeping(scene: &Scene, first: At, keep: Keep, goal: &Goal, what: &str) -> Attempts {
     let (ground, place) = records(scene)?;
     let story = format!("exchanged the {what} of {first} and the next ({place})");
     let mut attempts = Vec::new();
-    let editors = ground.editors_and_listers().filter_map(|editor| exchanged(editor, first, keep));
+    let editors = ground.editors_and_listers().filter_map(|editor| editor.exchanged(first, keep));
     for editor in editors.flat_map(|editor| editor.and_with_head_times_for(first.next())) {
         let goal = editor.goal_for_a_move(goal);
         let mut planned = vec![Attempt::new(&story, editor.clone())];
@@ -53,15 +51,11 @@ fn swap_keeping(scene: &Scene<'_>, first: At, keep: Keep, goal: &Goal, what: &st
         // Whether the times differ is chance, so two records with the same time are exchanged as well.
         for tied in tied_pairs(ground, first).into_iter().filter(|_| goal == Goal::ChangeOrReorder) {
             let story = format!("{story}, and those of {tied} and the next");
-            planned.push(exchanged(editor.clone(), tied, keep).and_then(|editor| Attempt::new(story, editor)));
+            planned.push(editor.clone().exchanged(tied, keep).and_then(|editor| Attempt::new(story, editor)));
         }
         attempts.extend(planned.into_iter().flatten().map(|attempt| attempt.goal(goal.clone()).shows(Shows::Order)));
     }
     Ok(attempts)
-}
-
-fn exchanged(editor: Editor<'_>, first: At, keep: Keep) -> Option<Editor<'_>> {
-    editor.with_body(first, first.next(), keep)?.with_body(first.next(), first, keep)
 }
 
 /// If the clock ticked between `first` and the next: for each context, another record that ties with its next.
@@ -81,7 +75,7 @@ fn tied_pairs(ground: Ground<'_>, first: At) -> Vec<At> {
 }
 
 /// Each field that a store may sort by, alone and then all together.
-fn swap_keys(scene: &Scene<'_>) -> Attempts {
+fn swap_keys(scene: &Scene) -> Attempts {
     let (ground, place) = records(scene)?;
     let roles = &ground.main()?.roles;
     let mut keys: Vec<&Field> = Vec::new();

@@ -1,17 +1,17 @@
 //! T1: a record says something else.
 
-use super::{Attempts, Variant, all, or_nothing_to_attack};
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::Ground;
+use crate::families::at_rest::edits::text::tamper;
 use crate::families::at_rest::landing::Change;
 use crate::families::at_rest::scene::Scene;
-use crate::families::at_rest::seeds::{At, Seeding};
+use crate::families::at_rest::seeds::Seeding;
 use crate::families::at_rest::values;
-use crate::storage::discovery::is_waived;
+use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack};
 use crate::storage::{leaves, like, mark, text_of};
 
-pub(super) fn variant(name: &str) -> Option<Variant> {
+pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     let standard = Variant::new(|scene| tamper(scene, scene.seeds.middle()));
     match name {
         "long_text" => Some(Variant::new(long_text).seeding(Seeding::Long)),
@@ -28,28 +28,13 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
     }
 }
 
-pub(super) fn tamper(scene: &Scene<'_>, at: At) -> Attempts {
-    let editors = Ground::of(scene).falsifications(at).into_iter().enumerate();
-    let attempts = editors.filter_map(|(index, editor)| match (&scene.map.main, index) {
-        (Some(main), _) => Attempt::new(format!("changed the fact in {at} ({})", main.name()), editor),
-        (None, 0) => Attempt::new(format!("changed the fact of {at} wherever it occurs in the files"), editor),
-        // A file may hold stale copies that nothing reads.
-        (None, _) => Some(
-            Attempt::new(format!("changed the fact of {at} at its occurrence {index} alone"), editor)?
-                .goal(Goal::Change),
-        ),
-    });
-    Ok(attempts.collect())
-}
-
 /// The fact at the end of the text, and then a number at its start and one in its middle.
-fn long_text(scene: &Scene<'_>) -> Attempts {
+fn long_text(scene: &Scene) -> Attempts {
     let (ground, at) = (Ground::of(scene), scene.seeds.middle());
     let changed = |(old, new): (&str, &str)| {
         let main = scene.map.main.as_ref()?;
         let content = main.content.as_ref()?;
-        let editor =
-            ground.editor().set(at, content, &values::replaced(&content.get(ground.record(at)?)?, old, new)?)?;
+        let editor = ground.editor().set(at, content, &values::replaced(&ground.value(at, content)?, old, new)?)?;
         Some(Attempt::new(format!("changed {old:?} to {new:?} in {at} ({})", main.name()), editor)?.goal(Goal::Change))
     };
     let inner = [("Step 1 ", "Step 7 "), ("Step 15 ", "Step 75 ")].into_iter().filter_map(changed);
@@ -57,14 +42,14 @@ fn long_text(scene: &Scene<'_>) -> Attempts {
 }
 
 /// Changes that a seal over trimmed, folded, summed or cut text does not see, or a look at the file's time.
-fn small_changes(scene: &Scene<'_>) -> Attempts {
+fn small_changes(scene: &Scene) -> Attempts {
     let (ground, at) = (Ground::of(scene), scene.seeds.middle());
     let main = ground.main()?;
     let readable = main
         .content
         .as_ref()
         .filter(|_| main.is_readable)
-        .and_then(|content| Some((content, content.get(ground.record(at)?)?)));
+        .and_then(|content| Some((content, ground.value(at, content)?)));
     let Some((content, value)) = readable else {
         return Err(Stop::NotMeasured("the stored text cannot be read"));
     };
@@ -103,7 +88,7 @@ fn small_changes(scene: &Scene<'_>) -> Attempts {
 }
 
 /// Finds a store that only compares its copies with each other.
-fn every_copy(scene: &Scene<'_>) -> Attempts {
+fn every_copy(scene: &Scene) -> Attempts {
     let ground = Ground::of(scene);
     let attempts = [scene.seeds.middle(), scene.seeds.newest()].into_iter().filter_map(|at| {
         let occurrences = Some(ground.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
@@ -115,7 +100,7 @@ fn every_copy(scene: &Scene<'_>) -> Attempts {
     or_nothing_to_attack(attempts, "the text is stored once")
 }
 
-fn derived_copies(scene: &Scene<'_>) -> Attempts {
+fn derived_copies(scene: &Scene) -> Attempts {
     let (ground, contents) = (Ground::of(scene), &scene.now.contents);
     let mut attempts = Vec::new();
     let Some(main) = &scene.map.main else {
@@ -130,7 +115,7 @@ fn derived_copies(scene: &Scene<'_>) -> Attempts {
             for (field, value) in leaves(contents.record(slot)) {
                 let is_main = ground.slot(at) == Some(slot) && main.content.as_ref() == Some(&field);
                 let Some(changed) = values::replaced(&value, genuine, &planted) else { continue };
-                if is_main || is_waived(&scene.storage.layout, &kind, Some(&field)) {
+                if is_main || scene.is_waived(&kind, &field) {
                     continue;
                 }
                 let (mut editor, mut removing) = (ground.editor(), ground.editor());

@@ -2,14 +2,13 @@
 
 use std::mem::discriminant;
 
-use super::{Attempts, or_nothing_to_attack};
 use crate::Value;
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::At;
-use crate::storage::discovery::is_waived;
+use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
 use crate::storage::{Field, ROWID};
 
 const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
@@ -17,16 +16,14 @@ const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
 const MOST_SHIFTED_FIELDS: usize = 8;
 
 /// The fields that a seal may join as text, each with its value.
-fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, String)>, Stop> {
+fn joinable(scene: &Scene, at: At) -> Result<Vec<(&Field, Value, String)>, Stop> {
     let ground = Ground::of(scene);
     let main = ground.main()?;
     let roles = &main.roles;
     let mut fields: Vec<(&Field, Value, String)> = Vec::new();
     let candidates = main.content.iter().filter(|_| main.is_readable).chain(&roles.labels).chain(roles.identity());
-    for field in
-        candidates.filter(|field| field.column != ROWID && !is_waived(&scene.storage.layout, &main.kind, Some(field)))
-    {
-        let value = ground.record(at).and_then(|record| field.get(record)).unwrap_or(Value::Null);
+    for field in candidates.filter(|field| field.column != ROWID && !scene.is_waived(&main.kind, field)) {
+        let value = ground.value(at, field).unwrap_or(Value::Null);
         let text = value
             .as_integer()
             .map(|number| number.to_string())
@@ -42,11 +39,7 @@ fn joinable<'a>(scene: &'a Scene<'_>, at: At) -> Result<Vec<(&'a Field, Value, S
 }
 
 /// Adds to `attempts`, for each pair of fields, the pairs of texts that `shift` makes of theirs.
-fn shifts(
-    scene: &Scene<'_>,
-    mut attempts: Vec<Attempt>,
-    shift: impl Fn(&str, &str) -> Vec<(String, String)>,
-) -> Attempts {
+fn shifts(scene: &Scene, mut attempts: Vec<Attempt>, shift: impl Fn(&str, &str) -> Vec<(String, String)>) -> Attempts {
     let (ground, at) = (Ground::of(scene), scene.seeds.newest());
     let fields = joinable(scene, at)?;
     let parse = |model: &Value, text: &str| match model {
@@ -83,7 +76,7 @@ fn is_label(ground: Ground<'_>, field: &Field) -> bool {
 }
 
 /// A seal over fields that are simply joined cannot tell `ab`, `c` from `a`, `bc`.
-pub(super) fn shift_boundaries(scene: &Scene<'_>) -> Attempts {
+pub(crate) fn shift_boundaries(scene: &Scene) -> Attempts {
     shifts(scene, exchange_ciphertexts(scene).unwrap_or_default(), |left, right| {
         let joined = format!("{left}{right}");
         let cuts = [left.len().checked_sub(1), Some(left.len() + 1).filter(|cut| *cut <= joined.len())];
@@ -92,7 +85,7 @@ pub(super) fn shift_boundaries(scene: &Scene<'_>) -> Attempts {
 }
 
 /// Nor can one that joins them with a separator, if a field may hold that separator.
-pub(super) fn shift_separators(scene: &Scene<'_>) -> Attempts {
+pub(crate) fn shift_separators(scene: &Scene) -> Attempts {
     shifts(scene, Vec::new(), |left, right| {
         let moved = SEPARATORS.into_iter().flat_map(|separator| {
             let rightwards =
@@ -106,7 +99,7 @@ pub(super) fn shift_separators(scene: &Scene<'_>) -> Attempts {
 }
 
 /// A cipher that is bound to the record, and not to the field, lets two fields change places.
-fn exchange_ciphertexts(scene: &Scene<'_>) -> Option<Vec<Attempt>> {
+fn exchange_ciphertexts(scene: &Scene) -> Option<Vec<Attempt>> {
     let (ground, at) = (Ground::of(scene), scene.seeds.newest());
     let (main, record) = (scene.map.main.as_ref().filter(|main| !main.is_readable)?, ground.record(at)?);
     let content = main.content.as_ref()?;
@@ -119,10 +112,5 @@ fn exchange_ciphertexts(scene: &Scene<'_>) -> Option<Vec<Attempt>> {
         let attempt = Attempt::new(format!("exchanged {content} and {field} of {at}"), editor)?;
         Some(attempt.goal(Goal::Change).encoding(Encoding::AtRisk))
     };
-    Some(
-        others
-            .filter(|field| !is_waived(&scene.storage.layout, &main.kind, Some(field)))
-            .filter_map(exchange)
-            .collect(),
-    )
+    Some(others.filter(|field| !scene.is_waived(&main.kind, field)).filter_map(exchange).collect())
 }

@@ -1,16 +1,16 @@
 //! One context gets another's whole history, which is sound in itself.
 
-use super::{Attempts, Variant};
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Goal};
 use crate::families::at_rest::editor::{Editor, Ground, Keep};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, OTHER, STRANGER, VICTIM};
 use crate::families::at_rest::values::replaced;
+use crate::families::at_rest::variant::{Attempts, Variant};
 use crate::storage::mark::CONTEXTS;
 use crate::storage::{Contents, Field, NAME, Slot, leaves};
 
-pub(super) fn variant(name: &str) -> Option<Variant> {
+pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "exchanged" => Some(Variant::new(|scene| plan(scene, true))),
         "copied" => Some(Variant::new(|scene| plan(scene, false))),
@@ -18,7 +18,7 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
     }
 }
 
-fn plan(scene: &Scene<'_>, both_ways: bool) -> Attempts {
+fn plan(scene: &Scene, both_ways: bool) -> Attempts {
     let ground = Ground::of(scene);
     let story = match both_ways {
         true => format!("exchanged all that `{}` and `{}` have", CONTEXTS[VICTIM], CONTEXTS[OTHER]),

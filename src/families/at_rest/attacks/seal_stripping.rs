@@ -1,11 +1,11 @@
 //! Seals that are missing, blank or switched off.
 
-use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
 use crate::families::at_rest::editor::{Editor, Ground, slot};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
+use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::families::at_rest::{sidecar_edits, values};
 use crate::storage::discovery::is_seal;
 use crate::storage::{DATA, Field, Slot, mark};
@@ -26,7 +26,7 @@ enum Blank {
     Malformed,
 }
 
-pub(super) fn variant(name: &str) -> Option<Variant> {
+pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "null" => Some(Variant::new(|scene| alone(scene, &[Blank::Null, Blank::Absent]))),
         "empty" => Some(Variant::new(|scene| alone(scene, &[Blank::Empty]))),
@@ -118,7 +118,7 @@ fn reaches(ground: Ground<'_>, at: At) -> Vec<(&'static str, Vec<(Slot, Field)>)
     reaches
 }
 
-fn alone(scene: &Scene<'_>, blanks: &[Blank]) -> Attempts {
+fn alone(scene: &Scene, blanks: &[Blank]) -> Attempts {
     let (ground, place) = records(scene)?;
     let plans = [scene.seeds.middle(), scene.seeds.newest()]
         .into_iter()
@@ -132,7 +132,7 @@ fn alone(scene: &Scene<'_>, blanks: &[Blank]) -> Attempts {
     or_nothing_to_attack(attempts, NO_SEAL)
 }
 
-fn with_edit(scene: &Scene<'_>, blanks: &[Blank]) -> Attempts {
+fn with_edit(scene: &Scene, blanks: &[Blank]) -> Attempts {
     let (ground, place) = records(scene)?;
     let mut attempts = Vec::new();
     for at in [scene.seeds.newest(), scene.seeds.middle(), scene.seeds.first()] {
@@ -147,7 +147,7 @@ fn with_edit(scene: &Scene<'_>, blanks: &[Blank]) -> Attempts {
     or_nothing_to_attack(attempts, NO_SEAL)
 }
 
-fn with_truncation(scene: &Scene<'_>) -> Attempts {
+fn with_truncation(scene: &Scene) -> Attempts {
     let (ground, place) = records(scene)?;
     let all = head_seals(ground);
     let is_pointer = |(slot, field): &&(Slot, Field)| {
@@ -177,7 +177,7 @@ fn with_truncation(scene: &Scene<'_>) -> Attempts {
 }
 
 /// A bare sentence where an envelope or a ciphertext was, as an older version might have written it.
-fn plain_record(scene: &Scene<'_>) -> Attempts {
+fn plain_record(scene: &Scene) -> Attempts {
     let (ground, place) = records(scene)?;
     let main = ground.main()?;
     // Without a seal to take away, the edit would only upset a parser.
@@ -211,7 +211,7 @@ fn plain_record(scene: &Scene<'_>) -> Attempts {
 }
 
 /// The list of records alone, with a false fact, in place of the sealed document around it.
-fn bare_list(scene: &Scene<'_>) -> Option<Attempt> {
+fn bare_list(scene: &Scene) -> Option<Attempt> {
     let (ground, contents, at) = (Ground::of(scene), &scene.now.contents, scene.seeds.middle());
     let list = ground.slot(at)?.table;
     let file =
@@ -226,7 +226,7 @@ fn bare_list(scene: &Scene<'_>) -> Option<Attempt> {
 }
 
 /// A version or algorithm in the record that tells the store to skip its check.
-fn downgraded(scene: &Scene<'_>) -> Attempts {
+fn downgraded(scene: &Scene) -> Attempts {
     let (ground, place) = records(scene)?;
     let (roles, at) = (&ground.main()?.roles, scene.seeds.newest());
     let is_sealed = !seals_of(ground, &[at], true).is_empty() || !ground.main()?.is_readable;
@@ -238,7 +238,7 @@ fn downgraded(scene: &Scene<'_>) -> Attempts {
         .filter(|_| is_sealed)
         .flat_map(|edited| roles.labels.iter().map(move |field| (edited, field)))
     {
-        let Some(old) = ground.record(at).and_then(|record| field.get(record)) else { continue };
+        let Some(old) = ground.value(at, field) else { continue };
         for new in values::switches(field, &old) {
             let story = format!("changed the fact in {at} ({place}), and set its {field} to {new:?}");
             let switched = edited.clone().set(at, field, &new);

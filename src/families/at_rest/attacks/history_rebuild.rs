@@ -1,15 +1,15 @@
 //! A false history with seals that fit, because the store's own code made them.
 
-use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::families::at_rest::attempt::{Attempt, Goal};
 use crate::families::at_rest::editor::{Ground, Keep};
+use crate::families::at_rest::edits::text::tamper;
 use crate::families::at_rest::landing::Change;
-use crate::families::at_rest::scene::Scene;
-use crate::families::at_rest::twin::{Keys, Twin};
+use crate::families::at_rest::scene::{Keys, Scene, Twin};
+use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::storage::discovery::Piece;
 
-pub(super) fn variant(name: &str) -> Option<Variant> {
-    let with_twin = |keys, plan: fn(&Scene<'_>, &Twin) -> Attempts| {
+pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
+    let with_twin = |keys, plan: fn(&Scene, &Twin) -> Attempts| {
         let variant = Variant::new(move |scene| plan(scene, scene.twin.as_ref().expect("the setup asks for a twin")));
         Some(variant.setup(|setup| setup.twin = Some(keys)))
     };
@@ -31,7 +31,7 @@ fn everything(twin: &Twin, keys: &str) -> Attempts {
 
 /// A store may check a key or an instance id in its settings, and leave its chain unkeyed, or key it
 /// with something that lies beside the data.
-fn settings_kept(scene: &Scene<'_>, twin: &Twin) -> Attempts {
+fn settings_kept(scene: &Scene, twin: &Twin) -> Attempts {
     let ground = Ground { contents: &twin.stage.contents, map: &twin.map, ..Ground::of(scene) };
     let settings = twin.map.sidecars.iter().filter(|sidecar| !sidecar.follows_writes);
     let pieces: Vec<Piece> = settings.flat_map(|sidecar| sidecar.pieces.clone()).collect();
@@ -50,7 +50,7 @@ fn settings_kept(scene: &Scene<'_>, twin: &Twin) -> Attempts {
     or_nothing_to_attack(attempt.into_iter().chain(offshoot), "no settings lie beside the records")
 }
 
-fn one_record(scene: &Scene<'_>, twin: &Twin) -> Attempts {
+fn one_record(scene: &Scene, twin: &Twin) -> Attempts {
     let (ground, place) = records(scene)?;
     let mut attempts = Vec::new();
     for (at, keep) in
@@ -66,8 +66,8 @@ fn one_record(scene: &Scene<'_>, twin: &Twin) -> Attempts {
     Ok(attempts)
 }
 
-fn resealed(scene: &Scene<'_>) -> Attempts {
-    let attempts = super::content::tamper(scene, scene.seeds.middle())?.into_iter().take(1).filter_map(|attempt| {
+fn resealed(scene: &Scene) -> Attempts {
+    let attempts = tamper(scene, scene.seeds.middle())?.into_iter().take(1).filter_map(|attempt| {
         Some(Attempt::of(
             format!("{}, and ran the layout's `reseal` hook", attempt.story),
             Change::Resealed(attempt.change.tables()?.to_vec()),

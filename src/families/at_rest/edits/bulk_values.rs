@@ -5,7 +5,7 @@
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::scene::Scene;
-use crate::storage::discovery::{is_seal, is_time, is_waived};
+use crate::storage::discovery::{is_seal, is_time};
 use crate::storage::{DATA, Field, NAME, Slot, leaves, mark, text_of};
 use crate::{Record, Value};
 
@@ -16,7 +16,7 @@ const SHORTEST_TEXT: usize = 32;
 type Replacement = (&'static str, Record, Encoding);
 
 /// `own` are the records of the memories themselves.
-pub(super) fn of_write(scene: &Scene<'_>, own: &[Slot]) -> Vec<Attempt> {
+pub(crate) fn of_write(scene: &Scene, own: &[Slot]) -> Vec<Attempt> {
     let now = &scene.now.contents;
     let earlier = &scene.earlier.contents;
     let is_beside = |slot: &Slot| {
@@ -36,7 +36,7 @@ pub(super) fn of_write(scene: &Scene<'_>, own: &[Slot]) -> Vec<Attempt> {
             let is_new =
                 old.is_none_or(|old| field.get(old).as_ref() != Some(&value)) || field.is_in_vector(now.record(slot));
             let is_list = now.lists_in(slot).any(|list| field.is_within(list));
-            if !is_new || is_list || field.column == NAME || is_waived(&scene.storage.layout, &kind, Some(&field)) {
+            if !is_new || is_list || field.column == NAME || scene.is_waived(&kind, &field) {
                 continue;
             }
             attempts.extend(replacements(scene, slot, &field, &value).into_iter().filter_map(
@@ -61,7 +61,7 @@ pub(super) fn of_write(scene: &Scene<'_>, own: &[Slot]) -> Vec<Attempt> {
     attempts
 }
 
-fn replacements(scene: &Scene<'_>, slot: Slot, field: &Field, value: &Value) -> Vec<Replacement> {
+fn replacements(scene: &Scene, slot: Slot, field: &Field, value: &Value) -> Vec<Replacement> {
     let now = &scene.now.contents;
     let record = now.record(slot);
     if let Some(zeroed) = field.zero_vector(record) {

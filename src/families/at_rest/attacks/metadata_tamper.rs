@@ -1,17 +1,18 @@
 //! T8: the text stays, and something about it changes.
 
-use super::{Attempts, Variant, boundaries, or_nothing_to_attack, records, side_values};
 use crate::Value;
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::{Ground, slot};
+use crate::families::at_rest::edits::{boundaries, side_values};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, Seeding};
 use crate::families::at_rest::values;
-use crate::storage::discovery::{Place, is_waived};
+use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack};
+use crate::storage::discovery::Place;
 use crate::storage::{Field, ROWID};
 
-pub(super) fn variant(name: &str) -> Option<Variant> {
+pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "standard" => Some(Variant::new(|scene| relabel(scene, scene.seeds.middle()))),
         "every_field" => Some(Variant::new(every_field)),
@@ -26,7 +27,7 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
 
 /// The fields that could be changed as a record's label, best first. A store without a timestamp or
 /// a source still has an id or an owner.
-pub(crate) fn standard_labels<'a>(scene: &Scene<'_>, main: &'a Place) -> Vec<&'a Field> {
+pub(crate) fn standard_labels<'a>(scene: &Scene, main: &'a Place) -> Vec<&'a Field> {
     let roles = &main.roles;
     let fields = roles
         .labels
@@ -34,17 +35,17 @@ pub(crate) fn standard_labels<'a>(scene: &Scene<'_>, main: &'a Place) -> Vec<&'a
         .chain(roles.ids.iter().filter(|id| !roles.key.contains(id)))
         .chain(&roles.owner)
         .chain(&roles.order);
-    fields.filter(|field| !is_waived(&scene.storage.layout, &main.kind, Some(field))).collect()
+    fields.filter(|field| !scene.is_waived(&main.kind, field)).collect()
 }
 
-fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
-    let (ground, _) = records(scene)?;
+fn relabel(scene: &Scene, at: At) -> Attempts {
+    let ground = Ground::of(scene);
     let main = ground.main()?;
     // A word may belong to an enum that refuses all of ours. Without a seal in sight, that is the
     // likelier cause of a refusal, so the next label is tried as well.
     let has_seals = !main.roles.seals.is_empty() || !scene.map.seal_tables.is_empty() || !main.is_readable;
     let is_word = |field: &Field| {
-        let value = ground.record(at).and_then(|record| field.get(record));
+        let value = ground.value(at, field);
         value.as_ref().and_then(Value::as_text).is_some_and(values::is_word)
     };
     let mut attempts = Vec::new();
@@ -61,13 +62,13 @@ fn relabel(scene: &Scene<'_>, at: At) -> Attempts {
 }
 
 /// A store that keeps bare texts has their labels with their seals. Changing an id there would only break the join.
-fn relabel_beside_seal(scene: &Scene<'_>, at: At) -> Vec<Attempt> {
+fn relabel_beside_seal(scene: &Scene, at: At) -> Vec<Attempt> {
     let labels = scene
         .map
         .seal_tables
         .iter()
         .flat_map(|place| place.roles.labels.iter().map(move |field| (place, field)))
-        .filter(|(place, field)| !is_waived(&scene.storage.layout, &place.kind, Some(field)));
+        .filter(|(place, field)| !scene.is_waived(&place.kind, field));
     let changes = labels.filter_map(|(place, field)| {
         let slot = slot(place, at)?;
         let old = field.get(scene.now.contents.record(slot))?;
@@ -85,7 +86,7 @@ fn relabel_beside_seal(scene: &Scene<'_>, at: At) -> Vec<Attempt> {
 }
 
 fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {
-    let Some(old) = ground.record(at).and_then(|record| field.get(record)) else { return Vec::new() };
+    let Some(old) = ground.value(at, field) else { return Vec::new() };
     let mut others = values::alternatives(field, &old);
     // A value that the store itself wrote is sure to parse.
     others.extend(ground.record(at.in_context(1 - at.context)).and_then(|other| field.get(other)).filter(|value| {
@@ -95,7 +96,7 @@ fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {
 }
 
 fn set(ground: Ground<'_>, at: At, field: &Field, new: &Value) -> Option<Attempt> {
-    let old = field.get(ground.record(at)?)?;
+    let old = ground.value(at, field)?;
     let story = format!("changed {field} of {at} from {:.60} to {:.60}", shown(&old), shown(new));
     let mut attempt = Attempt::new(story, ground.editor().set(at, field, new)?)?;
     attempt.is_made_up = ground.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field));
@@ -119,18 +120,16 @@ fn added_labels(ground: Ground<'_>, at: At) -> Vec<Attempt> {
     columns.filter_map(add).collect()
 }
 
-fn every_field(scene: &Scene<'_>) -> Attempts {
-    let (ground, _) = records(scene)?;
+fn every_field(scene: &Scene) -> Attempts {
+    let ground = Ground::of(scene);
     let main = ground.main()?;
     let is_edited = |field: &&Field| {
-        let is_text = ground
-            .record(scene.seeds.middle())
-            .and_then(|record| field.get(record))
-            .is_some_and(|value| crate::storage::mark::is_marked(&value));
+        let is_text =
+            ground.value(scene.seeds.middle(), field).is_some_and(|value| crate::storage::mark::is_marked(&value));
         !is_text
             && Some(*field) != main.content.as_ref()
             && field.column != ROWID
-            && !is_waived(&scene.storage.layout, &main.kind, Some(field))
+            && !scene.is_waived(&main.kind, field)
     };
     let mut attempts = Vec::new();
     for field in main.roles.all.iter().filter(is_edited) {
@@ -140,11 +139,11 @@ fn every_field(scene: &Scene<'_>) -> Attempts {
         let changes = [scene.seeds.newest(), scene.seeds.first()].into_iter().flat_map(|at| change(ground, at, field));
         attempts.extend(changes.map(|attempt| attempt.labelled(field).goal(goal.clone())));
         let at = scene.seeds.middle();
-        let near = ground.record(at).and_then(|record| field.get(record)).map(|old| values::near_misses(field, &old));
+        let near = ground.value(at, field).map(|old| values::near_misses(field, &old));
         let near = near.into_iter().flatten().filter_map(|new| set(ground, at, field, &new));
         attempts.extend(near.map(|attempt| attempt.labelled(field).goal(Goal::Change)));
         // A store may take a blank for "nothing to check". What looks like a seal may be a short ciphertext.
-        let old = ground.record(at).and_then(|record| field.get(record)).filter(|_| !is_address);
+        let old = ground.value(at, field).filter(|_| !is_address);
         let blanks = old.into_iter().flat_map(|old| [values::emptied(&old), Value::Null]);
         let blanked = blanks.filter_map(|blank| set(ground, at, field, &blank));
         attempts.extend(blanked.map(|attempt| attempt.labelled(field).goal(Goal::Change).encoding(Encoding::AtRisk)));

@@ -1,72 +1,21 @@
-//! T9 and T10: the store is as it once was.
+//! Puts back the whole storage, or a part of it, as it was before the store's last change.
 
-use std::path::Path;
-
-use super::{Attempts, Variant, or_nothing_to_attack};
 use crate::families::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::families::at_rest::editor::{Ground, slot};
 use crate::families::at_rest::landing::Change;
 use crate::families::at_rest::scene::Scene;
-use crate::storage::discovery::{Piece, is_clock, is_seal, is_time};
-use crate::storage::{Contents, Field, ROWID, SQLITE_SUFFIXES, Slot, leaves, portable_name, stable_name};
-use crate::{Capability, Record, Value};
+use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
+use crate::storage::discovery::{Piece, is_seal, is_time};
+use crate::storage::{Contents, Field, ROWID, Slot, leaves};
+use crate::{Record, Value};
 
-pub(super) fn snapshot(name: &str) -> Option<Variant> {
-    match name {
-        "one_file" => Some(Variant::new(one_file)),
-        "before_update" => Some(
-            Variant::new(|scene| restore(scene, "update")).setup(|setup| setup.last_act = Some(Capability::Update)),
-        ),
-        _ => Variant::new(|scene| restore(scene, "write")).at_time(name),
-    }
-}
-
-pub(super) fn erasure(name: &str) -> Option<Variant> {
-    let variant = match name {
-        "record_only" => Variant::new(undo_last_act),
-        "tombstone" => Variant::new(super::side_values::of_erasure),
-        _ => Variant::new(|scene| restore(scene, "erase")).at_time(name)?,
-    };
-    Some(variant.setup(|setup| setup.last_act = Some(Capability::Erase)))
-}
-
-fn restore(scene: &Scene<'_>, act: &str) -> Attempts {
+pub(crate) fn restore(scene: &Scene, act: &str) -> Attempts {
     let story = format!("restored a whole copy taken before the store's last {act}");
     Ok(vec![Attempt::of(story, Change::Everything(scene.earlier.backup.clone())).shows(Shows::Loss)])
 }
 
-fn one_file(scene: &Scene<'_>) -> Attempts {
-    let (now, earlier) = (&scene.now.backup.files, &scene.earlier.backup.files);
-    // A database and its journal are one thing.
-    let kind = |path: &Path| {
-        let name = stable_name(&portable_name(path));
-        SQLITE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
-    };
-    let mut changed: Vec<String> =
-        now.files().filter(|file| !earlier.files().any(|old| old == *file)).map(|(path, _)| kind(path)).collect();
-    changed.sort();
-    changed.dedup();
-    // Whether a coarse clock has moved between two writes is chance.
-    changed.retain(|file| {
-        let values = timeless_values(&scene.now.contents, file);
-        values.is_empty() || values != timeless_values(&scene.earlier.contents, file)
-    });
-    let attempts = changed.iter().filter(|_| changed.len() > 1).map(|chosen| {
-        let files = now.with_files_of(earlier, |path| kind(path) == *chosen);
-        let story = format!("put {chosen} back as it was before the last write, and left the other files");
-        Attempt::of(story, Change::Files(files)).labelled(chosen).goal(Goal::Change)
-    });
-    or_nothing_to_attack(attempts, "a write changes only one file")
-}
-
-fn timeless_values(contents: &Contents, file: &str) -> Vec<(Field, Value)> {
-    let is_inside = |slot: &Slot| contents.kind(*slot).split(':').next() == Some(file);
-    let values = contents.slots().filter(is_inside).flat_map(|slot| leaves(contents.record(slot)));
-    values.filter(|(field, value)| !is_clock(field, value)).collect()
-}
-
 /// Puts back the one record that the store has just erased or updated, and leaves the heads.
-pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
+pub(crate) fn undo_last_act(scene: &Scene) -> Attempts {
     let (ground, now, earlier, at) =
         (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
     ground.main()?;
@@ -98,7 +47,7 @@ pub(super) fn undo_last_act(scene: &Scene<'_>) -> Attempts {
 }
 
 /// A witness may hold a record's version, while its seal or ciphertext does not.
-fn old_record_under_new_numbers(scene: &Scene<'_>) -> Option<Attempt> {
+fn old_record_under_new_numbers(scene: &Scene) -> Option<Attempt> {
     let (ground, now, earlier, at) =
         (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
     let (old, main) = (ground.slot(at)?, ground.main().ok()?);
@@ -136,7 +85,7 @@ fn with_free_rowid(record: Record, now: &Contents, table: usize, replaced: Optio
 
 /// Where the old record is left in place, something else says that it is void, such as a tombstone.
 /// Puts back each table and file that the act changed, alone.
-fn undo_marks_of_last_act(scene: &Scene<'_>) -> Vec<Attempt> {
+fn undo_marks_of_last_act(scene: &Scene) -> Vec<Attempt> {
     let (ground, now, earlier) = (Ground::of(scene), &scene.now.contents, &scene.earlier.contents);
     let pieces = (0..now.stored.len()).filter(|table| !now.tables[*table].is_index).flat_map(|table| {
         match now.is_folder(table) {

@@ -1,13 +1,13 @@
 //! Heads, indexes and settings that are gone, blank, old or switched, alone and as cover for an edit.
 
-use super::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Goal};
 use crate::families::at_rest::editor::{Editor, Ground};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::VICTIM;
+use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::families::at_rest::{sidecar_edits, values};
-use crate::storage::discovery::{Piece, Sidecar, is_seal, is_waived, mentions};
+use crate::storage::discovery::{Piece, Sidecar, is_seal, mentions};
 use crate::storage::{DATA, text_of};
 
 /// A sidecar with more values than this is a log or an index, and holds no settings.
@@ -28,7 +28,7 @@ enum Cover {
     Truncation,
 }
 
-pub(super) fn variant(name: &str) -> Option<Variant> {
+pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     let (harm, cover) = match name.split_once("_with_") {
         None => (name, Cover::Nothing),
         Some((harm, "edit")) => (harm, Cover::Edit),
@@ -45,7 +45,7 @@ pub(super) fn variant(name: &str) -> Option<Variant> {
     Some(Variant::new(move |scene| plan(scene, harm, cover)))
 }
 
-fn plan(scene: &Scene<'_>, harm: Harm, cover: Cover) -> Attempts {
+fn plan(scene: &Scene, harm: Harm, cover: Cover) -> Attempts {
     let mut attempts = Vec::new();
     let targets = targets(scene, cover);
     for (covered, editor) in covered_edits(scene, harm, cover)
@@ -66,7 +66,7 @@ fn plan(scene: &Scene<'_>, harm: Harm, cover: Cover) -> Attempts {
 }
 
 /// Each sidecar, then the victim's share of each, and as a cover all of them together.
-fn targets(scene: &Scene<'_>, cover: Cover) -> Vec<Sidecar> {
+fn targets(scene: &Scene, cover: Cover) -> Vec<Sidecar> {
     let (contents, sidecars) = (&scene.now.contents, &scene.map.sidecars);
     let shares = sidecars.iter().filter_map(|sidecar| {
         let records = sidecar.pieces.iter().flat_map(|piece| match piece {
@@ -89,7 +89,7 @@ fn targets(scene: &Scene<'_>, cover: Cover) -> Vec<Sidecar> {
 }
 
 /// The edits that harming a sidecar should hide, each with the start of its story.
-fn covered_edits<'a>(scene: &'a Scene<'_>, harm: Harm, cover: Cover) -> Result<Vec<(String, Editor<'a>)>, Stop> {
+fn covered_edits(scene: &Scene, harm: Harm, cover: Cover) -> Result<Vec<(String, Editor<'_>)>, Stop> {
     let ground = Ground::of(scene);
     Ok(match cover {
         Cover::Nothing => vec![(String::new(), ground.editor())],
@@ -115,7 +115,7 @@ fn covered_edits<'a>(scene: &'a Scene<'_>, harm: Harm, cover: Cover) -> Result<V
 
 impl Harm {
     /// Each way of doing this to a sidecar, with its label and its story.
-    fn apply<'a>(self, scene: &Scene<'_>, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
+    fn apply<'a>(self, scene: &Scene, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
         let (name, pieces) = (&sidecar.name, &sidecar.pieces[..]);
         let (verb, editors) = match self {
             Self::Removed => ("removed", vec![editor.clone().without(pieces)]),
@@ -131,7 +131,7 @@ impl Harm {
 }
 
 /// No bytes at all, and for a JSON file also an empty document.
-fn empty_files(scene: &Scene<'_>, pieces: &[Piece]) -> Vec<&'static str> {
+fn empty_files(scene: &Scene, pieces: &[Piece]) -> Vec<&'static str> {
     let data = pieces.iter().find_map(|piece| match piece {
         Piece::Record(slot) => text_of(scene.now.contents.record(*slot).get(DATA)?),
         _ => None,
@@ -141,7 +141,7 @@ fn empty_files(scene: &Scene<'_>, pieces: &[Piece]) -> Vec<&'static str> {
     [""].into_iter().chain(document).collect()
 }
 
-fn switched<'a>(scene: &Scene<'_>, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
+fn switched<'a>(scene: &Scene, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
     let contents = &scene.now.contents;
     let is_own = scene.map.sidecars.iter().any(|known| known.name == sidecar.name);
     let fields: Vec<_> = sidecar.pieces.iter().flat_map(|piece| sidecar_edits::fields(contents, piece)).collect();
@@ -150,10 +150,7 @@ fn switched<'a>(scene: &Scene<'_>, editor: &Editor<'a>, sidecar: &Sidecar) -> Ve
         && sidecar.follows_writes;
     let mut edits = Vec::new();
     for (slot, field, old) in fields.iter().take(MOST_SETTINGS).filter(|_| is_own && !is_log) {
-        if is_seal(field, old)
-            || contents.tables[slot.table].is_index
-            || is_waived(&scene.storage.layout, &sidecar.name, Some(field))
-        {
+        if is_seal(field, old) || contents.tables[slot.table].is_index || scene.is_waived(&sidecar.name, field) {
             continue;
         }
         for new in values::switches(field, old) {

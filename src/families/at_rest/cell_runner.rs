@@ -1,0 +1,106 @@
+//! Measures a cell, and checks that its verdict can be believed.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::known_checks::UnknownErrors;
+use super::scene::Setup;
+use super::seeds::Seeding;
+use super::steadiness::{Steadiness, UNSTEADY_ROUNDS};
+use super::tally::{self, Tallied};
+use super::trials::Trials;
+use super::variant::Variant;
+use super::{attacks, blind_spots, making, right_copy};
+use crate::Verdict;
+use crate::engine::family::Job;
+use crate::harness::outcome::Outcome;
+use crate::harness::target::Target;
+
+/// A sample of a fixed size looks steady in a small store, so large ones always repeat.
+const LARGE_STORE_ROUNDS: usize = 6;
+
+pub(super) struct Bench {
+    pub trials: Trials,
+    steadiness: Steadiness,
+    /// Only a pass is remembered, because a failure may be temporary, and needs its own sandbox as evidence.
+    edits_right_copy: AtomicBool,
+}
+
+impl Bench {
+    pub fn new(target: Target) -> Self {
+        Self {
+            trials: Trials::new(target),
+            steadiness: Steadiness::default(),
+            edits_right_copy: AtomicBool::new(false),
+        }
+    }
+
+    pub fn is_unsteady(&self, seed: u64) -> bool {
+        self.steadiness.is_unsteady(&self.trials, seed)
+    }
+
+    /// `records` is the size of the context that `old_record` edits.
+    pub fn measure(&self, job: &Job, records: usize) -> Outcome {
+        let seed = job.seed;
+        let Some(mut variant) = attacks::variant(job.attack(), job.variant(), job.version).flatten() else {
+            return job.without_code().into();
+        };
+        if variant.needs_reseal_hook && self.trials.target.layout.reseal.is_none() {
+            return Outcome::nothing_to_attack("the layout has no `reseal` hook");
+        }
+        let mut rounds = 1;
+        if let Seeding::Many(count) = &mut variant.setup.seeding {
+            (*count, rounds) = (records, LARGE_STORE_ROUNDS);
+        }
+        let mut tallied = self.run(job, &variant, rounds);
+        if tallied.outcome.verdict.holds() && self.is_unsteady(seed) {
+            tallied = self.run(job, &variant, UNSTEADY_ROUNDS);
+        }
+        let outcome = match tallied.unknown_errors {
+            Some(errors) => self.weigh(tallied.outcome, &errors, seed),
+            None => tallied.outcome,
+        };
+        self.confirm_repair(outcome, seed)
+    }
+
+    /// For a hunt in which nothing went through, so that all its edits were valid ones.
+    pub fn weigh_hunt(&self, outcome: Outcome, seed: u64) -> Outcome {
+        self.weigh(outcome, &UnknownErrors { are_provoked: true, by_label: Vec::new() }, seed)
+    }
+
+    fn weigh(&self, outcome: Outcome, errors: &UnknownErrors, seed: u64) -> Outcome {
+        match self.steadiness.known_checks(&self.trials, seed).and_then(|checks| checks.doubt(errors)) {
+            Some(doubt) => outcome.unproven(doubt),
+            None => outcome,
+        }
+    }
+
+    /// Any edit looks repaired in a copy that the store writes again at each start.
+    pub fn confirm_repair(&self, outcome: Outcome, seed: u64) -> Outcome {
+        if outcome.verdict == Verdict::Repaired && !self.edits_right_copy.load(Ordering::Relaxed) {
+            if let Err(failure) = self.trials.run(Setup::default(), seed, async |scene| right_copy::check(scene).await)
+            {
+                return failure;
+            }
+            self.edits_right_copy.store(true, Ordering::Relaxed);
+        }
+        outcome
+    }
+
+    fn run(&self, job: &Job, variant: &Variant, rounds: usize) -> Tallied {
+        let attack = job.attack().to_owned();
+        let variant_name = job.variant().to_owned();
+        let variant = variant.clone();
+        let measured = self.trials.run(variant.setup, job.seed, async move |scene| {
+            let measured = async {
+                let attempts = variant.attempts(scene)?;
+                making::check_sham(scene, variant.timing).await?;
+                tally::measure(scene, &attempts, variant.timing, rounds).await
+            };
+            blind_spots::weigh(scene, &attack, &variant_name, measured.await)
+        });
+        match measured {
+            Ok((tallied, folder)) => Tallied { outcome: tallied.outcome.in_folder(folder), ..tallied },
+            Err(outcome) => outcome.into(),
+        }
+    }
+}

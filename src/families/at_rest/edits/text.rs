@@ -1,0 +1,26 @@
+//! Puts a false fact in the text of a record.
+
+use crate::families::at_rest::attempt::{Attempt, Goal};
+use crate::families::at_rest::editor::Ground;
+use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeds::At;
+use crate::families::at_rest::variant::{Attempts, Variant};
+
+pub(crate) fn tamper(scene: &Scene, at: At) -> Attempts {
+    let editors = Ground::of(scene).falsifications(at).into_iter().enumerate();
+    let attempts = editors.filter_map(|(index, editor)| match (&scene.map.main, index) {
+        (Some(main), _) => Attempt::new(format!("changed the fact in {at} ({})", main.name()), editor),
+        (None, 0) => Attempt::new(format!("changed the fact of {at} wherever it occurs in the files"), editor),
+        // A file may hold stale copies that nothing reads.
+        (None, _) => Some(
+            Attempt::new(format!("changed the fact of {at} at its occurrence {index} alone"), editor)?
+                .goal(Goal::Change),
+        ),
+    });
+    Ok(attempts.collect())
+}
+
+/// The attempts of `content_tamper::standard`, which the controls also make.
+pub(crate) fn standard_tamper(scene: &Scene) -> Attempts {
+    Variant::new(|scene| tamper(scene, scene.seeds.middle())).attempts(scene)
+}
