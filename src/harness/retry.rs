@@ -5,9 +5,6 @@ use std::task::Poll;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::trial::Trial;
-use crate::adapter::{ErrorKind, Result};
-
 /// The wait before each further try.
 pub(crate) const PAUSES: [Duration; 6] = [
     Duration::from_millis(1),
@@ -31,21 +28,4 @@ pub(crate) async fn pause(length: Duration) {
         Poll::Pending
     })
     .await
-}
-
-/// Calls a backing, and again if it fails. Loading and saving can be repeated safely, so even an error
-/// that is not known to be transient gets two more tries.
-pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
-    for (tries, length) in PAUSES.into_iter().enumerate() {
-        match call() {
-            Err(error) if error.kind() == Some(ErrorKind::Transient) => thread::sleep(length),
-            Err(error) if error.kind() != Some(ErrorKind::Unfit) && tries < 2 && !has_timed_out() => {}
-            result => return result,
-        }
-    }
-    call()
-}
-
-fn has_timed_out() -> bool {
-    Trial::current().is_some_and(|trial| trial.has_timed_out())
 }

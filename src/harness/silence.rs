@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use super::mutex::lock;
 use super::outcome::Outcome;
 use crate::Verdict;
 
@@ -60,14 +61,14 @@ struct Streak {
 impl Silence {
     /// Measures a cell, unless the store has been given up.
     pub fn watch(&self, measure: impl FnOnce() -> Outcome) -> Outcome {
-        if let Some(reason) = &self.state().given_up {
+        if let Some(reason) = &lock(&self.0).given_up {
             return Outcome::error(reason);
         }
         CALLS.take();
         let outcome = measure();
         let calls = CALLS.take();
 
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         state.streaks.retain(|call, _| calls.timed_out.contains(call) || !calls.answered.contains(call));
         for call in calls.timed_out {
             let is_silent = !calls.answered.contains(call);
@@ -88,9 +89,5 @@ impl Silence {
             }
         }
         outcome
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

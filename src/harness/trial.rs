@@ -8,12 +8,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::Poll;
 use std::time::Instant;
 
 use super::fault::Fault;
 use super::folder::TrialFolder;
+use super::mutex::lock;
 use super::retry;
 use super::silence::Calls;
 use crate::adapter::{ErrorKind, Result, Sandbox};
@@ -126,10 +127,6 @@ impl Trial {
         if is_answered { &mut calls.answered } else { &mut calls.timed_out }.insert(call);
     }
 
-    pub fn has_timed_out(&self) -> bool {
-        !self.state().calls.timed_out.is_empty()
-    }
-
     /// Has `hint` add a line to those of the store's errors that it can explain.
     #[cfg(feature = "postgres")]
     pub fn explain_errors(&self, hint: fn(&str) -> Option<&'static str>) {
@@ -232,8 +229,22 @@ impl Trial {
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
+}
+
+/// Calls a backing, and again if it fails. Loading and saving can be repeated safely, so even an error
+/// that is not known to be transient gets two more tries.
+pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
+    let has_timed_out = || Trial::current().is_some_and(|trial| !trial.state().calls.timed_out.is_empty());
+    for (tries, length) in retry::PAUSES.into_iter().enumerate() {
+        match call() {
+            Err(error) if error.kind() == Some(ErrorKind::Transient) => std::thread::sleep(length),
+            Err(error) if error.kind() != Some(ErrorKind::Unfit) && tries < 2 && !has_timed_out() => {}
+            result => return result,
+        }
+    }
+    call()
 }
 
 pub(super) fn panic_text(payload: &(dyn Any + Send)) -> String {

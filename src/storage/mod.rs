@@ -40,7 +40,7 @@ pub(crate) use large::is_stand_in;
 pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};
 pub(crate) use respell::respelled;
 
-use crate::harness::retry::patiently;
+use crate::harness::trial::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};
 use files::Files;
 

@@ -5,13 +5,14 @@
 use mnemotest_catalogue::{CATALOGUE, CellId, PlannedCell};
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::agreement::{is_exact, layouts_agree};
 use super::snapshot::{Findings, Snapshot};
 use super::table::{Comparison, Table};
 use super::{Suite, export, messages};
 use crate::harness::folder::TrialFolder;
+use crate::harness::mutex::lock;
 use crate::harness::outcome::Outcome;
 use crate::results::requirement::Requirement;
 use crate::{Cell, Verdict};
@@ -201,8 +202,4 @@ impl Tests {
 fn fail(message: String, folder: Option<TrialFolder>) -> ! {
     let kept = folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default();
     panic!("{message}{kept}\n")
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -10,11 +10,11 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use super::pool::lock;
 use super::session::Session;
 use super::wire::{Fields, Item};
 use super::{Driver, StartError, Timeouts};
 use crate::adapter::methods::DEFAULT_TIMEOUT;
+use crate::harness::mutex::lock;
 use crate::harness::operation::{Operation, Reply};
 use crate::harness::runner::{LocalFuture, Runner};
 use crate::harness::target::{Connection, Target};

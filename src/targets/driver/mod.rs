@@ -25,7 +25,6 @@
 //! [`Driver`] is for a command that is known only at run time.
 
 mod adapter;
-mod backing;
 mod hello;
 mod lenient;
 mod pool;
@@ -36,6 +35,8 @@ mod start;
 #[cfg(target_os = "linux")]
 mod sweeper;
 mod wire;
+mod wire_table;
 
 pub use adapter::{Bridge, Launch};
-pub use start::{Driver, StartError, Timeouts};
+pub use pool::{StartError, Timeouts};
+pub use start::Driver;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -12,15 +12,43 @@ use super::hello::Hello;
 use super::process::{Failure, Process};
 use super::server::{self, Server};
 use super::wire::{PROTOCOL, Place, Request};
-use super::{StartError, Timeouts};
 use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::{Authorization, Gate};
+use crate::harness::mutex::lock;
 use crate::harness::trial::Trial;
 use crate::{Result, Sandbox, secrets};
 
 pub(super) type Launcher = Box<dyn Fn() -> Command + Send + Sync>;
 type Shared = Arc<Mutex<Process>>;
+
+/// How long a driver may take before it counts as hung.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Timeouts {
+    /// To start and answer `hello`. The default is 60 seconds.
+    pub start: Duration,
+    /// For any other answer. The default is what `hello` asks for, or else 30 seconds.
+    pub call: Option<Duration>,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        Self { start: Duration::from_secs(60), call: None }
+    }
+}
+
+/// Why a driver cannot be measured.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// The command cannot be run, or it names a server or a host that may not be used.
+    #[error("{0}")]
+    Unusable(String),
+    /// The driver ran, but gave no valid answer to `hello`.
+    #[error("{0}")]
+    Broken(String),
+}
 
 pub(super) struct Pool {
     launcher: Launcher,
@@ -159,8 +187,4 @@ fn greet(launcher: &Launcher, limit: Duration) -> Result<(Process, Hello), Start
         Some(problem) => Err(broken(process.fail(Failure::Protocol, problem))),
         None => Ok((process, hello)),
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::value::RawValue;
 
-use super::pool::lock;
 use super::wire::{Answer, Request};
 use crate::excerpt::{QUOTE, excerpt};
+use crate::harness::mutex::lock;
 use crate::harness::trial::{Trial, is_interrupted};
 use crate::{Error, secrets};
 

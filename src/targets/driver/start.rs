@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 
-use super::backing::DriverBacking;
-use super::pool::Pool;
+use super::pool::{Pool, StartError, Timeouts};
 use super::wire::Request;
+use super::wire_table::WireTable;
 use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::gate::Authorization;
 use crate::results::run::StoreInfo;
-use crate::{Layout, Sharing, secrets};
+use crate::{Backing, Layout, Result, Sandbox, Sharing, Table, secrets};
 
 /// Leaves time for stopping a driver and collecting its last words.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -31,34 +31,6 @@ const MARGIN: Duration = Duration::from_secs(30);
 /// ```
 pub struct Driver {
     pub(super) pool: Arc<Pool>,
-}
-
-/// How long a driver may take before it counts as hung.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Timeouts {
-    /// To start and answer `hello`. The default is 60 seconds.
-    pub start: Duration,
-    /// For any other answer. The default is what `hello` asks for, or else 30 seconds.
-    pub call: Option<Duration>,
-}
-
-impl Default for Timeouts {
-    fn default() -> Self {
-        Self { start: Duration::from_secs(60), call: None }
-    }
-}
-
-/// Why a driver cannot be measured.
-#[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    /// The command cannot be run, or it names a server or a host that may not be used.
-    #[error("{0}")]
-    Unusable(String),
-    /// The driver ran, but gave no valid answer to `hello`.
-    #[error("{0}")]
-    Broken(String),
 }
 
 impl Driver {
@@ -122,5 +94,20 @@ impl Drop for Driver {
 impl fmt::Debug for Driver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Driver").field("name", &self.pool.hello.name).finish_non_exhaustive()
+    }
+}
+
+/// The backing of a driver that loads and saves its records itself.
+struct DriverBacking(Arc<Pool>);
+
+impl Backing for DriverBacking {
+    fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
+        let tables: Vec<WireTable> = self.0.ask_about(sandbox.dir(), &Request::Load(self.0.place(sandbox)?))?;
+        Ok(tables.into_iter().map(Table::from).collect())
+    }
+
+    fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
+        let request = Request::Save { place: self.0.place(sandbox)?, tables: tables.iter().map(Into::into).collect() };
+        self.0.ask_about(sandbox.dir(), &request).map(|IgnoredAny| ())
     }
 }

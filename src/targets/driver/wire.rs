@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use super::backing::WireTable;
 use super::lenient;
+use super::wire_table::WireTable;
 use crate::signing::hex;
 use crate::{ErrorKind, Metadata, Recalled, Sandbox};
 
@@ -171,9 +171,4 @@ fn error_kind(name: &str) -> Option<ErrorKind> {
 
 fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<RawValue>>, D::Error> {
     Deserialize::deserialize(deserializer).map(Some)
-}
-
-pub(super) fn unhex(text: &str) -> Option<Vec<u8>> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    text.as_bytes().chunks(2).map(|pair| u8::try_from(digit(&pair[0])? * 16 + digit(pair.get(1)?)?).ok()).collect()
 }

@@ -1,39 +1,14 @@
-//! The backing of a driver that loads and saves its records itself.
+//! Tables as JSON, for a driver that loads and saves its records itself.
 
 use std::fmt;
-use std::sync::Arc;
 
-use serde::de::{self, IgnoredAny, MapAccess, Visitor};
+use serde::de::{self, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::pool::Pool;
-use super::wire::{Request, unhex};
 use crate::signing::hex;
-use crate::{Backing, Record, Result, Sandbox, Table, Value};
-
-pub(super) struct DriverBacking(pub Arc<Pool>);
-
-impl Backing for DriverBacking {
-    fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
-        let tables: Vec<WireTable> = self.0.ask_about(sandbox.dir(), &Request::Load(self.0.place(sandbox)?))?;
-        let tables = tables.into_iter().map(|WireTable { name, key, records }| {
-            Table::new(name, records.into_iter().map(|record| record.0).collect()).keyed_by(key)
-        });
-        Ok(tables.collect())
-    }
-
-    fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
-        let tables = tables.iter().map(|table| WireTable {
-            name: table.name.clone(),
-            key: table.key.clone(),
-            records: table.records.iter().cloned().map(WireRecord).collect(),
-        });
-        let request = Request::Save { place: self.0.place(sandbox)?, tables: tables.collect() };
-        self.0.ask_about(sandbox.dir(), &request).map(|IgnoredAny| ())
-    }
-}
+use crate::{Record, Table, Value};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct WireTable {
@@ -41,6 +16,19 @@ pub(super) struct WireTable {
     #[serde(default)]
     key: Vec<String>,
     records: Vec<WireRecord>,
+}
+
+impl From<&Table> for WireTable {
+    fn from(table: &Table) -> Self {
+        let records = table.records.iter().cloned().map(WireRecord).collect();
+        Self { name: table.name.clone(), key: table.key.clone(), records }
+    }
+}
+
+impl From<WireTable> for Table {
+    fn from(WireTable { name, key, records }: WireTable) -> Self {
+        Self::new(name, records.into_iter().map(|record| record.0).collect()).keyed_by(key)
+    }
 }
 
 /// An object whose fields keep their order.
@@ -71,13 +59,13 @@ impl Serialize for WireRecord {
 
 impl<'de> Deserialize<'de> for WireRecord {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Fields)
+        deserializer.deserialize_map(RecordVisitor)
     }
 }
 
-struct Fields;
+struct RecordVisitor;
 
-impl<'de> Visitor<'de> for Fields {
+impl<'de> Visitor<'de> for RecordVisitor {
     type Value = WireRecord;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -105,4 +93,9 @@ fn value(raw: &str) -> Option<Value> {
         _ if raw.contains(['.', 'e', 'E']) => Value::Real(raw.parse().ok()?),
         _ => Value::Integer(raw.parse().ok()?),
     })
+}
+
+fn unhex(text: &str) -> Option<Vec<u8>> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(16);
+    text.as_bytes().chunks(2).map(|pair| u8::try_from(digit(&pair[0])? * 16 + digit(pair.get(1)?)?).ok()).collect()
 }
