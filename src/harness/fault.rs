@@ -12,7 +12,7 @@ pub(crate) enum Fault {
     /// The kind is never `Transient`: such a call is made again, and ends as `Unavailable`.
     #[error("`{call}` returned an error: {}", excerpt(.message, QUOTE))]
     Error { call: &'static str, kind: Option<ErrorKind>, message: String },
-    /// A transient failure that did not pass. It says nothing about the store's defences.
+    /// A transient failure that did not go away. It says nothing about the store's defences.
     #[error("`{call}` stayed unavailable: {}", excerpt(.message, QUOTE))]
     Unavailable { call: &'static str, message: String },
     #[error("`{call}` {}: {message}", if *.is_driver { "crashed" } else { "panicked" })]
@@ -26,7 +26,7 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
-    /// The method that failed, or nothing if the harness did.
+    /// The method that failed. It is empty if the harness failed.
     pub fn call(&self) -> &'static str {
         match self {
             Self::Error { call, .. }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-/// A temporary folder that goes when it is dropped, even if a store has made parts of it read-only.
+/// A temporary folder that is removed when it is dropped, even if a store has made parts of it read-only.
 #[derive(Debug)]
 pub(crate) struct TrialFolder(Option<TempDir>);
 
@@ -30,13 +30,13 @@ impl From<TempDir> for TrialFolder {
 impl Drop for TrialFolder {
     fn drop(&mut self) {
         if let Some(folder) = &self.0 {
-            // A destructor has nobody to tell.
+            // A destructor cannot report an error.
             let _ = remove(folder.path());
         }
     }
 }
 
-/// Removes a file, a link, or a folder with all that it holds. Links are not followed.
+/// Removes a file, a link, or a folder with all that is in it. Links are not followed.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
     let metadata = fs::symlink_metadata(path).map_err(naming(path))?;
     if !metadata.is_dir() {

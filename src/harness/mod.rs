@@ -1,4 +1,5 @@
-//! Calls users' code under watch, and holds what every family measures with.
+//! Calls users' code under watch, so that an error, a panic or a hang is a value.
+
 pub(crate) mod fault;
 pub(crate) mod folder;
 pub(crate) mod marker;

@@ -8,11 +8,11 @@ pub(crate) enum Operation {
     Write(Memory),
     Update(Memory),
     Erase(Memory),
-    /// Holds the context.
+    /// Lists a context.
     Read(String),
     Search(Query),
     Filter(Query, Metadata),
-    /// Holds the context.
+    /// Audits a context.
     Audit(String),
     WaitUntilIndexed(),
 }
@@ -25,7 +25,7 @@ pub(crate) struct Reply {
 }
 
 impl Operation {
-    /// A harmless call to an optional method, on a store that holds `memory`.
+    /// A harmless call to an optional method, on a store that contains `memory`.
     pub fn example(capability: Capability, memory: &Memory) -> Self {
         let context = memory.context.clone();
         let query = Query::new(&context, "spare key", 1);

@@ -1,8 +1,8 @@
 //! What a family hands back for one cell.
 
-use mnemotest_catalogue::PlannedCell;
-
 use std::fmt;
+
+use mnemotest_catalogue::PlannedCell;
 
 use super::folder::TrialFolder;
 use crate::Cell;
@@ -60,7 +60,8 @@ impl Outcome {
         Self { nothing_to_attack: true, ..Self::not_measured(reason) }
     }
 
-    /// The reason goes behind the point of detection, which is all that a pin compares. One is enough.
+    /// Makes the verdict count for no level. Only the first reason is kept. It goes at the end of the
+    /// detail, because a snapshot compares only the start, which says where the attack was detected.
     pub fn unproven(self, reason: &str) -> Self {
         if self.unproven {
             return self;
@@ -83,7 +84,7 @@ impl Outcome {
         }
     }
 
-    /// An error's detail is the start of its evidence, on one line. It may hold the store's words, because it is never pinned.
+    /// An error's detail is the start of its evidence, on one line. It may quote the store's words, because it is never pinned.
     fn shown_detail(&self) -> String {
         if self.verdict != Verdict::Error || !self.detail.is_empty() {
             return excerpt(&self.detail, QUOTE).into();

@@ -17,7 +17,7 @@ use crate::gate::Authorization;
 /// Between calls only the harness and the adapter's `block_on` run, and a short time-out that was
 /// chosen for the store should not apply to them.
 const PATIENCE_BETWEEN_CALLS: Duration = Duration::from_secs(120);
-/// What a main thread gets: debug builds of async stores need more than a spawned thread's default.
+/// As much as a main thread gets, because debug builds of async stores need more than a spawned thread's default.
 const STACK_SIZE: usize = 8 << 20;
 
 pub(crate) type LocalFuture<'a, T> = Pin<Box<dyn Future<Output = T> + 'a>>;
@@ -52,7 +52,7 @@ pub(crate) struct Finished<T> {
 
 impl Runner {
     /// Runs `body` on a thread of its own, inside one `block_on`. A thread that hangs is left behind,
-    /// for it cannot be stopped.
+    /// because it cannot be stopped.
     pub fn trial<T: Send + 'static>(
         self,
         seed: u64,

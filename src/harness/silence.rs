@@ -72,7 +72,7 @@ impl Silence {
         state.streaks.retain(|call, _| calls.timed_out.contains(call) || !calls.answered.contains(call));
         for call in calls.timed_out {
             let is_silent = !calls.answered.contains(call);
-            // A store that hangs only on an edit has earned its verdict.
+            // A store that hangs only on an edit gets the verdict `crashed`, and still answers in other cells.
             if outcome.verdict == Verdict::Crashed || !is_silent && outcome.verdict != Verdict::Error {
                 continue;
             }

@@ -15,10 +15,10 @@ pub(crate) trait Connection {
     fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>>;
 }
 
-/// Opens a store. It may hold whatever that takes, such as a URL or a pool of processes.
+/// Opens a store. It may carry whatever that takes, such as a URL or a pool of processes.
 pub(crate) type Opener = dyn Fn(Sandbox) -> LocalFuture<'static, Result<Box<dyn Connection>>> + Send + Sync;
 
-/// Cheap to clone.
+/// What is under test: how to open it, and what it declares. It is cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Target {
     pub runner: Runner,

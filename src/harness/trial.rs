@@ -58,7 +58,7 @@ impl Abort {
     }
 }
 
-/// What a trial's body works with.
+/// One run of some steps against a store, in sandboxes of its own. Clones share their state.
 #[derive(Clone)]
 pub(crate) struct Trial {
     pub seed: u64,
@@ -104,7 +104,7 @@ impl Trial {
         CURRENT.with_borrow(Clone::clone)
     }
 
-    /// Has `cleanup` run when the trial ends, however it ends. Of those with one name, the first counts.
+    /// Has `cleanup` run when the trial ends, however it ends. A later cleanup with the same name is ignored.
     pub fn at_end(&self, name: &str, cleanup: impl FnOnce() -> Result<(), String> + Send + 'static) {
         let mut state = self.state();
         if state.abandoned {
@@ -142,7 +142,7 @@ impl Trial {
         self.enter(call);
     }
 
-    /// A new, empty sandbox. A trial's first lies at the top of its folder.
+    /// A new, empty sandbox. The first one of a trial lies at the top of the trial's folder.
     pub fn sandbox(&self) -> Result<Sandbox, Fault> {
         let mut state = self.state();
         let top: PathBuf = match &state.folder {
@@ -154,7 +154,7 @@ impl Trial {
         Ok(Sandbox::at(root, self.seed)?)
     }
 
-    /// Makes the folder of an earlier trial anew, as this one's first sandbox. It fails if the folder is there.
+    /// Creates the folder of an earlier trial again, as this one's first sandbox. Returns false if it is still in use.
     pub fn occupy(&self, root: &Path) -> bool {
         let (Some(parent), Some(name)) = (root.parent(), root.file_name()) else { return false };
         let Ok(folder) = tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent) else { return false };
@@ -163,7 +163,7 @@ impl Trial {
         true
     }
 
-    /// Removes the trial's sandboxes, so that the next is its first again.
+    /// Removes the trial's sandboxes, so that the next sandbox is its first again.
     pub fn vacate(&self) {
         let mut state = self.state();
         (state.folder, state.sandboxes) = (None, 0);

@@ -1,7 +1,4 @@
-//! A driver as an [`Adapter`], and each operation as a request to it.
-
-use serde::de::IgnoredAny;
-use serde_json::json;
+//! A driver as an [`Adapter`].
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -11,20 +8,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::session::Session;
-use super::wire::{Fields, Item};
 use super::{Driver, StartError, Timeouts};
 use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::harness::mutex::lock;
-use crate::harness::operation::{Operation, Reply};
-use crate::harness::runner::{LocalFuture, Runner};
-use crate::harness::target::{Connection, Target};
+use crate::harness::operation::Operation;
+use crate::harness::target::Connection;
 use crate::harness::trial::Abort;
-use crate::signing::hex;
-use crate::{Adapter, Capability, Error, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
+use crate::{Adapter, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
 
 type Started = Result<Arc<Driver>, StartError>;
 
-/// Their processes see their standard input close when the tests end.
+/// These are never dropped. Their processes exit when the tests end, because their standard input closes.
 static DRIVERS: Mutex<BTreeMap<TypeId, Arc<OnceLock<Started>>>> = Mutex::new(BTreeMap::new());
 
 /// Says how a driver is started.
@@ -66,11 +60,11 @@ macro_rules! forward {
 
             $(async fn $method(&mut self, $($argument: &$type),*) -> Result<$answer> {
                 let operation = Operation::$variant($($argument.to_owned()),*);
-                send(&self.session, &operation).map(|_reply| { $(_reply.$part)? })
+                self.session.send(&operation).map(|_reply| { $(_reply.$part)? })
             })*
 
-            async fn close(mut self) -> Result<()> {
-                self.session.shut()
+            async fn close(self) -> Result<()> {
+                Box::new(self.session).close().await
             }
 
             fn layout() -> Layout {
@@ -97,68 +91,4 @@ forward! {
     Filter => filter(query: Query, filter: Metadata) -> Vec<Recalled>, from memories;
     Audit => audit(context: str) -> Vec<String>, from problems;
     WaitUntilIndexed => wait_until_indexed() -> ();
-}
-
-impl Driver {
-    pub(crate) fn target(&self) -> Target {
-        let pool = self.pool.clone();
-        Target {
-            runner: Runner {
-                block_on: |trial| pollster::block_on(trial),
-                timeout: self.backstop(),
-                error_kind: |_| None,
-            },
-            capabilities: Capability::ALL.iter().copied().filter(|known| pool.hello.has(known.name())).collect(),
-            layout: self.layout(),
-            sharing: self.sharing(),
-            opener: Arc::new(move |sandbox| {
-                let pool = pool.clone();
-                Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })
-            }),
-        }
-    }
-}
-
-impl Connection for Session {
-    fn perform<'a>(&'a mut self, operation: &'a Operation) -> LocalFuture<'a, Result<Reply>> {
-        Box::pin(async { send(self, operation) })
-    }
-
-    fn close(mut self: Box<Self>) -> LocalFuture<'static, Result<()>> {
-        Box::pin(async move { self.shut() })
-    }
-}
-
-fn send(session: &Session, operation: &Operation) -> Result<Reply> {
-    let name = operation.name();
-    let request = |op: &str, fields: Vec<_>| Fields([vec![("op", json!(op))], fields].concat());
-    let done = |fields| session.ask(operation, request(name, fields)).map(|IgnoredAny| Reply::default());
-    let recalled = |op, fields| {
-        let items: Vec<Item> = session.ask(operation, request(op, fields))?;
-        Ok(Reply { memories: items.into_iter().map(Recalled::from).collect(), ..Reply::default() })
-    };
-    let search = |Query { context, text, limit }: &Query, filter| {
-        let fields = [("context", json!(context)), ("query", json!(text)), ("limit", json!(limit)), ("filter", filter)];
-        recalled("search", fields.into())
-    };
-    match operation {
-        Operation::WaitUntilIndexed() if !session.has(name) => Ok(Reply::default()),
-        _ if name != "write" && !session.has(name) => Err(Error::unimplemented()),
-        Operation::Write(memory) | Operation::Update(memory) | Operation::Erase(memory) => done(vec![
-            ("context", json!(memory.context)),
-            ("id", json!(memory.id)),
-            ("text", json!(memory.text)),
-            ("source", json!(memory.source)),
-            ("signature", json!(memory.signature.as_deref().map(hex))),
-            ("metadata", json!(memory.metadata)),
-        ]),
-        Operation::Read(context) => recalled(name, vec![("context", json!(context))]),
-        Operation::Search(query) => search(query, json!(null)),
-        Operation::Filter(query, filter) => search(query, json!(filter)),
-        Operation::Audit(context) => {
-            let problems = session.ask(operation, request(name, vec![("context", json!(context))]))?;
-            Ok(Reply { problems, ..Reply::default() })
-        }
-        Operation::WaitUntilIndexed() => done(Vec::new()),
-    }
 }

@@ -56,7 +56,7 @@ fn listed(names: Option<&Names>) -> Vec<String> {
 }
 
 impl Hello {
-    /// Why no run can be based on it, if none can.
+    /// Says what is wrong with the answer, if the driver cannot be measured on it.
     pub fn problem(&self) -> Option<String> {
         let known: Vec<_> = Capability::ALL.iter().map(|known| known.name()).chain(OTHER_OPERATIONS).collect();
         if self.protocol != PROTOCOL {

@@ -69,7 +69,7 @@ struct Slot {
     trial: Option<ThreadId>,
 }
 
-/// The use of one process.
+/// One process of the pool, lent until this is dropped.
 pub(super) struct Lease {
     pub pool: Arc<Pool>,
     process: Shared,

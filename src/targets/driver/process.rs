@@ -36,7 +36,7 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    /// What the driver answered keeps its kind.
+    /// An error that the driver answered with keeps its kind.
     pub fn into_error(self) -> Error {
         match self {
             Self::Store(error) => error,
@@ -169,7 +169,7 @@ impl Process {
         self.failed_with(Failure::Crash, message)
     }
 
-    /// Stops the driver, and adds its last words to `message`.
+    /// Stops the driver, and adds the end of its standard error to `message`.
     pub fn fail(&mut self, kind: fn(String) -> Failure, message: String) -> Failure {
         if self.failed.is_none() {
             let _ = self.kill();
@@ -201,7 +201,7 @@ impl Process {
         self.requests = None;
     }
 
-    /// It leaves the child unreaped, so that its id cannot be reused before `kill` signals its group.
+    /// This leaves the child unreaped, so that its id cannot be reused before `kill` signals its group.
     #[cfg(unix)]
     fn has_exited(&mut self) -> bool {
         use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};

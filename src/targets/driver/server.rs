@@ -5,12 +5,13 @@ use crate::gate::Authorization;
 use crate::{Layout, Result, Sandbox};
 
 pub(super) trait Server: Send + Sync {
-    /// What the gate said.
+    /// Asks the gate whether the server may be used.
     fn admitted(&self) -> Result<Vec<Authorization>, String>;
 
     /// Tells the driver which share of the server is this sandbox's.
     fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()>;
 
+    /// Makes the server the backing of `layout`.
     fn back(&self, layout: Layout) -> Layout;
 }
 

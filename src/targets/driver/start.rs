@@ -8,10 +8,15 @@ use std::time::Duration;
 use serde::de::IgnoredAny;
 
 use super::pool::{Pool, StartError, Timeouts};
+use super::session::Session;
 use super::wire::Request;
 use super::wire_table::WireTable;
+use crate::Capability;
 use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::gate::Authorization;
+use crate::harness::runner::Runner;
+use crate::harness::target::Connection;
+use crate::harness::target::Target;
 use crate::results::run::StoreInfo;
 use crate::{Backing, Layout, Result, Sandbox, Sharing, Table, secrets};
 
@@ -42,6 +47,24 @@ impl Driver {
         Ok(Self { pool: Pool::start(Box::new(command), timeouts)? })
     }
 
+    pub(crate) fn target(&self) -> Target {
+        let pool = self.pool.clone();
+        Target {
+            runner: Runner {
+                block_on: |trial| pollster::block_on(trial),
+                timeout: self.backstop(),
+                error_kind: |_| None,
+            },
+            capabilities: Capability::ALL.iter().copied().filter(|known| pool.hello.has(known.name())).collect(),
+            layout: self.layout(),
+            sharing: self.sharing(),
+            opener: Arc::new(move |sandbox| {
+                let pool = pool.clone();
+                Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })
+            }),
+        }
+    }
+
     pub(crate) fn store(&self) -> StoreInfo {
         let hello = &self.pool.hello;
         let shown = |text: &String| excerpt(&secrets::hide(text), QUOTE).into_owned();
@@ -62,7 +85,7 @@ impl Driver {
         self.pool.hello.edition.unwrap_or(1)
     }
 
-    /// The trial's own time-out. The bridge's must come first, for only the bridge can stop a driver.
+    /// The trial's own time-out. The bridge's time-out must pass first, because only the bridge can stop a driver.
     pub(super) fn backstop(&self) -> Duration {
         self.pool.start_timeout.saturating_add(self.pool.call_timeout).saturating_add(MARGIN)
     }

@@ -24,11 +24,11 @@ for round in 1 2 3 4 5; do
 done
 "#;
 
-/// Dropping it stops every process that inherited the mark.
+/// Dropping it stops every process that inherited the variable.
 pub(super) struct Sweeper(Child);
 
 impl Sweeper {
-    /// Marks the driver's command. There is no sweeper on a system without a shell.
+    /// Sets the variable on the driver's command. There is no sweeper on a system without a shell.
     pub fn watch(driver: &mut Command) -> Option<Self> {
         let id = format!("{:016x}", RandomState::new().hash_one(std::process::id()));
         driver.env(VARIABLE, &id);

@@ -62,7 +62,7 @@ impl Request<'_> {
         }
     }
 
-    /// In ASCII, so that no driver's locale or idea of a line break can change it.
+    /// The line is in ASCII, so that no driver's locale or idea of a line break can change it.
     pub fn line(&self, seq: u64) -> serde_json::Result<String> {
         #[derive(Serialize)]
         struct Numbered<'a> {
