@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use mnemotest_catalogue::CATALOGUE;
 use serde::Deserialize;
 
 use super::wire::PROTOCOL;
@@ -63,8 +62,6 @@ impl Hello {
             Some(format!("the driver speaks protocol {}, and this mnemotest speaks {PROTOCOL}", self.protocol))
         } else if let Some(unknown) = self.has.iter().find(|name| !known.contains(&name.as_str())) {
             Some(format!("the driver's `has` lists {unknown:?}, which is none of {}", known.join(", ")))
-        } else if let Some(edition) = self.edition.filter(|edition| !(1..=CATALOGUE.newest_edition).contains(edition)) {
-            Some(format!("the driver asks for edition {edition}, and the newest is {}", CATALOGUE.newest_edition))
         } else if self.has("load") != self.has("save") {
             Some("the driver's `has` must list both `load` and `save`, or neither".into())
         } else if self.timeout.is_some_and(|seconds| seconds <= 0.0 || seconds > LONGEST_TIMEOUT) {

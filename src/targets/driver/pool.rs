@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
+use mnemotest_catalogue::CATALOGUE;
 use serde::de::DeserializeOwned;
 
 use super::hello::Hello;
@@ -42,7 +43,8 @@ impl Default for Timeouts {
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StartError {
-    /// The command cannot be run, or it names a server or a host that may not be used.
+    /// The command cannot be run, or it names a server or a host that may not be used, or an edition
+    /// that does not exist.
     #[error("{0}")]
     Unusable(String),
     /// The driver ran, but gave no valid answer to `hello`.
@@ -79,6 +81,10 @@ impl Pool {
     pub fn start(launcher: Launcher, timeouts: Timeouts) -> Result<Arc<Self>, StartError> {
         let (process, hello) = greet(&launcher, timeouts.start)?;
         let unusable = |message: String| StartError::Unusable(secrets::hide(&message));
+        let newest = CATALOGUE.newest_edition;
+        if let Some(edition) = hello.edition.filter(|edition| !(1..=newest).contains(edition)) {
+            return Err(unusable(format!("the driver asks for edition {edition}, and the newest is {newest}")));
+        }
         let (gate, mut authorization) = (Gate::from_environment(), vec![Authorization::child_process()]);
         for host in &hello.hosts {
             authorization.push(gate.allow_host(host).map_err(|denied| unusable(denied.to_string()))?);
