@@ -90,7 +90,7 @@ impl Report {
 
     /// A SARIF 2.1.0 log. Each finding is located in its results file, or else in `Cargo.toml`.
     pub fn sarif(&self) -> String {
-        sarif::Log(self).to_string()
+        sarif::Log { results: &self.results, files: &self.files }.to_string()
     }
 
     /// An SVG badge of the highest level that all the stores with at-rest cells meet.

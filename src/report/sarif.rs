@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display, Formatter};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mnemotest_catalogue::CATALOGUE;
 use serde_json::{Value, json};
 
-use super::Report;
 use super::summary::{attack_and_row, description, detail, is_finding, title};
 use super::text::{longest_evidence, visible};
 use crate::excerpt::{NAME, QUOTE, excerpt};
@@ -20,7 +19,11 @@ const BYTES_FOR_FINDINGS: usize = 9_000_000;
 const BYTES_FOR_NOTIFICATIONS: usize = 900_000;
 
 /// It is written an entry at a time, each on one line, so that it is never in memory as a whole.
-pub(super) struct Log<'a>(pub &'a Report);
+pub(super) struct Log<'a> {
+    pub results: &'a [Results],
+    /// The file of each result, if they were read from files.
+    pub files: &'a [PathBuf],
+}
 
 impl Display for Log<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -28,7 +31,7 @@ impl Display for Log<'_> {
         let mut findings = List::new(BYTES_FOR_FINDINGS);
         let rules = self.write_findings(f, &mut findings)?;
 
-        let mut cells = self.0.results.iter().flat_map(|results| &results.cells);
+        let mut cells = self.results.iter().flat_map(|results| &results.cells);
         let is_complete = findings.left_out == 0 && cells.all(|cell| cell.verdict != Verdict::Error);
         write!(f, "\n],\"invocations\":[{{\"executionSuccessful\":{is_complete},\"toolExecutionNotifications\":[")?;
         self.write_notifications(f, findings.left_out)?;
@@ -41,11 +44,11 @@ impl Display for Log<'_> {
 impl Log<'_> {
     /// Returns the rules that the findings refer to.
     fn write_findings(&self, f: &mut Formatter<'_>, list: &mut List) -> Result<Vec<Value>, fmt::Error> {
-        let longest_evidence = longest_evidence(&self.0.results);
+        let longest_evidence = longest_evidence(self.results);
         let mut rules = BTreeMap::new();
         let mut occurrences = HashMap::new();
-        for (index, results) in self.0.results.iter().enumerate() {
-            let uri = self.0.files.get(index).map_or("Cargo.toml".into(), |file| uri(file));
+        for (index, results) in self.results.iter().enumerate() {
+            let uri = self.files.get(index).map_or("Cargo.toml".into(), |file| uri(file));
             let store = &results.store;
             let store_hash = hash(&[&store.name, store.configuration.as_deref().unwrap_or_default()]);
             for cell in results.cells.iter().filter(|cell| is_finding(cell.verdict)) {
@@ -65,9 +68,9 @@ impl Log<'_> {
     }
 
     fn write_notifications(&self, f: &mut Formatter<'_>, findings_left_out: usize) -> fmt::Result {
-        let longest_evidence = longest_evidence(&self.0.results);
+        let longest_evidence = longest_evidence(self.results);
         let mut list = List::new(BYTES_FOR_NOTIFICATIONS);
-        for results in &self.0.results {
+        for results in self.results {
             if results.hunts.is_empty() && results.cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
                 let reason = excerpt(results.not_measured.as_deref().unwrap_or_default(), QUOTE);
                 let text = format!("{} was not measured. {reason}", title(results));

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
 
 use super::agreement::{is_exact, layouts_agree};
+use super::site::Site;
 use super::snapshot::{Findings, Snapshot};
 use super::table::{Comparison, Table};
 use super::{Suite, export, messages};
@@ -16,19 +17,6 @@ use crate::harness::mutex::lock;
 use crate::harness::outcome::Outcome;
 use crate::results::requirement::Requirement;
 use crate::{Cell, Verdict};
-
-/// What `suite!` was given, and where it stands.
-pub struct Site {
-    pub suite: fn() -> Suite,
-    pub require: &'static [&'static str],
-    pub left_out: &'static [&'static str],
-    pub package: (&'static str, &'static str),
-    pub manifest_dir: &'static str,
-    pub module_path: &'static str,
-    pub file: &'static str,
-    pub has_line: usize,
-    pub assert_snapshot: fn(&str, &str),
-}
 
 /// The state that the tests of one suite share within a process.
 pub struct Tests {

@@ -11,11 +11,13 @@ mod lock;
 mod messages;
 mod options;
 mod runner;
+mod site;
 mod snapshot;
 mod table;
 
-pub use generated::{Site, Tests};
+pub use generated::Tests;
 pub use runner::Suite;
+pub use site::Site;
 
 /// Generates one `#[test]` for every cell, and pins each verdict in an insta snapshot.
 ///
