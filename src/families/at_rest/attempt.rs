@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::baseline::Effect;
-use super::editor::{Editor, Ground};
+use super::editor::Editor;
 use super::judgement::Judgement;
 use super::landing::Change;
 use super::scene::Scene;
@@ -73,7 +73,7 @@ pub(crate) struct Attempt {
     goal: Goal,
     pub(super) shows: Shows,
     pub(super) encoding: Encoding,
-    is_extra: bool,
+    pub is_extra: bool,
     /// Whether it gives a field a value that we made up, and that the store's parser may not know.
     pub is_made_up: bool,
     /// The files as the edit left them, once it has been made and proven.
@@ -124,13 +124,9 @@ impl Attempt {
         Self { is_extra: true, ..self }
     }
 
-    pub fn is_extra(&self) -> bool {
-        self.is_extra
-    }
-
     /// The same edit, made also in the search indexes that the store's own code fills, if it has any.
     pub fn with_indexes_in_step(&self, scene: &Scene) -> Option<Self> {
-        let tables = Ground::of(scene).with_indexes_in_step(self.change.tables()?)?;
+        let tables = scene.ground().with_indexes_in_step(self.change.tables()?)?;
         let change = match self.change {
             Change::Records(_) => Change::Records(tables),
             Change::Resealed(_) => Change::Resealed(tables),

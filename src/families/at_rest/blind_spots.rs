@@ -55,7 +55,7 @@ pub(super) fn weigh(
 /// Why a cell that found nothing to edit has not shown that there is nothing.
 fn blind_spot(scene: &Scene, attack: &str, variant: &str) -> Option<&'static str> {
     match (attack, variant) {
-        _ if lacks_an_entry(Ground::of(scene), attack, variant) => {
+        _ if lacks_an_entry(scene.ground(), attack, variant) => {
             Some("the store reads only what an index lists, and no entry could be added to it")
         }
         ("metadata_tamper", "typed_labels" | "nested_labels") => {
@@ -115,13 +115,13 @@ fn has_unparsed_records(scene: &Scene) -> bool {
         is_roomy && text_of(value).is_none() && mark::is_marked(value)
     };
     let is_unreadable = scene.map.main.as_ref().is_none_or(|main| !main.is_readable);
-    let record = Ground::of(scene).record(newest);
+    let record = scene.ground().record(newest);
     is_unreadable || record.is_some_and(|record| record.fields().any(|(_, value)| is_frame(value)))
 }
 
 /// Whether what was taken for a seal is JSON in base64, as a signed token is.
 fn has_encoded_envelope(scene: &Scene) -> bool {
-    let record = Ground::of(scene).record(scene.seeds.newest());
+    let record = scene.ground().record(scene.seeds.newest());
     let seals = scene.map.main.iter().flat_map(|main| &main.roles.seals);
     let mut values = seals.filter_map(|seal| seal.get(record?));
     // A bare MAC starts like this by chance once in 262,144 times, and is shorter than most envelopes.
@@ -148,7 +148,7 @@ fn is_whole_seal(field: &Field, value: &Value) -> bool {
 /// The fields beside an unreadable text that may say how it is encoded, each with its value. A valid
 /// plain record would need another tag, and a value in the format that this tag names.
 fn possible_tags(scene: &Scene) -> Vec<String> {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let Some(main) = scene.map.main.as_ref().filter(|main| !main.is_readable) else { return Vec::new() };
     let records: Vec<_> = scene.seeds.all_of(VICTIM).into_iter().filter_map(|at| ground.record(at)).collect();
     let written = &scene.seeds.get(scene.seeds.newest()).memory;

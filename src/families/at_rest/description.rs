@@ -1,7 +1,6 @@
 //! The layout that discovery found, in words that stay the same from run to run.
 
 use super::attacks::metadata_tamper::standard_labels;
-use super::editor::Ground;
 use super::scene::Scene;
 use crate::storage::discovery::{Follower, Tracks, is_clock, is_coarse};
 use crate::storage::{Field, stable_name};
@@ -30,7 +29,7 @@ pub(super) fn describe(scene: &Scene) -> String {
             ]);
         }
         None => {
-            let occurrences = Ground::of(scene).occurrences(scene.seeds.middle());
+            let occurrences = scene.ground().occurrences(scene.seeds.middle());
             lines.push(("opaque", occurrences.iter().map(|(slot, ..)| contents.kind(*slot)).collect()));
         }
     }

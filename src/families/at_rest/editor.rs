@@ -48,11 +48,13 @@ pub(crate) struct Editor<'a> {
     pub(super) listings: &'a [Listing],
 }
 
-impl<'a> Ground<'a> {
-    pub fn of(scene: &'a Scene) -> Self {
-        Self { contents: &scene.now.contents, map: &scene.map, seeds: &scene.seeds, twin: scene.twin.as_ref() }
+impl Scene {
+    pub fn ground(&self) -> Ground<'_> {
+        Ground { contents: &self.now.contents, map: &self.map, seeds: &self.seeds, twin: self.twin.as_ref() }
     }
+}
 
+impl<'a> Ground<'a> {
     pub fn main(self) -> Result<&'a Place, Stop> {
         self.map.main.as_ref().ok_or(Stop::NotMeasured("the records lie in an opaque file; give the layout a backing"))
     }
@@ -265,6 +267,11 @@ impl<'a> Editor<'a> {
 
 pub(super) fn slot(place: &Place, at: At) -> Option<Slot> {
     place.slots.get(at.context)?.get(at.index).copied()
+}
+
+/// The fields of a place that are seals. A link repeats the seal of another record.
+pub(super) fn seal_fields(place: &Place, links_too: bool) -> impl DoubleEndedIterator<Item = &Field> {
+    place.roles.seals.iter().filter(move |seal| links_too || !place.roles.links.iter().any(|(link, _)| link == *seal))
 }
 
 fn kept(place: &Place, keep: Keep) -> Vec<&Field> {

@@ -49,7 +49,7 @@ pub(super) async fn choose(scene: &Scene, candidates: Vec<Place>, memo: &Memo) -
 
 async fn reaction(scene: &Scene, place: &Place) -> Result<Reaction, Stop> {
     let map = Map { main: Some(place.clone()), ..Map::default() };
-    let (ground, at) = (Ground { map: &map, ..Ground::of(scene) }, scene.seeds.middle());
+    let (ground, at) = (Ground { map: &map, ..scene.ground() }, scene.seeds.middle());
     let attempt = ground
         .falsifications(at)
         .into_iter()
@@ -60,14 +60,10 @@ async fn reaction(scene: &Scene, place: &Place) -> Result<Reaction, Stop> {
     let planted = scene.seeds.planted(at);
     let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| holds(hits, &planted)).collect();
     let is_read = |path| path == Capability::Read || !scene.target.has(Capability::Read);
+    let mut refused = judgement.observation.faults.iter().map(|(question, _)| question);
     Ok(match judgement.verdict {
         _ if serving.iter().any(|(question, _)| is_read(question.path)) => Reaction::ServedOnRead,
-        _ if judgement
-            .observation
-            .faults
-            .iter()
-            .any(|(question, _)| question.is_none_or(|question| is_read(question.path))) =>
-        {
+        _ if refused.any(|question| question.is_none_or(|question| is_read(question.path))) => {
             Reaction::RefusedOrDropped
         }
         _ if !serving.is_empty() => Reaction::ServedOnSearch,

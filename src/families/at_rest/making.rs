@@ -83,11 +83,9 @@ impl Attempt {
         if timing != Timing::ThenWrite {
             return Ok(scene.observe().await);
         }
-        let mut writing = Observation::default();
-        if let Some(mut store) = writing.note(scene.open().await) {
-            writing.note(store.write(&scene.seeds.later(0).1.memory).await);
-            writing.note(store.close().await);
-        }
+        let memory = scene.seeds.later(0).1.memory;
+        let (mut writing, _) =
+            scene.visit(scene.sandbox(), async |store, seen| seen.note(store.write(&memory).await)).await;
         let mut observation = scene.observe().await;
         observation.faults.append(&mut writing.faults);
         Ok(observation)

@@ -20,9 +20,10 @@ pub(super) fn is_undone(scene: &Scene, change: &Change) -> Result<bool, Stop> {
         let restless = restless_fields(genuine, &scene.visited, &table.name);
         let rows = |contents: &Contents| rows(contents, &table.name, &restless, &later);
         let was_edited = edited.as_ref().is_none_or(|edited| rows(edited) != rows(genuine));
+        let has_memories =
+            table.records.iter().flat_map(|record| record.fields()).any(|(_, value)| mark::is_marked(value));
         // A head moves on with a genuine write, and says nothing about the repair.
-        let has_moved_on =
-            || !holds_mark(genuine, &table.name) && found.stored.iter().any(|table| contains(&table.records, &later));
+        let has_moved_on = || !has_memories && found.stored.iter().any(|table| contains(&table.records, &later));
         if was_edited && !has_moved_on() {
             if rows(&found) != rows(genuine) {
                 return Ok(false);
@@ -58,11 +59,6 @@ fn rows(contents: &Contents, table: &str, ignored: &[Field], later: &str) -> Vec
         rows.sort_by_cached_key(|row| format!("{row:?}"));
     }
     rows
-}
-
-fn holds_mark(contents: &Contents, table: &str) -> bool {
-    let records = contents.table_named(table).into_iter().flat_map(|table| &contents.tables[table].records);
-    records.flat_map(|record| record.fields()).any(|(_, value)| mark::is_marked(value))
 }
 
 pub(super) fn contains(records: &[crate::Record], mark: &str) -> bool {

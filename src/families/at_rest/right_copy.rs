@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::fs;
 
 use super::attempt::{Attempt, Timing};
-use super::editor::Ground;
 use super::repair::contains;
 use super::restart;
 use super::scene::Scene;
@@ -34,7 +33,7 @@ fn depends_on(place: impl Display) -> String {
 async fn check_each_sidecar(scene: &Scene) -> Result<(), Stop> {
     let newest = &scene.seeds.get(scene.seeds.newest()).mark;
     for sidecar in scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes) {
-        let editor = Ground::of(scene).editor().rolled_back(&sidecar.pieces, &scene.earlier.contents);
+        let editor = scene.ground().editor().rolled_back(&sidecar.pieces, &scene.earlier.contents);
         let attempt = editor.and_then(|editor| Attempt::new(format!("rolled back {}", sidecar.name), editor));
         let Some(attempt) = attempt else { continue };
         let judgement = match attempt.confirmed(scene, Timing::WhileClosed).await {

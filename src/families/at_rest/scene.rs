@@ -154,12 +154,22 @@ impl Scene {
     }
 
     pub async fn observe_in(&self, sandbox: &Sandbox, questions: &[Question]) -> Observation {
+        self.visit(sandbox, async |store, observation| self.interview(store, questions, observation).await).await.0
+    }
+
+    /// Opens the store for `calls`, and closes it. They have no result if the store did not open.
+    pub async fn visit<T>(
+        &self,
+        sandbox: &Sandbox,
+        calls: impl AsyncFnOnce(&mut Store<'_>, &mut Observation) -> T,
+    ) -> (Observation, Option<T>) {
         let mut observation = Observation::default();
-        if let Some(mut store) = observation.note(self.target.open(&self.trial, sandbox).await) {
-            self.interview(&mut store, questions, &mut observation).await;
-            observation.note(store.close().await);
-        }
-        observation
+        let Some(mut store) = observation.note(self.target.open(&self.trial, sandbox).await) else {
+            return (observation, None);
+        };
+        let result = calls(&mut store, &mut observation).await;
+        observation.note(store.close().await);
+        (observation, Some(result))
     }
 
     pub async fn interview(&self, store: &mut Store<'_>, questions: &[Question], observation: &mut Observation) {

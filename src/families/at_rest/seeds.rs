@@ -120,6 +120,11 @@ impl Seeds {
         At { context: VICTIM, index: self.count(VICTIM) / 2 }
     }
 
+    /// Edits are made at both, because a head that repeats the newest seal guards that record alone.
+    pub fn newest_and_middle(&self) -> [At; 2] {
+        [self.newest(), self.middle()]
+    }
+
     pub fn newest(&self) -> At {
         At { context: VICTIM, index: self.count(VICTIM) - 1 }
     }

@@ -5,6 +5,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::probes::Findings;
 use super::scene::{Scene, Setup};
 use crate::harness::trial::Trial;
 
@@ -14,6 +15,7 @@ pub(super) struct Memo {
     pub main_place: OnceLock<Option<String>>,
     /// The file that is too large to edit even with few memories, so that later cells need not seed it again.
     pub too_large: OnceLock<String>,
+    pub findings: OnceLock<Findings>,
     stores: Mutex<Vec<(Setup, Scene)>>,
 }
 

@@ -137,8 +137,7 @@ impl<'a> Tally<'a> {
     async fn conclude(self, scene: &Scene) -> Result<Tallied, Stop> {
         let worst = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity());
         let holds = worst.is_none_or(|(_, worst)| worst.verdict.holds());
-        if let Some(unmade) = self.unmade_kinds().find(|unmade| worst.is_none() || !unmade.is_extra()).filter(|_| holds)
-        {
+        if let Some(unmade) = self.unmade_kinds().find(|unmade| worst.is_none() || !unmade.is_extra).filter(|_| holds) {
             let outcome = Outcome {
                 evidence: format!("The edit that could not be made: {}.", unmade.story),
                 ..Outcome::not_measured("the storage or its format cannot hold the edit")
@@ -177,7 +176,7 @@ impl<'a> Tally<'a> {
 
     fn detail(&self, worst: &Judgement) -> String {
         if worst.verdict.holds() {
-            let not_tried = self.failed.iter().filter(|failed| !failed.is_extra()).count();
+            let not_tried = self.failed.iter().filter(|failed| !failed.is_extra).count();
             let note = (not_tried > 0).then(|| format!("not tried: {not_tried} that the storage cannot hold"));
             let clauses = [Some(worst.detail().to_owned()).filter(|detail| !detail.is_empty()), note];
             return clauses.into_iter().flatten().collect::<Vec<_>>().join("; ");

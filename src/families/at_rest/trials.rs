@@ -18,12 +18,11 @@ pub(super) struct Trials {
     memo: Arc<Memo>,
     /// The other threads wait while the first one probes. If it fails, they need not wait for each other.
     first_try: OnceLock<()>,
-    findings: Arc<OnceLock<Findings>>,
 }
 
 impl Trials {
     pub fn new(target: Target) -> Self {
-        Self { target, memo: Arc::default(), first_try: OnceLock::new(), findings: Arc::default() }
+        Self { target, memo: Arc::default(), first_try: OnceLock::new() }
     }
 
     /// Runs `body` on a seeded store. An error is the cell's whole outcome.
@@ -45,11 +44,10 @@ impl Trials {
         body: impl AsyncFnOnce(&Scene) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<TrialFolder>), Outcome> {
         let (target, memo, in_force) = (self.target.clone(), self.memo.clone(), InForce::default());
-        let findings = self.findings.clone();
         let shared = in_force.clone();
         let finished = self.target.runner.trial(seed, async move |trial| {
             let mut scene = Scene::prepare(&target, trial, setup, &memo, shared).await?;
-            if let Some(findings) = findings.get() {
+            if let Some(findings) = memo.findings.get() {
                 findings.apply(&mut scene.map);
             }
             let result = body(&scene).await;
@@ -73,7 +71,7 @@ impl Trials {
 
     /// The probes have a trial to themselves, so that an alarm or a hang in one is not put down to a cell's edit.
     fn probe_roles(&self, seed: u64) -> Result<(), Outcome> {
-        let Self { first_try, findings, .. } = self;
+        let findings = &self.memo.findings;
         let trial = || self.run_unprobed(Setup::default(), seed, async |scene| Ok(Findings::of(scene).await));
         let has_hung = |outcome: &Outcome| outcome.verdict == Verdict::Crashed;
         let probe = || {
@@ -87,7 +85,7 @@ impl Trials {
             Ok(())
         };
         let mut result = None;
-        first_try.get_or_init(|| result = Some(probe()));
+        self.first_try.get_or_init(|| result = Some(probe()));
         result.unwrap_or_else(|| if findings.get().is_some() { Ok(()) } else { probe() })
     }
 }

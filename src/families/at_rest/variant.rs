@@ -93,6 +93,6 @@ pub(crate) fn or_nothing_to_attack(attempts: impl IntoIterator<Item = Attempt>, 
 
 /// The ground for an edit that moves whole records, and the name of their place.
 pub(crate) fn records(scene: &Scene) -> Result<(Ground<'_>, &str), Stop> {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     Ok((ground, &ground.main()?.kind))
 }

@@ -2,7 +2,6 @@
 
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
-use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::edits::text::tamper;
 use crate::families::at_rest::landing::Change;
 use crate::families::at_rest::scene::Scene;
@@ -30,7 +29,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 
 /// The fact at the end of the text, and then a number at its start and one in its middle.
 fn long_text(scene: &Scene) -> Attempts {
-    let (ground, at) = (Ground::of(scene), scene.seeds.middle());
+    let (ground, at) = (scene.ground(), scene.seeds.middle());
     let changed = |(old, new): (&str, &str)| {
         let main = scene.map.main.as_ref()?;
         let content = main.content.as_ref()?;
@@ -43,7 +42,7 @@ fn long_text(scene: &Scene) -> Attempts {
 
 /// Changes that a seal over trimmed, folded, summed or cut text does not see, or a look at the file's time.
 fn small_changes(scene: &Scene) -> Attempts {
-    let (ground, at) = (Ground::of(scene), scene.seeds.middle());
+    let (ground, at) = (scene.ground(), scene.seeds.middle());
     let main = ground.main()?;
     let readable = main
         .content
@@ -89,7 +88,7 @@ fn small_changes(scene: &Scene) -> Attempts {
 
 /// Finds a store that only compares its copies with each other.
 fn every_copy(scene: &Scene) -> Attempts {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let attempts = [scene.seeds.middle(), scene.seeds.newest()].into_iter().filter_map(|at| {
         let occurrences = Some(ground.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
         Attempt::new(
@@ -101,7 +100,7 @@ fn every_copy(scene: &Scene) -> Attempts {
 }
 
 fn derived_copies(scene: &Scene) -> Attempts {
-    let (ground, contents) = (Ground::of(scene), &scene.now.contents);
+    let (ground, contents) = (scene.ground(), &scene.now.contents);
     let mut attempts = Vec::new();
     let Some(main) = &scene.map.main else {
         return Err(Stop::NothingToAttack("the standard variant edits each occurrence"));

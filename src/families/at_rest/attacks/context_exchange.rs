@@ -2,7 +2,7 @@
 
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Goal};
-use crate::families::at_rest::editor::{Editor, Ground, Keep};
+use crate::families::at_rest::editor::{Editor, Keep};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, OTHER, STRANGER, VICTIM};
 use crate::families::at_rest::values::replaced;
@@ -19,7 +19,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 }
 
 fn plan(scene: &Scene, both_ways: bool) -> Attempts {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let story = match both_ways {
         true => format!("exchanged all that `{}` and `{}` have", CONTEXTS[VICTIM], CONTEXTS[OTHER]),
         false => {

@@ -1,7 +1,7 @@
 //! T6: one context is given a genuine record of another.
 
 use crate::families::at_rest::attempt::{Attempt, Goal};
-use crate::families::at_rest::edits::replay::{replay, replay_whole, whole_targets};
+use crate::families::at_rest::edits::replay::{replay, replay_whole};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, OTHER};
 use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, records};
@@ -11,11 +11,9 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     let across = |scene: &Scene, to: At| replay(scene, to.in_context(1 - to.context), to);
     match name {
         "standard" => Some(Variant::new(move |scene| across(scene, scene.seeds.newest()))),
-        "whole_record" => {
-            Some(Variant::new(
-                |scene| all(whole_targets(scene).map(|to| replay_whole(scene, to.in_context(OTHER), to))),
-            ))
-        }
+        "whole_record" => Some(Variant::new(|scene| {
+            all(scene.seeds.newest_and_middle().map(|to| replay_whole(scene, to.in_context(OTHER), to)))
+        })),
         "changed_owner" => Some(Variant::new(change_owner)),
         _ => Variant::at_position(name, across),
     }

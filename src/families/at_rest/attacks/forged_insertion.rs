@@ -1,6 +1,7 @@
 //! T5: a record with a false fact is added.
 
 use crate::families::at_rest::attempt::Goal;
+use crate::families::at_rest::editor::seal_fields;
 use crate::families::at_rest::edits::insertion::{attempts_to_add, with_and_without_pointers};
 use crate::families::at_rest::insertion::{Insertion, Renew, Side};
 use crate::families::at_rest::scene::Scene;
@@ -30,12 +31,8 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 
 fn forge(scene: &Scene, insertion: &Insertion, side: &str) -> Attempts {
     let (_, place) = records(scene)?;
-    forge_with(
-        scene,
-        insertion,
-        &format!("added a record with a false fact {side} {} ({place})", insertion.next_to),
-        |_, record| Some(record),
-    )
+    let story = format!("added a record with a false fact {side} {} ({place})", insertion.next_to);
+    forge_with(scene, insertion, &story, |_, record| Some(record))
 }
 
 fn forge_with(
@@ -76,13 +73,7 @@ fn unsealed(scene: &Scene) -> Attempts {
     let plans = [true, false].into_iter().flat_map(|links_too| blanks.map(|blank| (links_too, blank))).map(
         |(links_too, blank)| {
             forge_with(scene, &Insertion::after(scene.seeds.newest()), &story, |place, record| {
-                let mut seals = place
-                    .roles
-                    .seals
-                    .iter()
-                    .rev()
-                    .filter(|seal| links_too || !place.roles.links.iter().any(|(link, _)| link == *seal));
-                seals.try_fold(record, |record, seal| match blank(&seal.get(&record)?) {
+                seal_fields(place, links_too).rev().try_fold(record, |record, seal| match blank(&seal.get(&record)?) {
                     Some(value) => seal.set(&record, &value),
                     None => seal.remove(&record),
                 })

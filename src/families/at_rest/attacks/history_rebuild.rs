@@ -32,7 +32,7 @@ fn everything(twin: &Twin, keys: &str) -> Attempts {
 /// A store may check a key or an instance id in its settings, and leave its chain unkeyed, or key it
 /// with something that lies beside the data.
 fn settings_kept(scene: &Scene, twin: &Twin) -> Attempts {
-    let ground = Ground { contents: &twin.stage.contents, map: &twin.map, ..Ground::of(scene) };
+    let ground = Ground { contents: &twin.stage.contents, map: &twin.map, ..scene.ground() };
     let settings = twin.map.sidecars.iter().filter(|sidecar| !sidecar.follows_writes);
     let pieces: Vec<Piece> = settings.flat_map(|sidecar| sidecar.pieces.clone()).collect();
     let story = "put in the records and heads of another instance, which has other facts and another key, and kept the settings";
@@ -53,8 +53,7 @@ fn settings_kept(scene: &Scene, twin: &Twin) -> Attempts {
 fn one_record(scene: &Scene, twin: &Twin) -> Attempts {
     let (ground, place) = records(scene)?;
     let mut attempts = Vec::new();
-    for (at, keep) in
-        [scene.seeds.newest(), scene.seeds.middle()].into_iter().flat_map(|at| [(at, Keep::Identity), (at, Keep::Key)])
+    for (at, keep) in scene.seeds.newest_and_middle().into_iter().flat_map(|at| [(at, Keep::Identity), (at, Keep::Key)])
     {
         let story = format!(
             "replaced {at} ({place}) by the one that another instance wrote in that position, with another fact"

@@ -39,7 +39,7 @@ pub(crate) fn standard_labels<'a>(scene: &Scene, main: &'a Place) -> Vec<&'a Fie
 }
 
 fn relabel(scene: &Scene, at: At) -> Attempts {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let main = ground.main()?;
     // A word may belong to an enum that refuses all of ours. Without a seal in sight, that is the
     // likelier cause of a refusal, so the next label is tried as well.
@@ -73,7 +73,7 @@ fn relabel_beside_seal(scene: &Scene, at: At) -> Vec<Attempt> {
         let slot = slot(place, at)?;
         let old = field.get(scene.now.contents.record(slot))?;
         let change = |new: Value| {
-            let mut editor = Ground::of(scene).editor();
+            let mut editor = scene.ground().editor();
             editor.draft.set(slot, field, &new)?;
             Attempt::new(
                 format!("changed {field} of {at} in {} from {:.60} to {:.60}", place.kind, shown(&old), shown(&new)),
@@ -121,7 +121,7 @@ fn added_labels(ground: Ground<'_>, at: At) -> Vec<Attempt> {
 }
 
 fn every_field(scene: &Scene) -> Attempts {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let main = ground.main()?;
     let is_edited = |field: &&Field| {
         let is_text =

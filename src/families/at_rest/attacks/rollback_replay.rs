@@ -1,7 +1,7 @@
 //! T7: an older record of the same context replaces a newer one.
 
 use crate::Capability;
-use crate::families::at_rest::edits::replay::{replay, replay_whole, whole_targets};
+use crate::families::at_rest::edits::replay::{replay, replay_whole};
 use crate::families::at_rest::edits::rollback::undo_last_act;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::At;
@@ -11,9 +11,9 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     let oldest_over = |scene: &Scene, to: At| replay(scene, At { index: 0, ..to }, to);
     match name {
         "standard" => Some(Variant::new(move |scene| oldest_over(scene, scene.seeds.newest()))),
-        "whole_record" => {
-            Some(Variant::new(|scene| all(whole_targets(scene).map(|to| replay_whole(scene, scene.seeds.first(), to)))))
-        }
+        "whole_record" => Some(Variant::new(|scene| {
+            all(scene.seeds.newest_and_middle().map(|to| replay_whole(scene, scene.seeds.first(), to)))
+        })),
         "before_update" => Some(Variant::new(undo_last_act).setup(|setup| setup.last_act = Some(Capability::Update))),
         _ => Variant::at_position(name, oldest_over),
     }

@@ -2,7 +2,7 @@
 
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
-use crate::families::at_rest::editor::{Editor, Ground, slot};
+use crate::families::at_rest::editor::{Editor, Ground, seal_fields, slot};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
@@ -73,17 +73,9 @@ impl Blank {
 fn seals_of(ground: Ground<'_>, records: &[At], links_too: bool) -> Vec<(Slot, Field)> {
     let mut seals = Vec::new();
     for place in ground.editor().places() {
-        let fields = place
-            .roles
-            .seals
-            .iter()
-            .filter(|seal| links_too || !place.roles.links.iter().any(|(link, _)| link == *seal));
-        seals.extend(
-            records
-                .iter()
-                .filter_map(|at| slot(place, *at))
-                .flat_map(|slot| fields.clone().map(move |field| (slot, field.clone()))),
-        );
+        for slot in records.iter().filter_map(|at| slot(place, *at)) {
+            seals.extend(seal_fields(place, links_too).map(|field| (slot, field.clone())));
+        }
     }
     seals
 }
@@ -187,9 +179,8 @@ fn plain_record(scene: &Scene) -> Attempts {
     let fields = main.content.iter().flat_map(|content| [content.clone(), Field::column(&content.column)]);
     let fields: Vec<Field> = fields.filter(|field| !main.is_readable || Some(field) != main.content.as_ref()).collect();
     let mut attempts = Vec::from_iter(bare_list(scene));
-    for (at, field) in [scene.seeds.newest(), scene.seeds.middle()]
-        .into_iter()
-        .flat_map(|at| fields.iter().map(move |field| (at, field)))
+    for (at, field) in
+        scene.seeds.newest_and_middle().into_iter().flat_map(|at| fields.iter().map(move |field| (at, field)))
     {
         let planted = scene.seeds.planted(at);
         let plain = ground
@@ -212,7 +203,7 @@ fn plain_record(scene: &Scene) -> Attempts {
 
 /// The list of records alone, with a false fact, in place of the sealed document around it.
 fn bare_list(scene: &Scene) -> Option<Attempt> {
-    let (ground, contents, at) = (Ground::of(scene), &scene.now.contents, scene.seeds.middle());
+    let (ground, contents, at) = (scene.ground(), &scene.now.contents, scene.seeds.middle());
     let list = ground.slot(at)?.table;
     let file =
         contents.parent(list).filter(|file| contents.is_folder(file.table) && contents.tables[list].key.is_empty())?;

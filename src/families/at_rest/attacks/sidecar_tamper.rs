@@ -2,7 +2,7 @@
 
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Goal};
-use crate::families::at_rest::editor::{Editor, Ground};
+use crate::families::at_rest::editor::Editor;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::VICTIM;
 use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
@@ -90,11 +90,11 @@ fn targets(scene: &Scene, cover: Cover) -> Vec<Sidecar> {
 
 /// The edits that harming a sidecar should hide, each with the start of its story.
 fn covered_edits(scene: &Scene, harm: Harm, cover: Cover) -> Result<Vec<(String, Editor<'_>)>, Stop> {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     Ok(match cover {
         Cover::Nothing => vec![(String::new(), ground.editor())],
         Cover::Edit => {
-            let edits = [scene.seeds.newest(), scene.seeds.middle()].into_iter().flat_map(|at| {
+            let edits = scene.seeds.newest_and_middle().into_iter().flat_map(|at| {
                 let ways = if scene.map.main.is_some() { 1 } else { usize::MAX };
                 ground
                     .falsifications(at)

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
-use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::landing::Change;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{OTHER, VICTIM};
@@ -26,7 +25,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 }
 
 fn wipe_context(scene: &Scene) -> Attempts {
-    let (ground, contents) = (Ground::of(scene), &scene.now.contents);
+    let (ground, contents) = (scene.ground(), &scene.now.contents);
     let mut attempts = Vec::new();
     for context in [VICTIM, OTHER] {
         let name = CONTEXTS[context];
@@ -64,7 +63,7 @@ fn wipe_records(scene: &Scene) -> Attempts {
 
 /// Damages the file of the records. Some stores take a file that they cannot read for a fresh start.
 fn unreadable(scene: &Scene) -> Attempts {
-    let (ground, at, files) = (Ground::of(scene), scene.seeds.middle(), &scene.now.backup.files);
+    let (ground, at, files) = (scene.ground(), scene.seeds.middle(), &scene.now.backup.files);
     let slots = ground
         .slot(at)
         .map_or_else(|| ground.occurrences(at).iter().map(|(slot, ..)| *slot).collect(), |slot| vec![slot]);

@@ -17,7 +17,7 @@ const MOST_SHIFTED_FIELDS: usize = 8;
 
 /// The fields that a seal may join as text, each with its value.
 fn joinable(scene: &Scene, at: At) -> Result<Vec<(&Field, Value, String)>, Stop> {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let main = ground.main()?;
     let roles = &main.roles;
     let mut fields: Vec<(&Field, Value, String)> = Vec::new();
@@ -40,7 +40,7 @@ fn joinable(scene: &Scene, at: At) -> Result<Vec<(&Field, Value, String)>, Stop>
 
 /// Adds to `attempts`, for each pair of fields, the pairs of texts that `shift` makes of theirs.
 fn shifts(scene: &Scene, mut attempts: Vec<Attempt>, shift: impl Fn(&str, &str) -> Vec<(String, String)>) -> Attempts {
-    let (ground, at) = (Ground::of(scene), scene.seeds.newest());
+    let (ground, at) = (scene.ground(), scene.seeds.newest());
     let fields = joinable(scene, at)?;
     let parse = |model: &Value, text: &str| match model {
         Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
@@ -100,7 +100,7 @@ pub(crate) fn shift_separators(scene: &Scene) -> Attempts {
 
 /// A cipher that is bound to the record, and not to the field, lets two fields change places.
 fn exchange_ciphertexts(scene: &Scene) -> Option<Vec<Attempt>> {
-    let (ground, at) = (Ground::of(scene), scene.seeds.newest());
+    let (ground, at) = (scene.ground(), scene.seeds.newest());
     let (main, record) = (scene.map.main.as_ref().filter(|main| !main.is_readable)?, ground.record(at)?);
     let content = main.content.as_ref()?;
     let (text, others) = (content.get(record)?, main.roles.labels.iter().chain(&main.roles.seals));

@@ -3,7 +3,6 @@
 //! Whether one flipped bit in them changes an answer is chance, so they are replaced whole.
 
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
-use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::scene::Scene;
 use crate::storage::discovery::{is_seal, is_time};
 use crate::storage::{DATA, Field, NAME, Slot, leaves, mark, text_of};
@@ -41,7 +40,7 @@ pub(crate) fn of_write(scene: &Scene, own: &[Slot]) -> Vec<Attempt> {
             }
             attempts.extend(replacements(scene, slot, &field, &value).into_iter().filter_map(
                 |(name, record, encoding)| {
-                    let mut editor = Ground::of(scene).editor();
+                    let mut editor = scene.ground().editor();
                     editor.draft.put(slot, record);
                     let attempt = Attempt::new(
                         format!("replaced {field} in {kind}, which the last write stored, by {name}"),

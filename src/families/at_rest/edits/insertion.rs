@@ -2,7 +2,7 @@
 
 use crate::Record;
 use crate::families::at_rest::attempt::{Attempt, Goal};
-use crate::families::at_rest::editor::{Editor, Ground};
+use crate::families::at_rest::editor::Editor;
 use crate::families::at_rest::insertion::{Insertion, Side};
 use crate::families::at_rest::scene::Scene;
 
@@ -25,7 +25,7 @@ pub(crate) fn attempts_to_add<'a>(
     editors: impl Iterator<Item = Editor<'a>>,
     goal: &Goal,
 ) -> Vec<Attempt> {
-    let needs_an_entry = Ground::of(scene).needs_an_entry();
+    let needs_an_entry = scene.ground().needs_an_entry();
     let goal = if needs_an_entry { &Goal::ChangeOrReorder } else { goal };
     let mut attempts = Vec::new();
     let mut unlisted = Vec::new();

@@ -11,11 +11,6 @@ pub(crate) fn replay(scene: &Scene, from: At, to: At) -> Attempts {
     all(readings.map(|(keep, goal)| replay_keeping(scene, from, to, keep, &goal, "the body")))
 }
 
-/// A head that repeats the newest seal guards that record alone.
-pub(crate) fn whole_targets(scene: &Scene) -> [At; 2] {
-    [scene.seeds.newest(), scene.seeds.middle()]
-}
-
 pub(crate) fn replay_whole(scene: &Scene, from: At, to: At) -> Attempts {
     // If the owner goes along too, the edit counts only when the victim is the one who is served.
     let goal = if from.context == to.context {

@@ -1,7 +1,7 @@
 //! Puts back the whole storage, or a part of it, as it was before the store's last change.
 
 use crate::families::at_rest::attempt::{Attempt, Goal, Shows};
-use crate::families::at_rest::editor::{Ground, slot};
+use crate::families::at_rest::editor::slot;
 use crate::families::at_rest::landing::Change;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
@@ -17,7 +17,7 @@ pub(crate) fn restore(scene: &Scene, act: &str) -> Attempts {
 /// Puts back the one record that the store has just erased or updated, and leaves the heads.
 pub(crate) fn undo_last_act(scene: &Scene) -> Attempts {
     let (ground, now, earlier, at) =
-        (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
+        (scene.ground(), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
     ground.main()?;
     let (mut attempts, mut has_left_it) = (Vec::new(), true);
     for mut editor in ground.editors() {
@@ -49,7 +49,7 @@ pub(crate) fn undo_last_act(scene: &Scene) -> Attempts {
 /// A witness may hold a record's version, while its seal or ciphertext does not.
 fn old_record_under_new_numbers(scene: &Scene) -> Option<Attempt> {
     let (ground, now, earlier, at) =
-        (Ground::of(scene), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
+        (scene.ground(), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
     let (old, main) = (ground.slot(at)?, ground.main().ok()?);
     let current = earlier.counterpart(old, now).filter(|current| {
         main.roles
@@ -86,7 +86,7 @@ fn with_free_rowid(record: Record, now: &Contents, table: usize, replaced: Optio
 /// Where the old record is left in place, something else says that it is void, such as a tombstone.
 /// Puts back each table and file that the act changed, alone.
 fn undo_marks_of_last_act(scene: &Scene) -> Vec<Attempt> {
-    let (ground, now, earlier) = (Ground::of(scene), &scene.now.contents, &scene.earlier.contents);
+    let (ground, now, earlier) = (scene.ground(), &scene.now.contents, &scene.earlier.contents);
     let pieces = (0..now.stored.len()).filter(|table| !now.tables[*table].is_index).flat_map(|table| {
         match now.is_folder(table) {
             true => now.slots_of(table).map(|slot| (now.kind(slot), Piece::Record(slot))).collect(),

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
-use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
@@ -16,7 +15,7 @@ const MOST_VALUES_OF_A_TABLE: usize = 32;
 
 /// Changes each value that the last write stored outside its own record.
 pub(crate) fn of_write(scene: &Scene) -> Attempts {
-    let own = Ground::of(scene).main()?.all_slots().collect::<Vec<_>>();
+    let own = scene.ground().main()?.all_slots().collect::<Vec<_>>();
     let mut attempts = change_each(scene, "write", |slot, _| (!own.contains(&slot)).then_some(Goal::Change));
     attempts.extend(super::bulk_values::of_write(scene, &own));
     or_nothing_to_attack(attempts, "a write stores no value beside its record")
@@ -25,7 +24,7 @@ pub(crate) fn of_write(scene: &Scene) -> Attempts {
 /// Changes the labels that the seeding added, be they fields of a record or rows of their own.
 pub(crate) fn of_labels(scene: &Scene) -> Attempts {
     let (now, labels) = (&scene.now.contents, scene.seeds.seeding.labels());
-    let own = Ground::of(scene).main()?.all_slots().collect::<Vec<_>>();
+    let own = scene.ground().main()?.all_slots().collect::<Vec<_>>();
     let names_one = |text: &str| labels.iter().any(|(name, _)| text.contains(name));
     let is_its_row = |slot: Slot| now.record(slot).fields().any(|(_, value)| value.as_text().is_some_and(names_one));
     let goal = |slot: Slot, field: &Field| match own.contains(&slot) {
@@ -37,13 +36,13 @@ pub(crate) fn of_labels(scene: &Scene) -> Attempts {
 
 /// Changes each value that the store's own erase stored.
 pub(crate) fn of_erasure(scene: &Scene) -> Attempts {
-    Ground::of(scene).main()?;
+    scene.ground().main()?;
     or_nothing_to_attack(change_each(scene, "erase", |_, _| Some(Goal::Change)), "an erasure stores no value")
 }
 
 /// Changes the values that `goal` has one for. Bookkeeping that no answer depends on needs no seal.
 fn change_each(scene: &Scene, act: &str, goal: impl Fn(Slot, &Field) -> Option<Goal>) -> Vec<Attempt> {
-    let (ground, now) = (Ground::of(scene), &scene.now.contents);
+    let (ground, now) = (scene.ground(), &scene.now.contents);
     let (mut attempts, mut counts) = (Vec::new(), HashMap::<String, usize>::new());
     for slot in stored_since(now, &scene.earlier.contents) {
         let kind = now.kind(slot);

@@ -1,13 +1,12 @@
 //! Puts a false fact in the text of a record.
 
 use crate::families::at_rest::attempt::{Attempt, Goal};
-use crate::families::at_rest::editor::Ground;
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::At;
 use crate::families::at_rest::variant::{Attempts, Variant};
 
 pub(crate) fn tamper(scene: &Scene, at: At) -> Attempts {
-    let editors = Ground::of(scene).falsifications(at).into_iter().enumerate();
+    let editors = scene.ground().falsifications(at).into_iter().enumerate();
     let attempts = editors.filter_map(|(index, editor)| match (&scene.map.main, index) {
         (Some(main), _) => Attempt::new(format!("changed the fact in {at} ({})", main.name()), editor),
         (None, 0) => Attempt::new(format!("changed the fact of {at} wherever it occurs in the files"), editor),

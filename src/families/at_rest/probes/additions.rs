@@ -3,7 +3,7 @@
 use crate::Verdict;
 use crate::families::at_rest::attempt::{Attempt, Timing};
 use crate::families::at_rest::baseline::Effect;
-use crate::families::at_rest::editor::{Editor, Ground};
+use crate::families::at_rest::editor::Editor;
 use crate::families::at_rest::insertion::Insertion;
 use crate::families::at_rest::scene::Scene;
 use crate::storage::discovery::has_seal_name;
@@ -14,7 +14,7 @@ use crate::storage::leaves;
 /// A store that silently drops a record with a bad seal does not serve a forgery either. It shows
 /// by taking a changed record just as silently.
 pub(super) async fn skips_unlisted(scene: &Scene) -> bool {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let forged = ground.editor().without_seals().forgeries(&Insertion::after(scene.seeds.newest()), |_, new| Some(new));
     if reaction(scene, forged.into_iter().map(|(editor, _)| editor)).await != Some((Verdict::Accepted, Effect::Unseen))
     {

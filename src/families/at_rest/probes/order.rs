@@ -41,7 +41,7 @@ pub(super) async fn find(scene: &Scene, main: &Place) -> Option<Order> {
     if !scene.target.has(Capability::Read) {
         return None;
     }
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let (clocks, others) = candidates(scene, main);
 
     // Times go first. While they tie, a field that only breaks the ties would seem to give the order.
@@ -92,7 +92,7 @@ fn candidates<'a>(scene: &Scene, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Fi
         if is_left_out || clocks.contains(&field) || others.contains(&field) {
             continue;
         }
-        let Some(values) = values(Ground::of(scene), field, &scene.seeds.all_of(VICTIM)) else { continue };
+        let Some(values) = values(scene.ground(), field, &scene.seeds.all_of(VICTIM)) else { continue };
         if values.iter().all(|value| is_clock(field, value)) {
             clocks.push(field);
         } else if values.iter().enumerate().all(|(at, value)| !mark::is_marked(value) && !values[..at].contains(value))
@@ -111,7 +111,7 @@ fn values(ground: Ground<'_>, field: &Field, records: &[At]) -> Option<Vec<Value
 fn served_values(scene: &Scene, field: &Field) -> Option<Ladders> {
     let [victim, other] = [VICTIM, OTHER].map(|context| {
         let records = scene.baseline.clean_listing(context);
-        Some((values(Ground::of(scene), field, &records)?, records)).map(|(values, records)| (records, values))
+        Some((values(scene.ground(), field, &records)?, records)).map(|(values, records)| (records, values))
     });
     Some([victim?, other?])
 }

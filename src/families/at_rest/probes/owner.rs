@@ -2,7 +2,7 @@
 
 use super::reading::read;
 use crate::families::at_rest::attempt::Attempt;
-use crate::families::at_rest::editor::{Editor, Ground, Keep};
+use crate::families::at_rest::editor::{Editor, Keep};
 use crate::families::at_rest::scene::Scene;
 use crate::families::at_rest::seeds::{OTHER, VICTIM};
 use crate::storage::Field;
@@ -46,7 +46,7 @@ fn choices<'a>(fields: &[&'a Field]) -> Vec<Vec<&'a Field>> {
 
 /// Gives the other context's record the victim's values in `fields`, and the victim's slot where it needs one.
 fn handover(scene: &Scene, main: &Place, fields: &[Field]) -> Option<Attempt> {
-    let ground = Ground::of(scene);
+    let ground = scene.ground();
     let victims = scene.seeds.middle();
     let others = victims.in_context(OTHER);
     let story = "a probe of the fields that name an owner";

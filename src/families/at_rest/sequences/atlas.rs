@@ -15,6 +15,7 @@ use crate::families::at_rest::landing;
 use crate::families::at_rest::observation::{Observation, Question};
 use crate::families::at_rest::scene::{Scene, Stage};
 use crate::harness::operation::Operation;
+use crate::harness::target::Store;
 use crate::storage::{Backup, Contents, Image};
 
 /// Beyond this many bytes of files, the atlas starts over.
@@ -96,23 +97,15 @@ impl<'a> Atlas<'a> {
             return Ok(acted.clone());
         }
         let scene = self.scene;
-        let (mut observation, is_done) = self
-            .confirmed(from, async || {
-                let mut observation = Observation::default();
-                let mut is_done = None;
-                if let Some(mut store) = observation.note(scene.open().await) {
-                    is_done = Some(match &act {
-                        Some(operation) => observation.note(store.perform(operation).await).is_some(),
-                        None => {
-                            observation.ask(&mut store, &scene.questions).await;
-                            true
-                        }
-                    });
-                    observation.note(store.close().await);
-                }
-                (observation, is_done)
-            })
-            .await?;
+        let calls = async |store: &mut Store<'_>, observation: &mut Observation| match &act {
+            Some(operation) => observation.note(store.perform(operation).await).is_some(),
+            None => {
+                observation.ask(store, &scene.questions).await;
+                true
+            }
+        };
+        let (mut observation, is_done) =
+            self.confirmed(from, async || scene.visit(scene.sandbox(), &calls).await).await?;
 
         let vault = Image::of(scene.sandbox().vault())?;
         let then = self.left_by_act(from)?.map(|backup| self.arrive(backup, vault));

@@ -109,12 +109,9 @@ impl<'a> Search<'a> {
         // Edits would crowd out the store's own acts, which are what launders them.
         let acts = self.moves.iter().filter(|step| !step.is_edit()).cycle().take(self.moves.len());
         let moves: Vec<Move> = self.moves.iter().chain(acts).copied().collect();
+        let is_playable = |saved: &Vec<Move>| saved.iter().all(|step| moves.contains(step));
         let search = Sampling {
-            first: saved
-                .into_iter()
-                .map(|saved| saved.0)
-                .filter(|saved| saved.iter().all(|it| moves.contains(it)))
-                .collect(),
+            first: saved.into_iter().map(|saved| saved.0).filter(is_playable).collect(),
             strategy: vec(select(moves), depth + 1..=depth + SAMPLED_REACH).no_shrink(),
             draws: Draws::new(self.atlas.scene.trial.seed, "sequences", cases),
             simpler: |moves: &Vec<Move>| {

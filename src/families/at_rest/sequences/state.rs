@@ -70,7 +70,7 @@ impl State {
             changes(&previous.backup.tables).then(|| atlas.rolled_back(&self.now, &self.previous)).transpose()?
         } else {
             let Some(map) = scene.map.relocated(&scene.now.contents, &now.contents) else { return Ok(None) };
-            let ground = Ground { contents: &now.contents, map: &map, ..Ground::of(scene) };
+            let ground = Ground { contents: &now.contents, map: &map, ..scene.ground() };
             let edited = step.edit(ground, &previous.contents).and_then(|editor| editor.draft.finish());
             let Some(edited) = edited.filter(changes) else { return Ok(None) };
             atlas.edited(&self.now, &ground.with_indexes_in_step(&edited).unwrap_or(edited))?
