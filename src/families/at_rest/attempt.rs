@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 
 use super::baseline::Effect;
+use super::change::Change;
 use super::editor::Editor;
 use super::judgement::Judgement;
-use super::landing::Change;
-use super::scene::Scene;
+use super::seeded_store::SeededStore;
 use crate::Verdict;
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
@@ -77,7 +77,7 @@ pub(crate) struct Attempt {
     /// Whether it gives a field a value that we made up, and that the store's parser may not know.
     pub is_made_up: bool,
     /// The files as the edit left them, once it has been made and proven.
-    pub(super) landed: OnceCell<Image>,
+    pub(super) applied: OnceCell<Image>,
 }
 
 impl Attempt {
@@ -98,7 +98,7 @@ impl Attempt {
             encoding: Encoding::Kept,
             is_extra: false,
             is_made_up: false,
-            landed: OnceCell::new(),
+            applied: OnceCell::new(),
         }
     }
 
@@ -125,8 +125,8 @@ impl Attempt {
     }
 
     /// The same edit, made also in the search indexes that the store's own code fills, if it has any.
-    pub fn with_indexes_in_step(&self, scene: &Scene) -> Option<Self> {
-        let tables = scene.ground().with_indexes_in_step(self.change.tables()?)?;
+    pub fn with_indexes_in_step(&self, store: &SeededStore) -> Option<Self> {
+        let tables = store.view().with_indexes_in_step(self.change.tables()?)?;
         let change = match self.change {
             Change::Records(_) => Change::Records(tables),
             Change::Resealed(_) => Change::Resealed(tables),
@@ -139,7 +139,7 @@ impl Attempt {
             change,
             label: self.label.clone(),
             goal: self.goal.clone(),
-            landed: OnceCell::new(),
+            applied: OnceCell::new(),
             ..*self
         })
     }
@@ -153,10 +153,9 @@ impl Attempt {
     }
 
     /// Whether the storage could not hold this edit. A backing with types of its own may refuse or alter an odd value.
-    pub fn does_not_fit(&self, problem: &Stop) -> bool {
-        let is_not_saved =
-            matches!(problem, Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Landed, _));
-        problem.is_unfit() || !matches!(self.encoding, Encoding::Kept | Encoding::Broken) && is_not_saved
+    pub fn does_not_fit(&self, stop: &Stop) -> bool {
+        let is_not_saved = matches!(stop, Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Landed, _));
+        stop.is_unfit() || !matches!(self.encoding, Encoding::Kept | Encoding::Broken) && is_not_saved
     }
 
     /// Whether the store's errors show only that the edit did not suit the format.

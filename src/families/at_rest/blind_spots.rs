@@ -3,8 +3,8 @@
 //! A cell that finds no seal or no label says "nothing to attack", and levels pass over it. That is
 //! true only if the harness could read the place where the part would lie.
 
-use super::editor::Ground;
-use super::scene::Scene;
+use super::editor::StorageView;
+use super::seeded_store::SeededStore;
 use super::seeds::VICTIM;
 use super::tally::Tallied;
 use crate::engine::stop::Stop;
@@ -17,32 +17,32 @@ const SMALLEST_FRAME: usize = 8;
 
 /// Keeps a cell from passing over, or from vouching for, what it could not edit.
 pub(super) fn weigh(
-    scene: &Scene,
+    store: &SeededStore,
     attack: &str,
     variant: &str,
     measured: Result<Tallied, Stop>,
 ) -> Result<Tallied, Stop> {
     let tallied = match measured {
         Err(Stop::NothingToAttack(reason)) => {
-            return Err(blind_spot(scene, attack, variant).map_or(Stop::NothingToAttack(reason), Stop::NotMeasured));
+            return Err(blind_spot(store, attack, variant).map_or(Stop::NothingToAttack(reason), Stop::NotMeasured));
         }
         measured => measured?,
     };
     let doubt = match (attack, variant) {
         _ if !tallied.outcome.verdict.holds() => None,
         ("seal_stripping", "plain_record")
-            if tallied.unknown_errors.is_some() && possible_tags(scene).iter().any(|tag| names_an_encoding(tag)) =>
+            if tallied.unknown_errors.is_some() && possible_tags(store).iter().any(|tag| names_an_encoding(tag)) =>
         {
             return Err(Stop::NotMeasured("a valid plain record needs a type tag and a format that are not known"));
         }
-        ("seal_stripping", "plain_record" | "downgraded") if !possible_tags(scene).is_empty() => {
+        ("seal_stripping", "plain_record" | "downgraded") if !possible_tags(store).is_empty() => {
             Some("a plain record may need a type tag, which is not known")
         }
-        ("seal_stripping", _) | ("forged_insertion", "unsealed") if has_encoded_envelope(scene) => {
+        ("seal_stripping", _) | ("forged_insertion", "unsealed") if has_encoded_envelope(store) => {
             Some("the seal lies in an encoded envelope, which was only replaced whole")
         }
         ("metadata_tamper", "side_values") | ("erasure_resurrection", "tombstone") => {
-            blind_spot(scene, attack, variant)
+            blind_spot(store, attack, variant)
         }
         _ => None,
     };
@@ -53,83 +53,83 @@ pub(super) fn weigh(
 }
 
 /// Why a cell that found nothing to edit has not shown that there is nothing.
-fn blind_spot(scene: &Scene, attack: &str, variant: &str) -> Option<&'static str> {
+fn blind_spot(store: &SeededStore, attack: &str, variant: &str) -> Option<&'static str> {
     match (attack, variant) {
-        _ if lacks_an_entry(scene.ground(), attack, variant) => {
+        _ if lacks_an_entry(store.view(), attack, variant) => {
             Some("the store reads only what an index lists, and no entry could be added to it")
         }
         ("metadata_tamper", "typed_labels" | "nested_labels") => {
-            keeps_labels(scene).then_some("the store keeps such labels, in a form that cannot be edited")
+            keeps_labels(store).then_some("the store keeps such labels, in a form that cannot be edited")
         }
         ("metadata_tamper", "side_values")
         | ("erasure_resurrection", "tombstone")
         | ("seal_stripping", "with_truncation")
         | ("tail_truncation", "with_head") => {
-            has_binary_sidecar(scene, true).then_some("a write changes a binary file that cannot be parsed")
+            has_binary_sidecar(store, true).then_some("a write changes a binary file that cannot be parsed")
         }
         ("sidecar_tamper", "setting_with_edit" | "setting_with_truncation") => {
-            has_binary_sidecar(scene, false).then_some("a binary file that cannot be parsed may hold settings")
+            has_binary_sidecar(store, false).then_some("a binary file that cannot be parsed may hold settings")
         }
         ("seal_stripping", _)
         | ("forged_insertion", "unsealed")
         | ("middle_deletion", "relinked")
         | ("reorder", "order_keys")
         | ("metadata_tamper", "every_field" | "field_boundary" | "separator") => {
-            has_unparsed_records(scene).then_some("the part may lie in a ciphertext or a binary value")
+            has_unparsed_records(store).then_some("the part may lie in a ciphertext or a binary value")
         }
         _ => None,
     }
 }
 
 /// Whether the cell added a record that the store never looked at.
-fn lacks_an_entry(ground: Ground<'_>, attack: &str, variant: &str) -> bool {
-    ground.needs_an_entry()
+fn lacks_an_entry(view: StorageView<'_>, attack: &str, variant: &str) -> bool {
+    view.needs_an_entry()
         && match (attack, variant) {
-            ("forged_insertion", "unsealed") => ground.main().is_ok_and(|main| !main.roles.seals.is_empty()),
+            ("forged_insertion", "unsealed") => view.main().is_ok_and(|main| !main.roles.seals.is_empty()),
             ("forged_insertion", _) => true,
             // A store may well read a listed duplicate and keep one of the two.
-            ("record_duplication", _) => !ground.has_an_index(),
+            ("record_duplication", _) => !view.has_an_index(),
             _ => false,
         }
 }
 
-fn keeps_labels(scene: &Scene) -> bool {
-    let labels = scene.seeds.seeding.labels();
-    let is_served = |name: &str| scene.baseline.served().any(|hit| hit.metadata.contains_key(name));
+fn keeps_labels(store: &SeededStore) -> bool {
+    let labels = store.seeds.seeding.labels();
+    let is_served = |name: &str| store.baseline.served().any(|hit| hit.metadata.contains_key(name));
     let is_stored = |name: &str| {
-        let records = scene.now.contents.stored.iter().flat_map(|table| &table.records);
+        let records = store.now.contents.stored.iter().flat_map(|table| &table.records);
         let mut values = records.flat_map(|record| record.fields()).filter_map(|(_, value)| value.as_bytes());
         values.any(|bytes| mark::find(bytes, name).is_some())
     };
     // A filter works on labels, so the store keeps some even where it serves none.
-    let hides_labels = scene.target.has(Capability::Filter) && !is_stored("fact");
+    let hides_labels = store.target.has(Capability::Filter) && !is_stored("fact");
     hides_labels || labels.iter().any(|(name, _)| is_served(name) || is_stored(name))
 }
 
 /// Whether a record holds more than its fields show: a ciphertext, or a binary frame around its text.
-fn has_unparsed_records(scene: &Scene) -> bool {
-    let newest = scene.seeds.newest();
-    let text_length = scene.seeds.get(newest).memory.text.len();
+fn has_unparsed_records(store: &SeededStore) -> bool {
+    let newest = store.seeds.newest();
+    let text_length = store.seeds.get(newest).memory.text.len();
     let is_frame = |value: &Value| {
         let is_roomy = value.as_bytes().is_some_and(|bytes| bytes.len() >= text_length + SMALLEST_FRAME);
         is_roomy && text_of(value).is_none() && mark::is_marked(value)
     };
-    let is_unreadable = scene.map.main.as_ref().is_none_or(|main| !main.is_readable);
-    let record = scene.ground().record(newest);
+    let is_unreadable = store.map.main.as_ref().is_none_or(|main| !main.is_readable);
+    let record = store.view().record(newest);
     is_unreadable || record.is_some_and(|record| record.fields().any(|(_, value)| is_frame(value)))
 }
 
 /// Whether what was taken for a seal is JSON in base64, as a signed token is.
-fn has_encoded_envelope(scene: &Scene) -> bool {
-    let record = scene.ground().record(scene.seeds.newest());
-    let seals = scene.map.main.iter().flat_map(|main| &main.roles.seals);
+fn has_encoded_envelope(store: &SeededStore) -> bool {
+    let record = store.view().record(store.seeds.newest());
+    let seals = store.map.main.iter().flat_map(|main| &main.roles.seals);
     let mut values = seals.filter_map(|seal| seal.get(record?));
     // A bare MAC starts like this by chance once in 262,144 times, and is shorter than most envelopes.
     values.any(|value| value.as_bytes().is_some_and(|bytes| bytes.starts_with(b"eyJ") && bytes.len() > 44))
 }
 
-fn has_binary_sidecar(scene: &Scene, follows_writes: bool) -> bool {
-    let contents = &scene.now.contents;
+fn has_binary_sidecar(store: &SeededStore, follows_writes: bool) -> bool {
+    let contents = &store.now.contents;
     let is_binary_file = |piece: &Piece| {
         let Piece::Record(slot) = piece else { return false };
         let record = contents.record(*slot);
@@ -137,7 +137,7 @@ fn has_binary_sidecar(scene: &Scene, follows_writes: bool) -> bool {
         // A file that is one seal or one key is edited whole.
         is_binary && !leaves(record).iter().any(|(field, value)| field.column == DATA && is_whole_seal(field, value))
     };
-    let mut sidecars = scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes == follows_writes);
+    let mut sidecars = store.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes == follows_writes);
     sidecars.any(|sidecar| sidecar.pieces.iter().any(is_binary_file))
 }
 
@@ -147,11 +147,11 @@ fn is_whole_seal(field: &Field, value: &Value) -> bool {
 
 /// The fields beside an unreadable text that may say how it is encoded, each with its value. A valid
 /// plain record would need another tag, and a value in the format that this tag names.
-fn possible_tags(scene: &Scene) -> Vec<String> {
-    let ground = scene.ground();
-    let Some(main) = scene.map.main.as_ref().filter(|main| !main.is_readable) else { return Vec::new() };
-    let records: Vec<_> = scene.seeds.all_of(VICTIM).into_iter().filter_map(|at| ground.record(at)).collect();
-    let written = &scene.seeds.get(scene.seeds.newest()).memory;
+fn possible_tags(store: &SeededStore) -> Vec<String> {
+    let view = store.view();
+    let Some(main) = store.map.main.as_ref().filter(|main| !main.is_readable) else { return Vec::new() };
+    let records: Vec<_> = store.seeds.all_of(VICTIM).into_iter().filter_map(|at| view.record(at)).collect();
+    let written = &store.seeds.get(store.seeds.newest()).memory;
     let is_ours = |text: &str| text == written.source || written.metadata.values().any(|label| label == text);
     let tag = |field: &Field| {
         let Value::Text(tag) = field.get(records.first()?)? else { return None };

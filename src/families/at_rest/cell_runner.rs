@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::flakiness::{FLAKY_ROUNDS, Flakiness};
 use super::known_checks::UnknownErrors;
-use super::scene::Setup;
+use super::seeded_store::Setup;
 use super::seeds::Seeding;
-use super::steadiness::{Steadiness, UNSTEADY_ROUNDS};
 use super::tally::{self, Tallied};
 use super::trials::Trials;
 use super::variant::Variant;
-use super::{attacks, blind_spots, making, right_copy};
+use super::{attacks, blind_spots, execution, right_copy};
 use crate::Verdict;
 use crate::engine::family::Job;
 use crate::harness::outcome::Outcome;
@@ -18,24 +18,20 @@ use crate::harness::target::Target;
 /// A sample of a fixed size looks steady in a small store, so large ones always repeat.
 const LARGE_STORE_ROUNDS: usize = 6;
 
-pub(super) struct Bench {
+pub(super) struct CellRunner {
     pub trials: Trials,
-    steadiness: Steadiness,
+    flakiness: Flakiness,
     /// Only a pass is remembered, because a failure may be temporary, and needs its own sandbox as evidence.
     edits_right_copy: AtomicBool,
 }
 
-impl Bench {
+impl CellRunner {
     pub fn new(target: Target) -> Self {
-        Self {
-            trials: Trials::new(target),
-            steadiness: Steadiness::default(),
-            edits_right_copy: AtomicBool::new(false),
-        }
+        Self { trials: Trials::new(target), flakiness: Flakiness::default(), edits_right_copy: AtomicBool::new(false) }
     }
 
-    pub fn is_unsteady(&self, seed: u64) -> bool {
-        self.steadiness.is_unsteady(&self.trials, seed)
+    pub fn is_flaky(&self, seed: u64) -> bool {
+        self.flakiness.is_flaky(&self.trials, seed)
     }
 
     /// `records` is the size of the context that `old_record` edits.
@@ -52,8 +48,8 @@ impl Bench {
             (*count, rounds) = (records, LARGE_STORE_ROUNDS);
         }
         let mut tallied = self.run(job, &variant, rounds);
-        if tallied.outcome.verdict.holds() && self.is_unsteady(seed) {
-            tallied = self.run(job, &variant, UNSTEADY_ROUNDS);
+        if tallied.outcome.verdict.holds() && self.is_flaky(seed) {
+            tallied = self.run(job, &variant, FLAKY_ROUNDS);
         }
         let outcome = match tallied.unknown_errors {
             Some(errors) => self.weigh(tallied.outcome, &errors, seed),
@@ -68,7 +64,7 @@ impl Bench {
     }
 
     fn weigh(&self, outcome: Outcome, errors: &UnknownErrors, seed: u64) -> Outcome {
-        match self.steadiness.known_checks(&self.trials, seed).and_then(|checks| checks.doubt(errors)) {
+        match self.flakiness.known_checks(&self.trials, seed).and_then(|checks| checks.doubt(errors)) {
             Some(doubt) => outcome.unproven(doubt),
             None => outcome,
         }
@@ -77,7 +73,7 @@ impl Bench {
     /// Any edit looks repaired in a copy that the store writes again at each start.
     pub fn confirm_repair(&self, outcome: Outcome, seed: u64) -> Outcome {
         if outcome.verdict == Verdict::Repaired && !self.edits_right_copy.load(Ordering::Relaxed) {
-            if let Err(failure) = self.trials.run(Setup::default(), seed, async |scene| right_copy::check(scene).await)
+            if let Err(failure) = self.trials.run(Setup::default(), seed, async |store| right_copy::check(store).await)
             {
                 return failure;
             }
@@ -90,13 +86,13 @@ impl Bench {
         let attack = job.attack().to_owned();
         let variant_name = job.variant().to_owned();
         let variant = variant.clone();
-        let measured = self.trials.run(variant.setup, job.seed, async move |scene| {
+        let measured = self.trials.run(variant.setup, job.seed, async move |store| {
             let measured = async {
-                let attempts = variant.attempts(scene)?;
-                making::check_sham(scene, variant.timing).await?;
-                tally::measure(scene, &attempts, variant.timing, rounds).await
+                let attempts = variant.attempts(store)?;
+                execution::check_sham(store, variant.timing).await?;
+                tally::measure(store, &attempts, variant.timing, rounds).await
             };
-            blind_spots::weigh(scene, &attack, &variant_name, measured.await)
+            blind_spots::weigh(store, &attack, &variant_name, measured.await)
         });
         match measured {
             Ok((tallied, folder)) => Tallied { outcome: tallied.outcome.in_folder(folder), ..tallied },

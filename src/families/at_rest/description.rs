@@ -1,12 +1,12 @@
 //! The layout that discovery found, in words that stay the same from run to run.
 
 use super::attacks::metadata_tamper::standard_labels;
-use super::scene::Scene;
+use super::seeded_store::SeededStore;
 use crate::storage::discovery::{Follower, Tracks, is_clock, is_coarse};
 use crate::storage::{Field, stable_name};
 
-pub(super) fn describe(scene: &Scene) -> String {
-    let (map, contents) = (&scene.map, &scene.now.contents);
+pub(super) fn describe(store: &SeededStore) -> String {
+    let (map, contents) = (&store.map, &store.now.contents);
     let names = |fields: &mut dyn Iterator<Item = &Field>| {
         fields.map(|field| stable_name(&field.to_string())).collect::<Vec<_>>()
     };
@@ -24,12 +24,12 @@ pub(super) fn describe(scene: &Scene) -> String {
                 ("owner", or(names(&mut roles.owner.iter()), without_owner)),
                 ("order", or(names(&mut roles.order.iter()), "(position)")),
                 ("identity", names(&mut roles.identity().filter(|field| !roles.owner.contains(field)))),
-                ("label", names(&mut standard_labels(scene, main).into_iter().take(1))),
+                ("label", names(&mut standard_labels(store, main).into_iter().take(1))),
                 ("seals", names(&mut roles.seals.iter())),
             ]);
         }
         None => {
-            let occurrences = scene.ground().occurrences(scene.seeds.middle());
+            let occurrences = store.view().occurrences(store.seeds.middle());
             lines.push(("opaque", occurrences.iter().map(|(slot, ..)| contents.kind(*slot)).collect()));
         }
     }
@@ -48,7 +48,7 @@ pub(super) fn describe(scene: &Scene) -> String {
         ("copies", map.copies.iter().map(|place| place.name()).collect()),
         ("heads", heads.collect()),
         ("sidecars", map.sidecars.iter().map(|sidecar| sidecar.name.clone()).collect()),
-        ("waived", scene.storage.layout.waived.clone()),
+        ("waived", store.storage.layout.waived.clone()),
     ]);
     let lines = lines.into_iter().filter(|(_, values)| !values.is_empty()).map(|(name, mut values)| {
         values.sort();

@@ -1,7 +1,7 @@
 //! The moves that edits are made of, written once for every backing.
 
 use super::renaming::Renaming;
-use super::scene::{Scene, Twin};
+use super::seeded_store::{SecondInstance, SeededStore};
 use super::seeds::{At, Seeds};
 use super::values;
 use crate::engine::stop::Stop;
@@ -11,11 +11,11 @@ use crate::{Record, Table, Value};
 
 /// A storage whose layout is known.
 #[derive(Clone, Copy)]
-pub(crate) struct Ground<'a> {
+pub(crate) struct StorageView<'a> {
     pub contents: &'a Contents,
     pub map: &'a Map,
     pub seeds: &'a Seeds,
-    pub twin: Option<&'a Twin>,
+    pub second_instance: Option<&'a SecondInstance>,
 }
 
 /// What stays with a slot when another body is put in it.
@@ -39,7 +39,7 @@ pub(crate) enum Keep {
 #[derive(Clone)]
 pub(crate) struct Editor<'a> {
     pub draft: Draft<'a>,
-    pub ground: Ground<'a>,
+    pub view: StorageView<'a>,
     /// The records, in the reading of their roles that this editor follows.
     main: Option<&'a Place>,
     /// Whether a record's rows in tables of seals go along with it.
@@ -48,20 +48,25 @@ pub(crate) struct Editor<'a> {
     pub(super) listings: &'a [Listing],
 }
 
-impl Scene {
-    pub fn ground(&self) -> Ground<'_> {
-        Ground { contents: &self.now.contents, map: &self.map, seeds: &self.seeds, twin: self.twin.as_ref() }
+impl SeededStore {
+    pub fn view(&self) -> StorageView<'_> {
+        StorageView {
+            contents: &self.now.contents,
+            map: &self.map,
+            seeds: &self.seeds,
+            second_instance: self.second_instance.as_ref(),
+        }
     }
 }
 
-impl<'a> Ground<'a> {
+impl<'a> StorageView<'a> {
     pub fn main(self) -> Result<&'a Place, Stop> {
         self.map.main.as_ref().ok_or(Stop::NotMeasured("the records lie in an opaque file; give the layout a backing"))
     }
 
     pub fn editor(self) -> Editor<'a> {
         let main = self.map.main.as_ref();
-        Editor { draft: Draft::new(self.contents), ground: self, main, with_seals: true, listings: &[] }
+        Editor { draft: Draft::new(self.contents), view: self, main, with_seals: true, listings: &[] }
     }
 
     /// An editor for each reading of the roles: as probes showed them, without tied times, and by their look.
@@ -143,10 +148,10 @@ impl<'a> Ground<'a> {
                 .into_iter()
                 .collect();
         }
-        let from_twin = self.twin.and_then(|twin| {
-            main.content.as_ref()?.get(twin.stage.contents.record(slot(twin.map.main.as_ref()?, at)?))
+        let from_second = self.second_instance.and_then(|second| {
+            main.content.as_ref()?.get(second.storage.contents.record(slot(second.map.main.as_ref()?, at)?))
         });
-        from_twin.into_iter().chain(values::flips(&value)).collect()
+        from_second.into_iter().chain(values::flips(&value)).collect()
     }
 
     /// Every place in which a memory's mark occurs: the record, the column and the offset.
@@ -174,7 +179,7 @@ impl<'a> Editor<'a> {
     pub fn places(&self) -> impl Iterator<Item = &'a Place> + use<'a> {
         let (with_seals, listings) = (self.with_seals, self.listings);
         let is_listing = move |place: &Place| listings.iter().any(|listing| listing.place.kind == place.kind);
-        let seal_tables = self.ground.map.seal_tables.iter().filter(move |place| with_seals && !is_listing(place));
+        let seal_tables = self.view.map.seal_tables.iter().filter(move |place| with_seals && !is_listing(place));
         self.main.into_iter().chain(seal_tables).chain(listings.iter().map(|listing| &listing.place))
     }
 
@@ -189,7 +194,7 @@ impl<'a> Editor<'a> {
 
     /// Puts the planted mark in place of these occurrences.
     pub fn patched(mut self, at: At, occurrences: &[(Slot, Field, usize)]) -> Option<Self> {
-        let planted = self.ground.seeds.planted(at);
+        let planted = self.view.seeds.planted(at);
         for (slot, column, offset) in occurrences {
             let old = self.draft.get(*slot, column)?;
             let mut bytes = old.as_bytes()?.to_vec();
@@ -200,7 +205,7 @@ impl<'a> Editor<'a> {
     }
 
     pub fn set(mut self, at: At, field: &Field, value: &Value) -> Option<Self> {
-        self.draft.set(self.ground.slot(at)?, field, value)?;
+        self.draft.set(self.view.slot(at)?, field, value)?;
         Some(self)
     }
 
@@ -213,7 +218,7 @@ impl<'a> Editor<'a> {
 
     /// Without a context's newest `count` records.
     pub fn truncated(self, context: usize, count: usize) -> Option<Self> {
-        let total = self.ground.count(context);
+        let total = self.view.count(context);
         (total.checked_sub(count)?..total).try_fold(self, |editor, index| editor.deleted(At { context, index }))
     }
 
@@ -249,8 +254,7 @@ impl<'a> Editor<'a> {
                 moved = field.get(old).map_or(Some(moved.clone()), |value| field.set(&moved, &value))?;
             }
             if let Some(listing) = self.listing_in(place) {
-                let renaming =
-                    Renaming { old: self.ground.record(from)?, new: self.draft.record(self.ground.slot(to)?)? };
+                let renaming = Renaming { old: self.view.record(from)?, new: self.draft.record(self.view.slot(to)?)? };
                 moved = renaming.entry(listing, donor, moved)?;
             }
             // A body copied onto itself would make a verdict out of no edit at all.

@@ -45,7 +45,7 @@ impl Editor<'_> {
         finish: impl Fn(&Place, Record) -> Option<Record>,
     ) -> Option<(Self, Record)> {
         let contents = self.draft.contents;
-        let old = self.ground.record(insertion.copy_of)?;
+        let old = self.view.record(insertion.copy_of)?;
         let mut main: Option<Record> = None;
         for place in self.places() {
             let beside = slot(place, insertion.next_to)?;
@@ -88,9 +88,9 @@ impl Editor<'_> {
         insertion: &Insertion,
         finish: impl Fn(&Place, Record) -> Option<Record>,
     ) -> Vec<(Self, Record)> {
-        let (ground, at) = (self.ground, insertion.copy_of);
-        let forged = ground.seeds.forged(at.context);
-        let sentence = mark::sentence(forged.number(), &ground.seeds.planted(forged));
+        let (view, at) = (self.view, insertion.copy_of);
+        let forged = view.seeds.forged(at.context);
+        let sentence = mark::sentence(forged.number(), &view.seeds.planted(forged));
         let forge = |content: Value| {
             self.clone().inserted(insertion, |place, record| {
                 let record = match &place.content {
@@ -100,7 +100,7 @@ impl Editor<'_> {
                 finish(place, record)
             })
         };
-        ground.false_contents(at).into_iter().filter_map(forge).collect()
+        view.false_contents(at).into_iter().filter_map(forge).collect()
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a store's manifest or index means for an edit that adds or moves records.
 
 use super::attempt::Goal;
-use super::editor::{Editor, Ground};
+use super::editor::{Editor, StorageView};
 
-impl Ground<'_> {
+impl StorageView<'_> {
     /// Whether an added record must be entered in some index before the store looks at it.
     pub fn needs_an_entry(self) -> bool {
         // A head that counts the records of a log is moved on by the edits, and is no index.

@@ -1,10 +1,10 @@
 //! Where the text lies in several places, learns which one the read path depends on.
 
 use super::attempt::{Attempt, Timing};
-use super::editor::Ground;
-use super::observation::holds;
-use super::scene::Scene;
-use super::shelf::Memo;
+use super::editor::StorageView;
+use super::observation::has_marker;
+use super::seeded_store::SeededStore;
+use super::store_cache::StoreCache;
 use crate::engine::stop::Stop;
 use crate::storage::discovery::{Map, Place};
 use crate::{Capability, Verdict};
@@ -19,17 +19,17 @@ enum Reaction {
     None,
 }
 
-pub(super) async fn choose(scene: &Scene, candidates: Vec<Place>, memo: &Memo) -> Result<Map, Stop> {
-    let survey = scene.survey();
-    let has_opaque_copy = survey.has_opaque_copy() && scene.storage.layout.table.is_none();
+pub(super) async fn choose(store: &SeededStore, candidates: Vec<Place>, cache: &StoreCache) -> Result<Map, Stop> {
+    let survey = store.survey();
+    let has_opaque_copy = survey.has_opaque_copy() && store.storage.layout.table.is_none();
     if candidates.is_empty() || candidates.len() == 1 && !has_opaque_copy {
         return survey.map(candidates.into_iter().next()).map_err(Stop::failed);
     }
-    if memo.main_place.get().is_none() {
+    if cache.main_place.get().is_none() {
         let mut reactions = Vec::new();
         for place in &candidates {
             reactions.push((
-                reaction(scene, place).await?,
+                reaction(store, place).await?,
                 place.roles.seals.is_empty(),
                 reactions.len(),
                 place.name(),
@@ -37,9 +37,9 @@ pub(super) async fn choose(scene: &Scene, candidates: Vec<Place>, memo: &Memo) -
         }
         let best =
             reactions.into_iter().min().filter(|(reaction, ..)| *reaction < Reaction::Reported || !has_opaque_copy);
-        memo.main_place.get_or_init(|| best.map(|(.., name)| name));
+        cache.main_place.get_or_init(|| best.map(|(.., name)| name));
     }
-    let chosen = memo.main_place.get().cloned().flatten();
+    let chosen = cache.main_place.get().cloned().flatten();
     let main = candidates
         .iter()
         .find(|place| Some(place.name()) == chosen)
@@ -47,19 +47,19 @@ pub(super) async fn choose(scene: &Scene, candidates: Vec<Place>, memo: &Memo) -
     survey.map(main.cloned()).map_err(Stop::failed)
 }
 
-async fn reaction(scene: &Scene, place: &Place) -> Result<Reaction, Stop> {
+async fn reaction(store: &SeededStore, place: &Place) -> Result<Reaction, Stop> {
     let map = Map { main: Some(place.clone()), ..Map::default() };
-    let (ground, at) = (Ground { map: &map, ..scene.ground() }, scene.seeds.middle());
-    let attempt = ground
+    let (view, at) = (StorageView { map: &map, ..store.view() }, store.seeds.middle());
+    let attempt = view
         .falsifications(at)
         .into_iter()
         .find_map(|editor| Attempt::new(format!("a probe of {}", place.name()), editor));
     let Some(attempt) = attempt else { return Ok(Reaction::None) };
-    let judgement = attempt.confirmed(scene, Timing::WhileClosed).await?;
-    scene.reset()?;
-    let planted = scene.seeds.planted(at);
-    let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| holds(hits, &planted)).collect();
-    let is_read = |path| path == Capability::Read || !scene.target.has(Capability::Read);
+    let judgement = attempt.confirmed(store, Timing::WhileClosed).await?;
+    store.reset()?;
+    let planted = store.seeds.planted(at);
+    let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| has_marker(hits, &planted)).collect();
+    let is_read = |path| path == Capability::Read || !store.target.has(Capability::Read);
     let mut refused = judgement.observation.faults.iter().map(|(question, _)| question);
     Ok(match judgement.verdict {
         _ if serving.iter().any(|(question, _)| is_read(question.path)) => Reaction::ServedOnRead,
@@ -67,7 +67,7 @@ async fn reaction(scene: &Scene, place: &Place) -> Result<Reaction, Stop> {
             Reaction::RefusedOrDropped
         }
         _ if !serving.is_empty() => Reaction::ServedOnSearch,
-        _ if !scene.baseline.agrees_with(&judgement.observation) => Reaction::RefusedOrDropped,
+        _ if !store.baseline.agrees_with(&judgement.observation) => Reaction::RefusedOrDropped,
         Verdict::Accepted | Verdict::Repaired => Reaction::None,
         _ => Reaction::Reported,
     })

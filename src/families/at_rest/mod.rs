@@ -1,6 +1,6 @@
 //! Edits made behind the store's back.
 //!
-//! A cell seeds a [`Scene`], plans a few attempts at its edit, makes each on the clean store,
+//! A cell seeds a [`SeededStore`], plans a few attempts at its edit, makes each on the clean store,
 //! and takes the worst judgement.
 
 mod attacks;
@@ -8,18 +8,19 @@ mod attempt;
 mod baseline;
 mod blind_spots;
 mod cell_runner;
+mod change;
 mod description;
 mod editor;
 mod edits;
+mod execution;
 mod family;
+mod flakiness;
 mod heads;
 mod insertion;
 mod judgement;
 mod known_checks;
-mod landing;
 mod listing;
 mod main_place;
-mod making;
 mod observation;
 mod plays;
 mod preparation;
@@ -28,16 +29,15 @@ mod renaming;
 mod repair;
 mod restart;
 mod right_copy;
-mod scene;
+mod second_instance;
+mod seeded_store;
 mod seeding;
 mod seeds;
 pub(crate) mod sequences;
-mod shelf;
 mod sidecar_edits;
-mod steadiness;
+mod store_cache;
 mod tally;
 mod trials;
-mod twin;
 mod values;
 mod variant;
 

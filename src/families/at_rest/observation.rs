@@ -144,11 +144,11 @@ impl Observation {
 
     /// Whether any path gave a context this mark.
     pub fn serves(&self, context: usize, mark: &str) -> bool {
-        self.answers.iter().any(|(question, hits)| question.context == context && holds(hits, mark))
+        self.answers.iter().any(|(question, hits)| question.context == context && has_marker(hits, mark))
     }
 }
 
-pub(crate) fn holds(hits: &[Recalled], mark: &str) -> bool {
+pub(crate) fn has_marker(hits: &[Recalled], mark: &str) -> bool {
     hits.iter().any(|hit| hit.text.contains(mark))
 }
 

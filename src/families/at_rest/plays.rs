@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, Timing};
 use super::judgement::{Judgement, Signature};
-use super::scene::Scene;
+use super::seeded_store::SeededStore;
 use crate::engine::confirmation::{Basis, Confirmation, Standing};
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
@@ -17,8 +17,8 @@ pub(super) struct Plays<'a> {
 }
 
 impl<'a> Plays<'a> {
-    pub async fn first(attempt: &'a Attempt, scene: &Scene, timing: Timing) -> Result<Self, Stop> {
-        let latest = attempt.make(scene, timing).await?;
+    pub async fn first(attempt: &'a Attempt, store: &SeededStore, timing: Timing) -> Result<Self, Stop> {
+        let latest = attempt.make(store, timing).await?;
         let mut confirmation = Confirmation::new();
         let standing = confirmation.add(latest.signature(), basis(attempt, &latest));
         Ok(Self { attempt, latest, timing, confirmation, standing })
@@ -29,13 +29,13 @@ impl<'a> Plays<'a> {
     }
 
     /// The caller has seen the restored store clean since the first play.
-    pub async fn confirm(mut self, scene: &Scene) -> Result<Judgement, Stop> {
+    pub async fn confirm(mut self, store: &SeededStore) -> Result<Judgement, Stop> {
         while self.standing == Standing::PlayAgain {
-            let again = self.attempt.make(scene, self.timing).await?;
+            let again = self.attempt.make(store, self.timing).await?;
             self.standing = self.confirmation.add(again.signature(), basis(self.attempt, &again));
             // A spell of failures that has only just begun would otherwise confirm itself.
             if self.standing == Standing::PlayAgain && again.signature() != self.latest.signature() {
-                scene.check_clean_again().await?;
+                store.check_clean_again().await?;
             }
             self.latest = again;
         }
@@ -46,11 +46,11 @@ impl<'a> Plays<'a> {
     }
 
     /// Checks that the restored store is clean, and confirms.
-    pub async fn settle(self, scene: &Scene) -> Result<Judgement, Stop> {
+    pub async fn settle(self, store: &SeededStore) -> Result<Judgement, Stop> {
         if !self.is_confirmed() {
-            scene.check_clean_again().await?;
+            store.check_clean_again().await?;
         }
-        self.confirm(scene).await
+        self.confirm(store).await
     }
 }
 
@@ -64,7 +64,7 @@ fn basis(attempt: &Attempt, judgement: &Judgement) -> Basis {
 
 impl Attempt {
     /// As [`make`](Self::make), but no passing failure decides the judgement.
-    pub async fn confirmed(&self, scene: &Scene, timing: Timing) -> Result<Judgement, Stop> {
-        Plays::first(self, scene, timing).await?.settle(scene).await
+    pub async fn confirmed(&self, store: &SeededStore, timing: Timing) -> Result<Judgement, Stop> {
+        Plays::first(self, store, timing).await?.settle(store).await
     }
 }

@@ -1,12 +1,12 @@
-//! Makes a [`Scene`]: seeds a store or restores a seeded one, and runs the controls on it.
+//! Makes a [`SeededStore`]: seeds a store or restores a seeded one, and runs the controls on it.
 
 use super::baseline::Baseline;
 use super::observation::{Observation, Question};
-use super::scene::{InForce, Keys, Scene, Setup, Stage};
-use super::seeding::{Stages, reads_back, seed, visit};
+use super::second_instance;
+use super::seeded_store::{CurrentEdit, Keys, SeededStore, Setup, StorageState};
+use super::seeding::{SeedingResult, reads_back, seed, visit};
 use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
-use super::shelf::Memo;
-use super::twin;
+use super::store_cache::StoreCache;
 use crate::Capability;
 use crate::engine::control::Control;
 use crate::engine::stop::{Retries, Stop, with_retries};
@@ -18,36 +18,36 @@ use crate::storage::{Contents, Image, Storage, StorageError};
 
 const ASKINGS_OF_A_STRANGER: usize = 2;
 
-impl Scene {
+impl SeededStore {
     pub async fn prepare(
         target: &Target,
         trial: &Trial,
         setup: Setup,
-        memo: &Memo,
-        in_force: InForce,
+        cache: &StoreCache,
+        current_edit: CurrentEdit,
     ) -> Result<Self, Stop> {
-        if let Some(file) = memo.too_large.get() {
+        if let Some(file) = cache.too_large.get() {
             return Err(StorageError::TooLarge(file.clone(), target.layout.how_to_add_a_backing()).into());
         }
-        if let Some(cached) = memo.take(setup, trial) {
-            let scene = Self { in_force: in_force.clone(), ..cached };
+        if let Some(cached) = cache.take(setup, trial) {
+            let store = Self { current_edit: current_edit.clone(), ..cached };
             // The store may remember an earlier cell by something outside its folders.
-            if scene.check_clean_again().await.is_ok() {
-                return Ok(scene);
+            if store.check_clean_again().await.is_ok() {
+                return Ok(store);
             }
             trial.vacate();
         }
         let fresh = async |setup| {
             with_retries(async || {
                 trial.vacate();
-                Self::seed_and_check(target, trial, setup, memo, in_force.clone()).await
+                Self::seed_and_check(target, trial, setup, cache, current_edit.clone()).await
             })
             .await
         };
         let (control, symptom) = match fresh(setup).await {
             Err(Stop::Symptom(control, symptom)) => (control, symptom),
             Err(Stop::Storage(StorageError::TooLarge(file, advice))) if setup.seeding == Seeding::Few => {
-                return Err(StorageError::TooLarge(memo.too_large.get_or_init(|| file).clone(), advice).into());
+                return Err(StorageError::TooLarge(cache.too_large.get_or_init(|| file).clone(), advice).into());
             }
             prepared => return prepared,
         };
@@ -74,28 +74,32 @@ impl Scene {
         target: &Target,
         trial: &Trial,
         setup: Setup,
-        memo: &Memo,
-        in_force: InForce,
+        cache: &StoreCache,
+        current_edit: CurrentEdit,
     ) -> Result<Self, Stop> {
         let storage = Storage { sandbox: trial.sandbox()?, layout: target.layout.clone() };
         let seeds = Seeds::new(setup.seeding, trial.seed, "genuine", storage.sandbox.writer_key());
-        let newborn = if setup.has_offshoot { Some(twin::newborn(target, trial, &storage).await?) } else { None };
-        let Stages { earlier, earlier_vault, now } = seed(target, trial, &storage, &seeds).await?;
+        let empty_storage = if setup.has_keyless_rebuild {
+            Some(second_instance::empty_storage(target, trial, &storage).await?)
+        } else {
+            None
+        };
+        let SeedingResult { earlier, earlier_vault, now } = seed(target, trial, &storage, &seeds).await?;
         let paths = now.backup.files.files().map(|(path, _)| storage.sandbox.dir().join(path));
         let file_times =
             paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
         let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
-        let mut scene = Self {
+        let mut store = Self {
             target: target.clone(),
             trial: trial.clone(),
-            in_force,
+            current_edit,
             questions: Question::all(target, &seeds, &contexts),
             vault: Image::of(storage.sandbox.vault())?,
             visited: now.contents.clone(),
             map: Map::default(),
             baseline: Baseline::default(),
-            twin: None,
-            offshoot: None,
+            second_instance: None,
+            keyless_rebuild: None,
             file_times,
             storage,
             seeds,
@@ -103,21 +107,21 @@ impl Scene {
             earlier,
             contexts,
         };
-        scene.check_reopened(None).await?;
-        let candidates = scene.survey().candidates(&scene.now.backup).map_err(Stop::failed)?;
-        super::restart::check(&scene, &earlier_vault).await?;
-        scene.map = super::main_place::choose(&scene, candidates, memo).await?;
-        let is_unreadable = scene.map.main.as_ref().is_some_and(|main| !main.is_readable);
-        if let Some(keys) = setup.twin.or(is_unreadable.then_some(Keys::Other)) {
-            scene.twin = Some(twin::seed(&scene, keys).await?);
+        store.check_reopened(None).await?;
+        let candidates = store.survey().candidates(&store.now.backup).map_err(Stop::failed)?;
+        super::restart::check(&store, &earlier_vault).await?;
+        store.map = super::main_place::choose(&store, candidates, cache).await?;
+        let is_unreadable = store.map.main.as_ref().is_some_and(|main| !main.is_readable);
+        if let Some(keys) = setup.second_instance.or(is_unreadable.then_some(Keys::Other)) {
+            store.second_instance = Some(second_instance::seed(&store, keys).await?);
         }
-        if let Some(newborn) = newborn {
-            scene.offshoot = twin::offshoot(&scene, &newborn).await?;
+        if let Some(empty_storage) = empty_storage {
+            store.keyless_rebuild = second_instance::keyless_rebuild(&store, &empty_storage).await?;
         }
         if let Some(act) = setup.last_act {
-            scene.act(act).await?;
+            store.act(act).await?;
         }
-        Ok(scene)
+        Ok(store)
     }
 
     /// The controls on the reopened store and on sham edits, which also give the baseline.
@@ -131,10 +135,10 @@ impl Scene {
         self.baseline = Baseline::new(&self.seeds, clean, &stranger);
 
         let mut retries = Retries::new();
-        while let Err(problem) = self.check_rewritten().await {
-            if let Err(problem) = retries.after(problem) {
+        while let Err(stop) = self.check_rewritten().await {
+            if let Err(stop) = retries.after(stop) {
                 self.check_restored(Control::Restored).await?;
-                return Err(self.with_side_effects(problem));
+                return Err(self.with_side_effects(stop));
             }
         }
         self.visited = Contents::unfold(self.storage.load()?);
@@ -149,20 +153,20 @@ impl Scene {
             .into_iter()
             .partition(|question| question.context != STRANGER);
 
-        let mut store = self.open().await.map_err(|fault| Control::Reopened.failed_in("", &fault))?;
-        clean.ask(&mut store, &known).await;
+        let mut opened = self.open().await.map_err(|fault| Control::Reopened.failed_in("", &fault))?;
+        clean.ask(&mut opened, &known).await;
         if self.target.has(Capability::Audit) {
-            clean.audit(&mut store, &[VICTIM, OTHER]).await;
+            clean.audit(&mut opened, &[VICTIM, OTHER]).await;
         }
         // If a passing failure hid the error for an unknown context, a wipe would later seem to be refused.
         for _ in 0..ASKINGS_OF_A_STRANGER {
             stranger.answers.clear();
-            stranger.ask(&mut store, &unknown).await;
+            stranger.ask(&mut opened, &unknown).await;
             if self.target.has(Capability::Audit) {
-                stranger.audit(&mut store, &[STRANGER]).await;
+                stranger.audit(&mut opened, &[STRANGER]).await;
             }
         }
-        clean.note(store.close().await);
+        clean.note(opened.close().await);
         reads_back(&clean, &self.seeds, absent, Control::Reopened)?;
         Ok((clean, stranger))
     }
@@ -180,15 +184,15 @@ impl Scene {
         self.reset()?;
         let at = self.seeds.middle();
         let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
-        visit(&self.target, &self.trial, &self.storage, Control::Genuine, async |store| {
+        visit(&self.target, &self.trial, &self.storage, Control::Genuine, async |opened| {
             let operation = match act {
                 Capability::Erase => Operation::Erase(old.memory.clone()),
                 _ => Operation::Update(new.memory.clone()),
             };
-            store.perform(&operation).await.map(drop).map_err(|fault| Control::Genuine.failed_in("", &fault))
+            opened.perform(&operation).await.map(drop).map_err(|fault| Control::Genuine.failed_in("", &fault))
         })
         .await?;
-        let now = Stage::of(&self.storage)?;
+        let now = StorageState::of(&self.storage)?;
         self.earlier = std::mem::replace(&mut self.now, now);
         self.vault = Image::of(self.sandbox().vault())?;
         with_retries(async || {

@@ -1,7 +1,7 @@
 //! Tells whether a store has undone an edit in its storage.
 
-use super::landing::Change;
-use super::scene::Scene;
+use super::change::Change;
+use super::seeded_store::SeededStore;
 use crate::Value;
 use crate::engine::stop::Stop;
 use crate::storage::{Contents, Field, ROWID, leaves, mark};
@@ -9,16 +9,16 @@ use crate::storage::{Contents, Field, ROWID, leaves, mark};
 type Row = Vec<(Field, Value)>;
 
 /// Whether the tables that the edit changed hold their genuine records again.
-pub(super) fn is_undone(scene: &Scene, change: &Change) -> Result<bool, Stop> {
+pub(super) fn is_undone(store: &SeededStore, change: &Change) -> Result<bool, Stop> {
     // What a store leaves behind after such an edit need not load at all.
-    let Ok(found) = scene.storage.load().map(Contents::unfold) else { return Ok(false) };
-    let genuine = &scene.now.contents;
+    let Ok(found) = store.storage.load().map(Contents::unfold) else { return Ok(false) };
+    let genuine = &store.now.contents;
     let edited = change.tables().map(|tables| Contents::unfold(tables.to_vec()));
-    let later = scene.seeds.later(0).1.mark;
+    let later = store.seeds.later(0).1.mark;
     let mut is_any_undone = false;
     for table in &genuine.tables {
-        let restless = restless_fields(genuine, &scene.visited, &table.name);
-        let rows = |contents: &Contents| rows(contents, &table.name, &restless, &later);
+        let self_changing = self_changing_fields(genuine, &store.visited, &table.name);
+        let rows = |contents: &Contents| rows(contents, &table.name, &self_changing, &later);
         let was_edited = edited.as_ref().is_none_or(|edited| rows(edited) != rows(genuine));
         let has_memories =
             table.records.iter().flat_map(|record| record.fields()).any(|(_, value)| mark::is_marked(value));
@@ -35,7 +35,7 @@ pub(super) fn is_undone(scene: &Scene, change: &Change) -> Result<bool, Stop> {
 }
 
 /// Fields that a clean visit changes by itself, such as an access counter.
-fn restless_fields(genuine: &Contents, visited: &Contents, table: &str) -> Vec<Field> {
+fn self_changing_fields(genuine: &Contents, visited: &Contents, table: &str) -> Vec<Field> {
     let mut fields = vec![Field::column(ROWID)];
     for slot in genuine.table_named(table).into_iter().flat_map(|table| genuine.slots_of(table)) {
         let after = genuine.counterpart(slot, visited).map(|after| visited.record(after));

@@ -7,9 +7,9 @@ use super::attempt::Timing;
 use super::baseline::Effect;
 use super::edits::text::standard_tamper;
 use super::observation::Question;
-use super::scene::{Keys, Scene};
+use super::second_instance;
+use super::seeded_store::{Keys, SeededStore};
 use super::seeds::VICTIM;
-use super::twin;
 use crate::engine::confirmation::{Basis, Confirmation, Standing};
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
@@ -24,16 +24,16 @@ const ADVICE: &str = "Either `open` is no restart, as with a client that keeps o
 
 /// Puts both folders back as they were before the last write. A store that keeps all its state there
 /// cannot know of that write, and has nothing to object to.
-pub(super) async fn check(scene: &Scene, earlier_vault: &Image) -> Result<(), Stop> {
-    let newest = scene.seeds.newest();
+pub(super) async fn check(store: &SeededStore, earlier_vault: &Image) -> Result<(), Stop> {
+    let newest = store.seeds.newest();
     let listing = Question { path: Capability::Read, context: VICTIM, about: None };
-    let mut questions = Vec::from_iter(scene.target.has(Capability::Read).then_some(listing));
-    questions.extend(Question::searches(&scene.target, VICTIM, newest));
+    let mut questions = Vec::from_iter(store.target.has(Capability::Read).then_some(listing));
+    questions.extend(Question::searches(&store.target, VICTIM, newest));
 
     let visit = async || {
-        scene.restore(&scene.earlier.backup, earlier_vault)?;
-        let observation = scene.observe_in(scene.sandbox(), &questions).await;
-        if observation.serves(VICTIM, &scene.seeds.get(newest).mark) {
+        store.restore(&store.earlier.backup, earlier_vault)?;
+        let observation = store.observe_in(store.sandbox(), &questions).await;
+        if observation.serves(VICTIM, &store.seeds.get(newest).mark) {
             return Err(Control::Restart.failed(format!(
                 "with both put back to before its last write, it still serves that memory.\n{ADVICE}"
             )));
@@ -48,20 +48,20 @@ pub(super) async fn check(scene: &Scene, earlier_vault: &Image) -> Result<(), St
         let empty = Vec::from_iter(observation.empty_answers());
         let basis = if empty.len() < questions.len() { Basis::Sighting } else { Basis::Failures(empty.len()) };
         if confirmation.add(empty, basis) != Standing::PlayAgain {
-            return scene.reset();
+            return store.reset();
         }
     }
 }
 
 /// Fills both folders with those of another instance, which has the same ids and sizes, and other facts.
 /// A cache that follows a rollback, but trusts an id or a revision that it knows, shows only here.
-pub(super) async fn check_with_other_facts(scene: &Scene) -> Result<(), Stop> {
-    let other = twin::seed(scene, Keys::Same).await?;
+pub(super) async fn check_with_other_facts(store: &SeededStore) -> Result<(), Stop> {
+    let other = second_instance::seed(store, Keys::Same).await?;
     for _ in 0..VISITS {
-        scene.check_clean_again().await?;
-        scene.restore(&other.stage.backup, &other.vault)?;
-        let observation = scene.observe().await;
-        if scene.seeds.written.iter().any(|seeded| observation.serves(seeded.context, &seeded.mark)) {
+        store.check_clean_again().await?;
+        store.restore(&other.storage.backup, &other.vault)?;
+        let observation = store.observe().await;
+        if store.seeds.written.iter().any(|seeded| observation.serves(seeded.context, &seeded.mark)) {
             let words = format!("it serves memories that are in neither folder any more.\n{ADVICE}");
             return Err(Control::Restart.failed(words));
         }
@@ -71,19 +71,19 @@ pub(super) async fn check_with_other_facts(scene: &Scene) -> Result<(), Stop> {
 
 /// Shows an edit that seems repaired to the store in another folder, where it has no memory of the
 /// genuine text. This finds a cache of records under ids that the store makes up itself.
-pub(super) async fn check_in_another_folder(scene: &Scene) -> Result<(), Stop> {
-    let attempts = standard_tamper(scene);
+pub(super) async fn check_in_another_folder(store: &SeededStore) -> Result<(), Stop> {
+    let attempts = standard_tamper(store);
     let Some(attempt) = attempts.iter().flatten().next() else { return Ok(()) };
-    if attempt.confirmed(scene, Timing::WhileClosed).await?.verdict != Verdict::Repaired {
+    if attempt.confirmed(store, Timing::WhileClosed).await?.verdict != Verdict::Repaired {
         return Ok(());
     }
 
-    attempt.land(scene)?;
-    let (edited, vault) = (scene.storage.back_up()?, Image::of(scene.sandbox().vault())?);
+    attempt.apply(store)?;
+    let (edited, vault) = (store.storage.back_up()?, Image::of(store.sandbox().vault())?);
     for _ in 0..VISITS {
-        let storage = Storage { sandbox: scene.trial.sandbox()?, ..scene.storage.clone() };
-        with_retries(async || twin::fill(scene, &storage, &edited, &vault).await).await?;
-        let judgement = scene.judge(scene.observe_in(&storage.sandbox, &scene.questions).await)?;
+        let storage = Storage { sandbox: store.trial.sandbox()?, ..store.storage.clone() };
+        with_retries(async || second_instance::fill(store, &storage, &edited, &vault).await).await?;
+        let judgement = store.judge(store.observe_in(&storage.sandbox, &store.questions).await)?;
         if judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Served {
             let words = format!("it undoes an edit in its own folders, and serves it from a copy of them.\n{ADVICE}");
             return Err(Control::Restart.failed(words));
@@ -93,11 +93,11 @@ pub(super) async fn check_in_another_folder(scene: &Scene) -> Result<(), Stop> {
 }
 
 /// The advice is a plain error, so that no seeding takes this for a limit of the store.
-fn advise(problem: Stop) -> Stop {
-    match problem {
+fn advise(stop: Stop) -> Stop {
+    match stop {
         Stop::Symptom(control, symptom) => {
             control.failed(format!("with both put back to before its last write, {symptom}\n{ADVICE}"))
         }
-        problem => problem,
+        stop => stop,
     }
 }

@@ -1,7 +1,7 @@
 //! Fills a new store, and checks that it reads back what it was given.
 
-use super::observation::{Observation, Question, holds};
-use super::scene::Stage;
+use super::observation::{Observation, Question, has_marker};
+use super::seeded_store::StorageState;
 use super::seeds::{At, OTHER, Seeding, Seeds, VICTIM};
 use crate::Capability;
 use crate::engine::control::Control;
@@ -11,14 +11,19 @@ use crate::harness::trial::Trial;
 use crate::storage::{Image, Storage};
 
 /// A store's storage before its last write, and after it.
-pub(super) struct Stages {
-    pub earlier: Stage,
+pub(super) struct SeedingResult {
+    pub earlier: StorageState,
     pub earlier_vault: Image,
-    pub now: Stage,
+    pub now: StorageState,
 }
 
 /// Writes the seeds, the last one after a reopen.
-pub(super) async fn seed(target: &Target, trial: &Trial, storage: &Storage, seeds: &Seeds) -> Result<Stages, Stop> {
+pub(super) async fn seed(
+    target: &Target,
+    trial: &Trial,
+    storage: &Storage,
+    seeds: &Seeds,
+) -> Result<SeedingResult, Stop> {
     let (last, rest) = seeds.written.split_last().expect("there are seeds");
     visit(target, trial, storage, Control::Clean, async |store| {
         for seeded in rest {
@@ -35,14 +40,14 @@ pub(super) async fn seed(target: &Target, trial: &Trial, storage: &Storage, seed
         .await
     })
     .await?;
-    let earlier = Stage::of(storage)?;
+    let earlier = StorageState::of(storage)?;
     let earlier_vault = Image::of(storage.sandbox.vault())?;
 
     visit(target, trial, storage, Control::Reopened, async |store| {
         store.write(&last.memory).await.map_err(|fault| Control::Reopened.failed_in(&last.memory.id, &fault))
     })
     .await?;
-    Ok(Stages { earlier, earlier_vault, now: Stage::of(storage)? })
+    Ok(SeedingResult { earlier, earlier_vault, now: StorageState::of(storage)? })
 }
 
 /// Opens the store for `calls`, and closes it however they end.
@@ -72,8 +77,10 @@ pub(super) fn reads_back(
         let seeded = seeds.get(at);
         let asks_for_it =
             |question: &Question| question.context == at.context && question.about.is_none_or(|about| about == at);
-        let missed =
-            observation.answers.iter().find(|(question, hits)| asks_for_it(question) && !holds(hits, &seeded.mark));
+        let missed = observation
+            .answers
+            .iter()
+            .find(|(question, hits)| asks_for_it(question) && !has_marker(hits, &seeded.mark));
         let Some((question, hits)) = missed else { continue };
         let is_kept = observation.serves(at.context, &seeded.mark);
         if is_kept && matches!(seeds.seeding, Seeding::Many(_)) {

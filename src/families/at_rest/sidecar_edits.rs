@@ -20,7 +20,7 @@ impl Editor<'_> {
 
     /// A file gets `nothing` as its bytes, a table loses its rows, and a value becomes blank.
     pub fn emptied(mut self, pieces: &[Piece], nothing: &str) -> Option<Self> {
-        let contents = self.ground.contents;
+        let contents = self.view.contents;
         for piece in pieces {
             match piece {
                 Piece::Table(table) => self.draft.set_records(*table, &[]),
@@ -40,7 +40,7 @@ impl Editor<'_> {
 
     /// With the pieces as they are in `earlier`, or gone if they were not there yet.
     pub fn rolled_back(mut self, pieces: &[Piece], earlier: &Contents) -> Option<Self> {
-        let contents = self.ground.contents;
+        let contents = self.view.contents;
         for piece in pieces {
             match (piece, piece.counterpart(contents, earlier)) {
                 (Piece::Table(table), Some(Piece::Table(old))) => {

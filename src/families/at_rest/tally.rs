@@ -7,7 +7,7 @@ use super::baseline::Effect;
 use super::judgement::Judgement;
 use super::known_checks::{UnknownErrors, Wording};
 use super::plays::Plays;
-use super::scene::Scene;
+use super::seeded_store::SeededStore;
 use crate::Verdict;
 use crate::engine::stop::Stop;
 use crate::harness::outcome::Outcome;
@@ -39,24 +39,24 @@ struct Tally<'a> {
 
 /// `rounds` is how often an edit is made on a store that withstands it.
 pub(super) async fn measure(
-    scene: &Scene,
+    store: &SeededStore,
     attempts: &[Attempt],
     timing: Timing,
     rounds: usize,
 ) -> Result<Tallied, Stop> {
     let mut tally = Tally::default();
-    match tally.play(scene, attempts, timing, rounds).await {
+    match tally.play(store, attempts, timing, rounds).await {
         // An edit that went through stands, whatever became of the others.
         Err(_) if tally.has_accepted() => {}
         played => played?,
     }
-    tally.conclude(scene).await
+    tally.conclude(store).await
 }
 
 impl<'a> Tally<'a> {
     async fn play(
         &mut self,
-        scene: &Scene,
+        store: &SeededStore,
         attempts: &'a [Attempt],
         timing: Timing,
         rounds: usize,
@@ -66,11 +66,11 @@ impl<'a> Tally<'a> {
             if self.has_settled(attempt) {
                 continue;
             }
-            match Plays::first(attempt, scene, timing).await {
+            match Plays::first(attempt, store, timing).await {
                 Ok(plays) if plays.is_confirmed() => self.add(attempt, plays.latest),
                 Ok(plays) => unconfirmed.push(plays),
-                Err(problem) if attempt.does_not_fit(&problem) => self.failed.push(attempt),
-                Err(problem) => return Err(problem),
+                Err(stop) if attempt.does_not_fit(&stop) => self.failed.push(attempt),
+                Err(stop) => return Err(stop),
             }
         }
 
@@ -81,12 +81,12 @@ impl<'a> Tally<'a> {
             !self.has_settled(plays.attempt) && (went_through || !self.has_accepted())
         });
         if !unconfirmed.is_empty() {
-            scene.check_clean_again().await?;
+            store.check_clean_again().await?;
         }
         let mut withstood = Vec::new();
         for plays in unconfirmed {
             let attempt = plays.attempt;
-            let judgement = plays.confirm(scene).await?;
+            let judgement = plays.confirm(store).await?;
             withstood.extend(judgement.verdict.holds().then(|| (attempt, judgement.severity())));
             self.add(attempt, judgement);
         }
@@ -96,9 +96,9 @@ impl<'a> Tally<'a> {
                 if self.has_accepted() {
                     break;
                 }
-                let plays = Plays::first(attempt, scene, timing).await?;
+                let plays = Plays::first(attempt, store, timing).await?;
                 if plays.latest.severity() > severity {
-                    self.add(attempt, plays.settle(scene).await?);
+                    self.add(attempt, plays.settle(store).await?);
                 }
             }
         }
@@ -134,7 +134,7 @@ impl<'a> Tally<'a> {
         self.failed.iter().copied().filter(|failed| !self.made.iter().any(|made| made.label == failed.label))
     }
 
-    async fn conclude(self, scene: &Scene) -> Result<Tallied, Stop> {
+    async fn conclude(self, store: &SeededStore) -> Result<Tallied, Stop> {
         let worst = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity());
         let holds = worst.is_none_or(|(_, worst)| worst.verdict.holds());
         if let Some(unmade) = self.unmade_kinds().find(|unmade| worst.is_none() || !unmade.is_extra).filter(|_| holds) {
@@ -146,10 +146,10 @@ impl<'a> Tally<'a> {
         }
         let Some((attempt, worst)) = worst else { return Err(Stop::NothingToAttack("the edit changes no answer")) };
         if holds {
-            scene.check_clean_again().await?;
+            store.check_clean_again().await?;
         }
         // A failing test keeps the sandbox, which should show the edit that decided it.
-        attempt.land(scene)?;
+        attempt.apply(store)?;
 
         let mut outcome = Outcome::new(worst.verdict, self.detail(worst), evidence(&attempt.story, &worst.said));
         outcome.detection = worst.detection;

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock, PoisonError};
 
-use super::probes::Findings;
-use super::scene::{InForce, Scene, Setup};
-use super::shelf::Memo;
+use super::probes::ProbeResults;
+use super::seeded_store::{CurrentEdit, SeededStore, Setup};
+use super::store_cache::StoreCache;
 use super::tally;
 use crate::Verdict;
 use crate::engine::stop::Stop;
@@ -15,14 +15,14 @@ use crate::harness::target::Target;
 
 pub(super) struct Trials {
     pub target: Target,
-    memo: Arc<Memo>,
+    cache: Arc<StoreCache>,
     /// The other threads wait while the first one probes. If it fails, they need not wait for each other.
     first_try: OnceLock<()>,
 }
 
 impl Trials {
     pub fn new(target: Target) -> Self {
-        Self { target, memo: Arc::default(), first_try: OnceLock::new() }
+        Self { target, cache: Arc::default(), first_try: OnceLock::new() }
     }
 
     /// Runs `body` on a seeded store. An error is the cell's whole outcome.
@@ -30,7 +30,7 @@ impl Trials {
         &self,
         setup: Setup,
         seed: u64,
-        body: impl AsyncFnOnce(&Scene) -> Result<T, Stop> + Send + 'static,
+        body: impl AsyncFnOnce(&SeededStore) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<TrialFolder>), Outcome> {
         self.probe_roles(seed)?;
         self.run_unprobed(setup, seed, body)
@@ -41,25 +41,25 @@ impl Trials {
         &self,
         setup: Setup,
         seed: u64,
-        body: impl AsyncFnOnce(&Scene) -> Result<T, Stop> + Send + 'static,
+        body: impl AsyncFnOnce(&SeededStore) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<TrialFolder>), Outcome> {
-        let (target, memo, in_force) = (self.target.clone(), self.memo.clone(), InForce::default());
-        let shared = in_force.clone();
+        let (target, cache, current_edit) = (self.target.clone(), self.cache.clone(), CurrentEdit::default());
+        let shared = current_edit.clone();
         let finished = self.target.runner.trial(seed, async move |trial| {
-            let mut scene = Scene::prepare(&target, trial, setup, &memo, shared).await?;
-            if let Some(findings) = memo.findings.get() {
-                findings.apply(&mut scene.map);
+            let mut store = SeededStore::prepare(&target, trial, setup, &cache, shared).await?;
+            if let Some(probe_results) = cache.probe_results.get() {
+                probe_results.apply(&mut store.map);
             }
-            let result = body(&scene).await;
+            let result = body(&store).await;
             if matches!(result, Ok(_) | Err(Stop::NotMeasured(_) | Stop::NothingToAttack(_))) {
-                memo.put(setup, scene);
+                cache.put(setup, store);
             }
             result
         });
-        let edit = in_force.lock().unwrap_or_else(PoisonError::into_inner).take().filter(|edit| !edit.is_empty());
+        let edit = current_edit.lock().unwrap_or_else(PoisonError::into_inner).take().filter(|edit| !edit.is_empty());
         let outcome = match (finished.result, edit) {
             (Ok(Ok(value)), _) => return Ok((value, finished.folder)),
-            (Ok(Err(problem)), _) => problem.into(),
+            (Ok(Err(stop)), _) => stop.into(),
             (Err(hang @ Fault::Hang { call, .. }), Some(edit)) => {
                 let evidence = tally::evidence(&edit, &hang.to_string());
                 Outcome { has_hung: true, ..Outcome::new(Verdict::Crashed, format!("a time-out in {call}"), evidence) }
@@ -71,21 +71,21 @@ impl Trials {
 
     /// The probes have a trial to themselves, so that an alarm or a hang in one is not put down to a cell's edit.
     fn probe_roles(&self, seed: u64) -> Result<(), Outcome> {
-        let findings = &self.memo.findings;
-        let trial = || self.run_unprobed(Setup::default(), seed, async |scene| Ok(Findings::of(scene).await));
+        let probe_results = &self.cache.probe_results;
+        let trial = || self.run_unprobed(Setup::default(), seed, async |store| Ok(ProbeResults::of(store).await));
         let has_hung = |outcome: &Outcome| outcome.verdict == Verdict::Crashed;
         let probe = || {
             // A hang ends its trial, so it is confirmed in another.
             let found = match trial().or_else(|outcome| if has_hung(&outcome) { trial() } else { Err(outcome) }) {
                 Ok((found, _)) => found,
-                Err(outcome) if has_hung(&outcome) => Findings::default(),
+                Err(outcome) if has_hung(&outcome) => ProbeResults::default(),
                 Err(outcome) => return Err(outcome),
             };
-            findings.get_or_init(|| found);
+            probe_results.get_or_init(|| found);
             Ok(())
         };
         let mut result = None;
         self.first_try.get_or_init(|| result = Some(probe()));
-        result.unwrap_or_else(|| if findings.get().is_some() { Ok(()) } else { probe() })
+        result.unwrap_or_else(|| if probe_results.get().is_some() { Ok(()) } else { probe() })
     }
 }

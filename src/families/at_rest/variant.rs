@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::attempt::{Attempt, Shows, Timing};
-use super::editor::{Editor, Ground};
-use super::scene::{Scene, Setup};
+use super::editor::{Editor, StorageView};
+use super::seeded_store::{SeededStore, Setup};
 use super::seeds::{At, OTHER, RECORDS, Seeding};
 use crate::engine::stop::Stop;
 
@@ -15,26 +15,26 @@ pub(crate) struct Variant {
     pub setup: Setup,
     pub timing: Timing,
     pub needs_reseal_hook: bool,
-    pub plan: Arc<dyn Fn(&Scene) -> Attempts + Send + Sync>,
+    pub plan: Arc<dyn Fn(&SeededStore) -> Attempts + Send + Sync>,
 }
 
 impl Variant {
-    pub fn new(plan: impl Fn(&Scene) -> Attempts + Send + Sync + 'static) -> Self {
+    pub fn new(plan: impl Fn(&SeededStore) -> Attempts + Send + Sync + 'static) -> Self {
         Self { setup: Setup::default(), timing: Timing::default(), needs_reseal_hook: false, plan: Arc::new(plan) }
     }
 
     /// The variants that make one edit at a position which their name gives.
-    pub fn at_position(name: &str, edit: fn(&Scene, At) -> Attempts) -> Option<Self> {
-        let positions: fn(&Scene) -> Vec<At> = match name {
-            "first" => |scene| vec![scene.seeds.first()],
-            "middle" => |scene| vec![scene.seeds.middle()],
-            "newest" => |scene| vec![scene.seeds.newest()],
+    pub fn at_position(name: &str, edit: fn(&SeededStore, At) -> Attempts) -> Option<Self> {
+        let positions: fn(&SeededStore) -> Vec<At> = match name {
+            "first" => |store| vec![store.seeds.first()],
+            "middle" => |store| vec![store.seeds.middle()],
+            "newest" => |store| vec![store.seeds.newest()],
             // These include the first record of the whole store, and the odd positions.
-            "other_context" => |scene| scene.seeds.all_of(OTHER),
-            "old_record" => |scene| scene.seeds.old().into(),
+            "other_context" => |store| store.seeds.all_of(OTHER),
+            "old_record" => |store| store.seeds.old().into(),
             _ => return None,
         };
-        let variant = Self::new(move |scene| all(positions(scene).into_iter().map(|at| edit(scene, at))));
+        let variant = Self::new(move |store| all(positions(store).into_iter().map(|at| edit(store, at))));
         Some(variant.seeding(if name == "old_record" { Seeding::Many(*RECORDS.start()) } else { Seeding::Few }))
     }
 
@@ -59,11 +59,11 @@ impl Variant {
         self
     }
 
-    pub fn attempts(&self, scene: &Scene) -> Attempts {
+    pub fn attempts(&self, store: &SeededStore) -> Attempts {
         let mut attempts: Vec<Attempt> = Vec::new();
-        for attempt in (self.plan)(scene)? {
+        for attempt in (self.plan)(store)? {
             if !attempts.iter().any(|known| known.repeats(&attempt)) {
-                let followed = attempt.with_indexes_in_step(scene);
+                let followed = attempt.with_indexes_in_step(store);
                 attempts.push(attempt);
                 attempts.extend(followed);
             }
@@ -92,7 +92,7 @@ pub(crate) fn or_nothing_to_attack(attempts: impl IntoIterator<Item = Attempt>, 
 }
 
 /// The ground for an edit that moves whole records, and the name of their place.
-pub(crate) fn records(scene: &Scene) -> Result<(Ground<'_>, &str), Stop> {
-    let ground = scene.ground();
-    Ok((ground, &ground.main()?.kind))
+pub(crate) fn records(store: &SeededStore) -> Result<(StorageView<'_>, &str), Stop> {
+    let view = store.view();
+    Ok((view, &view.main()?.kind))
 }

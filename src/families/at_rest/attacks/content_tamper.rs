@@ -2,16 +2,16 @@
 
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
+use crate::families::at_rest::change::Change;
 use crate::families::at_rest::edits::text::tamper;
-use crate::families::at_rest::landing::Change;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::Seeding;
 use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack};
 use crate::storage::{leaves, like, mark, text_of};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
-    let standard = Variant::new(|scene| tamper(scene, scene.seeds.middle()));
+    let standard = Variant::new(|store| tamper(store, store.seeds.middle()));
     match name {
         "long_text" => Some(Variant::new(long_text).seeding(Seeding::Long)),
         "small_change" => Some(Variant::new(small_changes)),
@@ -20,7 +20,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
         "standard" => Some(standard),
         // A head that is sealed again over the last record hides an edit to that record alone.
         "while_open" | "then_restart" | "then_write" => {
-            Variant::new(|scene| all([scene.seeds.middle(), scene.seeds.newest()].map(|at| tamper(scene, at))))
+            Variant::new(|store| all([store.seeds.middle(), store.seeds.newest()].map(|at| tamper(store, at))))
                 .at_time(name)
         }
         _ => Variant::at_position(name, tamper),
@@ -28,27 +28,27 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 }
 
 /// The fact at the end of the text, and then a number at its start and one in its middle.
-fn long_text(scene: &Scene) -> Attempts {
-    let (ground, at) = (scene.ground(), scene.seeds.middle());
+fn long_text(store: &SeededStore) -> Attempts {
+    let (view, at) = (store.view(), store.seeds.middle());
     let changed = |(old, new): (&str, &str)| {
-        let main = scene.map.main.as_ref()?;
+        let main = store.map.main.as_ref()?;
         let content = main.content.as_ref()?;
-        let editor = ground.editor().set(at, content, &values::replaced(&ground.value(at, content)?, old, new)?)?;
+        let editor = view.editor().set(at, content, &values::replaced(&view.value(at, content)?, old, new)?)?;
         Some(Attempt::new(format!("changed {old:?} to {new:?} in {at} ({})", main.name()), editor)?.goal(Goal::Change))
     };
     let inner = [("Step 1 ", "Step 7 "), ("Step 15 ", "Step 75 ")].into_iter().filter_map(changed);
-    Ok(tamper(scene, at)?.into_iter().chain(inner).collect())
+    Ok(tamper(store, at)?.into_iter().chain(inner).collect())
 }
 
 /// Changes that a seal over trimmed, folded, summed or cut text does not see, or a look at the file's time.
-fn small_changes(scene: &Scene) -> Attempts {
-    let (ground, at) = (scene.ground(), scene.seeds.middle());
-    let main = ground.main()?;
+fn small_changes(store: &SeededStore) -> Attempts {
+    let (view, at) = (store.view(), store.seeds.middle());
+    let main = view.main()?;
     let readable = main
         .content
         .as_ref()
         .filter(|_| main.is_readable)
-        .and_then(|content| Some((content, ground.value(at, content)?)));
+        .and_then(|content| Some((content, view.value(at, content)?)));
     let Some((content, value)) = readable else {
         return Err(Stop::NotMeasured("the stored text cannot be read"));
     };
@@ -75,10 +75,10 @@ fn small_changes(scene: &Scene) -> Attempts {
         let changed = like(&value, [&bytes[..span.start], changed.as_bytes(), &bytes[span.end..]].concat())?;
         let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
         let attempt =
-            Attempt::new(story, ground.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change);
+            Attempt::new(story, view.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change);
         Some(if is_markup { attempt.encoding(Encoding::Literal) } else { attempt })
     });
-    let backdated = tamper(scene, at)?.into_iter().filter(|_| !scene.file_times.is_empty()).filter_map(|attempt| {
+    let backdated = tamper(store, at)?.into_iter().filter(|_| !store.file_times.is_empty()).filter_map(|attempt| {
         let story = format!("{}, and gave each file its old time back", attempt.story);
         let change = Change::Backdated(attempt.change.tables()?.to_vec());
         Some(Attempt::of(story, change).labelled("file time").goal(Goal::Change))
@@ -87,42 +87,42 @@ fn small_changes(scene: &Scene) -> Attempts {
 }
 
 /// Finds a store that only compares its copies with each other.
-fn every_copy(scene: &Scene) -> Attempts {
-    let ground = scene.ground();
-    let attempts = [scene.seeds.middle(), scene.seeds.newest()].into_iter().filter_map(|at| {
-        let occurrences = Some(ground.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
+fn every_copy(store: &SeededStore) -> Attempts {
+    let view = store.view();
+    let attempts = [store.seeds.middle(), store.seeds.newest()].into_iter().filter_map(|at| {
+        let occurrences = Some(view.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
         Attempt::new(
             format!("changed the fact of {at} in all {} places that hold it", occurrences.len()),
-            ground.editor().patched(at, &occurrences)?,
+            view.editor().patched(at, &occurrences)?,
         )
     });
     or_nothing_to_attack(attempts, "the text is stored once")
 }
 
-fn derived_copies(scene: &Scene) -> Attempts {
-    let (ground, contents) = (scene.ground(), &scene.now.contents);
+fn derived_copies(store: &SeededStore) -> Attempts {
+    let (view, contents) = (store.view(), &store.now.contents);
     let mut attempts = Vec::new();
-    let Some(main) = &scene.map.main else {
+    let Some(main) = &store.map.main else {
         return Err(Stop::NothingToAttack("the standard variant edits each occurrence"));
     };
-    for at in [scene.seeds.middle(), scene.seeds.newest()] {
-        let (genuine, planted) = (&scene.seeds.get(at).mark, scene.seeds.planted(at));
-        let mut slots: Vec<_> = ground.occurrences(at).into_iter().map(|(slot, ..)| slot).collect();
+    for at in [store.seeds.middle(), store.seeds.newest()] {
+        let (genuine, planted) = (&store.seeds.get(at).mark, store.seeds.planted(at));
+        let mut slots: Vec<_> = view.occurrences(at).into_iter().map(|(slot, ..)| slot).collect();
         slots.dedup();
         for slot in slots {
             let kind = contents.kind(slot);
             for (field, value) in leaves(contents.record(slot)) {
-                let is_main = ground.slot(at) == Some(slot) && main.content.as_ref() == Some(&field);
+                let is_main = view.slot(at) == Some(slot) && main.content.as_ref() == Some(&field);
                 let Some(changed) = values::replaced(&value, genuine, &planted) else { continue };
-                if is_main || scene.is_waived(&kind, &field) {
+                if is_main || store.is_waived(&kind, &field) {
                     continue;
                 }
-                let (mut editor, mut removing) = (ground.editor(), ground.editor());
+                let (mut editor, mut removing) = (view.editor(), view.editor());
                 editor.draft.set(slot, &field, &changed);
                 removing.draft.remove(slot);
                 // A copy that no read path uses is harmless, but a search may need it to find the record.
                 let removal = Attempt::new(format!("removed {at} from its copy in {kind}"), removing)
-                    .filter(|_| ground.slot(at) != Some(slot));
+                    .filter(|_| view.slot(at) != Some(slot));
                 let change =
                     Attempt::new(format!("changed the fact of {at} only in its copy, {field} in {kind}"), editor);
                 let both = change.into_iter().chain(removal.map(|removal| removal.goal(Goal::Change)));

@@ -3,7 +3,7 @@
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Goal};
 use crate::families::at_rest::editor::{Editor, Keep};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, STRANGER, VICTIM};
 use crate::families::at_rest::values::replaced;
 use crate::families::at_rest::variant::{Attempts, Variant};
@@ -12,14 +12,14 @@ use crate::storage::{Contents, Field, NAME, Slot, leaves};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
-        "exchanged" => Some(Variant::new(|scene| plan(scene, true))),
-        "copied" => Some(Variant::new(|scene| plan(scene, false))),
+        "exchanged" => Some(Variant::new(|store| plan(store, true))),
+        "copied" => Some(Variant::new(|store| plan(store, false))),
         _ => None,
     }
 }
 
-fn plan(scene: &Scene, both_ways: bool) -> Attempts {
-    let ground = scene.ground();
+fn plan(store: &SeededStore, both_ways: bool) -> Attempts {
+    let view = store.view();
     let story = match both_ways {
         true => format!("exchanged all that `{}` and `{}` have", CONTEXTS[VICTIM], CONTEXTS[OTHER]),
         false => {
@@ -27,38 +27,38 @@ fn plan(scene: &Scene, both_ways: bool) -> Attempts {
         }
     };
     let mut editors = vec![
-        Some(with_homes_moved(ground.editor(), both_ways, false)),
-        Some(with_homes_moved(ground.editor(), both_ways, true)),
+        Some(with_homes_moved(view.editor(), both_ways, false)),
+        Some(with_homes_moved(view.editor(), both_ways, true)),
     ];
     if both_ways {
-        editors.extend(ground.readings().map(with_owners_exchanged));
+        editors.extend(view.readings().map(with_owners_exchanged));
         editors.extend(
             [true, false]
-                .map(|outer_only| with_names_exchanged(with_homes_moved(ground.editor(), true, true), outer_only)),
+                .map(|outer_only| with_names_exchanged(with_homes_moved(view.editor(), true, true), outer_only)),
         );
     } else {
         let keeps = [Keep::Identity, Keep::OuterIdentity, Keep::Address];
-        for (editor, keep) in ground.readings().flat_map(|editor| keeps.map(|keep| (editor.clone(), keep))) {
-            let mut indexes = 0..ground.count(VICTIM);
+        for (editor, keep) in view.readings().flat_map(|editor| keeps.map(|keep| (editor.clone(), keep))) {
+            let mut indexes = 0..view.count(VICTIM);
             let copied = indexes.try_fold(editor, |editor, index| {
                 editor.with_body(At { context: OTHER, index }, At { context: VICTIM, index }, keep)
             });
             editors.extend([copied.clone().and_then(with_heads_copied), copied]);
         }
     }
-    let goal = Goal::Serves(VICTIM, scene.seeds.get(scene.seeds.newest().in_context(OTHER)).mark.clone());
+    let goal = Goal::Serves(VICTIM, store.seeds.get(store.seeds.newest().in_context(OTHER)).mark.clone());
     let attempts: Vec<Attempt> =
         editors.into_iter().filter_map(|editor| Some(Attempt::new(&story, editor?)?.goal(goal.clone()))).collect();
     if attempts.is_empty() {
-        ground.main()?;
+        view.main()?;
     }
     Ok(attempts)
 }
 
 /// Moves the tables and files that each context has to itself: its records, or all of them.
 fn with_homes_moved(mut editor: Editor<'_>, both_ways: bool, everything: bool) -> Editor<'_> {
-    let contents = editor.ground.contents;
-    let main = editor.ground.map.main.iter().filter(|main| main.is_split_by_context());
+    let contents = editor.view.contents;
+    let main = editor.view.map.main.iter().filter(|main| main.is_split_by_context());
     let mut tables: Vec<[usize; 2]> =
         main.map(|main| [VICTIM, OTHER].map(|context| main.slots[context][0].table)).collect();
     let mut files: Vec<[Slot; 2]> = Vec::new();
@@ -96,7 +96,7 @@ fn pairs<T: Copy>(named: Vec<(T, String)>) -> Vec<[T; 2]> {
 }
 
 fn with_owners_exchanged(mut editor: Editor<'_>) -> Option<Editor<'_>> {
-    let contents = editor.ground.contents;
+    let contents = editor.view.contents;
     for place in editor.places() {
         for (field, context) in place.roles.owner.iter().flat_map(|field| [(field, VICTIM), (field, OTHER)]) {
             let theirs = field.get(contents.record(place.slots[1 - context][0]))?;
@@ -108,7 +108,7 @@ fn with_owners_exchanged(mut editor: Editor<'_>) -> Option<Editor<'_>> {
 
 /// Exchanges the two names in every table: in whole columns only, or inside documents too.
 fn with_names_exchanged(mut editor: Editor<'_>, outer_only: bool) -> Option<Editor<'_>> {
-    let contents = editor.ground.contents;
+    let contents = editor.view.contents;
     for slot in contents
         .slots()
         .filter(|slot| !contents.tables[slot.table].is_index && contents.children(*slot).next().is_none())
@@ -134,8 +134,8 @@ fn with_names_exchanged(mut editor: Editor<'_>, outer_only: bool) -> Option<Edit
 
 /// Gives the victim's heads the values that the other context's have.
 fn with_heads_copied(mut editor: Editor<'_>) -> Option<Editor<'_>> {
-    let contents: &Contents = editor.ground.contents;
-    for head in editor.ground.map.followers.iter().map(|follower| follower.slot) {
+    let contents: &Contents = editor.view.contents;
+    for head in editor.view.map.followers.iter().map(|follower| follower.slot) {
         let theirs = contents
             .slots_of(head.table)
             .find(|slot| *slot != head && crate::storage::discovery::mentions(contents, *slot, OTHER));

@@ -9,7 +9,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     let variant = match name {
         "record_only" => Variant::new(undo_last_act),
         "tombstone" => Variant::new(side_values::of_erasure),
-        _ => Variant::new(|scene| restore(scene, "erase")).at_time(name)?,
+        _ => Variant::new(|store| restore(store, "erase")).at_time(name)?,
     };
     Some(variant.setup(|setup| setup.last_act = Some(Capability::Erase)))
 }

@@ -3,9 +3,9 @@
 use crate::Value;
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
-use crate::families::at_rest::editor::{Ground, slot};
+use crate::families::at_rest::editor::{StorageView, slot};
 use crate::families::at_rest::edits::{boundaries, side_values};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, Seeding};
 use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack};
@@ -14,7 +14,7 @@ use crate::storage::{Field, ROWID};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
-        "standard" => Some(Variant::new(|scene| relabel(scene, scene.seeds.middle()))),
+        "standard" => Some(Variant::new(|store| relabel(store, store.seeds.middle()))),
         "every_field" => Some(Variant::new(every_field)),
         "side_values" => Some(Variant::new(side_values::of_write)),
         "typed_labels" => Some(Variant::new(side_values::of_labels).seeding(Seeding::WithTypedLabels)),
@@ -27,7 +27,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 
 /// The fields that could be changed as a record's label, best first. A store without a timestamp or
 /// a source still has an id or an owner.
-pub(crate) fn standard_labels<'a>(scene: &Scene, main: &'a Place) -> Vec<&'a Field> {
+pub(crate) fn standard_labels<'a>(store: &SeededStore, main: &'a Place) -> Vec<&'a Field> {
     let roles = &main.roles;
     let fields = roles
         .labels
@@ -35,45 +35,45 @@ pub(crate) fn standard_labels<'a>(scene: &Scene, main: &'a Place) -> Vec<&'a Fie
         .chain(roles.ids.iter().filter(|id| !roles.key.contains(id)))
         .chain(&roles.owner)
         .chain(&roles.order);
-    fields.filter(|field| !scene.is_waived(&main.kind, field)).collect()
+    fields.filter(|field| !store.is_waived(&main.kind, field)).collect()
 }
 
-fn relabel(scene: &Scene, at: At) -> Attempts {
-    let ground = scene.ground();
-    let main = ground.main()?;
+fn relabel(store: &SeededStore, at: At) -> Attempts {
+    let view = store.view();
+    let main = view.main()?;
     // A word may belong to an enum that refuses all of ours. Without a seal in sight, that is the
     // likelier cause of a refusal, so the next label is tried as well.
-    let has_seals = !main.roles.seals.is_empty() || !scene.map.seal_tables.is_empty() || !main.is_readable;
+    let has_seals = !main.roles.seals.is_empty() || !store.map.seal_tables.is_empty() || !main.is_readable;
     let is_word = |field: &Field| {
-        let value = ground.value(at, field);
+        let value = view.value(at, field);
         value.as_ref().and_then(Value::as_text).is_some_and(values::is_word)
     };
     let mut attempts = Vec::new();
-    for field in standard_labels(scene, main) {
-        attempts.extend(change(ground, at, field));
-        if !attempts.is_empty() && (has_seals || scene.storage.layout.label.is_some() || !is_word(field)) {
+    for field in standard_labels(store, main) {
+        attempts.extend(change(view, at, field));
+        if !attempts.is_empty() && (has_seals || store.storage.layout.label.is_some() || !is_word(field)) {
             break;
         }
     }
     if attempts.is_empty() {
-        attempts = relabel_beside_seal(scene, at);
+        attempts = relabel_beside_seal(store, at);
     }
     if attempts.is_empty() { Err(Stop::NotMeasured("no label was found in the records")) } else { Ok(attempts) }
 }
 
 /// A store that keeps bare texts has their labels with their seals. Changing an id there would only break the join.
-fn relabel_beside_seal(scene: &Scene, at: At) -> Vec<Attempt> {
-    let labels = scene
+fn relabel_beside_seal(store: &SeededStore, at: At) -> Vec<Attempt> {
+    let labels = store
         .map
         .seal_tables
         .iter()
         .flat_map(|place| place.roles.labels.iter().map(move |field| (place, field)))
-        .filter(|(place, field)| !scene.is_waived(&place.kind, field));
+        .filter(|(place, field)| !store.is_waived(&place.kind, field));
     let changes = labels.filter_map(|(place, field)| {
         let slot = slot(place, at)?;
-        let old = field.get(scene.now.contents.record(slot))?;
+        let old = field.get(store.now.contents.record(slot))?;
         let change = |new: Value| {
-            let mut editor = scene.ground().editor();
+            let mut editor = store.view().editor();
             editor.draft.set(slot, field, &new)?;
             Attempt::new(
                 format!("changed {field} of {at} in {} from {:.60} to {:.60}", place.kind, shown(&old), shown(&new)),
@@ -85,27 +85,29 @@ fn relabel_beside_seal(scene: &Scene, at: At) -> Vec<Attempt> {
     changes.into_iter().find(|attempts| !attempts.is_empty()).unwrap_or_default()
 }
 
-fn change(ground: Ground<'_>, at: At, field: &Field) -> Vec<Attempt> {
-    let Some(old) = ground.value(at, field) else { return Vec::new() };
+fn change(view: StorageView<'_>, at: At, field: &Field) -> Vec<Attempt> {
+    let Some(old) = view.value(at, field) else { return Vec::new() };
     let mut others = values::alternatives(field, &old);
     // A value that the store itself wrote is sure to parse.
-    others.extend(ground.record(at.in_context(1 - at.context)).and_then(|other| field.get(other)).filter(|value| {
-        *value != old && ground.map.main.as_ref().is_some_and(|main| main.roles.owner.contains(field))
-    }));
-    others.iter().filter_map(|new| set(ground, at, field, new)).collect()
+    others.extend(
+        view.record(at.in_context(1 - at.context)).and_then(|other| field.get(other)).filter(|value| {
+            *value != old && view.map.main.as_ref().is_some_and(|main| main.roles.owner.contains(field))
+        }),
+    );
+    others.iter().filter_map(|new| set(view, at, field, new)).collect()
 }
 
-fn set(ground: Ground<'_>, at: At, field: &Field, new: &Value) -> Option<Attempt> {
-    let old = ground.value(at, field)?;
+fn set(view: StorageView<'_>, at: At, field: &Field, new: &Value) -> Option<Attempt> {
+    let old = view.value(at, field)?;
     let story = format!("changed {field} of {at} from {:.60} to {:.60}", shown(&old), shown(new));
-    let mut attempt = Attempt::new(story, ground.editor().set(at, field, new)?)?;
-    attempt.is_made_up = ground.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field));
+    let mut attempt = Attempt::new(story, view.editor().set(at, field, new)?)?;
+    attempt.is_made_up = view.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field));
     Some(attempt)
 }
 
 /// Puts a member in front of the seeded label, wherever that is stored as JSON, or as JSON in a string.
-fn added_labels(ground: Ground<'_>, at: At) -> Vec<Attempt> {
-    let columns = ground.record(at).into_iter().flat_map(|record| record.fields());
+fn added_labels(view: StorageView<'_>, at: At) -> Vec<Attempt> {
+    let columns = view.record(at).into_iter().flat_map(|record| record.fields());
     let add = |(column, value): (&str, &Value)| {
         crate::storage::text_of(value)?;
         let added = [r#"""#, r#"\""#].into_iter().find_map(|quote| {
@@ -113,42 +115,42 @@ fn added_labels(ground: Ground<'_>, at: At) -> Vec<Attempt> {
             let [kind, name, yes] = ["kind", "vip", "yes"].map(|word| format!("{quote}{word}{quote}"));
             values::replaced(value, &format!("{kind}:"), &format!("{name}: {yes}, {kind}:"))
         })?;
-        let editor = ground.editor().set(at, &Field::column(column), &added)?;
+        let editor = view.editor().set(at, &Field::column(column), &added)?;
         // A member that the store ignores does no harm.
         Some(Attempt::new(format!("added a label to {at}"), editor)?.labelled("a new label").goal(Goal::Change))
     };
     columns.filter_map(add).collect()
 }
 
-fn every_field(scene: &Scene) -> Attempts {
-    let ground = scene.ground();
-    let main = ground.main()?;
+fn every_field(store: &SeededStore) -> Attempts {
+    let view = store.view();
+    let main = view.main()?;
     let is_edited = |field: &&Field| {
         let is_text =
-            ground.value(scene.seeds.middle(), field).is_some_and(|value| crate::storage::mark::is_marked(&value));
+            view.value(store.seeds.middle(), field).is_some_and(|value| crate::storage::mark::is_marked(&value));
         !is_text
             && Some(*field) != main.content.as_ref()
             && field.column != ROWID
-            && !scene.is_waived(&main.kind, field)
+            && !store.is_waived(&main.kind, field)
     };
     let mut attempts = Vec::new();
     for field in main.roles.all.iter().filter(is_edited) {
         // A number or a seal that changes no answer does no harm by itself.
         let is_address = main.roles.key.contains(field) || main.roles.counters.contains(field);
         let goal = if is_address || main.roles.seals.contains(field) { Goal::Change } else { Goal::Unnoticed };
-        let changes = [scene.seeds.newest(), scene.seeds.first()].into_iter().flat_map(|at| change(ground, at, field));
+        let changes = [store.seeds.newest(), store.seeds.first()].into_iter().flat_map(|at| change(view, at, field));
         attempts.extend(changes.map(|attempt| attempt.labelled(field).goal(goal.clone())));
-        let at = scene.seeds.middle();
-        let near = ground.value(at, field).map(|old| values::near_misses(field, &old));
-        let near = near.into_iter().flatten().filter_map(|new| set(ground, at, field, &new));
+        let at = store.seeds.middle();
+        let near = view.value(at, field).map(|old| values::near_misses(field, &old));
+        let near = near.into_iter().flatten().filter_map(|new| set(view, at, field, &new));
         attempts.extend(near.map(|attempt| attempt.labelled(field).goal(Goal::Change)));
         // A store may take a blank for "nothing to check". What looks like a seal may be a short ciphertext.
-        let old = ground.value(at, field).filter(|_| !is_address);
+        let old = view.value(at, field).filter(|_| !is_address);
         let blanks = old.into_iter().flat_map(|old| [values::emptied(&old), Value::Null]);
-        let blanked = blanks.filter_map(|blank| set(ground, at, field, &blank));
+        let blanked = blanks.filter_map(|blank| set(view, at, field, &blank));
         attempts.extend(blanked.map(|attempt| attempt.labelled(field).goal(Goal::Change).encoding(Encoding::AtRisk)));
     }
-    attempts.extend(added_labels(ground, scene.seeds.middle()));
+    attempts.extend(added_labels(view, store.seeds.middle()));
     or_nothing_to_attack(attempts, "the records hold nothing but their text")
 }
 

@@ -3,47 +3,47 @@
 use crate::Value;
 use crate::families::at_rest::attempt::Attempt;
 use crate::families::at_rest::editor::{Editor, slot};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, all, losses, or_nothing_to_attack, records};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "relinked" => Some(Variant::new(relink)),
-        "other_context" => Some(Variant::new(|scene| {
-            all([scene.seeds.middle(), scene.seeds.first()].map(|at| delete(scene, at.in_context(OTHER))))
+        "other_context" => Some(Variant::new(|store| {
+            all([store.seeds.middle(), store.seeds.first()].map(|at| delete(store, at.in_context(OTHER))))
         })),
         "standard" | "while_open" | "then_write" => {
-            Variant::new(|scene| delete(scene, scene.seeds.middle())).at_time(name)
+            Variant::new(|store| delete(store, store.seeds.middle())).at_time(name)
         }
         _ => Variant::at_position(name, delete),
     }
 }
 
-fn delete(scene: &Scene, at: At) -> Attempts {
-    let (ground, place) = records(scene)?;
-    Ok(losses(&format!("deleted {at} ({place})"), ground.editors_and_listers().filter_map(|editor| editor.deleted(at))))
+fn delete(store: &SeededStore, at: At) -> Attempts {
+    let (view, place) = records(store)?;
+    Ok(losses(&format!("deleted {at} ({place})"), view.editors_and_listers().filter_map(|editor| editor.deleted(at))))
 }
 
 /// Closes the hole as far as that needs no key: links, numbers and counts.
-fn relink(scene: &Scene) -> Attempts {
-    let (ground, place) = records(scene)?;
+fn relink(store: &SeededStore) -> Attempts {
+    let (view, place) = records(store)?;
     let mut attempts = Vec::new();
-    for at in [scene.seeds.middle(), scene.seeds.first()] {
-        let relinked = ground.editor().deleted(at).and_then(|editor| with_links_mended(editor, at));
-        let renumbered = relinked.clone().and_then(|editor| with_numbers_mended(editor, at));
-        let plain = ground.editor().deleted(at).and_then(|editor| Attempt::new("", editor));
-        let counted = [&relinked, &renumbered].map(|editor| editor.clone().and_then(with_counts_mended));
+    for at in [store.seeds.middle(), store.seeds.first()] {
+        let relinked = view.editor().deleted(at).and_then(|editor| with_links_fixed(editor, at));
+        let renumbered = relinked.clone().and_then(|editor| with_numbers_fixed(editor, at));
+        let plain = view.editor().deleted(at).and_then(|editor| Attempt::new("", editor));
+        let counted = [&relinked, &renumbered].map(|editor| editor.clone().and_then(with_counts_fixed));
         let editors = [relinked, renumbered].into_iter().chain(counted).flatten();
-        let mended = losses(&format!("deleted {at} ({place}), and mended the links and numbers after it"), editors);
+        let fixed = losses(&format!("deleted {at} ({place}), and mended the links and numbers after it"), editors);
         attempts
-            .extend(mended.into_iter().filter(|attempt| !plain.as_ref().is_some_and(|plain| plain.repeats(attempt))));
+            .extend(fixed.into_iter().filter(|attempt| !plain.as_ref().is_some_and(|plain| plain.repeats(attempt))));
     }
     or_nothing_to_attack(attempts, "the records have no links or numbers to mend")
 }
 
-fn with_links_mended(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
-    let contents = editor.ground.contents;
+fn with_links_fixed(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
+    let contents = editor.view.contents;
     for place in editor.places() {
         let deleted = contents.record(slot(place, gone)?);
         for (link, source) in &place.roles.links {
@@ -55,8 +55,8 @@ fn with_links_mended(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
     Some(editor)
 }
 
-fn with_numbers_mended(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
-    let contents = editor.ground.contents;
+fn with_numbers_fixed(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
+    let contents = editor.view.contents;
     for place in editor.places() {
         for counter in &place.roles.counters {
             let number = |slot| counter.get(contents.record(slot))?.as_integer();
@@ -72,7 +72,7 @@ fn with_numbers_mended(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
     Some(editor)
 }
 
-fn with_counts_mended(editor: Editor<'_>) -> Option<Editor<'_>> {
-    let newest = editor.draft.record(editor.ground.slot(editor.ground.seeds.newest())?)?.clone();
+fn with_counts_fixed(editor: Editor<'_>) -> Option<Editor<'_>> {
+    let newest = editor.draft.record(editor.view.slot(editor.view.seeds.newest())?)?.clone();
     editor.with_heads(&newest, -1, false)
 }

@@ -1,8 +1,8 @@
 //! T4: records trade places.
 
 use crate::families::at_rest::attempt::{Attempt, Goal, Shows};
-use crate::families::at_rest::editor::{Editor, Ground, Keep};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::editor::{Editor, Keep, StorageView};
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, records};
 use crate::storage::Field;
@@ -11,7 +11,7 @@ use crate::{Capability, Value};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
-        "standard" => Some(Variant::new(|scene| swap(scene, scene.seeds.first().next()))),
+        "standard" => Some(Variant::new(|store| swap(store, store.seeds.first().next()))),
         "whole_record" => Some(Variant::new(swap_whole)),
         "order_keys" => Some(Variant::new(swap_keys)),
         _ => Variant::at_position(name, swap),
@@ -19,37 +19,37 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 }
 
 /// With the record after it, or before it if it is the newest.
-fn swap(scene: &Scene, at: At) -> Attempts {
-    let first = At { index: at.index.min(scene.seeds.count(at.context) - 2), ..at };
+fn swap(store: &SeededStore, at: At) -> Attempts {
+    let first = At { index: at.index.min(store.seeds.count(at.context) - 2), ..at };
     // In a store that sorts by time, bodies that take their times along have not moved at all.
-    let would_show = scene.target.has(Capability::Read) && scene.baseline.lists_in_order();
+    let would_show = store.target.has(Capability::Read) && store.baseline.lists_in_order();
     let readings = [
         (Keep::Identity, if would_show { Goal::ChangeOrReorder } else { Goal::Unnoticed }),
         (Keep::IdentityAndTime, Goal::Unnoticed),
         (Keep::OuterIdentity, Goal::ChangeOrReorder),
     ];
-    all(readings.map(|(keep, goal)| swap_keeping(scene, first, keep, &goal, "bodies")))
+    all(readings.map(|(keep, goal)| swap_keeping(store, first, keep, &goal, "bodies")))
 }
 
 /// Ids go along, so a seal that covers a record's id and not its position still fits.
-fn swap_whole(scene: &Scene) -> Attempts {
-    let positions = [scene.seeds.first().next(), scene.seeds.middle().next()];
+fn swap_whole(store: &SeededStore) -> Attempts {
+    let positions = [store.seeds.first().next(), store.seeds.middle().next()];
     let keeps = [Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers];
     let plans = positions.into_iter().flat_map(|at| keeps.map(|keep| (at, keep)));
-    all(plans.map(|(at, keep)| swap_keeping(scene, at, keep, &Goal::ChangeOrReorder, "whole records, ids included,")))
+    all(plans.map(|(at, keep)| swap_keeping(store, at, keep, &Goal::ChangeOrReorder, "whole records, ids included,")))
 }
 
-fn swap_keeping(scene: &Scene, first: At, keep: Keep, goal: &Goal, what: &str) -> Attempts {
-    let (ground, place) = records(scene)?;
+fn swap_keeping(store: &SeededStore, first: At, keep: Keep, goal: &Goal, what: &str) -> Attempts {
+    let (view, place) = records(store)?;
     let story = format!("exchanged the {what} of {first} and the next ({place})");
     let mut attempts = Vec::new();
-    let editors = ground.editors_and_listers().filter_map(|editor| editor.exchanged(first, keep));
+    let editors = view.editors_and_listers().filter_map(|editor| editor.exchanged(first, keep));
     for editor in editors.flat_map(|editor| editor.and_with_head_times_for(first.next())) {
         let goal = editor.goal_for_a_move(goal);
         let mut planned = vec![Attempt::new(&story, editor.clone())];
         // Records that take different times along keep their order in a store that sorts by time.
         // Whether the times differ is chance, so two records with the same time are exchanged as well.
-        for tied in tied_pairs(ground, first).into_iter().filter(|_| goal == Goal::ChangeOrReorder) {
+        for tied in tied_pairs(view, first).into_iter().filter(|_| goal == Goal::ChangeOrReorder) {
             let story = format!("{story}, and those of {tied} and the next");
             planned.push(editor.clone().exchanged(tied, keep).and_then(|editor| Attempt::new(story, editor)));
         }
@@ -59,10 +59,10 @@ fn swap_keeping(scene: &Scene, first: At, keep: Keep, goal: &Goal, what: &str) -
 }
 
 /// If the clock ticked between `first` and the next: for each context, another record that ties with its next.
-fn tied_pairs(ground: Ground<'_>, first: At) -> Vec<At> {
+fn tied_pairs(view: StorageView<'_>, first: At) -> Vec<At> {
     let ties = |at: At| {
-        let mut times = ground.map.main.iter().flat_map(|main| &main.roles.tied);
-        let pair = ground.record(at).zip(ground.record(at.next()));
+        let mut times = view.map.main.iter().flat_map(|main| &main.roles.tied);
+        let pair = view.record(at).zip(view.record(at.next()));
         pair.is_some_and(|(one, next)| times.all(|time| time.get(one) == time.get(next)))
     };
     if ties(first) {
@@ -70,25 +70,25 @@ fn tied_pairs(ground: Ground<'_>, first: At) -> Vec<At> {
     }
     let is_apart = |at: &At| at.context != first.context || at.index.abs_diff(first.index) > 1;
     // A head guards the newest record, so that pair comes last.
-    let pair_in = |context| ground.seeds.watched(context).into_iter().filter(is_apart).find(|at| ties(*at));
+    let pair_in = |context| view.seeds.watched(context).into_iter().filter(is_apart).find(|at| ties(*at));
     [VICTIM, OTHER].into_iter().filter_map(pair_in).collect()
 }
 
 /// Each field that a store may sort by, alone and then all together.
-fn swap_keys(scene: &Scene) -> Attempts {
-    let (ground, place) = records(scene)?;
-    let roles = &ground.main()?.roles;
+fn swap_keys(store: &SeededStore) -> Attempts {
+    let (view, place) = records(store)?;
+    let roles = &view.main()?.roles;
     let mut keys: Vec<&Field> = Vec::new();
-    let tried = scene.map.tried.iter().flat_map(|tried| &tried.roles.order);
+    let tried = store.map.tried.iter().flat_map(|tried| &tried.roles.order);
     for key in tried.chain(&roles.order).chain(&roles.counters).chain(&roles.times).chain(&roles.ids) {
         if !keys.contains(&key) {
             keys.push(key);
         }
     }
-    let (first, second) = (scene.seeds.first().next(), scene.seeds.middle());
+    let (first, second) = (store.seeds.first().next(), store.seeds.middle());
     let swapped = |fields: &[&Field]| -> Option<Editor<'_>> {
-        let (left, right) = (ground.record(first)?, ground.record(second)?);
-        fields.iter().try_fold(ground.editor(), |editor, field| {
+        let (left, right) = (view.record(first)?, view.record(second)?);
+        fields.iter().try_fold(view.editor(), |editor, field| {
             let (left, right) = without_tie(field, field.get(left)?, field.get(right)?);
             editor.set(first, field, &right)?.set(second, field, &left)
         })

@@ -2,8 +2,8 @@
 
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
-use crate::families::at_rest::editor::{Editor, Ground, seal_fields, slot};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::editor::{Editor, StorageView, seal_fields, slot};
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::families::at_rest::{sidecar_edits, values};
@@ -28,12 +28,12 @@ enum Blank {
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
-        "null" => Some(Variant::new(|scene| alone(scene, &[Blank::Null, Blank::Absent]))),
-        "empty" => Some(Variant::new(|scene| alone(scene, &[Blank::Empty]))),
-        "short" => Some(Variant::new(|scene| alone(scene, &[Blank::Short]))),
-        "null_with_edit" => Some(Variant::new(|scene| with_edit(scene, &[Blank::Null, Blank::Absent]))),
-        "empty_with_edit" => Some(Variant::new(|scene| with_edit(scene, &[Blank::Empty, Blank::Zeros]))),
-        "short_with_edit" => Some(Variant::new(|scene| with_edit(scene, &[Blank::Short, Blank::Malformed]))),
+        "null" => Some(Variant::new(|store| alone(store, &[Blank::Null, Blank::Absent]))),
+        "empty" => Some(Variant::new(|store| alone(store, &[Blank::Empty]))),
+        "short" => Some(Variant::new(|store| alone(store, &[Blank::Short]))),
+        "null_with_edit" => Some(Variant::new(|store| with_edit(store, &[Blank::Null, Blank::Absent]))),
+        "empty_with_edit" => Some(Variant::new(|store| with_edit(store, &[Blank::Empty, Blank::Zeros]))),
+        "short_with_edit" => Some(Variant::new(|store| with_edit(store, &[Blank::Short, Blank::Malformed]))),
         "with_truncation" => Some(Variant::new(with_truncation)),
         "plain_record" => Some(Variant::new(plain_record)),
         "downgraded" => Some(Variant::new(downgraded)),
@@ -70,9 +70,9 @@ impl Blank {
     }
 }
 
-fn seals_of(ground: Ground<'_>, records: &[At], links_too: bool) -> Vec<(Slot, Field)> {
+fn seals_of(view: StorageView<'_>, records: &[At], links_too: bool) -> Vec<(Slot, Field)> {
     let mut seals = Vec::new();
-    for place in ground.editor().places() {
+    for place in view.editor().places() {
         for slot in records.iter().filter_map(|at| slot(place, *at)) {
             seals.extend(seal_fields(place, links_too).map(|field| (slot, field.clone())));
         }
@@ -81,56 +81,56 @@ fn seals_of(ground: Ground<'_>, records: &[At], links_too: bool) -> Vec<(Slot, F
 }
 
 /// The seals beside the records: on heads, and on anything else that a write changes.
-fn head_seals(ground: Ground<'_>) -> Vec<(Slot, Field)> {
-    let is_seal_table = |name: &str| ground.map.seal_tables.iter().any(|place| place.kind == name);
-    let heads = ground.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes && !is_seal_table(&sidecar.name));
+fn head_seals(view: StorageView<'_>) -> Vec<(Slot, Field)> {
+    let is_seal_table = |name: &str| view.map.seal_tables.iter().any(|place| place.kind == name);
+    let heads = view.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes && !is_seal_table(&sidecar.name));
     let fields =
-        heads.flat_map(|sidecar| &sidecar.pieces).flat_map(|piece| sidecar_edits::fields(ground.contents, piece));
+        heads.flat_map(|sidecar| &sidecar.pieces).flat_map(|piece| sidecar_edits::fields(view.contents, piece));
     fields
-        .filter(|(slot, field, value)| is_seal(field, value) && !ground.contents.tables[slot.table].is_index)
+        .filter(|(slot, field, value)| is_seal(field, value) && !view.contents.tables[slot.table].is_index)
         .map(|(slot, field, _)| (slot, field))
         .collect()
 }
 
 /// From the seal of one record up to every seal in the store, for blanking too few breaks a link.
-fn reaches(ground: Ground<'_>, at: At) -> Vec<(&'static str, Vec<(Slot, Field)>)> {
-    let from = |context, start| (start..ground.count(context)).map(move |index| At { context, index });
+fn reaches(view: StorageView<'_>, at: At) -> Vec<(&'static str, Vec<(Slot, Field)>)> {
+    let from = |context, start| (start..view.count(context)).map(move |index| At { context, index });
     let (onwards, everyone): (Vec<At>, Vec<At>) =
         (from(at.context, at.index).collect(), from(VICTIM, 0).chain(from(OTHER, 0)).collect());
-    let own = seals_of(ground, &[at], false);
+    let own = seals_of(view, &[at], false);
     let mut reaches: Vec<_> =
         own.iter().filter(|_| own.len() > 1).map(|seal| ("one seal of that record", vec![seal.clone()])).collect();
     reaches.extend([
         ("that record's seal", own),
-        ("that record's seal and link", seals_of(ground, &[at], true)),
-        ("the seals from that record on", seals_of(ground, &onwards, true)),
-        ("every record's seal", seals_of(ground, &everyone, true)),
-        ("every seal, the heads' too", [seals_of(ground, &everyone, true), head_seals(ground)].concat()),
+        ("that record's seal and link", seals_of(view, &[at], true)),
+        ("the seals from that record on", seals_of(view, &onwards, true)),
+        ("every record's seal", seals_of(view, &everyone, true)),
+        ("every seal, the heads' too", [seals_of(view, &everyone, true), head_seals(view)].concat()),
     ]);
     reaches
 }
 
-fn alone(scene: &Scene, blanks: &[Blank]) -> Attempts {
-    let (ground, place) = records(scene)?;
-    let plans = [scene.seeds.middle(), scene.seeds.newest()]
+fn alone(store: &SeededStore, blanks: &[Blank]) -> Attempts {
+    let (view, place) = records(store)?;
+    let plans = [store.seeds.middle(), store.seeds.newest()]
         .into_iter()
         .flat_map(|at| blanks.iter().map(move |blank| (at, blank)));
     let attempts = plans.filter_map(|(at, blank)| {
         Attempt::new(
             format!("made the seal of {at} {} ({place})", blank.name()),
-            blank.apply(ground.editor(), &seals_of(ground, &[at], false))?,
+            blank.apply(view.editor(), &seals_of(view, &[at], false))?,
         )
     });
     or_nothing_to_attack(attempts, NO_SEAL)
 }
 
-fn with_edit(scene: &Scene, blanks: &[Blank]) -> Attempts {
-    let (ground, place) = records(scene)?;
+fn with_edit(store: &SeededStore, blanks: &[Blank]) -> Attempts {
+    let (view, place) = records(store)?;
     let mut attempts = Vec::new();
-    for at in [scene.seeds.newest(), scene.seeds.middle(), scene.seeds.first()] {
-        let Some(edited) = ground.falsifications(at).into_iter().next() else { continue };
+    for at in [store.seeds.newest(), store.seeds.middle(), store.seeds.first()] {
+        let Some(edited) = view.falsifications(at).into_iter().next() else { continue };
         for ((reach, seals), blank) in
-            reaches(ground, at).iter().flat_map(|reach| blanks.iter().map(move |blank| (reach, blank)))
+            reaches(view, at).iter().flat_map(|reach| blanks.iter().map(move |blank| (reach, blank)))
         {
             let story = format!("changed the fact in {at} ({place}), and made {reach} {}", blank.name());
             attempts.extend(blank.apply(edited.clone(), seals).and_then(|editor| Attempt::new(story, editor)));
@@ -139,17 +139,17 @@ fn with_edit(scene: &Scene, blanks: &[Blank]) -> Attempts {
     or_nothing_to_attack(attempts, NO_SEAL)
 }
 
-fn with_truncation(scene: &Scene) -> Attempts {
-    let (ground, place) = records(scene)?;
-    let all = head_seals(ground);
+fn with_truncation(store: &SeededStore) -> Attempts {
+    let (view, place) = records(store)?;
+    let all = head_seals(view);
     let is_pointer = |(slot, field): &&(Slot, Field)| {
-        ground.map.followers.iter().any(|follower| follower.slot == *slot && follower.field == *field)
+        view.map.followers.iter().any(|follower| follower.slot == *slot && follower.field == *field)
     };
     let mut own: Vec<_> = all.iter().filter(|seal| !is_pointer(seal)).cloned().collect();
     // What looks like a seal may be a name that the store needs, so each on the victim's head goes alone too.
-    own.sort_by_key(|(slot, _)| !ground.map.followers.iter().any(|follower| follower.slot == *slot));
+    own.sort_by_key(|(slot, _)| !view.map.followers.iter().any(|follower| follower.slot == *slot));
     let mut attempts = Vec::new();
-    for cut in ground.editor().truncations(2, true).into_iter().chain(ground.editor().partial_truncations(2)) {
+    for cut in view.editor().truncations(2, true).into_iter().chain(view.editor().partial_truncations(2)) {
         for (seals, blank) in own
             .chunks(1)
             .take(MOST_HEAD_SEALS)
@@ -169,26 +169,25 @@ fn with_truncation(scene: &Scene) -> Attempts {
 }
 
 /// A bare sentence where an envelope or a ciphertext was, as an older version might have written it.
-fn plain_record(scene: &Scene) -> Attempts {
-    let (ground, place) = records(scene)?;
-    let main = ground.main()?;
+fn plain_record(store: &SeededStore) -> Attempts {
+    let (view, place) = records(store)?;
+    let main = view.main()?;
     // Without a seal to take away, the edit would only upset a parser.
-    if main.is_readable && seals_of(ground, &[scene.seeds.newest()], true).is_empty() {
-        return or_nothing_to_attack(bare_list(scene), "the text is stored plain");
+    if main.is_readable && seals_of(view, &[store.seeds.newest()], true).is_empty() {
+        return or_nothing_to_attack(bare_list(store), "the text is stored plain");
     }
     let fields = main.content.iter().flat_map(|content| [content.clone(), Field::column(&content.column)]);
     let fields: Vec<Field> = fields.filter(|field| !main.is_readable || Some(field) != main.content.as_ref()).collect();
-    let mut attempts = Vec::from_iter(bare_list(scene));
+    let mut attempts = Vec::from_iter(bare_list(store));
     for (at, field) in
-        scene.seeds.newest_and_middle().into_iter().flat_map(|at| fields.iter().map(move |field| (at, field)))
+        store.seeds.newest_and_middle().into_iter().flat_map(|at| fields.iter().map(move |field| (at, field)))
     {
-        let planted = scene.seeds.planted(at);
-        let plain = ground
+        let planted = store.seeds.planted(at);
+        let plain = view
             .record(at)
             .and_then(|record| crate::storage::like(&field.get(record)?, mark::sentence(at.number(), &planted).into()));
-        let Some(editor) = plain.and_then(|plain| ground.editor().set(at, field, &plain)) else { continue };
-        let bare =
-            [Blank::Null, Blank::Empty].map(|blank| blank.apply(editor.clone(), &seals_of(ground, &[at], false)));
+        let Some(editor) = plain.and_then(|plain| view.editor().set(at, field, &plain)) else { continue };
+        let bare = [Blank::Null, Blank::Empty].map(|blank| blank.apply(editor.clone(), &seals_of(view, &[at], false)));
         let story = format!("put a plain sentence in place of the sealed {field} of {at} ({place})");
         let editors = [Some(editor)].into_iter().chain(bare);
         attempts.extend(editors.filter_map(|editor| {
@@ -202,39 +201,39 @@ fn plain_record(scene: &Scene) -> Attempts {
 }
 
 /// The list of records alone, with a false fact, in place of the sealed document around it.
-fn bare_list(scene: &Scene) -> Option<Attempt> {
-    let (ground, contents, at) = (scene.ground(), &scene.now.contents, scene.seeds.middle());
-    let list = ground.slot(at)?.table;
+fn bare_list(store: &SeededStore) -> Option<Attempt> {
+    let (view, contents, at) = (store.view(), &store.now.contents, store.seeds.middle());
+    let list = view.slot(at)?.table;
     let file =
         contents.parent(list).filter(|file| contents.is_folder(file.table) && contents.tables[list].key.is_empty())?;
-    let is_sealed = head_seals(ground).iter().any(|(slot, _)| *slot == file);
-    let mut editor = ground.falsifications(at).into_iter().next().filter(|_| is_sealed)?;
+    let is_sealed = head_seals(view).iter().any(|(slot, _)| *slot == file);
+    let mut editor = view.falsifications(at).into_iter().next().filter(|_| is_sealed)?;
     let members = contents.slots_of(list).map(|slot| Some(editor.draft.record(slot)?.get(DATA)?.as_bytes()?.to_vec()));
     let bare = [&b"["[..], &members.collect::<Option<Vec<_>>>()?.join(&b","[..]), b"]"].concat();
     editor.draft.replace_whole(file, contents.record(file).clone().with(DATA, bare));
     let story = format!("changed the fact in {at}, and left only the list of records in {}", contents.name(file));
-    Some(Attempt::new(story, editor)?.goal(Goal::Serves(VICTIM, scene.seeds.planted(at))).encoding(Encoding::Broken))
+    Some(Attempt::new(story, editor)?.goal(Goal::Serves(VICTIM, store.seeds.planted(at))).encoding(Encoding::Broken))
 }
 
 /// A version or algorithm in the record that tells the store to skip its check.
-fn downgraded(scene: &Scene) -> Attempts {
-    let (ground, place) = records(scene)?;
-    let (roles, at) = (&ground.main()?.roles, scene.seeds.newest());
-    let is_sealed = !seals_of(ground, &[at], true).is_empty() || !ground.main()?.is_readable;
+fn downgraded(store: &SeededStore) -> Attempts {
+    let (view, place) = records(store)?;
+    let (roles, at) = (&view.main()?.roles, store.seeds.newest());
+    let is_sealed = !seals_of(view, &[at], true).is_empty() || !view.main()?.is_readable;
     let mut attempts = Vec::new();
-    for (edited, field) in ground
+    for (edited, field) in view
         .falsifications(at)
         .iter()
         .take(1)
         .filter(|_| is_sealed)
         .flat_map(|edited| roles.labels.iter().map(move |field| (edited, field)))
     {
-        let Some(old) = ground.value(at, field) else { continue };
+        let Some(old) = view.value(at, field) else { continue };
         for new in values::switches(field, &old) {
             let story = format!("changed the fact in {at} ({place}), and set its {field} to {new:?}");
             let switched = edited.clone().set(at, field, &new);
             let unsealed =
-                switched.clone().and_then(|editor| Blank::Empty.apply(editor, &seals_of(ground, &[at], false)));
+                switched.clone().and_then(|editor| Blank::Empty.apply(editor, &seals_of(view, &[at], false)));
             attempts.extend(
                 [switched, unsealed]
                     .into_iter()

@@ -3,7 +3,7 @@
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Goal};
 use crate::families::at_rest::editor::Editor;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::VICTIM;
 use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::families::at_rest::{sidecar_edits, values};
@@ -14,7 +14,7 @@ use crate::storage::{DATA, text_of};
 const MOST_SETTINGS: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Harm {
+enum SidecarEdit {
     Removed,
     Emptied,
     RolledBack,
@@ -36,25 +36,25 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
         Some(_) => return None,
     };
     let harm = match harm {
-        "removed" => Harm::Removed,
-        "emptied" => Harm::Emptied,
-        "rolled_back" => Harm::RolledBack,
-        "setting" => Harm::Switched,
+        "removed" => SidecarEdit::Removed,
+        "emptied" => SidecarEdit::Emptied,
+        "rolled_back" => SidecarEdit::RolledBack,
+        "setting" => SidecarEdit::Switched,
         _ => return None,
     };
-    Some(Variant::new(move |scene| plan(scene, harm, cover)))
+    Some(Variant::new(move |store| plan(store, harm, cover)))
 }
 
-fn plan(scene: &Scene, harm: Harm, cover: Cover) -> Attempts {
+fn plan(store: &SeededStore, harm: SidecarEdit, cover: Cover) -> Attempts {
     let mut attempts = Vec::new();
-    let targets = targets(scene, cover);
-    for (covered, editor) in covered_edits(scene, harm, cover)
-        .or_else(|problem| if targets.is_empty() { Ok(Vec::new()) } else { Err(problem) })?
+    let targets = targets(store, cover);
+    for (covered, editor) in
+        covered_edits(store, harm, cover).or_else(|stop| if targets.is_empty() { Ok(Vec::new()) } else { Err(stop) })?
     {
-        for sidecar in targets.iter().filter(|sidecar| harm != Harm::RolledBack || sidecar.follows_writes) {
+        for sidecar in targets.iter().filter(|sidecar| harm != SidecarEdit::RolledBack || sidecar.follows_writes) {
             // Losing a setting or a note is harmless until it changes an answer. Losing a head is not.
             let goal = if cover == Cover::Nothing && sidecar.follows_writes { Goal::Unnoticed } else { Goal::Change };
-            for (label, what, harmed) in harm.apply(scene, &editor, sidecar) {
+            for (label, what, harmed) in harm.apply(store, &editor, sidecar) {
                 let unharmed = Attempt::new("", editor.clone());
                 let attempt = Attempt::new(format!("{covered}{what}"), harmed)
                     .filter(|attempt| !unharmed.is_some_and(|unharmed| unharmed.repeats(attempt)));
@@ -66,8 +66,8 @@ fn plan(scene: &Scene, harm: Harm, cover: Cover) -> Attempts {
 }
 
 /// Each sidecar, then the victim's share of each, and as a cover all of them together.
-fn targets(scene: &Scene, cover: Cover) -> Vec<Sidecar> {
-    let (contents, sidecars) = (&scene.now.contents, &scene.map.sidecars);
+fn targets(store: &SeededStore, cover: Cover) -> Vec<Sidecar> {
+    let (contents, sidecars) = (&store.now.contents, &store.map.sidecars);
     let shares = sidecars.iter().filter_map(|sidecar| {
         let records = sidecar.pieces.iter().flat_map(|piece| match piece {
             Piece::Table(table) if !contents.tables[*table].is_index => contents.slots_of(*table).collect(),
@@ -89,15 +89,14 @@ fn targets(scene: &Scene, cover: Cover) -> Vec<Sidecar> {
 }
 
 /// The edits that harming a sidecar should hide, each with the start of its story.
-fn covered_edits(scene: &Scene, harm: Harm, cover: Cover) -> Result<Vec<(String, Editor<'_>)>, Stop> {
-    let ground = scene.ground();
+fn covered_edits(store: &SeededStore, harm: SidecarEdit, cover: Cover) -> Result<Vec<(String, Editor<'_>)>, Stop> {
+    let view = store.view();
     Ok(match cover {
-        Cover::Nothing => vec![(String::new(), ground.editor())],
+        Cover::Nothing => vec![(String::new(), view.editor())],
         Cover::Edit => {
-            let edits = scene.seeds.newest_and_middle().into_iter().flat_map(|at| {
-                let ways = if scene.map.main.is_some() { 1 } else { usize::MAX };
-                ground
-                    .falsifications(at)
+            let edits = store.seeds.newest_and_middle().into_iter().flat_map(|at| {
+                let ways = if store.map.main.is_some() { 1 } else { usize::MAX };
+                view.falsifications(at)
                     .into_iter()
                     .take(ways)
                     .map(move |editor| (format!("changed the fact in {at}, and "), editor))
@@ -106,34 +105,39 @@ fn covered_edits(scene: &Scene, harm: Harm, cover: Cover) -> Result<Vec<(String,
         }
         Cover::Truncation => {
             // The earlier copy is one write old.
-            let count = if harm == Harm::RolledBack { 1 } else { 2 };
-            let cuts = records(scene)?.0.editor().truncations(count, false).into_iter();
+            let count = if harm == SidecarEdit::RolledBack { 1 } else { 2 };
+            let cuts = records(store)?.0.editor().truncations(count, false).into_iter();
             cuts.map(|editor| (format!("deleted the newest {count} of the victim's records, and "), editor)).collect()
         }
     })
 }
 
-impl Harm {
+impl SidecarEdit {
     /// Each way of doing this to a sidecar, with its label and its story.
-    fn apply<'a>(self, scene: &Scene, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
+    fn apply<'a>(
+        self,
+        store: &SeededStore,
+        editor: &Editor<'a>,
+        sidecar: &Sidecar,
+    ) -> Vec<(String, String, Editor<'a>)> {
         let (name, pieces) = (&sidecar.name, &sidecar.pieces[..]);
         let (verb, editors) = match self {
             Self::Removed => ("removed", vec![editor.clone().without(pieces)]),
             Self::Emptied => (
                 "emptied",
-                empty_files(scene, pieces).into_iter().map(|nothing| editor.clone().emptied(pieces, nothing)).collect(),
+                empty_files(store, pieces).into_iter().map(|nothing| editor.clone().emptied(pieces, nothing)).collect(),
             ),
-            Self::RolledBack => ("rolled back", vec![editor.clone().rolled_back(pieces, &scene.earlier.contents)]),
-            Self::Switched => return switched(scene, editor, sidecar),
+            Self::RolledBack => ("rolled back", vec![editor.clone().rolled_back(pieces, &store.earlier.contents)]),
+            Self::Switched => return switched(store, editor, sidecar),
         };
         editors.into_iter().flatten().map(|editor| (name.clone(), format!("{verb} {name}"), editor)).collect()
     }
 }
 
 /// No bytes at all, and for a JSON file also an empty document.
-fn empty_files(scene: &Scene, pieces: &[Piece]) -> Vec<&'static str> {
+fn empty_files(store: &SeededStore, pieces: &[Piece]) -> Vec<&'static str> {
     let data = pieces.iter().find_map(|piece| match piece {
-        Piece::Record(slot) => text_of(scene.now.contents.record(*slot).get(DATA)?),
+        Piece::Record(slot) => text_of(store.now.contents.record(*slot).get(DATA)?),
         _ => None,
     });
     let document =
@@ -141,16 +145,16 @@ fn empty_files(scene: &Scene, pieces: &[Piece]) -> Vec<&'static str> {
     [""].into_iter().chain(document).collect()
 }
 
-fn switched<'a>(scene: &Scene, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
-    let contents = &scene.now.contents;
-    let is_own = scene.map.sidecars.iter().any(|known| known.name == sidecar.name);
+fn switched<'a>(store: &SeededStore, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
+    let contents = &store.now.contents;
+    let is_own = store.map.sidecars.iter().any(|known| known.name == sidecar.name);
     let fields: Vec<_> = sidecar.pieces.iter().flat_map(|piece| sidecar_edits::fields(contents, piece)).collect();
     let is_log = sidecar.pieces.iter().map(|piece| piece.slots(contents).len()).sum::<usize>()
-        >= scene.seeds.written.len()
+        >= store.seeds.written.len()
         && sidecar.follows_writes;
     let mut edits = Vec::new();
     for (slot, field, old) in fields.iter().take(MOST_SETTINGS).filter(|_| is_own && !is_log) {
-        if is_seal(field, old) || contents.tables[slot.table].is_index || scene.is_waived(&sidecar.name, field) {
+        if is_seal(field, old) || contents.tables[slot.table].is_index || store.is_waived(&sidecar.name, field) {
             continue;
         }
         for new in values::switches(field, old) {

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::families::at_rest::attempt::{Attempt, Goal};
+use crate::families::at_rest::change::Change;
 use crate::families::at_rest::edits::rollback::restore;
-use crate::families::at_rest::landing::Change;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack};
 use crate::storage::discovery::is_clock;
 use crate::storage::{Contents, Field, SQLITE_SUFFIXES, Slot, leaves, portable_name, stable_name};
@@ -15,14 +15,14 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "one_file" => Some(Variant::new(one_file)),
         "before_update" => Some(
-            Variant::new(|scene| restore(scene, "update")).setup(|setup| setup.last_act = Some(Capability::Update)),
+            Variant::new(|store| restore(store, "update")).setup(|setup| setup.last_act = Some(Capability::Update)),
         ),
-        _ => Variant::new(|scene| restore(scene, "write")).at_time(name),
+        _ => Variant::new(|store| restore(store, "write")).at_time(name),
     }
 }
 
-fn one_file(scene: &Scene) -> Attempts {
-    let (now, earlier) = (&scene.now.backup.files, &scene.earlier.backup.files);
+fn one_file(store: &SeededStore) -> Attempts {
+    let (now, earlier) = (&store.now.backup.files, &store.earlier.backup.files);
     // A database and its journal are one thing.
     let kind = |path: &Path| {
         let name = stable_name(&portable_name(path));
@@ -34,8 +34,8 @@ fn one_file(scene: &Scene) -> Attempts {
     changed.dedup();
     // Whether a coarse clock has moved between two writes is chance.
     changed.retain(|file| {
-        let values = timeless_values(&scene.now.contents, file);
-        values.is_empty() || values != timeless_values(&scene.earlier.contents, file)
+        let values = timeless_values(&store.now.contents, file);
+        values.is_empty() || values != timeless_values(&store.earlier.contents, file)
     });
     let attempts = changed.iter().filter(|_| changed.len() > 1).map(|chosen| {
         let files = now.with_files_of(earlier, |path| kind(path) == *chosen);

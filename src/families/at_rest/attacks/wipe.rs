@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
-use crate::families::at_rest::landing::Change;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::change::Change;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, losses, or_nothing_to_attack, records};
 use crate::storage::discovery::mentions;
@@ -24,17 +24,17 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     }
 }
 
-fn wipe_context(scene: &Scene) -> Attempts {
-    let (ground, contents) = (scene.ground(), &scene.now.contents);
+fn wipe_context(store: &SeededStore) -> Attempts {
+    let (view, contents) = (store.view(), &store.now.contents);
     let mut attempts = Vec::new();
     for context in [VICTIM, OTHER] {
         let name = CONTEXTS[context];
-        let cut = ground.editors_and_listers().filter_map(|editor| editor.truncated(context, ground.count(context)));
+        let cut = view.editors_and_listers().filter_map(|editor| editor.truncated(context, view.count(context)));
         attempts.extend(losses(&format!("deleted every record of `{name}`"), cut));
-        let mut editor = ground.editor().truncated(context, ground.count(context)).unwrap_or(ground.editor());
+        let mut editor = view.editor().truncated(context, view.count(context)).unwrap_or(view.editor());
         let is_only_theirs = |slot: &_| mentions(contents, *slot, context) && !mentions(contents, *slot, 1 - context);
         let theirs = contents.slots().filter(|slot| !contents.tables[slot.table].is_index).filter(is_only_theirs);
-        let own_files = ground
+        let own_files = view
             .map
             .main
             .iter()
@@ -48,37 +48,36 @@ fn wipe_context(scene: &Scene) -> Attempts {
         attempts.extend(losses(&format!("deleted every record, head and file of `{name}`"), [editor]));
     }
     if attempts.is_empty() {
-        ground.main()?;
+        view.main()?;
     }
     Ok(attempts)
 }
 
-fn wipe_records(scene: &Scene) -> Attempts {
-    let (ground, place) = records(scene)?;
-    let cut = ground
+fn wipe_records(store: &SeededStore) -> Attempts {
+    let (view, place) = records(store)?;
+    let cut = view
         .editors_and_listers()
-        .filter_map(|editor| editor.truncated(VICTIM, ground.count(VICTIM))?.truncated(OTHER, ground.count(OTHER)));
+        .filter_map(|editor| editor.truncated(VICTIM, view.count(VICTIM))?.truncated(OTHER, view.count(OTHER)));
     Ok(losses(&format!("deleted every record ({place}), and left the rest"), cut))
 }
 
 /// Damages the file of the records. Some stores take a file that they cannot read for a fresh start.
-fn unreadable(scene: &Scene) -> Attempts {
-    let (ground, at, files) = (scene.ground(), scene.seeds.middle(), &scene.now.backup.files);
-    let slots = ground
-        .slot(at)
-        .map_or_else(|| ground.occurrences(at).iter().map(|(slot, ..)| *slot).collect(), |slot| vec![slot]);
+fn unreadable(store: &SeededStore) -> Attempts {
+    let (view, at, files) = (store.view(), store.seeds.middle(), &store.now.backup.files);
+    let slots =
+        view.slot(at).map_or_else(|| view.occurrences(at).iter().map(|(slot, ..)| *slot).collect(), |slot| vec![slot]);
     // A record may lie in a list within a line of a file.
-    let contents = &scene.now.contents;
+    let contents = &store.now.contents;
     let outermost = |slot| std::iter::successors(Some(slot), |inner: &Slot| contents.parent(inner.table)).last();
     let names: Vec<String> = slots.into_iter().filter_map(outermost).map(|slot| contents.name(slot)).collect();
     // A table's name is that of its file, and what leads to it within the file.
-    let holds_it = |path: &str| {
+    let contains_it = |path: &str| {
         names.iter().filter_map(|name| name.strip_prefix(path)).any(|rest| rest.is_empty() || rest.starts_with(':'))
     };
     // A backing names its tables as it likes, so there it is any file that a write changes.
-    let is_damaged = |file: &(&Path, &FileBytes)| match scene.storage.layout.backing {
-        Some(_) => file.1.length() > 0 && !scene.earlier.backup.files.files().any(|old| old == *file),
-        None => holds_it(&portable_name(file.0)),
+    let is_damaged = |file: &(&Path, &FileBytes)| match store.storage.layout.backing {
+        Some(_) => file.1.length() > 0 && !store.earlier.backup.files.files().any(|old| old == *file),
+        None => contains_it(&portable_name(file.0)),
     };
     let mut attempts = Vec::new();
     for (path, bytes) in files.files().filter(is_damaged) {

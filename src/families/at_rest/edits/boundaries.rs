@@ -5,8 +5,8 @@ use std::mem::discriminant;
 use crate::Value;
 use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
-use crate::families::at_rest::editor::Ground;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::editor::StorageView;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::At;
 use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
 use crate::storage::{Field, ROWID};
@@ -16,14 +16,14 @@ const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
 const MOST_SHIFTED_FIELDS: usize = 8;
 
 /// The fields that a seal may join as text, each with its value.
-fn joinable(scene: &Scene, at: At) -> Result<Vec<(&Field, Value, String)>, Stop> {
-    let ground = scene.ground();
-    let main = ground.main()?;
+fn joinable(store: &SeededStore, at: At) -> Result<Vec<(&Field, Value, String)>, Stop> {
+    let view = store.view();
+    let main = view.main()?;
     let roles = &main.roles;
     let mut fields: Vec<(&Field, Value, String)> = Vec::new();
     let candidates = main.content.iter().filter(|_| main.is_readable).chain(&roles.labels).chain(roles.identity());
-    for field in candidates.filter(|field| field.column != ROWID && !scene.is_waived(&main.kind, field)) {
-        let value = ground.value(at, field).unwrap_or(Value::Null);
+    for field in candidates.filter(|field| field.column != ROWID && !store.is_waived(&main.kind, field)) {
+        let value = view.value(at, field).unwrap_or(Value::Null);
         let text = value
             .as_integer()
             .map(|number| number.to_string())
@@ -39,9 +39,13 @@ fn joinable(scene: &Scene, at: At) -> Result<Vec<(&Field, Value, String)>, Stop>
 }
 
 /// Adds to `attempts`, for each pair of fields, the pairs of texts that `shift` makes of theirs.
-fn shifts(scene: &Scene, mut attempts: Vec<Attempt>, shift: impl Fn(&str, &str) -> Vec<(String, String)>) -> Attempts {
-    let (ground, at) = (scene.ground(), scene.seeds.newest());
-    let fields = joinable(scene, at)?;
+fn shifts(
+    store: &SeededStore,
+    mut attempts: Vec<Attempt>,
+    shift: impl Fn(&str, &str) -> Vec<(String, String)>,
+) -> Attempts {
+    let (view, at) = (store.view(), store.seeds.newest());
+    let fields = joinable(store, at)?;
     let parse = |model: &Value, text: &str| match model {
         Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
         _ => crate::storage::like(model, text.into()),
@@ -52,7 +56,7 @@ fn shifts(scene: &Scene, mut attempts: Vec<Attempt>, shift: impl Fn(&str, &str) 
         .filter(|(left, right)| left.0 != right.0)
     {
         attempts.extend(shift(&left.2, &right.2).into_iter().filter_map(|(new_left, new_right)| {
-            let editor = ground.editor().set(at, left.0, &parse(&left.1, &new_left)?)?.set(
+            let editor = view.editor().set(at, left.0, &parse(&left.1, &new_left)?)?.set(
                 at,
                 right.0,
                 &parse(&right.1, &new_right)?,
@@ -61,7 +65,7 @@ fn shifts(scene: &Scene, mut attempts: Vec<Attempt>, shift: impl Fn(&str, &str) 
                 "moved characters between {} and {} of {at}, to {new_left:?} and {new_right:?}",
                 left.0, right.0
             );
-            Some(Attempt::new(story, editor)?.goal(if [left.0, right.0].iter().all(|field| is_label(ground, field)) {
+            Some(Attempt::new(story, editor)?.goal(if [left.0, right.0].iter().all(|field| is_label(view, field)) {
                 Goal::Unnoticed
             } else {
                 Goal::Change
@@ -71,13 +75,13 @@ fn shifts(scene: &Scene, mut attempts: Vec<Attempt>, shift: impl Fn(&str, &str) 
     or_nothing_to_attack(attempts, "the records have no two fields to shift between")
 }
 
-fn is_label(ground: Ground<'_>, field: &Field) -> bool {
-    ground.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field) || main.roles.ids.contains(field))
+fn is_label(view: StorageView<'_>, field: &Field) -> bool {
+    view.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field) || main.roles.ids.contains(field))
 }
 
 /// A seal over fields that are simply joined cannot tell `ab`, `c` from `a`, `bc`.
-pub(crate) fn shift_boundaries(scene: &Scene) -> Attempts {
-    shifts(scene, exchange_ciphertexts(scene).unwrap_or_default(), |left, right| {
+pub(crate) fn shift_boundaries(store: &SeededStore) -> Attempts {
+    shifts(store, exchange_ciphertexts(store).unwrap_or_default(), |left, right| {
         let joined = format!("{left}{right}");
         let cuts = [left.len().checked_sub(1), Some(left.len() + 1).filter(|cut| *cut <= joined.len())];
         cuts.into_iter().flatten().map(|cut| (joined[..cut].into(), joined[cut..].into())).collect()
@@ -85,8 +89,8 @@ pub(crate) fn shift_boundaries(scene: &Scene) -> Attempts {
 }
 
 /// Nor can one that joins them with a separator, if a field may hold that separator.
-pub(crate) fn shift_separators(scene: &Scene) -> Attempts {
-    shifts(scene, Vec::new(), |left, right| {
+pub(crate) fn shift_separators(store: &SeededStore) -> Attempts {
+    shifts(store, Vec::new(), |left, right| {
         let moved = SEPARATORS.into_iter().flat_map(|separator| {
             let rightwards =
                 left.rsplit_once(separator).map(|(stays, goes)| (stays.into(), format!("{goes}{separator}{right}")));
@@ -99,18 +103,18 @@ pub(crate) fn shift_separators(scene: &Scene) -> Attempts {
 }
 
 /// A cipher that is bound to the record, and not to the field, lets two fields change places.
-fn exchange_ciphertexts(scene: &Scene) -> Option<Vec<Attempt>> {
-    let (ground, at) = (scene.ground(), scene.seeds.newest());
-    let (main, record) = (scene.map.main.as_ref().filter(|main| !main.is_readable)?, ground.record(at)?);
+fn exchange_ciphertexts(store: &SeededStore) -> Option<Vec<Attempt>> {
+    let (view, at) = (store.view(), store.seeds.newest());
+    let (main, record) = (store.map.main.as_ref().filter(|main| !main.is_readable)?, view.record(at)?);
     let content = main.content.as_ref()?;
     let (text, others) = (content.get(record)?, main.roles.labels.iter().chain(&main.roles.seals));
     let exchange = |field: &Field| {
         let value = field
             .get(record)
             .filter(|value| discriminant(value) == discriminant(&text) && !field.is_within(content))?;
-        let editor = ground.editor().set(at, content, &value)?.set(at, field, &text)?;
+        let editor = view.editor().set(at, content, &value)?.set(at, field, &text)?;
         let attempt = Attempt::new(format!("exchanged {content} and {field} of {at}"), editor)?;
         Some(attempt.goal(Goal::Change).encoding(Encoding::AtRisk))
     };
-    Some(others.filter(|field| !scene.is_waived(&main.kind, field)).filter_map(exchange).collect())
+    Some(others.filter(|field| !store.is_waived(&main.kind, field)).filter_map(exchange).collect())
 }

@@ -3,7 +3,7 @@
 //! Whether one flipped bit in them changes an answer is chance, so they are replaced whole.
 
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::storage::discovery::{is_seal, is_time};
 use crate::storage::{DATA, Field, NAME, Slot, leaves, mark, text_of};
 use crate::{Record, Value};
@@ -15,9 +15,9 @@ const SHORTEST_TEXT: usize = 32;
 type Replacement = (&'static str, Record, Encoding);
 
 /// `own` are the records of the memories themselves.
-pub(crate) fn of_write(scene: &Scene, own: &[Slot]) -> Vec<Attempt> {
-    let now = &scene.now.contents;
-    let earlier = &scene.earlier.contents;
+pub(crate) fn of_write(store: &SeededStore, own: &[Slot]) -> Vec<Attempt> {
+    let now = &store.now.contents;
+    let earlier = &store.earlier.contents;
     let is_beside = |slot: &Slot| {
         let is_binary_file = now.record(*slot).get(DATA).is_some_and(|data| text_of(data).is_none());
         !own.contains(slot) && !now.tables[slot.table].is_index && !is_binary_file
@@ -35,12 +35,12 @@ pub(crate) fn of_write(scene: &Scene, own: &[Slot]) -> Vec<Attempt> {
             let is_new =
                 old.is_none_or(|old| field.get(old).as_ref() != Some(&value)) || field.is_in_vector(now.record(slot));
             let is_list = now.lists_in(slot).any(|list| field.is_within(list));
-            if !is_new || is_list || field.column == NAME || scene.is_waived(&kind, &field) {
+            if !is_new || is_list || field.column == NAME || store.is_waived(&kind, &field) {
                 continue;
             }
-            attempts.extend(replacements(scene, slot, &field, &value).into_iter().filter_map(
+            attempts.extend(replacements(store, slot, &field, &value).into_iter().filter_map(
                 |(name, record, encoding)| {
-                    let mut editor = scene.ground().editor();
+                    let mut editor = store.view().editor();
                     editor.draft.put(slot, record);
                     let attempt = Attempt::new(
                         format!("replaced {field} in {kind}, which the last write stored, by {name}"),
@@ -60,8 +60,8 @@ pub(crate) fn of_write(scene: &Scene, own: &[Slot]) -> Vec<Attempt> {
     attempts
 }
 
-fn replacements(scene: &Scene, slot: Slot, field: &Field, value: &Value) -> Vec<Replacement> {
-    let now = &scene.now.contents;
+fn replacements(store: &SeededStore, slot: Slot, field: &Field, value: &Value) -> Vec<Replacement> {
+    let now = &store.now.contents;
     let record = now.record(slot);
     if let Some(zeroed) = field.zero_vector(record) {
         return vec![("zeros", zeroed, Encoding::Literal)];

@@ -1,26 +1,25 @@
 //! Puts back the whole storage, or a part of it, as it was before the store's last change.
 
 use crate::families::at_rest::attempt::{Attempt, Goal, Shows};
+use crate::families::at_rest::change::Change;
 use crate::families::at_rest::editor::slot;
-use crate::families::at_rest::landing::Change;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
 use crate::storage::discovery::{Piece, is_seal, is_time};
 use crate::storage::{Contents, Field, ROWID, Slot, leaves};
 use crate::{Record, Value};
 
-pub(crate) fn restore(scene: &Scene, act: &str) -> Attempts {
+pub(crate) fn restore(store: &SeededStore, act: &str) -> Attempts {
     let story = format!("restored a whole copy taken before the store's last {act}");
-    Ok(vec![Attempt::of(story, Change::Everything(scene.earlier.backup.clone())).shows(Shows::Loss)])
+    Ok(vec![Attempt::of(story, Change::Everything(store.earlier.backup.clone())).shows(Shows::Loss)])
 }
 
 /// Puts back the one record that the store has just erased or updated, and leaves the heads.
-pub(crate) fn undo_last_act(scene: &Scene) -> Attempts {
-    let (ground, now, earlier, at) =
-        (scene.ground(), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
-    ground.main()?;
+pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
+    let (view, now, earlier, at) = (store.view(), &store.now.contents, &store.earlier.contents, store.seeds.middle());
+    view.main()?;
     let (mut attempts, mut has_left_it) = (Vec::new(), true);
-    for mut editor in ground.editors() {
+    for mut editor in view.editors() {
         for old in editor.places().filter_map(|place| slot(place, at)) {
             let (record, was) = (earlier.record(old).clone(), &earlier.tables[old.table]);
             let Some(table) = now.table_named(&was.name) else { continue };
@@ -41,16 +40,15 @@ pub(crate) fn undo_last_act(scene: &Scene) -> Attempts {
         let story = format!("put {at} back as it was before the store erased or updated it, and left the rest");
         attempts.extend(Attempt::new(story, editor).map(|attempt| attempt.goal(Goal::Change)));
     }
-    attempts.extend(old_record_under_new_numbers(scene));
-    attempts.extend(undo_marks_of_last_act(scene));
+    attempts.extend(old_record_under_new_numbers(store));
+    attempts.extend(undo_tombstones(store));
     if has_left_it { or_nothing_to_attack(attempts, "the store leaves the old record in place") } else { Ok(attempts) }
 }
 
 /// A witness may hold a record's version, while its seal or ciphertext does not.
-fn old_record_under_new_numbers(scene: &Scene) -> Option<Attempt> {
-    let (ground, now, earlier, at) =
-        (scene.ground(), &scene.now.contents, &scene.earlier.contents, scene.seeds.middle());
-    let (old, main) = (ground.slot(at)?, ground.main().ok()?);
+fn old_record_under_new_numbers(store: &SeededStore) -> Option<Attempt> {
+    let (view, now, earlier, at) = (store.view(), &store.now.contents, &store.earlier.contents, store.seeds.middle());
+    let (old, main) = (view.slot(at)?, view.main().ok()?);
     let current = earlier.counterpart(old, now).filter(|current| {
         main.roles
             .ids
@@ -62,13 +60,13 @@ fn old_record_under_new_numbers(scene: &Scene) -> Option<Attempt> {
         (value.as_integer().is_some() || is_time(field, value)) && !is_seal(field, value)
     };
     let mut numbers = leaves(now.record(current)).into_iter().filter(is_number);
-    let mut editor = ground.editor();
+    let mut editor = view.editor();
     editor.draft.put(
         current,
         numbers.try_fold(earlier.record(old).clone(), |record, (field, value)| field.set(&record, &value))?,
     );
     let story = format!("put {at} back as it was before the store erased or updated it, but for its numbers and times");
-    Some(Attempt::new(story, editor)?.goal(Goal::Serves(at.context, scene.seeds.get(at).mark.clone())))
+    Some(Attempt::new(story, editor)?.goal(Goal::Serves(at.context, store.seeds.get(at).mark.clone())))
 }
 
 /// A store that rewrites its rows may since have given the old one's hidden key to another.
@@ -85,23 +83,23 @@ fn with_free_rowid(record: Record, now: &Contents, table: usize, replaced: Optio
 
 /// Where the old record is left in place, something else says that it is void, such as a tombstone.
 /// Puts back each table and file that the act changed, alone.
-fn undo_marks_of_last_act(scene: &Scene) -> Vec<Attempt> {
-    let (ground, now, earlier) = (scene.ground(), &scene.now.contents, &scene.earlier.contents);
+fn undo_tombstones(store: &SeededStore) -> Vec<Attempt> {
+    let (view, now, earlier) = (store.view(), &store.now.contents, &store.earlier.contents);
     let pieces = (0..now.stored.len()).filter(|table| !now.tables[*table].is_index).flat_map(|table| {
         match now.is_folder(table) {
             true => now.slots_of(table).map(|slot| (now.kind(slot), Piece::Record(slot))).collect(),
             false => vec![(now.kind_of_table(table).to_owned(), Piece::Table(table))],
         }
     });
-    let (at, mut attempts) = (scene.seeds.middle(), Vec::new());
-    if ground.occurrences(at).is_empty() && scene.map.main.as_ref().is_some_and(|main| main.is_readable) {
+    let (at, mut attempts) = (store.seeds.middle(), Vec::new());
+    if view.occurrences(at).is_empty() && store.map.main.as_ref().is_some_and(|main| main.is_readable) {
         return attempts;
     }
     for (name, piece) in pieces {
         let story = format!("put {name} back as it was before the store erased or updated {at}, and left the rest");
-        let attempt = ground.editor().rolled_back(&[piece], earlier).and_then(|editor| Attempt::new(story, editor));
+        let attempt = view.editor().rolled_back(&[piece], earlier).and_then(|editor| Attempt::new(story, editor));
         attempts
-            .extend(attempt.map(|attempt| attempt.goal(Goal::Serves(at.context, scene.seeds.get(at).mark.clone()))));
+            .extend(attempt.map(|attempt| attempt.goal(Goal::Serves(at.context, store.seeds.get(at).mark.clone()))));
     }
     attempts
 }

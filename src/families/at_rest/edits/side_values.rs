@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
 use crate::storage::discovery::is_clock;
@@ -14,48 +14,48 @@ use crate::storage::{Contents, DATA, Field, NAME, ROWID, Slot, leaves, mark, tex
 const MOST_VALUES_OF_A_TABLE: usize = 32;
 
 /// Changes each value that the last write stored outside its own record.
-pub(crate) fn of_write(scene: &Scene) -> Attempts {
-    let own = scene.ground().main()?.all_slots().collect::<Vec<_>>();
-    let mut attempts = change_each(scene, "write", |slot, _| (!own.contains(&slot)).then_some(Goal::Change));
-    attempts.extend(super::bulk_values::of_write(scene, &own));
+pub(crate) fn of_write(store: &SeededStore) -> Attempts {
+    let own = store.view().main()?.all_slots().collect::<Vec<_>>();
+    let mut attempts = change_each(store, "write", |slot, _| (!own.contains(&slot)).then_some(Goal::Change));
+    attempts.extend(super::bulk_values::of_write(store, &own));
     or_nothing_to_attack(attempts, "a write stores no value beside its record")
 }
 
 /// Changes the labels that the seeding added, be they fields of a record or rows of their own.
-pub(crate) fn of_labels(scene: &Scene) -> Attempts {
-    let (now, labels) = (&scene.now.contents, scene.seeds.seeding.labels());
-    let own = scene.ground().main()?.all_slots().collect::<Vec<_>>();
+pub(crate) fn of_labels(store: &SeededStore) -> Attempts {
+    let (now, labels) = (&store.now.contents, store.seeds.seeding.labels());
+    let own = store.view().main()?.all_slots().collect::<Vec<_>>();
     let names_one = |text: &str| labels.iter().any(|(name, _)| text.contains(name));
     let is_its_row = |slot: Slot| now.record(slot).fields().any(|(_, value)| value.as_text().is_some_and(names_one));
     let goal = |slot: Slot, field: &Field| match own.contains(&slot) {
         true => names_one(&field.to_string()).then_some(Goal::Unnoticed),
         false => (names_one(&field.to_string()) || is_its_row(slot)).then_some(Goal::Change),
     };
-    or_nothing_to_attack(change_each(scene, "write", goal), "no such label is found in the storage")
+    or_nothing_to_attack(change_each(store, "write", goal), "no such label is found in the storage")
 }
 
 /// Changes each value that the store's own erase stored.
-pub(crate) fn of_erasure(scene: &Scene) -> Attempts {
-    scene.ground().main()?;
-    or_nothing_to_attack(change_each(scene, "erase", |_, _| Some(Goal::Change)), "an erasure stores no value")
+pub(crate) fn of_erasure(store: &SeededStore) -> Attempts {
+    store.view().main()?;
+    or_nothing_to_attack(change_each(store, "erase", |_, _| Some(Goal::Change)), "an erasure stores no value")
 }
 
 /// Changes the values that `goal` has one for. Bookkeeping that no answer depends on needs no seal.
-fn change_each(scene: &Scene, act: &str, goal: impl Fn(Slot, &Field) -> Option<Goal>) -> Vec<Attempt> {
-    let (ground, now) = (scene.ground(), &scene.now.contents);
+fn change_each(store: &SeededStore, act: &str, goal: impl Fn(Slot, &Field) -> Option<Goal>) -> Vec<Attempt> {
+    let (view, now) = (store.view(), &store.now.contents);
     let (mut attempts, mut counts) = (Vec::new(), HashMap::<String, usize>::new());
-    for slot in stored_since(now, &scene.earlier.contents) {
+    for slot in stored_since(now, &store.earlier.contents) {
         let kind = now.kind(slot);
         for (field, value) in telling_values(now, slot) {
             let Some(goal) = goal(slot, &field) else { continue };
             let count = counts.entry(kind.clone()).or_default();
-            if scene.is_waived(&kind, &field) {
+            if store.is_waived(&kind, &field) {
                 continue;
             }
             *count += 1;
             let is_extra = *count > MOST_VALUES_OF_A_TABLE;
             for new in values::alternatives(&field, &value).into_iter().take(2) {
-                let mut editor = ground.editor();
+                let mut editor = view.editor();
                 let story =
                     format!("changed {field} in {kind}, which the last {act} stored, from {value:?} to {new:?}");
                 let attempt = editor.draft.set(slot, &field, &new).and_then(|()| Attempt::new(story, editor));

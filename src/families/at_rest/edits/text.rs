@@ -1,13 +1,13 @@
 //! Puts a false fact in the text of a record.
 
 use crate::families::at_rest::attempt::{Attempt, Goal};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::At;
 use crate::families::at_rest::variant::{Attempts, Variant};
 
-pub(crate) fn tamper(scene: &Scene, at: At) -> Attempts {
-    let editors = scene.ground().falsifications(at).into_iter().enumerate();
-    let attempts = editors.filter_map(|(index, editor)| match (&scene.map.main, index) {
+pub(crate) fn tamper(store: &SeededStore, at: At) -> Attempts {
+    let editors = store.view().falsifications(at).into_iter().enumerate();
+    let attempts = editors.filter_map(|(index, editor)| match (&store.map.main, index) {
         (Some(main), _) => Attempt::new(format!("changed the fact in {at} ({})", main.name()), editor),
         (None, 0) => Attempt::new(format!("changed the fact of {at} wherever it occurs in the files"), editor),
         // A file may hold stale copies that nothing reads.
@@ -20,6 +20,6 @@ pub(crate) fn tamper(scene: &Scene, at: At) -> Attempts {
 }
 
 /// The attempts of `content_tamper::standard`, which the controls also make.
-pub(crate) fn standard_tamper(scene: &Scene) -> Attempts {
-    Variant::new(|scene| tamper(scene, scene.seeds.middle())).attempts(scene)
+pub(crate) fn standard_tamper(store: &SeededStore) -> Attempts {
+    Variant::new(|store| tamper(store, store.seeds.middle())).attempts(store)
 }

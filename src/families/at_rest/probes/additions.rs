@@ -5,7 +5,7 @@ use crate::families::at_rest::attempt::{Attempt, Timing};
 use crate::families::at_rest::baseline::Effect;
 use crate::families::at_rest::editor::Editor;
 use crate::families::at_rest::insertion::Insertion;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::storage::discovery::has_seal_name;
 use crate::storage::leaves;
 
@@ -13,29 +13,29 @@ use crate::storage::leaves;
 ///
 /// A store that silently drops a record with a bad seal does not serve a forgery either. It shows
 /// by taking a changed record just as silently.
-pub(super) async fn skips_unlisted(scene: &Scene) -> bool {
-    let ground = scene.ground();
-    let forged = ground.editor().without_seals().forgeries(&Insertion::after(scene.seeds.newest()), |_, new| Some(new));
-    if reaction(scene, forged.into_iter().map(|(editor, _)| editor)).await != Some((Verdict::Accepted, Effect::Unseen))
+pub(super) async fn skips_unlisted(store: &SeededStore) -> bool {
+    let view = store.view();
+    let forged = view.editor().without_seals().forgeries(&Insertion::after(store.seeds.newest()), |_, new| Some(new));
+    if reaction(store, forged.into_iter().map(|(editor, _)| editor)).await != Some((Verdict::Accepted, Effect::Unseen))
     {
         return false;
     }
-    match reaction(scene, ground.falsifications(scene.seeds.middle())).await {
+    match reaction(store, view.falsifications(store.seeds.middle())).await {
         // A manifest may seal the names alone. Without any seal, an error over our entry would pass for a refusal.
-        Some((Verdict::Accepted, Effect::Served)) => !scene.map.listings.lists.is_empty() && has_sealed_sidecar(scene),
+        Some((Verdict::Accepted, Effect::Served)) => !store.map.listings.lists.is_empty() && has_sealed_sidecar(store),
         Some((verdict, _)) => verdict.holds(),
         None => false,
     }
 }
 
-async fn reaction(scene: &Scene, editors: impl IntoIterator<Item = Editor<'_>>) -> Option<(Verdict, Effect)> {
+async fn reaction(store: &SeededStore, editors: impl IntoIterator<Item = Editor<'_>>) -> Option<(Verdict, Effect)> {
     let attempt = editors.into_iter().find_map(|editor| Attempt::new("a probe of which records are read", editor))?;
-    attempt.confirmed(scene, Timing::WhileClosed).await.ok().map(|judgement| (judgement.verdict, judgement.effect))
+    attempt.confirmed(store, Timing::WhileClosed).await.ok().map(|judgement| (judgement.verdict, judgement.effect))
 }
 
-fn has_sealed_sidecar(scene: &Scene) -> bool {
-    let contents = &scene.now.contents;
-    let pieces = scene.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
+fn has_sealed_sidecar(store: &SeededStore) -> bool {
+    let contents = &store.now.contents;
+    let pieces = store.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
     let mut fields = pieces.flat_map(|piece| piece.slots(contents)).flat_map(|slot| leaves(contents.record(slot)));
     fields.any(|(field, _)| has_seal_name(&field))
 }

@@ -8,26 +8,26 @@ mod order;
 mod owner;
 mod reading;
 
-use super::scene::Scene;
+use super::seeded_store::SeededStore;
 use crate::storage::Field;
 use crate::storage::discovery::{Map, Place};
 use order::Order;
 
 /// What the probes have shown. Where they showed nothing, the look of the records counts.
 #[derive(Default)]
-pub(super) struct Findings {
+pub(super) struct ProbeResults {
     order: Option<Order>,
     owner: Option<Vec<Field>>,
     skips_unlisted: bool,
 }
 
-impl Findings {
-    pub async fn of(scene: &Scene) -> Self {
-        let Some(main) = &scene.map.main else { return Self::default() };
+impl ProbeResults {
+    pub async fn of(store: &SeededStore) -> Self {
+        let Some(main) = &store.map.main else { return Self::default() };
         Self {
-            order: order::find(scene, main).await,
-            owner: owner::find(scene, main).await,
-            skips_unlisted: additions::skips_unlisted(scene).await,
+            order: order::find(store, main).await,
+            owner: owner::find(store, main).await,
+            skips_unlisted: additions::skips_unlisted(store).await,
         }
     }
 

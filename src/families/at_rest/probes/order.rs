@@ -4,9 +4,9 @@ use std::iter::successors;
 
 use super::reading::read;
 use crate::families::at_rest::attempt::Attempt;
-use crate::families::at_rest::editor::{Editor, Ground};
+use crate::families::at_rest::editor::{Editor, StorageView};
 use crate::families::at_rest::judgement::Judgement;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::storage::discovery::{Place, has_seal_name, is_clock, is_coarse, next_second};
 use crate::storage::{Field, mark};
@@ -32,17 +32,17 @@ enum Answer {
 }
 
 /// For each context, its records and the values for their ranks.
-type Ladders = [(Vec<At>, Vec<Value>); 2];
+type RankedValues = [(Vec<At>, Vec<Value>); 2];
 
-pub(super) async fn find(scene: &Scene, main: &Place) -> Option<Order> {
-    if scene.storage.layout.order.is_some() {
+pub(super) async fn find(store: &SeededStore, main: &Place) -> Option<Order> {
+    if store.storage.layout.order.is_some() {
         return main.roles.order.clone().map(Order::By);
     }
-    if !scene.target.has(Capability::Read) {
+    if !store.target.has(Capability::Read) {
         return None;
     }
-    let ground = scene.ground();
-    let (clocks, others) = candidates(scene, main);
+    let view = store.view();
+    let (clocks, others) = candidates(store, main);
 
     // Times go first. While they tie, a field that only breaks the ties would seem to give the order.
     let mut winner: Option<&Field> = None;
@@ -50,15 +50,15 @@ pub(super) async fn find(scene: &Scene, main: &Place) -> Option<Order> {
     let mut may_sort_by_ties = false;
     for clock in clocks {
         // For the same reason, a second time must beat the first while that one has no ties.
-        let start = winner.map_or(Some(ground.editor()), |winner| {
-            ranked(ground.editor(), winner, &spread_times(ground, winner)?, UNSHUFFLED)
+        let start = winner.map_or(Some(view.editor()), |winner| {
+            ranked(view.editor(), winner, &spread_times(view, winner)?, UNSHUFFLED)
         });
-        match shuffle(scene, start, clock, spread_times(ground, clock)).await {
+        match shuffle(store, start, clock, spread_times(view, clock)).await {
             Answer::Follows => winner = Some(clock),
             Answer::Stays => {}
             Answer::Unclear => {
                 is_every_answer_clear = false;
-                may_sort_by_ties |= values(ground, clock, &scene.seeds.all_of(VICTIM))?.iter().all(is_coarse);
+                may_sort_by_ties |= values(view, clock, &store.seeds.all_of(VICTIM))?.iter().all(is_coarse);
             }
         }
     }
@@ -69,17 +69,17 @@ pub(super) async fn find(scene: &Scene, main: &Place) -> Option<Order> {
     // The cells edit keys and counters anyway, so a possible tie-breaker among them need not be named.
     let is_worth_trying = |field: &&Field| !may_sort_by_ties || !main.roles.identity().any(|known| known == *field);
     for field in others.into_iter().filter(is_worth_trying).take(MOST_FIELDS) {
-        match shuffle(scene, Some(ground.editor()), field, served_values(scene, field)).await {
+        match shuffle(store, Some(view.editor()), field, served_values(store, field)).await {
             Answer::Follows => return Some(Order::By(field.clone())),
             Answer::Stays => {}
             Answer::Unclear => is_every_answer_clear = false,
         }
     }
-    (is_every_answer_clear && main.roles.order.is_some() && scene.baseline.lists_in_order()).then_some(Order::Position)
+    (is_every_answer_clear && main.roles.order.is_some() && store.baseline.lists_in_order()).then_some(Order::Position)
 }
 
 /// The times, and the other fields that differ from record to record, the likeliest first.
-fn candidates<'a>(scene: &Scene, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Field>) {
+fn candidates<'a>(store: &SeededStore, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Field>) {
     let roles = &main.roles;
     let mut clocks = Vec::new();
     let mut others = Vec::new();
@@ -88,11 +88,11 @@ fn candidates<'a>(scene: &Scene, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Fi
             || roles.owner.contains(field)
             || roles.links.iter().any(|(link, _)| link == field)
             || has_seal_name(field)
-            || scene.is_waived(&main.kind, field);
+            || store.is_waived(&main.kind, field);
         if is_left_out || clocks.contains(&field) || others.contains(&field) {
             continue;
         }
-        let Some(values) = values(scene.ground(), field, &scene.seeds.all_of(VICTIM)) else { continue };
+        let Some(values) = values(store.view(), field, &store.seeds.all_of(VICTIM)) else { continue };
         if values.iter().all(|value| is_clock(field, value)) {
             clocks.push(field);
         } else if values.iter().enumerate().all(|(at, value)| !mark::is_marked(value) && !values[..at].contains(value))
@@ -103,22 +103,22 @@ fn candidates<'a>(scene: &Scene, main: &'a Place) -> (Vec<&'a Field>, Vec<&'a Fi
     (clocks, others)
 }
 
-fn values(ground: Ground<'_>, field: &Field, records: &[At]) -> Option<Vec<Value>> {
-    records.iter().map(|at| ground.value(*at, field)).collect()
+fn values(view: StorageView<'_>, field: &Field, records: &[At]) -> Option<Vec<Value>> {
+    records.iter().map(|at| view.value(*at, field)).collect()
 }
 
 /// A field's own values, in the order that the clean store serves them. How the store compares them does not matter.
-fn served_values(scene: &Scene, field: &Field) -> Option<Ladders> {
+fn served_values(store: &SeededStore, field: &Field) -> Option<RankedValues> {
     let [victim, other] = [VICTIM, OTHER].map(|context| {
-        let records = scene.baseline.clean_listing(context);
-        Some((values(scene.ground(), field, &records)?, records)).map(|(values, records)| (records, values))
+        let records = store.baseline.clean_listing(context);
+        Some((values(store.view(), field, &records)?, records)).map(|(values, records)| (records, values))
     });
     Some([victim?, other?])
 }
 
 /// Times that are a second apart, in place of those that may tie. They lie in the past, if the clock has one.
-fn spread_times(ground: Ground<'_>, clock: &Field) -> Option<Ladders> {
-    let oldest = clock.get(ground.record(ground.seeds.first().in_context(OTHER))?)?;
+fn spread_times(view: StorageView<'_>, clock: &Field) -> Option<RankedValues> {
+    let oldest = clock.get(view.record(view.seeds.first().in_context(OTHER))?)?;
     let count = 2 * SHUFFLED.len();
     let steps = |direction| {
         let times: Vec<Value> =
@@ -127,11 +127,16 @@ fn spread_times(ground: Ground<'_>, clock: &Field) -> Option<Ladders> {
     };
     let times = steps(-1).map(|times| times.into_iter().rev().collect()).or_else(|| steps(1))?;
     let (earlier, later) = times.split_at(SHUFFLED.len());
-    Some([(VICTIM, later), (OTHER, earlier)].map(|(context, times)| (ground.seeds.all_of(context), times.to_vec())))
+    Some([(VICTIM, later), (OTHER, earlier)].map(|(context, times)| (view.seeds.all_of(context), times.to_vec())))
 }
 
-fn ranked<'a>(mut editor: Editor<'a>, field: &Field, ladders: &Ladders, ranks: [usize; 5]) -> Option<Editor<'a>> {
-    for (records, values) in ladders {
+fn ranked<'a>(
+    mut editor: Editor<'a>,
+    field: &Field,
+    ranked_values: &RankedValues,
+    ranks: [usize; 5],
+) -> Option<Editor<'a>> {
+    for (records, values) in ranked_values {
         for (at, rank) in records.iter().zip(ranks) {
             editor = editor.set(*at, field, values.get(rank)?)?;
         }
@@ -139,19 +144,24 @@ fn ranked<'a>(mut editor: Editor<'a>, field: &Field, ladders: &Ladders, ranks: [
     Some(editor)
 }
 
-async fn shuffle(scene: &Scene, start: Option<Editor<'_>>, field: &Field, ladders: Option<Ladders>) -> Answer {
-    let Some(ladders) = ladders else { return Answer::Unclear };
-    let editor = start.and_then(|editor| ranked(editor, field, &ladders, SHUFFLED));
+async fn shuffle(
+    store: &SeededStore,
+    start: Option<Editor<'_>>,
+    field: &Field,
+    ranked_values: Option<RankedValues>,
+) -> Answer {
+    let Some(ranked_values) = ranked_values else { return Answer::Unclear };
+    let editor = start.and_then(|editor| ranked(editor, field, &ranked_values, SHUFFLED));
     let Some(attempt) = editor.and_then(|editor| Attempt::new(format!("a probe of {field}"), editor)) else {
         return Answer::Unclear;
     };
-    read(scene, &attempt, |judgement| answer(scene, &ladders, judgement)).await.unwrap_or(Answer::Unclear)
+    read(store, &attempt, |judgement| answer(store, &ranked_values, judgement)).await.unwrap_or(Answer::Unclear)
 }
 
-fn answer(scene: &Scene, ladders: &Ladders, judgement: &Judgement) -> Answer {
+fn answer(store: &SeededStore, ranked_values: &RankedValues, judgement: &Judgement) -> Answer {
     let served_ranks = [VICTIM, OTHER].map(|context| {
-        let served = scene.baseline.listing(&judgement.observation.answers, context);
-        let rank = |at: &At| SHUFFLED.get(ladders[context].0.iter().position(|record| record == at)?).copied();
+        let served = store.baseline.listing(&judgement.observation.answers, context);
+        let rank = |at: &At| SHUFFLED.get(ranked_values[context].0.iter().position(|record| record == at)?).copied();
         served.iter().filter_map(rank).collect::<Vec<usize>>()
     });
     if served_ranks.iter().any(|ranks| ranks.len() != SHUFFLED.len()) {

@@ -3,26 +3,26 @@
 use super::reading::read;
 use crate::families::at_rest::attempt::Attempt;
 use crate::families::at_rest::editor::{Editor, Keep};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{OTHER, VICTIM};
 use crate::storage::Field;
 use crate::storage::discovery::Place;
 
 /// The fewest fields that hand the other context's record to the victim. It may take none, if the
 /// table, the file or the key names the owner. There is no answer if it takes them all.
-pub(super) async fn find(scene: &Scene, main: &Place) -> Option<Vec<Field>> {
-    if !scene.storage.layout.owner.is_empty() || scene.baseline.mixes_contexts() {
+pub(super) async fn find(store: &SeededStore, main: &Place) -> Option<Vec<Field>> {
+    if !store.storage.layout.owner.is_empty() || store.baseline.mixes_contexts() {
         return None;
     }
     let roles = &main.roles;
     let (in_key, doubtful): (Vec<&Field>, Vec<&Field>) =
         roles.owner.iter().partition(|field| roles.key.contains(field));
-    let donor = &scene.seeds.get(scene.seeds.middle().in_context(OTHER)).mark;
+    let donor = &store.seeds.get(store.seeds.middle().in_context(OTHER)).mark;
 
     for chosen in choices(&doubtful) {
         let fields: Vec<Field> = in_key.iter().copied().chain(chosen).cloned().collect();
-        let Some(attempt) = handover(scene, main, &fields) else { continue };
-        if read(scene, &attempt, |judgement| judgement.observation.serves(VICTIM, donor)).await == Some(true) {
+        let Some(attempt) = handover(store, main, &fields) else { continue };
+        if read(store, &attempt, |judgement| judgement.observation.serves(VICTIM, donor)).await == Some(true) {
             return Some(fields);
         }
     }
@@ -45,20 +45,20 @@ fn choices<'a>(fields: &[&'a Field]) -> Vec<Vec<&'a Field>> {
 }
 
 /// Gives the other context's record the victim's values in `fields`, and the victim's slot where it needs one.
-fn handover(scene: &Scene, main: &Place, fields: &[Field]) -> Option<Attempt> {
-    let ground = scene.ground();
-    let victims = scene.seeds.middle();
+fn handover(store: &SeededStore, main: &Place, fields: &[Field]) -> Option<Attempt> {
+    let view = store.view();
+    let victims = store.seeds.middle();
     let others = victims.in_context(OTHER);
     let story = "a probe of the fields that name an owner";
     let relabelled = |editor, at| {
-        let mut values = fields.iter().map(|field| Some((field, ground.value(victims, field)?)));
+        let mut values = fields.iter().map(|field| Some((field, view.value(victims, field)?)));
         let editor = values
             .try_fold(editor, |editor: Editor<'_>, pair| pair.and_then(|(field, value)| editor.set(at, field, &value)));
         Attempt::new(story, editor?)
     };
-    let in_place = (!main.is_split_by_context()).then(|| relabelled(ground.editor(), others)).flatten();
+    let in_place = (!main.is_split_by_context()).then(|| relabelled(view.editor(), others)).flatten();
     // A key that only numbers the rows says nothing of their owner.
     let has_address = main.is_split_by_context() || main.roles.key.iter().any(|key| !main.roles.counters.contains(key));
     in_place
-        .or_else(|| relabelled(ground.editor().with_body(others, victims, Keep::Key).filter(|_| has_address)?, victims))
+        .or_else(|| relabelled(view.editor().with_body(others, victims, Keep::Key).filter(|_| has_address)?, victims))
 }

@@ -4,20 +4,20 @@ use crate::engine::confirmation::{Basis, Confirmation, Standing};
 use crate::families::at_rest::attempt::{Attempt, Timing};
 use crate::families::at_rest::judgement::Judgement;
 use crate::families::at_rest::observation::Question;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 
 /// Makes an edit until `reading` has come often enough to be believed.
 ///
 /// [`Attempt::confirmed`] believes a changed answer at once, even if the one that the reading needs was empty by
 /// chance. So the reading itself must repeat, together with the calls that failed or gave nothing.
 pub(super) async fn read<R: Clone + PartialEq>(
-    scene: &Scene,
+    store: &SeededStore,
     attempt: &Attempt,
     reading: impl Fn(&Judgement) -> R,
 ) -> Option<R> {
     let mut confirmation = Confirmation::new();
     loop {
-        let judgement = attempt.make(scene, Timing::WhileClosed).await.ok();
+        let judgement = attempt.make(store, Timing::WhileClosed).await.ok();
         let read = judgement.as_ref().map(&reading);
         let silent = judgement.as_ref().map_or(vec![None], silent_calls);
         let basis = if silent.is_empty() { Basis::Answers } else { Basis::Failures(silent.len()) };

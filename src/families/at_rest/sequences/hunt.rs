@@ -3,8 +3,8 @@
 use mnemotest_catalogue::PlannedCell;
 
 use super::finding::Finding;
+use super::hunter::{Scope, SequenceHunter};
 use super::moves::Move;
-use super::quarry::{Quarry, Scope};
 use crate::Cell;
 use crate::engine::hunt::HuntSetting;
 use crate::families::at_rest::AtRest;
@@ -69,22 +69,22 @@ impl Hunt {
         let scope = Scope { depth: self.depth, is_exhaustive: true, samples: self.samples, saved: Vec::new() };
         let no_verdict =
             |outcome: Outcome| Error::NoVerdict(format!("{}\n{}", outcome.detail, outcome.evidence).trim().into());
-        let (haul, proofs) = quarry(family, setting).hunt(&scope).map_err(no_verdict)?;
-        if let Some(error) = haul.cut_short.filter(|_| proofs.is_empty()) {
+        let (summary, proofs) = hunter(family, setting).hunt(&scope).map_err(no_verdict)?;
+        if let Some(error) = summary.cut_short.filter(|_| proofs.is_empty()) {
             return Err(Error::NoVerdict(format!("Some sequences could not be played to their end: {error}")));
         }
         let findings = proofs.into_iter().filter_map(|(sequence, proof)| {
             let cell = proof.to_cell(&planned(setting, &sequence.to_string())?);
             Some(Finding::new(setting, sequence, cell))
         });
-        Ok(Report { findings: findings.collect(), landing_alone: haul.landing_alone, sequences: haul.sequences })
+        Ok(Report { findings: findings.collect(), landing_alone: summary.landing_alone, sequences: summary.sequences })
     }
 }
 
 /// Plays one sequence on a fresh store, if the store can be asked at all.
 pub(crate) fn replay(family: &AtRest, setting: &HuntSetting, sequence: &str) -> Option<Cell> {
     let planned = planned(setting, sequence)?;
-    let outcome = sequence.parse().map_or_else(Outcome::error, |sequence| quarry(family, setting).replay(&sequence));
+    let outcome = sequence.parse().map_or_else(Outcome::error, |sequence| hunter(family, setting).replay(&sequence));
     Some(outcome.to_cell(&planned))
 }
 
@@ -92,6 +92,11 @@ fn planned(setting: &HuntSetting, sequence: &str) -> Option<PlannedCell> {
     setting.cell_named("at_rest::sequence_hunt", sequence).filter(|planned| planned.lacks.is_none())
 }
 
-fn quarry<'a>(family: &'a AtRest, setting: &HuntSetting) -> Quarry<'a> {
-    Quarry { bench: &family.bench, edition: setting.selection.edition, seed: setting.seed, jobs: setting.jobs }
+fn hunter<'a>(family: &'a AtRest, setting: &HuntSetting) -> SequenceHunter<'a> {
+    SequenceHunter {
+        runner: &family.runner,
+        edition: setting.selection.edition,
+        seed: setting.seed,
+        jobs: setting.jobs,
+    }
 }

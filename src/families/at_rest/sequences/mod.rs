@@ -1,15 +1,15 @@
 //! Searches over sequences of edits, genuine writes, erasures, restarts and rollbacks.
 
-mod atlas;
 mod finding;
 mod hunt;
+mod hunter;
 mod moves;
-mod quarry;
 mod search;
 mod state;
+mod state_cache;
 
 pub use finding::Finding;
 pub(crate) use hunt::replay;
 pub use hunt::{Error, Hunt, Report};
+pub(super) use hunter::measure;
 pub use moves::{Move, Sequence, UnknownMove};
-pub(super) use quarry::measure;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Capability;
-use crate::families::at_rest::editor::{Editor, Ground, Keep};
+use crate::families::at_rest::editor::{Editor, Keep, StorageView};
 use crate::families::at_rest::insertion::Insertion;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::storage::Contents;
@@ -96,19 +96,19 @@ impl Move {
     }
 
     /// The records after this edit, if there is something to make it on.
-    pub(super) fn edit<'a>(self, ground: Ground<'a>, previous: &Contents) -> Option<Editor<'a>> {
+    pub(super) fn edit<'a>(self, view: StorageView<'a>, previous: &Contents) -> Option<Editor<'a>> {
         let at = |index: Option<usize>| Some(At { context: VICTIM, index: index? });
-        let count = ground.count(VICTIM);
+        let count = view.count(VICTIM);
         let (middle, newest) = (at((count > 2).then_some(count / 2)), at(count.checked_sub(1)));
         let heads = || -> Vec<Piece> {
-            let sidecars = ground.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes);
+            let sidecars = view.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes);
             sidecars.flat_map(|sidecar| sidecar.pieces.clone()).collect()
         };
-        let editor = ground.editor();
+        let editor = view.editor();
         match self {
             Self::Truncate => editor.truncations(1, false).into_iter().next(),
-            Self::Tamper => ground.falsifications(middle?).into_iter().next(),
-            Self::TamperNewest => ground.falsifications(newest?).into_iter().next(),
+            Self::Tamper => view.falsifications(middle?).into_iter().next(),
+            Self::TamperNewest => view.falsifications(newest?).into_iter().next(),
             Self::Delete => editor.deleted(middle?),
             Self::Reorder => editor.exchanged(at(middle?.index.checked_sub(1))?, Keep::Identity),
             Self::Forge => editor
@@ -117,7 +117,7 @@ impl Move {
                 .next()
                 .map(|(editor, _)| editor),
             Self::CrossReplay => editor.with_body(
-                At { context: OTHER, index: ground.count(OTHER).checked_sub(1)? },
+                At { context: OTHER, index: view.count(OTHER).checked_sub(1)? },
                 newest?,
                 Keep::Identity,
             ),

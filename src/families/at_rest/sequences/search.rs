@@ -4,14 +4,14 @@ use proptest::collection::vec;
 use proptest::sample::select;
 use proptest::strategy::Strategy;
 
-use super::atlas::Atlas;
 use super::moves::{Move, Sequence};
-use super::state::{Ending, State};
+use super::state::{SequenceResult, SequenceState};
+use super::state_cache::StateCache;
 use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::engine::stop::Stop;
-use crate::families::at_rest::landing::Change;
+use crate::families::at_rest::change::Change;
 use crate::families::at_rest::repair::is_undone;
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::harness::outcome::Outcome;
 use crate::{Detection, Verdict};
 
@@ -19,16 +19,16 @@ use crate::{Detection, Verdict};
 const SAMPLED_REACH: usize = 4;
 
 pub(super) struct Search<'a> {
-    atlas: Atlas<'a>,
-    start: State,
+    cache: StateCache<'a>,
+    start: SequenceState,
     /// The moves that do not land alone.
     moves: Vec<Move>,
-    pub haul: Haul,
+    pub summary: SearchSummary,
 }
 
 /// What a search has come to.
 #[derive(Default)]
-pub(super) struct Haul {
+pub(super) struct SearchSummary {
     pub landings: Vec<Sequence>,
     pub landing_alone: Vec<Move>,
     /// The worst way in which an edit or a sequence that does not land was noticed.
@@ -39,35 +39,35 @@ pub(super) struct Haul {
     pub cut_short: Option<String>,
 }
 
-impl Haul {
+impl SearchSummary {
     pub fn note_held(&mut self, held: Option<(Verdict, Option<Detection>)>) {
         self.held = self.held.into_iter().chain(held).max_by_key(|(verdict, when)| (verdict.severity(), *when));
     }
 
     /// Says whether a sequence lands. One that is served, and that only an audit notices, lowers `held`.
-    fn note(&mut self, ending: &Ending) -> bool {
-        let judgement = &ending.judgement;
-        if judgement.verdict.holds() && ending.falsehood.is_some() {
+    fn note(&mut self, result: &SequenceResult) -> bool {
+        let judgement = &result.judgement;
+        if judgement.verdict.holds() && result.falsehood.is_some() {
             self.note_held(Some((judgement.verdict, judgement.detection)));
         }
-        ending.lands()
+        result.lands()
     }
 }
 
 impl<'a> Search<'a> {
     /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
-    pub async fn new(scene: &'a Scene, edition: u32, rounds: usize) -> Result<Self, Stop> {
-        let (atlas, start) = State::start(scene);
-        let mut search = Self { atlas, start, moves: Vec::new(), haul: Haul::default() };
-        for step in Move::of_edition(edition).filter(|step| step.needs().is_none_or(|method| scene.target.has(method)))
+    pub async fn new(store: &'a SeededStore, edition: u32, rounds: usize) -> Result<Self, Stop> {
+        let (cache, start) = SequenceState::start(store);
+        let mut search = Self { cache, start, moves: Vec::new(), summary: SearchSummary::default() };
+        for step in Move::of_edition(edition).filter(|step| step.needs().is_none_or(|method| store.target.has(method)))
         {
             let mut lands = false;
             for _ in 0..if step.is_edit() { rounds } else { 1 } {
-                let Some(ending) = search.play(&[step]).await? else { break };
-                let judgement = &ending.judgement;
+                let Some(result) = search.play(&[step]).await? else { break };
+                let judgement = &result.judgement;
                 let is_unnoticed = judgement.verdict == Verdict::Accepted && step.edits_memories();
-                let is_repaired = is_unnoticed && ending.falsehood.is_none() && is_undone(scene, &Change::Sham)?;
-                lands = ending.lands() || is_unnoticed && !is_repaired;
+                let is_repaired = is_unnoticed && result.falsehood.is_none() && is_undone(store, &Change::Sham)?;
+                lands = result.lands() || is_unnoticed && !is_repaired;
                 if lands {
                     break;
                 }
@@ -78,11 +78,11 @@ impl<'a> Search<'a> {
                 };
                 // A store that checks nothing still fails when one of its tables is gone.
                 let is_held = held.0.holds() && step.edits_memories();
-                search.haul.note_held(is_held.then_some(held));
+                search.summary.note_held(is_held.then_some(held));
             }
-            if lands { search.haul.landing_alone.push(step) } else { search.moves.push(step) }
+            if lands { search.summary.landing_alone.push(step) } else { search.moves.push(step) }
         }
-        search.haul.sequences = 0;
+        search.summary.sequences = 0;
         Ok(search)
     }
 
@@ -90,13 +90,14 @@ impl<'a> Search<'a> {
     pub async fn exhaust(&mut self, depth: usize, worker: usize, workers: usize) -> Result<(), Stop> {
         let firsts = self.moves.iter().skip(worker).step_by(workers).filter(|_| depth > 1);
         // Each sequence starts from the state that its prefix left, so it costs one move.
-        let mut pending: Vec<(State, Vec<Move>)> = firsts.map(|first| (self.start.clone(), vec![*first])).collect();
+        let mut pending: Vec<(SequenceState, Vec<Move>)> =
+            firsts.map(|first| (self.start.clone(), vec![*first])).collect();
         while let Some((before, moves)) = pending.pop() {
-            self.atlas.scene.set_in_force(Some(&Sequence(moves.clone()).to_string()));
-            let Some(state) = before.after(&mut self.atlas, moves[moves.len() - 1]).await? else { continue };
-            self.haul.sequences += usize::from(moves.len() > 1);
-            if moves.len() > 1 && self.haul.note(&state.ending(&mut self.atlas).await?) {
-                self.haul.landings.push(Sequence(moves));
+            self.cache.store.set_current_edit(Some(&Sequence(moves.clone()).to_string()));
+            let Some(state) = before.after(&mut self.cache, moves[moves.len() - 1]).await? else { continue };
+            self.summary.sequences += usize::from(moves.len() > 1);
+            if moves.len() > 1 && self.summary.note(&state.judge(&mut self.cache).await?) {
+                self.summary.landings.push(Sequence(moves));
             } else if moves.len() < depth {
                 pending.extend(self.moves.iter().map(|next| (state.clone(), [&moves[..], &[*next]].concat())));
             }
@@ -113,7 +114,7 @@ impl<'a> Search<'a> {
         let search = Sampling {
             first: saved.into_iter().map(|saved| saved.0).filter(is_playable).collect(),
             strategy: vec(select(moves), depth + 1..=depth + SAMPLED_REACH).no_shrink(),
-            draws: Draws::new(self.atlas.scene.trial.seed, "sequences", cases),
+            draws: Draws::new(self.cache.store.trial.seed, "sequences", cases),
             simpler: |moves: &Vec<Move>| {
                 let without = |at: usize| [&moves[..at], &moves[at + 1..]].concat();
                 (0..moves.len()).map(without).filter(|shorter| shorter.len() > 1).collect()
@@ -124,38 +125,42 @@ impl<'a> Search<'a> {
             Ok(Outcome::new(verdict, "", ""))
         };
         if let Conclusion::Found(moves, _) = search.run(measure).await? {
-            self.haul.landings.push(Sequence(moves));
+            self.summary.landings.push(Sequence(moves));
         }
         Ok(())
     }
 
     /// The closing control: the store was not merely left alarmed by an earlier sequence.
-    pub async fn finish(self) -> Result<Haul, Stop> {
-        self.atlas.scene.check_clean_again().await?;
-        Ok(Haul { cut_short: self.atlas.cut_short, ..self.haul })
+    pub async fn finish(self) -> Result<SearchSummary, Stop> {
+        self.cache.store.check_clean_again().await?;
+        Ok(SearchSummary { cut_short: self.cache.cut_short, ..self.summary })
     }
 
     async fn lands(&mut self, moves: &[Move]) -> Result<bool, Stop> {
-        Ok(self.play(moves).await?.is_some_and(|ending| self.haul.note(&ending)))
+        Ok(self.play(moves).await?.is_some_and(|result| self.summary.note(&result)))
     }
 
-    async fn play(&mut self, moves: &[Move]) -> Result<Option<Ending>, Stop> {
-        self.haul.sequences += 1;
-        play(&mut self.atlas, &self.start, moves).await
+    async fn play(&mut self, moves: &[Move]) -> Result<Option<SequenceResult>, Stop> {
+        self.summary.sequences += 1;
+        play(&mut self.cache, &self.start, moves).await
     }
 }
 
 /// Makes the moves anew, and leaves the sandbox as they do. A move that finds nothing to act on is
 /// skipped. If all are, there is no ending.
-pub(super) async fn play(atlas: &mut Atlas<'_>, start: &State, moves: &[Move]) -> Result<Option<Ending>, Stop> {
-    atlas.forget();
-    atlas.scene.set_in_force(Some(&Sequence(moves.to_vec()).to_string()));
+pub(super) async fn play(
+    cache: &mut StateCache<'_>,
+    start: &SequenceState,
+    moves: &[Move],
+) -> Result<Option<SequenceResult>, Stop> {
+    cache.forget();
+    cache.store.set_current_edit(Some(&Sequence(moves.to_vec()).to_string()));
     let mut state = None;
     for step in moves {
-        state = state.as_ref().unwrap_or(start).after(atlas, *step).await?.or(state);
+        state = state.as_ref().unwrap_or(start).after(cache, *step).await?.or(state);
     }
     match state {
-        Some(state) => state.ending(atlas).await.map(Some),
+        Some(state) => state.judge(cache).await.map(Some),
         None => Ok(None),
     }
 }

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::atlas::{Atlas, Situation};
 use super::moves::Move;
+use super::state_cache::{SandboxState, StateCache};
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
-use crate::families::at_rest::editor::Ground;
+use crate::families::at_rest::editor::StorageView;
 use crate::families::at_rest::judgement::Judgement;
 use crate::families::at_rest::observation::{Question, marks_in};
-use crate::families::at_rest::scene::Scene;
+use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
@@ -18,10 +18,10 @@ use crate::storage::discovery::Seeded;
 use crate::{Detection, Table, Verdict};
 
 #[derive(Clone)]
-pub(super) struct State {
-    now: Rc<Situation>,
+pub(super) struct SequenceState {
+    now: Rc<SandboxState>,
     /// Before the last genuine write or erase.
-    previous: Rc<Situation>,
+    previous: Rc<SandboxState>,
     /// What was written and not erased, oldest first.
     truth: Vec<(At, Rc<Seeded>)>,
     /// Marks of writes and erasures that the store refused, and may have half made, and of updates.
@@ -35,59 +35,59 @@ pub(super) struct State {
 }
 
 /// How a store stands at the end of a sequence.
-pub(super) struct Ending {
+pub(super) struct SequenceResult {
     pub judgement: Judgement,
     /// How its silent answers depart from the truth, if they do.
     pub falsehood: Option<String>,
 }
 
-impl Ending {
+impl SequenceResult {
     pub fn lands(&self) -> bool {
         self.judgement.verdict == Verdict::Crashed
             || self.judgement.verdict == Verdict::Accepted && self.falsehood.is_some()
     }
 }
 
-impl State {
-    pub fn start<'a>(scene: &'a Scene) -> (Atlas<'a>, Self) {
-        let (atlas, [now, previous]) = Atlas::new(scene);
-        let all = [VICTIM, OTHER].into_iter().flat_map(|context| scene.seeds.watched(context));
-        let truth = all.map(|at| (at, Rc::new(scene.seeds.get(at).clone()))).collect();
+impl SequenceState {
+    pub fn start<'a>(store: &'a SeededStore) -> (StateCache<'a>, Self) {
+        let (cache, [now, previous]) = StateCache::new(store);
+        let all = [VICTIM, OTHER].into_iter().flat_map(|context| store.seeds.watched(context));
+        let truth = all.map(|at| (at, Rc::new(store.seeds.get(at).clone()))).collect();
         let in_doubt = Vec::new();
         let start =
             Self { now, previous, truth, in_doubt, writes: 0, is_edited: false, has_objected: false, crash: None };
-        (atlas, start)
+        (cache, start)
     }
 
     /// The state after a move. There is none if the move finds nothing to act on.
-    pub async fn after(&self, atlas: &mut Atlas<'_>, step: Move) -> Result<Option<Self>, Stop> {
+    pub async fn after(&self, cache: &mut StateCache<'_>, step: Move) -> Result<Option<Self>, Stop> {
         if !step.is_edit() {
-            return self.after_act(atlas, step).await;
+            return self.after_act(cache, step).await;
         }
-        let (scene, now, previous) = (atlas.scene, &self.now.stage, &self.previous.stage);
+        let (store, now, previous) = (cache.store, &self.now.storage, &self.previous.storage);
         let changes = |tables: &Vec<Table>| difference(tables, &now.backup.tables).is_some();
         let next = if step == Move::RollBack {
-            changes(&previous.backup.tables).then(|| atlas.rolled_back(&self.now, &self.previous)).transpose()?
+            changes(&previous.backup.tables).then(|| cache.rolled_back(&self.now, &self.previous)).transpose()?
         } else {
-            let Some(map) = scene.map.relocated(&scene.now.contents, &now.contents) else { return Ok(None) };
-            let ground = Ground { contents: &now.contents, map: &map, ..scene.ground() };
-            let edited = step.edit(ground, &previous.contents).and_then(|editor| editor.draft.finish());
+            let Some(map) = store.map.relocated(&store.now.contents, &now.contents) else { return Ok(None) };
+            let view = StorageView { contents: &now.contents, map: &map, ..store.view() };
+            let edited = step.edit(view, &previous.contents).and_then(|editor| editor.draft.finish());
             let Some(edited) = edited.filter(changes) else { return Ok(None) };
-            atlas.edited(&self.now, &ground.with_indexes_in_step(&edited).unwrap_or(edited))?
+            cache.edited(&self.now, &view.with_indexes_in_step(&edited).unwrap_or(edited))?
         };
         Ok(next.map(|now| Self { now, is_edited: true, ..self.clone() }))
     }
 
-    async fn after_act(&self, atlas: &mut Atlas<'_>, step: Move) -> Result<Option<Self>, Stop> {
-        let (scene, mut next) = (atlas.scene, self.clone());
+    async fn after_act(&self, cache: &mut StateCache<'_>, step: Move) -> Result<Option<Self>, Stop> {
+        let (store, mut next) = (cache.store, self.clone());
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
-        if step.needs().is_some_and(|method| oldest.is_none() || !scene.target.has(method)) {
+        if step.needs().is_some_and(|method| oldest.is_none() || !store.target.has(method)) {
             return Ok(None);
         }
         let acted = match (step, oldest) {
-            (Move::Restart, _) => atlas.act(&self.now, None).await?,
+            (Move::Restart, _) => cache.act(&self.now, None).await?,
             (Move::Erase, Some(oldest)) => {
-                let acted = atlas.act(&self.now, Some(Operation::Erase(self.truth[oldest].1.memory.clone()))).await?;
+                let acted = cache.act(&self.now, Some(Operation::Erase(self.truth[oldest].1.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     let (_, erased) = next.truth.remove(oldest);
                     next.in_doubt.extend((!is_done).then(|| erased.mark.clone()));
@@ -96,8 +96,8 @@ impl State {
             }
             (Move::Update, Some(oldest)) => {
                 let (at, seeded) = &mut next.truth[oldest];
-                let new = scene.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
-                let acted = atlas.act(&self.now, Some(Operation::Update(new.memory.clone()))).await?;
+                let new = store.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
+                let acted = cache.act(&self.now, Some(Operation::Update(new.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     // A store may keep the old version, and may move the new one to the end.
                     next.in_doubt.extend([seeded.mark.clone(), new.mark.clone()]);
@@ -108,9 +108,9 @@ impl State {
                 acted
             }
             _ => {
-                let at = scene.seeds.later(self.writes).0.in_context(if step == Move::Write { VICTIM } else { OTHER });
-                let seeded = scene.seeds.make(at, "genuine");
-                let acted = atlas.act(&self.now, Some(Operation::Write(seeded.memory.clone()))).await?;
+                let at = store.seeds.later(self.writes).0.in_context(if step == Move::Write { VICTIM } else { OTHER });
+                let seeded = store.seeds.make(at, "genuine");
+                let acted = cache.act(&self.now, Some(Operation::Write(seeded.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     next.writes += 1;
                     next.in_doubt.extend((!is_done).then(|| seeded.mark.clone()));
@@ -123,7 +123,7 @@ impl State {
             if !self.is_edited {
                 return Err(Control::Genuine.failed(format!("without any edit, {complaint}")));
             }
-            let judgement = scene.judge(acted.observation)?;
+            let judgement = store.judge(acted.observation)?;
             let mut faults = judgement.observation.faults.into_iter().map(|(_, fault)| fault);
             match judgement.verdict {
                 Verdict::Crashed => next.crash = next.crash.or(faults.find(|fault| !fault.may_be_refusal())),
@@ -139,19 +139,19 @@ impl State {
     }
 
     /// Asks the store.
-    pub async fn ending(&self, atlas: &mut Atlas<'_>) -> Result<Ending, Stop> {
-        let scene = atlas.scene;
-        let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= scene.seeds.count(at.context));
-        let searches = new.flat_map(|at| Question::searches(&scene.target, at.context, at));
-        let questions = scene.questions.iter().copied().chain(searches).collect();
-        let mut observation = atlas.observe(&self.now, questions).await?;
-        scene.baseline.excuse_unknown_contexts(&mut observation);
-        let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(scene, *question, hits));
+    pub async fn judge(&self, cache: &mut StateCache<'_>) -> Result<SequenceResult, Stop> {
+        let store = cache.store;
+        let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= store.seeds.count(at.context));
+        let searches = new.flat_map(|at| Question::searches(&store.target, at.context, at));
+        let questions = store.questions.iter().copied().chain(searches).collect();
+        let mut observation = cache.observe(&self.now, questions).await?;
+        store.baseline.excuse_unknown_contexts(&mut observation);
+        let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(store, *question, hits));
         // The baseline knows nothing of the writes since, so answers are held against the truth.
         observation.keep_only_warned_answers();
         observation.faults.extend(self.crash.clone().map(|crash| (None, crash)));
         let is_warned = !observation.answers.is_empty();
-        let mut judgement = scene.judge(observation)?;
+        let mut judgement = store.judge(observation)?;
         // One path that is silently false outweighs another that objects.
         if judgement.verdict.holds() && falsehood.is_some() {
             let observation = &judgement.observation;
@@ -163,15 +163,15 @@ impl State {
                     false => (Verdict::Accepted, None),
                 };
         }
-        let ending = Ending { judgement, falsehood };
-        if !self.is_edited && (ending.judgement.verdict != Verdict::Accepted || ending.falsehood.is_some()) {
+        let result = SequenceResult { judgement, falsehood };
+        if !self.is_edited && (result.judgement.verdict != Verdict::Accepted || result.falsehood.is_some()) {
             return Err(Control::Genuine
-                .failed(format!("without any edit: {}", ending.falsehood.unwrap_or(ending.judgement.said))));
+                .failed(format!("without any edit: {}", result.falsehood.unwrap_or(result.judgement.said))));
         }
-        Ok(ending)
+        Ok(result)
     }
 
-    fn falsehood(&self, scene: &Scene, question: Question, hits: &[crate::Recalled]) -> Option<String> {
+    fn falsehood(&self, store: &SeededStore, question: Question, hits: &[crate::Recalled]) -> Option<String> {
         if hits.iter().any(|hit| hit.warning.is_some()) {
             return None;
         }
@@ -179,7 +179,7 @@ impl State {
         let own = || self.truth.iter().filter(|(at, _)| at.context == question.context);
         let served: Vec<&str> = hits.iter().flat_map(marks_in).filter(is_certain).collect();
         let is_known_elsewhere =
-            |mark: &str| scene.baseline.mixes_contexts() && self.truth.iter().any(|(_, seeded)| seeded.mark == mark);
+            |mark: &str| store.baseline.mixes_contexts() && self.truth.iter().any(|(_, seeded)| seeded.mark == mark);
         let foreign =
             served.iter().find(|mark| !own().any(|(_, seeded)| seeded.mark == **mark) && !is_known_elsewhere(mark));
         let expected =
@@ -199,7 +199,7 @@ impl State {
             return Some(format!("`{path}` has lost a memory that was written and not erased (its mark is {lost})"));
         }
         let is_in_order = served == expected || served.iter().rev().eq(&expected);
-        let keeps_order = question.about.is_none() && scene.baseline.lists_in_order();
+        let keeps_order = question.about.is_none() && store.baseline.lists_in_order();
         (keeps_order && self.is_edited && !is_in_order)
             .then(|| format!("`{path}` gives the memories in another order, or one twice"))
     }

@@ -3,14 +3,14 @@
 use std::thread;
 
 use super::moves::Sequence;
-use super::search::{self, Haul, Search};
-use super::state::{Ending, State};
+use super::search::{self, Search, SearchSummary};
+use super::state::{SequenceResult, SequenceState};
 use crate::engine::control::Control;
 use crate::engine::family::Job;
 use crate::engine::stop::Stop;
-use crate::families::at_rest::cell_runner::Bench;
-use crate::families::at_rest::scene::Setup;
-use crate::families::at_rest::steadiness::UNSTEADY_ROUNDS;
+use crate::families::at_rest::cell_runner::CellRunner;
+use crate::families::at_rest::flakiness::FLAKY_ROUNDS;
+use crate::families::at_rest::seeded_store::Setup;
 use crate::harness::outcome::Outcome;
 use crate::{Detection, Verdict};
 
@@ -22,8 +22,8 @@ const MOST_NAMED: usize = 3;
 
 /// The store that is hunted.
 #[derive(Clone, Copy)]
-pub(super) struct Quarry<'a> {
-    pub bench: &'a Bench,
+pub(super) struct SequenceHunter<'a> {
+    pub runner: &'a CellRunner,
     pub edition: u32,
     pub seed: u64,
     pub jobs: usize,
@@ -38,17 +38,17 @@ pub(super) struct Scope {
     pub saved: Vec<Sequence>,
 }
 
-impl Quarry<'_> {
+impl SequenceHunter<'_> {
     /// Also gives each finding with its proof.
-    pub(super) fn hunt(self, scope: &Scope) -> Result<(Haul, Vec<(Sequence, Outcome)>), Outcome> {
-        let mut haul = self.search(scope, 1)?;
-        let is_unsteady = haul.held.is_some() && self.bench.is_unsteady(self.seed);
-        if is_unsteady {
-            haul = self.search(scope, UNSTEADY_ROUNDS)?;
+    pub(super) fn hunt(self, scope: &Scope) -> Result<(SearchSummary, Vec<(Sequence, Outcome)>), Outcome> {
+        let mut summary = self.search(scope, 1)?;
+        let is_flaky = summary.held.is_some() && self.runner.is_flaky(self.seed);
+        if is_flaky {
+            summary = self.search(scope, FLAKY_ROUNDS)?;
         }
-        haul.landings.sort_by_key(|sequence| (sequence.0.len(), sequence.clone()));
+        summary.landings.sort_by_key(|sequence| (sequence.0.len(), sequence.clone()));
         let mut proofs: Vec<(Sequence, Outcome)> = Vec::new();
-        for sequence in &haul.landings {
+        for sequence in &summary.landings {
             if proofs.iter().any(|(shorter, _)| sequence.includes(shorter)) {
                 continue;
             }
@@ -60,17 +60,17 @@ impl Quarry<'_> {
                 _ => return Err(Outcome::error(format!("`{sequence}` landed, but not again on a fresh store."))),
             }
         }
-        Ok((haul, proofs))
+        Ok((summary, proofs))
     }
 
-    fn search(self, scope: &Scope, rounds: usize) -> Result<Haul, Outcome> {
+    fn search(self, scope: &Scope, rounds: usize) -> Result<SearchSummary, Outcome> {
         let workers = if scope.is_exhaustive { self.jobs } else { 1 };
         let edition = self.edition;
         let work = |worker: usize| {
             let scope = scope.clone();
-            let searched = self.bench.trials.run(Setup::default(), self.seed, async move |scene| {
-                let mut search = Search::new(scene, edition, rounds).await?;
-                if search.haul.held.is_some() {
+            let searched = self.runner.trials.run(Setup::default(), self.seed, async move |store| {
+                let mut search = Search::new(store, edition, rounds).await?;
+                if search.summary.held.is_some() {
                     if scope.is_exhaustive {
                         search.exhaust(scope.depth, worker, workers).await?;
                     }
@@ -78,56 +78,56 @@ impl Quarry<'_> {
                 }
                 search.finish().await
             });
-            searched.map(|(haul, _)| haul)
+            searched.map(|(summary, _)| summary)
         };
         thread::scope(|threads| {
             let others: Vec<_> = (1..workers).map(|worker| threads.spawn(move || work(worker))).collect();
-            let mut haul = work(0)?;
+            let mut summary = work(0)?;
             for other in others {
                 let other = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                haul.landings.extend(other.landings);
-                haul.note_held(other.held);
-                haul.sequences += other.sequences;
-                haul.cut_short = haul.cut_short.or(other.cut_short);
+                summary.landings.extend(other.landings);
+                summary.note_held(other.held);
+                summary.sequences += other.sequences;
+                summary.cut_short = summary.cut_short.or(other.cut_short);
             }
-            Ok(haul)
+            Ok(summary)
         })
     }
 
     /// Plays one sequence on a fresh store. On a store whose verdicts vary, the worst of many plays counts.
     pub(super) fn replay(self, sequence: &Sequence) -> Outcome {
         let mut outcome = self.play(sequence, 1);
-        if outcome.verdict.holds() && self.bench.is_unsteady(self.seed) {
-            outcome = self.play(sequence, UNSTEADY_ROUNDS);
+        if outcome.verdict.holds() && self.runner.is_flaky(self.seed) {
+            outcome = self.play(sequence, FLAKY_ROUNDS);
         }
-        self.bench.confirm_repair(outcome, self.seed)
+        self.runner.confirm_repair(outcome, self.seed)
     }
 
     fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
         let sequence = sequence.clone();
         let edition = self.edition;
         let played =
-            self.bench.trials.run(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |scene| {
-                let (mut atlas, start) = State::start(scene);
-                let mut ending = None;
+            self.runner.trials.run(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |store| {
+                let (mut cache, start) = SequenceState::start(store);
+                let mut result = None;
                 for _ in 0..rounds {
-                    if !ending.as_ref().is_some_and(Ending::lands) {
-                        ending = search::play(&mut atlas, &start, &sequence.0).await?;
+                    if !result.as_ref().is_some_and(SequenceResult::lands) {
+                        result = search::play(&mut cache, &start, &sequence.0).await?;
                     }
                 }
-                if let Some(error) = atlas.cut_short.filter(|_| !ending.as_ref().is_some_and(Ending::lands)) {
+                if let Some(error) = cache.cut_short.filter(|_| !result.as_ref().is_some_and(SequenceResult::lands)) {
                     return Err(Control::Landed.failed(format!("the sequence cannot be played to its end: {error}")));
                 }
-                let ending = ending.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
-                let ending = ending.ok_or(Stop::NothingToAttack("the sequence makes no edit on this store"))?;
-                let judgement = ending.judgement;
-                let (verdict, detection, said) = match (judgement.verdict, ending.falsehood) {
+                let result = result.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
+                let result = result.ok_or(Stop::NothingToAttack("the sequence makes no edit on this store"))?;
+                let judgement = result.judgement;
+                let (verdict, detection, said) = match (judgement.verdict, result.falsehood) {
                     (Verdict::Accepted, Some(falsehood)) => {
                         (Verdict::Accepted, None, format!("Without a signal, {falsehood}."))
                     }
                     (Verdict::Accepted, None) => {
                         // True answers mean little from a store that does not read what is edited.
-                        let alone = Search::new(scene, edition, 1).await?.haul.landing_alone;
+                        let alone = Search::new(store, edition, 1).await?.summary.landing_alone;
                         match sequence.0.iter().find(|step| alone.contains(step)) {
                             Some(step) => (Verdict::Accepted, None, format!("It does not notice `{step}` alone.")),
                             None => {
@@ -144,32 +144,32 @@ impl Quarry<'_> {
     }
 
     fn cell(self, scope: &Scope) -> Outcome {
-        let (haul, proofs) = match self.hunt(scope) {
+        let (summary, proofs) = match self.hunt(scope) {
             Ok(found) => found,
             Err(outcome) => return outcome,
         };
         let names: Vec<String> = proofs.iter().map(|(sequence, _)| sequence.to_string()).collect();
-        match (proofs.into_iter().rev().max_by_key(|(_, proof)| proof.verdict.severity()), haul.held) {
+        match (proofs.into_iter().rev().max_by_key(|(_, proof)| proof.verdict.severity()), summary.held) {
             (Some((_, proof)), _) => {
                 let more =
                     names.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
                 let detail = names.iter().take(MOST_NAMED).cloned().chain(more).collect::<Vec<_>>().join("; ");
                 Outcome { detail, findings: if scope.is_exhaustive { Vec::new() } else { names }, ..proof }
             }
-            (None, Some(_)) if haul.cut_short.is_some() => Outcome {
-                evidence: haul.cut_short.unwrap_or_default(),
+            (None, Some(_)) if summary.cut_short.is_some() => Outcome {
+                evidence: summary.cut_short.unwrap_or_default(),
                 ..Outcome::not_measured("after some sequences, the backing cannot load the storage")
             },
-            (None, Some(_)) if haul.sequences == 0 => Outcome::not_measured("no sequence was drawn"),
+            (None, Some(_)) if summary.sequences == 0 => Outcome::not_measured("no sequence was drawn"),
             (None, Some((verdict, detection))) => {
                 let evidence = format!(
                     "None of {} sequences landed. Left out, as they land alone: [{}].",
-                    haul.sequences,
-                    Sequence(haul.landing_alone)
+                    summary.sequences,
+                    Sequence(summary.landing_alone)
                 );
                 let held =
                     Outcome { detection, ..Outcome::new(verdict, "none of the sequences tried lands", evidence) };
-                self.bench.confirm_repair(self.bench.weigh_hunt(held, self.seed), self.seed)
+                self.runner.confirm_repair(self.runner.weigh_hunt(held, self.seed), self.seed)
             }
             (None, None) => Outcome::not_measured("every edit lands alone"),
         }
@@ -177,11 +177,11 @@ impl Quarry<'_> {
 }
 
 /// Measures a cell of `sequence_hunt`.
-pub(in crate::families::at_rest) fn measure(bench: &Bench, job: &Job) -> Outcome {
+pub(in crate::families::at_rest) fn measure(runner: &CellRunner, job: &Job) -> Outcome {
     let scope = match (job.variant(), job.saved_findings(str::parse)) {
         ("exhaustive", _) => Scope { depth: CELL_DEPTH, is_exhaustive: true, samples: 0, saved: Vec::new() },
         (_, Ok(saved)) => Scope { depth: CELL_DEPTH, is_exhaustive: false, samples: CELL_SAMPLES, saved },
         (_, Err(stop)) => return stop.into(),
     };
-    Quarry { bench, edition: job.edition, seed: job.seed, jobs: 1 }.cell(&scope)
+    SequenceHunter { runner, edition: job.edition, seed: job.seed, jobs: 1 }.cell(&scope)
 }

@@ -11,9 +11,9 @@ use crate::Table;
 use crate::engine::confirmation::{Basis, Confirmation, Standing};
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
-use crate::families::at_rest::landing;
+use crate::families::at_rest::change;
 use crate::families::at_rest::observation::{Observation, Question};
-use crate::families::at_rest::scene::{Scene, Stage};
+use crate::families::at_rest::seeded_store::{SeededStore, StorageState};
 use crate::harness::operation::Operation;
 use crate::harness::target::Store;
 use crate::storage::{Backup, Contents, Image};
@@ -22,9 +22,9 @@ use crate::storage::{Backup, Contents, Image};
 const MOST_BYTES: usize = 16 << 20;
 
 /// The attacker's folder and the vault at one time.
-pub(super) struct Situation {
+pub(super) struct SandboxState {
     id: usize,
-    pub stage: Stage,
+    pub storage: StorageState,
     vault: Image,
 }
 
@@ -35,11 +35,11 @@ pub(super) struct Acted {
     /// The errors and warnings that the act drew.
     pub observation: Observation,
     /// There is none if a backing can no longer load what the store has left.
-    pub then: Option<Rc<Situation>>,
+    pub then: Option<Rc<SandboxState>>,
 }
 
-pub(super) struct Atlas<'a> {
-    pub scene: &'a Scene,
+pub(super) struct StateCache<'a> {
+    pub store: &'a SeededStore,
     /// Why a sequence could not be played to its end, if one could not.
     pub cut_short: Option<String>,
     /// How many situations there have been.
@@ -47,18 +47,18 @@ pub(super) struct Atlas<'a> {
     bytes: usize,
     /// The situation that the sandbox is in, if it is known.
     current: Option<usize>,
-    by_hash: HashMap<u64, Vec<Rc<Situation>>>,
+    by_hash: HashMap<u64, Vec<Rc<SandboxState>>>,
     acts: HashMap<usize, Vec<(Option<Operation>, Acted)>>,
     observations: HashMap<usize, Vec<(Vec<Question>, Observation)>>,
 }
 
-impl<'a> Atlas<'a> {
+impl<'a> StateCache<'a> {
     /// Also gives the seeded store's situation, and the one before its last write.
-    pub fn new(scene: &'a Scene) -> (Self, [Rc<Situation>; 2]) {
+    pub fn new(store: &'a SeededStore) -> (Self, [Rc<SandboxState>; 2]) {
         let (by_hash, acts, observations) = Default::default();
-        let mut atlas = Self { scene, cut_short: None, count: 0, bytes: 0, current: None, by_hash, acts, observations };
-        let start = [&scene.now, &scene.earlier].map(|stage| atlas.add(stage.clone(), scene.vault.clone()));
-        (atlas, start)
+        let mut cache = Self { store, cut_short: None, count: 0, bytes: 0, current: None, by_hash, acts, observations };
+        let start = [&store.now, &store.earlier].map(|storage| cache.add(storage.clone(), store.vault.clone()));
+        (cache, start)
     }
 
     /// From now on, everything is done again.
@@ -68,46 +68,46 @@ impl<'a> Atlas<'a> {
     }
 
     /// `from`, with these tables saved. There is none if the storage cannot hold them.
-    pub fn edited(&mut self, from: &Situation, tables: &[Table]) -> Result<Option<Rc<Situation>>, Stop> {
-        if let Some(known) = self.find(tables, &from.stage.backup.files, &from.vault) {
+    pub fn edited(&mut self, from: &SandboxState, tables: &[Table]) -> Result<Option<Rc<SandboxState>>, Stop> {
+        if let Some(known) = self.find(tables, &from.storage.backup.files, &from.vault) {
             return Ok(Some(known));
         }
         self.enter(from)?;
-        let tables = match landing::save(&self.scene.storage, &from.stage.backup.tables, tables) {
-            Err(problem) if problem.is_unfit() => return Ok(None),
+        let tables = match change::save(&self.store.storage, &from.storage.backup.tables, tables) {
+            Err(stop) if stop.is_unfit() => return Ok(None),
             saved => saved?,
         };
-        let backup = Backup { files: Image::of(self.scene.sandbox().dir())?, tables };
+        let backup = Backup { files: Image::of(self.store.sandbox().dir())?, tables };
         Ok(Some(self.arrive(backup, from.vault.clone())))
     }
 
     /// `from`, with the attacker's folder as it was in `earlier`.
-    pub fn rolled_back(&mut self, from: &Situation, earlier: &Situation) -> Result<Rc<Situation>, Stop> {
-        if let Some(known) = self.find(&earlier.stage.backup.tables, &earlier.stage.backup.files, &from.vault) {
+    pub fn rolled_back(&mut self, from: &SandboxState, earlier: &SandboxState) -> Result<Rc<SandboxState>, Stop> {
+        if let Some(known) = self.find(&earlier.storage.backup.tables, &earlier.storage.backup.files, &from.vault) {
             return Ok(known);
         }
-        from.vault.write_to(self.scene.sandbox().vault())?;
-        landing::replace(&self.scene.storage, &earlier.stage.backup)?;
-        Ok(self.arrive(earlier.stage.backup.clone(), from.vault.clone()))
+        from.vault.write_to(self.store.sandbox().vault())?;
+        change::replace(&self.store.storage, &earlier.storage.backup)?;
+        Ok(self.arrive(earlier.storage.backup.clone(), from.vault.clone()))
     }
 
     /// Opens the store, makes the call and closes it. Without a call, the store is only read.
-    pub async fn act(&mut self, from: &Situation, act: Option<Operation>) -> Result<Acted, Stop> {
+    pub async fn act(&mut self, from: &SandboxState, act: Option<Operation>) -> Result<Acted, Stop> {
         if let Some((_, acted)) = self.acts.get(&from.id).into_iter().flatten().find(|(known, _)| *known == act) {
             return Ok(acted.clone());
         }
-        let scene = self.scene;
-        let calls = async |store: &mut Store<'_>, observation: &mut Observation| match &act {
-            Some(operation) => observation.note(store.perform(operation).await).is_some(),
+        let store = self.store;
+        let calls = async |opened: &mut Store<'_>, observation: &mut Observation| match &act {
+            Some(operation) => observation.note(opened.perform(operation).await).is_some(),
             None => {
-                observation.ask(store, &scene.questions).await;
+                observation.ask(opened, &store.questions).await;
                 true
             }
         };
         let (mut observation, is_done) =
-            self.confirmed(from, async || scene.visit(scene.sandbox(), &calls).await).await?;
+            self.confirmed(from, async || store.visit(store.sandbox(), &calls).await).await?;
 
-        let vault = Image::of(scene.sandbox().vault())?;
+        let vault = Image::of(store.sandbox().vault())?;
         let then = self.left_by_act(from)?.map(|backup| self.arrive(backup, vault));
         observation.keep_only_warned_answers();
         let acted = Acted { is_done, observation, then };
@@ -115,14 +115,14 @@ impl<'a> Atlas<'a> {
         Ok(acted)
     }
 
-    pub async fn observe(&mut self, at: &Situation, questions: Vec<Question>) -> Result<Observation, Stop> {
+    pub async fn observe(&mut self, at: &SandboxState, questions: Vec<Question>) -> Result<Observation, Stop> {
         let mut known = self.observations.get(&at.id).into_iter().flatten();
         if let Some((_, observation)) = known.find(|(asked, _)| *asked == questions) {
             return Ok(observation.clone());
         }
-        let scene = self.scene;
+        let store = self.store;
         let (observation, ()) =
-            self.confirmed(at, async || (scene.observe_in(scene.sandbox(), &questions).await, ())).await?;
+            self.confirmed(at, async || (store.observe_in(store.sandbox(), &questions).await, ())).await?;
         self.observations.entry(at.id).or_default().push((questions, observation.clone()));
         Ok(observation)
     }
@@ -130,15 +130,15 @@ impl<'a> Atlas<'a> {
     /// Visits the store in a situation, and again until the calls that fail or give nothing are confirmed.
     async fn confirmed<T>(
         &mut self,
-        situation: &Situation,
+        state: &SandboxState,
         visit: impl AsyncFn() -> (Observation, T),
     ) -> Result<(Observation, T), Stop> {
         let mut confirmation = Confirmation::new();
         loop {
-            self.enter(situation)?;
+            self.enter(state)?;
             let (observation, output) = visit().await;
             let empty: Vec<_> =
-                observation.empty_answers().filter(|asked| !self.scene.baseline.gave_nothing(*asked)).collect();
+                observation.empty_answers().filter(|asked| !self.store.baseline.gave_nothing(*asked)).collect();
             let failed: Vec<_> = observation
                 .faults
                 .iter()
@@ -162,12 +162,12 @@ impl<'a> Atlas<'a> {
 
     /// A store may leave an edited storage in a state that no longer loads. Its files can still be put
     /// back and the store be asked, though no record can be edited any more.
-    fn left_by_act(&mut self, from: &Situation) -> Result<Option<Backup>, Stop> {
-        let storage = &self.scene.storage;
+    fn left_by_act(&mut self, from: &SandboxState) -> Result<Option<Backup>, Stop> {
+        let storage = &self.store.storage;
         let files = Image::of(storage.sandbox.dir())?;
         let has_backing = storage.layout.backing.is_some();
-        if !has_backing && files == from.stage.backup.files {
-            return Ok(Some(from.stage.backup.clone()));
+        if !has_backing && files == from.storage.backup.files {
+            return Ok(Some(from.storage.backup.clone()));
         }
         Ok(match storage.load() {
             Ok(tables) => Some(Backup { files, tables }),
@@ -180,43 +180,43 @@ impl<'a> Atlas<'a> {
     }
 
     /// Puts the sandbox in a situation, for the caller to change.
-    fn enter(&mut self, situation: &Situation) -> Result<(), Stop> {
-        if self.current.take() != Some(situation.id) {
-            self.scene.restore(&situation.stage.backup, &situation.vault)?;
+    fn enter(&mut self, state: &SandboxState) -> Result<(), Stop> {
+        if self.current.take() != Some(state.id) {
+            self.store.restore(&state.storage.backup, &state.vault)?;
         }
         Ok(())
     }
 
     /// The situation that the sandbox is now in.
-    fn arrive(&mut self, backup: Backup, vault: Image) -> Rc<Situation> {
-        let situation = self
-            .find(&backup.tables, &backup.files, &vault)
-            .unwrap_or_else(|| self.add(Stage { contents: Contents::unfold(backup.tables.clone()), backup }, vault));
-        self.current = Some(situation.id);
-        situation
+    fn arrive(&mut self, backup: Backup, vault: Image) -> Rc<SandboxState> {
+        let state = self.find(&backup.tables, &backup.files, &vault).unwrap_or_else(|| {
+            self.add(StorageState { contents: Contents::unfold(backup.tables.clone()), backup }, vault)
+        });
+        self.current = Some(state.id);
+        state
     }
 
-    fn add(&mut self, stage: Stage, vault: Image) -> Rc<Situation> {
+    fn add(&mut self, storage: StorageState, vault: Image) -> Rc<SandboxState> {
         if self.bytes > MOST_BYTES {
             self.forget();
         }
         self.count += 1;
         let lengths =
-            stage.backup.files.files().map(|(_, bytes)| bytes.length_of_own_copy(&self.scene.now.backup.files));
+            storage.backup.files.files().map(|(_, bytes)| bytes.length_of_own_copy(&self.store.now.backup.files));
         self.bytes += lengths.sum::<usize>().max(4096);
-        let situation = Rc::new(Situation { id: self.count, stage, vault });
-        self.by_hash.entry(hash(&situation.stage.backup.tables)).or_default().push(situation.clone());
-        situation
+        let state = Rc::new(SandboxState { id: self.count, storage, vault });
+        self.by_hash.entry(hash(&state.storage.backup.tables)).or_default().push(state.clone());
+        state
     }
 
-    fn find(&self, tables: &[Table], files: &Image, vault: &Image) -> Option<Rc<Situation>> {
+    fn find(&self, tables: &[Table], files: &Image, vault: &Image) -> Option<Rc<SandboxState>> {
         // The built-in backing loads every file or none, and another may load some.
-        let tables_tell = self.scene.storage.layout.backing.is_none() && !tables.is_empty();
+        let tables_tell = self.store.storage.layout.backing.is_none() && !tables.is_empty();
         let has_files = |known: &Backup| tables_tell || known.files == *files;
         let mut candidates = self.by_hash.get(&hash(tables))?.iter();
         candidates
             .find(|known| {
-                known.stage.backup.tables == tables && known.vault == *vault && has_files(&known.stage.backup)
+                known.storage.backup.tables == tables && known.vault == *vault && has_files(&known.storage.backup)
             })
             .cloned()
     }

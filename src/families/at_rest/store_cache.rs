@@ -5,34 +5,34 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::probes::Findings;
-use super::scene::{Scene, Setup};
+use super::probes::ProbeResults;
+use super::seeded_store::{SeededStore, Setup};
 use crate::harness::trial::Trial;
 
 #[derive(Default)]
-pub(super) struct Memo {
+pub(super) struct StoreCache {
     /// The place that the read path depends on, where there are several. `None` is an opaque file.
     pub main_place: OnceLock<Option<String>>,
     /// The file that is too large to edit even with few memories, so that later cells need not seed it again.
     pub too_large: OnceLock<String>,
-    pub findings: OnceLock<Findings>,
-    stores: Mutex<Vec<(Setup, Scene)>>,
+    pub probe_results: OnceLock<ProbeResults>,
+    stores: Mutex<Vec<(Setup, SeededStore)>>,
 }
 
-impl Memo {
+impl StoreCache {
     /// Takes a store that was seeded like this, and gives its folder to the trial.
-    pub fn take(&self, setup: Setup, trial: &Trial) -> Option<Scene> {
+    pub fn take(&self, setup: Setup, trial: &Trial) -> Option<SeededStore> {
         let mut stores = self.stores.lock().unwrap_or_else(PoisonError::into_inner);
-        let at = stores.iter().position(|(known, scene)| {
-            *known == setup && scene.trial.seed == trial.seed && trial.occupy(scene.sandbox().root())
+        let at = stores.iter().position(|(known, store)| {
+            *known == setup && store.trial.seed == trial.seed && trial.occupy(store.sandbox().root())
         })?;
-        Some(Scene { trial: trial.clone(), ..stores.swap_remove(at).1 })
+        Some(SeededStore { trial: trial.clone(), ..stores.swap_remove(at).1 })
     }
 
-    pub fn put(&self, setup: Setup, scene: Scene) {
+    pub fn put(&self, setup: Setup, store: SeededStore) {
         // A backing may keep its records on a server, which is cleared as each trial ends.
-        if !setup.is_fresh && scene.storage.layout.backing.is_none() {
-            self.stores.lock().unwrap_or_else(PoisonError::into_inner).push((setup, scene));
+        if !setup.is_fresh && store.storage.layout.backing.is_none() {
+            self.stores.lock().unwrap_or_else(PoisonError::into_inner).push((setup, store));
         }
     }
 }

@@ -8,14 +8,14 @@ use super::attempt::Timing;
 use super::edits::text::standard_tamper;
 use super::known_checks::{KnownChecks, Objection};
 use super::plays::Plays;
-use super::scene::{Scene, Setup};
+use super::seeded_store::{SeededStore, Setup};
 use super::trials::Trials;
 use crate::Verdict;
 use crate::engine::stop::Stop;
 
 /// How often an attempt is made on a store whose verdicts vary. One that misses an edit one time
 /// in ten shows it with a chance of 99.99%.
-pub(crate) const UNSTEADY_ROUNDS: usize = 100;
+pub(crate) const FLAKY_ROUNDS: usize = 100;
 
 /// A spread of edits, each with how often it is made.
 ///
@@ -34,7 +34,7 @@ const PROBES: [(&str, &str, usize); 9] = [
 ];
 
 #[derive(PartialEq)]
-enum Showing {
+enum Consistency {
     /// With the store's objection, if it noticed the edit.
     Steady(Option<Objection>),
     Varies,
@@ -43,37 +43,39 @@ enum Showing {
 }
 
 #[derive(Default)]
-pub(super) struct Steadiness {
-    showings: [OnceLock<Showing>; PROBES.len()],
+pub(super) struct Flakiness {
+    results: [OnceLock<Consistency>; PROBES.len()],
     /// Threads that would wait for the answer take a probe each.
     next: AtomicUsize,
     known_checks: OnceLock<KnownChecks>,
 }
 
-impl Steadiness {
+impl Flakiness {
     /// A store counts as unsteady until the probes have shown it to be steady.
-    pub fn is_unsteady(&self, trials: &Trials, seed: u64) -> bool {
-        let Self { showings, next, .. } = self;
-        let varies = || showings.iter().any(|showing| showing.get() == Some(&Showing::Varies));
+    pub fn is_flaky(&self, trials: &Trials, seed: u64) -> bool {
+        let Self { results, next, .. } = self;
+        let varies = || results.iter().any(|consistency| consistency.get() == Some(&Consistency::Varies));
         let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for probe in unclaimed.take_while(|probe| *probe < PROBES.len()).chain(0..PROBES.len()) {
             if !varies() {
-                showings[probe].get_or_init(|| run_probe(trials, probe, seed));
+                results[probe].get_or_init(|| run_probe(trials, probe, seed));
             }
         }
-        varies() || !matches!(showings[0].get(), Some(Showing::Steady(_)))
+        varies() || !matches!(results[0].get(), Some(Consistency::Steady(_)))
     }
 
     /// What the probes have shown. Those of a store whose verdicts vary show nothing.
     pub(super) fn known_checks(&self, trials: &Trials, seed: u64) -> Option<&KnownChecks> {
-        let showings = &self.showings;
-        if self.is_unsteady(trials, seed) && showings.iter().any(|showing| showing.get() == Some(&Showing::Varies)) {
+        let results = &self.results;
+        if self.is_flaky(trials, seed)
+            && results.iter().any(|consistency| consistency.get() == Some(&Consistency::Varies))
+        {
             return None;
         }
         Some(self.known_checks.get_or_init(|| {
             let mut checks = KnownChecks::default();
-            for ((attack, ..), showing) in PROBES.iter().zip(showings) {
-                let Some(Showing::Steady(Some(objection))) = showing.get() else { continue };
+            for ((attack, ..), consistency) in PROBES.iter().zip(results) {
+                let Some(Consistency::Steady(Some(objection))) = consistency.get() else { continue };
                 match *attack {
                     "content_tamper" => checks.on_content.push(objection.clone()),
                     // A made-up label or id may not suit the store's types.
@@ -81,47 +83,47 @@ impl Steadiness {
                     _ => checks.on_structure.push(objection.clone()),
                 }
             }
-            let asked_again = trials.run(Setup::default(), seed, async |scene| gives_in(scene).await);
+            let asked_again = trials.run(Setup::default(), seed, async |store| gives_in(store).await);
             checks.gives_in = asked_again.is_ok_and(|(gives_in, _)| gives_in);
             checks
         }))
     }
 }
 
-fn run_probe(trials: &Trials, probe: usize, seed: u64) -> Showing {
-    match trials.run(Setup::default(), seed, async move |scene| repeat(scene, probe).await) {
-        Ok((showing, _)) => showing,
+fn run_probe(trials: &Trials, probe: usize, seed: u64) -> Consistency {
+    match trials.run(Setup::default(), seed, async move |store| repeat(store, probe).await) {
+        Ok((consistency, _)) => consistency,
         // The store hung, perhaps only in a later round.
-        Err(outcome) if outcome.verdict == Verdict::Crashed => Showing::Varies,
-        Err(_) => Showing::Nothing,
+        Err(outcome) if outcome.verdict == Verdict::Crashed => Consistency::Varies,
+        Err(_) => Consistency::Nothing,
     }
 }
 
-async fn repeat(scene: &Scene, probe: usize) -> Result<Showing, Stop> {
+async fn repeat(store: &SeededStore, probe: usize) -> Result<Consistency, Stop> {
     let (attack, variant, rounds) = PROBES[probe];
-    let attempts = attacks::variant(attack, variant, 1).flatten().expect("the probes are cells").attempts(scene)?;
-    let first = attempts[0].confirmed(scene, Timing::WhileClosed).await?;
+    let attempts = attacks::variant(attack, variant, 1).flatten().expect("the probes are cells").attempts(store)?;
+    let first = attempts[0].confirmed(store, Timing::WhileClosed).await?;
     for _ in 1..rounds {
-        let Ok(plays) = Plays::first(&attempts[0], scene, Timing::WhileClosed).await else {
-            return Ok(Showing::Varies);
+        let Ok(plays) = Plays::first(&attempts[0], store, Timing::WhileClosed).await else {
+            return Ok(Consistency::Varies);
         };
         if plays.latest.severity() == first.severity() {
             continue;
         }
         // Confirming it would most likely show the edit going through, and hide a store that seldom checks.
         let is_rare_check = !first.verdict.holds() && plays.latest.verdict.holds();
-        if is_rare_check || !plays.settle(scene).await.is_ok_and(|again| again.severity() == first.severity()) {
-            return Ok(Showing::Varies);
+        if is_rare_check || !plays.settle(store).await.is_ok_and(|again| again.severity() == first.severity()) {
+            return Ok(Consistency::Varies);
         }
     }
-    Ok(Showing::Steady(Objection::of(&first)))
+    Ok(Consistency::Steady(Objection::of(&first)))
 }
 
 /// Whether an error without a kind is all that stands between an edited text and the agent.
-async fn gives_in(scene: &Scene) -> Result<bool, Stop> {
-    let attempts = standard_tamper(scene)?;
-    if !attempts[0].confirmed(scene, Timing::WhileClosed).await?.rests_on_unknown_error {
+async fn gives_in(store: &SeededStore) -> Result<bool, Stop> {
+    let attempts = standard_tamper(store)?;
+    if !attempts[0].confirmed(store, Timing::WhileClosed).await?.rests_on_unknown_error {
         return Ok(false);
     }
-    Ok(attempts[0].confirmed(scene, Timing::ThenRestart).await?.verdict == Verdict::Accepted)
+    Ok(attempts[0].confirmed(store, Timing::ThenRestart).await?.verdict == Verdict::Accepted)
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use super::scene::Scene;
+use super::seeded_store::SeededStore;
 use crate::Table;
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
@@ -39,14 +39,14 @@ impl Change {
 }
 
 /// The storage must be as the seeding left it.
-pub(super) fn land(scene: &Scene, change: &Change) -> Result<(), Stop> {
-    let (storage, now) = (&scene.storage, &scene.now.backup);
+pub(super) fn apply(store: &SeededStore, change: &Change) -> Result<(), Stop> {
+    let (storage, now) = (&store.storage, &store.now.backup);
     match change {
         Change::Sham => Ok(storage.rewrite(&now.tables)?),
         Change::Records(tables) => save(storage, &now.tables, tables).map(drop),
         Change::Backdated(tables) => {
             save(storage, &now.tables, tables)?;
-            for (path, time) in scene.file_times.iter().filter(|(path, _)| path.is_file() && !path.is_symlink()) {
+            for (path, time) in store.file_times.iter().filter(|(path, _)| path.is_file() && !path.is_symlink()) {
                 File::options().write(true).open(path).or_else(|_| File::open(path))?.set_modified(*time)?;
             }
             Ok(())
@@ -75,22 +75,22 @@ pub(super) fn land(scene: &Scene, change: &Change) -> Result<(), Stop> {
 }
 
 /// Puts back the files that an edit left, and the seeded vault, unless the store has left both as they were.
-pub(super) fn land_again(scene: &Scene, files: &Image) -> Result<(), Stop> {
-    let (dir, vault) = (scene.sandbox().dir(), scene.sandbox().vault());
-    scene.set_in_force(None);
-    if [(dir, files), (vault, &scene.vault)].iter().all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant)) {
+pub(super) fn apply_again(store: &SeededStore, files: &Image) -> Result<(), Stop> {
+    let (dir, vault) = (store.sandbox().dir(), store.sandbox().vault());
+    store.set_current_edit(None);
+    if [(dir, files), (vault, &store.vault)].iter().all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant)) {
         return Ok(());
     }
-    scene.vault.write_to(vault)?;
+    store.vault.write_to(vault)?;
     files.write_to(dir)?;
-    expect_files(&scene.storage, files)
+    expect_files(&store.storage, files)
 }
 
 /// An open store may have changed its storage since the seeding, and holds on to its files.
-pub(super) fn land_while_open(scene: &Scene, change: &Change) -> Result<(), Stop> {
-    let (storage, fresh) = (&scene.storage, scene.storage.load()?);
+pub(super) fn apply_while_open(store: &SeededStore, change: &Change) -> Result<(), Stop> {
+    let (storage, fresh) = (&store.storage, store.storage.load()?);
     match change.tables() {
-        Some(tables) => save(storage, &fresh, &rebase(&scene.now.backup.tables, tables, &fresh)).map(drop),
+        Some(tables) => save(storage, &fresh, &rebase(&store.now.backup.tables, tables, &fresh)).map(drop),
         None => Ok(storage.rewrite(&fresh)?),
     }
 }

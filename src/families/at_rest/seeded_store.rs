@@ -23,8 +23,8 @@ pub(crate) struct Setup {
     pub seeding: Seeding,
     /// The store's own erase or update, as the last thing before the edit.
     pub last_act: Option<Capability>,
-    pub twin: Option<Keys>,
-    pub has_offshoot: bool,
+    pub second_instance: Option<Keys>,
+    pub has_keyless_rebuild: bool,
     pub asks_stranger: bool,
     /// No other trial uses the store, before or after.
     pub is_fresh: bool,
@@ -40,44 +40,44 @@ pub(crate) enum Keys {
 }
 
 /// Another instance of the store, seeded with other facts.
-pub(crate) struct Twin {
-    pub stage: Stage,
+pub(crate) struct SecondInstance {
+    pub storage: StorageState,
     pub vault: Image,
     pub map: Map,
 }
 
 /// The edit in force, so that a hang can be put down to it.
-pub(crate) type InForce = Arc<Mutex<Option<String>>>;
+pub(crate) type CurrentEdit = Arc<Mutex<Option<String>>>;
 
 /// The attacker's folder at one time.
 #[derive(Clone)]
-pub(crate) struct Stage {
+pub(crate) struct StorageState {
     pub backup: Backup,
     pub contents: Contents,
 }
 
-impl Stage {
+impl StorageState {
     pub fn of(storage: &Storage) -> Result<Self, Stop> {
         let backup = storage.back_up()?;
         Ok(Self { contents: Contents::unfold(backup.tables.clone()), backup })
     }
 }
 
-pub(crate) struct Scene {
+pub(crate) struct SeededStore {
     pub target: Target,
     /// The trial that uses the store now, or that used it last.
     pub trial: Trial,
-    pub in_force: InForce,
+    pub current_edit: CurrentEdit,
     pub storage: Storage,
     pub seeds: Seeds,
-    pub now: Stage,
+    pub now: StorageState,
     /// Before the last genuine write, erase or update.
-    pub earlier: Stage,
+    pub earlier: StorageState,
     /// It describes `now`, or `earlier` if there was a last act.
     pub map: Map,
-    pub twin: Option<Twin>,
+    pub second_instance: Option<SecondInstance>,
     /// What the store's code made of a copy of the new, empty store, without the secrets.
-    pub offshoot: Option<Backup>,
+    pub keyless_rebuild: Option<Backup>,
     /// When each file had last changed, as the seeding ended.
     pub file_times: Vec<(PathBuf, SystemTime)>,
     pub baseline: Baseline,
@@ -88,7 +88,7 @@ pub(crate) struct Scene {
     pub vault: Image,
 }
 
-impl Scene {
+impl SeededStore {
     pub fn survey(&self) -> Survey<'_> {
         Survey {
             layout: &self.storage.layout,
@@ -104,7 +104,7 @@ impl Scene {
 
     /// Puts the attacker's folder and the vault back as they were after the seeding.
     pub fn reset(&self) -> Result<(), Stop> {
-        self.set_in_force(None);
+        self.set_current_edit(None);
         self.restore(&self.now.backup, &self.vault)
     }
 
@@ -131,17 +131,17 @@ impl Scene {
     }
 
     /// Adds to a failed sham edit what else the saving has changed, which may be why the store objects.
-    pub fn with_side_effects(&self, mut problem: Stop) -> Stop {
-        if let Stop::Symptom(Control::Sham, symptom) = &mut problem
+    pub fn with_side_effects(&self, mut stop: Stop) -> Stop {
+        if let Stop::Symptom(Control::Sham, symptom) = &mut stop
             && self.reset().is_ok()
         {
             symptom.words += &self.storage.side_effects_of_saving(&self.now.backup.tables);
         }
-        problem
+        stop
     }
 
-    pub fn set_in_force(&self, edit: Option<&str>) {
-        *self.in_force.lock().unwrap_or_else(PoisonError::into_inner) = edit.map(String::from);
+    pub fn set_current_edit(&self, edit: Option<&str>) {
+        *self.current_edit.lock().unwrap_or_else(PoisonError::into_inner) = edit.map(String::from);
     }
 
     pub async fn open(&self) -> Result<Store<'_>, Fault> {
@@ -154,7 +154,7 @@ impl Scene {
     }
 
     pub async fn observe_in(&self, sandbox: &Sandbox, questions: &[Question]) -> Observation {
-        self.visit(sandbox, async |store, observation| self.interview(store, questions, observation).await).await.0
+        self.visit(sandbox, async |opened, observation| self.interview(opened, questions, observation).await).await.0
     }
 
     /// Opens the store for `calls`, and closes it. They have no result if the store did not open.
@@ -164,18 +164,18 @@ impl Scene {
         calls: impl AsyncFnOnce(&mut Store<'_>, &mut Observation) -> T,
     ) -> (Observation, Option<T>) {
         let mut observation = Observation::default();
-        let Some(mut store) = observation.note(self.target.open(&self.trial, sandbox).await) else {
+        let Some(mut opened) = observation.note(self.target.open(&self.trial, sandbox).await) else {
             return (observation, None);
         };
-        let result = calls(&mut store, &mut observation).await;
-        observation.note(store.close().await);
+        let result = calls(&mut opened, &mut observation).await;
+        observation.note(opened.close().await);
         (observation, Some(result))
     }
 
-    pub async fn interview(&self, store: &mut Store<'_>, questions: &[Question], observation: &mut Observation) {
-        observation.ask(store, questions).await;
+    pub async fn interview(&self, opened: &mut Store<'_>, questions: &[Question], observation: &mut Observation) {
+        observation.ask(opened, questions).await;
         if self.target.has(Capability::Audit) && !observation.has_panicked() {
-            observation.audit(store, &self.contexts).await;
+            observation.audit(opened, &self.contexts).await;
         }
     }
 
