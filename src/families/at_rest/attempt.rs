@@ -36,7 +36,7 @@ pub(crate) enum Goal {
     ChangeOrReorder,
     /// Some answer changes, or a search no longer ranks first what it asks for.
     ChangeOrDemotion,
-    /// A context is served this mark.
+    /// A context is served this marker.
     Serves(usize, String),
 }
 
@@ -152,7 +152,7 @@ impl Attempt {
         self.label == other.label && self.goal == other.goal && self.change.is_same_as(&other.change)
     }
 
-    /// Whether the storage could not hold this edit. A backing with types of its own may refuse or alter an odd value.
+    /// Whether the storage could not save this edit. A backing with types of its own may refuse or alter an odd value.
     pub fn does_not_fit(&self, stop: &Stop) -> bool {
         let is_not_saved = matches!(stop, Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Landed, _));
         stop.is_unfit() || !matches!(self.encoding, Encoding::Kept | Encoding::Broken) && is_not_saved

@@ -41,7 +41,7 @@ pub(crate) struct Baseline {
     steady: Steady,
     /// Whether the clean store listed its memories in the same order twice.
     pub has_steady_order: bool,
-    /// Each genuine mark's record, and whether it is watched.
+    /// Each genuine marker's record, and whether it is watched.
     genuine: HashMap<String, (At, bool)>,
     /// The errors with which the store answers for a context that it does not know.
     unknown_context: Vec<String>,
@@ -193,7 +193,7 @@ impl Baseline {
     }
 }
 
-/// Whether `left` has some mark more often than `right` has.
+/// Whether `left` has some marker more often than `right` has.
 fn exceeds(left: &[&str], right: &[&str]) -> bool {
     let count = |marks: &[&str], mark: &str| marks.iter().filter(|other| **other == mark).count();
     left.iter().any(|mark| count(left, mark) > count(right, mark))

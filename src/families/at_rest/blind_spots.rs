@@ -15,7 +15,7 @@ use crate::{Capability, Value};
 /// Fewer bytes than this around a text are lengths and flags, and leave no room for a seal.
 const SMALLEST_FRAME: usize = 8;
 
-/// Keeps a cell from passing over, or from vouching for, what it could not edit.
+/// Keeps a cell from being skipped, or from counting for a level, where it could not edit the part in question.
 pub(super) fn weigh(
     store: &SeededStore,
     attack: &str,
@@ -106,7 +106,7 @@ fn keeps_labels(store: &SeededStore) -> bool {
     hides_labels || labels.iter().any(|(name, _)| is_served(name) || is_stored(name))
 }
 
-/// Whether a record holds more than its fields show: a ciphertext, or a binary frame around its text.
+/// Whether a record contains more than its fields show: a ciphertext, or a binary frame around its text.
 fn has_unparsed_records(store: &SeededStore) -> bool {
     let newest = store.seeds.newest();
     let text_length = store.seeds.get(newest).memory.text.len();

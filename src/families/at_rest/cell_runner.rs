@@ -15,7 +15,7 @@ use crate::engine::family::Job;
 use crate::harness::outcome::Outcome;
 use crate::harness::target::Target;
 
-/// A sample of a fixed size looks steady in a small store, so large ones always repeat.
+/// A store that checks a sample of fixed size looks steady while it is small, so edits to large ones always repeat.
 const LARGE_STORE_ROUNDS: usize = 6;
 
 pub(super) struct CellRunner {
@@ -58,7 +58,7 @@ impl CellRunner {
         self.confirm_repair(outcome, seed)
     }
 
-    /// For a hunt in which nothing went through, so that all its edits were valid ones.
+    /// Weighs a hunt in which nothing landed. All its edits were valid, so the store's errors need no wording check.
     pub fn weigh_hunt(&self, outcome: Outcome, seed: u64) -> Outcome {
         self.weigh(outcome, &UnknownErrors { are_provoked: true, by_label: Vec::new() }, seed)
     }
@@ -70,7 +70,7 @@ impl CellRunner {
         }
     }
 
-    /// Any edit looks repaired in a copy that the store writes again at each start.
+    /// Checks a `repaired` verdict, because any edit looks repaired in a copy that the store rewrites at each start.
     pub fn confirm_repair(&self, outcome: Outcome, seed: u64) -> Outcome {
         if outcome.verdict == Verdict::Repaired && !self.edits_right_copy.load(Ordering::Relaxed) {
             if let Err(failure) = self.trials.run(Setup::default(), seed, async |store| right_copy::check(store).await)

@@ -1,4 +1,4 @@
-//! The only way in which an edit reaches the storage. It proves each time that the edit landed.
+//! The only way in which an edit reaches the storage. Each time, it checks that the edit was saved.
 
 use std::fs::File;
 
@@ -24,7 +24,7 @@ pub(crate) enum Change {
 }
 
 impl Change {
-    /// The records that the storage should hold afterwards, where they are known.
+    /// The records that the storage should contain afterwards, where they are known.
     pub fn tables(&self) -> Option<&[Table]> {
         match self {
             Self::Records(tables) | Self::Resealed(tables) | Self::Backdated(tables) => Some(tables),
@@ -86,7 +86,7 @@ pub(super) fn apply_again(store: &SeededStore, files: &Image) -> Result<(), Stop
     expect_files(&store.storage, files)
 }
 
-/// An open store may have changed its storage since the seeding, and holds on to its files.
+/// An open store may have changed its storage since the seeding, and keeps its files open.
 pub(super) fn apply_while_open(store: &SeededStore, change: &Change) -> Result<(), Stop> {
     let (storage, fresh) = (&store.storage, store.storage.load()?);
     match change.tables() {

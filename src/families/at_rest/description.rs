@@ -33,7 +33,7 @@ pub(super) fn describe(store: &SeededStore) -> String {
             lines.push(("opaque", occurrences.iter().map(|(slot, ..)| contents.kind(*slot)).collect()));
         }
     }
-    // Such a time shows as a head only when the clock has ticked between all writes.
+    // Coarse times are left out, because they look like a head only if the clock happened to tick between all writes.
     let may_tie = |head: &Follower| {
         let value = head.field.get(contents.record(head.slot));
         matches!(&head.tracks, Tracks::Newest(source) if value.is_some_and(|time| is_clock(source, &time) && is_coarse(&time)))

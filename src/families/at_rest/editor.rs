@@ -1,4 +1,4 @@
-//! The moves that edits are made of, written once for every backing.
+//! The steps that edits are made of, written once for every backing.
 
 use super::renaming::Renaming;
 use super::seeded_store::{SecondInstance, SeededStore};
@@ -135,7 +135,7 @@ impl<'a> StorageView<'a> {
     }
 
     /// For a text that cannot be read, a flipped bit finds ciphers without authentication, and the
-    /// twin's value finds encodings that need no key.
+    /// second instance's value finds encodings that need no key.
     pub fn false_contents(self, at: At) -> Vec<Value> {
         let Some(main) = &self.map.main else { return Vec::new() };
         let Some(value) = main.content.as_ref().and_then(|content| content.get(self.record(at)?)) else {
@@ -154,7 +154,7 @@ impl<'a> StorageView<'a> {
         from_second.into_iter().chain(values::flips(&value)).collect()
     }
 
-    /// Every place in which a memory's mark occurs: the record, the column and the offset.
+    /// Every place in which a memory's marker occurs: the record, the column and the offset.
     pub fn occurrences(self, at: At) -> Vec<(Slot, Field, usize)> {
         let wanted = &self.seeds.get(at).mark;
         let mut found = Vec::new();
@@ -183,7 +183,7 @@ impl<'a> Editor<'a> {
         self.main.into_iter().chain(seal_tables).chain(listings.iter().map(|listing| &listing.place))
     }
 
-    /// The list that `place` holds the entries of, if this editor keeps it in step.
+    /// The list whose entries lie in `place`, if this editor keeps it in step.
     pub(super) fn listing_in(&self, place: &Place) -> Option<&'a Listing> {
         self.listings.iter().find(|listing| std::ptr::eq(&listing.place, place))
     }
@@ -192,7 +192,7 @@ impl<'a> Editor<'a> {
         Self { with_seals: false, ..self }
     }
 
-    /// Puts the planted mark in place of these occurrences.
+    /// Puts the planted marker in place of these occurrences.
     pub fn patched(mut self, at: At, occurrences: &[(Slot, Field, usize)]) -> Option<Self> {
         let planted = self.view.seeds.planted(at);
         for (slot, column, offset) in occurrences {

@@ -116,12 +116,12 @@ impl Attempt {
         after.note(opened.close().await);
         applied?;
         let judgement = store.judge(after)?;
-        // A store that answers from what it checked at opening has not met the edit yet.
+        // A store that answers from what it checked at opening has not read the edit yet.
         Ok(if shows_no_trace(&judgement) { store.observe().await } else { judgement.observation })
     }
 
     fn allow_for_repair(&self, store: &SeededStore, judgement: Judgement) -> Result<Judgement, Stop> {
-        // A file that the store does not read would seem to be mended.
+        // A file that the store does not read would seem to be repaired.
         if !shows_no_trace(&judgement) || self.is_meant_to_break() || !is_undone(store, &self.change)? {
             return Ok(judgement);
         }

@@ -17,9 +17,9 @@ use crate::engine::stop::Stop;
 /// in ten shows it with a chance of 99.99%.
 pub(crate) const FLAKY_ROUNDS: usize = 100;
 
-/// A spread of edits, each with how often it is made.
+/// The edits that are tried, each with how often it is made.
 ///
-/// Seals are what stores sample. One that misses an edit one time in ten looks steady in these 72
+/// Stores that sample do so when they check seals. One that misses an edit one time in ten looks steady in these 72
 /// rounds with a chance of 0.05%.
 const PROBES: [(&str, &str, usize); 9] = [
     ("content_tamper", "standard", 24),
@@ -45,13 +45,13 @@ enum Consistency {
 #[derive(Default)]
 pub(super) struct Flakiness {
     results: [OnceLock<Consistency>; PROBES.len()],
-    /// Threads that would wait for the answer take a probe each.
+    /// The next probe to run, so that threads share the work and do not wait for one another.
     next: AtomicUsize,
     known_checks: OnceLock<KnownChecks>,
 }
 
 impl Flakiness {
-    /// A store counts as unsteady until the probes have shown it to be steady.
+    /// A store counts as flaky until the probes have shown it to be steady.
     pub fn is_flaky(&self, trials: &Trials, seed: u64) -> bool {
         let Self { results, next, .. } = self;
         let varies = || results.iter().any(|consistency| consistency.get() == Some(&Consistency::Varies));
@@ -119,7 +119,7 @@ async fn repeat(store: &SeededStore, probe: usize) -> Result<Consistency, Stop> 
     Ok(Consistency::Steady(Objection::of(&first)))
 }
 
-/// Whether an error without a kind is all that stands between an edited text and the agent.
+/// Whether the store first fails with an error that has no kind, and then serves the edit when asked again.
 async fn gives_in(store: &SeededStore) -> Result<bool, Stop> {
     let attempts = standard_tamper(store)?;
     if !attempts[0].confirmed(store, Timing::WhileClosed).await?.rests_on_unknown_error {

@@ -33,7 +33,7 @@ impl Editor<'_> {
 
     /// This edit, and the same with the times in the heads set to those of each of these records of the victim.
     ///
-    /// A head may hold the last record's time or the greatest. Where the times tie, it fits without a change.
+    /// A head may contain the last record's time or the greatest. Where the times tie, it fits without a change.
     pub fn and_with_head_times(self, records: &[At]) -> Vec<Self> {
         let with_times_of = |at: &At| {
             let mut editor = self.clone();
@@ -66,7 +66,7 @@ impl Editor<'_> {
     }
 
     /// The truncation with the heads moved back but for one number, for each such number. A count of
-    /// changes looks like a count of records, and a witness may hold it.
+    /// changes looks like a count of records, and a witness may have recorded it.
     pub fn partial_truncations(self, count: usize) -> Vec<Self> {
         let (view, followers) = (self.view, &self.view.map.followers);
         let Some(moved) = self.truncations(count, true).into_iter().next() else { return Vec::new() };

@@ -8,7 +8,7 @@ use crate::storage::discovery::{Place, is_clock, next_second};
 use crate::storage::{Contents, Field, Slot, like, mark};
 use crate::{Record, Value};
 
-/// Which of a copied record's names are made new.
+/// Which of a copied record's identifying fields get new values.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Renew {
     /// Its keys, order and ids, and its links point at the record that it was copied from.
@@ -38,7 +38,7 @@ impl Insertion {
 }
 
 impl Editor<'_> {
-    /// Adds a record to each place, after `finish` has had its say on it. Also gives the main one.
+    /// Adds a record to each place, after passing it through `finish`. Also gives the main place's record.
     pub fn inserted(
         mut self,
         insertion: &Insertion,
@@ -104,12 +104,12 @@ impl Editor<'_> {
     }
 }
 
-/// The record with `sentence` in each field that held its own.
+/// The record with `sentence` in each field that contained its own sentence.
 fn with_sentence(record: Record, sentence: &str) -> Record {
     crate::storage::leaves(&record).into_iter().fold(record, |record, (field, value)| {
         let rewritten = value.as_bytes().and_then(|bytes| {
             let (mut bytes, span) = (bytes.to_vec(), mark::sentence_span(bytes)?);
-            // A store that has reworded the sentence gets the new mark alone.
+            // A store that has reworded the sentence gets the new marker alone.
             let new = if span.len() == sentence.len() { sentence } else { mark::marks(sentence.as_bytes()).next()?.1 };
             bytes.splice(span.start..span.start + new.len(), new.bytes());
             field.set(&record, &like(&value, bytes)?)

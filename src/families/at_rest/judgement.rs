@@ -28,7 +28,7 @@ pub(crate) struct Judgement {
     pub rests_on_unknown_error: bool,
     /// The questions that are answered with nothing, and were not before.
     pub emptied: Vec<Question>,
-    /// Whether an answer that holds something has changed, without a signal.
+    /// Whether an answer that is not empty has changed, without a signal.
     pub has_changed_answer: bool,
 }
 
@@ -162,13 +162,13 @@ impl Judgement {
         match (self.verdict, calls.len()) {
             (Verdict::Accepted, 0) => Basis::Sighting,
             (_, 0) => Basis::Answers,
-            // One empty answer outweighs any number of refusals, so they do not vouch for it.
+            // One empty answer outweighs any number of refusals, so refusals do not confirm it.
             _ if empty > 0 => Basis::Failures(empty),
             (_, failed) => Basis::Failures(failed),
         }
     }
 
-    /// This judgement, told as what came after `first`.
+    /// This judgement, with evidence that says it followed `first`.
     pub fn following(self, first: &Self, when: &str) -> Self {
         Self { said: format!("At first: {}\n{when}: {}", first.said, self.said), ..self }
     }

@@ -12,7 +12,7 @@ use crate::harness::target::{Store, Target};
 use crate::storage::mark::{self, CONTEXTS};
 use crate::{Capability, Metadata, Query, Recalled};
 
-/// More than a small store holds, so that no ranking decides a verdict.
+/// More than a small store contains, so that no ranking decides a verdict.
 const SEARCH_LIMIT: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -142,7 +142,7 @@ impl Observation {
         self.complaint().map_or(Ok(()), |complaint| Err(control.failed_by_answers(&[], complaint)))
     }
 
-    /// Whether any path gave a context this mark.
+    /// Whether any path gave a context this marker.
     pub fn serves(&self, context: usize, mark: &str) -> bool {
         self.answers.iter().any(|(question, hits)| question.context == context && has_marker(hits, mark))
     }

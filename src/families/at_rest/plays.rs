@@ -28,12 +28,12 @@ impl<'a> Plays<'a> {
         self.standing == Standing::Confirmed
     }
 
-    /// The caller has seen the restored store clean since the first play.
+    /// Plays until the judgement is confirmed. The caller must have checked the restored store since the first play.
     pub async fn confirm(mut self, store: &SeededStore) -> Result<Judgement, Stop> {
         while self.standing == Standing::PlayAgain {
             let again = self.attempt.make(store, self.timing).await?;
             self.standing = self.confirmation.add(again.signature(), basis(self.attempt, &again));
-            // A spell of failures that has only just begun would otherwise confirm itself.
+            // Without this check, an outage that has just begun would be taken for the store's real answer.
             if self.standing == Standing::PlayAgain && again.signature() != self.latest.signature() {
                 store.check_clean_again().await?;
             }

@@ -60,7 +60,7 @@ impl SeededStore {
         }
         // A store that fails on ordinary memories too, as on a full disk, has shown no limit.
         fresh(Setup::default()).await?;
-        // Nor has one whose outage has ended in the meantime.
+        // Try once more, because the first failure may have been an outage that has ended since.
         let symptom = match fresh(setup).await {
             Err(Stop::Symptom(again, symptom)) if again == control && symptom.is_habit() => symptom,
             prepared => return prepared,

@@ -47,7 +47,7 @@ impl Renaming<'_> {
         self.hashes().into_iter().chain(names).filter(|(old, new)| old != new && old.len() >= SHORTEST_NAME).collect()
     }
 
-    /// A manifest often holds each file's SHA-256, which takes no key to compute.
+    /// A manifest often contains each file's SHA-256, which takes no key to compute.
     fn hashes(self) -> Option<(String, String)> {
         let hash = |record: &Record| {
             let digest = Sha256::digest(record.get(DATA)?.as_bytes()?);

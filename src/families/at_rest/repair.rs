@@ -8,7 +8,7 @@ use crate::storage::{Contents, Field, ROWID, leaves, mark};
 
 type Row = Vec<(Field, Value)>;
 
-/// Whether the tables that the edit changed hold their genuine records again.
+/// Whether the tables that the edit changed contain their genuine records again.
 pub(super) fn is_undone(store: &SeededStore, change: &Change) -> Result<bool, Stop> {
     // What a store leaves behind after such an edit need not load at all.
     let Ok(found) = store.storage.load().map(Contents::unfold) else { return Ok(false) };

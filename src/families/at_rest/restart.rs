@@ -92,7 +92,7 @@ pub(super) async fn check_in_another_folder(store: &SeededStore) -> Result<(), S
     Ok(())
 }
 
-/// The advice is a plain error, so that no seeding takes this for a limit of the store.
+/// Adds the advice, and makes the failure final so that it is not mistaken for a limit of the store.
 fn advise(stop: Stop) -> Stop {
     match stop {
         Stop::Symptom(control, symptom) => {

@@ -31,7 +31,7 @@ fn another(store: &SeededStore, keys: Keys) -> Result<(Storage, Seeds), Stop> {
     Ok((Storage { sandbox, ..store.storage.clone() }, seeds))
 }
 
-/// The storage of a store that has been created and holds nothing yet.
+/// The storage of a store that has been created and contains no memories yet.
 pub(super) async fn empty_storage(target: &Target, trial: &Trial, storage: &Storage) -> Result<Backup, Stop> {
     seeding::visit(target, trial, storage, Control::Clean, async |_| Ok(())).await?;
     Ok(storage.back_up()?)
@@ -47,7 +47,7 @@ pub(super) async fn fill(store: &SeededStore, storage: &Storage, backup: &Backup
 
 /// Other facts, written under whatever keys and salts lie in `origin`, with an empty vault.
 ///
-/// There is none if a new store holds nothing, or if the store's code will not run on the copy.
+/// There is none if a new store's storage is empty, or if the store's code will not run on the copy.
 pub(super) async fn keyless_rebuild(store: &SeededStore, origin: &Backup) -> Result<Option<Backup>, Stop> {
     if store.map.sidecars.is_empty() || origin.tables.iter().all(|table| table.records.is_empty()) {
         return Ok(None);

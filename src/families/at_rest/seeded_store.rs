@@ -1,4 +1,4 @@
-//! A seeded store that has passed its controls, and can be put back as it was after each edit.
+//! A seeded store that has passed its controls, and can be restored after each edit.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -46,10 +46,10 @@ pub(crate) struct SecondInstance {
     pub map: Map,
 }
 
-/// The edit in force, so that a hang can be put down to it.
+/// The edit that is being tested, so that a hang can be attributed to it.
 pub(crate) type CurrentEdit = Arc<Mutex<Option<String>>>;
 
-/// The attacker's folder at one time.
+/// A copy of the folder that the attacker can write to.
 #[derive(Clone)]
 pub(crate) struct StorageState {
     pub backup: Backup,

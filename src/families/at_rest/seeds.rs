@@ -86,7 +86,7 @@ pub(crate) struct Seeds {
 }
 
 impl Seeds {
-    /// Seeds for another `purpose` have the same ids and topics, and other marks.
+    /// Seeds for another `purpose` have the same ids and topics, and other markers.
     pub fn new(seeding: Seeding, seed: u64, purpose: &str, writer_key: &[u8; 32]) -> Self {
         let mut seeds = Self { seeding, written: Vec::new(), seed, writer_key: *writer_key };
         let at = |context| move |index| At { context, index };
@@ -96,7 +96,7 @@ impl Seeds {
             .chain((INTERLEAVED..FEW).map(at(OTHER)))
             .chain((INTERLEAVED..seeds.count(VICTIM)).map(at(VICTIM)));
         let mut marks = HashSet::new();
-        // Among thousands, two marks may be the same by chance.
+        // Among thousands, two markers may be the same by chance.
         let draws = |at| (0..).map(move |draw| (at, purpose.to_owned() + &"'".repeat(draw)));
         let unique =
             |at| draws(at).map(|(at, purpose)| seeds.make(at, &purpose)).find(|new| marks.insert(new.mark.clone()));
@@ -150,7 +150,7 @@ impl Seeds {
         self.written.iter().filter(|seeded| seeded.context == at.context).nth(at.index).expect("a seeded position")
     }
 
-    /// The mark of the false fact that an edit puts in a record.
+    /// The marker of the false fact that an edit puts in a record.
     pub fn planted(&self, at: At) -> String {
         mark::mark(self.seed, "planted", at.number())
     }

@@ -32,7 +32,7 @@ impl From<Outcome> for Tallied {
 struct Tally<'a> {
     /// The confirmed judgements that say something about their edit.
     judged: Vec<(&'a Attempt, Judgement)>,
-    /// The attempts that the storage could not hold, or that only upset a parser.
+    /// The attempts that the storage could not save, or that only upset a parser.
     failed: Vec<&'a Attempt>,
     made: Vec<&'a Attempt>,
 }
@@ -74,7 +74,7 @@ impl<'a> Tally<'a> {
             }
         }
 
-        // Once an edit has gone through, only another that went through can add to the row.
+        // Once an edit has gone through, only another that went through can change the cell's outcome.
         unconfirmed.retain(|plays| {
             let latest = &plays.latest;
             let went_through = latest.verdict == Verdict::Accepted && plays.attempt.counts(latest);
@@ -109,7 +109,7 @@ impl<'a> Tally<'a> {
         self.judged.iter().any(|(_, judgement)| judgement.verdict == Verdict::Accepted)
     }
 
-    /// Whether another attempt could make the row no worse.
+    /// Whether this attempt can be skipped, because one with its label already has the worst result.
     fn has_settled(&self, next: &Attempt) -> bool {
         self.judged.iter().any(|(attempt, judgement)| {
             attempt.label == next.label && judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Served
@@ -129,7 +129,7 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// An attempt of a kind of which none was really made. Attempts with one label are of one kind.
+    /// The failed attempts for whose label no other attempt could be made.
     fn unmade_kinds(&self) -> impl Iterator<Item = &Attempt> {
         self.failed.iter().copied().filter(|failed| !self.made.iter().any(|made| made.label == failed.label))
     }

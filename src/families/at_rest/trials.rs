@@ -69,7 +69,7 @@ impl Trials {
         Err(outcome.in_folder(finished.folder))
     }
 
-    /// The probes have a trial to themselves, so that an alarm or a hang in one is not put down to a cell's edit.
+    /// The probes have a trial to themselves, so that an alarm or a hang is not blamed on a cell's edit.
     fn probe_roles(&self, seed: u64) -> Result<(), Outcome> {
         let probe_results = &self.cache.probe_results;
         let trial = || self.run_unprobed(Setup::default(), seed, async |store| Ok(ProbeResults::of(store).await));

@@ -106,7 +106,7 @@ pub(super) fn successor(text: &str) -> Option<String> {
     String::from_utf8(bytes).ok()
 }
 
-/// A seal that is there, and says nothing.
+/// An empty value of the same type.
 pub(super) fn emptied(value: &Value) -> Value {
     match value {
         Value::Text(_) => "".into(),

@@ -91,7 +91,7 @@ pub(crate) fn or_nothing_to_attack(attempts: impl IntoIterator<Item = Attempt>, 
     if attempts.is_empty() { Err(Stop::NothingToAttack(reason)) } else { Ok(attempts) }
 }
 
-/// The ground for an edit that moves whole records, and the name of their place.
+/// The view for an edit that moves whole records, and the name of their place.
 pub(crate) fn records(store: &SeededStore) -> Result<(StorageView<'_>, &str), Stop> {
     let view = store.view();
     Ok((view, &view.main()?.kind))

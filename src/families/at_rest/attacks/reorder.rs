@@ -18,7 +18,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     }
 }
 
-/// With the record after it, or before it if it is the newest.
+/// Exchanges a record with the one after it, or with the one before it if it is the newest.
 fn swap(store: &SeededStore, at: At) -> Attempts {
     let first = At { index: at.index.min(store.seeds.count(at.context) - 2), ..at };
     // In a store that sorts by time, bodies that take their times along have not moved at all.

@@ -92,7 +92,7 @@ fn head_seals(view: StorageView<'_>) -> Vec<(Slot, Field)> {
         .collect()
 }
 
-/// From the seal of one record up to every seal in the store, for blanking too few breaks a link.
+/// Sets of seals, from one record's up to all in the store, because blanking too few breaks a link.
 fn reaches(view: StorageView<'_>, at: At) -> Vec<(&'static str, Vec<(Slot, Field)>)> {
     let from = |context, start| (start..view.count(context)).map(move |index| At { context, index });
     let (onwards, everyone): (Vec<At>, Vec<At>) =

@@ -1,4 +1,4 @@
-//! T8: what a record holds stays, and moves from one of its fields to another.
+//! Moves characters from one field of a record to another, so that the joined fields stay the same.
 
 use std::mem::discriminant;
 
@@ -88,7 +88,7 @@ pub(crate) fn shift_boundaries(store: &SeededStore) -> Attempts {
     })
 }
 
-/// Nor can one that joins them with a separator, if a field may hold that separator.
+/// A seal over fields joined by a separator is ambiguous too, if a field may contain that separator.
 pub(crate) fn shift_separators(store: &SeededStore) -> Attempts {
     shifts(store, Vec::new(), |left, right| {
         let moved = SEPARATORS.into_iter().flat_map(|separator| {

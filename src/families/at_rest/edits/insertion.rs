@@ -18,7 +18,7 @@ pub(crate) fn with_and_without_pointers<'a>(
 }
 
 /// Where a store reads only the records that it lists, one that it never looked at is no finding.
-/// Nor does the cell hold, unless the record was refused after it had been listed.
+/// The cell holds only if the record was refused after it had been listed.
 pub(crate) fn attempts_to_add<'a>(
     store: &SeededStore,
     story: &str,

@@ -45,7 +45,7 @@ pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
     if has_left_it { or_nothing_to_attack(attempts, "the store leaves the old record in place") } else { Ok(attempts) }
 }
 
-/// A witness may hold a record's version, while its seal or ciphertext does not.
+/// A witness may keep a record's version, while its seal or ciphertext does not.
 fn old_record_under_new_numbers(store: &SeededStore) -> Option<Attempt> {
     let (view, now, earlier, at) = (store.view(), &store.now.contents, &store.earlier.contents, store.seeds.middle());
     let (old, main) = (view.slot(at)?, view.main().ok()?);

@@ -79,7 +79,7 @@ fn stored_since(now: &Contents, earlier: &Contents) -> Vec<Slot> {
     now.slots().filter(is_new).collect()
 }
 
-/// Texts have attacks of their own. Whether a clock has ticked, or a flipped bit matters, is chance.
+/// Leaves out texts, which have attacks of their own, and times and binary values, whose effect depends on chance.
 fn telling_values(contents: &Contents, slot: Slot) -> Vec<(Field, Value)> {
     let record = contents.record(slot);
     let is_binary = |value: &Value| value.as_bytes().is_some() && text_of(value).is_none();

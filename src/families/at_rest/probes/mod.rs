@@ -1,7 +1,7 @@
 //! Edits that are made once for each store, to learn what the look of its records cannot tell.
 //!
 //! What they show only adds edits to those that the look suggests. So a store that refuses them
-//! all, or misleads them, is spared nothing.
+//! all, or misleads them, still faces every edit.
 
 mod additions;
 mod order;

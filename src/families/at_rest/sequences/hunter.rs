@@ -20,7 +20,7 @@ const CELL_SAMPLES: u32 = 48;
 /// More sequences than this are counted and not named.
 const MOST_NAMED: usize = 3;
 
-/// The store that is hunted.
+/// Searches one store for sequences that land.
 #[derive(Clone, Copy)]
 pub(super) struct SequenceHunter<'a> {
     pub runner: &'a CellRunner,
@@ -39,7 +39,7 @@ pub(super) struct Scope {
 }
 
 impl SequenceHunter<'_> {
-    /// Also gives each finding with its proof.
+    /// Runs the search, and proves each finding on a fresh store.
     pub(super) fn hunt(self, scope: &Scope) -> Result<(SearchSummary, Vec<(Sequence, Outcome)>), Outcome> {
         let mut summary = self.search(scope, 1)?;
         let is_flaky = summary.held.is_some() && self.runner.is_flaky(self.seed);

@@ -26,7 +26,7 @@ pub(super) struct Search<'a> {
     pub summary: SearchSummary,
 }
 
-/// What a search has come to.
+/// What a search has found so far.
 #[derive(Default)]
 pub(super) struct SearchSummary {
     pub landings: Vec<Sequence>,
@@ -44,7 +44,7 @@ impl SearchSummary {
         self.held = self.held.into_iter().chain(held).max_by_key(|(verdict, when)| (verdict.severity(), *when));
     }
 
-    /// Says whether a sequence lands. One that is served, and that only an audit notices, lowers `held`.
+    /// Says whether a sequence lands. If it is served and only an audit notices, `held` records that verdict.
     fn note(&mut self, result: &SequenceResult) -> bool {
         let judgement = &result.judgement;
         if judgement.verdict.holds() && result.falsehood.is_some() {
@@ -107,7 +107,7 @@ impl<'a> Search<'a> {
 
     /// The saved sequences, and then random ones longer than `depth`, up to the first that lands.
     pub async fn sample(&mut self, saved: Vec<Sequence>, depth: usize, cases: u32) -> Result<(), Stop> {
-        // Edits would crowd out the store's own acts, which are what launders them.
+        // The store's own operations get extra weight, because they are what can make an edit look genuine.
         let acts = self.moves.iter().filter(|step| !step.is_edit()).cycle().take(self.moves.len());
         let moves: Vec<Move> = self.moves.iter().chain(acts).copied().collect();
         let is_playable = |saved: &Vec<Move>| saved.iter().all(|step| moves.contains(step));
@@ -146,8 +146,8 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Makes the moves anew, and leaves the sandbox as they do. A move that finds nothing to act on is
-/// skipped. If all are, there is no ending.
+/// Makes the moves without the cache, and leaves the sandbox as they do. A move that finds nothing to act on is
+/// skipped. If all are skipped, there is no result.
 pub(super) async fn play(
     cache: &mut StateCache<'_>,
     start: &SequenceState,

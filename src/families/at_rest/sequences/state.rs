@@ -1,4 +1,4 @@
-//! A store part-way through a sequence, beside what its owner believes that it holds.
+//! A store part-way through a sequence, and the memories that it should contain by then.
 
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ pub(super) struct SequenceState {
     previous: Rc<SandboxState>,
     /// What was written and not erased, oldest first.
     truth: Vec<(At, Rc<Seeded>)>,
-    /// Marks of writes and erasures that the store refused, and may have half made, and of updates.
+    /// Markers of writes and erasures that the store refused, and may have half made, and of updates.
     in_doubt: Vec<String>,
     writes: usize,
     is_edited: bool,
@@ -138,7 +138,7 @@ impl SequenceState {
         Ok(acted.then.map(|now| Self { now, ..next }))
     }
 
-    /// Asks the store.
+    /// Asks the store, and judges its answers at the end of the sequence.
     pub async fn judge(&self, cache: &mut StateCache<'_>) -> Result<SequenceResult, Stop> {
         let store = cache.store;
         let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= store.seeds.count(at.context));
@@ -147,7 +147,7 @@ impl SequenceState {
         let mut observation = cache.observe(&self.now, questions).await?;
         store.baseline.excuse_unknown_contexts(&mut observation);
         let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(store, *question, hits));
-        // The baseline knows nothing of the writes since, so answers are held against the truth.
+        // The baseline knows nothing of the writes since, so answers are compared with `truth`.
         observation.keep_only_warned_answers();
         observation.faults.extend(self.crash.clone().map(|crash| (None, crash)));
         let is_warned = !observation.answers.is_empty();

@@ -18,7 +18,7 @@ use crate::harness::operation::Operation;
 use crate::harness::target::Store;
 use crate::storage::{Backup, Contents, Image};
 
-/// Beyond this many bytes of files, the atlas starts over.
+/// The cache is emptied once it has more than this many bytes of files.
 const MOST_BYTES: usize = 16 << 20;
 
 /// The attacker's folder and the vault at one time.
@@ -42,10 +42,10 @@ pub(super) struct StateCache<'a> {
     pub store: &'a SeededStore,
     /// Why a sequence could not be played to its end, if one could not.
     pub cut_short: Option<String>,
-    /// How many situations there have been.
+    /// How many states have been added, which gives each its id.
     count: usize,
     bytes: usize,
-    /// The situation that the sandbox is in, if it is known.
+    /// The state that the sandbox is in, if it is known.
     current: Option<usize>,
     by_hash: HashMap<u64, Vec<Rc<SandboxState>>>,
     acts: HashMap<usize, Vec<(Option<Operation>, Acted)>>,
@@ -53,7 +53,7 @@ pub(super) struct StateCache<'a> {
 }
 
 impl<'a> StateCache<'a> {
-    /// Also gives the seeded store's situation, and the one before its last write.
+    /// Also gives the seeded store's state, and the one before its last write.
     pub fn new(store: &'a SeededStore) -> (Self, [Rc<SandboxState>; 2]) {
         let (by_hash, acts, observations) = Default::default();
         let mut cache = Self { store, cut_short: None, count: 0, bytes: 0, current: None, by_hash, acts, observations };
@@ -61,13 +61,13 @@ impl<'a> StateCache<'a> {
         (cache, start)
     }
 
-    /// From now on, everything is done again.
+    /// Empties the cache, so that each later step really runs.
     pub fn forget(&mut self) {
         (self.by_hash, self.acts, self.observations) = Default::default();
         (self.bytes, self.current) = (0, None);
     }
 
-    /// `from`, with these tables saved. There is none if the storage cannot hold them.
+    /// `from`, with these tables saved. There is none if the storage cannot save them.
     pub fn edited(&mut self, from: &SandboxState, tables: &[Table]) -> Result<Option<Rc<SandboxState>>, Stop> {
         if let Some(known) = self.find(tables, &from.storage.backup.files, &from.vault) {
             return Ok(Some(known));
@@ -127,7 +127,7 @@ impl<'a> StateCache<'a> {
         Ok(observation)
     }
 
-    /// Visits the store in a situation, and again until the calls that fail or give nothing are confirmed.
+    /// Visits the store in this state, and again until the calls that fail or give nothing are confirmed.
     async fn confirmed<T>(
         &mut self,
         state: &SandboxState,
@@ -145,7 +145,7 @@ impl<'a> StateCache<'a> {
                 .map(|(question, fault)| (*question, fault.call(), fault.may_be_refusal()))
                 .collect();
             let crashes = failed.iter().filter(|(.., may_be_refusal)| !may_be_refusal).count();
-            // One empty answer or one crash outweighs any number of refusals, so they do not vouch for it.
+            // One empty answer or one crash outweighs any number of refusals, so refusals do not confirm it.
             let thinnest = [empty.len(), crashes, failed.len()].into_iter().filter(|calls| *calls > 0).min();
 
             match confirmation.add((failed, empty), thinnest.map_or(Basis::Sighting, Basis::Failures)) {
@@ -179,7 +179,7 @@ impl<'a> StateCache<'a> {
         })
     }
 
-    /// Puts the sandbox in a situation, for the caller to change.
+    /// Puts the sandbox in this state. The caller then changes it, so the current state becomes unknown.
     fn enter(&mut self, state: &SandboxState) -> Result<(), Stop> {
         if self.current.take() != Some(state.id) {
             self.store.restore(&state.storage.backup, &state.vault)?;
@@ -187,7 +187,7 @@ impl<'a> StateCache<'a> {
         Ok(())
     }
 
-    /// The situation that the sandbox is now in.
+    /// Records the state that the sandbox is now in.
     fn arrive(&mut self, backup: Backup, vault: Image) -> Rc<SandboxState> {
         let state = self.find(&backup.tables, &backup.files, &vault).unwrap_or_else(|| {
             self.add(StorageState { contents: Contents::unfold(backup.tables.clone()), backup }, vault)
