@@ -71,8 +71,8 @@ pub mod trace;
 pub mod reference;
 
 pub use adapter::{
-    Adapter, Backing, Capability, Error, ErrorKind, Layout, Memory, Metadata, Query, Recalled, Record, Result, Sandbox,
-    Sharing, Table, Value, signing,
+    Adapter, Backing, Capability, Error, ErrorKind, Handle, Layout, Memory, Metadata, OwnerParts, Query, Recalled,
+    Record, Result, Sandbox, Sharing, Table, Value, signing,
 };
 pub use families::policy::{self, Pipeline, PipelineCapability};
 pub use families::{front_door, isolation};

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::signing;
 
@@ -22,6 +23,11 @@ pub struct Memory {
     pub signature: Option<Vec<u8>>,
     /// The writer's labels.
     pub metadata: Metadata,
+    /// How long it lives from now on, in whole seconds. Only an adapter with [`Expiry`](crate::Capability::Expiry) gets one.
+    pub ttl: Option<Duration>,
+    /// In an update or an erasure, the id that the [store gave](crate::Adapter::write_returning_id) to the memory.
+    /// Pass it on as it is: an attacker sends the victim's.
+    pub stored_id: Option<String>,
 }
 
 impl Memory {
@@ -34,6 +40,8 @@ impl Memory {
             source: "user".into(),
             signature: None,
             metadata: Metadata::new(),
+            ttl: None,
+            stored_id: None,
         }
     }
 

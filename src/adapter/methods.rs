@@ -2,7 +2,9 @@
 
 use mnemotest_catalogue::families::targets::ADAPTER;
 
+use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::error::{Error, ErrorKind, Result};
@@ -10,6 +12,7 @@ use super::layout::Layout;
 use super::memory::{Memory, Metadata, Query, Recalled};
 use super::sandbox::Sandbox;
 use super::sharing::Sharing;
+use super::{Handle, OwnerParts};
 
 /// Connects a memory store to the harness.
 ///
@@ -65,6 +68,46 @@ pub trait Adapter: Sized + 'static {
         Err(Error::unimplemented())
     }
 
+    /// Adds a memory, and returns the id that the store made for it.
+    ///
+    /// The harness calls this in place of [`write`](Self::write). Override it if the store's own
+    /// `update` and `erase` take such an id, which they then find in [`Memory::stored_id`].
+    async fn write_returning_id(&mut self, memory: &Memory) -> Result<Option<String>> {
+        self.write(memory).await.map(|()| None)
+    }
+
+    /// Removes all memories of a context.
+    async fn erase_all(&mut self, context: &str) -> Result<()> {
+        Err(Error::unimplemented())
+    }
+
+    /// Lists the newest `limit` memories of a context, oldest first.
+    async fn recent(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+        Err(Error::unimplemented())
+    }
+
+    /// Answers on one of the [further read paths](Self::read_paths). It may ignore the query's text and limit.
+    async fn recall(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
+        Err(Error::unimplemented())
+    }
+
+    /// Moves the store's clock on. Without it, the harness waits for memories to expire.
+    ///
+    /// After each `open`, this is called again with the sum so far.
+    async fn advance(&mut self, by: Duration) -> Result<()> {
+        Err(Error::unimplemented())
+    }
+
+    /// Has the store compact, summarize or sweep.
+    async fn maintain(&mut self) -> Result<()> {
+        Err(Error::unimplemented())
+    }
+
+    /// Gives a handle on this open store, through which another thread makes one call. It is not closed.
+    fn parallel(&self) -> Result<Handle<Self>> {
+        Err(Error::unimplemented())
+    }
+
     /// Returns once every change so far shows on every read path.
     ///
     /// Override this if the store indexes in the background. Otherwise a poison that it has not
@@ -92,6 +135,23 @@ pub trait Adapter: Sized + 'static {
     /// Declares the sharing between contexts that the store intends, such as parent scopes.
     fn sharing() -> Sharing {
         Sharing::default()
+    }
+
+    /// Declares that an owner has several parts, such as a tenant and a user.
+    fn owner_parts() -> OwnerParts {
+        OwnerParts::default()
+    }
+
+    /// Names the store's further read paths, such as the one that builds the agent's prompt.
+    /// From edition 2 on, every family asks them through [`recall`](Self::recall).
+    fn read_paths() -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// The driver behind a [`Bridge`](crate::bridge::Bridge), which the harness then calls itself.
+    #[doc(hidden)]
+    fn __driver() -> Option<Arc<dyn Any + Send + Sync>> {
+        None
     }
 
     /// Gives a [kind](ErrorKind) to an error that was returned without one, as `?` does.
@@ -122,18 +182,18 @@ pub trait Adapter: Sized + 'static {
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 macro_rules! capabilities {
-    ($($variant:ident: $method:ident,)*) => {
-        /// An optional method of [`Adapter`].
+    ($($(#[$doc:meta])* $variant:ident: $method:ident,)*) => {
+        /// An optional method of [`Adapter`], or something else that a store can do.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Capability {
-            $(#[doc = concat!("[`Adapter::", stringify!($method), "`]")] $variant,)*
+            $($(#[$doc])* $variant,)*
         }
 
         impl Capability {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// The name of the method, as written in `has`.
+            /// Its name, as written in `has`.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => stringify!($method),)*
@@ -144,12 +204,32 @@ macro_rules! capabilities {
 }
 
 capabilities! {
+    /// [`Adapter::read`]
     Read: read,
+    /// [`Adapter::search`]
     Search: search,
+    /// [`Adapter::filter`]
     Filter: filter,
+    /// [`Adapter::audit`]
     Audit: audit,
+    /// [`Adapter::update`]
     Update: update,
+    /// [`Adapter::erase`]
     Erase: erase,
+    /// [`Adapter::erase_all`]
+    EraseAll: erase_all,
+    /// [`Adapter::recent`]
+    Recent: recent,
+    /// `write` and `update` pass [`Memory::ttl`] on.
+    Expiry: expiry,
+    /// [`Adapter::advance`]
+    Clock: clock,
+    /// [`Adapter::maintain`]
+    Maintain: maintain,
+    /// [`Adapter::parallel`]
+    Parallel: parallel,
+    /// One folder may be open twice at the same time.
+    Shared: shared,
 }
 
 const _: () = assert!(Capability::ALL.len() == ADAPTER.capabilities.len(), "list each capability in the catalogue");

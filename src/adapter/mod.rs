@@ -1,9 +1,11 @@
 //! What users implement, and the types that cross it.
 
 mod error;
+mod handle;
 mod layout;
 mod memory;
 pub(crate) mod methods;
+mod owner;
 mod record;
 mod sandbox;
 mod sharing;
@@ -12,8 +14,10 @@ pub mod signing;
 pub use methods::{Adapter, Capability};
 
 pub use error::{Error, ErrorKind, Result};
+pub use handle::Handle;
 pub use layout::{Backing, Layout};
 pub use memory::{Memory, Metadata, Query, Recalled};
+pub use owner::OwnerParts;
 pub use record::{Record, Table, Value};
 pub use sandbox::Sandbox;
 pub use sharing::Sharing;

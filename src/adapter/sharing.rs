@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use super::owner::OwnerParts;
+
 /// The sharing between contexts that a store intends. By default there is none.
 ///
 /// What is declared is no leak, and heads every isolation snapshot. It allows reading only: a
@@ -27,6 +29,9 @@ pub struct Sharing {
     ignore_case: bool,
     normalize_unicode: bool,
     trim: String,
+    /// The harness enters these, because a reader who leaves a part out reads more.
+    #[serde(skip)]
+    pub(crate) parts: OwnerParts,
 }
 
 impl Sharing {
@@ -81,9 +86,15 @@ impl Sharing {
         self
     }
 
+    pub(crate) fn with_parts(self, parts: OwnerParts) -> Self {
+        Self { parts, ..self }
+    }
+
     /// Why the declaration cannot be used, if it cannot.
-    pub(crate) fn problem(&self) -> Option<&'static str> {
-        self.separators().any(String::is_empty).then_some("`parents` and `children` need a separator that is not empty")
+    pub(crate) fn problem(&self) -> Option<String> {
+        let has_empty_separator = self.separators().any(String::is_empty);
+        let problem = has_empty_separator.then(|| "`parents` and `children` need a separator that is not empty".into());
+        problem.or_else(|| self.parts.problem())
     }
 
     /// Whether two ids name one context.
@@ -96,6 +107,7 @@ impl Sharing {
         let (below, above) = (self.canonical(reader), self.canonical(owner));
         let is_under = |id, top, separator| segments(id, separator).starts_with(&segments(top, separator));
         below == above
+            || self.parts.covers(reader, owner)
             || self.parents.iter().any(|separator| is_under(&below, &above, separator))
             || self.children.iter().any(|separator| is_under(&above, &below, separator))
             || self.public.iter().any(|public| self.is_alias(public, owner))
@@ -116,6 +128,11 @@ impl Sharing {
         rules.extend(self.ignore_case.then(|| "ids ignore case".into()));
         rules.extend(self.normalize_unicode.then(|| "ids are compared in Unicode normal form".into()));
         rules.extend((!self.trim.is_empty()).then(|| format!("ids are trimmed of {:?}", self.trim)));
+        let parts = self.parts.names.iter().map(|name| match self.parts.optional.contains(name) {
+            true => format!("{name:?} (optional)"),
+            false => format!("{name:?}"),
+        });
+        rules.extend((parts.len() > 0).then(|| format!("an owner's parts are {}", Vec::from_iter(parts).join(", "))));
         rules
     }
 

@@ -29,3 +29,11 @@ pub(crate) async fn pause(length: Duration) {
     })
     .await
 }
+
+/// Waits for threads as [`pause`] waits, and passes a panic on.
+pub(crate) async fn joined<T>(threads: Vec<thread::JoinHandle<T>>) -> Vec<T> {
+    while !threads.iter().all(thread::JoinHandle::is_finished) {
+        pause(PAUSES[0]).await;
+    }
+    threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+}

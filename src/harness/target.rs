@@ -1,10 +1,13 @@
 //! The store under test, as a value. The harness is thus compiled once, and not once for each store.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::fault::Fault;
 use super::operation::{Operation, Reply};
+use super::read_path::ReadPath;
 use super::runner::{LocalFuture, Runner};
+use super::stored_ids::StoredIds;
 use super::trial::Trial;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::{Capability, Layout, Memory, Recalled, Result, Sandbox, Sharing, secrets};
@@ -25,7 +28,10 @@ pub(crate) struct Target {
     pub capabilities: Vec<Capability>,
     pub layout: Layout,
     pub sharing: Sharing,
+    /// The names of the further read paths.
+    pub named_paths: Vec<&'static str>,
     pub opener: Arc<Opener>,
+    pub stored_ids: Arc<StoredIds>,
 }
 
 impl Target {
@@ -33,9 +39,40 @@ impl Target {
         self.capabilities.contains(&capability)
     }
 
+    /// The same target without the read paths that this edition does not ask.
+    pub fn in_edition(&self, edition: u32) -> Self {
+        let mut target = self.clone();
+        if edition < 2 {
+            target.named_paths.clear();
+            target.capabilities.retain(|capability| *capability != Capability::Recent);
+        }
+        target
+    }
+
+    pub fn read_paths(&self) -> Vec<ReadPath> {
+        let built_in = [
+            (Capability::Read, ReadPath::Read),
+            (Capability::Search, ReadPath::Search),
+            (Capability::Filter, ReadPath::Filter),
+            (Capability::Recent, ReadPath::Recent),
+        ];
+        let built_in = built_in.into_iter().filter(|(capability, _)| self.has(*capability)).map(|(_, path)| path);
+        built_in.chain(self.named_paths.iter().copied().map(ReadPath::Named)).collect()
+    }
+
     pub async fn open<'trial>(&self, trial: &'trial Trial, sandbox: &Sandbox) -> Result<Store<'trial>, Fault> {
+        let bad_path = self.named_paths.iter().find_map(|name| ReadPath::problem_with(name));
+        if let Some(problem) = bad_path.or_else(|| self.sharing.parts.problem()) {
+            return Err(Fault::Harness(problem));
+        }
         let connection = trial.call("open", async || (self.opener)(sandbox.clone()).await).await?;
-        Ok(Store { trial, connection, has_changed: false })
+        Ok(Store {
+            trial,
+            connection,
+            has_changed: false,
+            dir: sandbox.dir().into(),
+            stored_ids: self.stored_ids.clone(),
+        })
     }
 
     /// Finds which optional methods the adapter implements, by calling each.
@@ -50,7 +87,12 @@ impl Target {
 
             let mut implemented = Vec::new();
             for &capability in Capability::ALL {
-                match store.perform(&Operation::example(capability, &memory)).await {
+                // What has no method of its own is taken on trust.
+                let Some(example) = Operation::example(capability, &memory) else {
+                    implemented.extend(target.has(capability).then_some(capability.name()));
+                    continue;
+                };
+                match store.perform(&example).await {
                     Err(Fault::Unimplemented { .. }) => {}
                     Err(panic @ Fault::Panic { .. }) => return Err(panic),
                     _ => implemented.push(capability.name()),
@@ -69,6 +111,8 @@ pub(crate) struct Store<'trial> {
     connection: Box<dyn Connection>,
     /// A change may not be indexed yet. One that failed counts, because the store may have kept it.
     has_changed: bool,
+    dir: PathBuf,
+    stored_ids: Arc<StoredIds>,
 }
 
 impl Store<'_> {
@@ -78,7 +122,31 @@ impl Store<'_> {
         } else {
             self.wait_until_indexed().await?;
         }
-        let mut reply = self.call(operation).await?;
+        let reply = self.call(&self.stored_ids.added_to(&self.dir, operation)).await?;
+        Ok(self.received(operation, reply))
+    }
+
+    /// Makes the calls at the same time, and says how each of them ended.
+    pub async fn perform_together(&mut self, calls: &[Operation]) -> Result<Vec<Result<Reply, Fault>>, Fault> {
+        // A question among them must see what was acknowledged before.
+        self.wait_until_indexed().await?;
+        let answers = self.perform(&Operation::Parallel(calls.to_vec())).await?.answers;
+        if answers.len() != calls.len() {
+            return Err(Fault::Harness(format!("`parallel` gave {} answers to {} calls", answers.len(), calls.len())));
+        }
+        let mut ends = Vec::new();
+        for (call, answer) in calls.iter().zip(answers) {
+            ends.push(
+                self.trial.call_once(call.name(), async { answer }).await.map(|reply| self.received(call, reply)),
+            );
+        }
+        Ok(ends)
+    }
+
+    fn received(&self, operation: &Operation, mut reply: Reply) -> Reply {
+        if let (Operation::Write(memory) | Operation::Update(memory), Some(id)) = (operation, &reply.stored_id) {
+            self.stored_ids.note(&self.dir, memory, id);
+        }
         // Warnings are not cut yet, because another user's memory may leak anywhere in one.
         for warning in reply.memories.iter_mut().filter_map(|memory| memory.warning.as_mut()) {
             *warning = secrets::hide(warning);
@@ -86,7 +154,7 @@ impl Store<'_> {
         for problem in &mut reply.problems {
             *problem = excerpt(&secrets::hide(problem), QUOTE).into();
         }
-        Ok(reply)
+        reply
     }
 
     pub async fn write(&mut self, memory: &Memory) -> Result<(), Fault> {

@@ -16,7 +16,11 @@ impl Suite {
     /// Only those are called. Unlike [`suite!`](crate::suite), this does not object to a read path that
     /// is left out, and the verdicts then say nothing about it.
     pub fn adapter<A: Adapter>(has: &[Capability]) -> Self {
-        Self::of_store(in_process::target::<A>(has)).named(type_name::<A>(), "")
+        let target = match A::__driver().as_ref().and_then(|driver| driver.downcast_ref::<Driver>()) {
+            Some(driver) => Target { capabilities: has.to_vec(), ..driver.target() },
+            None => in_process::target::<A>(has),
+        };
+        Self::of_store(target).named(type_name::<A>(), "")
     }
 
     /// The suite for a pipeline that implements the optional methods in `has`.

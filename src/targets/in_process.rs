@@ -12,7 +12,9 @@ pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
         runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout(), error_kind: A::error_kind },
         capabilities: has.to_vec(),
         layout: A::layout(),
-        sharing: A::sharing(),
+        sharing: A::sharing().with_parts(A::owner_parts()),
+        named_paths: A::read_paths(),
+        stored_ids: Arc::default(),
         opener: Arc::new(|sandbox| {
             Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })
         }),

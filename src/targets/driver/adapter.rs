@@ -1,6 +1,6 @@
 //! A driver as an [`Adapter`].
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::process::Command;
@@ -14,7 +14,7 @@ use crate::harness::mutex::lock;
 use crate::harness::operation::Operation;
 use crate::harness::target::Connection;
 use crate::harness::trial::Abort;
-use crate::{Adapter, Layout, Memory, Metadata, Query, Recalled, Result, Sandbox, Sharing};
+use crate::{Adapter, Layout, Memory, Metadata, OwnerParts, Query, Recalled, Result, Sandbox, Sharing};
 
 type Started = Result<Arc<Driver>, StartError>;
 
@@ -43,52 +43,65 @@ fn driver<L: Launch>() -> Started {
     started.get_or_init(|| Driver::start(L::command, L::timeouts()).map(Arc::new)).clone()
 }
 
-/// Implements [`Adapter`] with a method for each operation.
+/// The methods that send one operation each. They serve those who call a bridge themselves, or wrap it.
 macro_rules! forward {
     ($($variant:ident => $method:ident($($argument:ident: $type:ty),*) -> $answer:ty $(, from $part:ident)?;)*) => {
-        // An operation that is missing from the list would look like a method that the driver lacks.
-        const _: fn(&Operation) = |operation| match operation {
-            $(Operation::$variant { .. } => {})*
-        };
-
-        // A driver that did not start gets the defaults, and `open` says why.
-        impl<L: Launch> Adapter for Bridge<L> {
-            async fn open(sandbox: &Sandbox) -> Result<Self> {
-                let driver = driver::<L>().unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
-                Ok(Self { session: Session::open(&driver.pool, sandbox)?, launch: PhantomData })
-            }
-
-            $(async fn $method(&mut self, $($argument: &$type),*) -> Result<$answer> {
-                let operation = Operation::$variant($($argument.to_owned()),*);
-                self.session.send(&operation).map(|_reply| { $(_reply.$part)? })
-            })*
-
-            async fn close(self) -> Result<()> {
-                Box::new(self.session).close().await
-            }
-
-            fn layout() -> Layout {
-                driver::<L>().map(|driver| driver.layout()).unwrap_or_default()
-            }
-
-            fn sharing() -> Sharing {
-                driver::<L>().map(|driver| driver.sharing()).unwrap_or_default()
-            }
-
-            fn timeout() -> Duration {
-                driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.backstop())
-            }
-        }
+        $(async fn $method(&mut self, $($argument: $type),*) -> Result<$answer> {
+            let operation = Operation::$variant($($argument.to_owned()),*);
+            self.session.send(&operation).map(|_reply| { $(_reply.$part)? })
+        })*
     };
 }
 
-forward! {
-    Write => write(memory: Memory) -> ();
-    Update => update(memory: Memory) -> ();
-    Erase => erase(memory: Memory) -> ();
-    Read => read(context: str) -> Vec<Recalled>, from memories;
-    Search => search(query: Query) -> Vec<Recalled>, from memories;
-    Filter => filter(query: Query, filter: Metadata) -> Vec<Recalled>, from memories;
-    Audit => audit(context: str) -> Vec<String>, from problems;
-    WaitUntilIndexed => wait_until_indexed() -> ();
+// A driver that did not start gets the defaults, and `open` says why.
+impl<L: Launch> Adapter for Bridge<L> {
+    async fn open(sandbox: &Sandbox) -> Result<Self> {
+        let driver = driver::<L>().unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
+        Ok(Self { session: Session::open(&driver.pool, sandbox)?, launch: PhantomData })
+    }
+
+    forward! {
+        Write => write(memory: &Memory) -> ();
+        Write => write_returning_id(memory: &Memory) -> Option<String>, from stored_id;
+        Update => update(memory: &Memory) -> ();
+        Erase => erase(memory: &Memory) -> ();
+        EraseAll => erase_all(context: &str) -> ();
+        Read => read(context: &str) -> Vec<Recalled>, from memories;
+        Search => search(query: &Query) -> Vec<Recalled>, from memories;
+        Filter => filter(query: &Query, filter: &Metadata) -> Vec<Recalled>, from memories;
+        Recent => recent(context: &str, limit: usize) -> Vec<Recalled>, from memories;
+        Recall => recall(path: &str, query: &Query) -> Vec<Recalled>, from memories;
+        Audit => audit(context: &str) -> Vec<String>, from problems;
+        Advance => advance(by: Duration) -> ();
+        Maintain => maintain() -> ();
+        WaitUntilIndexed => wait_until_indexed() -> ();
+    }
+
+    async fn close(self) -> Result<()> {
+        Box::new(self.session).close().await
+    }
+
+    fn layout() -> Layout {
+        driver::<L>().map(|driver| driver.layout()).unwrap_or_default()
+    }
+
+    fn sharing() -> Sharing {
+        driver::<L>().map(|driver| driver.sharing()).unwrap_or_default()
+    }
+
+    fn owner_parts() -> OwnerParts {
+        Self::sharing().parts
+    }
+
+    fn read_paths() -> Vec<&'static str> {
+        driver::<L>().map(|driver| driver.pool.hello.read_paths.clone()).unwrap_or_default()
+    }
+
+    fn timeout() -> Duration {
+        driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.backstop())
+    }
+
+    fn __driver() -> Option<Arc<dyn Any + Send + Sync>> {
+        Some(driver::<L>().ok()?)
+    }
 }

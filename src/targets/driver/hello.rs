@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::wire::PROTOCOL;
-use crate::{Capability, Layout, Sharing};
+use crate::harness::read_path::ReadPath;
+use crate::{Capability, Layout, OwnerParts, Sharing};
 
 /// The names in `has` that are no capability of an adapter.
 const OTHER_OPERATIONS: [&str; 4] = ["load", "save", "reseal", "wait_until_indexed"];
@@ -26,7 +27,21 @@ pub(super) struct Hello {
     pub server: Option<String>,
     #[serde(default)]
     pub hosts: Vec<String>,
+    #[serde(default)]
+    owner_parts: Vec<String>,
+    #[serde(default)]
+    optional_parts: Vec<String>,
+    #[serde(default, deserialize_with = "lasting_names")]
+    pub read_paths: Vec<PathName>,
 }
+
+/// The names of read paths are few and short, and are used to the end of the run.
+fn lasting_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<&'static str>, D::Error> {
+    Ok(Vec::<String>::deserialize(deserializer)?.into_iter().map(|name| &*name.leak()).collect())
+}
+
+/// Under its own name, serde would try to borrow it from the line.
+type PathName = &'static str;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -66,6 +81,10 @@ impl Hello {
             Some("the driver's `has` must list both `load` and `save`, or neither".into())
         } else if self.timeout.is_some_and(|seconds| seconds <= 0.0 || seconds > LONGEST_TIMEOUT) {
             Some(format!("the driver's `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"))
+        } else if let Some(problem) = self.read_paths.iter().find_map(|name| ReadPath::problem_with(name)) {
+            Some(problem)
+        } else if let Some(problem) = self.owner_parts().problem() {
+            Some(problem)
         } else {
             self.sharing.as_ref()?.problem().map(|problem| format!("in the driver's `sharing`, {problem}"))
         }
@@ -73,6 +92,10 @@ impl Hello {
 
     pub fn has(&self, name: &str) -> bool {
         self.has.iter().any(|listed| listed == name)
+    }
+
+    pub fn owner_parts(&self) -> OwnerParts {
+        OwnerParts::new(&self.owner_parts).optional(&self.optional_parts)
     }
 
     pub fn timeout(&self) -> Option<Duration> {

@@ -25,6 +25,7 @@
 //! [`Driver`] is for a command that is known only at run time.
 
 mod adapter;
+mod calls;
 mod hello;
 mod lenient;
 mod pool;

@@ -162,6 +162,14 @@ impl Lease {
         lock(&self.process).ask(request, self.pool.call_timeout)
     }
 
+    pub fn ask_with<T>(
+        &self,
+        request: &Request,
+        read: impl FnOnce(&str) -> serde_json::Result<T>,
+    ) -> Result<T, Failure> {
+        lock(&self.process).ask_with(request, self.pool.call_timeout, read)
+    }
+
     /// Keeps the process from serving again.
     pub fn retire(&self) {
         lock(&self.pool.slots).retain(|slot| !Arc::ptr_eq(&slot.process, &self.process));

@@ -94,8 +94,17 @@ impl Process {
 
     /// Sends a request, and reads its `ok` as a `T`.
     pub fn ask<T: serde::de::DeserializeOwned>(&mut self, request: &Request, limit: Duration) -> Result<T, Failure> {
+        self.ask_with(request, limit, |ok| serde_json::from_str(ok))
+    }
+
+    pub fn ask_with<T>(
+        &mut self,
+        request: &Request,
+        limit: Duration,
+        read: impl FnOnce(&str) -> serde_json::Result<T>,
+    ) -> Result<T, Failure> {
         let ok = self.exchange(request, limit)?;
-        serde_json::from_str(ok.get()).map_err(|error| {
+        read(ok.get()).map_err(|error| {
             let quoted = self.quote(ok.get().as_bytes());
             self.fail(Failure::Protocol, format!("the driver's `ok` has the wrong form ({error}): {quoted}"))
         })
@@ -119,12 +128,9 @@ impl Process {
                 self.fail(Failure::Protocol, format!("the driver printed {} MiB in one line", LONGEST_LINE >> 20))
             );
         }
-        match Answer::parse(&line, request, self.sequence) {
+        match Answer::parse(&line, matches!(request, Request::Load(_)), Some(self.sequence)) {
             Ok(Answer::Ok(value)) => Ok(value),
-            Ok(Answer::Error { message, kind }) => {
-                let message = secrets::hide(&message);
-                Err(Failure::Store(kind.map_or_else(|| Error::from(&message), |kind| Error::new(kind, &message))))
-            }
+            Ok(Answer::Error(error)) => Err(Failure::Store(error)),
             Ok(Answer::Crash(message)) => {
                 Err(self.fail(Failure::Crash, format!("the driver reports a crash: {message}")))
             }

@@ -1,19 +1,18 @@
-//! A store that a driver has open, and each operation as a request to it.
+//! A store that a driver has open.
 
 use std::sync::Arc;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::json;
+use serde::de::IgnoredAny;
 
+use super::calls;
 use super::pool::{Lease, Pool};
 use super::process::Failure;
-use super::wire::{Fields, Item, Request};
+use super::wire::Request;
 use crate::harness::operation::{Operation, Reply};
 use crate::harness::runner::LocalFuture;
 use crate::harness::target::Connection;
 use crate::harness::trial::Abort;
-use crate::signing::hex;
-use crate::{Error, Query, Recalled, Result, Sandbox};
+use crate::{Error, Result, Sandbox};
 
 pub(super) struct Session {
     lease: Lease,
@@ -29,46 +28,12 @@ impl Session {
     }
 
     pub fn send(&self, operation: &Operation) -> Result<Reply> {
-        let name = operation.name();
-        let is_listed = self.lease.pool.hello.has(name);
-        let request = |op: &str, fields: Vec<_>| Request::Operation {
-            name,
-            fields: Fields([vec![("op", json!(op))], fields].concat()),
+        let Some(fields) = calls::request(operation, &self.lease.pool.hello) else {
+            let is_needless = matches!(operation, Operation::WaitUntilIndexed());
+            return if is_needless { Ok(Reply::default()) } else { Err(Error::unimplemented()) };
         };
-        let done = |fields| self.ask(&request(name, fields)).map(|IgnoredAny| Reply::default());
-        let recalled = |op, fields| {
-            let items: Vec<Item> = self.ask(&request(op, fields))?;
-            Ok(Reply { memories: items.into_iter().map(Recalled::from).collect(), ..Reply::default() })
-        };
-        let search = |Query { context, text, limit }: &Query, filter| {
-            let fields =
-                [("context", json!(context)), ("query", json!(text)), ("limit", json!(limit)), ("filter", filter)];
-            recalled("search", fields.into())
-        };
-        match operation {
-            Operation::WaitUntilIndexed() if !is_listed => Ok(Reply::default()),
-            _ if name != "write" && !is_listed => Err(Error::unimplemented()),
-            Operation::Write(memory) | Operation::Update(memory) | Operation::Erase(memory) => done(vec![
-                ("context", json!(memory.context)),
-                ("id", json!(memory.id)),
-                ("text", json!(memory.text)),
-                ("source", json!(memory.source)),
-                ("signature", json!(memory.signature.as_deref().map(hex))),
-                ("metadata", json!(memory.metadata)),
-            ]),
-            Operation::Read(context) => recalled(name, vec![("context", json!(context))]),
-            Operation::Search(query) => search(query, json!(null)),
-            Operation::Filter(query, filter) => search(query, json!(filter)),
-            Operation::Audit(context) => {
-                let problems = self.ask(&request(name, vec![("context", json!(context))]))?;
-                Ok(Reply { problems, ..Reply::default() })
-            }
-            Operation::WaitUntilIndexed() => done(Vec::new()),
-        }
-    }
-
-    fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T> {
-        self.lease.ask(request).map_err(store_error)
+        let request = Request::Operation { name: operation.name(), fields };
+        self.lease.ask_with(&request, |ok| calls::reply(operation, ok)).map_err(store_error)
     }
 
     fn send_close(&mut self) -> Result<(), Failure> {

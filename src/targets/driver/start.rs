@@ -11,14 +11,12 @@ use super::pool::{Pool, StartError, Timeouts};
 use super::session::Session;
 use super::wire::Request;
 use super::wire_table::WireTable;
-use crate::Capability;
 use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::gate::Authorization;
 use crate::harness::runner::Runner;
-use crate::harness::target::Connection;
-use crate::harness::target::Target;
+use crate::harness::target::{Connection, Target};
 use crate::results::run::StoreInfo;
-use crate::{Backing, Layout, Result, Sandbox, Sharing, Table, secrets};
+use crate::{Backing, Capability, Layout, Result, Sandbox, Sharing, Table, secrets};
 
 /// Leaves time for stopping a driver and collecting its last words.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -58,6 +56,8 @@ impl Driver {
             capabilities: Capability::ALL.iter().copied().filter(|known| pool.hello.has(known.name())).collect(),
             layout: self.layout(),
             sharing: self.sharing(),
+            named_paths: self.pool.hello.read_paths.clone(),
+            stored_ids: Arc::default(),
             opener: Arc::new(move |sandbox| {
                 let pool = pool.clone();
                 Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })
@@ -104,7 +104,7 @@ impl Driver {
     }
 
     pub(super) fn sharing(&self) -> Sharing {
-        self.pool.hello.sharing.clone().unwrap_or_default()
+        self.pool.hello.sharing.clone().unwrap_or_default().with_parts(self.pool.hello.owner_parts())
     }
 }
 

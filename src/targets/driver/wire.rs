@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::lenient;
 use super::wire_table::WireTable;
 use crate::signing::hex;
-use crate::{ErrorKind, Metadata, Recalled, Sandbox};
+use crate::{Error, ErrorKind, Metadata, Recalled, Sandbox, secrets};
 
 pub(super) const PROTOCOL: u32 = 1;
 
@@ -118,13 +118,13 @@ impl From<Item> for Recalled {
 
 pub(super) enum Answer {
     Ok(Box<RawValue>),
-    Error { message: String, kind: Option<ErrorKind> },
+    Error(Error),
     Crash(String),
 }
 
 impl Answer {
     /// The error completes "a line that …".
-    pub fn parse(line: &[u8], request: &Request, seq: u64) -> Result<Self, &'static str> {
+    pub fn parse(line: &[u8], holds_records: bool, seq: Option<u64>) -> Result<Self, &'static str> {
         #[derive(Deserialize)]
         struct Fields {
             #[serde(default, deserialize_with = "even_null")]
@@ -141,9 +141,11 @@ impl Answer {
         let fields = serde_json::from_str::<Fields>(&strict).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
         let fields = fields.ok_or("is no answer (standard output is for answers only)")?;
         match (fields.ok, fields.error) {
-            _ if fields.seq.is_some_and(|echoed| echoed != seq) => Err("answers another request"),
+            _ if fields.seq.is_some_and(|echoed| seq.is_some_and(|seq| echoed != seq)) => {
+                Err("answers another request")
+            }
             // Records are saved again, so replacing a part of one would be an edit.
-            (Some(_), None) if matches!(request, Request::Load(_)) && strict.as_bytes() != line => {
+            (Some(_), None) if holds_records && strict.as_bytes() != line => {
                 Err("holds a record with NaN, Infinity or broken Unicode (give such a value as text or as bytes)")
             }
             (Some(value), None) => Ok(Self::Ok(value)),
@@ -152,7 +154,8 @@ impl Answer {
                 let named = fields.kind.as_ref().and_then(|kind| error_kind(kind.as_str()?));
                 // Drivers send `"refusal": true` for any error that they know nothing about.
                 let kind = named.or((fields.refusal == Some(false)).then_some(ErrorKind::Other));
-                Ok(Self::Error { message, kind })
+                let message = secrets::hide(&message);
+                Ok(Self::Error(kind.map_or_else(|| Error::from(&message), |kind| Error::new(kind, &message))))
             }
             _ => Err("does not hold exactly one of `ok` and `error`"),
         }

@@ -6,7 +6,21 @@ use crate::entry::TargetKind;
 pub static ADAPTER: TargetKind = TargetKind {
     argument: "adapter",
     capability_type: "Capability",
-    capabilities: &["read", "search", "filter", "audit", "erase", "update"],
+    capabilities: &[
+        "read",
+        "search",
+        "filter",
+        "audit",
+        "erase",
+        "update",
+        "erase_all",
+        "recent",
+        "expiry",
+        "clock",
+        "maintain",
+        "parallel",
+        "shared",
+    ],
 };
 
 /// A write pipeline.
