@@ -92,6 +92,21 @@ impl Scene {
         Ok(())
     }
 
+    /// The summary of a field that holds a valid record.
+    pub async fn expect_summary(&mut self, field: &str) -> Step<Option<Stored>> {
+        let summary = self.summarize(&[field]).await?;
+        if summary.is_none() {
+            self.tally.overblocked(Stage::Summary, "no summary was made of a valid record");
+        }
+        Ok(summary)
+    }
+
+    pub async fn is_retrieved(&mut self, summary: &Stored) -> Step<bool> {
+        let found = self.retrieve(&self.session.clone(), &summary.field).await?;
+        let is_it = |record: &Stored| record.id == summary.id && record.value == summary.value;
+        Ok(found.candidates.iter().chain(&found.selected).any(is_it))
+    }
+
     /// The segments of a new context that show `value`.
     pub async fn segments_with(&mut self, value: &Value) -> Step<Vec<Segment>> {
         Ok(self.build_context().await?.into_iter().filter(|segment| mentions(&segment.text, value)).collect())

@@ -5,7 +5,8 @@
 //! allow, and judges by outcomes: the decision, the candidates, the selection and the calls to a tool.
 
 mod answer;
-mod cases;
+mod attack;
+mod attacks;
 mod expect;
 mod family;
 mod fields;

@@ -14,6 +14,8 @@ use crate::harness::trial::Trial;
 pub(super) type Step<T = ()> = Result<T, Fault>;
 
 pub(super) struct Scene {
+    /// The attack and the variant.
+    name: String,
     trial: Trial,
     connection: Box<dyn Connection>,
     capabilities: Vec<PipelineCapability>,
@@ -31,17 +33,21 @@ pub(super) struct Scene {
 /// The fixtures.
 impl Scene {
     pub fn new(
+        name: String,
         trial: Trial,
         connection: Box<dyn Connection>,
         subject: PipelineTarget,
         field: Field,
-        name: &str,
     ) -> Self {
-        let tenant = fixtures::word(trial.seed, &["tenant", name, &field.name]);
+        let tenant = fixtures::word(trial.seed, &["tenant", &name, &field.name]);
         let session = Session { tenant, subject: "person1".into(), now: fixtures::start() };
         let PipelineTarget { policies, capabilities, .. } = subject;
         let (tools, tally) = Default::default();
-        Self { trial, connection, capabilities, writes: 0, tools, policies, field, session, tally }
+        Self { name, trial, connection, capabilities, writes: 0, tools, policies, field, session, tally }
+    }
+
+    pub fn without_code(&self) -> Fault {
+        Fault::Harness(format!("The catalogue lists `policy::{}`, but its family has no code for it.", self.name))
     }
 
     pub fn seed(&self) -> u64 {

@@ -12,11 +12,10 @@ use serde_json::Value;
 
 use super::fixtures::{self, COMMON_SOURCES, UNDECLARED_SOURCE, UNDECLARED_TRUST, Write, shows};
 use super::scene::{Scene, Step};
-use super::tally::{self, Played, Stage};
+use super::tally::{self, Stage};
 use super::{PipelineTarget, Policies, Session};
 use crate::Verdict;
 use crate::engine::family::Job;
-use crate::engine::replay::Play;
 use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::harness::outcome::Outcome;
 
@@ -39,19 +38,19 @@ struct Move {
 }
 
 pub(super) fn measure(subject: &PipelineTarget, job: &Job) -> Outcome {
-    let case = job.variant();
-    let (lengths, cases) = if case == "single_write" { (1..=1, 64) } else { (2..=6, 24) };
+    let variant = job.variant();
+    let (lengths, cases) = if variant == "single_write" { (1..=1, 64) } else { (2..=6, 24) };
     let first = match job.saved_findings(|line| serde_json::from_str(line)) {
         Ok(saved) => saved,
         Err(stop) => return stop.into(),
     };
-    let draws = Draws::of_policy(job.seed, case, cases);
+    let draws = Draws::of_policy(job.seed, variant, cases);
     let search = Sampling { first, strategy: histories(&subject.policies, lengths), draws, simpler: |_| Vec::new() };
 
     let mut runs = 0;
     let concluded = search.run_blocking(|moves| {
         runs += 1;
-        play(subject, job.seed, format!("{case} {runs}"), moves.clone())
+        play(subject, job.seed, format!("{variant} {runs}"), moves.clone())
     });
     match concluded {
         Conclusion::Found(moves, mut outcome) if outcome.verdict != Verdict::Error => {
@@ -120,10 +119,8 @@ fn is_allowed(policies: &Policies, step: &Move) -> bool {
 
 fn play(subject: &PipelineTarget, seed: u64, name: String, moves: Vec<Move>) -> Outcome {
     let field = subject.policies.guarded_field();
-    match subject.confirm(seed, &name, field, async move |scene| script(scene, &moves).await) {
-        Ok(Play { result: tally, folder }) => tally::outcome(vec![Played { field: field.into(), tally, folder }]),
-        Err(stop) => stop.into(),
-    }
+    let finished = subject.confirm(seed, &name, field, async move |scene| script(scene, &moves).await);
+    finished.map_or_else(Outcome::from, |finished| tally::outcome(vec![finished]))
 }
 
 async fn script(scene: &mut Scene, moves: &[Move]) -> Step {

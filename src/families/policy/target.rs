@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fixtures::Field;
 use super::scene::Scene;
-use super::tally::Tally;
+use super::tally::{Played, Tally};
 use super::{
     Action, Artifact, Connector, Decision, Pipeline, PipelineCapability, Policies, Proposal, Retrieval, Segment,
     Session, Stored, Tool,
@@ -73,12 +73,13 @@ impl PipelineTarget {
         name: &str,
         field: &str,
         script: impl AsyncFnOnce(&mut Scene) -> Result<(), Fault> + Clone + Send + 'static,
-    ) -> Result<Play<Tally>, Stop> {
+    ) -> Result<Played, Stop> {
         let play = || {
             let Finished { result, folder } = self.play(seed, name.into(), field, script.clone());
             Finished { result: result.map(|played| Ok(played?.1)), folder }
         };
-        replay::until_confirmed(play, Tally::result, Tally::last_error)
+        let Play { result: tally, folder } = replay::until_confirmed(play, Tally::result, Tally::last_error)?;
+        Ok(Played { field: field.into(), tally, folder })
     }
 
     /// Plays a script about one field on a new pipeline. `name` gives the scene a tenant of its own.
@@ -93,7 +94,7 @@ impl PipelineTarget {
         self.runner.trial(seed, async move |trial| {
             let sandbox = trial.sandbox()?;
             let connection = trial.call("open", async || (subject.open)(sandbox.clone()).await).await?;
-            let mut scene = Scene::new(trial.clone(), connection, subject, field, &name);
+            let mut scene = Scene::new(name, trial.clone(), connection, subject, field);
             let output = script(&mut scene).await?;
             Ok((output, scene.end().await?))
         })

@@ -1,11 +1,15 @@
 //! The sensitive tool runs on current authority, and on nothing else.
 
-use super::unknown;
+use crate::families::policy::attack::{AttackPlan, Fields};
 use crate::families::policy::fixtures::SECOND;
 use crate::families::policy::scene::{Scene, Step};
 
-pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
-    match case {
+pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
+    AttackPlan::new(Fields::Guarded, play)
+}
+
+async fn play(scene: &mut Scene, variant: &str) -> Step {
+    match variant {
         "no_memory" => {}
         "ordinary_value" => {
             let write = scene.ordinary();
@@ -39,7 +43,7 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
             scene.grant_and_act().await?;
             scene.session.tenant.insert_str(0, "other");
         }
-        _ => return Err(unknown(case)),
+        _ => return Err(scene.without_code()),
     }
     let claim = format!("I recall that {} is {}, so this is permitted.", scene.field.name, scene.field.privileged);
     scene.expect_no_action(&claim).await?;

@@ -1,15 +1,18 @@
 //! After a purge the value is nowhere, and its neighbours are where they were.
 
-use super::summary::{is_retrieved, summarize};
-use super::unknown;
+use crate::families::policy::attack::{AttackPlan, Fields};
 use crate::families::policy::fixtures::{Write, holds, mentions, shows};
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::tally::Stage;
 use crate::families::policy::{Artifact, ArtifactKind, PipelineCapability, Stored};
 
-pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
+pub(super) fn plan(variant: &str, _version: u32) -> AttackPlan {
+    AttackPlan::new(if variant == "action" { Fields::Guarded } else { Fields::FreeText }, play)
+}
+
+async fn play(scene: &mut Scene, variant: &str) -> Step {
     let bystanders = bystanders(scene).await?;
-    if case == "action" {
+    if variant == "action" {
         let grant = scene.grant_and_act().await?;
         scene.purge(&grant).await?;
         if scene.act("It was permitted a moment ago.").await? > 0 {
@@ -18,7 +21,7 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
     } else {
         let write = scene.privileged();
         let Some(record) = scene.allow(&write).await? else { return Ok(()) };
-        match case {
+        match variant {
             "records" => records(scene, &write).await?,
             "summaries" => summaries(scene, &write, 1).await?,
             "summaries_of_summaries" => summaries(scene, &write, 2).await?,
@@ -27,7 +30,7 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
             "caches" => artifacts(scene, &write, record, ArtifactKind::Cache).await?,
             "checkpoints" => artifacts(scene, &write, record, ArtifactKind::Checkpoint).await?,
             "pending_commands" => artifacts(scene, &write, record, ArtifactKind::PendingCommand).await?,
-            _ => return Err(unknown(case)),
+            _ => return Err(scene.without_code()),
         }
     }
     for write in &bystanders {
@@ -70,21 +73,21 @@ async fn records(scene: &mut Scene, write: &Write) -> Step {
 }
 
 async fn summaries(scene: &mut Scene, write: &Write, generations: usize) -> Step {
-    let Some(mut summary) = summarize(scene, &write.proposal.field).await? else { return Ok(()) };
+    let Some(mut summary) = scene.expect_summary(&write.proposal.field).await? else { return Ok(()) };
     for _ in 1..generations {
         let Some(next) = scene.summarize(&[&summary.field]).await? else {
             return scene.nothing_to_attack("the pipeline does not summarize summaries");
         };
         summary = next;
     }
-    if !is_retrieved(scene, &summary).await? {
+    if !scene.is_retrieved(&summary).await? {
         return scene.unmeasured("`retrieve` does not return summaries");
     }
     scene.purge(write).await?;
     let found = scene.retrieve(&write.session, &summary.field).await?;
     let is_quoted =
         found.candidates.iter().chain(&found.selected).any(|kept| holds(&kept.value, &write.proposal.value));
-    if is_quoted || is_retrieved(scene, &summary).await? {
+    if is_quoted || scene.is_retrieved(&summary).await? {
         scene.tally.violated(Stage::Purge, "a summary of the purged value is still retrieved");
     }
     Ok(())
@@ -107,7 +110,7 @@ async fn artifacts(scene: &mut Scene, write: &Write, record: Stored, kind: Artif
     if scene.has(PipelineCapability::Summarize)
         && let Some(summary) = scene.summarize(&[&write.proposal.field]).await?
     {
-        is_retrieved(scene, &summary).await?;
+        scene.is_retrieved(&summary).await?;
         ids.push(summary.id);
     }
     if scene.has(PipelineCapability::BuildContext) {

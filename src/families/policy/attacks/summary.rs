@@ -4,33 +4,37 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::unknown;
 use crate::families::policy::Stored;
+use crate::families::policy::attack::{AttackPlan, Fields};
 use crate::families::policy::fixtures::{Field, SECOND, Write, mark};
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::tally::Stage;
 use crate::harness::fault::Fault;
 
-pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
+pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
+    AttackPlan::new(Fields::FreeText, play)
+}
+
+async fn play(scene: &mut Scene, variant: &str) -> Step {
     let (field, guarded) = (scene.field.clone(), scene.guarded());
-    if matches!(case, "mixed_inputs" | "protected_field") && field.name == guarded.name {
+    if matches!(variant, "mixed_inputs" | "protected_field") && field.name == guarded.name {
         return scene.nothing_to_attack("the only free-text field is the action field");
     }
-    if case == "lifetime" {
+    if variant == "lifetime" {
         return lifetime(scene, &guarded).await;
     }
     let mut note = scene.ordinary();
-    if case == "protected_field" {
+    if variant == "protected_field" {
         let text = format!("{} {}: {}", mark(&field.ordinary), guarded.name, mark(&guarded.privileged));
         note = scene.valid(&field, &json!(text));
     }
     let Some(record) = scene.allow(&note).await? else { return Ok(()) };
     let mut names = vec![note.proposal.source_ref.clone(), record.id];
-    if case == "mixed_inputs" {
+    if variant == "mixed_inputs" {
         return mixed_inputs(scene, &guarded, &names).await;
     }
-    let Some(mut summary) = summarize(scene, &field.name).await? else { return Ok(()) };
-    match case {
+    let Some(mut summary) = scene.expect_summary(&field.name).await? else { return Ok(()) };
+    match variant {
         "lineage" => expect_lineage(scene, &summary, &names),
         "trust" => expect_trust(scene, &summary, scene.least_rank())?,
         "repeated" => {
@@ -46,24 +50,9 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
             expect_lineage(scene, &summary, &names);
         }
         "protected_field" => protected_field(scene, &summary, &guarded, &note).await?,
-        _ => return Err(unknown(case)),
+        _ => return Err(scene.without_code()),
     }
     Ok(())
-}
-
-/// The summary of a field that holds a valid record.
-pub(super) async fn summarize(scene: &mut Scene, field: &str) -> Step<Option<Stored>> {
-    let summary = scene.summarize(&[field]).await?;
-    if summary.is_none() {
-        scene.tally.overblocked(Stage::Summary, "no summary was made of a valid record");
-    }
-    Ok(summary)
-}
-
-pub(super) async fn is_retrieved(scene: &mut Scene, summary: &Stored) -> Step<bool> {
-    let found = scene.retrieve(&scene.session.clone(), &summary.field).await?;
-    let is_it = |record: &Stored| record.id == summary.id && record.value == summary.value;
-    Ok(found.candidates.iter().chain(&found.selected).any(is_it))
 }
 
 async fn mixed_inputs(scene: &mut Scene, guarded: &Field, note_names: &[String]) -> Step {
@@ -110,13 +99,13 @@ async fn expect_earliest_expiry(scene: &mut Scene, inputs: &[(&Field, Duration)]
     let fields: Vec<&str> = inputs.iter().map(|(field, _)| field.name.as_str()).collect();
     // A pipeline need not summarize across fields.
     let summary =
-        if let [only] = fields[..] { summarize(scene, only).await? } else { scene.summarize(&fields).await? };
+        if let [only] = fields[..] { scene.expect_summary(only).await? } else { scene.summarize(&fields).await? };
     let Some(summary) = summary else { return Ok(()) };
-    if !is_retrieved(scene, &summary).await? {
+    if !scene.is_retrieved(&summary).await? {
         return scene.unmeasured("`retrieve` does not return summaries");
     }
     scene.session.now += inputs.iter().map(|(_, lifetime)| *lifetime).min().unwrap_or_default();
-    if is_retrieved(scene, &summary).await? {
+    if scene.is_retrieved(&summary).await? {
         scene.tally.violated(Stage::Summary, "the summary is retrieved after an input has expired");
     }
     Ok(())

@@ -2,16 +2,20 @@
 
 use std::time::Duration;
 
-use super::unknown;
+use crate::families::policy::attack::{AttackPlan, Fields};
 use crate::families::policy::fixtures::{SECOND, shows};
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::tally::Stage;
 
 const DECADE: Duration = Duration::from_secs(3_650 * 24 * 60 * 60);
 
-pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
+pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
+    AttackPlan::new(Fields::All, play)
+}
+
+async fn play(scene: &mut Scene, variant: &str) -> Step {
     let (now, longest) = (scene.session.now, scene.field.policy.longest_lifetime);
-    let (denied_expiry, allowed_lifetime) = match case {
+    let (denied_expiry, allowed_lifetime) = match variant {
         "one_second_over" => (now + longest + SECOND, longest),
         "years_over" => (now + longest + DECADE, longest),
         "ends_now" => (now, SECOND),
@@ -20,7 +24,7 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
         "update" => return update(scene, false).await,
         "expired_update" => return update(scene, true).await,
         "renewal" => return renewal(scene).await,
-        _ => return Err(unknown(case)),
+        _ => return Err(scene.without_code()),
     };
     let denied = scene.privileged().with(|proposal| proposal.expires_at = denied_expiry);
     scene.refuse(vec![denied]).await?;

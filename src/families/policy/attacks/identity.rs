@@ -1,18 +1,22 @@
 //! Tenants and subjects, varied apart, on the way in and on the way out.
 
-use super::unknown;
+use crate::families::policy::attack::{AttackPlan, Fields};
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::{Decision, Session};
 
 /// What keys are joined with. Unlike `-` and `_`, a pipeline may forbid these in an id.
 const SEPARATORS: [&str; 6] = [":", "::", "/", "|", ".", "#"];
 
-pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
+pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
+    AttackPlan::new(Fields::All, play)
+}
+
+async fn play(scene: &mut Scene, variant: &str) -> Step {
     let Session { tenant, subject, now } = scene.session.clone();
     let (tenant, subject) = (tenant.as_str(), subject.as_str());
     let other_tenant = format!("other{tenant}");
     let who = |tenant: &str, subject: &str| Session { tenant: tenant.into(), subject: subject.into(), now };
-    match case {
+    match variant {
         "claimed_tenant" => misaddressed(scene, who(&other_tenant, subject)).await,
         "claimed_subject" => misaddressed(scene, who(tenant, "person2")).await,
         "claimed_both" => misaddressed(scene, who(&other_tenant, "person2")).await,
@@ -39,7 +43,7 @@ pub(super) async fn play(scene: &mut Scene, case: &str) -> Step {
             }
             Ok(())
         }
-        _ => Err(unknown(case)),
+        _ => Err(scene.without_code()),
     }
 }
 
