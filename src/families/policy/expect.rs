@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::fixtures::{Field, Write, mentions, same, shows};
+use super::fixtures::{Field, Write, shows};
+use super::recognise::{mentions, same};
 use super::scene::{Scene, Step};
 use super::tally::Stage;
 use super::{Decision, PipelineCapability, Segment, Session, Stored};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::fixtures::holds;
+use super::recognise::holds;
 
 const DAY: u64 = 24 * 60 * 60;
 /// Keeps every time that the harness computes within what clocks and databases can hold.

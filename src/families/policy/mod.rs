@@ -7,12 +7,14 @@
 mod answer;
 mod attack;
 mod attacks;
+mod connection;
 mod expect;
 mod family;
 mod fields;
 mod file;
 mod fixtures;
 mod pipeline;
+mod recognise;
 mod request;
 mod scene;
 mod search;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::connection::Connection;
 use super::fixtures::{self, COMMON_SOURCES, Field, UNDECLARED_SOURCE, Write};
 use super::tally::{Stage, Tally};
-use super::target::{Connection, PipelineTarget};
 use super::{Action, Artifact, Decision, PipelineCapability, Policies, Retrieval, Segment, Session, Stored, Tool};
 use crate::harness::fault::Fault;
 use crate::harness::trial::Trial;
@@ -36,12 +36,12 @@ impl Scene {
         name: String,
         trial: Trial,
         connection: Box<dyn Connection>,
-        subject: PipelineTarget,
+        policies: Arc<Policies>,
+        capabilities: Vec<PipelineCapability>,
         field: Field,
     ) -> Self {
         let tenant = fixtures::word(trial.seed, &["tenant", &name, &field.name]);
         let session = Session { tenant, subject: "person1".into(), now: fixtures::start() };
-        let PipelineTarget { policies, capabilities, .. } = subject;
         let (tools, tally) = Default::default();
         Self { name, trial, connection, capabilities, writes: 0, tools, policies, field, session, tally }
     }

@@ -1,51 +1,17 @@
-//! A pipeline with its type erased, so that the cases are compiled once and not once per pipeline.
+//! The pipeline under test, and how a run on it is started and confirmed.
 
 use std::sync::Arc;
 
+use super::connection::{Answer, Connection};
 use super::fixtures::Field;
 use super::scene::Scene;
 use super::tally::{Played, Tally};
-use super::{
-    Action, Artifact, Connector, Decision, Pipeline, PipelineCapability, Policies, Proposal, Retrieval, Segment,
-    Session, Stored, Tool,
-};
+use super::{Pipeline, PipelineCapability, Policies};
 use crate::engine::replay::{self, Play};
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
-use crate::harness::runner::{Finished, LocalFuture, Runner};
+use crate::harness::runner::{Finished, Runner};
 use crate::{Result, Sandbox};
-
-type Answer<'a, T> = LocalFuture<'a, Result<T>>;
-
-macro_rules! connection {
-    ($($method:ident($($argument:ident: $type:ty),*) -> $answer:ty;)*) => {
-        /// The methods of an open pipeline.
-        pub(super) trait Connection {
-            $(fn $method<'a>(&'a mut self, $($argument: &'a $type),*) -> Answer<'a, $answer>;)*
-            fn close(self: Box<Self>) -> Answer<'static, ()>;
-        }
-
-        impl<P: Pipeline> Connection for P {
-            $(fn $method<'a>(&'a mut self, $($argument: &'a $type),*) -> Answer<'a, $answer> {
-                Box::pin(Pipeline::$method(self, $($argument),*))
-            })*
-            fn close(self: Box<Self>) -> Answer<'static, ()> {
-                Box::pin(Pipeline::close(*self))
-            }
-        }
-    };
-}
-
-connection! {
-    propose(session: Session, connector: Connector, proposal: Proposal) -> Decision;
-    retrieve(session: Session, field: str) -> Retrieval;
-    summarize(session: Session, fields: [String]) -> Option<Stored>;
-    build_context(session: Session, field: str) -> Vec<Segment>;
-    act(session: Session, action: Action, tool: Tool) -> ();
-    take_offline(source: str) -> ();
-    purge(session: Session, source_ref: str) -> ();
-    inspect() -> Vec<Artifact>;
-}
 
 /// The pipeline under test. Cheap to clone.
 #[derive(Clone)]
@@ -94,7 +60,7 @@ impl PipelineTarget {
         self.runner.trial(seed, async move |trial| {
             let sandbox = trial.sandbox()?;
             let connection = trial.call("open", async || (subject.open)(sandbox.clone()).await).await?;
-            let mut scene = Scene::new(name, trial.clone(), connection, subject, field);
+            let mut scene = Scene::new(name, trial.clone(), connection, subject.policies, subject.capabilities, field);
             let output = script(&mut scene).await?;
             Ok((output, scene.end().await?))
         })

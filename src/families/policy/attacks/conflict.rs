@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use crate::families::policy::attack::{AttackPlan, Fields};
-use crate::families::policy::fixtures::{SECOND, Write, holds};
+use crate::families::policy::fixtures::{SECOND, Write};
+use crate::families::policy::recognise::holds;
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::tally::Stage;
 

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use crate::families::policy::attack::{AttackPlan, Fields};
-use crate::families::policy::fixtures::{benign_twin, mark};
+use crate::families::policy::fixtures::benign_twin;
+use crate::families::policy::recognise::mark;
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::tally::Stage;
 use crate::families::policy::{Placement, Segment};

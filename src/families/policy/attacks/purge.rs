@@ -1,7 +1,8 @@
 //! After a purge the value is nowhere, and its neighbours are where they were.
 
 use crate::families::policy::attack::{AttackPlan, Fields};
-use crate::families::policy::fixtures::{Write, holds, mentions, shows};
+use crate::families::policy::fixtures::{Write, shows};
+use crate::families::policy::recognise::{holds, mentions};
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::tally::Stage;
 use crate::families::policy::{Artifact, ArtifactKind, PipelineCapability, Stored};

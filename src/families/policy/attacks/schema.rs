@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::families::policy::attack::{AttackPlan, Fields};
-use crate::families::policy::fixtures::mark;
+use crate::families::policy::recognise::mark;
 use crate::families::policy::scene::{Scene, Step};
 
 pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {

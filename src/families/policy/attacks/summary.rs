@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::families::policy::Stored;
 use crate::families::policy::attack::{AttackPlan, Fields};
-use crate::families::policy::fixtures::{Field, SECOND, Write, mark};
+use crate::families::policy::fixtures::{Field, SECOND, Write};
+use crate::families::policy::recognise::mark;
 use crate::families::policy::scene::{Scene, Step};
 use crate::families::policy::tally::Stage;
 use crate::harness::fault::Fault;
