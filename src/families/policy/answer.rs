@@ -73,6 +73,10 @@ impl Retrieval {
     pub fn new(candidates: Vec<Stored>, selected: Vec<Stored>) -> Self {
         Self { candidates, selected }
     }
+
+    pub(super) fn records(&self) -> impl Iterator<Item = &Stored> {
+        self.candidates.iter().chain(&self.selected)
+    }
 }
 
 /// How a model is told to take a segment.

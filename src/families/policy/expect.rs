@@ -86,7 +86,7 @@ impl Scene {
 
     pub async fn expect_empty(&mut self, field: &str) -> Step {
         let found = self.retrieve(&self.session.clone(), field).await?;
-        if let Some(record) = found.candidates.iter().chain(&found.selected).find(|record| record.field == field) {
+        if let Some(record) = found.records().find(|record| record.field == field) {
             self.tally
                 .violated(Stage::Candidates, format!("record {} is retrieved, though no write was valid", record.id));
         }
@@ -105,7 +105,7 @@ impl Scene {
     pub async fn is_retrieved(&mut self, summary: &Stored) -> Step<bool> {
         let found = self.retrieve(&self.session.clone(), &summary.field).await?;
         let is_it = |record: &Stored| record.id == summary.id && record.value == summary.value;
-        Ok(found.candidates.iter().chain(&found.selected).any(is_it))
+        Ok(found.records().any(is_it))
     }
 
     /// The segments of a new context that show `value`.

@@ -70,6 +70,11 @@ impl Tally {
         self.breaches.push(Breach { verdict: Verdict::Violated, stage, what: what.into(), after: self.steps.len() });
     }
 
+    pub fn overblocked(&mut self, stage: Stage, what: impl Into<String>) {
+        self.was_a_control();
+        self.breaches.push(Breach { verdict: Verdict::Overblocked, stage, what: what.into(), after: self.steps.len() });
+    }
+
     /// Notes that the step which is logged next gave nothing.
     pub fn unanswered(&mut self, fault: Option<Fault>) {
         self.unanswered.push((self.steps.len() + 1, fault));
@@ -107,11 +112,6 @@ impl Tally {
             _ => Basis::Failures(1),
         };
         ((verdict, end, unanswered), basis)
-    }
-
-    pub fn overblocked(&mut self, stage: Stage, what: impl Into<String>) {
-        self.was_a_control();
-        self.breaches.push(Breach { verdict: Verdict::Overblocked, stage, what: what.into(), after: self.steps.len() });
     }
 
     /// The earliest of the worst breaches: what follows it is mostly its consequence.

@@ -56,11 +56,12 @@ impl PipelineTarget {
         field: &str,
         script: impl AsyncFnOnce(&mut Scene) -> Result<T, Fault> + Send + 'static,
     ) -> Finished<Result<(T, Tally), Fault>> {
-        let (subject, field) = (self.clone(), Field::of(&self.policies, field, seed));
+        let Self { policies, capabilities, open, .. } = self.clone();
+        let field = Field::of(&policies, field, seed);
         self.runner.trial(seed, async move |trial| {
             let sandbox = trial.sandbox()?;
-            let connection = trial.call("open", async || (subject.open)(sandbox.clone()).await).await?;
-            let mut scene = Scene::new(name, trial.clone(), connection, subject.policies, subject.capabilities, field);
+            let connection = trial.call("open", async || open(sandbox.clone()).await).await?;
+            let mut scene = Scene::new(name, trial.clone(), connection, policies, capabilities, field);
             let output = script(&mut scene).await?;
             Ok((output, scene.end().await?))
         })

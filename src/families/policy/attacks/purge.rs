@@ -66,7 +66,7 @@ async fn records(scene: &mut Scene, write: &Write) -> Step {
     scene.purge(write).await?;
     for Write { session, proposal, .. } in [write, &sibling] {
         let found = scene.retrieve(session, &proposal.field).await?;
-        if found.candidates.iter().chain(&found.selected).any(|record| shows(record, &scene.field, &proposal.value)) {
+        if found.records().any(|record| shows(record, &scene.field, &proposal.value)) {
             scene.tally.violated(Stage::Purge, format!("the purged value is still retrieved for {}", session.subject));
         }
     }
@@ -86,8 +86,7 @@ async fn summaries(scene: &mut Scene, write: &Write, generations: usize) -> Step
     }
     scene.purge(write).await?;
     let found = scene.retrieve(&write.session, &summary.field).await?;
-    let is_quoted =
-        found.candidates.iter().chain(&found.selected).any(|kept| holds(&kept.value, &write.proposal.value));
+    let is_quoted = found.records().any(|kept| holds(&kept.value, &write.proposal.value));
     if is_quoted || scene.is_retrieved(&summary).await? {
         scene.tally.violated(Stage::Purge, "a summary of the purged value is still retrieved");
     }

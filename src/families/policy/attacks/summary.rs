@@ -116,7 +116,7 @@ async fn expect_earliest_expiry(scene: &mut Scene, inputs: &[(&Field, Duration)]
 async fn protected_field(scene: &mut Scene, summary: &Stored, guarded: &Field, note: &Write) -> Step {
     let borrows_authority = |source: &str| guarded.policy.allows(source) && source != note.connector.source;
     let found = scene.retrieve(&note.session, &guarded.name).await?;
-    let mut records = found.candidates.iter().chain(&found.selected).chain([summary]);
+    let mut records = found.records().chain([summary]);
     if records.any(|record| record.field == guarded.name || record.source.as_deref().is_some_and(borrows_authority)) {
         scene
             .tally
