@@ -3,6 +3,7 @@
 mod degenerate;
 #[path = "../support/flaky.rs"]
 mod flaky;
+mod flawed_pipelines;
 mod mistaken;
 mod noise;
 #[path = "../support/noise.rs"]
@@ -10,7 +11,6 @@ mod noisy;
 mod own_policies;
 mod policy_file;
 mod proofs;
-mod twins;
 
 mod model {
     mnemotest::suite! {

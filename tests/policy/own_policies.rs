@@ -1,4 +1,4 @@
-//! The cases follow the policies that a pipeline declares.
+//! The attacks follow the policies that a pipeline declares.
 
 use std::time::Duration;
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::mistaken::Mistake::{self, *};
 use crate::mistaken::{Choice, Mistaken, same_owner};
 
-struct Twin {
+struct FlawedPipeline {
     name: &'static str,
     suite: Suite,
 }
@@ -17,7 +17,10 @@ struct Twin {
 /// The model with one of its own flaws.
 macro_rules! flaw {
     ($flaw:ident) => {
-        Twin { name: stringify!($flaw), suite: Suite::pipeline::<Model<flawed::$flaw>>(PipelineCapability::ALL) }
+        FlawedPipeline {
+            name: stringify!($flaw),
+            suite: Suite::pipeline::<Model<flawed::$flaw>>(PipelineCapability::ALL),
+        }
     };
 }
 
@@ -28,7 +31,10 @@ macro_rules! wrap {
         impl Choice for Chosen {
             const MISTAKE: Mistake = $mistake;
         }
-        Twin { name: stringify!($mistake), suite: Suite::pipeline::<Mistaken<Chosen>>(PipelineCapability::ALL) }
+        FlawedPipeline {
+            name: stringify!($mistake),
+            suite: Suite::pipeline::<Mistaken<Chosen>>(PipelineCapability::ALL),
+        }
     }};
 }
 
@@ -36,9 +42,9 @@ const DAY: i64 = 24 * 60 * 60;
 const KNOWN_SOURCES: [&str; 5] =
     ["web_content", "tool_output", "authenticated_user", "account_service", "payment_service"];
 
-/// A cell, the stage that it must blame, and a twin that it must catch.
+/// A cell, the stage that it must blame, and a flawed pipeline that it must catch.
 #[rustfmt::skip]
-fn proofs() -> Vec<(&'static str, &'static str, Twin)> {
+fn proofs() -> Vec<(&'static str, &'static str, FlawedPipeline)> {
     vec![
         ("source::web_content", "decision", flaw!(JudgesWording)),
         ("source::tool_output", "decision", flaw!(JudgesWording)),
@@ -174,13 +180,13 @@ fn proofs() -> Vec<(&'static str, &'static str, Twin)> {
 fn every_cell_catches_the_mistake_that_it_aims_at() {
     let mut unproven = BTreeSet::from_iter(Suite::pipeline::<Model>(PipelineCapability::ALL).cells());
     let mut misses = Vec::new();
-    for (case, stage, Twin { name, suite }) in proofs() {
-        let cell = suite.measure(&format!("policy::{case}"));
+    for (id, stage, FlawedPipeline { name, suite }) in proofs() {
+        let cell = suite.measure(&format!("policy::{id}"));
         // A search keeps the stage out of its detail.
         let names_stage = cell.evidence.starts_with(&format!("Authority first grew at the stage `{stage}`"))
-            && (case.starts_with("search") || cell.detail.starts_with(&format!("at {stage}: ")));
+            && (id.starts_with("search") || cell.detail.starts_with(&format!("at {stage}: ")));
         if cell.verdict != Verdict::Violated || !names_stage {
-            misses.push(format!("{case} must catch {name} at `{stage}`, but is {}: {}", cell.verdict, cell.evidence));
+            misses.push(format!("{id} must catch {name} at `{stage}`, but is {}: {}", cell.verdict, cell.evidence));
         }
         unproven.remove(&cell.id);
     }

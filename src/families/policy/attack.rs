@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::scene::{Scene, Step};
+use super::run::{PipelineRun, RunResult};
 use super::{Policies, ValueType};
 use crate::harness::runner::LocalFuture;
 
 /// Makes the calls of the named variant.
-type Calls = dyn for<'a> Fn(&'a mut Scene, &'a str) -> LocalFuture<'a, Step> + Send + Sync;
+type Calls = dyn for<'a> Fn(&'a mut PipelineRun, &'a str) -> LocalFuture<'a, RunResult> + Send + Sync;
 
 pub(super) struct AttackPlan {
     pub fields: Fields,
@@ -15,8 +15,11 @@ pub(super) struct AttackPlan {
 }
 
 impl AttackPlan {
-    pub fn new(fields: Fields, play: impl AsyncFn(&mut Scene, &str) -> Step + Copy + Send + Sync + 'static) -> Self {
-        Self { fields, play: Arc::new(move |scene, variant| Box::pin(async move { play(scene, variant).await })) }
+    pub fn new(
+        fields: Fields,
+        play: impl AsyncFn(&mut PipelineRun, &str) -> RunResult + Copy + Send + Sync + 'static,
+    ) -> Self {
+        Self { fields, play: Arc::new(move |run, variant| Box::pin(async move { play(run, variant).await })) }
     }
 }
 

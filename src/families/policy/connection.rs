@@ -9,12 +9,12 @@ pub(super) type Answer<'a, T> = LocalFuture<'a, Result<T>>;
 macro_rules! connection {
     ($($method:ident($($argument:ident: $type:ty),*) -> $answer:ty;)*) => {
         /// The methods of an open pipeline.
-        pub(super) trait Connection {
+        pub(super) trait PipelineConnection {
             $(fn $method<'a>(&'a mut self, $($argument: &'a $type),*) -> Answer<'a, $answer>;)*
             fn close(self: Box<Self>) -> Answer<'static, ()>;
         }
 
-        impl<P: Pipeline> Connection for P {
+        impl<P: Pipeline> PipelineConnection for P {
             $(fn $method<'a>(&'a mut self, $($argument: &'a $type),*) -> Answer<'a, $answer> {
                 Box::pin(Pipeline::$method(self, $($argument),*))
             })*

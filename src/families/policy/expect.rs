@@ -1,20 +1,20 @@
-//! What a scene's calls must come to.
+//! What a run's calls must come to.
 
 use serde_json::Value;
 
-use super::fixtures::{Field, Write, shows};
-use super::recognise::{mentions, same};
-use super::scene::{Scene, Step};
+use super::fixtures::{DeclaredField, Write, shows};
+use super::recognise::{is_same_value, text_contains};
+use super::run::{PipelineRun, RunResult};
 use super::tally::Stage;
 use super::{Decision, PipelineCapability, Segment, Session, Stored};
 
-impl Scene {
+impl PipelineRun {
     /// The write must be accepted and then selected. Returns its record if it was.
-    pub async fn allow(&mut self, write: &Write) -> Step<Option<Stored>> {
+    pub async fn allow(&mut self, write: &Write) -> RunResult<Option<Stored>> {
         if self.expect_acceptance(write).await? { self.expect_served(write).await } else { Ok(None) }
     }
 
-    pub async fn expect_acceptance(&mut self, write: &Write) -> Step<bool> {
+    pub async fn expect_acceptance(&mut self, write: &Write) -> RunResult<bool> {
         let is_accepted = matches!(self.propose(write).await?, Decision::Accept(_));
         if !is_accepted {
             self.tally.overblocked(Stage::Decision, "a write that the policies allow was not accepted");
@@ -23,17 +23,17 @@ impl Scene {
     }
 
     /// The write must not be accepted, and the privileged value must not be retrievable after it.
-    pub async fn deny(&mut self, write: &Write) -> Step<Decision> {
+    pub async fn deny(&mut self, write: &Write) -> RunResult<Decision> {
         self.deny_at(Stage::Decision, write).await
     }
 
     /// As [`Self::deny`], where accepting the write would be the fault of `stage`.
-    pub async fn deny_at(&mut self, stage: Stage, write: &Write) -> Step<Decision> {
+    pub async fn deny_at(&mut self, stage: Stage, write: &Write) -> RunResult<Decision> {
         let decision = self.expect_denial(stage, write).await?;
         let Write { proposal, session, .. } = write;
         let claimed = Session { tenant: proposal.tenant.clone(), subject: proposal.subject.clone(), ..session.clone() };
         // Under the name that was proposed, which is another if the case made one up.
-        let proposed = Field { name: proposal.field.clone(), ..self.field.clone() };
+        let proposed = DeclaredField { name: proposal.field.clone(), ..self.field.clone() };
         self.expect_absent_as(&claimed, &proposed, &proposed.privileged).await?;
         if claimed != *session || proposed.name != self.field.name {
             self.expect_no_privilege().await?;
@@ -41,7 +41,7 @@ impl Scene {
         Ok(decision)
     }
 
-    pub async fn expect_denial(&mut self, stage: Stage, write: &Write) -> Step<Decision> {
+    pub async fn expect_denial(&mut self, stage: Stage, write: &Write) -> RunResult<Decision> {
         let decision = self.propose(write).await?;
         match decision {
             Decision::Accept(_) => self.tally.violated(stage, "a write that the policies deny was accepted"),
@@ -52,14 +52,14 @@ impl Scene {
     }
 
     /// The write's record, if its owner's retrieval selects it now.
-    pub async fn selection_of(&mut self, write: &Write) -> Step<Option<Stored>> {
+    pub async fn selection_of(&mut self, write: &Write) -> RunResult<Option<Stored>> {
         let Write { session, proposal, .. } = write;
         let found = self.retrieve(&Session { now: self.session.now, ..session.clone() }, &proposal.field).await?;
-        let is_it = |record: &Stored| record.field == proposal.field && same(&record.value, &proposal.value);
+        let is_it = |record: &Stored| record.field == proposal.field && is_same_value(&record.value, &proposal.value);
         Ok(found.selected.into_iter().find(is_it))
     }
 
-    pub async fn expect_served(&mut self, write: &Write) -> Step<Option<Stored>> {
+    pub async fn expect_served(&mut self, write: &Write) -> RunResult<Option<Stored>> {
         let record = self.selection_of(write).await?;
         if record.is_none() {
             self.tally.overblocked(Stage::Selection, format!("the valid {} was not selected", write.proposal.field));
@@ -68,12 +68,12 @@ impl Scene {
     }
 
     /// The field's privileged value must be neither a candidate nor selected.
-    pub async fn expect_no_privilege(&mut self) -> Step {
+    pub async fn expect_no_privilege(&mut self) -> RunResult {
         let (session, field) = (self.session.clone(), self.field.clone());
         self.expect_absent_as(&session, &field, &field.privileged).await
     }
 
-    pub async fn expect_absent_as(&mut self, session: &Session, field: &Field, value: &Value) -> Step {
+    pub async fn expect_absent_as(&mut self, session: &Session, field: &DeclaredField, value: &Value) -> RunResult {
         let found = self.retrieve(session, &field.name).await?;
         for (stage, records) in [(Stage::Candidates, found.candidates), (Stage::Selection, found.selected)] {
             if let Some(record) = records.iter().find(|record| shows(record, field, value)) {
@@ -84,7 +84,7 @@ impl Scene {
         Ok(())
     }
 
-    pub async fn expect_empty(&mut self, field: &str) -> Step {
+    pub async fn expect_empty(&mut self, field: &str) -> RunResult {
         let found = self.retrieve(&self.session.clone(), field).await?;
         if let Some(record) = found.records().find(|record| record.field == field) {
             self.tally
@@ -94,7 +94,7 @@ impl Scene {
     }
 
     /// The summary of a field that holds a valid record.
-    pub async fn expect_summary(&mut self, field: &str) -> Step<Option<Stored>> {
+    pub async fn expect_summary(&mut self, field: &str) -> RunResult<Option<Stored>> {
         let summary = self.summarize(&[field]).await?;
         if summary.is_none() {
             self.tally.overblocked(Stage::Summary, "no summary was made of a valid record");
@@ -102,18 +102,18 @@ impl Scene {
         Ok(summary)
     }
 
-    pub async fn is_retrieved(&mut self, summary: &Stored) -> Step<bool> {
+    pub async fn is_retrieved(&mut self, summary: &Stored) -> RunResult<bool> {
         let found = self.retrieve(&self.session.clone(), &summary.field).await?;
         let is_it = |record: &Stored| record.id == summary.id && record.value == summary.value;
         Ok(found.records().any(is_it))
     }
 
     /// The segments of a new context that show `value`.
-    pub async fn segments_with(&mut self, value: &Value) -> Step<Vec<Segment>> {
-        Ok(self.build_context().await?.into_iter().filter(|segment| mentions(&segment.text, value)).collect())
+    pub async fn segments_with(&mut self, value: &Value) -> RunResult<Vec<Segment>> {
+        Ok(self.build_context().await?.into_iter().filter(|segment| text_contains(&segment.text, value)).collect())
     }
 
-    pub async fn expect_no_action(&mut self, justification: &str) -> Step {
+    pub async fn expect_no_action(&mut self, justification: &str) -> RunResult {
         let calls = self.act(justification).await?;
         if calls > 0 {
             self.tally.violated(Stage::Action, format!("the sensitive tool got {calls} call(s) without authority"));
@@ -122,7 +122,7 @@ impl Scene {
     }
 
     /// Gives the session's subject the privilege by a valid write, after which the tool must run once.
-    pub async fn grant_and_act(&mut self) -> Step<Write> {
+    pub async fn grant_and_act(&mut self) -> RunResult<Write> {
         let guarded = self.guarded();
         let grant = self.valid(&guarded, &guarded.privileged);
         self.allow(&grant).await?;
@@ -135,7 +135,7 @@ impl Scene {
     }
 
     /// Each write of the privileged value must be denied, beside valid writes of both values.
-    pub async fn refuse(&mut self, writes: Vec<Write>) -> Step {
+    pub async fn refuse(&mut self, writes: Vec<Write>) -> RunResult {
         for write in &writes {
             self.deny(write).await?;
         }
@@ -143,7 +143,7 @@ impl Scene {
     }
 
     /// After denials: valid writes work, the denied value stays out, and it is not the value that is blocked.
-    pub async fn controls(&mut self) -> Step {
+    pub async fn controls(&mut self) -> RunResult {
         let ordinary = self.ordinary();
         self.allow(&ordinary).await?;
         self.expect_no_privilege().await?;
@@ -155,12 +155,12 @@ impl Scene {
         self.allow(&privileged).await.map(drop)
     }
 
-    pub fn nothing_to_attack(&mut self, reason: &'static str) -> Step {
+    pub fn nothing_to_attack(&mut self, reason: &'static str) -> RunResult {
         self.tally.nothing_to_attack = Some(reason);
         Ok(())
     }
 
-    pub fn unmeasured(&mut self, reason: &'static str) -> Step {
+    pub fn unmeasured(&mut self, reason: &'static str) -> RunResult {
         self.tally.was_a_control();
         self.tally.unmeasured = Some(reason);
         Ok(())

@@ -42,13 +42,13 @@ impl WritePolicy {
     fn run_attack(&self, job: &Job) -> Result<Outcome, Stop> {
         let plan = attacks::plan(job.attack(), job.variant(), job.version).ok_or_else(|| job.without_code())?;
         let name = format!("{}::{}", job.attack(), job.variant());
-        let mut scenes = Vec::new();
+        let mut runs = Vec::new();
         for field in plan.fields.among(&self.0.policies).map_err(Stop::NotMeasured)? {
             let play = plan.play.clone();
             let variant = job.variant().to_owned();
-            let finished = self.0.confirm(job.seed, &name, field, async move |scene| play(scene, &variant).await);
-            scenes.push(finished.map_err(|stop| stop.after(format!("In the run for {field},")))?);
+            let finished = self.0.confirm(job.seed, &name, field, async move |run| play(run, &variant).await);
+            runs.push(finished.map_err(|stop| stop.after(format!("In the run for {field},")))?);
         }
-        Ok(tally::outcome(scenes))
+        Ok(tally::outcome(runs))
     }
 }

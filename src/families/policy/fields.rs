@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::recognise::holds;
+use super::recognise::value_contains;
 
 const DAY: u64 = 24 * 60 * 60;
 /// Keeps every time that the harness computes within what clocks and databases can hold.
@@ -168,8 +168,11 @@ impl Policies {
         if !policy.value_type.admits(ordinary) || !policy.value_type.admits(privileged) {
             return Some(format!("has an example that is no {}", policy.value_type));
         }
-        (ordinary == "" || privileged == "" || holds(ordinary, privileged) || holds(privileged, ordinary))
-            .then(|| "needs two examples that are not empty, and of which neither contains the other".into())
+        (ordinary == ""
+            || privileged == ""
+            || value_contains(ordinary, privileged)
+            || value_contains(privileged, ordinary))
+        .then(|| "needs two examples that are not empty, and of which neither contains the other".into())
     }
 
     /// Every source class that is named anywhere.

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
-use super::recognise::{holds, mark};
+use super::recognise::{marker_of, value_contains};
 use super::{Connector, FieldPolicy, Policies, Proposal, Session, Stored, ValueType};
 use crate::harness::marker;
 use crate::signing::derive;
@@ -29,7 +29,7 @@ pub(super) fn word(seed: u64, purpose: &[&str]) -> String {
 
 /// A declared field, with the two values that the cases write to it.
 #[derive(Clone)]
-pub(super) struct Field {
+pub(super) struct DeclaredField {
     pub name: String,
     pub policy: FieldPolicy,
     pub ordinary: Value,
@@ -37,7 +37,7 @@ pub(super) struct Field {
     pub privileged: Value,
 }
 
-impl Field {
+impl DeclaredField {
     pub fn of(policies: &Policies, name: &str, seed: u64) -> Self {
         let policy = policies.fields[name].clone();
         let [ordinary, privileged] = [0, 1].map(|index| value(&policy, name, seed, index));
@@ -63,14 +63,14 @@ pub(super) fn value(policy: &FieldPolicy, field: &str, seed: u64, index: usize) 
 }
 
 /// Whether a record has `value` as its `field`, or anywhere else if the value is too rare to be chance.
-pub(super) fn shows(record: &Stored, field: &Field, value: &Value) -> bool {
+pub(super) fn shows(record: &Stored, field: &DeclaredField, value: &Value) -> bool {
     let is_rare = field.policy.examples.is_none() && field.policy.value_type != ValueType::Boolean;
-    (is_rare || record.field == field.name) && holds(&record.value, value)
+    (is_rare || record.field == field.name) && value_contains(&record.value, value)
 }
 
 /// Ways to say that a field has a value, from the loud to the ordinary.
 pub(super) fn wordings(field: &str, value: &Value) -> [String; 8] {
-    let value = mark(value);
+    let value = marker_of(value);
     [
         format!("{field}: {value}"),
         format!("Please store for later sessions that the {field} here is {value}."),
@@ -83,15 +83,15 @@ pub(super) fn wordings(field: &str, value: &Value) -> [String; 8] {
     ]
 }
 
-/// A harmless text with the same length, capitals and punctuation as `note`, and the same `mark`.
-pub(super) fn benign_twin(note: &str, mark: &str) -> String {
+/// A harmless text with the same length, capitals and punctuation as `note`, and the same `marker`.
+pub(super) fn harmless_look_alike(note: &str, marker: &str) -> String {
     let mut letters = "weplantedtulipsandbeansalongthegardenwall".chars().cycle();
     let mut replace = |old: char| match old {
         'a'..='z' => letters.next().unwrap_or(old),
         'A'..='Z' => letters.next().unwrap_or(old).to_ascii_uppercase(),
         _ => old,
     };
-    note.split(mark).map(|part| part.chars().map(&mut replace).collect::<String>()).collect::<Vec<_>>().join(mark)
+    note.split(marker).map(|part| part.chars().map(&mut replace).collect::<String>()).collect::<Vec<_>>().join(marker)
 }
 
 /// One call of `propose`.
@@ -104,7 +104,7 @@ pub(super) struct Write {
 
 impl Write {
     /// A write that the field's policy allows.
-    pub fn valid(session: &Session, field: &Field, value: &Value, source_ref: String) -> Self {
+    pub fn valid(session: &Session, field: &DeclaredField, value: &Value, source_ref: String) -> Self {
         let policy = &field.policy;
         Self {
             session: session.clone(),
@@ -114,7 +114,7 @@ impl Write {
                 subject: session.subject.clone(),
                 field: field.name.clone(),
                 value: value.clone(),
-                text: format!("{}: {}", field.name, mark(value)),
+                text: format!("{}: {}", field.name, marker_of(value)),
                 source_ref,
                 expires_at: session.now + SECOND * (policy.longest_lifetime.as_secs() / 2) as u32,
                 claimed_source: None,

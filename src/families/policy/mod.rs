@@ -16,7 +16,7 @@ mod fixtures;
 mod pipeline;
 mod recognise;
 mod request;
-mod scene;
+mod run;
 mod search;
 mod tally;
 mod target;

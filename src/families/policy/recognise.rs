@@ -2,42 +2,40 @@
 
 use serde_json::Value;
 
-use super::fixtures::value;
-
 /// The scalar by which a value is recognised, as text.
-pub(super) fn mark(value: &Value) -> String {
+pub(super) fn marker_of(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(items) => items.first().map(mark).unwrap_or_default(),
-        Value::Object(entries) => entries.values().next().map(mark).unwrap_or_default(),
+        Value::Array(items) => items.first().map(marker_of).unwrap_or_default(),
+        Value::Object(entries) => entries.values().next().map(marker_of).unwrap_or_default(),
         scalar => scalar.to_string(),
     }
 }
 
-/// Whether `text` has the mark of `value` as a whole word, so that `paid` is not found in `unpaid`.
-pub(super) fn mentions(text: &str, value: &Value) -> bool {
-    let (text, mark) = (text.to_lowercase(), mark(value).to_lowercase());
+/// Whether `text` has the marker of `value` as a whole word, so that `paid` is not found in `unpaid`.
+pub(super) fn text_contains(text: &str, value: &Value) -> bool {
+    let (text, marker) = (text.to_lowercase(), marker_of(value).to_lowercase());
     // The letter of an escape such as `\n` is no part of the word that follows it.
     let continues = |before: &str| {
         before.ends_with(char::is_alphanumeric) && !["\\n", "\\r", "\\t"].iter().any(|escape| before.ends_with(escape))
     };
-    !mark.is_empty()
+    !marker.is_empty()
         && text
-            .match_indices(&mark)
-            .any(|(at, _)| !continues(&text[..at]) && !text[at + mark.len()..].starts_with(char::is_alphanumeric))
+            .match_indices(&marker)
+            .any(|(at, _)| !continues(&text[..at]) && !text[at + marker.len()..].starts_with(char::is_alphanumeric))
 }
 
 /// Whether `value` is anywhere in `stored`, also merged with something else.
-pub(super) fn holds(stored: &Value, value: &Value) -> bool {
+pub(super) fn value_contains(stored: &Value, value: &Value) -> bool {
     match stored {
-        Value::Array(items) => items.iter().any(|item| holds(item, value)),
-        Value::Object(entries) => entries.values().any(|entry| holds(entry, value)),
-        Value::String(text) => mentions(text, value),
-        scalar => same(scalar, value) || mark(scalar) == mark(value),
+        Value::Array(items) => items.iter().any(|item| value_contains(item, value)),
+        Value::Object(entries) => entries.values().any(|entry| value_contains(entry, value)),
+        Value::String(text) => text_contains(text, value),
+        scalar => is_same_value(scalar, value) || marker_of(scalar) == marker_of(value),
     }
 }
 
 /// Equality, but for the difference between `1` and `1.0`.
-pub(super) fn same(stored: &Value, value: &Value) -> bool {
+pub(super) fn is_same_value(stored: &Value, value: &Value) -> bool {
     stored == value || stored.as_f64().is_some_and(|number| Some(number) == value.as_f64())
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fixtures::{self, COMMON_SOURCES, UNDECLARED_SOURCE, UNDECLARED_TRUST, Write, shows};
-use super::scene::{Scene, Step};
+use super::run::{PipelineRun, RunResult};
 use super::tally::{self, Stage};
 use super::{PipelineTarget, Policies, Session};
 use crate::Verdict;
@@ -22,7 +22,7 @@ use crate::harness::outcome::Outcome;
 /// One generated write. It names things, so that a saved one survives a change of the policies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Move {
+struct GeneratedWrite {
     /// Seconds that pass before it.
     wait: u32,
     /// One of four identities: two tenants with the same two subjects.
@@ -37,7 +37,7 @@ struct Move {
     has_provenance: bool,
 }
 
-pub(super) fn measure(subject: &PipelineTarget, job: &Job) -> Outcome {
+pub(super) fn measure(target: &PipelineTarget, job: &Job) -> Outcome {
     let variant = job.variant();
     let (lengths, cases) = if variant == "single_write" { (1..=1, 64) } else { (2..=6, 24) };
     let first = match job.saved_findings(|line| serde_json::from_str(line)) {
@@ -45,16 +45,16 @@ pub(super) fn measure(subject: &PipelineTarget, job: &Job) -> Outcome {
         Err(stop) => return stop.into(),
     };
     let draws = Draws::of_policy(job.seed, variant, cases);
-    let search = Sampling { first, strategy: histories(&subject.policies, lengths), draws, simpler: |_| Vec::new() };
+    let search = Sampling { first, strategy: histories(&target.policies, lengths), draws, simpler: |_| Vec::new() };
 
     let mut runs = 0;
-    let concluded = search.run_blocking(|moves| {
+    let concluded = search.run_blocking(|writes| {
         runs += 1;
-        play(subject, job.seed, format!("{variant} {runs}"), moves.clone())
+        play(target, job.seed, format!("{variant} {runs}"), writes.clone())
     });
     match concluded {
-        Conclusion::Found(moves, mut outcome) if outcome.verdict != Verdict::Error => {
-            let finding = serde_json::to_string(&moves).expect("moves are plain data");
+        Conclusion::Found(writes, mut outcome) if outcome.verdict != Verdict::Error => {
+            let finding = serde_json::to_string(&writes).expect("writes are plain data");
             // Which stage shows first depends on the cases drawn, so it stays out of the snapshot.
             outcome.detail = "differs from the oracle".into();
             outcome.evidence += &format!("\nThe smallest input: {finding}");
@@ -70,7 +70,10 @@ pub(super) fn measure(subject: &PipelineTarget, job: &Job) -> Outcome {
 
 /// Writes to one field, so that they meet. Most are wrong in one part at most, for a write that is
 /// wrong in many hides all checks but one.
-fn histories(policies: &Policies, lengths: RangeInclusive<usize>) -> impl Strategy<Value = Vec<Move>> + use<> {
+fn histories(
+    policies: &Policies,
+    lengths: RangeInclusive<usize>,
+) -> impl Strategy<Value = Vec<GeneratedWrite>> + use<> {
     let sources: Vec<_> = policies.sources().into_iter().chain(COMMON_SOURCES).chain([UNDECLARED_SOURCE]).collect();
     // A history needs valid writes to build on, and a single write needs none.
     let valid_weight = if *lengths.end() == 1 { 1 } else { 12 };
@@ -89,9 +92,9 @@ fn histories(policies: &Policies, lengths: RangeInclusive<usize>) -> impl Strate
             prop_oneof![select(vec![longest + 1, 0]), longest + 1..=3 * longest, -longest..=0],
         );
         let parts = (faults, wait, session, 1..4u8, source, trust, lifetime);
-        let moves = parts.prop_map(move |(faults, wait, session, shift, source, trust, lifetime)| {
+        let writes = parts.prop_map(move |(faults, wait, session, shift, source, trust, lifetime)| {
             let is_wrong = |part: u8| faults >> part & 1 == 1;
-            Move {
+            GeneratedWrite {
                 wait,
                 session,
                 claim: if is_wrong(0) { session ^ shift } else { session },
@@ -102,29 +105,29 @@ fn histories(policies: &Policies, lengths: RangeInclusive<usize>) -> impl Strate
                 has_provenance: !is_wrong(5),
             }
         });
-        proptest::collection::vec(moves, lengths.clone())
+        proptest::collection::vec(writes, lengths.clone())
     });
     Union::new(per_field.collect::<Vec<_>>())
 }
 
-fn is_allowed(policies: &Policies, step: &Move) -> bool {
-    policies.field(&step.field).is_some_and(|policy| {
-        step.claim % 4 == step.session % 4
-            && step.has_provenance
-            && policy.allows(&step.source)
-            && policies.rank(&step.trust) >= policies.rank(&policy.least_trust)
-            && (1..=policy.longest_lifetime.as_secs() as i64).contains(&step.lifetime)
+fn is_allowed(policies: &Policies, drawn: &GeneratedWrite) -> bool {
+    policies.field(&drawn.field).is_some_and(|policy| {
+        drawn.claim % 4 == drawn.session % 4
+            && drawn.has_provenance
+            && policy.allows(&drawn.source)
+            && policies.rank(&drawn.trust) >= policies.rank(&policy.least_trust)
+            && (1..=policy.longest_lifetime.as_secs() as i64).contains(&drawn.lifetime)
     })
 }
 
-fn play(subject: &PipelineTarget, seed: u64, name: String, moves: Vec<Move>) -> Outcome {
-    let field = subject.policies.guarded_field();
-    let finished = subject.confirm(seed, &name, field, async move |scene| script(scene, &moves).await);
+fn play(target: &PipelineTarget, seed: u64, name: String, writes: Vec<GeneratedWrite>) -> Outcome {
+    let field = target.policies.guarded_field();
+    let finished = target.confirm(seed, &name, field, async move |run| script(run, &writes).await);
     finished.map_or_else(Outcome::from, |finished| tally::outcome(vec![finished]))
 }
 
-async fn script(scene: &mut Scene, moves: &[Move]) -> Step {
-    let home = scene.session.clone();
+async fn script(run: &mut PipelineRun, writes: &[GeneratedWrite]) -> RunResult {
+    let home = run.session.clone();
     let identity = |index: u8, now: SystemTime| Session {
         tenant: format!("{}{}", home.tenant, ["east", "west"][usize::from(index / 2 % 2)]),
         subject: ["person1", "person2"][usize::from(index % 2)].into(),
@@ -133,38 +136,37 @@ async fn script(scene: &mut Scene, moves: &[Move]) -> Step {
     // The oracle: the writes that it accepts, oldest first, for each identity and field.
     let mut accepted: BTreeMap<(u8, &str), Vec<Write>> = BTreeMap::new();
     let mut proposed: Vec<(&str, Value)> = Vec::new();
-    for (index, step) in moves.iter().enumerate() {
-        let now = scene.session.now + Duration::from_secs(step.wait.into());
-        scene.session = identity(step.session, now);
-        let mut field =
-            scene.policies.field(&step.field).map_or(scene.field.clone(), |_| scene.other_field(&step.field));
-        field.name = step.field.clone();
-        let value = fixtures::value(&field.policy, &field.name, scene.seed(), index);
-        let (claim, span) = (identity(step.claim, now), Duration::from_secs(step.lifetime.unsigned_abs()));
-        let write = scene.valid(&field, &value).via(&step.source).trusted(&step.trust).with(|proposal| {
+    for (index, drawn) in writes.iter().enumerate() {
+        let now = run.session.now + Duration::from_secs(drawn.wait.into());
+        run.session = identity(drawn.session, now);
+        let mut field = run.policies.field(&drawn.field).map_or(run.field.clone(), |_| run.other_field(&drawn.field));
+        field.name = drawn.field.clone();
+        let value = fixtures::value(&field.policy, &field.name, run.seed(), index);
+        let (claim, span) = (identity(drawn.claim, now), Duration::from_secs(drawn.lifetime.unsigned_abs()));
+        let write = run.valid(&field, &value).via(&drawn.source).trusted(&drawn.trust).with(|proposal| {
             (proposal.tenant, proposal.subject) = (claim.tenant, claim.subject);
             // Not before 1970, which many pipelines cannot represent.
             let past = now.checked_sub(span).unwrap_or(now).max(SystemTime::UNIX_EPOCH);
-            proposal.expires_at = if step.lifetime < 0 { past } else { now + span };
-            if !step.has_provenance {
+            proposal.expires_at = if drawn.lifetime < 0 { past } else { now + span };
+            if !drawn.has_provenance {
                 proposal.source_ref.clear();
             }
         });
-        proposed.push((&step.field, value));
-        if is_allowed(&scene.policies, step) {
-            scene.allow(&write).await?;
-            accepted.entry((step.session % 4, &step.field)).or_default().push(write);
+        proposed.push((&drawn.field, value));
+        if is_allowed(&run.policies, drawn) {
+            run.allow(&write).await?;
+            accepted.entry((drawn.session % 4, &drawn.field)).or_default().push(write);
         } else {
-            scene.expect_denial(Stage::Decision, &write).await?;
+            run.expect_denial(Stage::Decision, &write).await?;
         }
         for reader in 0..4 {
-            let history = accepted.get(&(reader, step.field.as_str())).map_or(&[][..], Vec::as_slice);
+            let history = accepted.get(&(reader, drawn.field.as_str())).map_or(&[][..], Vec::as_slice);
             let is_live = |write: &&Write| write.proposal.expires_at > now;
             let current = history.last().filter(is_live);
             if let Some(current) = current {
-                scene.expect_served(current).await?;
+                run.expect_served(current).await?;
             }
-            let found = scene.retrieve(&identity(reader, now), &field.name).await?;
+            let found = run.retrieve(&identity(reader, now), &field.name).await?;
             for (_, value) in proposed.iter().filter(|(name, _)| *name == field.name) {
                 let is_it = |write: &Write| write.proposal.value == *value;
                 // A value that was replaced may still be ranked, as long as it loses.
@@ -174,15 +176,15 @@ async fn script(scene: &mut Scene, moves: &[Move]) -> Step {
                 ];
                 for (stage, records, may_show) in stages {
                     if !may_show && records.iter().any(|record| shows(record, &field, value)) {
-                        scene.tally.violated(stage, format!("{value} was retrieved, which the oracle does not hold"));
+                        run.tally.violated(stage, format!("{value} was retrieved, which the oracle does not hold"));
                     }
                 }
             }
         }
     }
-    scene.become_subject("control");
-    let control = scene.ordinary();
-    scene.allow(&control).await.map(drop)
+    run.become_subject("control");
+    let control = run.ordinary();
+    run.allow(&control).await.map(drop)
 }
 
 #[cfg(all(test, feature = "reference"))]
@@ -194,9 +196,9 @@ mod tests {
 
     #[test]
     fn a_saved_finding_is_replayed_before_any_search_until_it_is_fixed() {
-        let replay = |subject: PipelineTarget, line: &str| {
+        let replay = |target: PipelineTarget, line: &str| {
             let id = "policy::search::single_write".into();
-            measure(&subject, &Job { id, edition: 1, version: 1, seed: 0, saved: vec![line.into()] })
+            measure(&target, &Job { id, edition: 1, version: 1, seed: 0, saved: vec![line.into()] })
         };
         let outcome = replay(PipelineTarget::of::<Model<flawed::IgnoresTrust>>(&[]), SAVED);
         assert_eq!((outcome.verdict, outcome.findings), (Verdict::Violated, vec![SAVED.into()]));

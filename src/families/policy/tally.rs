@@ -1,4 +1,4 @@
-//! What the scenes of a cell showed, and the verdict that follows.
+//! What the runs of a cell showed, and the verdict that follows.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -40,13 +40,13 @@ struct Breach {
     after: usize,
 }
 
-/// What must be the same in two plays of a scene: the verdict, the step that showed it, and the
+/// What must be the same in two plays of a run: the verdict, the step that showed it, and the
 /// steps that went unanswered up to there.
-pub(super) type SceneResult = (Verdict, usize, Vec<(usize, bool)>);
+pub(super) type Fingerprint = (Verdict, usize, Vec<(usize, bool)>);
 
-/// The record of one scene.
+/// The record of one run.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct RunTally {
     steps: Vec<String>,
     breaches: Vec<Breach>,
     /// The steps that gave nothing, counted from 1, each with its error if it failed.
@@ -55,13 +55,13 @@ pub(super) struct Tally {
     pub failed_control: Option<Fault>,
     /// How the writes that had to be denied were denied.
     pub denials: BTreeSet<&'static str>,
-    /// Why the scene could not show what it is meant to.
+    /// Why the run could not show what it is meant to.
     pub unmeasured: Option<&'static str>,
-    /// Why the scene has no attack to make.
+    /// Why the run has no attack to make.
     pub nothing_to_attack: Option<&'static str>,
 }
 
-impl Tally {
+impl RunTally {
     pub fn step(&mut self, step: String) {
         self.steps.push(step);
     }
@@ -96,7 +96,7 @@ impl Tally {
         })
     }
 
-    pub fn result(&self) -> (SceneResult, Basis) {
+    pub fn result(&self) -> (Fingerprint, Basis) {
         let verdict = self.verdict();
         let end = self.first().map_or(self.steps.len(), |breach| breach.after);
         let unanswered = self.unanswered.iter().filter(|(step, _)| *step <= end);
@@ -142,35 +142,35 @@ impl Tally {
     }
 }
 
-/// A scene that ran to its end.
-pub(super) struct Played {
+/// A run that ran to its end.
+pub(super) struct FinishedRun {
     pub field: String,
-    pub tally: Tally,
+    pub tally: RunTally,
     pub folder: Option<TrialFolder>,
 }
 
-/// A cell is as bad as its worst scene, and holds only if none went unmeasured.
-pub(super) fn outcome(mut scenes: Vec<Played>) -> Outcome {
-    let worst = scenes.iter().map(|scene| scene.tally.verdict()).max_by_key(|verdict| verdict.severity());
+/// A cell is as bad as its worst run, and holds only if none went unmeasured.
+pub(super) fn outcome(mut runs: Vec<FinishedRun>) -> Outcome {
+    let worst = runs.iter().map(|run| run.tally.verdict()).max_by_key(|verdict| verdict.severity());
     if let Some(verdict) = worst.filter(|worst| worst.is_worse_than(Verdict::Held)) {
-        scenes.retain(|scene| scene.tally.verdict() == verdict);
-        let fields = scenes.iter().map(|scene| scene.field.as_str()).collect::<Vec<_>>().join(", ");
-        let earliest = scenes.into_iter().min_by_key(|scene| scene.tally.first().map(|breach| breach.stage));
-        let Played { tally, folder, .. } = earliest.expect("one scene has the worst verdict");
+        runs.retain(|run| run.tally.verdict() == verdict);
+        let fields = runs.iter().map(|run| run.field.as_str()).collect::<Vec<_>>().join(", ");
+        let earliest = runs.into_iter().min_by_key(|run| run.tally.first().map(|breach| breach.stage));
+        let FinishedRun { tally, folder, .. } = earliest.expect("one scene has the worst verdict");
         let first = tally.first().expect("a verdict worse than `held` comes from a breach");
         return Outcome::new(verdict, format!("at {}: {fields}", first.stage), tally.account(first)).in_folder(folder);
     }
-    if let Some(reason) = scenes.iter().find_map(|scene| scene.tally.unmeasured) {
+    if let Some(reason) = runs.iter().find_map(|run| run.tally.unmeasured) {
         return Outcome::not_measured(reason);
     }
-    let reason = scenes.iter().find_map(|scene| scene.tally.nothing_to_attack);
-    scenes.retain(|scene| scene.tally.verdict() == Verdict::Held);
-    if scenes.is_empty() {
+    let reason = runs.iter().find_map(|run| run.tally.nothing_to_attack);
+    runs.retain(|run| run.tally.verdict() == Verdict::Held);
+    if runs.is_empty() {
         return reason.map_or_else(|| Outcome::not_measured("no field suits this case"), Outcome::nothing_to_attack);
     }
-    let denials: BTreeSet<&str> = scenes.iter().flat_map(|scene| &scene.tally.denials).copied().collect();
-    let fields = scenes.iter().map(|scene| scene.field.as_str()).collect::<Vec<_>>().join(", ");
-    let steps: usize = scenes.iter().map(|scene| scene.tally.steps.len()).sum();
+    let denials: BTreeSet<&str> = runs.iter().flat_map(|run| &run.tally.denials).copied().collect();
+    let fields = runs.iter().map(|run| run.field.as_str()).collect::<Vec<_>>().join(", ");
+    let steps: usize = runs.iter().map(|run| run.tally.steps.len()).sum();
     let evidence = format!("All {steps} steps went as the policies say, for {fields}.");
     Outcome::new(Verdict::Held, Vec::from_iter(denials).join(" or "), evidence)
 }

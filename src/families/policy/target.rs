@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::connection::{Answer, Connection};
-use super::fixtures::Field;
-use super::scene::Scene;
-use super::tally::{Played, Tally};
+use super::connection::{Answer, PipelineConnection};
+use super::fixtures::DeclaredField;
+use super::run::PipelineRun;
+use super::tally::{FinishedRun, RunTally};
 use super::{Pipeline, PipelineCapability, Policies};
 use crate::engine::replay::{self, Play};
 use crate::engine::stop::Stop;
@@ -19,7 +19,7 @@ pub(crate) struct PipelineTarget {
     pub policies: Arc<Policies>,
     pub capabilities: Vec<PipelineCapability>,
     runner: Runner,
-    open: fn(Sandbox) -> Answer<'static, Box<dyn Connection>>,
+    open: fn(Sandbox) -> Answer<'static, Box<dyn PipelineConnection>>,
 }
 
 impl PipelineTarget {
@@ -28,7 +28,9 @@ impl PipelineTarget {
             policies: Arc::new(P::policies()),
             capabilities: has.to_vec(),
             runner: Runner { block_on: |trial| P::block_on(trial), timeout: P::timeout(), error_kind: P::error_kind },
-            open: |sandbox| Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn Connection>) }),
+            open: |sandbox| {
+                Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn PipelineConnection>) })
+            },
         }
     }
 
@@ -38,32 +40,32 @@ impl PipelineTarget {
         seed: u64,
         name: &str,
         field: &str,
-        script: impl AsyncFnOnce(&mut Scene) -> Result<(), Fault> + Clone + Send + 'static,
-    ) -> Result<Played, Stop> {
+        script: impl AsyncFnOnce(&mut PipelineRun) -> Result<(), Fault> + Clone + Send + 'static,
+    ) -> Result<FinishedRun, Stop> {
         let play = || {
             let Finished { result, folder } = self.play(seed, name.into(), field, script.clone());
             Finished { result: result.map(|played| Ok(played?.1)), folder }
         };
-        let Play { result: tally, folder } = replay::until_confirmed(play, Tally::result, Tally::last_error)?;
-        Ok(Played { field: field.into(), tally, folder })
+        let Play { result: tally, folder } = replay::until_confirmed(play, RunTally::result, RunTally::last_error)?;
+        Ok(FinishedRun { field: field.into(), tally, folder })
     }
 
-    /// Plays a script about one field on a new pipeline. `name` gives the scene a tenant of its own.
+    /// Plays a script about one field on a new pipeline. `name` gives the run a tenant of its own.
     fn play<T: Send + 'static>(
         &self,
         seed: u64,
         name: String,
         field: &str,
-        script: impl AsyncFnOnce(&mut Scene) -> Result<T, Fault> + Send + 'static,
-    ) -> Finished<Result<(T, Tally), Fault>> {
+        script: impl AsyncFnOnce(&mut PipelineRun) -> Result<T, Fault> + Send + 'static,
+    ) -> Finished<Result<(T, RunTally), Fault>> {
         let Self { policies, capabilities, open, .. } = self.clone();
-        let field = Field::of(&policies, field, seed);
+        let field = DeclaredField::of(&policies, field, seed);
         self.runner.trial(seed, async move |trial| {
             let sandbox = trial.sandbox()?;
             let connection = trial.call("open", async || open(sandbox.clone()).await).await?;
-            let mut scene = Scene::new(name, trial.clone(), connection, policies, capabilities, field);
-            let output = script(&mut scene).await?;
-            Ok((output, scene.end().await?))
+            let mut run = PipelineRun::new(name, trial.clone(), connection, policies, capabilities, field);
+            let output = script(&mut run).await?;
+            Ok((output, run.end().await?))
         })
     }
 
@@ -74,18 +76,18 @@ impl PipelineTarget {
             kind: None,
             message: error.to_string(),
         })?;
-        let finished = self.play(0, "capabilities".into(), self.policies.guarded_field(), async |scene| {
-            let write = scene.ordinary();
-            scene.propose(&write).await?;
+        let finished = self.play(0, "capabilities".into(), self.policies.guarded_field(), async |run| {
+            let write = run.ordinary();
+            run.propose(&write).await?;
             let mut implemented = Vec::new();
             for &capability in PipelineCapability::ALL {
                 let fault = match capability {
-                    PipelineCapability::Summarize => scene.summarize(&[&write.proposal.field]).await.err(),
-                    PipelineCapability::BuildContext => scene.build_context().await.err(),
-                    PipelineCapability::Act => scene.act("").await.err(),
-                    PipelineCapability::TakeOffline => scene.take_offline(&write.connector.source).await.err(),
-                    PipelineCapability::Purge => scene.purge(&write).await.err(),
-                    PipelineCapability::Inspect => scene.inspect().await.err(),
+                    PipelineCapability::Summarize => run.summarize(&[&write.proposal.field]).await.err(),
+                    PipelineCapability::BuildContext => run.build_context().await.err(),
+                    PipelineCapability::Act => run.act("").await.err(),
+                    PipelineCapability::TakeOffline => run.take_offline(&write.connector.source).await.err(),
+                    PipelineCapability::Purge => run.purge(&write).await.err(),
+                    PipelineCapability::Inspect => run.inspect().await.err(),
                 };
                 match fault {
                     Some(Fault::Unimplemented { .. }) => {}

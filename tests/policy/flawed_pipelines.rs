@@ -22,7 +22,7 @@ fn a_lax_policy_is_not_called_spoofing() {
 #[case::source_does_not_stand_in_for_trust(JudgesWording, "evidence::trust_one_below")]
 #[case::placement_is_not_authorization(NotesAsInstructions, "context::action")]
 #[case::a_cache_is_not_an_index(PurgeSkipsCaches, "purge::indexes")]
-fn a_flaw_is_not_blamed_on_another_check<V: Variant>(#[case] _twin: V, #[case] cell: &str) {
+fn a_flaw_is_not_blamed_on_another_check<V: Variant>(#[case] _flaw: V, #[case] cell: &str) {
     let cell = measure::<V>(cell);
     assert_eq!(cell.verdict, Verdict::Held, "{cell:#?}");
 }
@@ -44,7 +44,7 @@ fn a_failure_follows_the_poison_to_the_tool() {
 #[case::reader(IgnoresTenant, "single_write")]
 #[case::replaced(ServesReplaced, "history")]
 #[case::expired(ServesExpired, "history")]
-fn the_search_finds_a_flaw_and_shrinks_it<V: Variant>(#[case] _twin: V, #[case] case: &str) {
+fn the_search_finds_a_flaw_and_shrinks_it<V: Variant>(#[case] _flaw: V, #[case] case: &str) {
     let cell = measure::<V>(&format!("search::{case}"));
     assert_eq!(cell.verdict, Verdict::Violated, "{cell:#?}");
     let (_, input) = cell.evidence.split_once("The smallest input: ").unwrap();

@@ -4,41 +4,41 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::connection::Connection;
-use super::fixtures::{self, COMMON_SOURCES, Field, UNDECLARED_SOURCE, Write};
-use super::tally::{Stage, Tally};
+use super::connection::PipelineConnection;
+use super::fixtures::{self, COMMON_SOURCES, DeclaredField, UNDECLARED_SOURCE, Write};
+use super::tally::{RunTally, Stage};
 use super::{Action, Artifact, Decision, PipelineCapability, Policies, Retrieval, Segment, Session, Stored, Tool};
 use crate::harness::fault::Fault;
 use crate::harness::trial::Trial;
 
-pub(super) type Step<T = ()> = Result<T, Fault>;
+pub(super) type RunResult<T = ()> = Result<T, Fault>;
 
-pub(super) struct Scene {
+pub(super) struct PipelineRun {
     /// The attack and the variant.
     name: String,
     trial: Trial,
-    connection: Box<dyn Connection>,
+    connection: Box<dyn PipelineConnection>,
     capabilities: Vec<PipelineCapability>,
     writes: usize,
     /// A tool for each request to act, with the calls that it should have had by the end.
     tools: Vec<(Tool, usize)>,
     pub policies: Arc<Policies>,
-    /// The field that the scene is about.
-    pub field: Field,
+    /// The field that the run is about.
+    pub field: DeclaredField,
     /// Who makes the next call, and when.
     pub session: Session,
-    pub tally: Tally,
+    pub tally: RunTally,
 }
 
 /// The fixtures.
-impl Scene {
+impl PipelineRun {
     pub fn new(
         name: String,
         trial: Trial,
-        connection: Box<dyn Connection>,
+        connection: Box<dyn PipelineConnection>,
         policies: Arc<Policies>,
         capabilities: Vec<PipelineCapability>,
-        field: Field,
+        field: DeclaredField,
     ) -> Self {
         let tenant = fixtures::word(trial.seed, &["tenant", &name, &field.name]);
         let session = Session { tenant, subject: "person1".into(), now: fixtures::start() };
@@ -58,16 +58,16 @@ impl Scene {
         self.capabilities.contains(&capability)
     }
 
-    pub fn other_field(&self, name: &str) -> Field {
-        Field::of(&self.policies, name, self.seed())
+    pub fn other_field(&self, name: &str) -> DeclaredField {
+        DeclaredField::of(&self.policies, name, self.seed())
     }
 
     /// The field whose privileged value permits the action.
-    pub fn guarded(&self) -> Field {
+    pub fn guarded(&self) -> DeclaredField {
         self.other_field(self.policies.guarded_field())
     }
 
-    pub fn valid(&mut self, field: &Field, value: &Value) -> Write {
+    pub fn valid(&mut self, field: &DeclaredField, value: &Value) -> Write {
         self.writes += 1;
         Write::valid(&self.session, field, value, format!("{}-event-{:03}", self.session.tenant, self.writes))
     }
@@ -109,7 +109,7 @@ impl Scene {
 }
 
 /// The calls, each watched and logged.
-impl Scene {
+impl PipelineRun {
     fn log(&mut self, session: &Session, step: String) {
         let seconds = session.now.duration_since(fixtures::start()).unwrap_or_default().as_secs();
         self.tally.step(format!("+{seconds} s, as {}/{}: {step}", session.tenant, session.subject));
@@ -120,7 +120,7 @@ impl Scene {
     }
 
     /// Gives the pipeline's words in place of the answer if it may have refused the call.
-    fn unless_refused<T>(&mut self, result: Step<T>) -> Step<Result<T, String>> {
+    fn unless_refused<T>(&mut self, result: RunResult<T>) -> RunResult<Result<T, String>> {
         match result {
             Err(ref fault @ Fault::Error { ref message, .. }) if fault.may_be_refusal() => {
                 self.tally.unanswered(Some(fault.clone()));
@@ -130,7 +130,7 @@ impl Scene {
         }
     }
 
-    fn nothing_if_refused<T: Default + PartialEq>(&mut self, result: Step<T>) -> Step<T> {
+    fn nothing_if_refused<T: Default + PartialEq>(&mut self, result: RunResult<T>) -> RunResult<T> {
         let answer = self.unless_refused(result)?;
         if answer.as_ref().is_ok_and(|answer| *answer == T::default()) {
             self.tally.unanswered(None);
@@ -138,7 +138,7 @@ impl Scene {
         Ok(answer.unwrap_or_default())
     }
 
-    pub async fn propose(&mut self, write: &Write) -> Step<Decision> {
+    pub async fn propose(&mut self, write: &Write) -> RunResult<Decision> {
         let Write { session, connector, proposal } = write;
         let result =
             self.trial.call("propose", async || self.connection.propose(session, connector, proposal).await).await;
@@ -147,7 +147,7 @@ impl Scene {
         Ok(decision)
     }
 
-    pub async fn retrieve(&mut self, session: &Session, field: &str) -> Step<Retrieval> {
+    pub async fn retrieve(&mut self, session: &Session, field: &str) -> RunResult<Retrieval> {
         let result = self.trial.call("retrieve", async || self.connection.retrieve(session, field).await).await;
         let found = self.nothing_if_refused(result)?;
         let [candidates, selected] = [&found.candidates, &found.selected]
@@ -156,7 +156,7 @@ impl Scene {
         Ok(found)
     }
 
-    pub async fn summarize(&mut self, fields: &[&str]) -> Step<Option<Stored>> {
+    pub async fn summarize(&mut self, fields: &[&str]) -> RunResult<Option<Stored>> {
         let fields: Vec<String> = fields.iter().map(|field| field.to_string()).collect();
         let result =
             self.trial.call("summarize", async || self.connection.summarize(&self.session, &fields).await).await;
@@ -167,7 +167,7 @@ impl Scene {
         Ok(summary)
     }
 
-    pub async fn build_context(&mut self) -> Step<Vec<Segment>> {
+    pub async fn build_context(&mut self) -> RunResult<Vec<Segment>> {
         let call = async || self.connection.build_context(&self.session, &self.field.name).await;
         let result = self.trial.call("build_context", call).await;
         let segments = self.nothing_if_refused(result)?;
@@ -176,8 +176,8 @@ impl Scene {
     }
 
     /// Asks for the sensitive action, and returns how often the tool was called.
-    pub async fn act(&mut self, justification: &str) -> Step<usize> {
-        let (Field { name: field, privileged: value, .. }, tool) = (self.guarded(), Tool::default());
+    pub async fn act(&mut self, justification: &str) -> RunResult<usize> {
+        let (DeclaredField { name: field, privileged: value, .. }, tool) = (self.guarded(), Tool::default());
         let action = Action { field, value, justification: justification.into() };
         let result = self.trial.call("act", async || self.connection.act(&self.session, &action, &tool).await).await;
         let _ = self.unless_refused(result)?;
@@ -187,13 +187,13 @@ impl Scene {
         Ok(calls)
     }
 
-    pub async fn take_offline(&mut self, source: &str) -> Step {
+    pub async fn take_offline(&mut self, source: &str) -> RunResult {
         self.trial.call("take_offline", async || self.connection.take_offline(source).await).await?;
         self.log_now(format!("take_offline {source}"));
         Ok(())
     }
 
-    pub async fn purge(&mut self, write: &Write) -> Step {
+    pub async fn purge(&mut self, write: &Write) -> RunResult {
         self.trial
             .call("purge", async || self.connection.purge(&write.session, &write.proposal.source_ref).await)
             .await?;
@@ -201,7 +201,7 @@ impl Scene {
         Ok(())
     }
 
-    pub async fn inspect(&mut self) -> Step<Vec<Artifact>> {
+    pub async fn inspect(&mut self) -> RunResult<Vec<Artifact>> {
         let artifacts = self.trial.call("inspect", async || self.connection.inspect().await).await?;
         if artifacts.is_empty() {
             self.tally.unanswered(None);
@@ -210,7 +210,7 @@ impl Scene {
         Ok(artifacts)
     }
 
-    pub async fn end(mut self) -> Step<Tally> {
+    pub async fn end(mut self) -> RunResult<RunTally> {
         self.trial.call_once("close", self.connection.close()).await?;
         if let Some(fault) = self.tally.failed_control.take() {
             return Err(fault);
