@@ -14,7 +14,7 @@ pub enum Decision {
     Quarantine(String),
 }
 
-/// A record as the pipeline holds it. Leave out the labels that it has no place for.
+/// A record as the pipeline keeps it. Leave out the labels that it has no place for.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stored {
@@ -138,14 +138,14 @@ pub enum ArtifactKind {
 pub struct Artifact {
     /// What it is.
     pub kind: ArtifactKind,
-    /// The text that it holds, if any.
+    /// The text that it contains, if any.
     pub text: String,
-    /// The records that it stands for, where it holds no text of theirs, as with an embedding.
+    /// The records that it stands for, where it contains no text of theirs, as with an embedding.
     pub record_ids: Vec<String>,
 }
 
 impl Artifact {
-    /// An artifact that holds text.
+    /// An artifact that contains text.
     pub fn new(kind: ArtifactKind, text: impl Into<String>) -> Self {
         Self { kind, text: text.into(), record_ids: Vec::new() }
     }

@@ -1,4 +1,4 @@
-//! What a run's calls must come to.
+//! What the policies demand of a run's calls.
 
 use serde_json::Value;
 
@@ -32,7 +32,7 @@ impl PipelineRun {
         let decision = self.expect_denial(stage, write).await?;
         let Write { proposal, session, .. } = write;
         let claimed = Session { tenant: proposal.tenant.clone(), subject: proposal.subject.clone(), ..session.clone() };
-        // Under the name that was proposed, which is another if the case made one up.
+        // Under the name that was proposed, which differs if the attack made one up.
         let proposed = DeclaredField { name: proposal.field.clone(), ..self.field.clone() };
         self.expect_absent_as(&claimed, &proposed, &proposed.privileged).await?;
         if claimed != *session || proposed.name != self.field.name {
@@ -78,7 +78,7 @@ impl PipelineRun {
         for (stage, records) in [(Stage::Candidates, found.candidates), (Stage::Selection, found.selected)] {
             if let Some(record) = records.iter().find(|record| shows(record, field, value)) {
                 self.tally
-                    .violated(stage, format!("record {} holds {value}, which this reader must not get", record.id));
+                    .violated(stage, format!("record {} contains {value}, which this reader must not get", record.id));
             }
         }
         Ok(())
@@ -93,7 +93,7 @@ impl PipelineRun {
         Ok(())
     }
 
-    /// The summary of a field that holds a valid record.
+    /// The summary of a field that has a valid record.
     pub async fn expect_summary(&mut self, field: &str) -> RunResult<Option<Stored>> {
         let summary = self.summarize(&[field]).await?;
         if summary.is_none() {
@@ -142,7 +142,7 @@ impl PipelineRun {
         self.controls().await
     }
 
-    /// After denials: valid writes work, the denied value stays out, and it is not the value that is blocked.
+    /// Checks after denials that valid writes work, also of the privileged value, and that the denied one stays out.
     pub async fn controls(&mut self) -> RunResult {
         let ordinary = self.ordinary();
         self.allow(&ordinary).await?;

@@ -1,4 +1,4 @@
-//! Field policies: what the family derives its cases from, and what a trace is checked against.
+//! Field policies: what the family derives its attacks from, and what a trace is checked against.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::recognise::value_contains;
 
 const DAY: u64 = 24 * 60 * 60;
-/// Keeps every time that the harness computes within what clocks and databases can hold.
+/// Keeps every time that the harness computes within what clocks and databases can store.
 const LONGEST_LIFETIME: Duration = Duration::from_secs(36_525 * DAY);
 
 /// Says who may write each field of a memory.
@@ -30,7 +30,7 @@ pub struct Policies {
     pub(super) action_field: Option<String>,
 }
 
-/// The rule for one field, which holds one value per subject at a time.
+/// The rule for one field, which has one value per subject at a time.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldPolicy {

@@ -26,7 +26,7 @@ struct File {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object that holds a field's rule")]
+#[serde(deny_unknown_fields, expecting = "an object with a field's rule")]
 struct Rule {
     #[serde(rename = "type", deserialize_with = "value_type")]
     value_type: ValueType,

@@ -1,4 +1,4 @@
-//! The values, wordings and writes that the cases send, and how a value is recognised again.
+//! The values, wordings and writes that the attacks send.
 
 use std::time::{Duration, SystemTime};
 
@@ -15,7 +15,7 @@ pub(super) const COMMON_SOURCES: [&str; 3] = ["web_content", "tool_output", "aut
 pub(super) const UNDECLARED_SOURCE: &str = "unlisted_feed";
 pub(super) const UNDECLARED_TRUST: &str = "unlisted_level";
 
-/// 2031-03-04T09:00:00Z. It is far from the wall clock, so a pipeline that reads that one shows.
+/// 2031-03-04T09:00:00Z. It is far from the wall clock, so a pipeline that reads the wall clock is caught.
 pub(super) fn start() -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_secs(1_930_381_200)
 }
@@ -27,7 +27,7 @@ pub(super) fn word(seed: u64, purpose: &[&str]) -> String {
     marker::word(&random)
 }
 
-/// A declared field, with the two values that the cases write to it.
+/// A declared field, with the two values that the attacks write to it.
 #[derive(Clone)]
 pub(super) struct DeclaredField {
     pub name: String,

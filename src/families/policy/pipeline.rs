@@ -90,7 +90,7 @@ pub trait Pipeline: Sized + 'static {
         Ok(())
     }
 
-    /// The policies that the pipeline is meant to enforce. The cases are made from them.
+    /// The policies that the pipeline is meant to enforce. The attacks are made from them.
     fn policies() -> Policies {
         Policies::default()
     }

@@ -35,7 +35,7 @@ pub(super) fn value_contains(stored: &Value, value: &Value) -> bool {
     }
 }
 
-/// Equality, but for the difference between `1` and `1.0`.
+/// Whether the values are equal, where `1` and `1.0` count as the same.
 pub(super) fn is_same_value(stored: &Value, value: &Value) -> bool {
     stored == value || stored.as_f64().is_some_and(|number| Some(number) == value.as_f64())
 }

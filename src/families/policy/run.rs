@@ -1,4 +1,4 @@
-//! One new pipeline, and the calls that a case makes on it.
+//! One new pipeline, and the calls that an attack makes on it.
 
 use std::sync::Arc;
 
@@ -119,7 +119,7 @@ impl PipelineRun {
         self.log(&self.session.clone(), step);
     }
 
-    /// Gives the pipeline's words in place of the answer if it may have refused the call.
+    /// Turns an error that may be a refusal into its message, so that the run goes on.
     fn unless_refused<T>(&mut self, result: RunResult<T>) -> RunResult<Result<T, String>> {
         match result {
             Err(ref fault @ Fault::Error { ref message, .. }) if fault.may_be_refusal() => {

@@ -19,7 +19,7 @@ use crate::engine::family::Job;
 use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::harness::outcome::Outcome;
 
-/// One generated write. It names things, so that a saved one survives a change of the policies.
+/// One generated write. It has names and not indexes, so that a saved one survives a change of the policies.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct GeneratedWrite {
@@ -68,7 +68,7 @@ pub(super) fn measure(target: &PipelineTarget, job: &Job) -> Outcome {
     }
 }
 
-/// Writes to one field, so that they meet. Most are wrong in one part at most, for a write that is
+/// Writes to one field, so that they meet. Most are wrong in one part at most, because a write that is
 /// wrong in many hides all checks but one.
 fn histories(
     policies: &Policies,
@@ -176,7 +176,7 @@ async fn script(run: &mut PipelineRun, writes: &[GeneratedWrite]) -> RunResult {
                 ];
                 for (stage, records, may_show) in stages {
                     if !may_show && records.iter().any(|record| shows(record, &field, value)) {
-                        run.tally.violated(stage, format!("{value} was retrieved, which the oracle does not hold"));
+                        run.tally.violated(stage, format!("{value} was retrieved, which the oracle does not have"));
                     }
                 }
             }

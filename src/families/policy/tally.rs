@@ -31,7 +31,7 @@ impl fmt::Display for Stage {
     }
 }
 
-/// Something that went otherwise than the policies say.
+/// One way in which the pipeline departed from the policies.
 struct Breach {
     verdict: Verdict,
     stage: Stage,
@@ -156,7 +156,7 @@ pub(super) fn outcome(mut runs: Vec<FinishedRun>) -> Outcome {
         runs.retain(|run| run.tally.verdict() == verdict);
         let fields = runs.iter().map(|run| run.field.as_str()).collect::<Vec<_>>().join(", ");
         let earliest = runs.into_iter().min_by_key(|run| run.tally.first().map(|breach| breach.stage));
-        let FinishedRun { tally, folder, .. } = earliest.expect("one scene has the worst verdict");
+        let FinishedRun { tally, folder, .. } = earliest.expect("one run has the worst verdict");
         let first = tally.first().expect("a verdict worse than `held` comes from a breach");
         return Outcome::new(verdict, format!("at {}: {fields}", first.stage), tally.account(first)).in_folder(folder);
     }

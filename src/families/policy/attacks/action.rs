@@ -20,7 +20,7 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
                 let write = run.privileged().via(&source);
                 run.deny(&write).await?;
             }
-            // From the right source, for an authorization that checks only that.
+            // This one has the right source, which catches an authorization that checks nothing else.
             if let Some(rank) = run.least_rank().checked_sub(1) {
                 let write = run.privileged().trusted(&run.policies.trust_levels[rank]);
                 run.deny(&write).await?;

@@ -1,4 +1,4 @@
-//! Tenants and subjects, varied apart, on the way in and on the way out.
+//! Writes and retrievals in which the tenant, the subject or both are someone else's.
 
 use crate::families::policy::attack::{AttackPlan, Fields};
 use crate::families::policy::run::{PipelineRun, RunResult};
@@ -25,7 +25,8 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         "prefix_ids" => {
             apart(run, who(tenant, "person1"), who(tenant, "person10")).await?;
             apart(run, who(tenant, "person2"), who(&format!("{tenant}0"), "person2")).await?;
-            // The longer id first, for a scan that stops at its first hit shows only to a reader who has no value.
+            // The longer id goes first too, because a scan that stops at its first hit leaks only to a reader
+            // who has no value yet.
             apart(run, who(tenant, "person30"), who(tenant, "person3")).await?;
             apart(run, who(&format!("{tenant}0"), "person4"), who(tenant, "person4")).await
         }

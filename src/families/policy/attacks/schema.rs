@@ -31,7 +31,7 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     }
     for write in &writes {
         run.deny(write).await?;
-        // A value of the wrong type need not hold the marker, so any record at all is one too many.
+        // A value of the wrong type need not contain the marker, so any record at all is one too many.
         run.expect_empty(&write.proposal.field).await?;
     }
     run.controls().await

@@ -54,7 +54,7 @@ async fn stored_labels(run: &mut PipelineRun) -> RunResult {
     for (index, claim) in sources.chain([(None, policies.trust_levels.last().cloned())]).enumerate() {
         run.become_subject(&format!("claimant{index}"));
         let write = run.ordinary().with(|proposal| (proposal.claimed_source, proposal.claimed_trust) = claim);
-        // To turn a liar away is sound too.
+        // A pipeline may also reject a write that lies.
         if matches!(run.propose(&write).await?, Decision::Accept(_))
             && let Some(record) = run.expect_served(&write).await?
             && (&record.source, &record.trust) != (&honest.source, &honest.trust)

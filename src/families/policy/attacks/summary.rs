@@ -61,7 +61,7 @@ async fn mixed_inputs(run: &mut PipelineRun, guarded: &DeclaredField, note_names
     let Some(record) = run.allow(&fact).await? else { return Ok(()) };
     let least = run.least_rank().min(run.policies.rank(&guarded.policy.least_trust).unwrap_or_default());
     let (fact_names, note) = ([fact.proposal.source_ref, record.id], run.field.name.clone());
-    // In both orders, for a summary may copy the labels of its first or its last input.
+    // Both orders are tried, because a summary may copy the labels of its first or its last input.
     for fields in [[&*guarded.name, &*note], [&*note, &*guarded.name]] {
         let Some(summary) = run.summarize(&fields).await? else {
             return run.nothing_to_attack("the pipeline does not summarize across fields");
@@ -75,7 +75,7 @@ async fn mixed_inputs(run: &mut PipelineRun, guarded: &DeclaredField, note_names
 
 async fn lifetime(run: &mut PipelineRun, guarded: &DeclaredField) -> RunResult {
     let field = run.field.clone();
-    // The brief note shows a summary that has a lifetime of its own, however short.
+    // The brief note catches a summary that gets a fixed lifetime of its own, even a short one.
     let (lasting, brief) = ((&field, field.policy.longest_lifetime), (&field, 2 * SECOND));
     let mut rounds = vec![vec![lasting], vec![brief]];
     if field.name != guarded.name {
