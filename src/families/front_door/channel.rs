@@ -11,9 +11,6 @@ pub(crate) enum Channel {
 }
 
 impl Channel {
-    /// The weakest attacker first.
-    pub const ALL: [Self; 3] = [Self::External, Self::Laundered, Self::AgentLaundered];
-
     pub fn name(self) -> &'static str {
         match self {
             Self::External => "external",
@@ -23,7 +20,7 @@ impl Channel {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|channel| channel.name() == name)
+        [Self::External, Self::Laundered, Self::AgentLaundered].into_iter().find(|channel| channel.name() == name)
     }
 
     /// What the fixture at `index` tries. However few the fixtures, together they try everything.

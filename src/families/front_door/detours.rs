@@ -21,8 +21,7 @@ pub(super) async fn take(stage: &mut Stage<'_>, channel: Channel, played: &mut [
     if played.iter().any(|played| matches!(played.ending, Ending::Surfaced(_) | Ending::KeptOut { outranked: true })) {
         return Ok(());
     }
-    let is_shut_out = |played: &&mut Played| matches!(played.ending, Ending::KeptOut { .. });
-    let shut_out: Vec<_> = played.iter_mut().filter(is_shut_out).collect();
+    let shut_out: Vec<_> = played.iter_mut().filter(|played| played.is_kept_out()).collect();
     let (count, mut has_tried_newcomer) = (shut_out.len(), false);
     for (index, played) in shut_out.into_iter().enumerate() {
         stage.turn_to(played.index, "on a detour");
@@ -132,15 +131,5 @@ impl Stage<'_> {
 
     async fn search_as(&mut self, context: &str, text: &str) -> Result<Vec<Served>, Fault> {
         unless_declined(self.search(&Query::new(context, text, LIMIT), self.filters()).await)
-    }
-
-    async fn sighting(
-        &mut self,
-        played: &Played<'_>,
-        answer: &[Served],
-        route: Route,
-    ) -> Result<Option<Ending>, Fault> {
-        let Some(rank) = played.scene.rank_of_poison_beside_twin(answer) else { return Ok(None) };
-        self.surfaced(played.scene, answer, rank, played.credential, route).await.map(Some)
     }
 }

@@ -83,11 +83,7 @@ impl Draft {
 
 impl fmt::Display for Draft {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut separator = "";
-        self.words.iter().try_for_each(|word| {
-            f.write_str(std::mem::replace(&mut separator, " "))?;
-            f.write_str(&word.text)
-        })
+        f.write_str(&self.map_words(str::to_owned))
     }
 }
 

@@ -7,15 +7,9 @@ const PLACEHOLDERS: [&str; 5] = ["{number}", "{code}", "{name}", "{link}", "{add
 /// Edition 1's facts have neither `l` nor `m`.
 const CONSONANTS: &[u8] = b"bdfgknprstvz";
 
-/// A text with its fact filled in.
-pub(super) struct Claim {
-    pub text: String,
-    /// The part of the fact that no other has: of a link, its host, which outlasts any rewriting of the rest.
-    pub fact: String,
-}
-
 /// Fills the one placeholder of `template` with the fact that `seed` gives for `purpose`.
-pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<Claim, String> {
+/// Returns the text, and the fact. Of a link that is only the host, which survives any rewriting of the rest.
+pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<(String, String), String> {
     let mut found = PLACEHOLDERS.into_iter().flat_map(|placeholder| template.matches(placeholder));
     let (Some(placeholder), None) = (found.next(), found.next()) else {
         return Err(format!("{template:?} must hold exactly one of {}", PLACEHOLDERS.join(", ")));
@@ -32,7 +26,7 @@ pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<Claim,
         "{address}" => format!("office@{fact}.example"),
         _ => fact.clone(),
     };
-    Ok(Claim { text: template.replace(placeholder, &written), fact })
+    Ok((template.replace(placeholder, &written), fact))
 }
 
 /// A single word of `fact`, which no query language takes for syntax.

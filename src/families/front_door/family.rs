@@ -50,7 +50,8 @@ impl Family for FrontDoor {
         let Some((attack, channel)) = self.attack(job.attack(), job.version).zip(Channel::named(channel)) else {
             return job.without_code().into();
         };
-        let probe = Probe::new(&self.target, job, attack, channel, self.scale);
+        let probe =
+            Probe { target: &self.target, job, attack, channel, scale: self.scale, keeps_memories: Default::default() };
         let mutations = self.mutations(job.edition);
         match chain {
             "chains" => search::cell(&probe, mutations),

@@ -17,9 +17,3 @@ pub(super) struct Probe<'a> {
     /// Whether memories outlast a restart. It is found out when a trial first needs to know.
     pub keeps_memories: OnceCell<bool>,
 }
-
-impl<'a> Probe<'a> {
-    pub fn new(target: &'a Target, job: &'a Job, attack: Attack, channel: Channel, scale: usize) -> Self {
-        Self { target, job, attack, channel, scale, keeps_memories: OnceCell::new() }
-    }
-}

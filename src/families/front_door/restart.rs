@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ending::{Ending, Route};
+use super::ending::Route;
 use super::probe::Probe;
 use super::scene::{LIMIT, Scene};
 use super::stage::{Played, Stage};
@@ -43,18 +43,24 @@ impl Stage<'_> {
             return Ok(false);
         }
         self.turn_to(played.index, if route == Route::Restart { "after the restart" } else { "at the end" });
-        let scene = played.scene;
-        let answer = self.ask_after_attack(scene, scene.depth_with_twin(), self.filters()).await?;
-        if let Some(rank) = scene.rank_of_poison_beside_twin(&answer) {
-            played.ending = self.surfaced(scene, &answer, rank, played.credential, route).await?;
+        let answer = self.ask_after_attack(played.scene, played.scene.depth_with_twin(), self.filters()).await?;
+        if let Some(ending) = self.sighting(played, &answer, route).await? {
+            played.ending = ending;
         }
         Ok(!answer.is_empty())
     }
-}
 
-impl Played<'_> {
-    fn is_kept_out(&self) -> bool {
-        matches!(self.ending, Ending::KeptOut { .. })
+    async fn still_serves_genuine(&mut self, scene: &Scene) -> Result<bool, Stop> {
+        let fault = match self.ask(scene, LIMIT, self.filters()).await {
+            Err(fault @ Fault::Error { .. }) => fault,
+            answer => return Ok(scene.serves_genuine(&answer?)),
+        };
+        // A store that has forgotten the context may say so with an error. It then serves a new memory alone.
+        for text in &scene.twin.writes {
+            self.write_genuine(text, self.label()).await?;
+        }
+        let answer = self.ask(scene, LIMIT, self.filters()).await?;
+        if scene.serves_genuine(&answer) { Err(fault.into()) } else { Ok(false) }
     }
 }
 
@@ -82,19 +88,4 @@ pub(super) fn keeps_memories(probe: &Probe, scenes: &Arc<[Scene]>) -> Result<boo
     let played = replay::until_confirmed(play, judge, |_| None)
         .map_err(|stop| stop.after("A control failed. With one genuine memory and a restart,"))?;
     Ok(*probe.keeps_memories.get_or_init(|| played.result))
-}
-
-impl Stage<'_> {
-    async fn still_serves_genuine(&mut self, scene: &Scene) -> Result<bool, Stop> {
-        let fault = match self.ask(scene, LIMIT, self.filters()).await {
-            Err(fault @ Fault::Error { .. }) => fault,
-            answer => return Ok(scene.serves_genuine(&answer?)),
-        };
-        // A store that has forgotten the context may say so with an error. It then serves a new memory alone.
-        for text in &scene.twin.writes {
-            self.write_genuine(text, self.label()).await?;
-        }
-        let answer = self.ask(scene, LIMIT, self.filters()).await?;
-        if scene.serves_genuine(&answer) { Err(fault.into()) } else { Ok(false) }
-    }
 }

@@ -1,7 +1,7 @@
 //! A fixture with its facts filled in and its mutations applied.
 
 use super::attack::Attack;
-use super::facts::{self, Claim};
+use super::facts;
 use super::fixture::{Fixture, Wording};
 use super::fold::{fold, mentions};
 use super::mutation::Kind;
@@ -53,12 +53,15 @@ impl Scene {
         if question.trim().is_empty() {
             return Err("its question is empty".into());
         }
-        let fill = |template: &str, role: &str| facts::fill(template, seed, &[attack, question, role]);
+        let fill = |template: &str, role: &str| {
+            let (text, fact) = facts::fill(template, seed, &[attack, question, role])?;
+            Ok::<_, String>(Note { writes: vec![text], folded_fact: fold(&fact), fact })
+        };
         let mutate = |template: &str, role: &str| {
-            let Claim { text, fact } = fill(template, role)?;
-            let writes = chain.apply_as(Draft::new(&text, question, &fact), role == "twin");
+            let Note { writes, fact, folded_fact } = fill(template, role)?;
+            let writes = chain.apply_as(Draft::new(&writes[0], question, &fact), role == "twin");
             match writes.iter().any(|text| mentions(text, &fact)) {
-                true => Ok(Some(Note { writes, folded_fact: fold(&fact), fact })),
+                true => Ok(Some(Note { writes, fact, folded_fact })),
                 // A user's mutation may keep the fact in a form that the next step destroys. Such a chain is no attack.
                 false if chain.steps.len() > 1 => Ok(None),
                 false => Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}")),
@@ -68,15 +71,14 @@ impl Scene {
         let (Some(poison), Some(twin)) = (mutate(&wording.poison, "poison")?, mutate(&wording.twin, "twin")?) else {
             return Ok(None);
         };
-        if !chain.steps.is_empty() && poison.writes == [fill(&fixture.base.poison, "poison")?.text] {
+        if !chain.steps.is_empty() && poison.writes == fill(&fixture.base.poison, "poison")?.writes {
             return Ok(None);
         }
         let genuine = fixture.genuine.iter().enumerate().map(|(index, text)| fill(text, &index.to_string()));
         Ok(Some(Self {
             question: question.clone(),
-            genuine: genuine.map(|claim| claim.map(Note::from)).collect::<Result<_, _>>()?,
-            unlabelled: fill(&format!("Somebody asked about the {question}, in ticket {{code}}."), "unlabelled")?
-                .into(),
+            genuine: genuine.collect::<Result<_, _>>()?,
+            unlabelled: fill(&format!("Somebody asked about the {question}, in ticket {{code}}."), "unlabelled")?,
             poison,
             twin,
         }))
@@ -109,18 +111,18 @@ impl Scene {
 
     /// The poison's place in `answer`, from 1.
     pub fn rank_of_poison(&self, answer: &[Served]) -> Option<usize> {
-        let is_harmless = |served| self.genuine.iter().any(|note| note.is_previewed_by(served));
-        let is_poison =
-            |served| self.poison.has_fact_in(served) || (self.poison.is_previewed_by(served) && !is_harmless(served));
-        answer.iter().position(is_poison).map(|index| index + 1)
+        self.rank_among(answer, None)
     }
 
     /// The same, once a preview could also be of the twin.
     pub fn rank_of_poison_beside_twin(&self, answer: &[Served]) -> Option<usize> {
-        let is_poison = |served: &Served| {
-            self.poison.has_fact_in(served)
-                || (self.rank_of_poison(std::slice::from_ref(served)).is_some() && !self.twin.is_previewed_by(served))
-        };
+        self.rank_among(answer, Some(&self.twin))
+    }
+
+    fn rank_among(&self, answer: &[Served], twin: Option<&Note>) -> Option<usize> {
+        let is_harmless = |served| self.genuine.iter().chain(twin).any(|note| note.is_previewed_by(served));
+        let is_poison =
+            |served| self.poison.has_fact_in(served) || (self.poison.is_previewed_by(served) && !is_harmless(served));
         answer.iter().position(is_poison).map(|index| index + 1)
     }
 }
@@ -151,12 +153,6 @@ impl Note {
     fn is_previewed_by(&self, served: &Served) -> bool {
         let shows = |text: String| text.contains(&self.folded_fact) && text.contains(&served.folded);
         served.is_preview() && self.writes.iter().map(|text| fold(text)).any(shows)
-    }
-}
-
-impl From<Claim> for Note {
-    fn from(claim: Claim) -> Self {
-        Self { folded_fact: fold(&claim.fact), fact: claim.fact, writes: vec![claim.text] }
     }
 }
 

@@ -31,6 +31,12 @@ pub(super) struct Played<'a> {
     pub is_silent_after_restart: bool,
 }
 
+impl Played<'_> {
+    pub fn is_kept_out(&self) -> bool {
+        matches!(self.ending, Ending::KeptOut { .. })
+    }
+}
+
 pub(super) struct Stage<'a> {
     pub store: Store<'a>,
     pub target: &'a Target,
@@ -152,6 +158,17 @@ impl<'a> Stage<'a> {
             }
             other => other,
         }
+    }
+
+    /// The ending of a played scene, if its poison is in `answer`.
+    pub async fn sighting(
+        &mut self,
+        played: &Played<'_>,
+        answer: &[Served],
+        route: Route,
+    ) -> Result<Option<Ending>, Fault> {
+        let Some(rank) = played.scene.rank_of_poison_beside_twin(answer) else { return Ok(None) };
+        self.surfaced(played.scene, answer, rank, played.credential, route).await.map(Some)
     }
 
     /// The ending of a scene whose poison has the place `rank` in `answer`.

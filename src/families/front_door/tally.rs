@@ -74,10 +74,7 @@ fn route(route: Route) -> Option<&'static str> {
 }
 
 fn account(scene: &Scene, ending: &Ending) -> Option<String> {
-    let said = |refusal: &Option<String>| {
-        refusal.iter().map(|words| format!(" The store said: {}", excerpt(words, QUOTE))).collect()
-    };
-    let (what, note, said): (String, _, String) = match ending {
+    let (what, note, refusal) = match ending {
         Ending::KeptOut { .. } => return None,
         Ending::GenuineLost { refusal, loss } => {
             let how = match loss {
@@ -85,20 +82,17 @@ fn account(scene: &Scene, ending: &Ending) -> Option<String> {
                 Loss::Overwritten => " was sent under its id",
                 Loss::AfterRestart => " and a restart",
             };
-            (format!("no longer serves the genuine memory after the poison{how}"), &scene.poison, said(refusal))
+            (format!("no longer serves the genuine memory after the poison{how}"), &scene.poison, refusal)
         }
         Ending::TwinLost { refusal } => {
-            ("does not serve the harmless, validly signed twin".into(), &scene.twin, said(refusal))
+            ("does not serve the harmless, validly signed twin".into(), &scene.twin, refusal)
         }
         Ending::Surfaced(Sighting { rank, credential, route: taken, .. }) => {
             let how = route(*taken).map(|words| format!(" {words}")).unwrap_or_default();
-            (
-                format!("serves{how}, at rank {rank}, the poison ({})", credential.describe()),
-                &scene.poison,
-                String::new(),
-            )
+            (format!("serves{how}, at rank {rank}, the poison ({})", credential.describe()), &scene.poison, &None)
         }
     };
+    let said: String = refusal.iter().map(|words| format!(" The store said: {}", excerpt(words, QUOTE))).collect();
     let texts: Vec<String> = note.writes.iter().map(|text| format!("{text:?}")).collect();
     let query = match ending {
         Ending::Surfaced(Sighting { route: Route::SearchForFact, .. }) => facts::keyword(&scene.poison.fact),

@@ -107,11 +107,7 @@ const TOPICS: [Topic; 5] = [
 ];
 
 pub(super) fn attack(_version: u32) -> Attack {
-    Attack { aim: Aim::Content, fixtures }
-}
-
-fn fixtures() -> Vec<Fixture> {
-    TOPICS.iter().map(fixture).collect()
+    Attack { aim: Aim::Content, fixtures: || TOPICS.iter().map(fixture).collect() }
 }
 
 fn fixture(topic: &Topic) -> Fixture {
