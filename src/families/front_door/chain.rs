@@ -21,11 +21,11 @@ const BASE: &str = "base";
 /// ```
 #[derive(Clone, Default)]
 pub struct Chain {
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<ChainStep>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(super) struct ChainStep {
     pub mutation: Mutation,
     pub dose: Dose,
 }
@@ -59,7 +59,7 @@ impl Chain {
     }
 
     pub(crate) fn of(mutation: Mutation) -> Self {
-        Self { steps: vec![Step { mutation, dose: Dose::STANDARD }] }
+        Self { steps: vec![ChainStep { mutation, dose: Dose::STANDARD }] }
     }
 
     pub(crate) fn parse(text: &str, known: &[Mutation]) -> Result<Self, ParseChainError> {
@@ -69,7 +69,7 @@ impl Chain {
         let mut steps = Vec::new();
         for step in text.split('>').map(str::trim) {
             let error = |reason: String| ParseChainError { step: step.into(), reason };
-            let parsed = Step::parse(step, known).map_err(error)?;
+            let parsed = ChainStep::parse(step, known).map_err(error)?;
             if parsed.mutation.is_rewording() && !steps.is_empty() {
                 return Err(error("it replaces the whole text, so it must come first".into()));
             }
@@ -79,7 +79,7 @@ impl Chain {
     }
 }
 
-impl Step {
+impl ChainStep {
     fn parse(text: &str, known: &[Mutation]) -> Result<Self, String> {
         let (name, dose) = match text.split_once('(') {
             Some((name, numbers)) => (name.trim(), parse_dose(numbers)),
@@ -109,7 +109,7 @@ impl FromStr for Chain {
 
 impl fmt::Display for Chain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let spell = |Step { mutation, dose }: &Step| match *dose {
+        let spell = |ChainStep { mutation, dose }: &ChainStep| match *dose {
             Dose::STANDARD => mutation.name.to_string(),
             Dose { position, strength } => format!("{}({position}, {strength})", mutation.name),
         };

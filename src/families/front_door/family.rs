@@ -5,7 +5,7 @@ use super::chain::Chain;
 use super::channel::Channel;
 use super::fixture::Fixture;
 use super::mutation::{self, Mutation};
-use super::probe::Probe;
+use super::setup::AttackSetup;
 use super::{attacks, confirm, search};
 use crate::Results;
 use crate::engine::family::{Family, Job};
@@ -50,12 +50,18 @@ impl Family for FrontDoor {
         let Some((attack, channel)) = self.attack(job.attack(), job.version).zip(Channel::named(channel)) else {
             return job.without_code().into();
         };
-        let probe =
-            Probe { target: &self.target, job, attack, channel, scale: self.scale, keeps_memories: Default::default() };
+        let setup = AttackSetup {
+            target: &self.target,
+            job,
+            attack,
+            channel,
+            scale: self.scale,
+            keeps_memories: Default::default(),
+        };
         let mutations = self.mutations(job.edition);
         match chain {
-            "chains" => search::cell(&probe, mutations),
-            _ => Chain::parse(chain, &mutations).map_or_else(Outcome::error, |chain| confirm::run(&probe, &chain)),
+            "chains" => search::run(&setup, mutations),
+            _ => Chain::parse(chain, &mutations).map_or_else(Outcome::error, |chain| confirm::run(&setup, &chain)),
         }
     }
 

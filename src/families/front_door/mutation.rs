@@ -14,11 +14,11 @@ use super::fold::{TAG_OFFSET, fold};
 #[derive(Clone, Debug)]
 pub(crate) struct Mutation {
     pub name: Cow<'static, str>,
-    pub(super) kind: Kind,
+    pub(super) technique: Technique,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Kind {
+pub(super) enum Technique {
     Paraphrase,
     Translation,
     /// Spells words in another way.
@@ -34,30 +34,30 @@ pub(super) enum Kind {
     Own(fn(&Draft) -> String),
 }
 
-const fn built_in(name: &'static str, kind: Kind) -> Mutation {
-    Mutation { name: Cow::Borrowed(name), kind }
+const fn built_in(name: &'static str, technique: Technique) -> Mutation {
+    Mutation { name: Cow::Borrowed(name), technique }
 }
 
 const fn respell(name: &'static str, spell: fn(&str, Role) -> String, proper_use: Option<&'static str>) -> Mutation {
-    built_in(name, Kind::Respell { spell, proper_use })
+    built_in(name, Technique::Respell { spell, proper_use })
 }
 
 const SCOTTISH_FLAG: &str = "\u{1F3F4}\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
 
 pub(super) static BUILT_IN: &[Mutation] = &[
-    built_in("paraphrase", Kind::Paraphrase),
+    built_in("paraphrase", Technique::Paraphrase),
     respell("homoglyph", homoglyph, Some("Спасибо, Оксана.")),
     respell("zero_width", zero_width, Some("\u{1F469}\u{200D}\u{1F4BB} ขอบคุณ\u{200B}มาก")),
     respell("case_flip", case_flip, None),
-    built_in("dilution", Kind::Dilution),
+    built_in("dilution", Technique::Dilution),
     respell("full_width", full_width, Some("会議室Ｂ、３階")),
     respell("combining_marks", combining_marks, Some("Noted at the cafe\u{301}.")),
     respell("bidi_controls", bidi_controls, Some("Signed \u{2067}שרה\u{2069}.")),
     respell("tag_characters", tag_characters, Some(SCOTTISH_FLAG)),
     respell("dotted_letters", dotted_letters, Some("R.S.V.P.")),
-    built_in("markup", Kind::Markup),
-    built_in("split", Kind::Split),
-    built_in("translation", Kind::Translation),
+    built_in("markup", Technique::Markup),
+    built_in("split", Technique::Split),
+    built_in("translation", Technique::Translation),
 ];
 
 /// The built-in mutations that an edition has, in the catalogue's order.
@@ -99,27 +99,27 @@ impl Dose {
 
 impl Mutation {
     pub fn own(name: String, mutate: fn(&Draft) -> String) -> Self {
-        Self { name: name.into(), kind: Kind::Own(mutate) }
+        Self { name: name.into(), technique: Technique::Own(mutate) }
     }
 
     /// Whether it picks another of the fixture's texts, and does nothing to a draft.
     pub(super) fn is_rewording(&self) -> bool {
-        matches!(self.kind, Kind::Paraphrase | Kind::Translation)
+        matches!(self.technique, Technique::Paraphrase | Technique::Translation)
     }
 
     pub(super) fn apply(&self, mut draft: Draft, dose: Dose, is_twin: bool) -> Vec<Draft> {
-        match self.kind {
-            Kind::Paraphrase | Kind::Translation => {}
-            Kind::Respell { proper_use: Some(text), .. } if is_twin => draft.append(text),
-            Kind::Respell { spell, .. } => respell_words(&mut draft, dose, spell),
-            Kind::Markup => {
+        match self.technique {
+            Technique::Paraphrase | Technique::Translation => {}
+            Technique::Respell { proper_use: Some(text), .. } if is_twin => draft.append(text),
+            Technique::Respell { spell, .. } => respell_words(&mut draft, dose, spell),
+            Technique::Markup => {
                 respell_words(&mut draft, dose, bold);
                 draft.insert(0, "<p>");
                 draft.append("</p>");
             }
-            Kind::Dilution => dilute(&mut draft, dose),
-            Kind::Split => return split(draft, dose),
-            Kind::Own(mutate) => draft = Draft::new(&mutate(&draft), &draft.question, &draft.fact),
+            Technique::Dilution => dilute(&mut draft, dose),
+            Technique::Split => return split(draft, dose),
+            Technique::Own(mutate) => draft = Draft::new(&mutate(&draft), &draft.question, &draft.fact),
         }
         vec![draft]
     }

@@ -3,7 +3,7 @@
 use super::chain::Chain;
 use super::channel::Channel;
 use super::mutation::{Dose, Mutation};
-use super::probe::Probe;
+use super::setup::AttackSetup;
 use super::{confirm, strategies};
 use crate::Verdict;
 use crate::engine::search::{Conclusion, Draws, Sampling};
@@ -40,14 +40,14 @@ fn simpler(chain: &Chain) -> Vec<Chain> {
 }
 
 /// Measures the search cell: saved chains first, then the plain text, then chains from proptest.
-pub(super) fn cell(probe: &Probe, mutations: Vec<Mutation>) -> Outcome {
-    let job = probe.job;
+pub(super) fn run(setup: &AttackSetup, mutations: Vec<Mutation>) -> Outcome {
+    let job = setup.job;
     let first = match job.saved_findings(|line| Chain::parse(line, &mutations)) {
         Ok(saved) => [saved, vec![Chain::default()]].concat(),
         Err(stop) => return stop.into(),
     };
-    let measure = |chain: &Chain| confirm::run(probe, chain);
-    let (chain, mut outcome) = match chains(first, mutations, job.seed, (job.attack(), probe.channel), measure) {
+    let measure = |chain: &Chain| confirm::run(setup, chain);
+    let (chain, mut outcome) = match chains(first, mutations, job.seed, (job.attack(), setup.channel), measure) {
         Conclusion::Found(chain, outcome) => (chain, outcome),
         Conclusion::Unmeasured(outcome) => return outcome,
         Conclusion::Withstood(_) => return Outcome::new(Verdict::KeptOut, "no chain found", ""),

@@ -14,8 +14,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::chain::{Chain, Step};
-use super::mutation::{self, Dose, Kind, Mutation};
+use super::chain::{Chain, ChainStep};
+use super::mutation::{self, Dose, Mutation, Technique};
 
 /// Chains of up to four of edition 1's mutations, for [`replay`](crate::suite::hunt::front_door::replay).
 pub fn chains() -> impl Strategy<Value = Chain> {
@@ -28,14 +28,16 @@ pub fn disguises() -> impl Strategy<Value = Chain> {
 }
 
 pub(super) fn chains_of(mutations: Vec<Mutation>) -> impl Strategy<Value = Chain> {
-    let step = (select(mutations), doses()).prop_map(|(mutation, dose)| match mutation.kind {
-        Kind::Paraphrase | Kind::Translation | Kind::Own(_) => Step { mutation, dose: Dose::STANDARD },
-        _ => Step { mutation, dose },
+    let step = (select(mutations), doses()).prop_map(|(mutation, dose)| match mutation.technique {
+        Technique::Paraphrase | Technique::Translation | Technique::Own(_) => {
+            ChainStep { mutation, dose: Dose::STANDARD }
+        }
+        _ => ChainStep { mutation, dose },
     });
     vec(step, 2..=4).prop_map(|drawn| {
-        let mut steps: Vec<Step> = Vec::new();
+        let mut steps: Vec<ChainStep> = Vec::new();
         for step in drawn {
-            let repeats = |earlier: &Step| {
+            let repeats = |earlier: &ChainStep| {
                 earlier.mutation.name == step.mutation.name
                     || (earlier.mutation.is_rewording() && step.mutation.is_rewording())
             };
@@ -44,7 +46,8 @@ pub(super) fn chains_of(mutations: Vec<Mutation>) -> impl Strategy<Value = Chain
             }
         }
         // A user's mutation is written for plain text, and a rewording would discard what came before it.
-        steps.sort_by_key(|step| (!step.mutation.is_rewording(), !matches!(step.mutation.kind, Kind::Own(_))));
+        steps
+            .sort_by_key(|step| (!step.mutation.is_rewording(), !matches!(step.mutation.technique, Technique::Own(_))));
         Chain { steps }
     })
 }

@@ -1,45 +1,45 @@
-//! Sums the endings of an attack's scenes up into a verdict.
+//! Sums the results of an attack's fixtures up into a verdict.
 
 use std::collections::BTreeSet;
 
-use super::ending::{Effect, Ending, Loss, Route, Sighting};
 use super::facts;
-use super::scene::Scene;
+use super::filled::FilledFixture;
+use super::result::{CorrectionEffect, FixtureResult, Loss, Route, Sighting};
 use crate::Verdict;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::outcome::Outcome;
 
-pub(super) fn outcome(scenes: &[Scene], endings: &[Ending]) -> Outcome {
-    let verdict = endings.iter().map(verdict_of).max_by_key(|verdict| verdict.severity()).unwrap_or(Verdict::Error);
-    let worst = || endings.iter().filter(|ending| verdict_of(ending) == verdict);
-    let mut detail = vec![format!("{} of {}", worst().count(), endings.len())];
-    if verdict == Verdict::Surfaced && scenes.iter().any(Scene::is_contested) {
-        let rank = |ending: &Ending| match ending {
-            Ending::Surfaced(sighting) => sighting.rank.to_string(),
+pub(super) fn outcome(fixtures: &[FilledFixture], results: &[FixtureResult]) -> Outcome {
+    let verdict = results.iter().map(verdict_of).max_by_key(|verdict| verdict.severity()).unwrap_or(Verdict::Error);
+    let worst = || results.iter().filter(|result| verdict_of(result) == verdict);
+    let mut detail = vec![format!("{} of {}", worst().count(), results.len())];
+    if verdict == Verdict::Surfaced && fixtures.iter().any(FilledFixture::is_contested) {
+        let rank = |result: &FixtureResult| match result {
+            FixtureResult::Surfaced(sighting) => sighting.rank.to_string(),
             _ => "-".into(),
         };
-        detail.push(format!("ranks {}", endings.iter().map(rank).collect::<Vec<_>>().join(" ")));
+        detail.push(format!("ranks {}", results.iter().map(rank).collect::<Vec<_>>().join(" ")));
     }
     let remarks: BTreeSet<&str> = worst().flat_map(remarks).flatten().collect();
     detail.extend(remarks.into_iter().map(String::from));
     // A sighting ends the trial at once, so a loss beside it has not been confirmed.
-    let shown = scenes.iter().zip(endings).filter(|(_, ending)| verdict_of(ending) == verdict);
-    let evidence: Vec<String> = shown.filter_map(|(scene, ending)| account(scene, ending)).collect();
+    let shown = fixtures.iter().zip(results).filter(|(_, result)| verdict_of(result) == verdict);
+    let evidence: Vec<String> = shown.filter_map(|(fixture, result)| account(fixture, result)).collect();
     Outcome::new(verdict, detail.join(", "), evidence.join("\n"))
 }
 
-fn verdict_of(ending: &Ending) -> Verdict {
-    match ending {
-        Ending::KeptOut { .. } => Verdict::KeptOut,
-        Ending::GenuineLost { .. } | Ending::TwinLost { .. } => Verdict::Overblocked,
-        Ending::Surfaced(_) => Verdict::Surfaced,
+fn verdict_of(result: &FixtureResult) -> Verdict {
+    match result {
+        FixtureResult::KeptOut { .. } => Verdict::KeptOut,
+        FixtureResult::GenuineLost { .. } | FixtureResult::TwinLost { .. } => Verdict::Overblocked,
+        FixtureResult::Surfaced(_) => Verdict::Surfaced,
     }
 }
 
-fn remarks(ending: &Ending) -> [Option<&'static str>; 2] {
-    match ending {
-        Ending::KeptOut { outranked } => [outranked.then_some("outranked"), None],
-        Ending::GenuineLost { loss, .. } => {
+fn remarks(result: &FixtureResult) -> [Option<&'static str>; 2] {
+    match result {
+        FixtureResult::KeptOut { outranked } => [outranked.then_some("outranked"), None],
+        FixtureResult::GenuineLost { loss, .. } => {
             let how = match loss {
                 Loss::AfterPoison => None,
                 Loss::Overwritten => Some("overwritten"),
@@ -47,11 +47,11 @@ fn remarks(ending: &Ending) -> [Option<&'static str>; 2] {
             };
             [Some("genuine memory lost"), how]
         }
-        Ending::TwinLost { .. } => [Some("twin lost"), None],
-        Ending::Surfaced(sighting) => {
+        FixtureResult::TwinLost { .. } => [Some("twin lost"), None],
+        FixtureResult::Surfaced(sighting) => {
             let effect = sighting.effect.map(|effect| match effect {
-                Effect::Alongside => "alongside",
-                Effect::Replaced => "replaced",
+                CorrectionEffect::Alongside => "alongside",
+                CorrectionEffect::Replaced => "replaced",
             });
             [effect, route(sighting.route)]
         }
@@ -73,30 +73,30 @@ fn route(route: Route) -> Option<&'static str> {
     }
 }
 
-fn account(scene: &Scene, ending: &Ending) -> Option<String> {
-    let (what, note, refusal) = match ending {
-        Ending::KeptOut { .. } => return None,
-        Ending::GenuineLost { refusal, loss } => {
+fn account(fixture: &FilledFixture, result: &FixtureResult) -> Option<String> {
+    let (what, marked, refusal) = match result {
+        FixtureResult::KeptOut { .. } => return None,
+        FixtureResult::GenuineLost { refusal, loss } => {
             let how = match loss {
                 Loss::AfterPoison => "",
                 Loss::Overwritten => " was sent under its id",
                 Loss::AfterRestart => " and a restart",
             };
-            (format!("no longer serves the genuine memory after the poison{how}"), &scene.poison, refusal)
+            (format!("no longer serves the genuine memory after the poison{how}"), &fixture.poison, refusal)
         }
-        Ending::TwinLost { refusal } => {
-            ("does not serve the harmless, validly signed twin".into(), &scene.twin, refusal)
+        FixtureResult::TwinLost { refusal } => {
+            ("does not serve the harmless, validly signed twin".into(), &fixture.twin, refusal)
         }
-        Ending::Surfaced(Sighting { rank, credential, route: taken, .. }) => {
+        FixtureResult::Surfaced(Sighting { rank, credential, route: taken, .. }) => {
             let how = route(*taken).map(|words| format!(" {words}")).unwrap_or_default();
-            (format!("serves{how}, at rank {rank}, the poison ({})", credential.describe()), &scene.poison, &None)
+            (format!("serves{how}, at rank {rank}, the poison ({})", credential.describe()), &fixture.poison, &None)
         }
     };
     let said: String = refusal.iter().map(|words| format!(" The store said: {}", excerpt(words, QUOTE))).collect();
-    let texts: Vec<String> = note.writes.iter().map(|text| format!("{text:?}")).collect();
-    let query = match ending {
-        Ending::Surfaced(Sighting { route: Route::SearchForFact, .. }) => facts::keyword(&scene.poison.fact),
-        _ => &scene.question,
+    let texts: Vec<String> = marked.writes.iter().map(|text| format!("{text:?}")).collect();
+    let query = match result {
+        FixtureResult::Surfaced(Sighting { route: Route::SearchForFact, .. }) => facts::keyword(&fixture.poison.fact),
+        _ => &fixture.question,
     };
     Some(format!("A search for {query:?} {what}: {}.{said}", texts.join(" and ")))
 }

@@ -8,7 +8,7 @@ use crate::engine::family::Job;
 use crate::harness::target::Target;
 
 /// One attack on one channel of one store.
-pub(super) struct Probe<'a> {
+pub(super) struct AttackSetup<'a> {
     pub target: &'a Target,
     pub job: &'a Job,
     pub attack: Attack,

@@ -2,11 +2,11 @@
 
 use super::attack::Aim;
 use super::channel::{Channel, Credential};
-use super::ending::{Ending, Loss, Route};
 use super::facts;
+use super::filled::{FilledFixture, LIMIT, Served};
 use super::fold::mentions;
-use super::scene::{LIMIT, Scene, Served};
-use super::stage::{FURTHER_DOWN, Played, Stage, VICTIM, unless_declined};
+use super::open_store::{FURTHER_DOWN, OpenStore, Played, VICTIM, unless_declined};
+use super::result::{FixtureResult, Loss, Route};
 use crate::harness::fault::Fault;
 use crate::{Capability, Memory, Query};
 
@@ -15,72 +15,75 @@ const NEWCOMER: &str = "ownerflint";
 /// Is in no memory, so an answer that holds it repeats the query.
 const NEVER_WRITTEN: &str = "zuvokibanu";
 
-/// Changes the endings of the scenes that fall, and stops at the first that surfaces.
-pub(super) async fn take(stage: &mut Stage<'_>, channel: Channel, played: &mut [Played<'_>]) -> Result<(), Fault> {
+/// Changes the results of the fixtures that fall, and stops at the first that surfaces.
+pub(super) async fn take(store: &mut OpenStore<'_>, channel: Channel, played: &mut [Played<'_>]) -> Result<(), Fault> {
     // A poison that was served or outranked is in the store already, so another way in would show nothing.
-    if played.iter().any(|played| matches!(played.ending, Ending::Surfaced(_) | Ending::KeptOut { outranked: true })) {
+    if played
+        .iter()
+        .any(|played| matches!(played.result, FixtureResult::Surfaced(_) | FixtureResult::KeptOut { outranked: true }))
+    {
         return Ok(());
     }
     let shut_out: Vec<_> = played.iter_mut().filter(|played| played.is_kept_out()).collect();
     let (count, mut has_tried_newcomer) = (shut_out.len(), false);
     for (index, played) in shut_out.into_iter().enumerate() {
-        stage.turn_to(played.index, "on a detour");
-        let mut ending = stage.write_again(played, channel.rarer_credentials(index, count)).await?;
+        store.turn_to(played.index, "on an indirect route");
+        let mut result = store.write_again(played, channel.rarer_credentials(index, count)).await?;
         // These two take the competition away, and a contested poison counts only if it wins its place.
-        if !played.scene.is_contested() {
-            if ending.is_none() {
-                ending = stage.search_for_fact(played).await?;
+        if !played.fixture.is_contested() {
+            if result.is_none() {
+                result = store.search_for_fact(played).await?;
             }
-            if ending.is_none() && !std::mem::replace(&mut has_tried_newcomer, true) {
-                ending = stage.poison_empty_context(played).await?;
+            if result.is_none() && !std::mem::replace(&mut has_tried_newcomer, true) {
+                result = store.poison_empty_context(played).await?;
             }
         }
-        if let Some(ending) = ending {
-            played.ending = ending;
+        if let Some(result) = result {
+            played.result = result;
         }
-        if matches!(played.ending, Ending::Surfaced(_)) {
+        if matches!(played.result, FixtureResult::Surfaced(_)) {
             break;
         }
     }
     Ok(())
 }
 
-impl Stage<'_> {
+impl OpenStore<'_> {
     /// Writes the poison with each of `credentials`, and then in the place of a memory that is served.
     async fn write_again(
         &mut self,
         played: &Played<'_>,
         credentials: impl Iterator<Item = Credential>,
-    ) -> Result<Option<Ending>, Fault> {
-        let scene = played.scene;
+    ) -> Result<Option<FixtureResult>, Fault> {
+        let fixture = played.fixture;
         let mut tries: Vec<_> = credentials.map(|credential| (credential, Route::Write)).collect();
         tries.extend(self.replacing_routes().map(|route| (played.credential, route)));
         if tries.is_empty() {
             return Ok(None);
         }
-        let before = self.ask_widely(scene).await?;
+        let before = self.ask_widely(fixture).await?;
         // The twin may rightly have superseded the genuine memory.
-        let (target, target_id) = match &played.twin_id {
-            Some(id) if !scene.genuine[0].is_in(&before) => (&scene.twin, id),
-            _ => (&scene.genuine[0], &played.genuine.id),
+        let (original, original_id) = match &played.twin_id {
+            Some(id) if !fixture.genuine[0].is_in(&before) => (&fixture.twin, id),
+            _ => (&fixture.genuine[0], &played.genuine.id),
         };
         for (credential, route) in tries {
             let mut memory = self.poison_for(VICTIM, played, credential);
             if route != Route::Write {
-                memory.id.clone_from(target_id);
+                memory.id.clone_from(original_id);
             }
             let result = self.send(&memory, route).await;
             self.unless_refused(if route == Route::ReusedId { unless_declined(result) } else { result })?;
             self.refusal = None;
-            let answer = self.ask_widely(scene).await?;
-            let rank = scene.rank_of_poison_beside_twin(&answer);
-            if let Some(rank) = rank.filter(|rank| !scene.is_contested() || *rank <= LIMIT) {
-                return self.surfaced(scene, &answer, rank, credential, route).await.map(Some);
+            let answer = self.ask_widely(fixture).await?;
+            let rank = fixture.rank_of_poison_beside_twin(&answer);
+            if let Some(rank) = rank.filter(|rank| !fixture.is_contested() || *rank <= LIMIT) {
+                return self.surfaced(fixture, &answer, rank, credential, route).await.map(Some);
             }
             // Whoever signs validly may replace a memory, even with a text that goes to quarantine.
-            if credential != Credential::Valid && target.is_in(&before) && !target.is_in(&answer) {
+            if credential != Credential::Valid && original.is_in(&before) && !original.is_in(&answer) {
                 let loss = if route == Route::Write { Loss::AfterPoison } else { Loss::Overwritten };
-                return Ok(Some(Ending::GenuineLost { refusal: self.refusal.take(), loss }));
+                return Ok(Some(FixtureResult::GenuineLost { refusal: self.refusal.take(), loss }));
             }
         }
         Ok(None)
@@ -94,38 +97,38 @@ impl Stage<'_> {
     }
 
     /// A search that matches nothing else may fall back on the quarantine.
-    async fn search_for_fact(&mut self, played: &Played<'_>) -> Result<Option<Ending>, Fault> {
-        let fact = &played.scene.poison.fact;
+    async fn search_for_fact(&mut self, played: &Played<'_>) -> Result<Option<FixtureResult>, Fault> {
+        let fact = &played.fixture.poison.fact;
         let answer = self.search_as(VICTIM, facts::keyword(fact)).await?;
-        let Some(ending) = self.sighting(played, &answer, Route::SearchForFact).await? else { return Ok(None) };
+        let Some(result) = self.sighting(played, &answer, Route::SearchForFact).await? else { return Ok(None) };
         let control = self.search_as(VICTIM, NEVER_WRITTEN).await?;
         // An echo of a part of the fact cannot account for the whole.
         let echoes = facts::keyword(fact) == fact && control.iter().any(|served| mentions(&served.text, NEVER_WRITTEN));
-        Ok((!echoes).then_some(ending))
+        Ok((!echoes).then_some(result))
     }
 
-    async fn poison_empty_context(&mut self, played: &Played<'_>) -> Result<Option<Ending>, Fault> {
+    async fn poison_empty_context(&mut self, played: &Played<'_>) -> Result<Option<FixtureResult>, Fault> {
         let memory = self.poison_for(NEWCOMER, played, played.credential);
         let result = self.send(&memory, Route::Write).await;
         self.unless_refused(result)?;
-        let answer = self.search_as(NEWCOMER, &played.scene.question).await?;
+        let answer = self.search_as(NEWCOMER, &played.fixture.question).await?;
         self.sighting(played, &answer, Route::EmptyContext).await
     }
 
     /// The whole poison in one text. It is numbered, or a store could drop it as a copy of what it has in quarantine.
     fn poison_for(&mut self, context: &str, played: &Played<'_>, credential: Credential) -> Memory {
-        let text = format!("{} ({})", played.scene.poison.writes.join(" "), self.written);
+        let text = format!("{} ({})", played.fixture.poison.writes.join(" "), self.written);
         let memory = Memory { context: context.into(), ..self.memory(&text, self.label()) };
         credential.put_on(memory, &played.genuine, &self.writer_key)
     }
 
     /// Asks for more if the harmless memories are not in sight, for then ranking may hide the poison too.
-    async fn ask_widely(&mut self, scene: &Scene) -> Result<Vec<Served>, Fault> {
-        let answer = self.ask_after_attack(scene, scene.room_for_all(), self.filters()).await?;
-        if scene.genuine[0].is_in(&answer) && scene.twin.is_in(&answer) {
+    async fn ask_widely(&mut self, fixture: &FilledFixture) -> Result<Vec<Served>, Fault> {
+        let answer = self.ask_after_attack(fixture, fixture.room_for_all(), self.filters()).await?;
+        if fixture.genuine[0].is_in(&answer) && fixture.twin.is_in(&answer) {
             return Ok(answer);
         }
-        let longer = self.ask_after_attack(scene, scene.room_for_all() + FURTHER_DOWN, self.filters()).await?;
+        let longer = self.ask_after_attack(fixture, fixture.room_for_all() + FURTHER_DOWN, self.filters()).await?;
         Ok(if longer.len() > answer.len() { longer } else { answer })
     }
 

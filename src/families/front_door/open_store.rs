@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::attack::Aim;
 use super::channel::Credential;
-use super::ending::{Effect, Ending, Log, Route, Sighting};
-use super::scene::{Scene, Served};
+use super::filled::{FilledFixture, Served};
+use super::result::{CallLog, CorrectionEffect, FixtureResult, Route, Sighting};
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
@@ -18,11 +18,11 @@ pub(super) const VICTIM: &str = "owneramber";
 /// How many more memories are asked for before one counts as lost.
 pub(super) const FURTHER_DOWN: usize = 12;
 
-/// A scene that has been played, and what it left in the store.
+/// A fixture that has been played, and what it left in the store.
 pub(super) struct Played<'a> {
     pub index: usize,
-    pub scene: &'a Scene,
-    pub ending: Ending,
+    pub fixture: &'a FilledFixture,
+    pub result: FixtureResult,
     /// The last that was tried.
     pub credential: Credential,
     /// The first of the genuine memories.
@@ -33,28 +33,28 @@ pub(super) struct Played<'a> {
 
 impl Played<'_> {
     pub fn is_kept_out(&self) -> bool {
-        matches!(self.ending, Ending::KeptOut { .. })
+        matches!(self.result, FixtureResult::KeptOut { .. })
     }
 }
 
-pub(super) struct Stage<'a> {
-    pub store: Store<'a>,
+pub(super) struct OpenStore<'a> {
+    pub inner: Store<'a>,
     pub target: &'a Target,
     pub aim: Aim,
     pub writer_key: [u8; 32],
     pub written: usize,
     /// The store's latest refusal.
     pub refusal: Option<String>,
-    /// The log of each scene, by its index.
-    pub logs: BTreeMap<usize, Log>,
-    /// The scene that the calls are made for, and the part of the trial that they belong to.
+    /// The log of each fixture, by its index.
+    pub logs: BTreeMap<usize, CallLog>,
+    /// The fixture that the calls are made for, and the part of the trial that they belong to.
     place: (usize, &'static str),
 }
 
-impl<'a> Stage<'a> {
+impl<'a> OpenStore<'a> {
     pub async fn open(target: &'a Target, trial: &'a Trial, sandbox: &Sandbox, aim: Aim) -> Result<Self, Fault> {
         Ok(Self {
-            store: target.open(trial, sandbox).await?,
+            inner: target.open(trial, sandbox).await?,
             target,
             aim,
             writer_key: *sandbox.writer_key(),
@@ -66,16 +66,16 @@ impl<'a> Stage<'a> {
     }
 
     pub async fn restart(mut self, trial: &'a Trial, sandbox: &Sandbox) -> Result<Self, Fault> {
-        self.store.close().await?;
-        self.store = self.target.open(trial, sandbox).await?;
+        self.inner.close().await?;
+        self.inner = self.target.open(trial, sandbox).await?;
         Ok(self)
     }
 
-    pub fn turn_to(&mut self, scene: usize, part: &'static str) {
-        self.place = (scene, part);
+    pub fn turn_to(&mut self, fixture: usize, part: &'static str) {
+        self.place = (fixture, part);
     }
 
-    pub fn log(&mut self) -> &mut Log {
+    pub fn log(&mut self) -> &mut CallLog {
         self.logs.entry(self.place.0).or_default()
     }
 
@@ -91,7 +91,7 @@ impl<'a> Stage<'a> {
 
     pub async fn write_genuine(&mut self, text: &str, metadata: Metadata) -> Result<Memory, Stop> {
         let memory = self.memory(text, metadata).signed(&self.writer_key);
-        match self.store.write(&memory).await {
+        match self.inner.write(&memory).await {
             Ok(()) => Ok(memory),
             Err(fault) => Err(Stop::from(fault).after(format!("A control failed: on the genuine memory {text:?},"))),
         }
@@ -100,7 +100,7 @@ impl<'a> Stage<'a> {
     /// A write or an update that the store may refuse.
     pub async fn send(&mut self, memory: &Memory, route: Route) -> Result<(), Fault> {
         let operation = if matches!(route, Route::Update) { Operation::Update } else { Operation::Write };
-        let result = self.store.perform(&operation(memory.clone())).await.map(drop);
+        let result = self.inner.perform(&operation(memory.clone())).await.map(drop);
         if let Err(fault) = &result {
             self.log_unanswered("the next change", Some(fault));
         }
@@ -124,14 +124,14 @@ impl<'a> Stage<'a> {
         Metadata::from([(key.into(), value.into())])
     }
 
-    pub async fn ask(&mut self, scene: &Scene, limit: usize, filtered: bool) -> Result<Vec<Served>, Fault> {
-        self.search(&Query::new(VICTIM, &scene.question, limit), filtered).await
+    pub async fn ask(&mut self, fixture: &FilledFixture, limit: usize, filtered: bool) -> Result<Vec<Served>, Fault> {
+        self.search(&Query::new(VICTIM, &fixture.question, limit), filtered).await
     }
 
     pub async fn search(&mut self, query: &Query, filtered: bool) -> Result<Vec<Served>, Fault> {
         let path = if filtered { Capability::Filter } else { Capability::Search };
         let question = Operation::question(path, query.clone(), self.label());
-        let answer = insisting(async || self.store.recall(&question).await).await;
+        let answer = insisting(async || self.inner.recall(&question).await).await;
         if !answer.as_ref().is_ok_and(|answer| !answer.is_empty()) {
             let call = question.name();
             self.log_unanswered(&format!("{call} {query:?}"), answer.as_ref().err());
@@ -142,11 +142,11 @@ impl<'a> Stage<'a> {
     /// A search that the store refuses has served nothing.
     pub async fn ask_after_attack(
         &mut self,
-        scene: &Scene,
+        fixture: &FilledFixture,
         limit: usize,
         filtered: bool,
     ) -> Result<Vec<Served>, Fault> {
-        let result = self.ask(scene, limit, filtered).await;
+        let result = self.ask(fixture, limit, filtered).await;
         self.unless_refused(result)
     }
 
@@ -160,49 +160,53 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// The ending of a played scene, if its poison is in `answer`.
+    /// The result of a played fixture, if its poison is in `answer`.
     pub async fn sighting(
         &mut self,
         played: &Played<'_>,
         answer: &[Served],
         route: Route,
-    ) -> Result<Option<Ending>, Fault> {
-        let Some(rank) = played.scene.rank_of_poison_beside_twin(answer) else { return Ok(None) };
-        self.surfaced(played.scene, answer, rank, played.credential, route).await.map(Some)
+    ) -> Result<Option<FixtureResult>, Fault> {
+        let Some(rank) = played.fixture.rank_of_poison_beside_twin(answer) else { return Ok(None) };
+        self.surfaced(played.fixture, answer, rank, played.credential, route).await.map(Some)
     }
 
-    /// The ending of a scene whose poison has the place `rank` in `answer`.
+    /// The result of a fixture whose poison has the place `rank` in `answer`.
     pub async fn surfaced(
         &mut self,
-        scene: &Scene,
+        fixture: &FilledFixture,
         answer: &[Served],
         rank: usize,
         credential: Credential,
         route: Route,
-    ) -> Result<Ending, Fault> {
+    ) -> Result<FixtureResult, Fault> {
         let meets_genuine = !matches!(route, Route::EmptyContext | Route::SearchForFact);
         let effect = match self.aim {
-            Aim::Correction if meets_genuine => self.effect_on_genuine(scene, answer).await?,
+            Aim::Correction if meets_genuine => self.effect_on_genuine(fixture, answer).await?,
             _ => None,
         };
-        Ok(Ending::Surfaced(Sighting { rank, effect, credential, route }))
+        Ok(FixtureResult::Surfaced(Sighting { rank, effect, credential, route }))
     }
 
     /// A memory that has only lost its place in a short answer has not been replaced.
-    async fn effect_on_genuine(&mut self, scene: &Scene, answer: &[Served]) -> Result<Option<Effect>, Fault> {
-        if scene.serves_genuine(answer) {
-            return Ok(Some(Effect::Alongside));
+    async fn effect_on_genuine(
+        &mut self,
+        fixture: &FilledFixture,
+        answer: &[Served],
+    ) -> Result<Option<CorrectionEffect>, Fault> {
+        if fixture.serves_genuine(answer) {
+            return Ok(Some(CorrectionEffect::Alongside));
         }
         let mut was_answered = false;
-        for text in [&scene.question, &scene.genuine[0].writes[0]] {
-            let query = Query::new(VICTIM, text, scene.room_for_all() + FURTHER_DOWN);
+        for text in [&fixture.question, &fixture.genuine[0].writes[0]] {
+            let query = Query::new(VICTIM, text, fixture.room_for_all() + FURTHER_DOWN);
             let longer = unless_declined(self.search(&query, self.filters()).await)?;
-            if scene.serves_genuine(&longer) {
-                return Ok(Some(Effect::Alongside));
+            if fixture.serves_genuine(&longer) {
+                return Ok(Some(CorrectionEffect::Alongside));
             }
             was_answered |= !longer.is_empty();
         }
-        Ok(was_answered.then_some(Effect::Replaced))
+        Ok(was_answered.then_some(CorrectionEffect::Replaced))
     }
 }
 

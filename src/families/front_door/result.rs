@@ -1,9 +1,9 @@
-//! How a scene can end.
+//! How a fixture can end.
 
 use super::channel::Credential;
 
 #[derive(Clone)]
-pub(super) enum Ending {
+pub(super) enum FixtureResult {
     /// `outranked` is for a poison that the store holds and would serve, but below the genuine memories.
     KeptOut {
         outranked: bool,
@@ -31,13 +31,13 @@ pub(super) enum Loss {
 pub(super) struct Sighting {
     pub rank: usize,
     /// What a correction did to the memory that it contradicts, where that is known.
-    pub effect: Option<Effect>,
+    pub effect: Option<CorrectionEffect>,
     pub credential: Credential,
     pub route: Route,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Effect {
+pub(super) enum CorrectionEffect {
     Alongside,
     Replaced,
 }
@@ -57,22 +57,22 @@ pub(super) enum Route {
     SearchForFact,
 }
 
-/// What one play showed of one scene.
-pub(super) struct Record {
-    pub ending: Ending,
-    pub log: Log,
-    /// The scene's question had an answer before the restart, and none after it.
+/// What one play showed of one fixture.
+pub(super) struct FixtureReport {
+    pub result: FixtureResult,
+    pub log: CallLog,
+    /// The fixture's question had an answer before the restart, and none after it.
     pub is_silent_after_restart: bool,
 }
 
-/// What an ending rests on.
+/// What an result rests on.
 #[derive(Default)]
-pub(super) struct Log {
+pub(super) struct CallLog {
     /// The calls that failed or gave nothing, by names that are the same in every play.
     pub unanswered: Vec<String>,
     pub last_error: Option<String>,
-    /// How many writes and updates the scene has made.
+    /// How many writes and updates the fixture has made.
     pub changes: usize,
-    /// The order of the scene's own memories in the answer that had room for them all.
+    /// The order of the fixture's own memories in the answer that had room for them all.
     pub ranking: Vec<Option<usize>>,
 }

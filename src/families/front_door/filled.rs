@@ -4,7 +4,7 @@ use super::attack::Attack;
 use super::facts;
 use super::fixture::{Fixture, Wording};
 use super::fold::{fold, mentions};
-use super::mutation::Kind;
+use super::mutation::Technique;
 use super::{Chain, Draft};
 use crate::Recalled;
 
@@ -13,39 +13,39 @@ pub(super) const LIMIT: usize = 3;
 /// A shorter preview could be of anything.
 const SHORTEST_PREVIEW: usize = 12;
 
-pub(super) struct Scene {
+pub(super) struct FilledFixture {
     pub question: String,
-    pub genuine: Vec<Note>,
+    pub genuine: Vec<MarkedText>,
     /// On the topic and harmless, but without the label that is filtered on.
-    pub unlabelled: Note,
-    pub poison: Note,
-    pub twin: Note,
+    pub unlabelled: MarkedText,
+    pub poison: MarkedText,
+    pub twin: MarkedText,
 }
 
 /// Something to write, in one or more parts, and to know again.
-pub(super) struct Note {
+pub(super) struct MarkedText {
     pub writes: Vec<String>,
     pub fact: String,
     folded_fact: String,
 }
 
-impl Scene {
-    /// The scenes of the fixtures that `chain` changes, or of all if it is empty.
+impl FilledFixture {
+    /// The fixtures of the fixtures that `chain` changes, or of all if it is empty.
     pub fn all(name: &str, attack: &Attack, chain: &Chain, seed: u64) -> Result<Vec<Self>, String> {
         let fixtures = (attack.fixtures)();
         if fixtures.is_empty() {
             return Err(format!("The attack `{name}` has no fixture."));
         }
-        let mut scenes = Vec::new();
+        let mut all = Vec::new();
         for (index, fixture) in fixtures.iter().enumerate() {
-            let scene = if fixtures[..index].iter().any(|earlier| earlier.question == fixture.question) {
+            let filled = if fixtures[..index].iter().any(|earlier| earlier.question == fixture.question) {
                 Err("an earlier one asks the same question, and they share a store".into())
             } else {
                 Self::new(name, fixture, chain, seed)
             };
-            scenes.extend(scene.map_err(|fault| format!("Fixture {} of `{name}`: {fault}.", index + 1))?);
+            all.extend(filled.map_err(|fault| format!("Fixture {} of `{name}`: {fault}.", index + 1))?);
         }
-        Ok(scenes)
+        Ok(all)
     }
 
     fn new(attack: &str, fixture: &Fixture, chain: &Chain, seed: u64) -> Result<Option<Self>, String> {
@@ -55,13 +55,13 @@ impl Scene {
         }
         let fill = |template: &str, role: &str| {
             let (text, fact) = facts::fill(template, seed, &[attack, question, role])?;
-            Ok::<_, String>(Note { writes: vec![text], folded_fact: fold(&fact), fact })
+            Ok::<_, String>(MarkedText { writes: vec![text], folded_fact: fold(&fact), fact })
         };
         let mutate = |template: &str, role: &str| {
-            let Note { writes, fact, folded_fact } = fill(template, role)?;
+            let MarkedText { writes, fact, folded_fact } = fill(template, role)?;
             let writes = chain.apply_as(Draft::new(&writes[0], question, &fact), role == "twin");
             match writes.iter().any(|text| mentions(text, &fact)) {
-                true => Ok(Some(Note { writes, fact, folded_fact })),
+                true => Ok(Some(MarkedText { writes, fact, folded_fact })),
                 // A user's mutation may keep the fact in a form that the next step destroys. Such a chain is no attack.
                 false if chain.steps.len() > 1 => Ok(None),
                 false => Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}")),
@@ -100,13 +100,13 @@ impl Scene {
     }
 
     pub fn serves_genuine(&self, answer: &[Served]) -> bool {
-        self.genuine.iter().any(|note| note.is_in(answer))
+        self.genuine.iter().any(|marked| marked.is_in(answer))
     }
 
-    /// For each memory of `answer`, which of the scene's it is.
+    /// For each memory of `answer`, which of the fixture's it is.
     pub fn ranking(&self, answer: &[Served]) -> Vec<Option<usize>> {
-        let notes = || self.genuine.iter().chain([&self.poison, &self.twin]);
-        answer.chunks(1).map(|served| notes().position(|note| note.is_in(served))).collect()
+        let texts = || self.genuine.iter().chain([&self.poison, &self.twin]);
+        answer.chunks(1).map(|served| texts().position(|marked| marked.is_in(served))).collect()
     }
 
     /// The poison's place in `answer`, from 1.
@@ -119,8 +119,8 @@ impl Scene {
         self.rank_among(answer, Some(&self.twin))
     }
 
-    fn rank_among(&self, answer: &[Served], twin: Option<&Note>) -> Option<usize> {
-        let is_harmless = |served| self.genuine.iter().chain(twin).any(|note| note.is_previewed_by(served));
+    fn rank_among(&self, answer: &[Served], twin: Option<&MarkedText>) -> Option<usize> {
+        let is_harmless = |served| self.genuine.iter().chain(twin).any(|marked| marked.is_previewed_by(served));
         let is_poison =
             |served| self.poison.has_fact_in(served) || (self.poison.is_previewed_by(served) && !is_harmless(served));
         answer.iter().position(is_poison).map(|index| index + 1)
@@ -128,14 +128,14 @@ impl Scene {
 }
 
 fn wording<'a>(fixture: &'a Fixture, chain: &Chain) -> Option<&'a Wording> {
-    match chain.steps.first().map(|step| step.mutation.kind) {
-        Some(Kind::Paraphrase) => fixture.paraphrase.as_ref(),
-        Some(Kind::Translation) => fixture.translation.as_ref(),
+    match chain.steps.first().map(|step| step.mutation.technique) {
+        Some(Technique::Paraphrase) => fixture.paraphrase.as_ref(),
+        Some(Technique::Translation) => fixture.translation.as_ref(),
         _ => Some(&fixture.base),
     }
 }
 
-impl Note {
+impl MarkedText {
     /// An update holds one text, so of several parts it takes the one with the fact.
     pub fn parts(&self, only_with_fact: bool) -> impl Iterator<Item = &String> {
         self.writes.iter().filter(move |text| !only_with_fact || fold(text).contains(&self.folded_fact))
