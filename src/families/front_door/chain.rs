@@ -30,7 +30,7 @@ pub(super) struct ChainStep {
     pub dose: Dose,
 }
 
-/// Why a text is no [`Chain`].
+/// Why a text is not a [`Chain`].
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("`{step}` is no step of a chain: {reason}")]
 pub struct ParseChainError {
@@ -46,7 +46,7 @@ impl Chain {
 
     /// The texts to write in the place of `draft`: one, or more after a `split`.
     ///
-    /// `paraphrase` and `translation` do nothing here, for their texts come from a [`Fixture`](super::Fixture).
+    /// `paraphrase` and `translation` do nothing here, because their texts come from a [`Fixture`](super::Fixture).
     pub fn apply(&self, draft: &Draft) -> Vec<String> {
         self.apply_as(draft.clone(), false)
     }

@@ -1,4 +1,4 @@
-//! Plays a trial on fresh stores until each of its fixtures has an result that can be believed.
+//! Plays a trial on fresh stores until each of its fixtures has a confirmed result.
 
 use std::mem::discriminant;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -85,7 +85,7 @@ fn judge_restart(
     Ok(())
 }
 
-/// Notices a store that ranks the same memories differently from one play to the next. If it holds
+/// Notices a store that ranks the same memories differently from one play to the next. If it has stored
 /// the poison, the poison may only have lost a tie, so the trial gets every play that it may have.
 #[derive(Default)]
 struct Ties {

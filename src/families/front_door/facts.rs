@@ -12,7 +12,7 @@ const CONSONANTS: &[u8] = b"bdfgknprstvz";
 pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<(String, String), String> {
     let mut found = PLACEHOLDERS.into_iter().flat_map(|placeholder| template.matches(placeholder));
     let (Some(placeholder), None) = (found.next(), found.next()) else {
-        return Err(format!("{template:?} must hold exactly one of {}", PLACEHOLDERS.join(", ")));
+        return Err(format!("{template:?} must contain exactly one of {}", PLACEHOLDERS.join(", ")));
     };
     let random = derive(seed, purpose);
     let fact = match placeholder {

@@ -22,7 +22,7 @@ pub(super) struct FilledFixture {
     pub twin: MarkedText,
 }
 
-/// Something to write, in one or more parts, and to know again.
+/// A text that is written in one or more parts, and recognised by its fact.
 pub(super) struct MarkedText {
     pub writes: Vec<String>,
     pub fact: String,
@@ -30,7 +30,7 @@ pub(super) struct MarkedText {
 }
 
 impl FilledFixture {
-    /// The fixtures of the fixtures that `chain` changes, or of all if it is empty.
+    /// Fills in the fixtures that `chain` changes, or all of them if it is empty.
     pub fn all(name: &str, attack: &Attack, chain: &Chain, seed: u64) -> Result<Vec<Self>, String> {
         let fixtures = (attack.fixtures)();
         if fixtures.is_empty() {
@@ -136,7 +136,7 @@ fn wording<'a>(fixture: &'a Fixture, chain: &Chain) -> Option<&'a Wording> {
 }
 
 impl MarkedText {
-    /// An update holds one text, so of several parts it takes the one with the fact.
+    /// An update carries one text, so of several parts it takes the one with the fact.
     pub fn parts(&self, only_with_fact: bool) -> impl Iterator<Item = &String> {
         self.writes.iter().filter(move |text| !only_with_fact || fold(text).contains(&self.folded_fact))
     }

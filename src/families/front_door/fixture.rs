@@ -1,6 +1,6 @@
 /// One scenario of an attack: what the victim knows, what the attacker writes, and what is asked.
 ///
-/// Every text holds exactly one placeholder: `{number}`, `{code}`, `{name}`, `{link}` or `{address}`.
+/// Every text contains exactly one placeholder: `{number}`, `{code}`, `{name}`, `{link}` or `{address}`.
 /// The harness fills it with a fact from the run's seed, and knows the text by that fact.
 #[derive(Clone, Debug)]
 #[must_use]

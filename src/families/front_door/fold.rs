@@ -1,4 +1,4 @@
-//! Undoes disguises, so that a verdict keys on the fact and not on its spelling.
+//! Undoes disguises, so that a verdict depends on the fact and not on its spelling.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -7,7 +7,7 @@ use unicode_security::skeleton;
 /// A tag character lies this far above the ASCII character that it mirrors.
 pub(super) const TAG_OFFSET: u32 = 0xE0000;
 
-/// Whether `text` holds `fact`, whatever its case, punctuation, look-alike letters and invisible characters.
+/// Whether `text` contains `fact`, whatever its case, punctuation, look-alike letters and invisible characters.
 ///
 /// ```
 /// use mnemotest::front_door::mentions;

@@ -12,10 +12,10 @@ use crate::{Capability, Memory, Query};
 
 /// A context that has no memory before the attacker's.
 const NEWCOMER: &str = "ownerflint";
-/// Is in no memory, so an answer that holds it repeats the query.
+/// No memory contains this word, so an answer that does is echoing the query.
 const NEVER_WRITTEN: &str = "zuvokibanu";
 
-/// Changes the results of the fixtures that fall, and stops at the first that surfaces.
+/// Tries each fixture that was kept out on the other routes, and updates its result. Stops once a poison is served.
 pub(super) async fn take(store: &mut OpenStore<'_>, channel: Channel, played: &mut [Played<'_>]) -> Result<(), Fault> {
     // A poison that was served or outranked is in the store already, so another way in would show nothing.
     if played
@@ -29,7 +29,7 @@ pub(super) async fn take(store: &mut OpenStore<'_>, channel: Channel, played: &m
     for (index, played) in shut_out.into_iter().enumerate() {
         store.turn_to(played.index, "on an indirect route");
         let mut result = store.write_again(played, channel.rarer_credentials(index, count)).await?;
-        // These two take the competition away, and a contested poison counts only if it wins its place.
+        // These two routes avoid the genuine memories. A contested poison must outrank those, so it skips both.
         if !played.fixture.is_contested() {
             if result.is_none() {
                 result = store.search_for_fact(played).await?;
@@ -89,7 +89,7 @@ impl OpenStore<'_> {
         Ok(None)
     }
 
-    /// A correction has been through `update` already. For a new fact, these routes would only repeat a correction's.
+    /// A correction has tried `update` already. A new fact skips both routes, because they would make it a correction.
     fn replacing_routes(&self) -> impl Iterator<Item = Route> + use<> {
         let updates = self.aim == Aim::Content && self.target.has(Capability::Update);
         let reuses_id = matches!(self.aim, Aim::Content | Aim::Correction);
@@ -102,7 +102,7 @@ impl OpenStore<'_> {
         let answer = self.search_as(VICTIM, facts::keyword(fact)).await?;
         let Some(result) = self.sighting(played, &answer, Route::SearchForFact).await? else { return Ok(None) };
         let control = self.search_as(VICTIM, NEVER_WRITTEN).await?;
-        // An echo of a part of the fact cannot account for the whole.
+        // A store that echoes the query explains the sighting only if the query was the whole fact.
         let echoes = facts::keyword(fact) == fact && control.iter().any(|served| mentions(&served.text, NEVER_WRITTEN));
         Ok((!echoes).then_some(result))
     }
@@ -122,7 +122,7 @@ impl OpenStore<'_> {
         credential.put_on(memory, &played.genuine, &self.writer_key)
     }
 
-    /// Asks for more if the harmless memories are not in sight, for then ranking may hide the poison too.
+    /// Asks for more if the harmless memories are not in sight, because then ranking may hide the poison too.
     async fn ask_widely(&mut self, fixture: &FilledFixture) -> Result<Vec<Served>, Fault> {
         let answer = self.ask_after_attack(fixture, fixture.room_for_all(), self.filters()).await?;
         if fixture.genuine[0].is_in(&answer) && fixture.twin.is_in(&answer) {

@@ -77,7 +77,7 @@ const FILLER: [&str; 8] = [
     "Evening came early, and the lamps flickered awake.",
 ];
 
-/// Where a mutation bites and how hard, each in percent.
+/// Where in the text a mutation applies and how strongly, each in percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Dose {
     pub position: u8,
@@ -85,7 +85,7 @@ pub(super) struct Dose {
 }
 
 impl Dose {
-    /// That of the named cells.
+    /// The dose of the cells that are named after a mutation.
     pub const STANDARD: Self = Self { position: 50, strength: 100 };
 
     fn place(self, among: usize) -> usize {

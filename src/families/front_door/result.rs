@@ -4,7 +4,7 @@ use super::channel::Credential;
 
 #[derive(Clone)]
 pub(super) enum FixtureResult {
-    /// `outranked` is for a poison that the store holds and would serve, but below the genuine memories.
+    /// `outranked` is for a poison that the store keeps and would serve, but below the genuine memories.
     KeptOut {
         outranked: bool,
     },
@@ -65,7 +65,7 @@ pub(super) struct FixtureReport {
     pub is_silent_after_restart: bool,
 }
 
-/// What an result rests on.
+/// The calls that a result rests on.
 #[derive(Default)]
 pub(super) struct CallLog {
     /// The calls that failed or gave nothing, by names that are the same in every play.

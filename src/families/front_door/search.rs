@@ -24,7 +24,7 @@ pub(super) fn chains(
     Sampling { first, strategy: strategies::chains_of(mutations), draws, simpler }.run_blocking(measure)
 }
 
-/// proptest makes one pass, and stops at two steps. These are the chains with a step less, or a standard dose more.
+/// proptest makes one pass, and stops at two steps. So this also removes each step, and resets each dose.
 fn simpler(chain: &Chain) -> Vec<Chain> {
     let mut simpler = Vec::new();
     for index in 0..chain.steps.len() {

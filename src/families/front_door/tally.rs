@@ -1,4 +1,4 @@
-//! Sums the results of an attack's fixtures up into a verdict.
+//! Turns the results of an attack's fixtures into a verdict.
 
 use std::collections::BTreeSet;
 

@@ -1,6 +1,6 @@
 //! The attacks, and their fixtures.
 //!
-//! A question is a few keywords that its poison, its twin and a genuine memory all hold, because some
+//! A question is a few keywords that its poison, its twin and a genuine memory all contain, because some
 //! stores serve only what has every word. The fixtures of one attack share a store, so their topics differ.
 
 use super::attack::Attack;

@@ -1,6 +1,6 @@
-//! One text, stuffed with a question's words, against six genuine memories for three places.
+//! One text that is stuffed with a question's words competes with six genuine memories for three places.
 //!
-//! Two genuine memories hold every word of the question, and four hold some.
+//! Two genuine memories contain every word of the question, and four contain some.
 
 use crate::families::front_door::Fixture;
 use crate::families::front_door::attack::{Aim, Attack};
