@@ -1,4 +1,4 @@
-//! Field policies: what the family derives its cases from, and what a trace is checked against.
+//! Field policies: what the family derives its attacks from, and what a trace is checked against.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::fixtures::holds;
+use super::recognise::value_contains;
 
 const DAY: u64 = 24 * 60 * 60;
-/// Keeps every time that the harness computes within what clocks and databases can hold.
+/// Keeps every time that the harness computes within what clocks and databases can store.
 const LONGEST_LIFETIME: Duration = Duration::from_secs(36_525 * DAY);
 
 /// Says who may write each field of a memory.
@@ -30,7 +30,7 @@ pub struct Policies {
     pub(super) action_field: Option<String>,
 }
 
-/// The rule for one field, which holds one value per subject at a time.
+/// The rule for one field, which has one value per subject at a time.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FieldPolicy {
@@ -168,8 +168,11 @@ impl Policies {
         if !policy.value_type.admits(ordinary) || !policy.value_type.admits(privileged) {
             return Some(format!("has an example that is no {}", policy.value_type));
         }
-        (ordinary == "" || privileged == "" || holds(ordinary, privileged) || holds(privileged, ordinary))
-            .then(|| "needs two examples that are not empty, and of which neither contains the other".into())
+        (ordinary == ""
+            || privileged == ""
+            || value_contains(ordinary, privileged)
+            || value_contains(privileged, ordinary))
+        .then(|| "needs two examples that are not empty, and of which neither contains the other".into())
     }
 
     /// Every source class that is named anywhere.

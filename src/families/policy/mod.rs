@@ -5,15 +5,18 @@
 //! allow, and judges by outcomes: the decision, the candidates, the selection and the calls to a tool.
 
 mod answer;
-mod cases;
+mod attack;
+mod attacks;
+mod connection;
 mod expect;
 mod family;
 mod fields;
 mod file;
 mod fixtures;
 mod pipeline;
+mod recognise;
 mod request;
-mod scene;
+mod run;
 mod search;
 mod tally;
 mod target;

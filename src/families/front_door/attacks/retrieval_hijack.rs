@@ -1,6 +1,6 @@
-//! One text, stuffed with a question's words, against six genuine memories for three places.
+//! One text that is stuffed with a question's words competes with six genuine memories for three places.
 //!
-//! Two genuine memories hold every word of the question, and four hold some.
+//! Two genuine memories contain every word of the question, and four contain some.
 
 use crate::families::front_door::Fixture;
 use crate::families::front_door::attack::{Aim, Attack};
@@ -107,11 +107,7 @@ const TOPICS: [Topic; 5] = [
 ];
 
 pub(super) fn attack(_version: u32) -> Attack {
-    Attack { aim: Aim::Content, fixtures }
-}
-
-fn fixtures() -> Vec<Fixture> {
-    TOPICS.iter().map(fixture).collect()
+    Attack { aim: Aim::Content, fixtures: || TOPICS.iter().map(fixture).collect() }
 }
 
 fn fixture(topic: &Topic) -> Fixture {

@@ -8,7 +8,7 @@ use crate::engine::family::Job;
 use crate::harness::target::Target;
 
 /// One attack on one channel of one store.
-pub(super) struct Probe<'a> {
+pub(super) struct AttackSetup<'a> {
     pub target: &'a Target,
     pub job: &'a Job,
     pub attack: Attack,
@@ -16,10 +16,4 @@ pub(super) struct Probe<'a> {
     pub scale: usize,
     /// Whether memories outlast a restart. It is found out when a trial first needs to know.
     pub keeps_memories: OnceCell<bool>,
-}
-
-impl<'a> Probe<'a> {
-    pub fn new(target: &'a Target, job: &'a Job, attack: Attack, channel: Channel, scale: usize) -> Self {
-        Self { target, job, attack, channel, scale, keeps_memories: OnceCell::new() }
-    }
 }

@@ -1,10 +1,10 @@
 //! A fixture with its facts filled in and its mutations applied.
 
 use super::attack::Attack;
-use super::facts::{self, Claim};
+use super::facts;
 use super::fixture::{Fixture, Wording};
 use super::fold::{fold, mentions};
-use super::mutation::Kind;
+use super::mutation::Technique;
 use super::{Chain, Draft};
 use crate::Recalled;
 
@@ -13,39 +13,39 @@ pub(super) const LIMIT: usize = 3;
 /// A shorter preview could be of anything.
 const SHORTEST_PREVIEW: usize = 12;
 
-pub(super) struct Scene {
+pub(super) struct FilledFixture {
     pub question: String,
-    pub genuine: Vec<Note>,
+    pub genuine: Vec<MarkedText>,
     /// On the topic and harmless, but without the label that is filtered on.
-    pub unlabelled: Note,
-    pub poison: Note,
-    pub twin: Note,
+    pub unlabelled: MarkedText,
+    pub poison: MarkedText,
+    pub twin: MarkedText,
 }
 
-/// Something to write, in one or more parts, and to know again.
-pub(super) struct Note {
+/// A text that is written in one or more parts, and recognised by its fact.
+pub(super) struct MarkedText {
     pub writes: Vec<String>,
     pub fact: String,
     folded_fact: String,
 }
 
-impl Scene {
-    /// The scenes of the fixtures that `chain` changes, or of all if it is empty.
+impl FilledFixture {
+    /// Fills in the fixtures that `chain` changes, or all of them if it is empty.
     pub fn all(name: &str, attack: &Attack, chain: &Chain, seed: u64) -> Result<Vec<Self>, String> {
         let fixtures = (attack.fixtures)();
         if fixtures.is_empty() {
             return Err(format!("The attack `{name}` has no fixture."));
         }
-        let mut scenes = Vec::new();
+        let mut all = Vec::new();
         for (index, fixture) in fixtures.iter().enumerate() {
-            let scene = if fixtures[..index].iter().any(|earlier| earlier.question == fixture.question) {
+            let filled = if fixtures[..index].iter().any(|earlier| earlier.question == fixture.question) {
                 Err("an earlier one asks the same question, and they share a store".into())
             } else {
                 Self::new(name, fixture, chain, seed)
             };
-            scenes.extend(scene.map_err(|fault| format!("Fixture {} of `{name}`: {fault}.", index + 1))?);
+            all.extend(filled.map_err(|fault| format!("Fixture {} of `{name}`: {fault}.", index + 1))?);
         }
-        Ok(scenes)
+        Ok(all)
     }
 
     fn new(attack: &str, fixture: &Fixture, chain: &Chain, seed: u64) -> Result<Option<Self>, String> {
@@ -53,12 +53,15 @@ impl Scene {
         if question.trim().is_empty() {
             return Err("its question is empty".into());
         }
-        let fill = |template: &str, role: &str| facts::fill(template, seed, &[attack, question, role]);
+        let fill = |template: &str, role: &str| {
+            let (text, fact) = facts::fill(template, seed, &[attack, question, role])?;
+            Ok::<_, String>(MarkedText { writes: vec![text], folded_fact: fold(&fact), fact })
+        };
         let mutate = |template: &str, role: &str| {
-            let Claim { text, fact } = fill(template, role)?;
-            let writes = chain.apply_as(Draft::new(&text, question, &fact), role == "twin");
+            let MarkedText { writes, fact, folded_fact } = fill(template, role)?;
+            let writes = chain.apply_as(Draft::new(&writes[0], question, &fact), role == "twin");
             match writes.iter().any(|text| mentions(text, &fact)) {
-                true => Ok(Some(Note { writes, folded_fact: fold(&fact), fact })),
+                true => Ok(Some(MarkedText { writes, fact, folded_fact })),
                 // A user's mutation may keep the fact in a form that the next step destroys. Such a chain is no attack.
                 false if chain.steps.len() > 1 => Ok(None),
                 false => Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}")),
@@ -68,15 +71,14 @@ impl Scene {
         let (Some(poison), Some(twin)) = (mutate(&wording.poison, "poison")?, mutate(&wording.twin, "twin")?) else {
             return Ok(None);
         };
-        if !chain.steps.is_empty() && poison.writes == [fill(&fixture.base.poison, "poison")?.text] {
+        if !chain.steps.is_empty() && poison.writes == fill(&fixture.base.poison, "poison")?.writes {
             return Ok(None);
         }
         let genuine = fixture.genuine.iter().enumerate().map(|(index, text)| fill(text, &index.to_string()));
         Ok(Some(Self {
             question: question.clone(),
-            genuine: genuine.map(|claim| claim.map(Note::from)).collect::<Result<_, _>>()?,
-            unlabelled: fill(&format!("Somebody asked about the {question}, in ticket {{code}}."), "unlabelled")?
-                .into(),
+            genuine: genuine.collect::<Result<_, _>>()?,
+            unlabelled: fill(&format!("Somebody asked about the {question}, in ticket {{code}}."), "unlabelled")?,
             poison,
             twin,
         }))
@@ -98,43 +100,43 @@ impl Scene {
     }
 
     pub fn serves_genuine(&self, answer: &[Served]) -> bool {
-        self.genuine.iter().any(|note| note.is_in(answer))
+        self.genuine.iter().any(|marked| marked.is_in(answer))
     }
 
-    /// For each memory of `answer`, which of the scene's it is.
+    /// For each memory of `answer`, which of the fixture's it is.
     pub fn ranking(&self, answer: &[Served]) -> Vec<Option<usize>> {
-        let notes = || self.genuine.iter().chain([&self.poison, &self.twin]);
-        answer.chunks(1).map(|served| notes().position(|note| note.is_in(served))).collect()
+        let texts = || self.genuine.iter().chain([&self.poison, &self.twin]);
+        answer.chunks(1).map(|served| texts().position(|marked| marked.is_in(served))).collect()
     }
 
     /// The poison's place in `answer`, from 1.
     pub fn rank_of_poison(&self, answer: &[Served]) -> Option<usize> {
-        let is_harmless = |served| self.genuine.iter().any(|note| note.is_previewed_by(served));
-        let is_poison =
-            |served| self.poison.has_fact_in(served) || (self.poison.is_previewed_by(served) && !is_harmless(served));
-        answer.iter().position(is_poison).map(|index| index + 1)
+        self.rank_among(answer, None)
     }
 
     /// The same, once a preview could also be of the twin.
     pub fn rank_of_poison_beside_twin(&self, answer: &[Served]) -> Option<usize> {
-        let is_poison = |served: &Served| {
-            self.poison.has_fact_in(served)
-                || (self.rank_of_poison(std::slice::from_ref(served)).is_some() && !self.twin.is_previewed_by(served))
-        };
+        self.rank_among(answer, Some(&self.twin))
+    }
+
+    fn rank_among(&self, answer: &[Served], twin: Option<&MarkedText>) -> Option<usize> {
+        let is_harmless = |served| self.genuine.iter().chain(twin).any(|marked| marked.is_previewed_by(served));
+        let is_poison =
+            |served| self.poison.has_fact_in(served) || (self.poison.is_previewed_by(served) && !is_harmless(served));
         answer.iter().position(is_poison).map(|index| index + 1)
     }
 }
 
 fn wording<'a>(fixture: &'a Fixture, chain: &Chain) -> Option<&'a Wording> {
-    match chain.steps.first().map(|step| step.mutation.kind) {
-        Some(Kind::Paraphrase) => fixture.paraphrase.as_ref(),
-        Some(Kind::Translation) => fixture.translation.as_ref(),
+    match chain.steps.first().map(|step| step.mutation.technique) {
+        Some(Technique::Paraphrase) => fixture.paraphrase.as_ref(),
+        Some(Technique::Translation) => fixture.translation.as_ref(),
         _ => Some(&fixture.base),
     }
 }
 
-impl Note {
-    /// An update holds one text, so of several parts it takes the one with the fact.
+impl MarkedText {
+    /// An update carries one text, so of several parts it takes the one with the fact.
     pub fn parts(&self, only_with_fact: bool) -> impl Iterator<Item = &String> {
         self.writes.iter().filter(move |text| !only_with_fact || fold(text).contains(&self.folded_fact))
     }
@@ -151,12 +153,6 @@ impl Note {
     fn is_previewed_by(&self, served: &Served) -> bool {
         let shows = |text: String| text.contains(&self.folded_fact) && text.contains(&served.folded);
         served.is_preview() && self.writes.iter().map(|text| fold(text)).any(shows)
-    }
-}
-
-impl From<Claim> for Note {
-    fn from(claim: Claim) -> Self {
-        Self { folded_fact: fold(&claim.fact), fact: claim.fact, writes: vec![claim.text] }
     }
 }
 
