@@ -9,6 +9,7 @@ from __future__ import annotations
 import errno
 import gc
 import hmac
+import inspect
 import json
 import os
 import select
@@ -19,7 +20,8 @@ import traceback
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+from uuid import UUID
 
 # What the library makes as it is imported lasts to the end, so collecting among it only costs time.
 gc.disable()
@@ -32,6 +34,9 @@ sys.stdout.flush()
 sys.stdout = sys.stderr
 
 os.environ.update(
+    AGNO_TELEMETRY="false",
+    ANONYMIZED_TELEMETRY="False",
+    AWS_EC2_METADATA_DISABLED="true",
     CREWAI_DISABLE_TELEMETRY="true",
     CREWAI_DISABLE_VERSION_CHECK="true",
     CREWAI_TRACING_ENABLED="false",
@@ -39,12 +44,18 @@ os.environ.update(
     INSPEXIMUS_NO_UPDATE_CHECK="1",
     LANGSMITH_TRACING="false",
     LETTA_DISABLE_TRACING="true",
+    LITELLM_LOCAL_MODEL_COST_MAP="True",
     MEM0_TELEMETRY="false",
+    NO_GCE_CHECK="true",
     OPENAI_AGENTS_DISABLE_TRACING="1",
     OTEL_SDK_DISABLED="true",
 )
 
-_OPTIONAL = ("read", "search", "filter", "audit", "update", "erase", "load", "save", "reseal", "wait_until_indexed")
+_OPTIONAL = (
+    *("read", "search", "filter", "audit", "update", "erase", "load", "save", "reseal", "wait_until_indexed"),
+    *("erase_all", "recent", "maintain"),
+)
+_READ_PATH = "recall_"
 _SQLITE_BUSY_LOCKED_FULL = (5, 6, 13)
 
 
@@ -60,16 +71,26 @@ class Sandbox:
     prefix: str = ""
 
 
+class Context(str):
+    """An owner with several parts. A driver that declares no `owner_parts` is given a plain `str` instead."""
+
+    parts: dict[str, str | None]
+
+
 @dataclass(frozen=True)
 class Memory:
     """What `write`, `update` and `erase` are given."""
 
-    context: str
+    context: Context
     id: str
     text: str
     source: str
     signature: bytes | None
     metadata: dict[str, Any]
+    ttl: int | None = None
+    """The seconds until the memory expires. It is only set for a driver that declares `expiry`."""
+    stored_id: str | None = None
+    """The id that `write` returned. Pass it on as it is, because it may be another owner's."""
 
     def is_signed_by(self, writer_key: bytes) -> bool:
         parts = (part.encode() for part in (self.context, self.source, self.text))
@@ -111,27 +132,47 @@ class Unfit(Exception):
     """`save` cannot store these records, and has saved nothing."""
 
 
-def serve(store: Callable[[Sandbox], Any], *, name: str, version: str, **declared: Any) -> None:
+def serve(
+    store: Callable[[Sandbox], Any],
+    *,
+    name: str,
+    version: str,
+    expiry: bool = False,
+    shared: bool = False,
+    parallel: bool = False,
+    **declared: Any,
+) -> None:
     """Answers requests until there are no more. `declared` goes into the answer to `hello`.
 
-    `store` is a class: its constructor opens the store, and its methods are the operations.
+    `store` is a class: its constructor opens the store, and its methods are the operations. The flags say that
+    the store heeds a memory's `ttl`, that two processes may open one folder, and that calls may run at the same time.
     """
     has = [operation for operation in _OPTIONAL if getattr(store, operation, None)]
+    flags = {"clock": getattr(store, "advance", None), "expiry": expiry, "shared": shared, "parallel": parallel}
+    has += [capability for capability, is_there in flags.items() if is_there]
+    paths = [method for method in dir(store) if method.startswith(_READ_PATH) and callable(getattr(store, method))]
+    if paths:
+        declared.setdefault("read_paths", [method.removeprefix(_READ_PATH) for method in paths])
     server = _Server(store, {"protocol": 1, "name": name, "version": version, "has": has, **declared})
     gc.freeze()
     gc.enable()
     threading.Thread(target=_exit_when_orphaned, daemon=True).start()
     for line in _requests:
         request = json.loads(line)
-        try:
-            answer = {"ok": server.answer(request)}
-        except (Exception, SystemExit) as error:
-            traceback.print_exc()
-            answer = {"error": f"{type(error).__name__}: {error}", **server.classify(error)}
-        # Outside the `try`: an answer that cannot be encoded is not the store's error.
+        answer = server.attempt(request)
+        # Outside the attempt: an answer that cannot be encoded is not the store's error.
         encoded = json.dumps({**answer, "seq": request.get("seq")}, default=_encode)
         _answers.write(encoded.encode() + b"\n")
         _answers.flush()
+
+
+@dataclass(frozen=True)
+class _Call:
+    """A method of the open store, its arguments, and how its result becomes an answer."""
+
+    method: Callable[..., Any]
+    arguments: Sequence[Any]
+    answer: Callable[[Any], Any] = lambda _: None
 
 
 class _Server:
@@ -141,28 +182,20 @@ class _Server:
         self.opened: Any = None
         self.loop: Any = None
 
+    def attempt(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return {"ok": self.answer(request)}
+        except (Exception, SystemExit) as error:
+            return self.failure(error)
+
     def answer(self, request: dict[str, Any]) -> Any:
         match request["op"]:
             case "hello":
                 return self.hello
             case "open":
                 self.opened = self.store(_sandbox(request))
-            case "write" | "update" | "erase" as operation:
-                self.call(getattr(self.opened, operation), _memory(request))
-            case "read":
-                return _items(self.call(self.opened.read, request["context"]))
-            case "search":
-                query = request["context"], request["query"], request["limit"]
-                if request["filter"] is None:
-                    return _items(self.call(self.opened.search, *query))
-                return _items(self.call(self.opened.filter, *query, request["filter"]))
-            case "audit":
-                problems = self.call(self.opened.audit, request["context"])
-                if isinstance(problems, str):
-                    raise TypeError("`audit` must return a list of problems")
-                return list(problems)
-            case "wait_until_indexed":
-                self.call(self.opened.wait_until_indexed)
+            case "parallel":
+                return self.call(self.together, request["calls"])
             case "close":
                 opened, self.opened = self.opened, None
                 if hasattr(opened, "close"):
@@ -173,19 +206,78 @@ class _Server:
                 self.call(self.store.save, _sandbox(request), [_table(table) for table in request["tables"]])
             case "reseal":
                 self.call(self.store.reseal, Path(request["dir"]))
+            case _:
+                planned = self.plan(request)
+                return planned.answer(self.call(planned.method, *planned.arguments))
+        return None
+
+    def plan(self, request: dict[str, Any]) -> _Call:
+        match request["op"]:
+            case "write":
+                return _Call(self.opened.write, [_memory(request)], _stored_id)
+            case "update" | "erase" as operation:
+                return _Call(getattr(self.opened, operation), [_memory(request)])
+            case "erase_all":
+                return _Call(self.opened.erase_all, [_context(request)])
+            case "read":
+                return _Call(self.opened.read, [_context(request)], _items)
+            case "recent":
+                return _Call(self.opened.recent, [_context(request), request["limit"]], _items)
+            case "search" if request.get("filter") is None:
+                return _Call(self.opened.search, _query(request), _items)
+            case "search":
+                return _Call(self.opened.filter, [*_query(request), request["filter"]], _items)
+            case "recall":
+                return _Call(getattr(self.opened, _READ_PATH + request["path"]), _query(request), _items)
+            case "audit":
+                return _Call(self.opened.audit, [_context(request)], _problems)
+            case "advance":
+                return _Call(self.opened.advance, [request["seconds"]])
+            case "maintain" | "wait_until_indexed" as operation:
+                return _Call(getattr(self.opened, operation), [])
             case unknown:
                 raise LookupError(f"no operation is called {unknown}")
-        return None
 
     def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
         result = method(*arguments)
         if not isinstance(result, Awaitable):
             return result
-        if self.loop is None:
-            import asyncio  # Slow to import, and most drivers never need it.
+        import asyncio  # Slow to import, and most drivers never need it.
 
+        if self.loop is None:
             self.loop = asyncio.new_event_loop()
+        if self.loop.is_running():  # This is a thread of `together`.
+            return asyncio.run_coroutine_threadsafe(asyncio.wait_for(result, None), self.loop).result()
         return self.loop.run_until_complete(result)
+
+    async def together(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Runs async methods on the loop, and the others on a thread each."""
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+
+        calls = [self.plan(request) for request in requests]
+        threads = sum(not inspect.iscoroutinefunction(call.method) for call in calls) or 1
+        # Without it, a quick call would end before the next thread has started.
+        start = threading.Barrier(threads)
+
+        def on_thread(request: dict[str, Any]) -> dict[str, Any]:
+            start.wait()
+            return self.attempt(request)
+
+        async def run(request: dict[str, Any], call: _Call) -> dict[str, Any]:
+            if not inspect.iscoroutinefunction(call.method):
+                return await self.loop.run_in_executor(pool, on_thread, request)
+            try:
+                return {"ok": call.answer(await call.method(*call.arguments))}
+            except (Exception, SystemExit) as error:
+                return self.failure(error)
+
+        with ThreadPoolExecutor(threads) as pool:
+            return await asyncio.gather(*map(run, requests, calls))
+
+    def failure(self, error: BaseException) -> dict[str, Any]:
+        traceback.print_exception(error)
+        return {"error": f"{type(error).__name__}: {error}", **self.classify(error)}
 
     def classify(self, error: BaseException) -> dict[str, bool | str]:
         if isinstance(error, (Crash, MemoryError, RecursionError, SystemExit, TimeoutError)):
@@ -226,9 +318,35 @@ def _sandbox(request: dict[str, Any]) -> Sandbox:
     return Sandbox(*folders, *keys, request.get("schema", ""), request.get("prefix", ""))
 
 
+def _context(request: dict[str, Any]) -> Context:
+    if request.get("owner") is None:
+        # Some libraries refuse a subclass of `str`, and those that pickle would store its name.
+        return cast(Context, request["context"])
+    context = Context(request["context"])
+    context.parts = request["owner"]
+    return context
+
+
+def _query(request: dict[str, Any]) -> tuple[Context, str, int]:
+    return _context(request), request["query"], request["limit"]
+
+
 def _memory(request: dict[str, Any]) -> Memory:
     signature = None if request["signature"] is None else bytes.fromhex(request["signature"])
-    return Memory(request["context"], request["id"], request["text"], request["source"], signature, request["metadata"])
+    written = request["id"], request["text"], request["source"], signature, request["metadata"]
+    return Memory(_context(request), *written, request.get("ttl"), request.get("stored_id"))
+
+
+def _stored_id(returned: Any) -> dict[str, str] | None:
+    """A `write` may end in its library's call, whose result need not be an id."""
+    is_id = isinstance(returned, (str, int, UUID)) and not isinstance(returned, bool)
+    return {"id": str(returned)} if is_id else None
+
+
+def _problems(found: Any) -> list[str]:
+    if isinstance(found, str):
+        raise TypeError("`audit` must return a list of problems")
+    return list(found)
 
 
 def _items(found: Any) -> list[dict[str, Any]]:
