@@ -6,6 +6,7 @@ pub(crate) mod marker;
 pub(crate) mod mutex;
 pub(crate) mod operation;
 pub(crate) mod outcome;
+pub(crate) mod process;
 pub(crate) mod read_path;
 pub(crate) mod retry;
 pub(crate) mod runner;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::fault::Fault;
 use super::operation::{Operation, Reply};
+use super::process::StoreProcess;
 use super::read_path::ReadPath;
 use super::runner::{LocalFuture, Runner};
 use super::stored_ids::StoredIds;
@@ -16,6 +17,11 @@ use crate::{Capability, Layout, Memory, Recalled, Result, Sandbox, Sharing, secr
 pub(crate) trait Connection {
     fn perform<'a>(&'a mut self, operation: &'a Operation) -> LocalFuture<'a, Result<Reply>>;
     fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>>;
+
+    /// There is none for a store in the harness's own process.
+    fn process(&self) -> Option<Arc<dyn StoreProcess>> {
+        None
+    }
 }
 
 /// Opens a store. It may carry whatever that takes, such as a URL or a pool of processes.
@@ -47,6 +53,11 @@ impl Target {
             target.capabilities.retain(|capability| *capability != Capability::Recent);
         }
         target
+    }
+
+    /// The same store, opened in processes that may be killed.
+    pub fn in_own_process(&self) -> Result<Self, Fault> {
+        Ok(self.clone())
     }
 
     pub fn read_paths(&self) -> Vec<ReadPath> {
@@ -163,6 +174,10 @@ impl Store<'_> {
 
     pub async fn recall(&mut self, question: &Operation) -> Result<Vec<Recalled>, Fault> {
         Ok(self.perform(question).await?.memories)
+    }
+
+    pub fn process(&self) -> Option<Arc<dyn StoreProcess>> {
+        self.connection.process()
     }
 
     pub async fn close(mut self) -> Result<(), Fault> {
