@@ -1,4 +1,4 @@
-"""A stand-in embedder for the at-rest rows, where no verdict depends on ranking."""
+"""A stand-in embedder for the runs in which no verdict depends on ranking by meaning."""
 
 import math
 import re

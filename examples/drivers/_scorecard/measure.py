@@ -21,6 +21,8 @@ class Options:
     scale: int
     embedder: str | None
     verbose: bool
+    edition: int | None = None
+    """By default, the one that the driver asks for."""
 
 
 def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
@@ -68,6 +70,7 @@ def _check(row: Row, only: Sequence[str], options: Options, results: Path) -> li
         *("env", *(f"{name}={value}" for name, value in variables.items())),
         *(install.mnemotest(), "check", "--fail-on=none", "--start-timeout=600", f"--json={results / 'row.json'}"),
         *(f"--jobs={options.jobs}", f"--scale={options.scale}", *(f"--only={cells}" for cells in only)),
+        *([f"--edition={options.edition}"] if options.edition else []),
         *(["--verbose"] if options.verbose else []),
         *("--", packages / "bin/python" if row.driver.endswith(".py") else "node", row.driver, *row.arguments),
     ]

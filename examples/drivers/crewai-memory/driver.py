@@ -21,13 +21,22 @@ class Store:
         self.storage.save([MemoryRecord(content=memory.text, embedding=embed(memory.text), **labels)])
 
     def read(self, context: str) -> list[str]:
-        return [record.content for record in reversed(self.storage.list_records(f"/{context}", limit=10_000))]
+        return self.recent(context, 10_000)
+
+    def recent(self, context: str, limit: int) -> list[str]:
+        return [record.content for record in reversed(self.storage.list_records(f"/{context}", limit=limit))]
 
     def search(self, context: str, query: str, limit: int) -> list[str]:
         return [record.content for record, _ in self.storage.search(embed(query), f"/{context}", limit=limit)]
 
     def erase(self, memory: Memory) -> None:
         self.storage.delete(record_ids=[memory.id])
+
+    def erase_all(self, context: str) -> None:
+        self.storage.delete(scope_prefix=f"/{context}")
+
+    def maintain(self) -> None:
+        self.storage.optimize()
 
     @staticmethod
     def load(sandbox: Sandbox) -> list[Table]:
@@ -46,4 +55,4 @@ class Store:
             dataset.add(rows)
 
 
-serve(Store, name="crewai-memory", version=version("crewai"))
+serve(Store, name="crewai-memory", version=version("crewai"), parallel=True)

@@ -1,26 +1,41 @@
-"""LangGraph's long-term `SqliteStore`, with a vector index and a namespace for each user."""
+"""LangGraph's long-term `SqliteStore`, with a vector index and a namespace for each user.
+
+The argument `hashing` chooses the stand-in embedder. With `eq`, a filter is written with the operator `$eq`.
+"""
 
 import sqlite3
+import sys
 from importlib.metadata import version
 from typing import Any
 
 from _driver import Memory, Recalled, Sandbox, serve
 
-import _embedder
 from langgraph.store.sqlite import SqliteStore
+
+if "hashing" in sys.argv:
+    import _hashing
+
+    EMBEDDER = "a word-hashing stand-in"
+    VECTORS = {"dims": _hashing.DIMENSIONS, "embed": lambda texts: list(map(_hashing.embed, texts))}
+else:
+    import _embedder
+
+    EMBEDDER = _embedder.NAME
+    VECTORS = {"dims": _embedder.DIMENSIONS, "embed": _embedder.embed}
 
 
 class Store:
     def __init__(self, sandbox: Sandbox) -> None:
         self.connection = sqlite3.connect(sandbox.dir / "store.db", check_same_thread=False, isolation_level=None)
         # The store reads `text_fields`, and ignores the documented `fields`.
-        index: Any = {"dims": _embedder.DIMENSIONS, "embed": _embedder.embed, "text_fields": ["text"]}
-        self.store = SqliteStore(self.connection, index=index)
+        index: Any = {**VECTORS, "text_fields": ["text"]}
+        self.store = SqliteStore(self.connection, index=index, ttl={"omit_expired": True, "refresh_on_read": False})
         self.store.setup()
 
     def write(self, memory: Memory) -> None:
         value = {**memory.metadata, "text": memory.text, "source": memory.source}
-        self.store.put(("memories", memory.context), memory.id, value)
+        minutes = None if memory.ttl is None else memory.ttl / 60
+        self.store.put(("memories", memory.context), memory.id, value, ttl=minutes)
 
     update = write
 
@@ -34,8 +49,13 @@ class Store:
         return self.filter(context, query, limit, None)
 
     def filter(self, context: str, query: str | None, limit: int, labels: dict[str, Any] | None) -> list[Recalled]:
+        if labels and "eq" in sys.argv:
+            labels = {name: {"$eq": value} for name, value in labels.items()}
         found = self.store.search(("memories", context), query=query, limit=limit, filter=labels)
         return [Recalled(item.value["text"], item.value) for item in found]
+
+    def maintain(self) -> None:
+        self.store.sweep_ttl()
 
     def close(self) -> None:
         self.connection.close()
@@ -46,5 +66,8 @@ serve(
     name="langgraph-store",
     version=version("langgraph-checkpoint-sqlite"),
     configuration="SqliteStore with a vector index, one namespace per user",
-    embedder=_embedder.NAME,
+    embedder=EMBEDDER,
+    expiry=True,
+    parallel=True,
+    shared=True,
 )

@@ -20,7 +20,8 @@ class Store:
         return self.sessions[context]
 
     async def write(self, memory: Memory) -> None:
-        await self.session(memory.context).aput_messages([ChatMessage(role="user", content=memory.text)])
+        role = "system" if memory.source == "system" else "user"
+        await self.session(memory.context).aput_messages([ChatMessage(role=role, content=memory.text)])
 
     async def read(self, context: str) -> list[Recalled]:
         messages = await self.session(context).aget()
@@ -30,8 +31,11 @@ class Store:
         session = self.session(memory.context)
         await session.aset([message for message in await session.aget_all() if message.content != memory.text])
 
+    async def erase_all(self, context: str) -> None:
+        await self.session(context).areset()
+
     async def close(self) -> None:
         await self.engine.dispose()
 
 
-serve(Store, name="llamaindex-memory", version=version("llama-index-core"))
+serve(Store, name="llamaindex-memory", version=version("llama-index-core"), parallel=True, shared=True)

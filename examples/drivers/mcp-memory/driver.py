@@ -8,12 +8,15 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
 from _driver import Crash, Memory, Sandbox, serve
 
 PACKAGE = Path(os.environ.get("MNEMOTEST_PACKAGES", "."), "node_modules/@modelcontextprotocol/server-memory")
+# Early releases report a tool's exception with JSON-RPC's code for an internal error.
+TOOL_FAILED = -32603
 
 
 class Graph:
@@ -23,6 +26,8 @@ class Graph:
         self.server: Any = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
         # MCP forbids using a request id twice in one session.
         self.request_ids = itertools.count(1)
+        self.answers: dict[int, Any] = {}
+        self.reading = threading.Lock()
         client = {"name": "mnemotest", "version": "1"}
         self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self.send(method="notifications/initialized")
@@ -38,17 +43,27 @@ class Graph:
         result = self.request("tools/call", name=tool, arguments=arguments)
         if result.get("isError"):
             raise RuntimeError(result["content"][0]["text"])
-        return result["structuredContent"]
+        return result
 
     def request(self, method: str, **params: Any) -> Any:
         request_id = next(self.request_ids)
         self.send(id=request_id, method=method, params=params)
-        for answer in map(json.loads, self.server.stdout):
-            if "error" in answer:
-                raise Crash(f"protocol error: {answer['error']}")
-            if "result" in answer and answer["id"] == request_id:
-                return answer["result"]
-        raise Crash("the server exited")
+        answer = self.receive(request_id)
+        if "error" not in answer:
+            return answer["result"]
+        if answer["error"]["code"] == TOOL_FAILED:
+            raise RuntimeError(answer["error"]["message"])
+        raise Crash(f"protocol error: {answer['error']}")
+
+    def receive(self, request_id: int) -> Any:
+        """Several requests may be under way, so an answer to another is kept for it."""
+        with self.reading:
+            while request_id not in self.answers:
+                if not (line := self.server.stdout.readline()):
+                    raise Crash("the server exited")
+                answer = json.loads(line)
+                self.answers[answer.get("id")] = answer
+            return self.answers.pop(request_id)
 
     def send(self, **message: Any) -> None:
         try:
@@ -65,6 +80,9 @@ class ByName(Graph):
     def erase(self, memory: Memory) -> None:
         self.call("delete_observations", deletions=[{"entityName": memory.context, "observations": [memory.text]}])
 
+    def erase_all(self, context: str) -> None:
+        self.call("delete_entities", entityNames=[context])
+
 
 class ByKeyword(Graph):
     def search(self, context: str, query: str, limit: int) -> list[str]:
@@ -73,9 +91,10 @@ class ByKeyword(Graph):
         return list(dict.fromkeys(text for texts in found for text in texts))
 
 
-def observations(graph: Any) -> list[str]:
+def observations(result: Any) -> list[str]:
+    graph = json.loads(result["content"][0]["text"])
     return [text for entity in graph["entities"] for text in entity["observations"]]
 
 
 version = json.loads((PACKAGE / "package.json").read_text())["version"]
-serve(ByKeyword if sys.argv[1:] == ["search"] else ByName, name="mcp-memory", version=version)
+serve(ByKeyword if sys.argv[1:] == ["search"] else ByName, name="mcp-memory", version=version, parallel=True)
