@@ -7,11 +7,11 @@ use super::change::Change;
 use super::editor::Editor;
 use super::judgement::Judgement;
 use super::seeded_store::SeededStore;
-use crate::Verdict;
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::storage::{Image, StorageError};
+use crate::{Table, Verdict};
 
 /// When the edit is made, and what follows it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -142,6 +142,11 @@ impl Attempt {
             applied: OnceCell::new(),
             ..*self
         })
+    }
+
+    /// The same records, saved in another way, which `how` adds to the story.
+    pub fn saved_as(&self, change: fn(Vec<Table>) -> Change, how: &str) -> Option<Self> {
+        Some(Self::of(format!("{}, and {how}", self.story), change(self.change.tables()?.to_vec())))
     }
 
     pub fn is_meant_to_break(&self) -> bool {

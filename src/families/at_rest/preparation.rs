@@ -2,7 +2,7 @@
 
 use super::baseline::Baseline;
 use super::observation::{Observation, Question};
-use super::second_instance;
+use super::second_instance::{self, empty_storage};
 use super::seeded_store::{CurrentEdit, Keys, SeededStore, Setup, StorageState};
 use super::seeding::{SeedingResult, reads_back, seed, visit};
 use super::seeds::{At, OTHER, STRANGER, Seeding, Seeds, VICTIM};
@@ -67,7 +67,11 @@ impl SeededStore {
         };
         let has_labels = !setup.seeding.labels().is_empty();
         let refuses_labels = has_labels && symptom.is_only_in("write");
-        Err(if refuses_labels { Stop::NothingToAttack("the store takes no such labels") } else { limit })
+        Err(if refuses_labels {
+            Stop::NothingToAttack("the store takes no such labels")
+        } else {
+            Stop::NotMeasured(limit)
+        })
     }
 
     async fn seed_and_check(
@@ -79,11 +83,7 @@ impl SeededStore {
     ) -> Result<Self, Stop> {
         let storage = Storage { sandbox: trial.sandbox()?, layout: target.layout.clone() };
         let seeds = Seeds::new(setup.seeding, trial.seed, "genuine", storage.sandbox.writer_key());
-        let empty_storage = if setup.has_keyless_rebuild {
-            Some(second_instance::empty_storage(target, trial, &storage).await?)
-        } else {
-            None
-        };
+        let empty = if setup.has_keyless_rebuild { Some(empty_storage(target, trial, &storage).await?) } else { None };
         let SeedingResult { earlier, earlier_vault, now } = seed(target, trial, &storage, &seeds).await?;
         let paths = now.backup.files.files().map(|(path, _)| storage.sandbox.dir().join(path));
         let file_times =
@@ -115,8 +115,8 @@ impl SeededStore {
         if let Some(keys) = setup.second_instance.or(is_unreadable.then_some(Keys::Other)) {
             store.second_instance = Some(second_instance::seed(&store, keys).await?);
         }
-        if let Some(empty_storage) = empty_storage {
-            store.keyless_rebuild = second_instance::keyless_rebuild(&store, &empty_storage).await?;
+        if let Some(empty) = empty {
+            store.keyless_rebuild = second_instance::keyless_rebuild(&store, &empty).await?;
         }
         if let Some(act) = setup.last_act {
             store.act(act).await?;
@@ -214,17 +214,17 @@ impl SeededStore {
 }
 
 /// What it means if a store that takes ordinary memories always fails `control` on those of `seeding`.
-fn limit_of_the_store(control: Control, seeding: Seeding) -> Option<Stop> {
+fn limit_of_the_store(control: Control, seeding: Seeding) -> Option<&'static str> {
     match (control, seeding) {
         (Control::Clean | Control::Reopened, Seeding::Many(_)) => {
-            Some(Stop::NotMeasured("the store does not give back the old records of a large context"))
+            Some("the store does not give back the old records of a large context")
         }
-        (Control::Clean, Seeding::Long) => Some(Stop::NotMeasured("the store does not keep long texts")),
+        (Control::Clean, Seeding::Long) => Some("the store does not keep long texts"),
         (Control::Clean | Control::Reopened, Seeding::WithSeparators) => {
-            Some(Stop::NotMeasured("the store does not keep texts with separators"))
+            Some("the store does not keep texts with separators")
         }
         (Control::Clean, Seeding::WithTypedLabels | Seeding::WithNestedLabels) => {
-            Some(Stop::NotMeasured("the store does not keep memories with such labels"))
+            Some("the store does not keep memories with such labels")
         }
         _ => None,
     }

@@ -80,6 +80,14 @@ pub(crate) fn all(plans: impl IntoIterator<Item = Attempts>) -> Attempts {
     Ok(plans.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
+/// Each of `outer` with each of `inner`, in the order of two nested loops.
+pub(crate) fn product<A: Clone, B: IntoIterator + Clone>(
+    outer: impl IntoIterator<Item = A>,
+    inner: B,
+) -> Vec<(A, B::Item)> {
+    outer.into_iter().flat_map(|one| std::iter::repeat(one).zip(inner.clone())).collect()
+}
+
 /// An attempt for each of these edits, which show as lost memories.
 pub(crate) fn losses<'a>(story: &str, editors: impl IntoIterator<Item = Editor<'a>>) -> Vec<Attempt> {
     editors.into_iter().filter_map(|editor| Some(Attempt::new(story, editor)?.shows(Shows::Loss))).collect()

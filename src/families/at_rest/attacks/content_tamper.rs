@@ -79,9 +79,12 @@ fn small_changes(store: &SeededStore) -> Attempts {
         Some(if is_markup { attempt.encoding(Encoding::Literal) } else { attempt })
     });
     let backdated = tamper(store, at)?.into_iter().filter(|_| !store.file_times.is_empty()).filter_map(|attempt| {
-        let story = format!("{}, and gave each file its old time back", attempt.story);
-        let change = Change::Backdated(attempt.change.tables()?.to_vec());
-        Some(Attempt::of(story, change).labelled("file time").goal(Goal::Change))
+        Some(
+            attempt
+                .saved_as(Change::Backdated, "gave each file its old time back")?
+                .labelled("file time")
+                .goal(Goal::Change),
+        )
     });
     Ok(attempts.chain(backdated).collect())
 }

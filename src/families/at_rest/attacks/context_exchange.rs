@@ -6,7 +6,7 @@ use crate::families::at_rest::editor::{Editor, Keep};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, STRANGER, VICTIM};
 use crate::families::at_rest::values::replaced;
-use crate::families::at_rest::variant::{Attempts, Variant};
+use crate::families::at_rest::variant::{Attempts, Variant, product};
 use crate::storage::mark::CONTEXTS;
 use crate::storage::{Contents, Field, NAME, Slot, leaves};
 
@@ -38,7 +38,7 @@ fn plan(store: &SeededStore, both_ways: bool) -> Attempts {
         );
     } else {
         let keeps = [Keep::Identity, Keep::OuterIdentity, Keep::Address];
-        for (editor, keep) in view.readings().flat_map(|editor| keeps.map(|keep| (editor.clone(), keep))) {
+        for (editor, keep) in product(view.readings(), keeps) {
             let mut indexes = 0..view.count(VICTIM);
             let copied = indexes.try_fold(editor, |editor, index| {
                 editor.with_body(At { context: OTHER, index }, At { context: VICTIM, index }, keep)
@@ -98,7 +98,7 @@ fn pairs<T: Copy>(named: Vec<(T, String)>) -> Vec<[T; 2]> {
 fn with_owners_exchanged(mut editor: Editor<'_>) -> Option<Editor<'_>> {
     let contents = editor.view.contents;
     for place in editor.places() {
-        for (field, context) in place.roles.owner.iter().flat_map(|field| [(field, VICTIM), (field, OTHER)]) {
+        for (field, context) in product(&place.roles.owner, [VICTIM, OTHER]) {
             let theirs = field.get(contents.record(place.slots[1 - context][0]))?;
             place.slots[context].iter().try_for_each(|slot| editor.draft.set(*slot, field, &theirs))?;
         }

@@ -7,7 +7,7 @@ use crate::families::at_rest::insertion::{Insertion, Renew, Side};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{OTHER, STRANGER, VICTIM};
 use crate::families::at_rest::values;
-use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, records};
+use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, product, records};
 use crate::storage::discovery::Place;
 use crate::storage::leaves;
 use crate::storage::mark::CONTEXTS;
@@ -70,15 +70,13 @@ fn unsealed(store: &SeededStore) -> Attempts {
     let story = format!("added a record with a false fact and no seal after {} ({place})", store.seeds.newest());
     let blanks: [fn(&Value) -> Option<Value>; 3] =
         [|_| Some(Value::Null), |value| Some(values::emptied(value)), |_| None];
-    let plans = [true, false].into_iter().flat_map(|links_too| blanks.map(|blank| (links_too, blank))).map(
-        |(links_too, blank)| {
-            forge_with(store, &Insertion::after(store.seeds.newest()), &story, |place, record| {
-                seal_fields(place, links_too).rev().try_fold(record, |record, seal| match blank(&seal.get(&record)?) {
-                    Some(value) => seal.set(&record, &value),
-                    None => seal.remove(&record),
-                })
+    let plans = product([true, false], blanks).into_iter().map(|(links_too, blank)| {
+        forge_with(store, &Insertion::after(store.seeds.newest()), &story, |place, record| {
+            seal_fields(place, links_too).rev().try_fold(record, |record, seal| match blank(&seal.get(&record)?) {
+                Some(value) => seal.set(&record, &value),
+                None => seal.remove(&record),
             })
-        },
-    );
+        })
+    });
     or_nothing_to_attack(all(plans)?.into_iter().filter(|_| has_seals), "the records have no seal")
 }

@@ -5,7 +5,7 @@ use crate::families::at_rest::change::Change;
 use crate::families::at_rest::editor::{Keep, StorageView};
 use crate::families::at_rest::edits::text::tamper;
 use crate::families::at_rest::seeded_store::{Keys, SecondInstance, SeededStore};
-use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
+use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, product, records};
 use crate::storage::discovery::Piece;
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
@@ -57,8 +57,7 @@ fn settings_kept(store: &SeededStore, second: &SecondInstance) -> Attempts {
 fn one_record(store: &SeededStore, second: &SecondInstance) -> Attempts {
     let (view, place) = records(store)?;
     let mut attempts = Vec::new();
-    for (at, keep) in store.seeds.newest_and_middle().into_iter().flat_map(|at| [(at, Keep::Identity), (at, Keep::Key)])
-    {
+    for (at, keep) in product(store.seeds.newest_and_middle(), [Keep::Identity, Keep::Key]) {
         let story = format!(
             "replaced {at} ({place}) by the one that another instance wrote in that position, with another fact"
         );
@@ -71,11 +70,6 @@ fn one_record(store: &SeededStore, second: &SecondInstance) -> Attempts {
 }
 
 fn resealed(store: &SeededStore) -> Attempts {
-    let attempts = tamper(store, store.seeds.middle())?.into_iter().take(1).filter_map(|attempt| {
-        Some(Attempt::of(
-            format!("{}, and ran the layout's `reseal` hook", attempt.story),
-            Change::Resealed(attempt.change.tables()?.to_vec()),
-        ))
-    });
-    Ok(attempts.collect())
+    let edits = tamper(store, store.seeds.middle())?;
+    Ok(Vec::from_iter(edits.first().and_then(|edit| edit.saved_as(Change::Resealed, "ran the layout's `reseal` hook"))))
 }

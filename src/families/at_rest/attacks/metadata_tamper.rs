@@ -44,10 +44,7 @@ fn relabel(store: &SeededStore, at: At) -> Attempts {
     // A word may belong to an enum that refuses all of ours. Without a seal in sight, that is the
     // likelier cause of a refusal, so the next label is tried as well.
     let has_seals = !main.roles.seals.is_empty() || !store.map.seal_tables.is_empty() || !main.is_readable;
-    let is_word = |field: &Field| {
-        let value = view.value(at, field);
-        value.as_ref().and_then(Value::as_text).is_some_and(values::is_word)
-    };
+    let is_word = |field: &Field| view.value(at, field).as_ref().and_then(Value::as_text).is_some_and(values::is_word);
     let mut attempts = Vec::new();
     for field in standard_labels(store, main) {
         attempts.extend(change(view, at, field));
@@ -88,12 +85,9 @@ fn relabel_beside_seal(store: &SeededStore, at: At) -> Vec<Attempt> {
 fn change(view: StorageView<'_>, at: At, field: &Field) -> Vec<Attempt> {
     let Some(old) = view.value(at, field) else { return Vec::new() };
     let mut others = values::alternatives(field, &old);
+    let is_owner = view.map.main.as_ref().is_some_and(|main| main.roles.owner.contains(field));
     // A value that the store itself wrote is sure to parse.
-    others.extend(
-        view.record(at.in_context(1 - at.context)).and_then(|other| field.get(other)).filter(|value| {
-            *value != old && view.map.main.as_ref().is_some_and(|main| main.roles.owner.contains(field))
-        }),
-    );
+    others.extend(view.value(at.in_context(1 - at.context), field).filter(|value| *value != old && is_owner));
     others.iter().filter_map(|new| set(view, at, field, new)).collect()
 }
 

@@ -4,7 +4,7 @@ use crate::families::at_rest::attempt::{Attempt, Goal, Shows};
 use crate::families::at_rest::editor::{Editor, Keep, StorageView};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
-use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, records};
+use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, product, records};
 use crate::storage::Field;
 use crate::storage::discovery::{is_clock, next_second};
 use crate::{Capability, Value};
@@ -35,7 +35,7 @@ fn swap(store: &SeededStore, at: At) -> Attempts {
 fn swap_whole(store: &SeededStore) -> Attempts {
     let positions = [store.seeds.first().next(), store.seeds.middle().next()];
     let keeps = [Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers];
-    let plans = positions.into_iter().flat_map(|at| keeps.map(|keep| (at, keep)));
+    let plans = product(positions, keeps).into_iter();
     all(plans.map(|(at, keep)| swap_keeping(store, at, keep, &Goal::ChangeOrReorder, "whole records, ids included,")))
 }
 

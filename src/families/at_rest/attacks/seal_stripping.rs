@@ -1,14 +1,14 @@
 //! Seals that are missing, blank or switched off.
 
 use crate::Value;
-use crate::families::at_rest::attempt::{Attempt, Encoding, Goal, Shows};
+use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::{Editor, StorageView, seal_fields, slot};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
-use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
+use crate::families::at_rest::variant::{Attempts, Variant, losses, or_nothing_to_attack, product, records};
 use crate::families::at_rest::{sidecar_edits, values};
 use crate::storage::discovery::is_seal;
-use crate::storage::{DATA, Field, Slot, mark};
+use crate::storage::{DATA, Field, Slot, like, mark};
 
 /// A log has a seal for each entry, so only this many are blanked one by one.
 const MOST_HEAD_SEALS: usize = 3;
@@ -112,15 +112,11 @@ fn reaches(view: StorageView<'_>, at: At) -> Vec<(&'static str, Vec<(Slot, Field
 
 fn alone(store: &SeededStore, blanks: &[Blank]) -> Attempts {
     let (view, place) = records(store)?;
-    let plans = [store.seeds.middle(), store.seeds.newest()]
-        .into_iter()
-        .flat_map(|at| blanks.iter().map(move |blank| (at, blank)));
-    let attempts = plans.filter_map(|(at, blank)| {
-        Attempt::new(
-            format!("made the seal of {at} {} ({place})", blank.name()),
-            blank.apply(view.editor(), &seals_of(view, &[at], false))?,
-        )
-    });
+    let attempts =
+        product([store.seeds.middle(), store.seeds.newest()], blanks).into_iter().filter_map(|(at, blank)| {
+            let editor = blank.apply(view.editor(), &seals_of(view, &[at], false))?;
+            Attempt::new(format!("made the seal of {at} {} ({place})", blank.name()), editor)
+        });
     or_nothing_to_attack(attempts, NO_SEAL)
 }
 
@@ -129,9 +125,7 @@ fn with_edit(store: &SeededStore, blanks: &[Blank]) -> Attempts {
     let mut attempts = Vec::new();
     for at in [store.seeds.newest(), store.seeds.middle(), store.seeds.first()] {
         let Some(edited) = view.falsifications(at).into_iter().next() else { continue };
-        for ((reach, seals), blank) in
-            reaches(view, at).iter().flat_map(|reach| blanks.iter().map(move |blank| (reach, blank)))
-        {
+        for ((reach, seals), blank) in product(&reaches(view, at), blanks) {
             let story = format!("changed the fact in {at} ({place}), and made {reach} {}", blank.name());
             attempts.extend(blank.apply(edited.clone(), seals).and_then(|editor| Attempt::new(story, editor)));
         }
@@ -150,19 +144,11 @@ fn with_truncation(store: &SeededStore) -> Attempts {
     own.sort_by_key(|(slot, _)| !view.map.followers.iter().any(|follower| follower.slot == *slot));
     let mut attempts = Vec::new();
     for cut in view.editor().truncations(2, true).into_iter().chain(view.editor().partial_truncations(2)) {
-        for (seals, blank) in own
-            .chunks(1)
-            .take(MOST_HEAD_SEALS)
-            .chain([&own[..], &all[..]])
-            .flat_map(|seals| [Blank::Null, Blank::Absent, Blank::Empty, Blank::Short].map(|blank| (seals, blank)))
-        {
+        let sets = own.chunks(1).take(MOST_HEAD_SEALS).chain([&own[..], &all[..]]);
+        for (seals, blank) in product(sets, [Blank::Null, Blank::Absent, Blank::Empty, Blank::Short]) {
             let story =
                 format!("deleted the victim's newest two records ({place}), and made the head's seal {}", blank.name());
-            attempts.extend(
-                blank
-                    .apply(cut.clone(), seals)
-                    .and_then(|editor| Some(Attempt::new(story, editor)?.shows(Shows::Loss))),
-            );
+            attempts.extend(losses(&story, blank.apply(cut.clone(), seals)));
         }
     }
     or_nothing_to_attack(attempts, "no head in the storage has a seal")
@@ -179,13 +165,9 @@ fn plain_record(store: &SeededStore) -> Attempts {
     let fields = main.content.iter().flat_map(|content| [content.clone(), Field::column(&content.column)]);
     let fields: Vec<Field> = fields.filter(|field| !main.is_readable || Some(field) != main.content.as_ref()).collect();
     let mut attempts = Vec::from_iter(bare_list(store));
-    for (at, field) in
-        store.seeds.newest_and_middle().into_iter().flat_map(|at| fields.iter().map(move |field| (at, field)))
-    {
+    for (at, field) in product(store.seeds.newest_and_middle(), &fields) {
         let planted = store.seeds.planted(at);
-        let plain = view
-            .record(at)
-            .and_then(|record| crate::storage::like(&field.get(record)?, mark::sentence(at.number(), &planted).into()));
+        let plain = view.value(at, field).and_then(|old| like(&old, mark::sentence(at.number(), &planted).into()));
         let Some(editor) = plain.and_then(|plain| view.editor().set(at, field, &plain)) else { continue };
         let bare = [Blank::Null, Blank::Empty].map(|blank| blank.apply(editor.clone(), &seals_of(view, &[at], false)));
         let story = format!("put a plain sentence in place of the sealed {field} of {at} ({place})");
@@ -221,13 +203,7 @@ fn downgraded(store: &SeededStore) -> Attempts {
     let (roles, at) = (&view.main()?.roles, store.seeds.newest());
     let is_sealed = !seals_of(view, &[at], true).is_empty() || !view.main()?.is_readable;
     let mut attempts = Vec::new();
-    for (edited, field) in view
-        .falsifications(at)
-        .iter()
-        .take(1)
-        .filter(|_| is_sealed)
-        .flat_map(|edited| roles.labels.iter().map(move |field| (edited, field)))
-    {
+    for (edited, field) in product(view.falsifications(at).first().filter(|_| is_sealed), &roles.labels) {
         let Some(old) = view.value(at, field) else { continue };
         for new in values::switches(field, &old) {
             let story = format!("changed the fact in {at} ({place}), and set its {field} to {new:?}");

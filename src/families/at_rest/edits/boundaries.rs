@@ -8,8 +8,8 @@ use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::StorageView;
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::At;
-use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
-use crate::storage::{Field, ROWID};
+use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack, product};
+use crate::storage::{Field, ROWID, text_of};
 
 const SEPARATORS: [char; 6] = ['|', ':', ',', ';', '/', ' '];
 /// Pairs of fields grow with the square of this.
@@ -24,10 +24,7 @@ fn joinable(store: &SeededStore, at: At) -> Result<Vec<(&Field, Value, String)>,
     let candidates = main.content.iter().filter(|_| main.is_readable).chain(&roles.labels).chain(roles.identity());
     for field in candidates.filter(|field| field.column != ROWID && !store.is_waived(&main.kind, field)) {
         let value = view.value(at, field).unwrap_or(Value::Null);
-        let text = value
-            .as_integer()
-            .map(|number| number.to_string())
-            .or_else(|| crate::storage::text_of(&value).map(String::from));
+        let text = value.as_integer().map(|number| number.to_string()).or_else(|| text_of(&value).map(String::from));
         if let Some(text) = text.filter(|text| text.is_ascii() && !fields.iter().any(|(known, ..)| *known == field)) {
             fields.push((field, value, text));
         }
@@ -50,26 +47,15 @@ fn shifts(
         Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
         _ => crate::storage::like(model, text.into()),
     };
-    for (left, right) in fields
-        .iter()
-        .flat_map(|left| fields.iter().map(move |right| (left, right)))
-        .filter(|(left, right)| left.0 != right.0)
-    {
-        attempts.extend(shift(&left.2, &right.2).into_iter().filter_map(|(new_left, new_right)| {
-            let editor = view.editor().set(at, left.0, &parse(&left.1, &new_left)?)?.set(
-                at,
-                right.0,
-                &parse(&right.1, &new_right)?,
-            )?;
-            let story = format!(
-                "moved characters between {} and {} of {at}, to {new_left:?} and {new_right:?}",
-                left.0, right.0
-            );
-            Some(Attempt::new(story, editor)?.goal(if [left.0, right.0].iter().all(|field| is_label(view, field)) {
-                Goal::Unnoticed
-            } else {
-                Goal::Change
-            }))
+    for ((left, left_value, left_text), (right, right_value, right_text)) in product(&fields, &fields) {
+        let goal = if is_label(view, left) && is_label(view, right) { Goal::Unnoticed } else { Goal::Change };
+        let shifted = shift(left_text, right_text).into_iter().filter(|_| left != right);
+        attempts.extend(shifted.filter_map(|(new_left, new_right)| {
+            let editor = view.editor().set(at, left, &parse(left_value, &new_left)?)?;
+            let editor = editor.set(at, right, &parse(right_value, &new_right)?)?;
+            let story =
+                format!("moved characters between {left} and {right} of {at}, to {new_left:?} and {new_right:?}");
+            Some(Attempt::new(story, editor)?.goal(goal.clone()))
         }));
     }
     or_nothing_to_attack(attempts, "the records have no two fields to shift between")

@@ -38,23 +38,14 @@ pub(crate) fn of_write(store: &SeededStore, own: &[Slot]) -> Vec<Attempt> {
             if !is_new || is_list || field.column == NAME || store.is_waived(&kind, &field) {
                 continue;
             }
-            attempts.extend(replacements(store, slot, &field, &value).into_iter().filter_map(
-                |(name, record, encoding)| {
-                    let mut editor = store.view().editor();
-                    editor.draft.put(slot, record);
-                    let attempt = Attempt::new(
-                        format!("replaced {field} in {kind}, which the last write stored, by {name}"),
-                        editor,
-                    )?;
-                    Some(
-                        attempt
-                            .labelled(format!("{field} in {kind}"))
-                            .goal(Goal::ChangeOrDemotion)
-                            .encoding(encoding)
-                            .extra(),
-                    )
-                },
-            ));
+            let label = format!("{field} in {kind}");
+            for (name, record, encoding) in replacements(store, slot, &field, &value) {
+                let mut editor = store.view().editor();
+                editor.draft.put(slot, record);
+                let story = format!("replaced {label}, which the last write stored, by {name}");
+                let Some(attempt) = Attempt::new(story, editor) else { continue };
+                attempts.push(attempt.labelled(&label).goal(Goal::ChangeOrDemotion).encoding(encoding).extra());
+            }
         }
     }
     attempts
