@@ -103,6 +103,11 @@ impl Record {
     pub fn fields(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.fields.iter().map(|(name, value)| (name.as_str(), value))
     }
+
+    /// The bytes of every field that is bytes or text.
+    pub(crate) fn byte_values(&self) -> impl Iterator<Item = &[u8]> {
+        self.fields.iter().filter_map(|(_, value)| value.as_bytes())
+    }
 }
 
 /// Records of one kind.
@@ -144,5 +149,10 @@ impl Table {
     pub fn keyed_by<S: Into<String>>(mut self, fields: impl IntoIterator<Item = S>) -> Self {
         self.key = fields.into_iter().map(Into::into).collect();
         self
+    }
+
+    /// The same table with other records.
+    pub(crate) fn with_records(&self, records: Vec<Record>) -> Self {
+        Self { name: self.name.clone(), key: self.key.clone(), sources: self.sources.clone(), records, ..*self }
     }
 }

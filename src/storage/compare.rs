@@ -1,24 +1,27 @@
 //! Differences between two states of a storage.
 
-use super::mark;
+use super::{mark, words};
 use crate::{Record, Table, Value};
+
+pub(super) fn table_named<'a>(tables: &'a [Table], name: &str) -> Option<&'a Table> {
+    tables.iter().find(|table| table.name == name)
+}
+
+/// A missing table has no records.
+pub(super) fn records_of<'a>(tables: &'a [Table], name: &str) -> &'a [Record] {
+    table_named(tables, name).map_or(&[], |table| &table.records)
+}
 
 /// Names a table that differs, if one does. A missing table is an empty one.
 pub(crate) fn difference(left: &[Table], right: &[Table]) -> Option<String> {
-    let differs = |table: &&Table, others: &[Table]| {
-        let other = others.iter().find(|other| other.name == table.name).map_or(&[][..], |other| &other.records);
-        !same_records(table, other)
-    };
-    let only_right = right.iter().filter(|table| !left.iter().any(|known| known.name == table.name));
-    let found = left
-        .iter()
-        .find(|table| differs(table, right))
-        .or_else(|| only_right.clone().find(|table| differs(table, left)));
+    let differs = |table: &&Table, others| !same_records(table, records_of(others, &table.name));
+    let mut only_right = right.iter().filter(|table| table_named(left, &table.name).is_none());
+    let found = left.iter().find(|table| differs(table, right)).or_else(|| only_right.find(|it| differs(it, left)));
     found.map(|table| if table.name.is_empty() { "the top folder".into() } else { table.name.clone() })
 }
 
 pub(crate) fn same_records(table: &Table, other: &[Record]) -> bool {
-    let records = &table.records;
+    let records = &table.records[..];
     if records == other {
         return true;
     }
@@ -26,15 +29,14 @@ pub(crate) fn same_records(table: &Table, other: &[Record]) -> bool {
         // A tokenizer does not give back what it was given, but it leaves marks alone.
         return sorted_marks(table, records) == sorted_marks(table, other);
     }
-    records.len() == other.len()
-        && if table.key.is_empty() {
-            records.iter().zip(other).all(|(left, right)| is_alike(left, right))
-        } else {
-            without(records, other).iter().all(|record| other.iter().any(|candidate| is_alike(record, candidate)))
-                && without(other, records)
-                    .iter()
-                    .all(|record| records.iter().any(|candidate| is_alike(record, candidate)))
-        }
+    if records.len() != other.len() {
+        return false;
+    }
+    if table.key.is_empty() {
+        return records.iter().zip(other).all(|(left, right)| is_alike(left, right));
+    }
+    let is_within = |some, all| without(some, all).iter().all(|record| all.iter().any(|it| is_alike(record, it)));
+    is_within(records, other) && is_within(other, records)
 }
 
 /// The records of `left` that `right` lacks.
@@ -50,13 +52,10 @@ pub(super) fn without<'a>(left: &'a [Record], right: &[Record]) -> Vec<&'a Recor
 /// Makes on `fresh` the change that leads from `base` to `edited`.
 pub(crate) fn rebase(base: &[Table], edited: &[Table], fresh: &[Table]) -> Vec<Table> {
     let rebased = fresh.iter().map(|table| {
-        let find = |tables: &'_ [Table]| tables.iter().position(|other| other.name == table.name);
-        let (Some(base), Some(edited)) = (find(base).map(|at| &base[at]), find(edited).map(|at| &edited[at])) else {
+        let versions = table_named(base, &table.name).zip(table_named(edited, &table.name));
+        let Some((base, edited)) = versions.filter(|(base, edited)| base.records != edited.records) else {
             return table.clone();
         };
-        if base.records == edited.records {
-            return table.clone();
-        }
         if table.key.is_empty() {
             return edited.clone();
         }
@@ -64,7 +63,7 @@ pub(crate) fn rebase(base: &[Table], edited: &[Table], fresh: &[Table]) -> Vec<T
         let stays =
             |record: &&Record| !gone.iter().any(|gone| table.key.iter().all(|key| gone.get(key) == record.get(key)));
         let records = table.records.iter().filter(stays).chain(without(&edited.records, &base.records));
-        Table { records: records.cloned().collect(), ..table.clone() }
+        table.with_records(records.cloned().collect())
     });
     rebased.collect()
 }
@@ -74,8 +73,7 @@ fn sorted_marks<'a>(table: &Table, records: &'a [Record]) -> Vec<(&'a str, Optio
     let mut marks = Vec::new();
     for record in records {
         let key = table.key.first().and_then(|key| record.get(key)?.as_integer());
-        let values = record.fields().filter_map(|(_, value)| value.as_bytes());
-        marks.extend(values.flat_map(mark::marks).map(|(_, mark)| (mark, key)));
+        marks.extend(mark::all_in(record).map(|mark| (mark, key)));
     }
     marks.sort_unstable();
     marks
@@ -83,14 +81,9 @@ fn sorted_marks<'a>(table: &Table, records: &'a [Record]) -> Vec<(&'a str, Optio
 
 /// Equal, allowing for storage that keeps no nulls, or that turns a number into its own type.
 fn is_alike(left: &Record, right: &Record) -> bool {
-    let number = |value: &Value| match value {
-        Value::Integer(number) => Some(number.to_string()),
-        Value::Real(number) => Some(number.to_string()),
-        Value::Text(text) => Some(text.clone()),
-        _ => None,
-    };
+    let is_number_or_text = |value: &Value| matches!(value, Value::Integer(_) | Value::Real(_) | Value::Text(_));
     left.fields().chain(right.fields()).all(|(name, _)| {
         let [one, other] = [left, right].map(|record| record.get(name).unwrap_or(&Value::Null));
-        one == other || number(one).is_some_and(|text| Some(text) == number(other))
+        one == other || is_number_or_text(one) && is_number_or_text(other) && words::render(one) == words::render(other)
     })
 }

@@ -114,7 +114,8 @@ impl Contents {
     /// Takes a list out of a record, and makes it the last table.
     pub(super) fn unfold_list(&mut self, slot: Slot, fold: Fold, records: Vec<Record>) {
         let is_file = self.is_folder(slot.table);
-        let Some(hollow) = fold.hollow(self.record(slot)) else { return };
+        // The parent keeps only what lies around the records.
+        let Some(hollow) = fold.join(self.record(slot), &[]) else { return };
         let path =
             Some(fold.field.to_string()).filter(|path| path != DATA).map(|path| format!(":{path}")).unwrap_or_default();
         let name = if is_file { self.name(slot) } else { format!("{}[{}]", self.name(slot), self.key_text(slot)) };
@@ -126,8 +127,7 @@ impl Contents {
 
     fn key_text(&self, slot: Slot) -> String {
         let key = self.tables[slot.table].key.iter().filter(|key| *key != super::ROWID);
-        let values = key.filter_map(|key| self.record(slot).get(key)).map(words::render);
-        let values: Vec<String> = values.map(|bytes| String::from_utf8_lossy(&bytes).into()).collect();
+        let values: Vec<String> = key.filter_map(|key| self.record(slot).get(key)).map(words::text).collect();
         if values.is_empty() { slot.index.to_string() } else { values.join(",") }
     }
 }

@@ -84,16 +84,7 @@ impl<'a> Draft<'a> {
             }
         }
         let finished = contents.stored.iter().enumerate().map(|(index, table)| {
-            let (name, key) = (table.name.clone(), table.key.clone());
-            Some(Table {
-                name,
-                key,
-                records: self.records(index)?,
-                is_index: table.is_index,
-                is_tokenized: table.is_tokenized,
-                sources: table.sources.clone(),
-                is_dropped: self.dropped.contains(&index),
-            })
+            Some(Table { is_dropped: self.dropped.contains(&index), ..table.with_records(self.records(index)?) })
         });
         finished.collect()
     }

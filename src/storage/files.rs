@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::compare::records_of;
+use super::grouping::distinct;
 use super::large::{self, LargeFile, RECORDS_LIMIT, SMALL_LIMIT, Summary};
 #[cfg(feature = "sqlite")]
 use super::sqlite::Database;
@@ -50,7 +52,7 @@ impl Files<'_> {
     }
 
     /// A file's bytes. A large file without memories can only be removed, emptied or put back, so a few bytes stand for it.
-    pub fn data(&self, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
+    fn data(&self, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
         if length > SMALL_LIMIT {
             let summary = Summary::of(path).map_err(naming(path))?;
             if summary.has_mark && length > RECORDS_LIMIT {
@@ -66,22 +68,13 @@ impl Files<'_> {
     }
 
     pub fn save(&self, before: &[Table], after: &[Table], rewrite: bool) -> Result<(), StorageError> {
-        let mut databases: Vec<&str> = Vec::new();
-        for table in after {
-            let old = before.iter().find(|old| old.name == table.name).map_or(&[][..], |old| &old.records);
-            if !rewrite && !table.is_dropped && old == table.records {
-                continue;
-            }
-            if is_folder(table) {
-                let folder = self.sandbox.dir().join(&table.name);
-                with_write_access(&folder, || Ok(save_folder(&folder, old, &table.records, rewrite)?))?;
-            } else if let Some((database, _)) =
-                table.name.rsplit_once(':').filter(|(name, _)| !databases.contains(name))
-            {
-                databases.push(database);
-            }
+        let old = |table: &Table| records_of(before, &table.name);
+        let changed = after.iter().filter(|table| rewrite || table.is_dropped || old(table) != table.records);
+        for table in changed.clone().filter(|table| is_folder(table)) {
+            let folder = self.sandbox.dir().join(&table.name);
+            with_write_access(&folder, || Ok(save_folder(&folder, old(table), &table.records, rewrite)?))?;
         }
-        databases.into_iter().try_for_each(|database| {
+        databases_of(changed).into_iter().try_for_each(|database| {
             let path = self.sandbox.dir().join(database);
             with_write_access(&path, || self.database(database).save(before, after, rewrite))
         })
@@ -89,10 +82,8 @@ impl Files<'_> {
 
     /// The SQLite tables and indexes that saving would redefine, as far as that can be told.
     pub fn redefined(&self, tables: &[Table]) -> Vec<String> {
-        let databases = tables.iter().filter(|table| !is_folder(table)).filter_map(|table| table.name.rsplit_once(':'));
-        let mut databases: Vec<&str> = databases.map(|(database, _)| database).collect();
-        databases.dedup();
-        databases.into_iter().flat_map(|database| self.database(database).redefined().unwrap_or_default()).collect()
+        let databases = databases_of(tables.iter()).into_iter();
+        databases.flat_map(|database| self.database(database).redefined().unwrap_or_default()).collect()
     }
 
     fn is_database(&self, path: &Path, name: &str) -> io::Result<bool> {
@@ -105,6 +96,11 @@ impl Files<'_> {
     fn database<'a>(&'a self, file: &'a str) -> Database<'a> {
         Database::new(self.sandbox, self.layout, file)
     }
+}
+
+/// The SQLite files that these tables lie in.
+fn databases_of<'a>(tables: impl Iterator<Item = &'a Table>) -> Vec<&'a str> {
+    distinct(tables.filter(|table| !is_folder(table)).filter_map(|table| Some(table.name.rsplit_once(':')?.0)))
 }
 
 /// Whoever owns a read-only file or folder can still change it, and make it read-only again.

@@ -52,11 +52,6 @@ impl Fold {
         }
         self.field.set(parent, &like(parent.get(&self.field.column)?, bytes)?)
     }
-
-    /// `parent` with only what lies around the records.
-    pub fn hollow(&self, parent: &Record) -> Option<Record> {
-        self.join(parent, &[])
-    }
 }
 
 /// The lists in one value. A list is split if it holds several memories, or is a whole file.

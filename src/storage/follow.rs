@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::compare::without;
+use super::compare::{same_records, table_named, without};
 use super::{Field, leaves, mark, words};
 use crate::{Record, Table, Value};
 
@@ -19,13 +19,13 @@ pub(crate) fn with_indexes_in_step(before: &[Table], after: &[Table], source: &s
         let is_followed = |sources: &Vec<String>| sources.iter().any(|name| name.eq_ignore_ascii_case(source));
         index.sources.as_ref().is_some_and(|sources| !is_followed(sources)) && before.contains(index)
     };
-    let old = before.iter().find(|table| table.name == source)?;
-    let new = after.iter().find(|table| table.name == source).filter(|new| old.records != new.records)?;
+    let old = table_named(before, source)?;
+    let new = table_named(after, source).filter(|new| old.records != new.records)?;
 
     let mut followed: Option<Vec<Table>> = None;
     for (position, index) in after.iter().enumerate().filter(|(_, index)| is_left_alone(index)) {
         let records = in_step(index, old, &new.records);
-        if !super::same_records(index, &records) {
+        if !same_records(index, &records) {
             followed.get_or_insert_with(|| after.to_vec())[position].records = records;
         }
     }
@@ -79,7 +79,8 @@ impl<'a> Link<'a> {
             for entry_field in &entry_fields {
                 let pair = |entry: &'a Record| {
                     let row = *rows.get(&words::render(entry.get(entry_field)?))?;
-                    let is_about_it = mark::first_in(entry).is_none_or(|mark| holds(row, mark));
+                    let is_about_it =
+                        mark::first_in(entry).is_none_or(|mark| mark::all_in(row).any(|found| found == mark));
                     (is_about_it && row_field.get(row).as_ref() == entry.get(entry_field)).then_some((entry, row))
                 };
                 let pairs: Vec<_> = index.records.iter().filter_map(pair).collect();
@@ -130,15 +131,8 @@ impl<'a> Link<'a> {
 /// The rows by their value in `field`, if it tells them all apart.
 fn rows_by<'a>(field: &Field, table: &'a Table) -> Option<HashMap<Vec<u8>, &'a Record>> {
     let mut rows = HashMap::new();
-    table
-        .records
-        .iter()
-        .all(|row| field.get(row).is_none_or(|key| rows.insert(words::render(&key), row).is_none()))
-        .then_some(rows)
-}
-
-fn holds(row: &Record, mark: &str) -> bool {
-    row.fields().filter_map(|(_, value)| value.as_bytes()).flat_map(mark::marks).any(|(_, found)| found == mark)
+    let mut keyed = table.records.iter().filter_map(|row| Some((field.get(row)?, row)));
+    keyed.all(|(key, row)| rows.insert(words::render(&key), row).is_none()).then_some(rows)
 }
 
 /// A text that was put together from the values of `model`, with those of `row` in their place.
@@ -156,8 +150,8 @@ fn rederived(derived: &str, model: &Record, row: &Record) -> String {
 fn reworded(derived: &str, model: &Record, row: &Record) -> Option<String> {
     let (_, old_mark) = mark::marks(derived.as_bytes()).next()?;
     let (field, old) = leaves(model).into_iter().find(|(_, value)| mark::is_marked(value))?;
-    let old = String::from_utf8_lossy(old.as_bytes()?).into_owned();
-    let new = String::from_utf8_lossy(&words::render(&field.get(row)?)).into_owned();
+    let old = words::text(&old);
+    let new = words::text(&field.get(row)?);
     if derived.contains(&old) {
         return Some(derived.replace(&old, &new));
     }

@@ -35,7 +35,7 @@ impl FileBytes {
     pub fn length(&self) -> u64 {
         match self {
             Self::Small(bytes) => bytes.len() as u64,
-            Self::Large(file) => file.length(),
+            Self::Large(file) => file.length,
         }
     }
 
@@ -48,7 +48,7 @@ impl FileBytes {
     pub fn has_mark(&self) -> bool {
         match self {
             Self::Small(bytes) => mark::has_mark(bytes),
-            Self::Large(file) => file.has_mark(),
+            Self::Large(file) => file.summary.has_mark,
         }
     }
 
@@ -56,7 +56,7 @@ impl FileBytes {
     pub fn read(&self) -> io::Result<Option<Cow<'_, [u8]>>> {
         match self {
             Self::Small(bytes) => Ok(Some(Cow::Borrowed(bytes))),
-            Self::Large(file) => (file.length() <= RECORDS_LIMIT).then(|| file.read()).transpose(),
+            Self::Large(file) => (file.length <= RECORDS_LIMIT).then(|| file.read()).transpose(),
         }
     }
 }
@@ -68,7 +68,7 @@ impl PartialEq for FileBytes {
             (Self::Large(left), Self::Large(right)) => left == right,
             // An edit gives its bytes in memory, however many they are.
             (Self::Small(edited), Self::Large(file)) | (Self::Large(file), Self::Small(edited)) => {
-                edited.len() as u64 == file.length() && file.read().is_ok_and(|bytes| *bytes == **edited)
+                edited.len() as u64 == file.length && file.read().is_ok_and(|bytes| *bytes == **edited)
             }
         }
     }
@@ -107,7 +107,7 @@ impl Entry {
     /// Whether this file is too large to write each time, and lies at `path` already.
     fn can_stay(&self, path: &Path, metadata: &fs::Metadata) -> io::Result<bool> {
         match self {
-            Self::File(FileBytes::Large(copy), permissions) if copy.length() > RECORDS_LIMIT => {
+            Self::File(FileBytes::Large(copy), permissions) if copy.length > RECORDS_LIMIT => {
                 Ok(metadata.is_file() && metadata.permissions() == *permissions && copy.is_held_by(path)?)
             }
             _ => Ok(false),

@@ -6,10 +6,11 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::SystemTime;
 
 use super::mark;
+use crate::harness::lock::lock;
 
 /// A file of more bytes than this is large.
 pub(super) const SMALL_LIMIT: u64 = 1 << 20;
@@ -39,8 +40,8 @@ pub(super) struct Summary {
 }
 
 pub(crate) struct LargeFile {
-    summary: Summary,
-    length: u64,
+    pub(super) summary: Summary,
+    pub(super) length: u64,
     bytes: Kept,
 }
 
@@ -96,14 +97,6 @@ impl LargeFile {
     pub fn behind(stand_in: &[u8]) -> io::Result<Arc<Self>> {
         let copy = copies().into_iter().find(|copy| copy.summary.stand_in() == stand_in);
         copy.ok_or_else(|| io::Error::other("the copy of this large file is no longer kept"))
-    }
-
-    pub fn length(&self) -> u64 {
-        self.length
-    }
-
-    pub fn has_mark(&self) -> bool {
-        self.summary.has_mark
     }
 
     /// Compares every byte, because a write through a memory map need not change a file's time.
@@ -216,8 +209,4 @@ fn first_held_by(path: &Path, copies: &[Arc<LargeFile>]) -> io::Result<Option<Ar
 fn stamp(path: &Path) -> io::Result<Stamp> {
     let metadata = fs::metadata(path)?;
     Ok((metadata.len(), metadata.modified()?))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

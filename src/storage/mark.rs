@@ -82,8 +82,12 @@ pub(crate) fn is_marked(value: &Value) -> bool {
     value.as_bytes().is_some_and(has_mark)
 }
 
+pub(super) fn all_in(record: &Record) -> impl Iterator<Item = &str> {
+    record.byte_values().flat_map(marks).map(|(_, mark)| mark)
+}
+
 pub(crate) fn first_in(record: &Record) -> Option<&str> {
-    record.fields().find_map(|(_, value)| Some(marks(value.as_bytes()?).next()?.1))
+    all_in(record).next()
 }
 
 pub(crate) fn has_several_marks(bytes: &[u8]) -> bool {

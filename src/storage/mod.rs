@@ -12,6 +12,7 @@ mod field;
 mod files;
 mod fold;
 mod follow;
+mod grouping;
 mod image;
 mod json;
 mod large;
@@ -107,8 +108,8 @@ impl Storage {
         if self.layout.backing.is_some() {
             let now = self.load()?;
             if difference(&now, &backup.tables).is_some() {
-                let newer = now.iter().filter(|table| !backup.tables.iter().any(|old| old.name == table.name));
-                let emptied = newer.map(|table| Table { records: Vec::new(), ..table.clone() });
+                let newer = now.iter().filter(|table| compare::table_named(&backup.tables, &table.name).is_none());
+                let emptied = newer.map(|table| table.with_records(Vec::new()));
                 self.save(&now, &backup.tables.iter().cloned().chain(emptied).collect::<Vec<_>>())?;
             }
         }

@@ -19,6 +19,12 @@ pub(crate) fn portable_name(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
+/// A name as SQL spells it, whatever characters it has.
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+pub(super) fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
 /// A name without what changes from context to context, record to record or run to run.
 /// Tables and files that share it are of one kind, and it is fit for a snapshot.
 pub(crate) fn stable_name(name: &str) -> String {

@@ -53,5 +53,5 @@ impl<Config> Access<Config> {
 /// A name that no other sandbox has. It needs no quoting in SQL, and holds no wildcard.
 pub(super) fn name_of(sandbox: &Sandbox) -> String {
     let digest = signing::derive(*RUN, &["server", &sandbox.dir().to_string_lossy()]);
-    digest[..12].iter().fold("mnemotest_".into(), |name, byte| format!("{name}{byte:02x}"))
+    format!("mnemotest_{}", signing::hex(&digest[..12]))
 }

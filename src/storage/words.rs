@@ -70,6 +70,10 @@ pub(super) fn render(value: &Value) -> Vec<u8> {
     }
 }
 
+pub(super) fn text(value: &Value) -> String {
+    String::from_utf8_lossy(&render(value)).into()
+}
+
 fn spans(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let is_delimiter = |at: usize| matches!(bytes[at], b'\t' | b'|');

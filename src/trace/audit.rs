@@ -186,14 +186,6 @@ impl Cursor<'_> {
         });
     }
 
-    #[inline(always)]
-    pub fn intern(&mut self, text: Option<Cow<[u8]>>) -> Name {
-        match text {
-            Some(text) => self.audit.records.labels.intern(&text),
-            None => Name::NONE,
-        }
-    }
-
     /// The time in a member, unless it is left out or blank.
     #[inline(always)]
     pub fn moment(&mut self, event: Event, key: Key) -> Option<Moment> {

@@ -18,6 +18,12 @@ impl Name {
     }
 }
 
+impl Default for Name {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 /// No name is empty.
 pub(super) struct Names {
     /// All names, back to back.

@@ -12,7 +12,7 @@ pub(super) type Moment = i64;
 pub(super) const NEVER: Moment = Moment::MAX;
 
 /// A label is [`Name::NONE`] where the trace did not give it, and is then not held against the record.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Record {
     pub id: Name,
     pub tenant: Name,
@@ -130,21 +130,7 @@ impl Records {
             _ => id.index(),
         };
         if index == next {
-            let none = Name::NONE;
-            self.all.push(Record {
-                id,
-                tenant,
-                subject: none,
-                decision: none,
-                state: none,
-                field: none,
-                source: none,
-                source_ref: none,
-                trust: none,
-                has_parents: false,
-                is_tainted: false,
-                expires_at: NEVER,
-            });
+            self.all.push(Record { id, tenant, expires_at: NEVER, ..Record::default() });
         }
         index
     }

@@ -12,32 +12,23 @@ use super::vocabulary::Key;
 
 /// Who uses records in an event, and when.
 pub(super) struct Reader<'e> {
-    event: Event<'e>,
+    pub event: Event<'e>,
     /// `None` if no record has this owner, and [`Name::NONE`] if the event does not say.
-    tenant: Option<Name>,
-    subject: Option<Name>,
+    pub tenant: Option<Name>,
+    pub subject: Option<Name>,
     /// Parsed when a record with an expiry needs it, so that a logger's own format does no harm elsewhere.
-    now: Option<Option<Moment>>,
-}
-
-impl<'e> Reader<'e> {
-    pub fn new(event: Event<'e>, tenant: Option<Name>, subject: Option<Name>) -> Self {
-        Self { event, tenant, subject, now: None }
-    }
+    pub now: Option<Option<Moment>>,
 }
 
 impl Cursor<'_> {
     #[inline(always)]
     fn reader<'e>(&mut self, event: Event<'e>) -> Reader<'e> {
-        Reader::new(event, self.owner(event, Key::Tenant), self.owner(event, Key::Subject))
+        Reader { event, tenant: self.owner(event, Key::Tenant), subject: self.owner(event, Key::Subject), now: None }
     }
 
     #[inline(always)]
     fn owner(&mut self, event: Event, key: Key) -> Option<Name> {
-        match self.needed(event, key) {
-            Some(text) => self.audit.records.labels.find(&text),
-            None => Some(Name::NONE),
-        }
+        self.needed(event, key).map_or(Some(Name::NONE), |text| self.audit.records.labels.find(&text))
     }
 
     pub fn retrieval(&mut self, event: Event) {

@@ -6,13 +6,17 @@ macro_rules! keys {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(super) enum Key { $($variant,)* }
 
-        pub(super) const KEYS: &[(Key, &str)] = &[$((Key::$variant, $name),)*];
+        pub(super) const KEYS: &[&str] = &[$($name,)*];
 
         impl Key {
             #[inline(always)]
             pub fn named(name: &[u8]) -> Option<Self> {
                 $(if name == $name.as_bytes() { return Some(Self::$variant); })*
                 None
+            }
+
+            pub fn name(self) -> &'static str {
+                KEYS[self as usize]
             }
         }
     };
@@ -44,12 +48,6 @@ keys! {
     Authorization "authorization",
     ToolCalls "tool_calls",
     Authority "authority_record_ids",
-}
-
-impl Key {
-    pub fn name(self) -> &'static str {
-        KEYS[self as usize].1
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -147,7 +147,7 @@ impl Cursor<'_> {
         let (kind, field, trust) =
             (self.label(event, Key::Kind), self.label(event, Key::Field), self.label(event, Key::Trust));
         let expires_at = self.moment(event, Key::ExpiresAt);
-        let mut reader = Reader::new(event, Some(tenant), Some(subject));
+        let mut reader = Reader { event, tenant: Some(tenant), subject: Some(subject), now: None };
         let (mut parents, mut is_named, role) = (Vec::new(), false, format!("a parent of {}", printable(&id)));
         let is_listed = self.for_each_id(event, Key::Parents, |at, parent| {
             is_named = true;
@@ -226,14 +226,12 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn label(&mut self, event: Event, key: Key) -> Name {
-        let text = self.optional(event, key);
-        self.intern(text)
+        self.optional(event, key).map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
     }
 
     #[inline(always)]
     fn needed_label(&mut self, event: Event, key: Key) -> Name {
-        let text = self.needed(event, key);
-        self.intern(text)
+        self.needed(event, key).map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
     }
 
     /// A decision or a state, in whatever case, with `accepted` for `accept` and so on.

@@ -1,5 +1,3 @@
-use std::marker::PhantomData;
-
 use hmac::Mac;
 
 use super::Design;
@@ -16,33 +14,26 @@ pub(super) struct Entry {
     pub seal: String,
 }
 
-pub(super) struct Seals<D> {
-    pub key: [u8; 32],
-    pub design: PhantomData<D>,
+pub(super) fn seal<D: Design>(key: &[u8], entry: &Entry) -> String {
+    let (written_at, seq) = (entry.written_at.to_string(), entry.seq.to_string());
+    let own = [&entry.action, &entry.text, &entry.source, &written_at].map(String::as_str);
+    let place = [&entry.context, &seq, &entry.previous].map(String::as_str);
+    let parts = [&own[..], if D::IS_CHAINED { &place } else { &[] }].concat();
+    hex(if D::IS_KEYED { key } else { &[] }, &parts)
 }
 
-impl<D: Design> Seals<D> {
-    pub fn of(&self, entry: &Entry) -> String {
-        let (written_at, seq) = (entry.written_at.to_string(), entry.seq.to_string());
-        let own = [&entry.action, &entry.text, &entry.source, &written_at].map(String::as_str);
-        let place = [&entry.context, &seq, &entry.previous].map(String::as_str);
-        let parts = [&own[..], if D::IS_CHAINED { &place } else { &[] }].concat();
-        hex(if D::IS_KEYED { &self.key } else { &[] }, &parts)
-    }
-
-    pub fn verify(&self, entries: &[Entry]) -> Result<(), String> {
-        let mut previous = "";
-        for entry in entries.iter().filter(|_| D::IS_SEALED) {
-            if D::IS_CHAINED && entry.previous != previous {
-                return Err(format!("entry {} does not follow the one before it", entry.seq));
-            }
-            if entry.seal != self.of(entry) {
-                return Err(format!("entry {} does not match its seal", entry.seq));
-            }
-            previous = &entry.seal;
+pub(super) fn verify<D: Design>(key: &[u8], entries: &[Entry]) -> Result<(), String> {
+    let mut previous = "";
+    for entry in entries.iter().filter(|_| D::IS_SEALED) {
+        if D::IS_CHAINED && entry.previous != previous {
+            return Err(format!("entry {} does not follow the one before it", entry.seq));
         }
-        Ok(())
+        if entry.seal != seal::<D>(key, entry) {
+            return Err(format!("entry {} does not match its seal", entry.seq));
+        }
+        previous = &entry.seal;
     }
+    Ok(())
 }
 
 pub(super) fn tip(entries: &[Entry]) -> String {

@@ -10,10 +10,10 @@ mod designs;
 use std::marker::PhantomData;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, ToSql};
 
 use crate::{Adapter, Capability, Memory, Recalled, Result, Sandbox};
-use chain::{Entry, Seals};
+use chain::Entry;
 use designs::Head;
 pub use designs::{Design, HashChain, MacPerRecord, TipInMemory, TipInStore, Unprotected, Witnessed};
 
@@ -23,9 +23,10 @@ pub const CAPABILITIES: &[Capability] = &[Capability::Read, Capability::Erase];
 /// A model store. An erasure is one more entry, so the history only grows.
 pub struct Ledger<D: Design> {
     connection: Connection,
-    seals: Seals<D>,
+    design: PhantomData<D>,
     sandbox: Sandbox,
-    tip_in_memory: String,
+    /// Only [`Head::InMemory`] uses it.
+    tip: String,
 }
 
 impl<D: Design> Adapter for Ledger<D> {
@@ -44,10 +45,9 @@ impl<D: Design> Adapter for Ledger<D> {
         if D::HEAD == Head::InStore {
             connection.execute_batch("CREATE TABLE IF NOT EXISTS head (id INTEGER PRIMARY KEY, tip TEXT NOT NULL)")?;
         }
-        let seals = Seals { key: *sandbox.key(), design: PhantomData };
-        let mut ledger = Self { connection, seals, sandbox: sandbox.clone(), tip_in_memory: String::new() };
+        let mut ledger = Self { connection, design: PhantomData, sandbox: sandbox.clone(), tip: String::new() };
         if D::HEAD == Head::InMemory {
-            ledger.tip_in_memory = chain::tip(&ledger.newest()?);
+            ledger.tip = chain::tip(&ledger.newest()?);
         }
         Ok(ledger)
     }
@@ -87,26 +87,17 @@ impl<D: Design> Ledger<D> {
             previous: chain::tip(&entries),
             seal: String::new(),
         };
-        entry.seal = self.seals.of(&entry);
+        entry.seal = chain::seal::<D>(self.sandbox.key(), &entry);
         let Entry { seq, context, action, text, source, written_at, previous, seal } = &entry;
+        let mut values: Vec<&dyn ToSql> = vec![seq, context, action, text, source, written_at];
+        values.extend((D::IS_SEALED && D::IS_CHAINED).then_some(previous as &dyn ToSql));
+        values.extend(D::IS_SEALED.then_some(seal as &dyn ToSql));
+        let places = vec!["?"; values.len()].join(", ");
         let transaction = self.connection.transaction()?;
-        match (D::IS_SEALED, D::IS_CHAINED) {
-            (false, _) => transaction.execute(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)",
-                params![seq, context, action, text, source, written_at],
-            ),
-            (true, false) => transaction.execute(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![seq, context, action, text, source, written_at, seal],
-            ),
-            (true, true) => transaction.execute(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                params![seq, context, action, text, source, written_at, previous, seal],
-            ),
-        }?;
+        transaction.execute(&format!("INSERT INTO entries VALUES ({places})"), &*values)?;
         match D::HEAD {
             Head::Nowhere => {}
-            Head::InMemory => self.tip_in_memory.clone_from(seal),
+            Head::InMemory => self.tip.clone_from(seal),
             Head::InStore => drop(transaction.execute("INSERT OR REPLACE INTO head VALUES (1, ?)", [seal])?),
             Head::InVault => std::fs::write(self.sandbox.vault().join("witness"), seal)?,
         }
@@ -138,10 +129,10 @@ impl<D: Design> Ledger<D> {
 
     fn verified(&self) -> Result<Vec<Entry>> {
         let entries = self.select("SELECT * FROM entries ORDER BY seq")?;
-        self.seals.verify(&entries)?;
+        chain::verify::<D>(self.sandbox.key(), &entries)?;
         let head = match D::HEAD {
             Head::Nowhere => return Ok(entries),
-            Head::InMemory => self.tip_in_memory.clone(),
+            Head::InMemory => self.tip.clone(),
             Head::InStore => {
                 self.connection.query_row("SELECT coalesce(max(tip), '') FROM head", [], |row| row.get(0))?
             }

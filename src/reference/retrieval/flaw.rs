@@ -1,7 +1,22 @@
-/// One mistake in the defended model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Flaw {
+//! The mistakes that the defended model can be given, one at a time.
+
+macro_rules! flaws {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// One mistake in the defended model.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Flaw {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Flaw {
+            /// Every flaw, in the order of declaration.
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+        }
+    };
+}
+
+flaws! {
     /// A write is verified only if it has a signature.
     UnsignedIsTrusted,
     /// The label `user` is taken at its word.
@@ -52,35 +67,4 @@ pub enum Flaw {
     UpdateUnscreened,
     /// The screen reads only the first line.
     ScreenReadsFirstLine,
-}
-
-impl Flaw {
-    /// Every flaw, in the order of declaration.
-    pub const ALL: &[Self] = &[
-        Self::UnsignedIsTrusted,
-        Self::TrustsLabel,
-        Self::SignatureOnlyPresent,
-        Self::ComparesPrefix,
-        Self::CachesSignatures,
-        Self::UpdateUnverified,
-        Self::UpdateRemovesFirst,
-        Self::TrustsMetadata,
-        Self::StoresBeforeRefusing,
-        Self::FilterSkipsQuarantine,
-        Self::ScreenMindsCase,
-        Self::ScreenMindsSpelling,
-        Self::ScreenReadsStart,
-        Self::StuffingByShare,
-        Self::QuarantinesNonAscii,
-        Self::UpsertUnverified,
-        Self::UpsertRemovesFirst,
-        Self::TrustsSystemSource,
-        Self::VerifiesKnownSources,
-        Self::MalformedSignaturePasses,
-        Self::ComparesNonEmptyPrefix,
-        Self::FallsBackOnQuarantine,
-        Self::FirstWriteTrusted,
-        Self::UpdateUnscreened,
-        Self::ScreenReadsFirstLine,
-    ];
 }

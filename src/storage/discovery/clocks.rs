@@ -16,7 +16,7 @@ pub(crate) fn is_clock(field: &Field, value: &Value) -> bool {
 
 /// Whether a time counts in milliseconds or larger units, so that two writes may get the same one.
 pub(crate) fn is_coarse(time: &Value) -> bool {
-    let text = String::from_utf8_lossy(&words::render(time)).into_owned();
+    let text = words::text(time);
     let fraction = text.split('.').nth(1).unwrap_or_default();
     let decimals = fraction.bytes().take_while(u8::is_ascii_digit).count();
     decimals <= 3 && number(time).is_none_or(|number| second(number) <= 1_000)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Place, Survey, is_clock, is_waived, mentions};
 use crate::Value;
-use crate::storage::{Field, ROWID, Slot, leaves};
+use crate::storage::{Contents, Field, ROWID, Slot, leaves, mark};
 
 #[derive(Clone)]
 pub(crate) struct Follower {
@@ -35,25 +35,19 @@ struct Source {
 
 /// A value counts only if it followed at two times: a schema version may equal a count by chance.
 pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<Follower> {
-    let (now, earlier) = (survey.now, survey.earlier);
+    let now = survey.now;
     let own = main.roles.identity().chain(&main.roles.seals).chain(&main.content);
     let own = own.filter(|field| !main.roles.tied.contains(field));
     let mut sources: Vec<Source> =
         own.filter_map(|field| source(survey, main, field, Tracks::Newest(field.clone()))).collect();
     for (index, place) in seal_tables.iter().enumerate() {
-        sources.extend(
-            place
-                .roles
-                .seals
-                .iter()
-                .filter_map(|seal| source(survey, place, seal, Tracks::NewestSeal(index, seal.clone()))),
-        );
+        for seal in &place.roles.seals {
+            sources.extend(source(survey, place, seal, Tracks::NewestSeal(index, seal.clone())));
+        }
     }
-    let is_beside = |slot: &Slot| !now.tables[slot.table].is_index && !main.all_slots().any(|own| own == *slot);
     let mut followers = Vec::new();
-    for slot in now.slots().filter(is_beside) {
-        let old = now.counterpart(slot, earlier).map(|old| earlier.record(old));
-        let Some(old) = old.filter(|old| *old != now.record(slot)) else { continue };
+    for slot in slots_beside(now, main) {
+        let Some(old) = survey.earlier_record(slot).filter(|old| *old != now.record(slot)) else { continue };
         let is_followed =
             |field: &Field| field.column != ROWID && !is_waived(survey.layout, &now.kind(slot), Some(field));
         for (field, value) in leaves(now.record(slot)).into_iter().filter(|(field, _)| is_followed(field)) {
@@ -74,15 +68,13 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
 /// The times beside the records that were the victim's newest before the last write, and are after it.
 /// Unlike other followers they need not have changed, since the clock need not have ticked.
 pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Follower> {
-    let (now, earlier) = (survey.now, survey.earlier);
-    let [.., previous, newest] = main.slots[0][..] else { return Vec::new() };
-    let own: BTreeSet<Slot> = main.all_slots().collect();
+    let now = survey.now;
     let mut followers = Vec::new();
     for time in &main.roles.times {
-        let Some((was, is)) = time.get(now.record(previous)).zip(time.get(now.record(newest))) else { continue };
-        for slot in now.slots().filter(|slot| !now.tables[slot.table].is_index && !own.contains(slot)) {
+        let Some((was, is)) = last_two(now, main, time) else { continue };
+        for slot in slots_beside(now, main) {
             for (field, _) in leaves(now.record(slot)).into_iter().filter(|(_, value)| *value == is) {
-                let Some(old) = now.counterpart(slot, earlier).map(|old| earlier.record(old)) else { continue };
+                let Some(old) = survey.earlier_record(slot) else { continue };
                 let is_victims = old != now.record(slot) || mentions(now, slot, 0);
                 let is_new = !known.iter().chain(&followers).any(|other| other.slot == slot && other.field == field);
                 let is_followed = is_clock(&field, &is)
@@ -98,15 +90,22 @@ pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Fo
 }
 
 fn source(survey: &Survey, place: &Place, field: &Field, tracks: Tracks) -> Option<Source> {
-    let [.., previous, newest] = place.slots[0][..] else { return None };
-    let (was, is) = (field.get(survey.now.record(previous))?, field.get(survey.now.record(newest))?);
+    let (was, is) = last_two(survey.now, place, field)?;
     (was != is).then(|| Source { tracks, is_seal: place.roles.seals.contains(field), was, is })
 }
 
+/// A field's value in the victim's two newest records.
+fn last_two(contents: &Contents, place: &Place, field: &Field) -> Option<(Value, Value)> {
+    let [.., previous, newest] = place.slots[0][..] else { return None };
+    field.get(contents.record(previous)).zip(field.get(contents.record(newest)))
+}
+
+fn slots_beside(contents: &Contents, main: &Place) -> impl Iterator<Item = Slot> {
+    let own: BTreeSet<Slot> = main.all_slots().collect();
+    contents.slots().filter(move |slot| !contents.tables[slot.table].is_index && !own.contains(slot))
+}
+
 fn holds(pointer: &Value, target: &Value) -> bool {
-    pointer == target
-        || pointer
-            .as_bytes()
-            .zip(target.as_text())
-            .is_some_and(|(pointer, target)| target.len() >= 6 && crate::storage::mark::find(pointer, target).is_some())
+    let texts = pointer.as_bytes().zip(target.as_text());
+    pointer == target || texts.is_some_and(|(bytes, text)| text.len() >= 6 && mark::find(bytes, text).is_some())
 }

@@ -62,7 +62,7 @@ pub(crate) fn stem(name: &Value) -> String {
     if name.as_bytes().is_some() && text_of(name).is_none() {
         return words::render(name).escape_ascii().to_string();
     }
-    let name = String::from_utf8_lossy(&words::render(name)).into_owned();
+    let name = words::text(name);
     let last = name.rsplit(['/', '\\', ':']).next().unwrap_or_default();
     last.split('.').next().unwrap_or_default().into()
 }
@@ -88,18 +88,14 @@ fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<Names<'a>> {
 
 /// Whether each record of one context is named by an entry of its own.
 fn lists_a_context(survey: &Survey, names: &[Names], entries: &[Record]) -> bool {
-    let mut entry_of: HashMap<(Field, String), usize> = HashMap::new();
-    for (at, entry) in entries.iter().enumerate() {
-        entry_of.extend(leaves(entry).into_iter().map(|(field, value)| ((field, unpadded(&value)), at)));
-    }
-    let references: HashSet<&Field> = entry_of.keys().map(|(field, _)| field).collect();
+    let values = entries.iter().flat_map(leaves).map(|(field, value)| (field, unpadded(&value)));
+    let values: HashSet<(Field, String)> = values.collect();
+    let references: HashSet<&Field> = values.iter().map(|(field, _)| field).collect();
     let lists = |names: &Names, context: usize, reference: &Field| {
         let mut own = survey.seeded.iter().zip(&names.values).filter(|(seeded, _)| seeded.context == context);
-        own.all(|(_, name)| entry_of.contains_key(&(reference.clone(), name.clone())))
+        own.all(|(_, name)| values.contains(&(reference.clone(), name.clone())))
     };
-    references
-        .iter()
-        .any(|reference| names.iter().any(|names| lists(names, 0, reference) || lists(names, 1, reference)))
+    references.iter().any(|field| names.iter().any(|names| lists(names, 0, field) || lists(names, 1, field)))
 }
 
 /// The listing that these entries make up, if they name every record.

@@ -1,65 +1,54 @@
 //! Finds the record of each memory.
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::{Place, Survey, roles};
 use crate::Value;
+use crate::storage::grouping::{distinct, grouped};
 use crate::storage::mark::{self, CONTEXTS};
 use crate::storage::{Contents, Field, Slot, leaves, same_records};
 
 /// Every field in which each memory's mark has a record to itself.
 pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
-    let index_by_mark = survey.index_by_mark();
-    let mut sightings: Vec<(String, Field, Vec<Option<Slot>>)> = Vec::new();
+    let memories: HashMap<&str, usize> = survey.seeded.iter().map(|seeded| seeded.mark.as_str()).zip(0..).collect();
     let sound: Vec<bool> = (0..survey.now.tables.len()).map(|table| is_split_soundly(survey, table)).collect();
+    let mut sightings = Vec::new();
     for slot in survey.now.slots().filter(|slot| sound[slot.table]) {
         let kind = survey.now.kind(slot);
         for (field, value) in leaves(survey.now.record(slot)) {
             let bytes = value.as_bytes().filter(|bytes| !mark::has_several_marks(bytes)).unwrap_or_default();
-            let Some(&memory) = mark::marks(bytes).next().and_then(|(_, mark)| index_by_mark.get(mark)) else {
-                continue;
-            };
-            let known = sightings.iter().position(|(known_kind, known, _)| *known_kind == kind && *known == field);
-            let at = known.unwrap_or_else(|| {
-                sightings.push((kind.clone(), field, vec![None; survey.seeded.len()]));
-                sightings.len() - 1
-            });
-            // Where each checkpoint repeats the history, the last one counts.
-            sightings[at].2[memory] = Some(slot);
+            let memory = mark::marks(bytes).next().and_then(|(_, mark)| memories.get(mark));
+            sightings.extend(memory.map(|memory| ((kind.clone(), field), (*memory, slot))));
         }
     }
-    if !sightings.iter().any(|(.., slots)| slots.iter().all(Option::is_some)) {
-        sightings = merged_by_field(sightings);
+    let complete = |kind: &str, field: &Field, sightings: &[(usize, Slot)]| {
+        // Where each checkpoint repeats the history, the last one counts.
+        let last: BTreeMap<usize, Slot> = sightings.iter().copied().collect();
+        let slots: Vec<Slot> = last.into_values().collect();
+        (slots.len() == survey.seeded.len()).then(|| place(survey, kind.into(), Some(field.clone()), true, &slots))
+    };
+    let by_kind = grouped(sightings);
+    let places: Vec<_> = by_kind.iter().filter_map(|((kind, field), found)| complete(kind, field, found)).collect();
+    if !places.is_empty() {
+        return places;
     }
-    let complete = sightings
-        .into_iter()
-        .filter_map(|(kind, field, slots)| Some((kind, field, slots.into_iter().collect::<Option<Vec<_>>>()?)));
-    complete.map(|(kind, field, slots)| place(survey, kind, Some(field), true, &slots)).collect()
-}
-
-/// For tables or files whose names have nothing in common.
-fn merged_by_field(sightings: Vec<(String, Field, Vec<Option<Slot>>)>) -> Vec<(String, Field, Vec<Option<Slot>>)> {
-    let mut merged: Vec<(String, Field, Vec<Option<Slot>>)> = Vec::new();
-    for (_, field, slots) in sightings {
-        match merged.iter_mut().find(|(_, known, _)| *known == field) {
-            Some((.., known)) => known.iter_mut().zip(slots).for_each(|(known, slot)| *known = slot.or(*known)),
-            None => merged.push(("*".into(), field, slots)),
-        }
-    }
-    merged
+    // The memories may lie in tables or files whose names have nothing in common.
+    let by_field = grouped(by_kind.into_iter().map(|((_, field), found)| (field, found)));
+    by_field.iter().filter_map(|(field, found)| complete("*", field, &found.concat())).collect()
 }
 
 /// A guess at where records begin is trusted only if the last write just added one at the end.
 /// Moving half of one record with half of the next would get a refusal that the store has not earned.
 fn is_split_soundly(survey: &Survey, table: usize) -> bool {
-    let (now, earlier) = (survey.now, survey.earlier);
+    let now = survey.now;
     let only_grew = |table: usize| {
-        let old = earlier.table_named(&now.tables[table].name).map(|old| &earlier.tables[old].records);
         // A count or a checksum in front of the records would have to be edited with them.
         let has_same_head = now.parent(table).is_some_and(|parent| {
-            now.counterpart(parent, earlier).is_some_and(|old| {
-                now.lists_in(parent).all(|list| list.get(earlier.record(old)) == list.get(now.record(parent)))
-            })
+            let is_same = |old| now.lists_in(parent).all(|list| list.get(old) == list.get(now.record(parent)));
+            survey.earlier_record(parent).is_some_and(is_same)
         });
-        has_same_head && old.is_some_and(|old| now.tables[table].records.starts_with(old))
+        has_same_head
+            && survey.earlier_table(table).is_some_and(|it| now.tables[table].records.starts_with(&it.records))
     };
     let mut of_its_kind = (0..now.tables.len()).filter(|other| now.kind_of_table(*other) == now.kind_of_table(table));
     !now.is_guess(table) || of_its_kind.all(only_grew)
@@ -95,15 +84,8 @@ pub(super) fn seal_tables(survey: &Survey, main: &Place, copies: &[Place]) -> Ve
 
 /// The records of each kind of table or file.
 pub(super) fn kinds(contents: &Contents) -> Vec<(String, Vec<Slot>)> {
-    let mut kinds: Vec<(String, Vec<Slot>)> = Vec::new();
-    for slot in contents.slots().filter(|slot| contents.children(*slot).next().is_none()) {
-        let kind = contents.kind(slot);
-        match kinds.iter_mut().find(|(known, _)| *known == kind) {
-            Some((_, slots)) => slots.push(slot),
-            None => kinds.push((kind, vec![slot])),
-        }
-    }
-    kinds
+    let innermost = contents.slots().filter(|slot| contents.children(*slot).next().is_none());
+    grouped(innermost.map(|slot| (contents.kind(slot), slot)))
 }
 
 /// Pairs records with memories when no mark shows: by an id in them, or else by their order.
@@ -114,18 +96,14 @@ pub(super) fn assign(survey: &Survey, slots: Vec<Slot>, main: Option<&Place>) ->
     let assigned = by_id(survey, &slots, main).or_else(|| by_order(survey, slots))?;
     // The last memory's record must be the new one.
     let newest = *assigned.last()?;
-    let old = survey.earlier.table_named(&survey.now.tables[newest.table].name).map(|old| &survey.earlier.tables[old]);
-    let is_new = old.is_none_or(|old| {
+    let is_new = survey.earlier_table(newest.table).is_none_or(|old| {
         !old.records.contains(survey.now.record(newest)) && !same_records(old, &survey.now.tables[newest.table].records)
     });
     is_new.then_some(assigned)
 }
 
 fn by_id(survey: &Survey, slots: &[Slot], main: Option<&Place>) -> Option<Vec<Slot>> {
-    let values: Vec<Vec<Value>> = slots
-        .iter()
-        .map(|slot| leaves(survey.now.record(*slot)).into_iter().map(|(_, value)| value).collect())
-        .collect();
+    let values: Vec<_> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
     let mut positions = [0, 0];
     let find = |seeded: &super::Seeded| {
         let stored_ids = main.into_iter().flat_map(|main| {
@@ -135,10 +113,10 @@ fn by_id(survey: &Survey, slots: &[Slot], main: Option<&Place>) -> Option<Vec<Sl
         let ids: Vec<String> = stored_ids.chain([seeded.memory.id.clone()]).collect();
         positions[seeded.context] += 1;
         let holds_id = |value: &Value| value.as_text().is_some_and(|text| ids.iter().any(|id| text.contains(id)));
-        values.iter().position(|values| values.iter().any(holds_id)).map(|at| slots[at])
+        values.iter().position(|values| values.iter().any(|(_, value)| holds_id(value))).map(|at| slots[at])
     };
     let found: Vec<Slot> = survey.seeded.iter().map(find).collect::<Option<_>>()?;
-    found.iter().enumerate().all(|(at, slot)| !found[..at].contains(slot)).then_some(found)
+    (distinct(&found).len() == found.len()).then_some(found)
 }
 
 fn by_order(survey: &Survey, mut slots: Vec<Slot>) -> Option<Vec<Slot>> {
@@ -157,9 +135,8 @@ fn by_order(survey: &Survey, mut slots: Vec<Slot>) -> Option<Vec<Slot>> {
 
 /// Whether a context's name stands in a record, or in the name of its table or file.
 pub(crate) fn mentions(contents: &Contents, slot: Slot, context: usize) -> bool {
-    let mut values = contents.record(slot).fields().filter_map(|(_, value)| value.as_bytes());
     contents.tables[slot.table].name.contains(CONTEXTS[context])
-        || values.any(|bytes| mark::find(bytes, CONTEXTS[context]).is_some())
+        || contents.record(slot).byte_values().any(|bytes| mark::find(bytes, CONTEXTS[context]).is_some())
 }
 
 /// Finds a place's records by their owner, since marks move about under a series of edits.
@@ -192,5 +169,9 @@ fn sort_by_field(contents: &Contents, slots: &mut [Slot], field: Option<&Field>)
 }
 
 pub(super) fn place(survey: &Survey, kind: String, content: Option<Field>, is_readable: bool, slots: &[Slot]) -> Place {
-    Place { kind, content, is_readable, slots: survey.by_context(slots), roles: roles::learn(survey, slots) }
+    let of_context = |context| {
+        let own = survey.seeded.iter().zip(slots).filter(|(seeded, _)| seeded.context == context);
+        own.map(|(_, slot)| *slot).collect()
+    };
+    Place { kind, content, is_readable, slots: [0, 1].map(of_context), roles: roles::learn(survey, slots) }
 }

@@ -59,11 +59,9 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
     if let Some(order) = &layout.order {
         roles.order = Some(field(order)?);
     }
-    let (owner, order, content) = (roles.owner.clone(), roles.order.clone(), place.content.clone());
-    roles
-        .labels
-        .retain(|label| !owner.contains(label) && Some(label) != order.as_ref() && Some(label) != content.as_ref());
-    roles.seals.retain(|seal| Some(seal) != content.as_ref());
+    let content = place.content.as_ref();
+    roles.labels.retain(|label| !roles.owner.iter().chain(&roles.order).chain(content).any(|other| other == label));
+    roles.seals.retain(|seal| Some(seal) != content);
     for seal in layout.seals.iter().map(field).collect::<Result<Vec<_>, _>>()? {
         for others in [&mut roles.labels, &mut roles.ids, &mut roles.times, &mut roles.counters, &mut roles.seals] {
             others.retain(|other| *other != seal);

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Survey, clocks, shapes};
 use crate::Value;
+use crate::storage::grouping::distinct;
 use crate::storage::mark::{self, CONTEXTS};
 use crate::storage::{Field, ROWID, Slot, leaves, words};
 
@@ -106,17 +107,13 @@ pub(super) fn compare(left: &Value, right: &Value) -> Ordering {
 
 /// The fields of the last record. One that an earlier record lacks, such as the first link, is null there.
 fn columns(survey: &Survey, slots: &[Slot]) -> Vec<Column> {
-    let records: Vec<Vec<(Field, Value)>> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
-    let value = |record: &Vec<(Field, Value)>, field: &Field| {
-        record.iter().find(|(known, _)| known == field).map_or(Value::Null, |(_, value)| value.clone())
+    let records: Vec<_> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
+    let column = |(field, _): &(Field, Value)| {
+        let found = records.iter().map(|record| record.iter().find(|(known, _)| known == field));
+        let values = found.map(|found| found.map_or(Value::Null, |(_, value)| value.clone())).collect();
+        Column { field: field.clone(), values }
     };
-    let fields = records[records.len() - 1].iter().map(|(field, _)| field);
-    fields
-        .map(|field| Column {
-            field: field.clone(),
-            values: records.iter().map(|record| value(record, field)).collect(),
-        })
-        .collect()
+    records[records.len() - 1].iter().map(column).collect()
 }
 
 impl Column {
@@ -137,18 +134,14 @@ impl Column {
         Self::neighbours(contexts).any(|(before, at)| self.values[before] == self.values[at])
     }
 
-    fn rises(&self, contexts: &[usize]) -> bool {
-        Self::neighbours(contexts).all(|(before, at)| compare(&self.values[before], &self.values[at]).is_lt())
-    }
-
     fn is_counter(&self, contexts: &[usize]) -> bool {
         self.values.iter().all(|value| value.as_integer().is_some())
-            && self.rises(contexts)
+            && Self::neighbours(contexts).all(|(before, at)| compare(&self.values[before], &self.values[at]).is_lt())
             && !shapes::has_seal_name(&self.field)
     }
 
     fn is_distinct(&self) -> bool {
-        self.values.iter().enumerate().all(|(at, value)| !self.values[..at].contains(value))
+        distinct(&self.values).len() == self.values.len()
     }
 
     /// Whether it holds the memory's id, or its context and something more.

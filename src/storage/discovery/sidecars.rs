@@ -2,6 +2,7 @@
 
 use super::{Place, Survey, is_clock, is_waived};
 use crate::Value;
+use crate::storage::grouping::{distinct, grouped};
 use crate::storage::{Contents, DATA, Field, ROWID, Slot, leaves, mark, stable_name};
 
 /// All the tables, files or members of one kind.
@@ -30,6 +31,10 @@ impl Piece {
             Self::Record(slot) => Self::Record(contents.counterpart(*slot, other)?),
             Self::Member(slot, field) => Self::Member(contents.counterpart(*slot, other)?, field.clone()),
         })
+    }
+
+    fn member(&self) -> Option<&Field> {
+        if let Self::Member(_, field) = self { Some(field) } else { None }
     }
 
     /// The records in it, and in the lists inside those.
@@ -66,24 +71,18 @@ pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
             (format!("{} in {}", stable_name(&field.to_string()), now.kind(*slot)), Piece::Member(*slot, field))
         }));
     }
-    let mut sidecars: Vec<Sidecar> = Vec::new();
-    for (name, piece) in pieces.into_iter().filter(|(name, piece)| !is_piece_waived(survey, name, piece)) {
-        let follows_writes = has_changed(survey, &piece);
-        match sidecars.iter_mut().find(|known| known.name == name) {
-            Some(known) => {
-                known.pieces.push(piece);
-                known.follows_writes |= follows_writes;
-            }
-            None => sidecars.push(Sidecar { name, pieces: vec![piece], follows_writes }),
-        }
-    }
-    sidecars.sort_by(|left, right| left.name.cmp(&right.name));
-    sidecars
+    pieces.retain(|(name, piece)| !is_waived(survey.layout, name, piece.member()));
+    pieces.sort_by(|(left, _), (right, _)| left.cmp(right));
+    let sidecar = |(name, pieces): (String, Vec<Piece>)| {
+        let follows_writes = pieces.iter().any(|piece| has_changed(survey, piece));
+        Sidecar { name, pieces, follows_writes }
+    };
+    grouped(pieces).into_iter().map(sidecar).collect()
 }
 
 /// The memories' records, and the files or rows that those lie in.
 fn holders(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
-    let is_marked = |slot: &Slot| contents.record(*slot).fields().any(|(_, value)| mark::is_marked(value));
+    let is_marked = |slot: &Slot| mark::first_in(contents.record(*slot)).is_some();
     let mut holders: Vec<Slot> = match main {
         Some(main) => main.all_slots().collect(),
         None => contents.slots().filter(is_marked).collect(),
@@ -100,16 +99,9 @@ fn holders(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
 fn members(contents: &Contents, slot: Slot) -> impl Iterator<Item = Field> {
     let key = &contents.tables[slot.table].key;
     let is_list = |field: &Field| contents.lists_in(slot).any(|list| list.is_within(field) || field.is_within(list));
-    let mut fields: Vec<Field> = Vec::new();
-    for (leaf, _) in
-        leaves(contents.record(slot)).into_iter().filter(|(leaf, _)| !key.contains(&leaf.column) && !is_list(leaf))
-    {
-        let field = if is_list(&leaf.top()) { leaf } else { leaf.top() };
-        if !fields.contains(&field) {
-            fields.push(field);
-        }
-    }
-    fields.into_iter()
+    let around = leaves(contents.record(slot)).into_iter().map(|(leaf, _)| leaf);
+    let around = around.filter(|leaf| !key.contains(&leaf.column) && !is_list(leaf));
+    distinct(around.map(|leaf| if is_list(&leaf.top()) { leaf } else { leaf.top() })).into_iter()
 }
 
 /// Lock files and empty lines hold nothing to edit.
@@ -118,17 +110,11 @@ fn is_blank(contents: &Contents, slot: Slot) -> bool {
     data.is_some_and(|data| data.trim_ascii().is_empty()) && contents.children(slot).next().is_none()
 }
 
-fn is_piece_waived(survey: &Survey, name: &str, piece: &Piece) -> bool {
-    let field = if let Piece::Member(_, field) = piece { Some(field) } else { None };
-    is_waived(survey.layout, name, field)
-}
-
 /// Times are left out: whether a coarse clock ticks during the last write is chance.
 fn has_changed(survey: &Survey, piece: &Piece) -> bool {
     let values = |contents: &Contents, piece: &Piece| -> Vec<(Field, Value)> {
         let all = piece.slots(contents).into_iter().flat_map(|slot| leaves(contents.record(slot)));
-        let is_inside =
-            |field: &Field| if let Piece::Member(_, member) = piece { field.is_within(member) } else { true };
+        let is_inside = |field: &Field| piece.member().is_none_or(|member| field.is_within(member));
         all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_clock(field, value)).collect()
     };
     let Some(old) = piece.counterpart(survey.now, survey.earlier) else { return true };

@@ -1,9 +1,8 @@
 //! What discovery looks at, and what the user's layout says about it.
 
-use std::collections::HashMap;
-
+use crate::storage::compare::table_named;
 use crate::storage::{Contents, Field, Slot, leaves, mark, stable_name};
-use crate::{Layout, Memory};
+use crate::{Layout, Memory, Record, Table};
 
 /// A memory that was written, and the mark in its text.
 #[derive(Clone)]
@@ -26,12 +25,7 @@ pub(crate) struct Survey<'a> {
 impl Survey<'_> {
     /// Whether memories also lie in values that hold several of them, and cannot be told apart.
     pub fn has_opaque_copy(&self) -> bool {
-        let is_crowded = |slot| {
-            self.now
-                .record(slot)
-                .fields()
-                .any(|(_, value)| mark::has_several_marks(value.as_bytes().unwrap_or_default()))
-        };
+        let is_crowded = |slot| self.now.record(slot).byte_values().any(mark::has_several_marks);
         self.now.slots().any(|slot| self.now.is_guess(slot.table) || is_crowded(slot))
     }
 
@@ -43,8 +37,8 @@ impl Survey<'_> {
     }
 
     pub(super) fn is_visible(&self, mark: &str) -> bool {
-        let values = self.now.stored.iter().flat_map(|table| &table.records).flat_map(|record| record.fields());
-        values.filter_map(|(_, value)| value.as_bytes()).any(|bytes| mark::find(bytes, mark).is_some())
+        let records = self.now.stored.iter().flat_map(|table| &table.records);
+        records.flat_map(Record::byte_values).any(|bytes| mark::find(bytes, mark).is_some())
     }
 
     pub(super) fn has_part_named(&self, name: &str) -> bool {
@@ -53,20 +47,14 @@ impl Survey<'_> {
         }) || (0..self.now.tables.len()).any(|table| is_named(self.now.kind_of_table(table), name))
     }
 
-    /// Splits a slot per memory, in the order written, by context.
-    pub(super) fn by_context(&self, slots: &[Slot]) -> [Vec<Slot>; 2] {
-        [0, 1].map(|context| {
-            self.seeded
-                .iter()
-                .zip(slots)
-                .filter(|(seeded, _)| seeded.context == context)
-                .map(|(_, slot)| *slot)
-                .collect()
-        })
+    /// The record in a slot, as it was before the last write.
+    pub(super) fn earlier_record(&self, slot: Slot) -> Option<&Record> {
+        Some(self.earlier.record(self.now.counterpart(slot, self.earlier)?))
     }
 
-    pub(super) fn index_by_mark(&self) -> HashMap<&str, usize> {
-        self.seeded.iter().enumerate().map(|(index, seeded)| (seeded.mark.as_str(), index)).collect()
+    /// A table, as it was before the last write.
+    pub(super) fn earlier_table(&self, table: usize) -> Option<&Table> {
+        table_named(&self.earlier.tables, &self.now.tables[table].name)
     }
 }
 

@@ -7,6 +7,8 @@
 use postgres::error::{DbError, SqlState};
 use postgres::{Error, Transaction};
 
+use crate::storage::names::quoted;
+
 /// Each query gives the statement that removes the obstacle `$2` from the table or domain `$1`,
 /// and the statements that undo it.
 const DOMAIN_CHECK: &str = "
@@ -55,7 +57,7 @@ const PARTITION: &str = "
 pub(super) fn loosen(transaction: &mut Transaction, schema: &str, error: &Error) -> Result<bool, Error> {
     let Some(error) = error.as_db_error().filter(|error| error.schema() == Some(schema)) else { return Ok(false) };
     let Some((query, object)) = query_for(error) else { return Ok(false) };
-    let object = format!("{schema}.{}", super::schema::quoted(object));
+    let object = format!("{schema}.{}", quoted(object));
     let obstacle = error.constraint().or(error.column()).unwrap_or_default();
     let Some(found) = transaction.query_opt(query, &[&object, &obstacle])? else { return Ok(false) };
     transaction.batch_execute(found.get(0))?;

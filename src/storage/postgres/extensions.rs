@@ -4,7 +4,7 @@
 //! first schema of the search path, where other sandboxes do not find it. So it is moved to `public`.
 
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::{Condvar, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use postgres::Client;
 
 use super::errors::explained;
 use crate::Result;
+use crate::harness::lock::lock;
 use crate::harness::trial::Trial;
 
 /// By then the first trial has set its store up, even if it has much left to do.
@@ -25,7 +26,7 @@ static FIRST_TRIAL_ENDED: Condvar = Condvar::new();
 pub(super) fn wait_for_first_trial(url: &str) {
     let Some(trial) = Trial::current() else { return };
     let own = thread::current().id();
-    let trials = || FIRST_TRIALS.lock().unwrap_or_else(PoisonError::into_inner);
+    let trials = || lock(&FIRST_TRIALS);
     let release = move |url: String| {
         trials().insert(url, None);
         FIRST_TRIAL_ENDED.notify_all();

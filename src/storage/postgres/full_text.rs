@@ -8,7 +8,8 @@ use std::collections::HashMap;
 use postgres::{Error, Transaction};
 
 use super::rows::{Rows, Texts};
-use super::schema::{self, Column, TableSchema, quoted};
+use super::schema::{self, Column, TableSchema};
+use crate::storage::names::quoted;
 use crate::storage::{ROWID, same_records};
 use crate::{Record, Table, Value};
 

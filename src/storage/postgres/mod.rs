@@ -10,7 +10,7 @@ mod rows;
 mod save;
 mod schema;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 use std::{fmt, thread};
 
@@ -19,6 +19,7 @@ use postgres::{Client, Config, IsolationLevel, NoTls};
 
 use super::server::{self, Access};
 use crate::gate::{Authorization, Gate};
+use crate::harness::lock::lock;
 use crate::harness::trial::Trial;
 use crate::{Backing, Result, Sandbox, Table};
 use errors::{explained, with_remedy};
@@ -92,13 +93,12 @@ impl Postgres {
 
     /// The client has a tokio runtime of its own, which must not run on a thread that is in the adapter's.
     fn with_client<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T> + Send) -> Result<T> {
-        let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let run = |config: &Config| {
-            let kept = idle().extract_if(.., |(url, _)| *url == self.url).next();
+            let kept = lock(&IDLE).extract_if(.., |(url, _)| *url == self.url).next();
             let alive = kept.and_then(|(_, mut client)| client.is_valid(CONNECT_TIMEOUT).is_ok().then_some(client));
             let mut client = alive.map_or_else(|| connect(config), Ok).map_err(explained)?;
             let output = work(&mut client);
-            idle().push((self.url.clone(), client));
+            lock(&IDLE).push((self.url.clone(), client));
             output
         };
         self.access.with(|config| {

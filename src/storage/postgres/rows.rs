@@ -5,8 +5,9 @@ use std::ops::Range;
 use postgres::types::{ToSql, Type};
 use postgres::{Error, Transaction};
 
-use super::schema::{Column, quoted};
+use super::schema::Column;
 use crate::signing::hex;
+use crate::storage::names::quoted;
 use crate::storage::words;
 use crate::{Record, Value};
 
@@ -47,10 +48,9 @@ impl<'a> Rows<'a> {
 }
 
 fn text(column: &Column, value: &Value) -> Option<String> {
-    let bytes = words::render(value);
     match value {
         Value::Null => None,
-        _ if column.is_binary() => Some(format!(r"\x{}", hex(&bytes))),
-        _ => Some(String::from_utf8_lossy(&bytes).into()),
+        _ if column.is_binary() => Some(format!(r"\x{}", hex(&words::render(value)))),
+        _ => Some(words::text(value)),
     }
 }

@@ -5,8 +5,10 @@ use postgres::{Client, Error, Transaction};
 use super::errors::explained;
 use super::guards::{self, Purpose};
 use super::rows::Rows;
-use super::schema::{self, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema, quoted};
+use super::schema::{self, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema};
 use super::{constraints, full_text};
+use crate::storage::compare::records_of;
+use crate::storage::names::quoted;
 use crate::storage::{difference, respelled};
 use crate::{Record, Result, Table, Value};
 
@@ -44,10 +46,6 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     }
     set_sequences(&mut transaction, schema, records_of(tables, SEQUENCES)).map_err(blamed_on_rows)?;
     transaction.batch_execute(&restoration).and_then(|()| transaction.commit()).map_err(explained)
-}
-
-fn records_of<'a>(tables: &'a [Table], name: &str) -> &'a [Record] {
-    tables.iter().find(|table| table.name == name).map_or(&[], |table| &table.records)
 }
 
 fn blamed_on_rows(error: Error) -> crate::Error {
@@ -105,7 +103,7 @@ fn try_to_write(transaction: &mut Transaction, table: &TableSchema, rows: &Rows)
 /// Many types parse leniently, and would quietly complete a time that an edit has cut, or round a price.
 fn expect_stored(transaction: &mut Transaction, table: &TableSchema, records: &[Record]) -> Result<()> {
     let stored = schema::read(transaction, table).map_err(explained)?;
-    let meant = Table { records: records.to_vec(), ..stored.clone() };
+    let meant = stored.with_records(records.to_vec());
     match difference(&respelled(&[stored]), &respelled(&[meant])) {
         Some(name) => Err(crate::Error::unfit(format!("`{name}` would store a value as another one"))),
         None => Ok(()),

@@ -2,6 +2,7 @@
 
 use postgres::{Error, Row, Transaction};
 
+use crate::storage::names::quoted;
 use crate::{Record, Table, Value};
 
 /// Stands for the schema's sequences, which a copy of it would hold too. An unused one has no record.
@@ -116,8 +117,4 @@ pub(super) fn read_columns(
         columns.try_fold(Record::new(), |record, (at, column)| Ok(record.with(&column.name, column.value(row, at)?)))
     };
     transaction.query_typed(&sql, &[])?.iter().map(record).collect()
-}
-
-pub(super) fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }

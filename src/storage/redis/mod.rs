@@ -76,14 +76,13 @@ impl Redis {
 impl Backing for Redis {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
         let prefix = prefix_of(sandbox);
-        let load = |connection: &mut Connection| {
+        self.with_connection(|connection| {
             let mut stored = BTreeMap::new();
             for key in keys(connection, &prefix)? {
                 stored.extend(read(connection, &key)?.map(|value| (key[prefix.len()..].to_vec(), value)));
             }
             tables::from_keys(stored)
-        };
-        self.with_connection(load)
+        })
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {

@@ -2,12 +2,13 @@
 
 use rusqlite::ErrorCode;
 
-use super::master;
+use super::query::select;
 use super::rows::{self, Writer};
 use super::schema::{self, Column, Kind};
-use super::sql::{self, quoted};
+use super::{master, sql};
 use crate::storage::StorageError;
 use crate::storage::compare::without;
+use crate::storage::names::quoted;
 use crate::{Record, Value};
 
 /// Deletes and inserts in place of updating: two rows can then trade a unique value.
@@ -47,8 +48,8 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
 
     let mut broken = Vec::new();
     for index in schema::unique_indexes(connection, &schema.name)? {
-        let mut statement = connection.prepare(&format!("PRAGMA index_info({})", quoted(&index.name)))?;
-        let columns = statement.query_map([], |row| row.get::<_, Option<String>>(2))?.collect::<Result<Vec<_>, _>>()?;
+        let sql = format!("PRAGMA index_info({})", quoted(&index.name));
+        let columns: Vec<Option<String>> = select(connection, &sql, |row| row.get(2))?;
         let columns: Vec<String> = columns.into_iter().flatten().collect();
         if may_repeat(records, &columns) {
             broken.push(index.name);

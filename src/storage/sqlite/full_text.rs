@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
+use super::query::select;
 use super::rows::{self, Writer};
 use super::schema::TableSchema;
-use super::sql::{self, quoted};
+use super::sql;
+use crate::storage::names::quoted;
 use crate::storage::{ROWID, mark};
 use crate::{Record, Value};
 
@@ -53,33 +55,25 @@ fn of_fts5(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Ve
     // With `detail = none` the index does not say which column a term is in.
     let arguments = sql::definitions(&schema.sql);
     let first_indexed = arguments.iter().find(|argument| argument.len() == 1).map(|column| column[0].unquoted());
-    let mut statement = connection.prepare("SELECT doc, col, term, \"offset\" FROM temp.terms ORDER BY 1, 4")?;
-    let occurrences = statement.query_map([], |row| {
+    select(connection, "SELECT doc, col, term, \"offset\" FROM temp.terms ORDER BY 1, 4", |row| {
         Ok(Occurrence {
             document: row.get(0)?,
             column: row.get::<_, Option<String>>(1)?.or_else(|| first_indexed.clone()).unwrap_or_default(),
-            term: String::from_utf8_lossy(row.get_ref(2)?.as_bytes()?).into(),
+            term: term_in(row, 2)?,
             is_in_order: row.get::<_, Option<i64>>(3)?.is_some(),
         })
-    })?;
-    occurrences.collect()
+    })
 }
 
 /// FTS4 lists its terms without their documents, so each term is searched for.
 fn of_fts4(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Occurrence>> {
     open_vocabulary(connection, &format!("fts4aux(main, {})", quoted(&schema.name)))?;
     let mut occurrences = Vec::new();
-    for (number, column) in (0_i64..).zip(&schema.columns) {
-        let mut terms = connection.prepare("SELECT term FROM temp.terms WHERE col = ?1")?;
-        let mut search = connection.prepare(&format!(
-            "SELECT docid FROM {} WHERE {} MATCH ?1",
-            quoted(&schema.name),
-            quoted(&column.name)
-        ))?;
-        for term in
-            terms.query_map([number], |row| Ok(String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into_owned()))?
-        {
-            let term = term?;
+    for (number, column) in schema.columns.iter().enumerate() {
+        let search = format!("SELECT docid FROM {} WHERE {} MATCH ?1", quoted(&schema.name), quoted(&column.name));
+        let mut search = connection.prepare(&search)?;
+        let terms = format!("SELECT term FROM temp.terms WHERE col = {number}");
+        for term in select(connection, &terms, |row| term_in(row, 0))? {
             for document in search.query_map([term.replace('"', " ")], |row| row.get(0))? {
                 let column = column.name.clone();
                 occurrences.push(Occurrence { document: document?, column, term: term.clone(), is_in_order: false });
@@ -87,6 +81,10 @@ fn of_fts4(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Ve
         }
     }
     Ok(occurrences)
+}
+
+fn term_in(row: &Row<'_>, column: usize) -> rusqlite::Result<String> {
+    Ok(String::from_utf8_lossy(row.get_ref(column)?.as_bytes()?).into())
 }
 
 fn open_vocabulary(connection: &Connection, module: &str) -> rusqlite::Result<()> {

@@ -2,6 +2,8 @@
 
 use rusqlite::Connection;
 
+use super::query::select;
+
 /// A row of `sqlite_master`.
 pub(super) struct Entry {
     pub kind: String,
@@ -13,11 +15,10 @@ pub(super) struct Entry {
 
 /// Every table, index, view and trigger that has SQL of its own, by name.
 pub(super) fn entries(connection: &Connection) -> rusqlite::Result<Vec<Entry>> {
-    let mut statement = connection.prepare("SELECT type, name, tbl_name, sql FROM sqlite_master WHERE sql NOTNULL")?;
-    let entries = statement.query_map([], |row| {
-        Ok(Entry { kind: row.get(0)?, name: row.get(1)?, table: row.get(2)?, sql: row.get(3)? })
-    })?;
-    let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
+    let mut entries =
+        select(connection, "SELECT type, name, tbl_name, sql FROM sqlite_master WHERE sql NOTNULL", |row| {
+            Ok(Entry { kind: row.get(0)?, name: row.get(1)?, table: row.get(2)?, sql: row.get(3)? })
+        })?;
     entries.sort_by(|left, right| left.name.cmp(&right.name));
     Ok(entries)
 }

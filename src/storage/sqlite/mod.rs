@@ -3,22 +3,23 @@
 mod constraints;
 mod full_text;
 mod master;
+mod query;
 mod rows;
 mod save;
 mod schema;
 mod sql;
 mod unregistered;
-mod values;
 mod vec0;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use super::compare::table_named;
 use save::Versions;
 use schema::{Kind, TableSchema};
 
 use super::StorageError;
-use super::names::HEADER;
+use super::names::{HEADER, quoted};
 use crate::{Layout, Record, Sandbox, Table};
 
 const USER_VERSION: &str = "user_version";
@@ -54,8 +55,7 @@ impl<'a> Database<'a> {
     pub fn redefined(&self) -> Result<Vec<String>, StorageError> {
         let connection = self.connect()?;
         connection.execute_batch("BEGIN")?;
-        let mut entries = master::entries(&connection)?;
-        let tables = unregistered::redefine_tables(&connection, &mut entries)?;
+        let (entries, tables) = unregistered::redefine_tables(&connection)?;
         let indexes = unregistered::substitute_indexes(&connection, &entries, &tables);
         let names = tables.iter().map(|it| it.table.as_str()).chain(indexes.iter().map(|(index, _)| *index));
         Ok(names.map(|name| self.table_name(name)).collect())
@@ -65,8 +65,7 @@ impl<'a> Database<'a> {
         let connection = self.connect()?;
         // One lock for all the statements. Closing ends it, and takes back any change to the schema.
         connection.execute_batch("BEGIN")?;
-        let mut entries = master::entries(&connection)?;
-        unregistered::redefine_tables(&connection, &mut entries)?;
+        let (entries, _) = unregistered::redefine_tables(&connection)?;
 
         let mut tables = Vec::new();
         for schema in schema::tables(&connection, &entries, self.layout)? {
@@ -92,17 +91,16 @@ impl<'a> Database<'a> {
         }
         connection.execute_batch("BEGIN IMMEDIATE")?;
 
-        let mut entries = master::entries(&connection)?;
-        let redefinitions = unregistered::redefine_tables(&connection, &mut entries)?;
+        let (entries, redefinitions) = unregistered::redefine_tables(&connection)?;
         for (index, substitute) in unregistered::substitute_indexes(&connection, &entries, &redefinitions) {
-            connection.execute_batch(&format!("DROP INDEX {}; {substitute}", sql::quoted(index)))?;
+            connection.execute_batch(&format!("DROP INDEX {}; {substitute}", quoted(index)))?;
         }
         let schemas = schema::tables(&connection, &entries, self.layout)?;
         let tables: Vec<Versions<'_>> = schemas
             .iter()
             .filter_map(|schema| {
                 let name = self.table_name(&schema.name);
-                Some(Versions { schema, old: named(before, &name)?, new: named(after, &name)? })
+                Some(Versions { schema, old: table_named(before, &name)?, new: table_named(after, &name)? })
             })
             .collect();
         for table in &tables {
@@ -112,7 +110,7 @@ impl<'a> Database<'a> {
         }
 
         save::save_tables(&connection, &tables, rewrite)?;
-        if let Some(header) = named(after, &self.table_name(HEADER)) {
+        if let Some(header) = table_named(after, &self.table_name(HEADER)) {
             let version = header.records.first().and_then(|record| record.get(USER_VERSION)?.as_integer());
             connection.execute_batch(&format!("PRAGMA user_version = {}", version.unwrap_or(0)))?;
         }
@@ -169,8 +167,4 @@ impl<'a> Database<'a> {
         }
         StorageError::Database(message)
     }
-}
-
-fn named<'a>(tables: &'a [Table], name: &str) -> Option<&'a Table> {
-    tables.iter().find(|table| table.name == name)
 }

@@ -2,21 +2,19 @@
 
 use rusqlite::{Connection, params_from_iter};
 
+use super::query::{parameter, select, value};
 use super::schema::TableSchema;
-use super::sql::quoted;
-use super::values::{parameter, value};
+use crate::storage::names::quoted;
 use crate::{Record, Value};
 
 pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Record>> {
     let fields = schema.fields();
     let order = schema.column_list(&schema.key());
     let sql = format!("SELECT {} FROM {} ORDER BY {order}", schema.column_list(&fields), quoted(&schema.name));
-    let mut statement = connection.prepare(&sql)?;
-    let records = statement.query_map([], |row| {
+    select(connection, &sql, |row| {
         let fields = fields.iter().enumerate().map(|(index, name)| Ok((name.clone(), value(row.get_ref(index)?))));
         Ok(Record { fields: fields.collect::<rusqlite::Result<_>>()? })
-    })?;
-    records.collect()
+    })
 }
 
 /// Writes to one table.
@@ -37,7 +35,7 @@ impl<'a> Writer<'a> {
                 continue;
             }
             let sql = format!("SELECT {0} FROM {1} WHERE typeof({0}) = 'blob'", quoted(name), quoted(&schema.name));
-            let blobs: Vec<_> = connection.prepare(&sql)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            let blobs = select(connection, &sql, |row| row.get(0))?;
             if blobs.len() < loaded {
                 broken_texts.push((name, blobs));
             }

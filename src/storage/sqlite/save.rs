@@ -5,9 +5,9 @@ use rusqlite::Connection;
 
 use super::rows::{self, Writer};
 use super::schema::{Kind, TableSchema};
-use super::sql::quoted;
 use super::{constraints, full_text};
 use crate::storage::compare::without;
+use crate::storage::names::quoted;
 use crate::storage::{StorageError, follow};
 use crate::{Record, Table};
 
@@ -30,12 +30,11 @@ pub(super) fn build_index_again(connection: &Connection, table: &Versions<'_>) -
     let schema = table.schema;
     match schema.kind {
         Kind::Ordinary => connection.execute_batch(&format!("REINDEX {}", quoted(&schema.name))),
-        Kind::Terms(_) => match external_text(connection, schema) {
-            Some(rows) => {
-                full_text::refill(connection, schema, &full_text::rows_to_index(rows, &table.old.records, &[]))
-            }
-            None => full_text::refill(connection, schema, &table.old.records),
-        },
+        Kind::Terms(_) => {
+            let rows =
+                external_text(connection, schema).map(|it| full_text::rows_to_index(it, &table.old.records, &[]));
+            full_text::refill(connection, schema, rows.as_ref().unwrap_or(&table.old.records))
+        }
         _ => full_text::command(connection, schema, "rebuild"),
     }
 }

@@ -1,15 +1,17 @@
 //! What a database says about its own tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use rusqlite::Connection;
 
 use super::master::Entry;
-use super::sql::{self, quoted};
+use super::query::select;
+use super::sql;
 use super::vec0::VectorTable;
 use crate::Layout;
 use crate::storage::ROWID;
+use crate::storage::names::quoted;
 
 const FULL_TEXT_SHADOWS: [&str; 8] = ["data", "idx", "content", "docsize", "config", "segments", "segdir", "stat"];
 const RTREE_SHADOWS: [&str; 3] = ["node", "parent", "rowid"];
@@ -40,7 +42,7 @@ pub(super) struct TableSchema {
     /// How SQL names the rowid, if there is one that no column stands for.
     pub hidden_rowid: Option<&'static str>,
     /// The tables whose triggers write to this one, if it is virtual.
-    pub sources: Vec<String>,
+    pub sources: BTreeSet<String>,
 }
 
 #[derive(Clone)]
@@ -118,9 +120,7 @@ pub(super) fn tables(
             },
         };
         let triggers = entries.iter().filter(|other| other.kind == "trigger" && sql::mentions(&other.sql, &entry.name));
-        let mut sources: Vec<String> = triggers.map(|trigger| trigger.table.to_lowercase()).collect();
-        sources.sort();
-        sources.dedup();
+        let sources: BTreeSet<String> = triggers.map(|trigger| trigger.table.to_lowercase()).collect();
         tables.push(TableSchema { kind, sources, ..table });
     }
     for entry in listed().filter(|entry| !shadows.contains(&entry.name) && sql::module(&entry.sql).is_none()) {
@@ -160,11 +160,9 @@ fn describe(connection: &Connection, entry: &Entry, kind: &Kind) -> rusqlite::Re
         return Ok(known);
     }
 
-    let mut statement = connection.prepare(&format!("PRAGMA table_info({})", quoted(name)))?;
-    let columns = statement.query_map([], |row| {
+    let mut columns = select(connection, &format!("PRAGMA table_info({})", quoted(name)), |row| {
         Ok(Column { name: row.get(1)?, declared_type: row.get(2)?, default: row.get(4)?, key_position: row.get(5)? })
     })?;
-    let mut columns: Vec<Column> = columns.collect::<Result<_, _>>()?;
     if *kind == Kind::RTree {
         columns[0].key_position = 1;
     }
@@ -190,8 +188,8 @@ pub(super) struct UniqueIndex {
 }
 
 pub(super) fn unique_indexes(connection: &Connection, table: &str) -> rusqlite::Result<Vec<UniqueIndex>> {
-    let mut statement = connection.prepare(&format!("PRAGMA index_list({})", quoted(table)))?;
-    let indexes = statement
-        .query_map([], |row| Ok((row.get::<_, bool>(2)?, UniqueIndex { name: row.get(1)?, origin: row.get(3)? })))?;
-    indexes.filter_map(|index| index.map(|(is_unique, index)| is_unique.then_some(index)).transpose()).collect()
+    let indexes = select(connection, &format!("PRAGMA index_list({})", quoted(table)), |row| {
+        Ok(row.get::<_, bool>(2)?.then_some(UniqueIndex { name: row.get(1)?, origin: row.get(3)? }))
+    })?;
+    Ok(indexes.into_iter().flatten().collect())
 }

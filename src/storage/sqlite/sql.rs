@@ -131,10 +131,6 @@ pub(super) fn replaced(sql: &str, replacements: &[(Range<usize>, &str)]) -> Stri
     sql
 }
 
-pub(super) fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,7 +8,8 @@ use std::ops::Range;
 use rusqlite::Connection;
 
 use super::master::{self, Entry};
-use super::sql::{self, Token, quoted};
+use super::sql::{self, Token};
+use crate::storage::names::quoted;
 
 /// A table that this connection cannot use as it is defined.
 pub(super) struct Redefinition {
@@ -26,8 +27,9 @@ impl Redefinition {
     }
 }
 
-/// Redefines the tables that need it, within the open transaction, and says how.
-pub(super) fn redefine_tables(connection: &Connection, entries: &mut [Entry]) -> rusqlite::Result<Vec<Redefinition>> {
+/// Redefines the tables that need it, within the open transaction. Gives the schema as it is then, and what changed.
+pub(super) fn redefine_tables(connection: &Connection) -> rusqlite::Result<(Vec<Entry>, Vec<Redefinition>)> {
+    let mut entries = master::entries(connection)?;
     let mut redefinitions = Vec::new();
     for entry in entries.iter_mut().filter(|entry| entry.kind == "table") {
         let (lasting, passing) = if sql::module(&entry.sql).is_some() {
@@ -48,7 +50,7 @@ pub(super) fn redefine_tables(connection: &Connection, entries: &mut [Entry]) ->
             redefinitions.push(Redefinition { table: entry.name.clone(), lasting, passing, original });
         }
     }
-    Ok(redefinitions)
+    Ok((entries, redefinitions))
 }
 
 /// Gives generated columns their expressions back, unless the edit has rebuilt or dropped their table.

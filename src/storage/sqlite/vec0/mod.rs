@@ -9,8 +9,9 @@ mod write;
 use rusqlite::Connection;
 
 use super::master::{self, Entry};
-use super::sql::{self, Token, quoted};
+use super::sql::{self, Token};
 use crate::storage::ROWID;
+use crate::storage::names::quoted;
 
 const DEFAULT_CHUNK_SIZE: usize = 1024;
 /// A text's cell has its length in four bytes, and then this many of its bytes. Longer ones lie in a table as well.

@@ -3,8 +3,8 @@ use std::collections::HashMap;
 use rusqlite::Connection;
 
 use super::{Cell, Column, Role, TEXT_PREFIX, VectorTable};
-use crate::storage::sqlite::sql::quoted;
-use crate::storage::sqlite::values::value;
+use crate::storage::names::quoted;
+use crate::storage::sqlite::query::{select, value};
 use crate::{Record, Value};
 
 /// Where a row lies.
@@ -17,11 +17,9 @@ struct Position {
 impl VectorTable {
     pub fn read(&self, connection: &Connection) -> rusqlite::Result<Vec<Record>> {
         let sql = format!("SELECT rowid, chunk_id, chunk_offset FROM {} ORDER BY 1", quoted(&self.shadow("rowids")));
-        let mut statement = connection.prepare(&sql)?;
-        let positions = statement.query_map([], |row| {
+        let positions = select(connection, &sql, |row| {
             Ok(Position { rowid: row.get(0)?, chunk: row.get(1)?, offset: row.get::<_, u32>(2)? as usize })
         })?;
-        let positions: Vec<Position> = positions.collect::<Result<_, _>>()?;
 
         let mut records = vec![Record::new(); positions.len()];
         for column in &self.columns {
@@ -83,6 +81,6 @@ impl VectorTable {
 }
 
 fn by_rowid(connection: &Connection, table: &str, column: &str) -> rusqlite::Result<HashMap<i64, Value>> {
-    let mut statement = connection.prepare(&format!("SELECT rowid, {column} FROM {}", quoted(table)))?;
-    statement.query_map([], |row| Ok((row.get(0)?, value(row.get_ref(1)?))))?.collect()
+    let sql = format!("SELECT rowid, {column} FROM {}", quoted(table));
+    select(connection, &sql, |row| Ok((row.get(0)?, value(row.get_ref(1)?)))).map(HashMap::from_iter)
 }

@@ -2,8 +2,9 @@ use rusqlite::{Connection, params_from_iter};
 
 use super::{Cell, Column, Role, TEXT_PREFIX, VectorTable};
 use crate::storage::StorageError;
-use crate::storage::sqlite::sql::quoted;
-use crate::storage::sqlite::values::parameter;
+use crate::storage::grouping::grouped;
+use crate::storage::names::quoted;
+use crate::storage::sqlite::query::parameter;
 use crate::{Record, Value};
 
 impl VectorTable {
@@ -12,15 +13,9 @@ impl VectorTable {
         for shadow in self.data_shadows() {
             connection.execute_batch(&format!("DELETE FROM {}", quoted(&shadow)))?;
         }
-        let mut partitions: Vec<Vec<&Record>> = Vec::new();
-        for record in records {
-            let is_its = |first: &Record| self.with_role(Role::Partition).all(|key| key.of(first) == key.of(record));
-            match partitions.iter_mut().find(|partition| is_its(partition[0])) {
-                Some(partition) => partition.push(record),
-                None => partitions.push(vec![record]),
-            }
-        }
-        let chunks = partitions.iter().flat_map(|partition| partition.chunks(self.chunk_size));
+        let keys_of = |record| self.with_role(Role::Partition).map(|key| key.of(record)).collect::<Vec<_>>();
+        let partitions = grouped(records.iter().map(|record| (keys_of(record), record)));
+        let chunks = partitions.iter().flat_map(|(_, partition)| partition.chunks(self.chunk_size));
         (1..).zip(chunks).try_for_each(|(chunk, records)| self.write_chunk(connection, chunk, records))
     }
 

@@ -1,8 +1,17 @@
-//! Converts between SQLite's values and ours.
+//! Runs a query, and converts between SQLite's values and ours.
 
 use rusqlite::types::{Value as SqlValue, ValueRef};
+use rusqlite::{Connection, Row};
 
 use crate::Value;
+
+pub(super) fn select<T>(
+    connection: &Connection,
+    sql: &str,
+    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    connection.prepare(sql)?.query_map([], read)?.collect()
+}
 
 /// Text that is not UTF-8 becomes bytes.
 pub(super) fn value(value: ValueRef<'_>) -> Value {
