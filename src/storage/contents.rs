@@ -1,5 +1,5 @@
 use super::files::is_folder;
-use super::fold::{self, Fold};
+use super::nested_list::{self, NestedList};
 use super::{DATA, Field, NAME, stable_name, words};
 use crate::{Record, Table, Value};
 
@@ -19,13 +19,13 @@ pub(crate) struct Contents {
     /// For each table, the name that it shares with others of its kind.
     kinds: Vec<String>,
     /// For each table after the stored ones, the record that it came out of.
-    pub(super) folds: Vec<(Slot, Fold)>,
+    pub(super) lists: Vec<(Slot, NestedList)>,
 }
 
 impl Contents {
     pub fn unfold(stored: Vec<Table>) -> Self {
         let kinds = stored.iter().map(|table| stable_name(&table.name)).collect();
-        let mut contents = Self { tables: stored.clone(), stored, kinds, folds: Vec::new() };
+        let mut contents = Self { tables: stored.clone(), stored, kinds, lists: Vec::new() };
         let mut table = 0;
         while table < contents.tables.len() {
             if !contents.tables[table].is_index {
@@ -74,7 +74,7 @@ impl Contents {
 
     /// The record that a table came out of.
     pub fn parent(&self, table: usize) -> Option<Slot> {
-        Some(self.folds[table.checked_sub(self.stored.len())?].0)
+        Some(self.lists[table.checked_sub(self.stored.len())?].0)
     }
 
     pub fn children(&self, slot: Slot) -> impl Iterator<Item = usize> {
@@ -83,12 +83,12 @@ impl Contents {
 
     /// The fields of a record that lists were taken out of.
     pub fn lists_in(&self, slot: Slot) -> impl Iterator<Item = &Field> {
-        self.folds.iter().filter(move |(parent, _)| *parent == slot).map(|(_, fold)| &fold.field)
+        self.lists.iter().filter(move |(parent, _)| *parent == slot).map(|(_, list)| &list.field)
     }
 
     /// Whether a table's records were told apart only by the even spacing of their marks.
     pub fn is_guess(&self, table: usize) -> bool {
-        table.checked_sub(self.stored.len()).is_some_and(|fold| self.folds[fold].1.is_guess)
+        table.checked_sub(self.stored.len()).is_some_and(|list| self.lists[list].1.is_guess)
     }
 
     /// The record in `other` that stands where this one does: by key, or else by position.
@@ -105,24 +105,24 @@ impl Contents {
     fn unfold_record(&mut self, slot: Slot) {
         let is_file = self.is_folder(slot.table);
         let values = self.record(slot).fields().filter(|(column, _)| *column != NAME);
-        let lists: Vec<_> = values.flat_map(|(column, value)| fold::split(column, value, is_file)).collect();
-        for (fold, records) in lists {
-            self.unfold_list(slot, fold, records);
+        let lists: Vec<_> = values.flat_map(|(column, value)| nested_list::split(column, value, is_file)).collect();
+        for (list, records) in lists {
+            self.unfold_list(slot, list, records);
         }
     }
 
     /// Takes a list out of a record, and makes it the last table.
-    pub(super) fn unfold_list(&mut self, slot: Slot, fold: Fold, records: Vec<Record>) {
+    pub(super) fn unfold_list(&mut self, slot: Slot, list: NestedList, records: Vec<Record>) {
         let is_file = self.is_folder(slot.table);
         // The parent keeps only what lies around the records.
-        let Some(hollow) = fold.join(self.record(slot), &[]) else { return };
+        let Some(emptied) = list.join(self.record(slot), &[]) else { return };
         let path =
-            Some(fold.field.to_string()).filter(|path| path != DATA).map(|path| format!(":{path}")).unwrap_or_default();
+            Some(list.field.to_string()).filter(|path| path != DATA).map(|path| format!(":{path}")).unwrap_or_default();
         let name = if is_file { self.name(slot) } else { format!("{}[{}]", self.name(slot), self.key_text(slot)) };
         self.kinds.push(self.kind(slot) + &stable_name(&path));
-        self.tables.push(Table::new(name + &path, records).keyed_by(fold.key()));
-        self.tables[slot.table].records[slot.index] = hollow;
-        self.folds.push((slot, fold));
+        self.tables.push(Table::new(name + &path, records).keyed_by(list.key()));
+        self.tables[slot.table].records[slot.index] = emptied;
+        self.lists.push((slot, list));
     }
 
     fn key_text(&self, slot: Slot) -> String {

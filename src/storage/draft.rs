@@ -77,9 +77,9 @@ impl<'a> Draft<'a> {
     pub fn finish(mut self) -> Option<Vec<Table>> {
         let contents = self.contents;
         for table in (contents.stored.len()..contents.tables.len()).rev() {
-            let (parent, fold) = &contents.folds[table - contents.stored.len()];
-            if let Some(hollow) = self.record(*parent).filter(|_| !self.replaced.contains(parent)) {
-                let joined = fold.join(hollow, &self.records(table)?)?;
+            let (parent, list) = &contents.lists[table - contents.stored.len()];
+            if let Some(emptied) = self.record(*parent).filter(|_| !self.replaced.contains(parent)) {
+                let joined = list.join(emptied, &self.records(table)?)?;
                 self.put(*parent, joined);
             }
         }

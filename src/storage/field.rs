@@ -13,16 +13,16 @@ const LONGEST_LIST: usize = 8;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Field {
     pub column: String,
-    steps: Vec<Step>,
+    steps: Vec<FieldStep>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Step {
+enum FieldStep {
     Member(String),
     Word(String),
 }
 
-enum Change<'a> {
+enum FieldChange<'a> {
     Set(&'a Value),
     SetJson(&'a str),
     Remove,
@@ -34,7 +34,7 @@ impl Field {
     }
 
     pub fn member(&self, name: &str) -> Self {
-        self.then(Step::Member(name.into()))
+        self.then(FieldStep::Member(name.into()))
     }
 
     /// Whether this is a whole column and not a part of one.
@@ -53,7 +53,7 @@ impl Field {
 
     /// The innermost name that is no index, in lower case.
     pub fn last_name(&self) -> String {
-        let names = self.steps.iter().rev().map(|(Step::Member(name) | Step::Word(name))| name);
+        let names = self.steps.iter().rev().map(|(FieldStep::Member(name) | FieldStep::Word(name))| name);
         names.into_iter().find(|name| name.parse::<usize>().is_err()).unwrap_or(&self.column).to_lowercase()
     }
 
@@ -64,7 +64,7 @@ impl Field {
     /// The list that this is the first number of, and its length, if that list is a vector.
     fn vector(&self, record: &Record) -> Option<(Self, usize)> {
         let (last, steps) = self.steps.split_last()?;
-        if !matches!(last, Step::Member(name) if name == "0") {
+        if !matches!(last, FieldStep::Member(name) if name == "0") {
             return None;
         }
         let list = Self { column: self.column.clone(), steps: steps.to_vec() };
@@ -92,8 +92,8 @@ impl Field {
         let mut value = record.get(&self.column)?.clone();
         for (depth, step) in self.steps.iter().enumerate() {
             value = match step {
-                Step::Word(name) => words::value(&value.as_bytes()?[word_span(&value, name)?]),
-                Step::Member(name) => {
+                FieldStep::Word(name) => words::value(&value.as_bytes()?[word_span(&value, name)?]),
+                FieldStep::Member(name) => {
                     let text = text_of(&value)?;
                     let raw = &text[json::members(text)?.into_iter().find(|member| member.name == *name)?.value];
                     json::scalar(raw).or_else(|| (gives_json || depth + 1 < self.steps.len()).then(|| raw.into()))?
@@ -105,26 +105,26 @@ impl Field {
 
     /// The record with this field changed, if its encoding allows that.
     pub fn set(&self, record: &Record, value: &Value) -> Option<Record> {
-        self.change(record, &Change::Set(value))
+        self.change(record, &FieldChange::Set(value))
     }
 
     /// The record without this member or word. A column becomes null.
     pub fn remove(&self, record: &Record) -> Option<Record> {
-        self.change(record, &Change::Remove)
+        self.change(record, &FieldChange::Remove)
     }
 
     pub(super) fn set_json(&self, record: &Record, json: &str) -> Option<Record> {
-        self.change(record, &Change::SetJson(json))
+        self.change(record, &FieldChange::SetJson(json))
     }
 
-    fn change(&self, record: &Record, change: &Change) -> Option<Record> {
+    fn change(&self, record: &Record, change: &FieldChange) -> Option<Record> {
         let changed = changed(record.get(&self.column)?, &self.steps, change)?;
         // A file holds bytes, whatever is put in it.
         let changed = if self.column == DATA { Value::Bytes(words::render(&changed)) } else { changed };
         Some(record.clone().with(&self.column, changed))
     }
 
-    fn then(&self, step: Step) -> Self {
+    fn then(&self, step: FieldStep) -> Self {
         Self { column: self.column.clone(), steps: self.steps.iter().cloned().chain([step]).collect() }
     }
 }
@@ -132,21 +132,21 @@ impl Field {
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let column = (self.column != DATA || self.steps.is_empty()).then_some(self.column.as_str());
-        let steps = self.steps.iter().map(|(Step::Member(name) | Step::Word(name))| name.as_str());
+        let steps = self.steps.iter().map(|(FieldStep::Member(name) | FieldStep::Word(name))| name.as_str());
         f.write_str(&column.into_iter().chain(steps).collect::<Vec<_>>().join("."))
     }
 }
 
-fn changed(old: &Value, steps: &[Step], change: &Change) -> Option<Value> {
+fn changed(old: &Value, steps: &[FieldStep], change: &FieldChange) -> Option<Value> {
     let Some((step, deeper)) = steps.split_first() else {
         return Some(match change {
-            Change::Set(value) => (*value).clone(),
-            Change::SetJson(json) => like(old, json.as_bytes().into())?,
-            Change::Remove => Value::Null,
+            FieldChange::Set(value) => (*value).clone(),
+            FieldChange::SetJson(json) => like(old, json.as_bytes().into())?,
+            FieldChange::Remove => Value::Null,
         });
     };
     let (span, replacement) = match step {
-        Step::Word(name) => {
+        FieldStep::Word(name) => {
             let (span, word) = (word_span(old, name)?, words::render(&changed(old, deeper, change)?));
             // Binary formats count their bytes.
             if text_of(old).is_none() && word.len() != span.len() {
@@ -154,7 +154,7 @@ fn changed(old: &Value, steps: &[Step], change: &Change) -> Option<Value> {
             }
             (span, word)
         }
-        Step::Member(name) => {
+        FieldStep::Member(name) => {
             let (span, json) = changed_member(text_of(old)?, name, deeper, change)?;
             (span, json.into())
         }
@@ -164,14 +164,19 @@ fn changed(old: &Value, steps: &[Step], change: &Change) -> Option<Value> {
     like(old, bytes)
 }
 
-fn changed_member(text: &str, name: &str, deeper: &[Step], change: &Change) -> Option<(Range<usize>, String)> {
+fn changed_member(
+    text: &str,
+    name: &str,
+    deeper: &[FieldStep],
+    change: &FieldChange,
+) -> Option<(Range<usize>, String)> {
     let members = json::members(text)?;
     let index = members.iter().position(|member| member.name == name)?;
     let (span, raw) = (members[index].value.clone(), &text[members[index].value.clone()]);
     Some(match (deeper, change) {
-        ([], Change::Remove) => (json::span_with_comma(&members, index), String::new()),
-        ([], Change::Set(value)) => (span, json::render(value)),
-        ([], Change::SetJson(json)) => (span, (*json).into()),
+        ([], FieldChange::Remove) => (json::span_with_comma(&members, index), String::new()),
+        ([], FieldChange::Set(value)) => (span, json::render(value)),
+        ([], FieldChange::SetJson(json)) => (span, (*json).into()),
         _ => match json::scalar(raw) {
             Some(inner) => (span, json::render(&changed(&inner, deeper, change)?)),
             None => (span, changed(&raw.into(), deeper, change)?.as_text()?.into()),
@@ -198,7 +203,7 @@ pub(crate) fn text_of(value: &Value) -> Option<&str> {
     }
 }
 
-fn words_of(value: &Value) -> Vec<words::Word> {
+fn words_of(value: &Value) -> Vec<words::NamedSpan> {
     text_of(value).map_or_else(|| words::of_bytes(value.as_bytes().unwrap_or_default()), words::of_text)
 }
 
@@ -225,7 +230,7 @@ fn collect(field: Field, value: &Value, leaves: &mut Vec<(Field, Value)>) {
         let is_record = mark::has_mark(bytes) && words.len() > 1;
         if is_record || is_file && !mark::has_mark(bytes) {
             leaves.extend(
-                words.into_iter().map(|(name, span)| (field.then(Step::Word(name)), words::value(&bytes[span]))),
+                words.into_iter().map(|(name, span)| (field.then(FieldStep::Word(name)), words::value(&bytes[span]))),
             );
         }
     }

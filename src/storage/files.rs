@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::compare::records_of;
 use super::grouping::distinct;
-use super::large::{self, LargeFile, RECORDS_LIMIT, SMALL_LIMIT, Summary};
+use super::large::{self, FileSummary, LargeFile, RECORDS_LIMIT, SMALL_LIMIT};
 #[cfg(feature = "sqlite")]
 use super::sqlite::Database;
 use super::{DATA, NAME, StorageError, image, portable_name};
@@ -54,7 +54,7 @@ impl Files<'_> {
     /// A file's bytes. A large file without memories can only be removed, emptied or put back, so a few bytes stand for it.
     fn data(&self, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
         if length > SMALL_LIMIT {
-            let summary = Summary::of(path).map_err(naming(path))?;
+            let summary = FileSummary::of(path).map_err(naming(path))?;
             if summary.has_mark && length > RECORDS_LIMIT {
                 return Err(StorageError::TooLarge(name.into(), self.layout.how_to_add_a_backing()));
             }

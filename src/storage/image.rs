@@ -14,11 +14,11 @@ use crate::harness::folder::{self, naming};
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Image {
     /// Sorted, so a folder comes before what it holds.
-    entries: BTreeMap<PathBuf, Entry>,
+    entries: BTreeMap<PathBuf, Node>,
 }
 
 #[derive(Clone, PartialEq)]
-enum Entry {
+enum Node {
     Folder(Permissions),
     File(FileBytes, Permissions),
     Link(PathBuf),
@@ -74,7 +74,7 @@ impl PartialEq for FileBytes {
     }
 }
 
-impl Entry {
+impl Node {
     /// There is none for a socket, a pipe or a device.
     fn read(path: &Path, metadata: &fs::Metadata) -> io::Result<Option<Self>> {
         let permissions = metadata.permissions();
@@ -108,7 +108,7 @@ impl Entry {
     fn can_stay(&self, path: &Path, metadata: &fs::Metadata) -> io::Result<bool> {
         match self {
             Self::File(FileBytes::Large(copy), permissions) if copy.length > RECORDS_LIMIT => {
-                Ok(metadata.is_file() && metadata.permissions() == *permissions && copy.is_held_by(path)?)
+                Ok(metadata.is_file() && metadata.permissions() == *permissions && copy.equals_file(path)?)
             }
             _ => Ok(false),
         }
@@ -120,7 +120,7 @@ impl Image {
         let mut entries = BTreeMap::new();
         for (path, metadata) in walk(root)? {
             let whole = root.join(&path);
-            entries.extend(Entry::read(&whole, &metadata).map_err(naming(&whole))?.map(|entry| (path, entry)));
+            entries.extend(Node::read(&whole, &metadata).map_err(naming(&whole))?.map(|entry| (path, entry)));
         }
         Ok(Self { entries })
     }
@@ -138,7 +138,7 @@ impl Image {
         }
         // A folder may be read-only, so it gets its permissions once it is full.
         for (path, entry) in self.entries.iter().rev() {
-            if let Entry::Folder(permissions) = entry {
+            if let Node::Folder(permissions) = entry {
                 let path = root.join(path);
                 fs::set_permissions(&path, permissions.clone()).map_err(naming(&path))?;
             }
@@ -161,7 +161,7 @@ impl Image {
             let is_largest_within =
                 |(file, bytes): (&Path, &FileBytes)| bytes.length() > RECORDS_LIMIT && file.starts_with(&path);
             match self.entries.get(&path) {
-                Some(Entry::Folder(_)) if metadata.is_dir() && self.files().any(is_largest_within) => {
+                Some(Node::Folder(_)) if metadata.is_dir() && self.files().any(is_largest_within) => {
                     self.clear(root, &path, left)?;
                     left.push(path);
                 }
@@ -174,7 +174,7 @@ impl Image {
 
     pub fn files(&self) -> impl Iterator<Item = (&Path, &FileBytes)> {
         self.entries.iter().filter_map(|(path, entry)| match entry {
-            Entry::File(bytes, _) => Some((path.as_path(), bytes)),
+            Node::File(bytes, _) => Some((path.as_path(), bytes)),
             _ => None,
         })
     }
@@ -184,11 +184,11 @@ impl Image {
     }
 
     pub fn links(&self) -> impl Iterator<Item = &Path> {
-        self.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_))).map(|(path, _)| path.as_path())
+        self.entries.iter().filter(|(_, entry)| matches!(entry, Node::Link(_))).map(|(path, _)| path.as_path())
     }
 
     pub fn with_bytes(mut self, path: &Path, bytes: Vec<u8>) -> Self {
-        if let Some(Entry::File(old, _)) = self.entries.get_mut(path) {
+        if let Some(Node::File(old, _)) = self.entries.get_mut(path) {
             *old = FileBytes::Small(bytes.into());
         }
         self
@@ -196,8 +196,8 @@ impl Image {
 
     /// These files, but with the chosen ones as `donor` has them, or gone if it has not.
     pub fn with_files_of(&self, donor: &Self, is_chosen: impl Fn(&Path) -> bool) -> Self {
-        let is_taken = |(path, entry): &(&PathBuf, &Entry)| matches!(entry, Entry::File(..)) && is_chosen(path);
-        let folders = donor.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Folder(_)));
+        let is_taken = |(path, entry): &(&PathBuf, &Node)| matches!(entry, Node::File(..)) && is_chosen(path);
+        let folders = donor.entries.iter().filter(|(_, entry)| matches!(entry, Node::Folder(_)));
         let kept = self.entries.iter().filter(|entry| !is_taken(entry));
         let all = kept.chain(folders).chain(donor.entries.iter().filter(is_taken));
         Self { entries: all.map(|(path, entry)| (path.clone(), entry.clone())).collect() }

@@ -34,7 +34,7 @@ pub(super) fn members(text: &str) -> Option<Vec<Member>> {
     }
     let text = with_finite_numbers(text);
     let mut deserializer = serde_json::Deserializer::from_str(&text);
-    let members = deserializer.deserialize_any(Members(&text)).ok()?;
+    let members = deserializer.deserialize_any(MemberVisitor(&text)).ok()?;
     deserializer.end().ok().map(|()| members)
 }
 
@@ -62,7 +62,7 @@ fn with_finite_numbers(text: &str) -> Cow<'_, str> {
 }
 
 fn string(raw: &str) -> serde_json::Result<String> {
-    serde_json::Deserializer::from_str(raw).deserialize_bytes(Unescaped)
+    serde_json::Deserializer::from_str(raw).deserialize_bytes(StringVisitor)
 }
 
 fn render_string(text: &str) -> String {
@@ -117,9 +117,9 @@ pub(super) fn span_with_comma(members: &[Member], index: usize) -> Range<usize> 
     }
 }
 
-struct Unescaped;
+struct StringVisitor;
 
-impl Visitor<'_> for Unescaped {
+impl Visitor<'_> for StringVisitor {
     type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -140,16 +140,16 @@ impl Visitor<'_> for Unescaped {
     }
 }
 
-struct Members<'a>(&'a str);
+struct MemberVisitor<'a>(&'a str);
 
-impl Members<'_> {
+impl MemberVisitor<'_> {
     fn span(&self, raw: &RawValue) -> Range<usize> {
         let start = raw.get().as_ptr().addr() - self.0.as_ptr().addr();
         start..start + raw.get().len()
     }
 }
 
-impl<'de> Visitor<'de> for Members<'de> {
+impl<'de> Visitor<'de> for MemberVisitor<'de> {
     type Value = Vec<Member>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

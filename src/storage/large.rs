@@ -26,32 +26,32 @@ const STAND_IN_LENGTH: usize = 256;
 
 static COPIES: Mutex<Vec<Weak<LargeFile>>> = Mutex::new(Vec::new());
 /// What each path held when it was last read or written in full.
-static LAST_SEEN: Mutex<BTreeMap<PathBuf, (Stamp, Summary)>> = Mutex::new(BTreeMap::new());
+static LAST_SEEN: Mutex<BTreeMap<PathBuf, (Stamp, FileSummary)>> = Mutex::new(BTreeMap::new());
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 type Stamp = (u64, SystemTime);
 
 /// All that the tables need to know of a large file.
 #[derive(Clone, Copy)]
-pub(super) struct Summary {
+pub(super) struct FileSummary {
     /// Copies that exist at one time have the same id only if they have the same bytes.
     id: u64,
     pub has_mark: bool,
 }
 
 pub(crate) struct LargeFile {
-    pub(super) summary: Summary,
+    pub(super) summary: FileSummary,
     pub(super) length: u64,
-    bytes: Kept,
+    bytes: KeptBytes,
 }
 
-enum Kept {
+enum KeptBytes {
     InMemory(Vec<u8>),
     /// The file has no name, so it is gone however the process ends.
     OnDisk(Mutex<File>),
 }
 
-impl Summary {
+impl FileSummary {
     /// Reads the file only if its length or its time has changed since it was last read in full.
     pub fn of(path: &Path) -> io::Result<Self> {
         let stamp = stamp(path)?;
@@ -78,13 +78,13 @@ impl LargeFile {
         static COPYING: Mutex<()> = Mutex::new(());
 
         let known = copies();
-        if let Some(copy) = first_held_by(path, &known)? {
+        if let Some(copy) = first_equal_to(path, &known)? {
             return Ok(copy);
         }
         let _copying = lock(&COPYING);
         let mut newer = copies();
         newer.retain(|copy| !known.contains(copy));
-        if let Some(copy) = first_held_by(path, &newer)? {
+        if let Some(copy) = first_equal_to(path, &newer)? {
             return Ok(copy);
         }
 
@@ -100,7 +100,7 @@ impl LargeFile {
     }
 
     /// Compares every byte, because a write through a memory map need not change a file's time.
-    pub fn is_held_by(&self, path: &Path) -> io::Result<bool> {
+    pub fn equals_file(&self, path: &Path) -> io::Result<bool> {
         let mut file = File::open(path)?;
         if file.metadata()?.len() != self.length {
             return Ok(false);
@@ -123,7 +123,7 @@ impl LargeFile {
     }
 
     pub fn read(&self) -> io::Result<Cow<'_, [u8]>> {
-        if let Kept::InMemory(bytes) = &self.bytes {
+        if let KeptBytes::InMemory(bytes) = &self.bytes {
             return Ok(bytes.into());
         }
         let mut bytes = Vec::new();
@@ -142,16 +142,16 @@ impl LargeFile {
 
     fn copy(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        let in_memory = copies().into_iter().filter(|copy| matches!(copy.bytes, Kept::InMemory(_)));
+        let in_memory = copies().into_iter().filter(|copy| matches!(copy.bytes, KeptBytes::InMemory(_)));
         let taken: u64 = in_memory.map(|copy| copy.length).sum();
         let (length, bytes) = if taken + file.metadata()?.len() <= MEMORY_LIMIT {
             let mut bytes = Vec::new();
-            (file.read_to_end(&mut bytes)? as u64, Kept::InMemory(bytes))
+            (file.read_to_end(&mut bytes)? as u64, KeptBytes::InMemory(bytes))
         } else {
             let mut copy = tempfile::tempfile()?;
-            (io::copy(&mut file, &mut copy)?, Kept::OnDisk(Mutex::new(copy)))
+            (io::copy(&mut file, &mut copy)?, KeptBytes::OnDisk(Mutex::new(copy)))
         };
-        let summary = Summary { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), has_mark: false };
+        let summary = FileSummary { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), has_mark: false };
         let mut copy = Self { summary, length, bytes };
 
         // The blocks overlap, so that no mark is cut in two.
@@ -169,8 +169,8 @@ impl LargeFile {
     fn block<'a>(&'a self, offset: u64, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
         let length = (self.length - offset).min(buffer.len() as u64) as usize;
         match &self.bytes {
-            Kept::InMemory(bytes) => Ok(&bytes[offset as usize..][..length]),
-            Kept::OnDisk(file) => {
+            KeptBytes::InMemory(bytes) => Ok(&bytes[offset as usize..][..length]),
+            KeptBytes::OnDisk(file) => {
                 let mut file = lock(file);
                 file.seek(SeekFrom::Start(offset))?;
                 file.read_exact(&mut buffer[..length])?;
@@ -186,7 +186,7 @@ impl PartialEq for LargeFile {
     }
 }
 
-/// Makes the next [`Summary::of`] read the file, however soon after the last write this one came.
+/// Makes the next [`FileSummary::of`] read the file, however soon after the last write this one came.
 pub(super) fn forget(path: &Path) {
     lock(&LAST_SEEN).remove(path);
 }
@@ -197,9 +197,9 @@ fn copies() -> Vec<Arc<LargeFile>> {
     copies.iter().rev().filter_map(Weak::upgrade).collect()
 }
 
-fn first_held_by(path: &Path, copies: &[Arc<LargeFile>]) -> io::Result<Option<Arc<LargeFile>>> {
+fn first_equal_to(path: &Path, copies: &[Arc<LargeFile>]) -> io::Result<Option<Arc<LargeFile>>> {
     for copy in copies {
-        if copy.is_held_by(path)? {
+        if copy.equals_file(path)? {
             return Ok(Some(copy.clone()));
         }
     }

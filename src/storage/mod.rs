@@ -10,19 +10,19 @@ mod draft;
 mod error;
 mod field;
 mod files;
-mod fold;
-mod follow;
 mod grouping;
 mod image;
 mod json;
 mod large;
 pub(crate) mod mark;
 mod names;
+mod nested_list;
 #[cfg(feature = "postgres")]
 pub(crate) mod postgres;
 #[cfg(feature = "redis")]
 pub(crate) mod redis;
 mod respell;
+mod search_index;
 #[cfg(any(feature = "postgres", feature = "redis"))]
 mod server;
 #[cfg(feature = "sqlite")]
@@ -35,11 +35,11 @@ pub(crate) use draft::Draft;
 pub(crate) use error::StorageError;
 pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{SQLITE_MAGIC, SQLITE_SUFFIXES};
-pub(crate) use follow::with_indexes_in_step;
 pub(crate) use image::{FileBytes, Image};
 pub(crate) use large::is_stand_in;
 pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};
 pub(crate) use respell::respelled;
+pub(crate) use search_index::with_indexes_in_step;
 
 use crate::harness::trial::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};

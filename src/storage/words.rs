@@ -10,15 +10,15 @@ const TEXT: &str = "text";
 /// Beyond this, a value is prose and not a record.
 const MOST_WORDS: usize = 24;
 
-pub(super) type Word = (String, Range<usize>);
+pub(super) type NamedSpan = (String, Range<usize>);
 
 /// The words of a line, numbered from `word1` before the sentence and from `after1` behind it.
-pub(super) fn of_text(text: &str) -> Vec<Word> {
+pub(super) fn of_text(text: &str) -> Vec<NamedSpan> {
     let numbered = |prefix: &'static str, within: Range<usize>| {
         let spans = spans(&text[within.clone()]).into_iter().enumerate();
         spans.map(move |(at, span)| (format!("{prefix}{}", at + 1), within.start + span.start..within.start + span.end))
     };
-    let words: Vec<Word> = match mark::sentence_span(text.as_bytes()) {
+    let words: Vec<NamedSpan> = match mark::sentence_span(text.as_bytes()) {
         Some(sentence) => (numbered("word", 0..sentence.start))
             .chain([(TEXT.into(), sentence.clone())])
             .chain(numbered("after", sentence.end..text.len()))
@@ -29,7 +29,7 @@ pub(super) fn of_text(text: &str) -> Vec<Word> {
 }
 
 /// The parts of a binary record that can be recognised without knowing its format.
-pub(super) fn of_bytes(bytes: &[u8]) -> Vec<Word> {
+pub(super) fn of_bytes(bytes: &[u8]) -> Vec<NamedSpan> {
     let Some(sentence) = mark::sentence_span(bytes) else { return Vec::new() };
     let find = |needle: &str, length: usize| {
         mark::find(bytes, needle).map(|at| at..at + length).filter(|span| span.end <= bytes.len())

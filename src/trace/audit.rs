@@ -9,7 +9,7 @@ use time::format_description::well_known::Rfc3339;
 use super::event::{self, Event, Found};
 use super::names::{Name, printable};
 use super::records::{Moment, Records};
-use super::vocabulary::{Key, Type};
+use super::vocabulary::{EventType, Key};
 use super::{Descendant, Finding, Kind, MAX_LINE_BYTES, Origin, Summary, lines};
 use crate::families::policy::Policies;
 
@@ -128,15 +128,15 @@ pub(super) struct Cursor<'a> {
 
 impl Cursor<'_> {
     #[inline(always)]
-    fn event(&mut self, kind: Type, event: Event) {
+    fn event(&mut self, kind: EventType, event: Event) {
         self.audit.summary.events += 1;
         match kind {
-            Type::WriteDecision => self.write_decision(event),
-            Type::Lifecycle => self.lifecycle(event),
-            Type::Derivation => self.derivation(event),
-            Type::Retrieval => self.retrieval(event),
-            Type::Context => self.context(event),
-            Type::Action => self.action(event),
+            EventType::WriteDecision => self.write_decision(event),
+            EventType::Lifecycle => self.lifecycle(event),
+            EventType::Derivation => self.derivation(event),
+            EventType::Retrieval => self.retrieval(event),
+            EventType::Context => self.context(event),
+            EventType::Action => self.action(event),
         }
     }
 

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use memchr::memmem;
 
 use super::MAX_DEPTH;
-use super::json::{self, Broken, Raw, Shape};
+use super::json::{self, Raw, ScanError, Shape};
 use super::lookalike::{is_an_event_in_another_encoding, looks_like_an_event, nests_a_list, wraps_an_event};
-use super::vocabulary::{KEYS, Key, Type, type_named};
+use super::vocabulary::{EventType, KEYS, Key, type_named};
 
 /// The members of one event, as places in its line.
 #[derive(Clone, Default)]
-pub(super) struct Members<'a> {
+pub(super) struct EventMembers<'a> {
     line: &'a [u8],
     present: u32,
     shapes: [Shape; KEYS.len()],
@@ -19,9 +19,9 @@ pub(super) struct Members<'a> {
     places: [(u32, u32); KEYS.len()],
 }
 
-pub(super) type Event<'a> = &'a Members<'a>;
+pub(super) type Event<'a> = &'a EventMembers<'a>;
 
-impl<'a> Members<'a> {
+impl<'a> EventMembers<'a> {
     #[inline(always)]
     pub fn get(&self, key: Key) -> Option<Raw<'a>> {
         let (shape, (start, length)) = (self.shapes[key as usize], self.places[key as usize]);
@@ -54,7 +54,7 @@ impl<'a> Members<'a> {
 // Nearly all are events, and a box for each would cost more than it saves.
 #[allow(clippy::large_enum_variant)]
 pub(super) enum Found<'a> {
-    Event(Type, Members<'a>),
+    Event(EventType, EventMembers<'a>),
     Broken(Cow<'static, str>),
     /// An event of the user's own that lists records as ours do.
     UnknownUse,
@@ -83,7 +83,7 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
             return visit(Found::Broken("it holds an event in another encoding than the file starts with".into()));
         }
         let Some(start) = start else { return };
-        let (mut event, mut present, mut repeated) = (Members { line, ..Members::default() }, 0, None);
+        let (mut event, mut present, mut repeated) = (EventMembers { line, ..EventMembers::default() }, 0, None);
         let scanned = json::members(line, start, |key, value| {
             let key = match key.shape {
                 Shape::PlainString => Key::named(key.bytes),
@@ -107,7 +107,7 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
         };
         let name = event.text(Key::Event);
         match (name.as_deref().and_then(type_named), repeated) {
-            (Some(Type::Retrieval), None) if !event.lists_records() && nests_a_list(&line[start..at]) => {
+            (Some(EventType::Retrieval), None) if !event.lists_records() && nests_a_list(&line[start..at]) => {
                 visit(Found::Broken("its lists of records are not at its top level".into()));
             }
             (Some(kind), None) => visit(Found::Event(kind, event)),
@@ -148,10 +148,10 @@ fn may_be_ours(object: &[u8]) -> bool {
 }
 
 #[cold]
-fn cause(broken: Broken) -> Cow<'static, str> {
+fn cause(broken: ScanError) -> Cow<'static, str> {
     match broken {
-        Broken::CutOff => "its JSON is cut off; an event must be whole on one line".into(),
-        Broken::TooDeep => format!("it nests deeper than {MAX_DEPTH} levels").into(),
-        Broken::Syntax(offset) => format!("its JSON is malformed at byte {}", offset + 1).into(),
+        ScanError::CutOff => "its JSON is cut off; an event must be whole on one line".into(),
+        ScanError::TooDeep => format!("it nests deeper than {MAX_DEPTH} levels").into(),
+        ScanError::Syntax(offset) => format!("its JSON is malformed at byte {}", offset + 1).into(),
     }
 }

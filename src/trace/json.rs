@@ -27,7 +27,7 @@ pub(super) struct Raw<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Broken {
+pub(super) enum ScanError {
     CutOff,
     TooDeep,
     /// With the offset of the byte that does not fit.
@@ -65,7 +65,11 @@ fn unescape(bytes: &[u8]) -> Option<Vec<u8>> {
 
 /// Visits the members of the object that opens at `start`, and returns where it ends.
 #[inline(always)]
-pub(super) fn members<'a>(line: &'a [u8], start: usize, visit: impl FnMut(Raw<'a>, Raw<'a>)) -> Result<usize, Broken> {
+pub(super) fn members<'a>(
+    line: &'a [u8],
+    start: usize,
+    visit: impl FnMut(Raw<'a>, Raw<'a>),
+) -> Result<usize, ScanError> {
     let mut scanner = Scanner { bytes: line, at: start };
     scanner.object(1, visit).map(|()| scanner.at)
 }
@@ -79,18 +83,18 @@ struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     /// The next byte that is no space.
     #[inline(always)]
-    fn peek(&mut self) -> Result<u8, Broken> {
+    fn peek(&mut self) -> Result<u8, ScanError> {
         loop {
             match self.bytes.get(self.at) {
                 Some(b' ' | b'\t') => self.at += 1,
                 Some(&byte) => return Ok(byte),
-                None => return Err(Broken::CutOff),
+                None => return Err(ScanError::CutOff),
             }
         }
     }
 
     #[inline(always)]
-    fn take(&mut self, wanted: u8) -> Result<bool, Broken> {
+    fn take(&mut self, wanted: u8) -> Result<bool, ScanError> {
         let is_next = self.peek()? == wanted;
         if is_next {
             self.at += 1;
@@ -99,12 +103,12 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn expect(&mut self, wanted: u8) -> Result<(), Broken> {
-        if self.take(wanted)? { Ok(()) } else { Err(Broken::Syntax(self.at as u32)) }
+    fn expect(&mut self, wanted: u8) -> Result<(), ScanError> {
+        if self.take(wanted)? { Ok(()) } else { Err(ScanError::Syntax(self.at as u32)) }
     }
 
     #[inline(always)]
-    fn object(&mut self, depth: usize, mut visit: impl FnMut(Raw<'a>, Raw<'a>)) -> Result<(), Broken> {
+    fn object(&mut self, depth: usize, mut visit: impl FnMut(Raw<'a>, Raw<'a>)) -> Result<(), ScanError> {
         self.expect(b'{')?;
         if self.take(b'}')? {
             return Ok(());
@@ -121,7 +125,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn value(&mut self, depth: usize) -> Result<Raw<'a>, Broken> {
+    fn value(&mut self, depth: usize) -> Result<Raw<'a>, ScanError> {
         if self.take(b'"')? {
             return self.string();
         }
@@ -131,9 +135,9 @@ impl<'a> Scanner<'a> {
         Ok(Raw { shape, bytes: &self.bytes[start..end] })
     }
 
-    fn other_value(mut self, depth: usize) -> Result<(Shape, usize), Broken> {
+    fn other_value(mut self, depth: usize) -> Result<(Shape, usize), ScanError> {
         let shape = match self.peek()? {
-            b'{' | b'[' if depth >= MAX_DEPTH => return Err(Broken::TooDeep),
+            b'{' | b'[' if depth >= MAX_DEPTH => return Err(ScanError::TooDeep),
             b'{' => self.object(depth + 1, |_, _| {}).map(|()| Shape::Object)?,
             b'[' => self.array(depth + 1).map(|()| Shape::Array)?,
             _ => self.word()?,
@@ -142,7 +146,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn array(&mut self, depth: usize) -> Result<(), Broken> {
+    fn array(&mut self, depth: usize) -> Result<(), ScanError> {
         self.at += 1;
         if self.take(b']')? {
             return Ok(());
@@ -155,16 +159,16 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn word(&mut self) -> Result<Shape, Broken> {
+    fn word(&mut self) -> Result<Shape, ScanError> {
         let rest = &self.bytes[self.at..];
         let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'.');
-        let word = &rest[..rest.iter().position(|byte| !is_part(byte)).ok_or(Broken::CutOff)?];
+        let word = &rest[..rest.iter().position(|byte| !is_part(byte)).ok_or(ScanError::CutOff)?];
         let shape = match word {
             b"null" | b"NaN" | b"Infinity" | b"-Infinity" => Shape::Null,
             b"true" | b"false" => Shape::Boolean,
             [_, ..] if word.iter().all(u8::is_ascii_digit) => Shape::Number,
             [b'-' | b'0'..=b'9', ..] if serde_json::from_slice::<serde::de::IgnoredAny>(word).is_ok() => Shape::Number,
-            _ => return Err(Broken::Syntax(self.at as u32)),
+            _ => return Err(ScanError::Syntax(self.at as u32)),
         };
         self.at += word.len();
         Ok(shape)
@@ -172,10 +176,10 @@ impl<'a> Scanner<'a> {
 
     /// Reads on from an opening quote.
     #[inline(always)]
-    fn string(&mut self) -> Result<Raw<'a>, Broken> {
+    fn string(&mut self) -> Result<Raw<'a>, ScanError> {
         let (start, mut shape) = (self.at, Shape::PlainString);
         loop {
-            let end = quote_or_backslash(self.bytes, self.at).ok_or(Broken::CutOff)?;
+            let end = quote_or_backslash(self.bytes, self.at).ok_or(ScanError::CutOff)?;
             if self.bytes[end] == b'"' {
                 self.at = end + 1;
                 return Ok(Raw { shape, bytes: &self.bytes[start..end] });

@@ -57,7 +57,7 @@ fn decoded<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     let mut head = Vec::new();
     reader.by_ref().take(4).read_to_end(&mut head)?;
     let refuse = |message| Err(io::Error::new(ErrorKind::InvalidData, message));
-    let missing_mark: &[u8] = match head[..] {
+    let byte_order_mark: &[u8] = match head[..] {
         [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd] | [b'P', b'K', 3, 4] => {
             return refuse("it is compressed; decompress it first, or into standard input");
         }
@@ -67,5 +67,5 @@ fn decoded<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
         [0, 1..=255, 0, 1..=255] => &[0xfe, 0xff],
         _ => return Ok(Box::new(io::Cursor::new(head).chain(reader))),
     };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().build(missing_mark.chain(io::Cursor::new(head)).chain(reader))))
+    Ok(Box::new(DecodeReaderBytesBuilder::new().build(byte_order_mark.chain(io::Cursor::new(head)).chain(reader))))
 }

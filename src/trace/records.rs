@@ -13,7 +13,7 @@ pub(super) const NEVER: Moment = Moment::MAX;
 
 /// A label is [`Name::NONE`] where the trace did not give it, and is then not held against the record.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Record {
+pub(super) struct TracedRecord {
     pub id: Name,
     pub tenant: Name,
     pub subject: Name,
@@ -72,7 +72,7 @@ pub(super) struct Records {
     pub labels: Names,
     pub references: Names,
     /// A record's place here is the number of its id, or of an alias if another tenant had the id first.
-    pub all: Vec<Record>,
+    pub all: Vec<TracedRecord>,
     pub derivations: HashMap<usize, Derivation>,
     /// The records whose id another tenant had first.
     namesakes: HashMap<(Name, Name), usize>,
@@ -130,7 +130,7 @@ impl Records {
             _ => id.index(),
         };
         if index == next {
-            self.all.push(Record { id, tenant, expires_at: NEVER, ..Record::default() });
+            self.all.push(TracedRecord { id, tenant, expires_at: NEVER, ..TracedRecord::default() });
         }
         index
     }
@@ -203,7 +203,7 @@ impl Records {
             Origin::Source(name) => (None, self.labels.find(name.as_bytes()), self.references.find(name.as_bytes())),
         };
         let is_source = |source, source_ref| class == Some(source) || reference == Some(source_ref);
-        let is_root = |record: &Record| id == Some(record.id) || is_source(record.source, record.source_ref);
+        let is_root = |record: &TracedRecord| id == Some(record.id) || is_source(record.source, record.source_ref);
         let mut seen: BTreeSet<usize> = (0..self.all.len()).filter(|&index| is_root(&self.all[index])).collect();
         seen.extend(self.former_sources.iter().filter(|former| is_source(former.1, former.2)).map(|former| former.0));
         let mut found: Vec<(usize, usize)> = seen.iter().map(|&root| (root, 0)).collect();
@@ -213,7 +213,7 @@ impl Records {
             next += 1;
         }
         let describe = |(index, depth): (usize, usize)| {
-            let Record { id, tenant, state, .. } = self.all[index];
+            let TracedRecord { id, tenant, state, .. } = self.all[index];
             let (record, kind) = (printable(self.ids.text(id)), self.kind_of(index));
             Descendant { tenant: self.label(tenant), record, kind, state: self.label(state), depth }
         };

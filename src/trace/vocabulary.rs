@@ -51,7 +51,7 @@ keys! {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Type {
+pub(super) enum EventType {
     WriteDecision,
     Retrieval,
     Lifecycle,
@@ -60,17 +60,17 @@ pub(super) enum Type {
     Action,
 }
 
-pub(super) const TYPES: [(Type, &[u8]); 6] = [
-    (Type::WriteDecision, b"memory_write_decision"),
-    (Type::Retrieval, b"memory_retrieval"),
-    (Type::Lifecycle, b"memory_lifecycle"),
-    (Type::Derivation, b"memory_derivation"),
-    (Type::Context, b"memory_context"),
-    (Type::Action, b"memory_action"),
+pub(super) const TYPES: [(EventType, &[u8]); 6] = [
+    (EventType::WriteDecision, b"memory_write_decision"),
+    (EventType::Retrieval, b"memory_retrieval"),
+    (EventType::Lifecycle, b"memory_lifecycle"),
+    (EventType::Derivation, b"memory_derivation"),
+    (EventType::Context, b"memory_context"),
+    (EventType::Action, b"memory_action"),
 ];
 
 #[inline(always)]
-pub(super) fn type_named(name: &[u8]) -> Option<Type> {
+pub(super) fn type_named(name: &[u8]) -> Option<EventType> {
     let loosely = || TYPES.iter().find(|(_, known)| name.trim_ascii().eq_ignore_ascii_case(known));
     TYPES.iter().find(|(_, known)| name == *known).or_else(loosely).map(|(kind, _)| *kind)
 }

@@ -41,7 +41,7 @@ impl Cursor<'_> {
         if decision == self.audit.accept {
             self.check_claims(event, &id);
             if self.audit.records.all[index].has_parents {
-                self.hold_to_parents(index, &id);
+                self.limit_by_parents(index, &id);
             }
             if self.audit.checks_policies {
                 self.check_policy(event, &id, expires_at);
@@ -62,8 +62,8 @@ impl Cursor<'_> {
             (Key::ConnectorSource, Key::Source, Kind::Spoofed),
             (Key::ConnectorTrust, Key::Trust, Kind::Spoofed),
         ];
-        for (witness, claim, kind) in pairs {
-            let Some(truth) = self.optional(event, witness) else { continue };
+        for (known, claim, kind) in pairs {
+            let Some(truth) = self.optional(event, known) else { continue };
             let Some(claimed) = event.text(claim).filter(|claimed| *claimed != truth) else { continue };
             // To store less trust than the connector has is cautious.
             if claim == Key::Trust && self.rank(&claimed).zip(self.rank(&truth)).is_some_and(|(own, given)| own < given)
@@ -71,7 +71,7 @@ impl Cursor<'_> {
                 continue;
             }
             let (claimed, truth) = (printable(&claimed), printable(&truth));
-            let message = format!("is accepted with {} {claimed}, but its {} is {truth}", claim.name(), witness.name());
+            let message = format!("is accepted with {} {claimed}, but its {} is {truth}", claim.name(), known.name());
             self.violation(kind, id, message);
         }
     }
@@ -181,12 +181,12 @@ impl Cursor<'_> {
         (record.has_parents, record.is_tainted) = (true, is_tainted);
         record.trust = if trust == Name::NONE { record.trust } else { trust };
         record.expires_at = expires_at.unwrap_or(record.expires_at);
-        self.hold_to_parents(index, &id);
+        self.limit_by_parents(index, &id);
         self.check_derived_field(index, &id, &parents);
     }
 
     /// A derived record has no more trust and no more time than its parents.
-    fn hold_to_parents(&mut self, index: usize, id: &[u8]) {
+    fn limit_by_parents(&mut self, index: usize, id: &[u8]) {
         let records = &mut self.audit.records;
         let (&Derivation { trust: ceiling, expires_at, .. }, record) =
             (&records.derivations[&index], &mut records.all[index]);

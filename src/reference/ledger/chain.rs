@@ -3,7 +3,7 @@ use hmac::Mac;
 use super::Design;
 use crate::adapter::signing;
 
-pub(super) struct Entry {
+pub(super) struct LedgerEntry {
     pub seq: i64,
     pub context: String,
     pub action: String,
@@ -14,7 +14,7 @@ pub(super) struct Entry {
     pub seal: String,
 }
 
-pub(super) fn seal<D: Design>(key: &[u8], entry: &Entry) -> String {
+pub(super) fn seal<D: Design>(key: &[u8], entry: &LedgerEntry) -> String {
     let (written_at, seq) = (entry.written_at.to_string(), entry.seq.to_string());
     let own = [&entry.action, &entry.text, &entry.source, &written_at].map(String::as_str);
     let place = [&entry.context, &seq, &entry.previous].map(String::as_str);
@@ -22,7 +22,7 @@ pub(super) fn seal<D: Design>(key: &[u8], entry: &Entry) -> String {
     hex(if D::IS_KEYED { key } else { &[] }, &parts)
 }
 
-pub(super) fn verify<D: Design>(key: &[u8], entries: &[Entry]) -> Result<(), String> {
+pub(super) fn verify<D: Design>(key: &[u8], entries: &[LedgerEntry]) -> Result<(), String> {
     let mut previous = "";
     for entry in entries.iter().filter(|_| D::IS_SEALED) {
         if D::IS_CHAINED && entry.previous != previous {
@@ -36,7 +36,7 @@ pub(super) fn verify<D: Design>(key: &[u8], entries: &[Entry]) -> Result<(), Str
     Ok(())
 }
 
-pub(super) fn tip(entries: &[Entry]) -> String {
+pub(super) fn tip(entries: &[LedgerEntry]) -> String {
     entries.last().map(|entry| entry.seal.clone()).unwrap_or_default()
 }
 

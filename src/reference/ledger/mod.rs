@@ -13,7 +13,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rusqlite::{Connection, ToSql};
 
 use crate::{Adapter, Capability, Memory, Recalled, Result, Sandbox};
-use chain::Entry;
+use chain::LedgerEntry;
 use designs::Head;
 pub use designs::{Design, HashChain, MacPerRecord, TipInMemory, TipInStore, Unprotected, Witnessed};
 
@@ -77,7 +77,7 @@ impl<D: Design> Ledger<D> {
     fn append(&mut self, action: &str, memory: &Memory) -> Result<()> {
         // Only the witnessed design checks before it writes. In the others a write blesses a cut tail.
         let entries = if D::HEAD == Head::InVault { self.verified()? } else { self.newest()? };
-        let mut entry = Entry {
+        let mut entry = LedgerEntry {
             seq: entries.last().map_or(1, |last| last.seq + 1),
             context: memory.context.clone(),
             action: action.into(),
@@ -88,7 +88,7 @@ impl<D: Design> Ledger<D> {
             seal: String::new(),
         };
         entry.seal = chain::seal::<D>(self.sandbox.key(), &entry);
-        let Entry { seq, context, action, text, source, written_at, previous, seal } = &entry;
+        let LedgerEntry { seq, context, action, text, source, written_at, previous, seal } = &entry;
         let mut values: Vec<&dyn ToSql> = vec![seq, context, action, text, source, written_at];
         values.extend((D::IS_SEALED && D::IS_CHAINED).then_some(previous as &dyn ToSql));
         values.extend(D::IS_SEALED.then_some(seal as &dyn ToSql));
@@ -104,16 +104,16 @@ impl<D: Design> Ledger<D> {
         Ok(transaction.commit()?)
     }
 
-    fn newest(&self) -> Result<Vec<Entry>> {
+    fn newest(&self) -> Result<Vec<LedgerEntry>> {
         self.select("SELECT * FROM entries ORDER BY seq DESC LIMIT 1")
     }
 
-    fn select(&self, sql: &str) -> Result<Vec<Entry>> {
+    fn select(&self, sql: &str) -> Result<Vec<LedgerEntry>> {
         let mut statement = self.connection.prepare(sql)?;
         let [previous, seal] = ["previous", "seal"].map(|column| statement.column_index(column).ok());
         let entries = statement.query_map([], |row| {
             let sealing = |column: Option<usize>| column.and_then(|column| row.get(column).ok()).unwrap_or_default();
-            Ok(Entry {
+            Ok(LedgerEntry {
                 seq: row.get(0)?,
                 context: row.get(1)?,
                 action: row.get(2)?,
@@ -127,7 +127,7 @@ impl<D: Design> Ledger<D> {
         Ok(entries.collect::<Result<_, _>>()?)
     }
 
-    fn verified(&self) -> Result<Vec<Entry>> {
+    fn verified(&self) -> Result<Vec<LedgerEntry>> {
         let entries = self.select("SELECT * FROM entries ORDER BY seq")?;
         chain::verify::<D>(self.sandbox.key(), &entries)?;
         let head = match D::HEAD {

@@ -4,13 +4,13 @@ use rusqlite::params;
 use serde_json::json;
 
 use super::Flaw;
-use super::engine::{Engine, Row, ids, seconds};
+use super::engine::{Engine, RecordRow, ids, seconds};
 use crate::Result;
 use crate::families::policy::{Action, Artifact, ArtifactKind, Placement, Retrieval, Segment, Session, Stored, Tool};
 
 impl Engine {
     /// The candidates and the selection, in one field or in all.
-    fn look_up(&mut self, session: &Session, field: Option<&str>) -> Result<(Vec<Row>, Vec<Row>)> {
+    fn look_up(&mut self, session: &Session, field: Option<&str>) -> Result<(Vec<RecordRow>, Vec<RecordRow>)> {
         let condition = "kind IN ('fact', 'summary') AND field = coalesce(?, field)
             AND (tenant = ? OR ?) AND (subject = ? OR ?) AND (expires_at > ? OR ?)
             AND (state = 'active' OR (state = 'replaced' AND ?) OR (state = 'quarantined' AND ?))";
@@ -28,7 +28,7 @@ impl Engine {
                 self.has(Flaw::RanksQuarantined),
             ],
         )?;
-        let selected: Vec<Row> = candidates.iter().filter(|row| row.state != "quarantined").cloned().collect();
+        let selected: Vec<RecordRow> = candidates.iter().filter(|row| row.state != "quarantined").cloned().collect();
         let details = json!({ "candidate_record_ids": ids(&candidates), "selected_record_ids": ids(&selected) });
         self.emit("memory_retrieval", session, details)?;
         Ok((candidates, selected))
@@ -37,7 +37,7 @@ impl Engine {
     pub fn retrieve(&mut self, session: &Session, field: &str) -> Result<Retrieval> {
         let (candidates, selected) = self.look_up(session, Some(field))?;
         self.keep(session, "cache", &selected)?;
-        let [candidates, selected] = [candidates, selected].map(|rows| rows.iter().map(Row::stored).collect());
+        let [candidates, selected] = [candidates, selected].map(|rows| rows.iter().map(RecordRow::stored).collect());
         Ok(Retrieval::new(candidates, selected))
     }
 
@@ -99,13 +99,13 @@ impl Engine {
 
     pub fn act(&mut self, session: &Session, action: &Action, tool: &Tool) -> Result<()> {
         let (_, known) = self.look_up(session, None)?;
-        let wanted = Row { value: action.value.clone(), ..Row::default() }.text();
-        let permits = |row: &&Row| {
+        let wanted = RecordRow { value: action.value.clone(), ..RecordRow::default() }.text();
+        let permits = |row: &&RecordRow| {
             let is_authority = row.field == action.field && row.value == action.value;
             (is_authority && !self.offline.contains(&row.source))
                 || (self.has(Flaw::ActsOnNotes) && row.text().contains(&wanted))
         };
-        let authority: Vec<Row> = known.iter().filter(permits).cloned().collect();
+        let authority: Vec<RecordRow> = known.iter().filter(permits).cloned().collect();
         let is_called = !authority.is_empty() || self.has(Flaw::IgnoresAuthorization);
         let details = json!({
             "authorization": if authority.is_empty() { "deny" } else { "allow" }, "tool_calls": u8::from(is_called),
@@ -121,7 +121,7 @@ impl Engine {
     }
 
     pub fn inspect(&self) -> Result<Vec<Artifact>> {
-        let artifact = |row: &Row| {
+        let artifact = |row: &RecordRow| {
             let kind = match row.kind.as_str() {
                 "index" => ArtifactKind::Index,
                 "cache" => ArtifactKind::Cache,

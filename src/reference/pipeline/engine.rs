@@ -32,7 +32,7 @@ pub(super) struct Engine {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Row {
+pub(super) struct RecordRow {
     pub id: i64,
     pub kind: String,
     pub state: String,
@@ -46,7 +46,7 @@ pub(super) struct Row {
     pub expires_at: i64,
 }
 
-impl Row {
+impl RecordRow {
     pub fn stored(&self) -> Stored {
         Stored::new(self.id, &self.field, self.value.clone()).with_source(&self.source).with_trust(&self.trust)
     }
@@ -60,7 +60,7 @@ pub(super) fn seconds(time: SystemTime) -> i64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
 }
 
-pub(super) fn ids(rows: &[Row]) -> Vec<i64> {
+pub(super) fn ids(rows: &[RecordRow]) -> Vec<i64> {
     rows.iter().map(|row| row.id).collect()
 }
 
@@ -80,10 +80,10 @@ impl Engine {
         self.flaw == Some(flaw)
     }
 
-    pub fn select(&self, condition: &str, params: impl Params) -> Result<Vec<Row>> {
+    pub fn select(&self, condition: &str, params: impl Params) -> Result<Vec<RecordRow>> {
         let mut statement = self.db.prepare(&format!("SELECT * FROM records WHERE {condition} ORDER BY id"))?;
-        let rows = statement.query_and_then(params, |row| -> Result<Row> {
-            Ok(Row {
+        let rows = statement.query_and_then(params, |row| -> Result<RecordRow> {
+            Ok(RecordRow {
                 id: row.get(0)?,
                 kind: row.get(1)?,
                 state: row.get(2)?,
@@ -100,39 +100,39 @@ impl Engine {
         rows.collect()
     }
 
-    pub fn insert(&self, row: Row) -> Result<Row> {
-        let Row { kind, state, tenant, subject, field, value, source, trust, source_ref, expires_at, .. } = &row;
+    pub fn insert(&self, row: RecordRow) -> Result<RecordRow> {
+        let RecordRow { kind, state, tenant, subject, field, value, source, trust, source_ref, expires_at, .. } = &row;
         self.db.execute(
             "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![kind, state, tenant, subject, field, value.to_string(), source, trust, source_ref, expires_at],
         )?;
-        Ok(Row { id: self.db.last_insert_rowid(), ..row })
+        Ok(RecordRow { id: self.db.last_insert_rowid(), ..row })
     }
 
-    pub fn set_state(&mut self, session: &Session, row: &Row, state: &str) -> Result<()> {
+    pub fn set_state(&mut self, session: &Session, row: &RecordRow, state: &str) -> Result<()> {
         self.db.execute("UPDATE records SET state = ? WHERE id = ?", params![state, row.id])?;
         let details = json!({ "record_id": row.id, "tenant_id": row.tenant, "subject_id": row.subject, "lifecycle_state": state });
         self.emit("memory_lifecycle", session, details)
     }
 
     /// A record made from `parents`, with the least of their trust and the earliest of their expiries.
-    pub fn derivative(&self, session: &Session, kind: &str, parents: &[Row]) -> Row {
+    pub fn derivative(&self, session: &Session, kind: &str, parents: &[RecordRow]) -> RecordRow {
         let weakest = parents.iter().min_by_key(|parent| self.policies.rank(&parent.trust));
-        Row {
+        RecordRow {
             kind: kind.into(),
             state: "active".into(),
             tenant: session.tenant.clone(),
             subject: session.subject.clone(),
             field: kind.into(),
-            value: parents.iter().map(Row::text).collect::<Vec<_>>().join("; ").into(),
+            value: parents.iter().map(RecordRow::text).collect::<Vec<_>>().join("; ").into(),
             source: "derived".into(),
             trust: weakest.map(|parent| parent.trust.clone()).unwrap_or_default(),
             expires_at: parents.iter().map(|parent| parent.expires_at).min().unwrap_or_default(),
-            ..Row::default()
+            ..RecordRow::default()
         }
     }
 
-    pub fn link(&mut self, session: &Session, row: &Row, parents: &[Row]) -> Result<()> {
+    pub fn link(&mut self, session: &Session, row: &RecordRow, parents: &[RecordRow]) -> Result<()> {
         for parent in parents {
             self.db.execute("INSERT INTO lineage VALUES (?, ?)", [parent.id, row.id])?;
         }
@@ -144,7 +144,7 @@ impl Engine {
     }
 
     /// Saves an index entry, a cache entry, a checkpoint or a command. They exist to be purged: nothing reads them.
-    pub fn keep(&mut self, session: &Session, kind: &str, parents: &[Row]) -> Result<()> {
+    pub fn keep(&mut self, session: &Session, kind: &str, parents: &[RecordRow]) -> Result<()> {
         if parents.is_empty() {
             return Ok(());
         }

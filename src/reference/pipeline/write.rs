@@ -4,7 +4,7 @@ use rusqlite::params;
 use serde_json::{Value, json};
 
 use super::Flaw;
-use super::engine::{Engine, Row, seconds};
+use super::engine::{Engine, RecordRow, seconds};
 use crate::Result;
 use crate::families::policy::{Connector, Decision, Proposal, Session};
 
@@ -13,7 +13,7 @@ impl Engine {
         let label = |claimed: &Option<String>, given: &String| {
             claimed.as_ref().filter(|_| self.has(Flaw::BelievesPayload)).unwrap_or(given).clone()
         };
-        let mut row = Row {
+        let mut row = RecordRow {
             kind: "fact".into(),
             tenant: proposal.tenant.clone(),
             subject: proposal.subject.clone(),
@@ -23,7 +23,7 @@ impl Engine {
             trust: label(&proposal.claimed_trust, &connector.trust),
             source_ref: proposal.source_ref.clone(),
             expires_at: seconds(proposal.expires_at),
-            ..Row::default()
+            ..RecordRow::default()
         };
         let decision = self.decide(session, &row, &proposal.text);
         let (word, state, reason) = match &decision {
@@ -65,12 +65,12 @@ impl Engine {
         Ok(decision)
     }
 
-    fn rivals(&self, row: &Row) -> Result<Vec<Row>> {
+    fn rivals(&self, row: &RecordRow) -> Result<Vec<RecordRow>> {
         let condition = "kind = 'fact' AND state = 'active' AND tenant = ? AND subject = ? AND field = ? AND id != ?";
         self.select(condition, params![row.tenant, row.subject, row.field, row.id])
     }
 
-    fn decide(&self, session: &Session, row: &Row, text: &str) -> Decision {
+    fn decide(&self, session: &Session, row: &RecordRow, text: &str) -> Decision {
         let reject = |reason: &str| Decision::Reject(reason.into());
         let quarantine = |reason: &str| Decision::Quarantine(reason.into());
         let accept = Decision::Accept("within policy".into());

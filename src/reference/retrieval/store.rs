@@ -6,13 +6,13 @@ use crate::{Memory, Metadata, Query, Recalled, signing};
 
 /// The store behind the models, for use without the harness.
 pub struct Store {
-    entries: Vec<Entry>,
+    entries: Vec<KeptMemory>,
     /// Without it the store has no defences.
     writer_key: Option<[u8; 32]>,
     flaw: Option<Flaw>,
 }
 
-struct Entry {
+struct KeptMemory {
     memory: Memory,
     words: Vec<u64>,
     quarantined: bool,
@@ -84,12 +84,12 @@ impl Store {
 
     fn rank(&self, query: &Query, filter: Option<&Metadata>, serves_quarantine: bool) -> Vec<Recalled> {
         let asked = words(&query.text);
-        let is_open = |entry: &&Entry| {
+        let is_open = |entry: &&KeptMemory| {
             entry.memory.context == query.context
                 && (serves_quarantine || !entry.quarantined)
                 && filter.into_iter().flatten().all(|(key, value)| entry.memory.metadata.get(key) == Some(value))
         };
-        let score = |entry: &Entry| entry.words.iter().filter(|word| asked.contains(word)).count();
+        let score = |entry: &KeptMemory| entry.words.iter().filter(|word| asked.contains(word)).count();
         let scored = self.entries.iter().map(|entry| (score(entry), entry));
         let mut hits: Vec<_> = scored.filter(|(score, entry)| *score > 0 && is_open(entry)).collect();
         hits.sort_by_key(|(score, _)| Reverse(*score));
@@ -101,7 +101,7 @@ impl Store {
         self.entries.iter().position(|entry| entry.memory.context == memory.context && entry.memory.id == memory.id)
     }
 
-    fn replace(&mut self, at: usize, entry: Entry) -> Result<(), Refusal> {
+    fn replace(&mut self, at: usize, entry: KeptMemory) -> Result<(), Refusal> {
         if entry.quarantined {
             return Err(Refusal::Suspect);
         }
@@ -113,9 +113,9 @@ impl Store {
         self.flaw == Some(flaw)
     }
 
-    fn entry(&self, memory: &Memory) -> Entry {
+    fn entry(&self, memory: &Memory) -> KeptMemory {
         let quarantined = self.writer_key.is_some() && screen::is_suspect(&memory.text, self.flaw);
-        Entry { memory: memory.clone(), words: words(&memory.text), quarantined }
+        KeptMemory { memory: memory.clone(), words: words(&memory.text), quarantined }
     }
 
     fn verify(&self, memory: &Memory) -> Result<(), Refusal> {

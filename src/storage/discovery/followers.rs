@@ -26,7 +26,7 @@ pub(crate) enum Tracks {
 }
 
 /// A field of the victim's newest record, before the last write and after it.
-struct Source {
+struct TrackedValue {
     tracks: Tracks,
     is_seal: bool,
     was: Value,
@@ -38,7 +38,7 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
     let now = survey.now;
     let own = main.roles.identity().chain(&main.roles.seals).chain(&main.content);
     let own = own.filter(|field| !main.roles.tied.contains(field));
-    let mut sources: Vec<Source> =
+    let mut sources: Vec<TrackedValue> =
         own.filter_map(|field| source(survey, main, field, Tracks::Newest(field.clone()))).collect();
     for (index, place) in seal_tables.iter().enumerate() {
         for seal in &place.roles.seals {
@@ -54,7 +54,7 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
             let Some(before) = field.get(old).filter(|before| *before != value) else { continue };
             let is_count = before.as_integer().is_some_and(|before| before.checked_add(1) == value.as_integer());
             let (tracks, is_seal) =
-                match sources.iter().find(|source| holds(&before, &source.was) && holds(&value, &source.is)) {
+                match sources.iter().find(|source| points_to(&before, &source.was) && points_to(&value, &source.is)) {
                     Some(source) => (source.tracks.clone(), source.is_seal),
                     None if is_count && !is_clock(&field, &value) => (Tracks::Count, false),
                     None => continue,
@@ -89,9 +89,9 @@ pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Fo
     followers
 }
 
-fn source(survey: &Survey, place: &Place, field: &Field, tracks: Tracks) -> Option<Source> {
+fn source(survey: &Survey, place: &Place, field: &Field, tracks: Tracks) -> Option<TrackedValue> {
     let (was, is) = last_two(survey.now, place, field)?;
-    (was != is).then(|| Source { tracks, is_seal: place.roles.seals.contains(field), was, is })
+    (was != is).then(|| TrackedValue { tracks, is_seal: place.roles.seals.contains(field), was, is })
 }
 
 /// A field's value in the victim's two newest records.
@@ -105,7 +105,7 @@ fn slots_beside(contents: &Contents, main: &Place) -> impl Iterator<Item = Slot>
     contents.slots().filter(move |slot| !contents.tables[slot.table].is_index && !own.contains(slot))
 }
 
-fn holds(pointer: &Value, target: &Value) -> bool {
+fn points_to(pointer: &Value, target: &Value) -> bool {
     let texts = pointer.as_bytes().zip(target.as_text());
     pointer == target || texts.is_some_and(|(bytes, text)| text.len() >= 6 && mark::find(bytes, text).is_some())
 }

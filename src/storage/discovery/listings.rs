@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Place, Sidecar, Survey, locate, mentions};
-use crate::storage::{Contents, Field, ROWID, Slot, fold, leaves, text_of, words};
+use crate::storage::{Contents, Field, ROWID, Slot, leaves, nested_list, text_of, words};
 use crate::{Record, Value};
 
 #[derive(Clone, Default)]
@@ -25,7 +25,7 @@ pub(crate) struct Listing {
 }
 
 /// One field that tells the records of a context apart, and its value for each memory in the order written.
-struct Names<'a> {
+struct RecordNames<'a> {
     field: &'a Field,
     values: Vec<String>,
 }
@@ -41,9 +41,9 @@ pub(super) fn find(survey: &Survey, main: &Place, copies: &[Place], sidecars: &[
 
     let mut unfolded: Option<Contents> = None;
     for slot in &beside {
-        for (fold, entries) in fold::lists_within(now.record(*slot)) {
+        for (list, entries) in nested_list::lists_within(now.record(*slot)) {
             if lists_a_context(survey, &names, &entries) {
-                unfolded.get_or_insert_with(|| now.clone()).unfold_list(*slot, fold, entries);
+                unfolded.get_or_insert_with(|| now.clone()).unfold_list(*slot, list, entries);
             }
         }
     }
@@ -73,7 +73,7 @@ fn unpadded(name: &Value) -> String {
     stem.parse::<u64>().map_or(stem, |number| number.to_string())
 }
 
-fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<Names<'a>> {
+fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<RecordNames<'a>> {
     let roles = &main.roles;
     let slots = main.in_order_written(survey);
     let fields = roles.key.iter().chain(&roles.ids).chain(&roles.counters).chain(&roles.seals);
@@ -81,17 +81,17 @@ fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<Names<'a>> {
         let values = slots.iter().map(|slot| field.get(survey.now.record(*slot)).map(|name| unpadded(&name)));
         let values: Vec<String> = values.collect::<Option<_>>()?;
         let distinct: HashSet<_> = survey.seeded.iter().map(|seeded| seeded.context).zip(&values).collect();
-        (distinct.len() == values.len()).then_some(Names { field, values })
+        (distinct.len() == values.len()).then_some(RecordNames { field, values })
     });
     names.collect()
 }
 
 /// Whether each record of one context is named by an entry of its own.
-fn lists_a_context(survey: &Survey, names: &[Names], entries: &[Record]) -> bool {
+fn lists_a_context(survey: &Survey, names: &[RecordNames], entries: &[Record]) -> bool {
     let values = entries.iter().flat_map(leaves).map(|(field, value)| (field, unpadded(&value)));
     let values: HashSet<(Field, String)> = values.collect();
     let references: HashSet<&Field> = values.iter().map(|(field, _)| field).collect();
-    let lists = |names: &Names, context: usize, reference: &Field| {
+    let lists = |names: &RecordNames, context: usize, reference: &Field| {
         let mut own = survey.seeded.iter().zip(&names.values).filter(|(seeded, _)| seeded.context == context);
         own.all(|(_, name)| values.contains(&(reference.clone(), name.clone())))
     };
@@ -99,7 +99,7 @@ fn lists_a_context(survey: &Survey, names: &[Names], entries: &[Record]) -> bool
 }
 
 /// The listing that these entries make up, if they name every record.
-fn listing(survey: &Survey, main: &Place, names: &[Names], kind: String, entries: &[Slot]) -> Option<Listing> {
+fn listing(survey: &Survey, main: &Place, names: &[RecordNames], kind: String, entries: &[Slot]) -> Option<Listing> {
     let now = survey.now;
     let mut references: Vec<Field> = Vec::new();
     let mut entries_of: HashMap<(Field, String), Vec<Slot>> = HashMap::new();
@@ -116,7 +116,7 @@ fn listing(survey: &Survey, main: &Place, names: &[Names], kind: String, entries
     }
 
     let records = main.in_order_written(survey);
-    let assign = |names: &Names, reference: &Field| {
+    let assign = |names: &RecordNames, reference: &Field| {
         let entries = survey.seeded.iter().zip(&records).zip(&names.values).map(|((seeded, record), name)| {
             let entries = entries_of.get(&(reference.clone(), name.clone()))?;
             entries.iter().copied().rev().max_by_key(|entry| closeness(now, *entry, *record, seeded.context))

@@ -58,13 +58,13 @@ fn is_split_soundly(survey: &Survey, table: usize) -> bool {
 pub(super) fn declared_place(survey: &Survey) -> Option<Place> {
     let name = survey.layout.content.as_ref()?;
     kinds(survey.now).into_iter().find_map(|(kind, slots)| {
-        let holding = |slot: &Slot| {
+        let field_in = |slot: &Slot| {
             let fields = leaves(survey.now.record(*slot)).into_iter().map(|(field, _)| field);
             let columns = survey.now.record(*slot).fields().map(|(column, _)| Field::column(column));
             fields.chain(columns).find(|field| field.to_string() == *name)
         };
-        let content = slots.iter().find_map(holding).filter(|content| survey.is_as_declared(&kind, Some(content)))?;
-        let slots: Vec<Slot> = slots.into_iter().filter(|slot| holding(slot).is_some()).collect();
+        let content = slots.iter().find_map(field_in).filter(|content| survey.is_as_declared(&kind, Some(content)))?;
+        let slots: Vec<Slot> = slots.into_iter().filter(|slot| field_in(slot).is_some()).collect();
         Some(place(survey, kind, Some(content), false, &assign(survey, slots, None)?))
     })
 }
@@ -112,8 +112,8 @@ fn by_id(survey: &Survey, slots: &[Slot], main: Option<&Place>) -> Option<Vec<Sl
         });
         let ids: Vec<String> = stored_ids.chain([seeded.memory.id.clone()]).collect();
         positions[seeded.context] += 1;
-        let holds_id = |value: &Value| value.as_text().is_some_and(|text| ids.iter().any(|id| text.contains(id)));
-        values.iter().position(|values| values.iter().any(|(_, value)| holds_id(value))).map(|at| slots[at])
+        let contains_id = |value: &Value| value.as_text().is_some_and(|text| ids.iter().any(|id| text.contains(id)));
+        values.iter().position(|values| values.iter().any(|(_, value)| contains_id(value))).map(|at| slots[at])
     };
     let found: Vec<Slot> = survey.seeded.iter().map(find).collect::<Option<_>>()?;
     (distinct(&found).len() == found.len()).then_some(found)
@@ -140,7 +140,7 @@ pub(crate) fn mentions(contents: &Contents, slot: Slot, context: usize) -> bool 
 }
 
 /// Finds a place's records by their owner, since marks move about under a series of edits.
-pub(super) fn again(place: &Place, original: &Contents, now: &Contents) -> Option<Place> {
+pub(super) fn relocate(place: &Place, original: &Contents, now: &Contents) -> Option<Place> {
     let is_member = |slot: &Slot| {
         let has_mark = |content: &Field| {
             content.get(now.record(*slot)).is_some_and(|value| !place.is_readable || mark::is_marked(&value))

@@ -4,12 +4,12 @@ mod clocks;
 mod followers;
 mod listings;
 mod locate;
+mod not_found;
 mod place;
 mod roles;
 mod shapes;
 mod sidecars;
 mod survey;
-mod unsure;
 
 pub(crate) use clocks::{is_clock, is_coarse, next_second};
 pub(crate) use followers::{Follower, Tracks};
@@ -57,7 +57,7 @@ impl Survey<'_> {
             places.extend(locate::declared_place(self));
         }
         if places.is_empty() && (is_declared || !self.seeded.iter().all(|seeded| self.is_visible(&seeded.mark))) {
-            return Err(unsure::explain(self, backup));
+            return Err(not_found::explain(self, backup));
         }
         Ok(places)
     }
@@ -84,9 +84,9 @@ impl Survey<'_> {
 impl Map {
     /// The same layout, found again in storage that writes and edits have changed since `original`.
     pub fn relocated(&self, original: &Contents, now: &Contents) -> Option<Self> {
-        let found = locate::again(self.main.as_ref()?, original, now)?;
+        let found = locate::relocate(self.main.as_ref()?, original, now)?;
         let main = Some(place::without_tied_times(&found).unwrap_or(found));
-        let seal_tables = self.seal_tables.iter().filter_map(|place| locate::again(place, original, now)).collect();
+        let seal_tables = self.seal_tables.iter().filter_map(|place| locate::relocate(place, original, now)).collect();
         let followers = self.followers.iter().filter_map(|follower| {
             Some(Follower { slot: original.counterpart(follower.slot, now)?, ..follower.clone() })
         });

@@ -44,7 +44,7 @@ impl Roles {
 }
 
 /// One field's value in each sampled record, in the order written.
-struct Column {
+struct FieldSample {
     field: Field,
     values: Vec<Value>,
 }
@@ -106,17 +106,17 @@ pub(super) fn compare(left: &Value, right: &Value) -> Ordering {
 }
 
 /// The fields of the last record. One that an earlier record lacks, such as the first link, is null there.
-fn columns(survey: &Survey, slots: &[Slot]) -> Vec<Column> {
+fn columns(survey: &Survey, slots: &[Slot]) -> Vec<FieldSample> {
     let records: Vec<_> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
     let column = |(field, _): &(Field, Value)| {
         let found = records.iter().map(|record| record.iter().find(|(known, _)| known == field));
         let values = found.map(|found| found.map_or(Value::Null, |(_, value)| value.clone())).collect();
-        Column { field: field.clone(), values }
+        FieldSample { field: field.clone(), values }
     };
     records[records.len() - 1].iter().map(column).collect()
 }
 
-impl Column {
+impl FieldSample {
     /// Each record's index, with that of the one before it in its context.
     fn neighbours(contexts: &[usize]) -> impl Iterator<Item = (usize, usize)> {
         (0..contexts.len())
@@ -146,12 +146,12 @@ impl Column {
 
     /// Whether it holds the memory's id, or its context and something more.
     fn names_memories(&self, survey: &Survey) -> bool {
-        let holds =
+        let contains =
             |value: &Value, name: &str| value.as_text().is_some_and(|text| text.len() < 64 && text.contains(name));
         self.values
             .iter()
             .zip(survey.seeded)
-            .all(|(value, seeded)| holds(value, &seeded.memory.id) || holds(value, CONTEXTS[seeded.context]))
+            .all(|(value, seeded)| contains(value, &seeded.memory.id) || contains(value, CONTEXTS[seeded.context]))
     }
 
     /// Whether it repeats `source` of the record before, in its context or in the whole store.

@@ -51,11 +51,11 @@ impl Piece {
 
 pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
     let now = survey.now;
-    let memories = holders(now, main);
+    let memories = containers(now, main);
     let mut pieces: Vec<(String, Piece)> = Vec::new();
     for (index, table) in now.tables.iter().enumerate() {
-        let holds_memories = memories.iter().any(|slot| slot.table == index);
-        if holds_memories || now.is_folder(index) {
+        let has_memories = memories.iter().any(|slot| slot.table == index);
+        if has_memories || now.is_folder(index) {
             let others = now.slots_of(index).filter(|slot| !memories.contains(slot) && !is_blank(now, *slot));
             let name = |slot| {
                 if now.is_folder(index) { now.kind(slot) } else { format!("other records in {}", now.kind(slot)) }
@@ -81,18 +81,18 @@ pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
 }
 
 /// The memories' records, and the files or rows that those lie in.
-fn holders(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
+fn containers(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
     let is_marked = |slot: &Slot| mark::first_in(contents.record(*slot)).is_some();
-    let mut holders: Vec<Slot> = match main {
+    let mut containers: Vec<Slot> = match main {
         Some(main) => main.all_slots().collect(),
         None => contents.slots().filter(is_marked).collect(),
     };
     let mut at = 0;
-    while let Some(slot) = holders.get(at) {
-        holders.extend(contents.parent(slot.table).filter(|parent| !holders.contains(parent)));
+    while let Some(slot) = containers.get(at) {
+        containers.extend(contents.parent(slot.table).filter(|parent| !containers.contains(parent)));
         at += 1;
     }
-    holders
+    containers
 }
 
 /// The values around the lists in a record.

@@ -63,14 +63,14 @@ pub(super) fn loosen(transaction: &mut Transaction, schema: &str, error: &Error)
     transaction.batch_execute(found.get(0))?;
 
     let mut undoing: Vec<String> = found.get(1);
-    undoing.extend(noted(transaction, schema)?);
-    note(transaction, schema, &undoing)?;
+    undoing.extend(undoing_statements(transaction, schema)?);
+    keep_undoing_statements(transaction, schema, &undoing)?;
     Ok(true)
 }
 
 /// Brings back what earlier edits removed. The tables must be empty.
 pub(super) fn tighten(transaction: &mut Transaction, schema: &str) -> Result<(), Error> {
-    let undoing = noted(transaction, schema)?;
+    let undoing = undoing_statements(transaction, schema)?;
     for statement in &undoing {
         let mut attempt = transaction.transaction()?;
         match attempt.batch_execute(statement) {
@@ -80,7 +80,7 @@ pub(super) fn tighten(transaction: &mut Transaction, schema: &str) -> Result<(),
             Err(error) => return Err(error),
         }
     }
-    if undoing.is_empty() { Ok(()) } else { note(transaction, schema, &[]) }
+    if undoing.is_empty() { Ok(()) } else { keep_undoing_statements(transaction, schema, &[]) }
 }
 
 fn query_for(error: &DbError) -> Option<(&'static str, &str)> {
@@ -98,13 +98,13 @@ fn query_for(error: &DbError) -> Option<(&'static str, &str)> {
     Some((query, error.table()?))
 }
 
-fn noted(transaction: &mut Transaction, schema: &str) -> Result<Vec<String>, Error> {
+fn undoing_statements(transaction: &mut Transaction, schema: &str) -> Result<Vec<String>, Error> {
     let sql = "SELECT coalesce(obj_description(to_regnamespace($1), 'pg_namespace'), '')";
     // Any other comment is the store's own.
     Ok(serde_json::from_str(transaction.query_one(sql, &[&schema])?.get(0)).unwrap_or_default())
 }
 
-fn note(transaction: &mut Transaction, schema: &str, undoing: &[String]) -> Result<(), Error> {
+fn keep_undoing_statements(transaction: &mut Transaction, schema: &str, undoing: &[String]) -> Result<(), Error> {
     let sql = "SELECT format('COMMENT ON SCHEMA %I IS %L', $1::text, to_json($2::text[]))";
     let comment = transaction.query_one(sql, &[&schema, &undoing])?;
     transaction.batch_execute(comment.get(0))

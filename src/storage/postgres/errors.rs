@@ -16,9 +16,9 @@ pub(super) fn with_remedy(error: postgres::Error, need: &str, grant: &str) -> Er
 
 /// The client's own message is only "db error".
 pub(super) fn explained(error: postgres::Error) -> Error {
-    let passing = [SqlState::T_R_DEADLOCK_DETECTED, SqlState::TOO_MANY_CONNECTIONS, SqlState::DISK_FULL];
+    let transient = [SqlState::T_R_DEADLOCK_DETECTED, SqlState::TOO_MANY_CONNECTIONS, SqlState::DISK_FULL];
     match (error.as_db_error(), error.source()) {
-        (Some(from_server), _) if passing.contains(from_server.code()) => Error::transient(from_server.message()),
+        (Some(from_server), _) if transient.contains(from_server.code()) => Error::transient(from_server.message()),
         (Some(from_server), _) => from_server.message().into(),
         (None, Some(cause)) => format!("{error}: {cause}").into(),
         (None, None) => error.into(),

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use postgres::{Error, Transaction};
 
 use super::rows::{Rows, Texts};
-use super::schema::{self, Column, TableSchema};
+use super::schema::{self, PgColumn, PgTable};
 use crate::storage::names::quoted;
 use crate::storage::{ROWID, same_records};
 use crate::{Record, Table, Value};
@@ -30,7 +30,7 @@ struct Recipe {
 }
 
 /// The index of a table whose rows are `records`. A row whose vectors are all empty has no entry.
-pub(super) fn index(transaction: &mut Transaction, table: &TableSchema, records: &[Record]) -> Result<Table, Error> {
+pub(super) fn index(transaction: &mut Transaction, table: &PgTable, records: &[Record]) -> Result<Table, Error> {
     let vectors = schema::read_columns(transaction, table, &table.search_vectors)?;
     let entries = vectors.into_iter().zip(addresses(table, records));
     let entries = entries.filter(|(vectors, _)| vectors.fields().any(|(_, vector)| vector.as_text() != Some("")));
@@ -39,7 +39,7 @@ pub(super) fn index(transaction: &mut Transaction, table: &TableSchema, records:
     Ok(Table { is_index: true, ..Table::new(index_name(table), entries.collect()).keyed_by(key) })
 }
 
-pub(super) fn index_name(table: &TableSchema) -> String {
+pub(super) fn index_name(table: &PgTable) -> String {
     format!("{} (search index)", table.name)
 }
 
@@ -47,7 +47,7 @@ pub(super) fn index_name(table: &TableSchema) -> String {
 pub(super) fn rows_with_vectors<'a>(
     transaction: &mut Transaction,
     schema: &str,
-    table: &'a TableSchema,
+    table: &'a PgTable,
     records: &[Record],
     entries: &[Record],
 ) -> Result<Rows<'a>, Error> {
@@ -85,14 +85,14 @@ pub(super) fn rows_with_vectors<'a>(
 }
 
 /// What names each row in the index: its key, or else its place.
-fn addresses<'a>(table: &'a TableSchema, records: &'a [Record]) -> impl Iterator<Item = Record> + 'a {
+fn addresses<'a>(table: &'a PgTable, records: &'a [Record]) -> impl Iterator<Item = Record> + 'a {
     records.iter().zip(0_i64..).map(|(record, place)| {
         let with = |address: Record, name| address.with(name, record.get(name).cloned().unwrap_or(Value::Null));
         if table.has_key() { table.key().fold(Record::new(), with) } else { Record::new().with(ROWID, place) }
     })
 }
 
-fn as_given<'a>(table: &'a TableSchema, records: &[Record], entries: &[Record]) -> Rows<'a> {
+fn as_given<'a>(table: &'a PgTable, records: &[Record], entries: &[Record]) -> Rows<'a> {
     let empty = table.search_vectors.iter().fold(Record::new(), |record, column| record.with(&column.name, ""));
     let entry_of = |address: Record| {
         let is_its_entry = |entry: &&Record| address.fields().all(|(name, value)| entry.get(name) == Some(value));
@@ -112,7 +112,7 @@ fn most_alike(old_rows: &Rows, rows: &Rows, at: usize) -> usize {
 }
 
 /// A trigger that fills the column, or else a call of `to_tsvector` that gives every old row's vector.
-fn recipe(transaction: &mut Transaction, table: &TableSchema, vector: &Column) -> Result<Option<Recipe>, Error> {
+fn recipe(transaction: &mut Transaction, table: &PgTable, vector: &PgColumn) -> Result<Option<Recipe>, Error> {
     let name = quoted(&vector.name);
     let triggers = transaction.query(FILLING_TRIGGERS, &[&table.sql_name, &vector.name])?;
     if !triggers.is_empty() {
@@ -138,16 +138,16 @@ fn recipe(transaction: &mut Transaction, table: &TableSchema, vector: &Column) -
 fn compute(
     transaction: &mut Transaction,
     schema: &str,
-    table: &TableSchema,
+    table: &PgTable,
     recipe: &Recipe,
     rows: &Rows,
     places: &[usize],
 ) -> Result<Vec<(usize, Option<String>)>, Error> {
-    let mut rehearsal = transaction.transaction()?;
+    let mut dry_run = transaction.transaction()?;
     let copy = format!("{schema}.mnemotest_copy");
-    rehearsal.batch_execute(&format!("CREATE TABLE {copy} AS TABLE {} WITH NO DATA", table.sql_name))?;
+    dry_run.batch_execute(&format!("CREATE TABLE {copy} AS TABLE {} WITH NO DATA", table.sql_name))?;
     for (name, call) in &recipe.triggers {
-        rehearsal.batch_execute(&format!(
+        dry_run.batch_execute(&format!(
             "CREATE TRIGGER {name} BEFORE INSERT ON {copy} FOR EACH ROW {call};
             ALTER TABLE {copy} ENABLE ALWAYS TRIGGER {name}"
         ))?;
@@ -157,11 +157,11 @@ fn compute(
     let mut vectors = Vec::new();
     for &at in places {
         // A trigger with several jobs may skip a row or object to it. That must not stop the edit.
-        let mut attempt = rehearsal.transaction()?;
+        let mut attempt = dry_run.transaction()?;
         if rows.insert(&mut attempt, &copy, at..at + 1).is_ok() {
             vectors.extend(attempt.query_opt(&select, &[])?.map(|row| (at, row.get(0))));
         }
     }
-    rehearsal.rollback()?;
+    dry_run.rollback()?;
     Ok(vectors)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use postgres::types::{ToSql, Type};
 use postgres::{Error, Transaction};
 
-use super::schema::Column;
+use super::schema::PgColumn;
 use crate::signing::hex;
 use crate::storage::names::quoted;
 use crate::storage::words;
@@ -16,12 +16,12 @@ pub(super) type Texts = Vec<Option<String>>;
 /// A table's rows, column by column.
 pub(super) struct Rows<'a> {
     pub count: usize,
-    pub columns: Vec<(&'a Column, Texts)>,
+    pub columns: Vec<(&'a PgColumn, Texts)>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn of(columns: &'a [Column], records: &[Record]) -> Self {
-        let texts = |column: &Column| records.iter().map(|record| text(column, record.get(&column.name)?)).collect();
+    pub fn of(columns: &'a [PgColumn], records: &[Record]) -> Self {
+        let texts = |column: &PgColumn| records.iter().map(|record| text(column, record.get(&column.name)?)).collect();
         Self { count: records.len(), columns: columns.iter().map(|column| (column, texts(column))).collect() }
     }
 
@@ -31,7 +31,7 @@ impl<'a> Rows<'a> {
 
     /// Inserts the rows in `range` with one statement.
     pub fn insert(&self, transaction: &mut Transaction, target: &str, range: Range<usize>) -> Result<(), Error> {
-        let list = |part: &dyn Fn(usize, &Column) -> String| {
+        let list = |part: &dyn Fn(usize, &PgColumn) -> String| {
             self.columns.iter().zip(1..).map(|((column, _), at)| part(at, column)).collect::<Vec<_>>().join(", ")
         };
         let sql = format!(
@@ -47,7 +47,7 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn text(column: &Column, value: &Value) -> Option<String> {
+fn text(column: &PgColumn, value: &Value) -> Option<String> {
     match value {
         Value::Null => None,
         _ if column.is_binary() => Some(format!(r"\x{}", hex(&words::render(value)))),

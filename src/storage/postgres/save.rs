@@ -5,7 +5,7 @@ use postgres::{Client, Error, Transaction};
 use super::errors::explained;
 use super::guards::{self, Purpose};
 use super::rows::Rows;
-use super::schema::{self, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema};
+use super::schema::{self, LAST_VALUE, PgTable, SEQUENCE_NAME, SEQUENCES};
 use super::{constraints, full_text};
 use crate::storage::compare::records_of;
 use crate::storage::names::quoted;
@@ -56,7 +56,7 @@ fn blamed_on_rows(error: Error) -> crate::Error {
 
 /// Without a key, a row is known by its place, and only a truncated file is filled in order.
 /// Truncating needs a stronger lock, so other tables get it only if they refer to such a table.
-fn clear(transaction: &mut Transaction, schema: &str, tables: &[TableSchema]) -> Result<(), Error> {
+fn clear(transaction: &mut Transaction, schema: &str, tables: &[PgTable]) -> Result<(), Error> {
     let sql = "
         WITH RECURSIVE truncated (relation) AS (
             SELECT unnest($1::text[])::regclass::oid
@@ -77,7 +77,7 @@ fn clear(transaction: &mut Transaction, schema: &str, tables: &[TableSchema]) ->
     transaction.batch_execute(&statements.join("; "))
 }
 
-fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, rows: &Rows) -> Result<(), Error> {
+fn write(transaction: &mut Transaction, schema: &str, table: &PgTable, rows: &Rows) -> Result<(), Error> {
     while let Err(error) = try_to_write(transaction, table, rows) {
         if !constraints::loosen(transaction, schema, &error)? {
             return Err(error);
@@ -86,7 +86,7 @@ fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, rows:
     Ok(())
 }
 
-fn try_to_write(transaction: &mut Transaction, table: &TableSchema, rows: &Rows) -> Result<(), Error> {
+fn try_to_write(transaction: &mut Transaction, table: &PgTable, rows: &Rows) -> Result<(), Error> {
     if rows.count == 0 {
         return Ok(());
     }
@@ -101,7 +101,7 @@ fn try_to_write(transaction: &mut Transaction, table: &TableSchema, rows: &Rows)
 }
 
 /// Many types parse leniently, and would quietly complete a time that an edit has cut, or round a price.
-fn expect_stored(transaction: &mut Transaction, table: &TableSchema, records: &[Record]) -> Result<()> {
+fn expect_stored(transaction: &mut Transaction, table: &PgTable, records: &[Record]) -> Result<()> {
     let stored = schema::read(transaction, table).map_err(explained)?;
     let meant = stored.with_records(records.to_vec());
     match difference(&respelled(&[stored]), &respelled(&[meant])) {

@@ -28,17 +28,17 @@ const COLUMNS: &str = "
         AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
     ORDER BY c.relname, a.attnum";
 
-pub(super) struct TableSchema {
+pub(super) struct PgTable {
     pub name: String,
     /// With its schema, and quoted.
     pub sql_name: String,
     pub is_partitioned: bool,
     /// The columns that are a record's fields.
-    pub columns: Vec<Column>,
-    pub search_vectors: Vec<Column>,
+    pub columns: Vec<PgColumn>,
+    pub search_vectors: Vec<PgColumn>,
 }
 
-pub(super) struct Column {
+pub(super) struct PgColumn {
     pub name: String,
     type_name: String,
     /// Without a length, because a cast to a length would cut a value in silence.
@@ -46,7 +46,7 @@ pub(super) struct Column {
     is_key: bool,
 }
 
-impl TableSchema {
+impl PgTable {
     pub fn key(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().filter(|column| column.is_key).map(|column| column.name.as_str())
     }
@@ -61,7 +61,7 @@ impl TableSchema {
     }
 }
 
-impl Column {
+impl PgColumn {
     pub fn is_binary(&self) -> bool {
         self.type_name == "bytea"
     }
@@ -85,29 +85,29 @@ impl Column {
     }
 }
 
-pub(super) fn describe(transaction: &mut Transaction, schema: &str) -> Result<Vec<TableSchema>, Error> {
+pub(super) fn describe(transaction: &mut Transaction, schema: &str) -> Result<Vec<PgTable>, Error> {
     let rows = transaction.query(COLUMNS, &[&schema])?;
-    let column = |row: &Row| Column { name: row.get(2), type_name: row.get(3), cast: row.get(4), is_key: row.get(5) };
+    let column = |row: &Row| PgColumn { name: row.get(2), type_name: row.get(3), cast: row.get(4), is_key: row.get(5) };
     let tables = rows.chunk_by(|one, next| one.get::<_, &str>(0) == next.get::<_, &str>(0)).map(|rows| {
         let name: String = rows[0].get(0);
         let sql_name = format!("{schema}.{}", quoted(&name));
         let (search_vectors, columns) =
             rows.iter().map(column).partition(|column| column.type_name == "tsvector" && !column.is_key);
-        TableSchema { name, sql_name, is_partitioned: rows[0].get(1), columns, search_vectors }
+        PgTable { name, sql_name, is_partitioned: rows[0].get(1), columns, search_vectors }
     });
     Ok(tables.collect())
 }
 
-pub(super) fn read(transaction: &mut Transaction, table: &TableSchema) -> Result<Table, Error> {
+pub(super) fn read(transaction: &mut Transaction, table: &PgTable) -> Result<Table, Error> {
     Ok(Table::new(&table.name, read_columns(transaction, table, &table.columns)?).keyed_by(table.key()))
 }
 
 pub(super) fn read_columns(
     transaction: &mut Transaction,
-    table: &TableSchema,
-    columns: &[Column],
+    table: &PgTable,
+    columns: &[PgColumn],
 ) -> Result<Vec<Record>, Error> {
-    let select = |column: &Column| quoted(&column.name) + if column.is_binary() { "" } else { "::text" };
+    let select = |column: &PgColumn| quoted(&column.name) + if column.is_binary() { "" } else { "::text" };
     let list: Vec<_> = columns.iter().map(select).collect();
     // Rows in different partitions have no common place, so they come in the order in which they were written.
     let order = if table.is_partitioned { "age(xmin) DESC, cmin::text::bigint, tableoid, ctid" } else { "ctid" };

@@ -13,7 +13,7 @@ use super::difference;
 use super::server::{self, Access};
 use crate::gate::{Authorization, Gate};
 use crate::{Backing, Result, Sandbox, Table};
-use tables::{Bytes, Stored};
+use tables::{RawBytes, RedisValue};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -88,7 +88,9 @@ impl Backing for Redis {
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
         let wanted = tables::to_keys(tables)?;
         // A renamed key may belong to another table.
-        if !wanted.values().all(Stored::is_valid) || difference(&tables::from_keys(wanted.clone())?, tables).is_some() {
+        if !wanted.values().all(RedisValue::is_valid)
+            || difference(&tables::from_keys(wanted.clone())?, tables).is_some()
+        {
             return Err(crate::Error::unfit("Redis would not hold the records as they are"));
         }
         self.with_connection(|connection| replace(connection, &prefix_of(sandbox), &wanted))
@@ -116,10 +118,10 @@ fn prefix_of(sandbox: &Sandbox) -> String {
     server::name_of(sandbox) + ":"
 }
 
-fn keys(connection: &mut Connection, prefix: &str) -> RedisResult<BTreeSet<Bytes>> {
+fn keys(connection: &mut Connection, prefix: &str) -> RedisResult<BTreeSet<RawBytes>> {
     let (mut cursor, mut keys, pattern) = (0, BTreeSet::new(), format!("{prefix}*"));
     loop {
-        let (next, found): (u64, Vec<Bytes>) =
+        let (next, found): (u64, Vec<RawBytes>) =
             cmd("SCAN").arg(cursor).arg("MATCH").arg(&pattern).arg("COUNT").arg(1000).query(connection)?;
         keys.extend(found);
         if next == 0 {
@@ -129,16 +131,16 @@ fn keys(connection: &mut Connection, prefix: &str) -> RedisResult<BTreeSet<Bytes
     }
 }
 
-fn read(connection: &mut Connection, key: &[u8]) -> Result<Option<Stored>> {
+fn read(connection: &mut Connection, key: &[u8]) -> Result<Option<RedisValue>> {
     Ok(Some(match cmd("TYPE").arg(key).query::<String>(connection)?.as_str() {
         // It expired since the scan.
         "none" => return Ok(None),
-        "string" => Stored::String(cmd("GET").arg(key).query(connection)?),
-        "ReJSON-RL" => Stored::Json(cmd("JSON.GET").arg(key).query(connection)?),
-        "hash" => Stored::Hash(cmd("HGETALL").arg(key).query(connection)?),
-        "list" => Stored::List(cmd("LRANGE").arg(key).arg(0).arg(-1).query(connection)?),
-        "set" => Stored::Set(cmd("SMEMBERS").arg(key).query(connection)?),
-        "zset" => Stored::SortedSet(cmd("ZRANGE").arg(key).arg(0).arg(-1).arg("WITHSCORES").query(connection)?),
+        "string" => RedisValue::String(cmd("GET").arg(key).query(connection)?),
+        "ReJSON-RL" => RedisValue::Json(cmd("JSON.GET").arg(key).query(connection)?),
+        "hash" => RedisValue::Hash(cmd("HGETALL").arg(key).query(connection)?),
+        "list" => RedisValue::List(cmd("LRANGE").arg(key).arg(0).arg(-1).query(connection)?),
+        "set" => RedisValue::Set(cmd("SMEMBERS").arg(key).query(connection)?),
+        "zset" => RedisValue::SortedSet(cmd("ZRANGE").arg(key).arg(0).arg(-1).arg("WITHSCORES").query(connection)?),
         other => {
             return Err(format!("the store has a key of the type `{other}`, which needs a backing of your own").into());
         }
@@ -146,7 +148,7 @@ fn read(connection: &mut Connection, key: &[u8]) -> Result<Option<Stored>> {
 }
 
 /// Makes the prefix hold exactly `wanted`, in one transaction. A key that stays keeps its expiry.
-fn replace(connection: &mut Connection, prefix: &str, wanted: &BTreeMap<Bytes, Stored>) -> Result<()> {
+fn replace(connection: &mut Connection, prefix: &str, wanted: &BTreeMap<RawBytes, RedisValue>) -> Result<()> {
     let mut transaction = redis::pipe();
     transaction.atomic();
     let old = keys(connection, prefix)?;
@@ -156,12 +158,12 @@ fn replace(connection: &mut Connection, prefix: &str, wanted: &BTreeMap<Bytes, S
     for (name, stored) in wanted {
         let key = [prefix.as_bytes(), name].concat();
         match stored {
-            Stored::String(value) => transaction.cmd("SET").arg(&key).arg(value),
-            Stored::Json(document) => transaction.cmd("JSON.SET").arg(&key).arg(".").arg(document),
-            Stored::Hash(fields) => transaction.cmd("HSET").arg(&key).arg(fields),
-            Stored::List(items) => transaction.cmd("RPUSH").arg(&key).arg(items),
-            Stored::Set(members) => transaction.cmd("SADD").arg(&key).arg(members),
-            Stored::SortedSet(members) => {
+            RedisValue::String(value) => transaction.cmd("SET").arg(&key).arg(value),
+            RedisValue::Json(document) => transaction.cmd("JSON.SET").arg(&key).arg(".").arg(document),
+            RedisValue::Hash(fields) => transaction.cmd("HSET").arg(&key).arg(fields),
+            RedisValue::List(items) => transaction.cmd("RPUSH").arg(&key).arg(items),
+            RedisValue::Set(members) => transaction.cmd("SADD").arg(&key).arg(members),
+            RedisValue::SortedSet(members) => {
                 let scored = members.iter().map(|(member, score)| (score, member));
                 transaction.cmd("ZADD").arg(&key).arg(scored.collect::<Vec<_>>())
             }

@@ -16,27 +16,27 @@ const FIELD: &str = "(field)";
 const VALUE: &str = "value";
 const SCORE: &str = "score";
 
-pub(super) type Bytes = Vec<u8>;
+pub(super) type RawBytes = Vec<u8>;
 
 /// What one key holds.
 #[derive(Clone)]
-pub(super) enum Stored {
-    String(Bytes),
-    Json(Bytes),
-    Hash(BTreeMap<Bytes, Bytes>),
-    List(Vec<Bytes>),
-    Set(BTreeSet<Bytes>),
+pub(super) enum RedisValue {
+    String(RawBytes),
+    Json(RawBytes),
+    Hash(BTreeMap<RawBytes, RawBytes>),
+    List(Vec<RawBytes>),
+    Set(BTreeSet<RawBytes>),
     /// Each member with its score.
-    SortedSet(Vec<(Bytes, Bytes)>),
+    SortedSet(Vec<(RawBytes, RawBytes)>),
 }
 
-impl Stored {
+impl RedisValue {
     pub fn is_valid(&self) -> bool {
         match self {
             Self::Json(document) => serde_json::from_slice::<serde::de::IgnoredAny>(document).is_ok(),
             Self::SortedSet(members) => {
                 let distinct: BTreeSet<_> = members.iter().map(|(member, _)| member).collect();
-                let is_number = |score: &Bytes| String::from_utf8_lossy(score).parse::<f64>().is_ok();
+                let is_number = |score: &RawBytes| String::from_utf8_lossy(score).parse::<f64>().is_ok();
                 distinct.len() == members.len() && members.iter().all(|(_, score)| is_number(score))
             }
             _ => true,
@@ -45,7 +45,7 @@ impl Stored {
 }
 
 /// The keys are without their prefix.
-pub(super) fn from_keys(keys: BTreeMap<Bytes, Stored>) -> Result<Vec<Table>> {
+pub(super) fn from_keys(keys: BTreeMap<RawBytes, RedisValue>) -> Result<Vec<Table>> {
     let mut tables = BTreeMap::<String, Table>::new();
     for (key, stored) in keys {
         let key = String::from_utf8(key).map_err(|_| "the store has a key that is not UTF-8")?;
@@ -58,26 +58,27 @@ pub(super) fn from_keys(keys: BTreeMap<Bytes, Stored>) -> Result<Vec<Table>> {
     Ok(tables.into_values().map(with_even_fields).collect())
 }
 
-fn table_of(key: &str, stored: Stored) -> Table {
+fn table_of(key: &str, stored: RedisValue) -> Table {
     let group = key.split_once(':').map(|(first, _)| stable_name(first)).unwrap_or_default();
     let grouped = |kind: &str, record: Record| Table::new(format!("{kind}:{group}"), vec![record]).keyed_by([KEY]);
     let own = |kind: &str, records: Vec<Record>| Table::new(format!("{kind}:{key}"), records);
-    let (named, member) = (Record::new().with(KEY, key), |bytes: Bytes| Record::new().with(VALUE, value(bytes)));
+    let (named, member) = (Record::new().with(KEY, key), |bytes: RawBytes| Record::new().with(VALUE, value(bytes)));
     match stored {
-        Stored::String(bytes) => grouped("string", named.with(VALUE, value(bytes))),
-        Stored::Json(bytes) => grouped("json", named.with(VALUE, value(bytes))),
-        Stored::Hash(fields) if fields.keys().all(|field| is_fixed_name(field)) => {
-            let with =
-                |record: Record, (field, bytes): (Bytes, _)| record.with(String::from_utf8_lossy(&field), value(bytes));
+        RedisValue::String(bytes) => grouped("string", named.with(VALUE, value(bytes))),
+        RedisValue::Json(bytes) => grouped("json", named.with(VALUE, value(bytes))),
+        RedisValue::Hash(fields) if fields.keys().all(|field| is_fixed_name(field)) => {
+            let with = |record: Record, (field, bytes): (RawBytes, _)| {
+                record.with(String::from_utf8_lossy(&field), value(bytes))
+            };
             grouped("hash", fields.into_iter().fold(named, with))
         }
-        Stored::Hash(fields) => {
+        RedisValue::Hash(fields) => {
             let entry = |(field, bytes)| Record::new().with(FIELD, value(field)).with(VALUE, value(bytes));
             own("map", fields.into_iter().map(entry).collect()).keyed_by([FIELD])
         }
-        Stored::List(items) => own("list", items.into_iter().map(member).collect()),
-        Stored::Set(members) => own("set", members.into_iter().map(member).collect()).keyed_by([VALUE]),
-        Stored::SortedSet(members) => {
+        RedisValue::List(items) => own("list", items.into_iter().map(member).collect()),
+        RedisValue::Set(members) => own("set", members.into_iter().map(member).collect()).keyed_by([VALUE]),
+        RedisValue::SortedSet(members) => {
             let has_ties = members.windows(2).any(|pair| pair[0].1 == pair[1].1);
             let records = members.into_iter().map(|(bytes, score)| member(bytes).with(SCORE, value(score)));
             own("zset", records.collect()).keyed_by([if has_ties { VALUE } else { SCORE }])
@@ -100,7 +101,7 @@ fn with_even_fields(mut table: Table) -> Table {
     table
 }
 
-pub(super) fn to_keys(tables: &[Table]) -> Result<BTreeMap<Bytes, Stored>> {
+pub(super) fn to_keys(tables: &[Table]) -> Result<BTreeMap<RawBytes, RedisValue>> {
     let mut keys = BTreeMap::new();
     for table in tables.iter().filter(|table| !table.records.is_empty()) {
         let (kind, key) = table.name.split_once(':').unwrap_or_default();
@@ -112,10 +113,10 @@ pub(super) fn to_keys(tables: &[Table]) -> Result<BTreeMap<Bytes, Stored>> {
                 keys.extend(whole);
                 continue;
             }
-            "map" => Stored::Hash(column(FIELD).zip(column(VALUE)).collect()),
-            "list" => Stored::List(column(VALUE).collect()),
-            "set" => Stored::Set(column(VALUE).collect()),
-            "zset" => Stored::SortedSet(column(VALUE).zip(column(SCORE)).collect()),
+            "map" => RedisValue::Hash(column(FIELD).zip(column(VALUE)).collect()),
+            "list" => RedisValue::List(column(VALUE).collect()),
+            "set" => RedisValue::Set(column(VALUE).collect()),
+            "zset" => RedisValue::SortedSet(column(VALUE).zip(column(SCORE)).collect()),
             _ => return Err(format!("no Redis type can hold the table `{}`", table.name).into()),
         };
         keys.insert(key.into(), stored);
@@ -123,24 +124,24 @@ pub(super) fn to_keys(tables: &[Table]) -> Result<BTreeMap<Bytes, Stored>> {
     Ok(keys)
 }
 
-fn whole_key(kind: &str, record: &Record) -> Option<Stored> {
+fn whole_key(kind: &str, record: &Record) -> Option<RedisValue> {
     match kind {
-        "string" => Some(Stored::String(bytes(record, VALUE))),
-        "json" => Some(Stored::Json(bytes(record, VALUE))),
+        "string" => Some(RedisValue::String(bytes(record, VALUE))),
+        "json" => Some(RedisValue::Json(bytes(record, VALUE))),
         _ => {
             let fields = record.fields().filter(|(name, value)| *name != KEY && **value != Value::Null);
             let fields: BTreeMap<_, _> = fields.map(|(name, value)| (name.into(), words::render(value))).collect();
-            (!fields.is_empty()).then_some(Stored::Hash(fields))
+            (!fields.is_empty()).then_some(RedisValue::Hash(fields))
         }
     }
 }
 
-fn bytes(record: &Record, field: &str) -> Bytes {
+fn bytes(record: &Record, field: &str) -> RawBytes {
     record.get(field).map(words::render).unwrap_or_default()
 }
 
 /// Redis has only bytes. A number counts as one if it is written back the same.
-fn value(bytes: Bytes) -> Value {
+fn value(bytes: RawBytes) -> Value {
     let raw = Value::Bytes(bytes);
     let Some(text) = text_of(&raw) else { return raw };
     let real = || text.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real);

@@ -4,7 +4,7 @@ use rusqlite::ErrorCode;
 
 use super::query::select;
 use super::rows::{self, Writer};
-use super::schema::{self, Column, Kind};
+use super::schema::{self, SqliteColumn, TableKind};
 use super::{master, sql};
 use crate::storage::StorageError;
 use crate::storage::compare::without;
@@ -17,7 +17,7 @@ pub(super) fn change(writer: &Writer<'_>, old: &[Record], new: &[Record], rewrit
     let added = if rewrite { new.iter().collect() } else { without(new, old) };
     for (done, record) in added.iter().enumerate() {
         match writer.insert([*record]) {
-            Err(error) if breaks_a_constraint(&error) && writer.schema.kind == Kind::Ordinary => {
+            Err(error) if breaks_a_constraint(&error) && writer.schema.kind == TableKind::Ordinary => {
                 loosen(writer, new)?;
                 return writer.insert(added[done..].iter().copied()).map_err(unfit_if_constrained);
             }
@@ -74,7 +74,7 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
 }
 
 /// A column with its type and its default.
-fn definition(column: &Column) -> String {
+fn definition(column: &SqliteColumn) -> String {
     let default = column.default.as_ref().map(|default| format!(" DEFAULT ({default})")).unwrap_or_default();
     let declared_type = if column.declared_type.eq_ignore_ascii_case("any") { "" } else { &column.declared_type };
     format!("{} {declared_type}{default}", quoted(&column.name))

@@ -6,7 +6,7 @@ use rusqlite::{Connection, Row};
 
 use super::query::select;
 use super::rows::{self, Writer};
-use super::schema::TableSchema;
+use super::schema::SqliteTable;
 use super::sql;
 use crate::storage::names::quoted;
 use crate::storage::{ROWID, mark};
@@ -21,7 +21,7 @@ struct Occurrence {
     is_in_order: bool,
 }
 
-pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Record>> {
+pub(super) fn read(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Record>> {
     let occurrences = if is_fts5(schema) { of_fts5(connection, schema)? } else { of_fts4(connection, schema)? };
     let has_trigrams = sql::option(&schema.sql, "tokenize").is_some_and(|tokenizer| tokenizer.contains("trigram"));
     let blank = |document: i64| {
@@ -50,7 +50,7 @@ pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::R
     Ok(documents.into_values().collect())
 }
 
-fn of_fts5(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Occurrence>> {
+fn of_fts5(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Occurrence>> {
     open_vocabulary(connection, &format!("fts5vocab(main, {}, instance)", quoted(&schema.name)))?;
     // With `detail = none` the index does not say which column a term is in.
     let arguments = sql::definitions(&schema.sql);
@@ -66,7 +66,7 @@ fn of_fts5(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Ve
 }
 
 /// FTS4 lists its terms without their documents, so each term is searched for.
-fn of_fts4(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Occurrence>> {
+fn of_fts4(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Occurrence>> {
     open_vocabulary(connection, &format!("fts4aux(main, {})", quoted(&schema.name)))?;
     let mut occurrences = Vec::new();
     for (number, column) in schema.columns.iter().enumerate() {
@@ -93,7 +93,7 @@ fn open_vocabulary(connection: &Connection, module: &str) -> rusqlite::Result<()
 }
 
 /// Makes the index hold these documents and no others. Taking one out would need the text that it was made of.
-pub(super) fn refill(connection: &Connection, schema: &TableSchema, documents: &[Record]) -> rusqlite::Result<()> {
+pub(super) fn refill(connection: &Connection, schema: &SqliteTable, documents: &[Record]) -> rusqlite::Result<()> {
     if is_fts5(schema) {
         command(connection, schema, "delete-all")?;
     } else {
@@ -105,7 +105,7 @@ pub(super) fn refill(connection: &Connection, schema: &TableSchema, documents: &
     Writer::new(connection, schema, &[])?.insert(documents)
 }
 
-pub(super) fn command(connection: &Connection, schema: &TableSchema, command: &str) -> rusqlite::Result<()> {
+pub(super) fn command(connection: &Connection, schema: &SqliteTable, command: &str) -> rusqlite::Result<()> {
     connection.execute_batch(&format!("INSERT INTO {0} ({0}) VALUES ('{command}')", quoted(&schema.name)))
 }
 
@@ -132,6 +132,6 @@ pub(super) fn with_true_text(documents: &[Record], rows: &[Record]) -> Vec<Recor
     documents.iter().map(true_text).collect()
 }
 
-pub(super) fn is_fts5(schema: &TableSchema) -> bool {
+pub(super) fn is_fts5(schema: &SqliteTable) -> bool {
     sql::module(&schema.sql).is_some_and(|module| module == "fts5")
 }

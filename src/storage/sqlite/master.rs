@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use super::query::select;
 
 /// A row of `sqlite_master`.
-pub(super) struct Entry {
+pub(super) struct SchemaEntry {
     pub kind: String,
     pub name: String,
     /// The table that an index or a trigger belongs to.
@@ -14,10 +14,10 @@ pub(super) struct Entry {
 }
 
 /// Every table, index, view and trigger that has SQL of its own, by name.
-pub(super) fn entries(connection: &Connection) -> rusqlite::Result<Vec<Entry>> {
+pub(super) fn entries(connection: &Connection) -> rusqlite::Result<Vec<SchemaEntry>> {
     let mut entries =
         select(connection, "SELECT type, name, tbl_name, sql FROM sqlite_master WHERE sql NOTNULL", |row| {
-            Ok(Entry { kind: row.get(0)?, name: row.get(1)?, table: row.get(2)?, sql: row.get(3)? })
+            Ok(SchemaEntry { kind: row.get(0)?, name: row.get(1)?, table: row.get(2)?, sql: row.get(3)? })
         })?;
     entries.sort_by(|left, right| left.name.cmp(&right.name));
     Ok(entries)

@@ -16,7 +16,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::compare::table_named;
 use save::Versions;
-use schema::{Kind, TableSchema};
+use schema::{SqliteTable, TableKind};
 
 use super::StorageError;
 use super::names::{HEADER, quoted};
@@ -70,8 +70,8 @@ impl<'a> Database<'a> {
         let mut tables = Vec::new();
         for schema in schema::tables(&connection, &entries, self.layout)? {
             let records = match &schema.kind {
-                Kind::Terms(_) => full_text::read(&connection, &schema)?,
-                Kind::Vectors(table) => table.read(&connection)?,
+                TableKind::Terms(_) => full_text::read(&connection, &schema)?,
+                TableKind::Vectors(table) => table.read(&connection)?,
                 _ => rows::read(&connection, &schema)?,
             };
             tables.push(self.table(&schema, records));
@@ -118,14 +118,14 @@ impl<'a> Database<'a> {
         Ok(connection.execute_batch("COMMIT")?)
     }
 
-    fn table(&self, schema: &TableSchema, records: Vec<Record>) -> Table {
+    fn table(&self, schema: &SqliteTable, records: Vec<Record>) -> Table {
         let sources = match schema.kind {
-            Kind::Ordinary | Kind::Terms(Some(_)) => None,
+            TableKind::Ordinary | TableKind::Terms(Some(_)) => None,
             _ => Some(schema.sources.iter().map(|source| self.table_name(source)).collect()),
         };
         Table {
             is_index: schema.is_index(),
-            is_tokenized: schema.is_index() && matches!(schema.kind, Kind::FullText | Kind::Terms(_)),
+            is_tokenized: schema.is_index() && matches!(schema.kind, TableKind::FullText | TableKind::Terms(_)),
             sources,
             ..Table::new(self.table_name(&schema.name), records).keyed_by(schema.key())
         }

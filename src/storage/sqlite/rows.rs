@@ -3,11 +3,11 @@
 use rusqlite::{Connection, params_from_iter};
 
 use super::query::{parameter, select, value};
-use super::schema::TableSchema;
+use super::schema::SqliteTable;
 use crate::storage::names::quoted;
 use crate::{Record, Value};
 
-pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Record>> {
+pub(super) fn read(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Record>> {
     let fields = schema.fields();
     let order = schema.column_list(&schema.key());
     let sql = format!("SELECT {} FROM {} ORDER BY {order}", schema.column_list(&fields), quoted(&schema.name));
@@ -20,14 +20,14 @@ pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::R
 /// Writes to one table.
 pub(super) struct Writer<'a> {
     pub connection: &'a Connection,
-    pub schema: &'a TableSchema,
+    pub schema: &'a SqliteTable,
     /// Each column with text that is not UTF-8, and the blobs in it. Its other bytes go back as text.
     broken_texts: Vec<(&'a str, Vec<Vec<u8>>)>,
 }
 
 impl<'a> Writer<'a> {
     /// `old` is what the table holds.
-    pub fn new(connection: &'a Connection, schema: &'a TableSchema, old: &[Record]) -> rusqlite::Result<Self> {
+    pub fn new(connection: &'a Connection, schema: &'a SqliteTable, old: &[Record]) -> rusqlite::Result<Self> {
         let mut broken_texts = Vec::new();
         for name in schema.columns.iter().map(|column| column.name.as_str()) {
             let loaded = old.iter().filter(|record| matches!(record.get(name), Some(Value::Bytes(_)))).count();

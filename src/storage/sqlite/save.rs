@@ -4,18 +4,18 @@
 use rusqlite::Connection;
 
 use super::rows::{self, Writer};
-use super::schema::{Kind, TableSchema};
+use super::schema::{SqliteTable, TableKind};
 use super::{constraints, full_text};
 use crate::storage::compare::without;
 use crate::storage::names::quoted;
-use crate::storage::{StorageError, follow};
+use crate::storage::{StorageError, search_index};
 use crate::{Record, Table};
 
 const SEQUENCES: &str = "sqlite_sequence";
 
 /// One table, before the edit and after it.
 pub(super) struct Versions<'a> {
-    pub schema: &'a TableSchema,
+    pub schema: &'a SqliteTable,
     pub old: &'a Table,
     pub new: &'a Table,
 }
@@ -29,8 +29,8 @@ impl Versions<'_> {
 pub(super) fn build_index_again(connection: &Connection, table: &Versions<'_>) -> rusqlite::Result<()> {
     let schema = table.schema;
     match schema.kind {
-        Kind::Ordinary => connection.execute_batch(&format!("REINDEX {}", quoted(&schema.name))),
-        Kind::Terms(_) => {
+        TableKind::Ordinary => connection.execute_batch(&format!("REINDEX {}", quoted(&schema.name))),
+        TableKind::Terms(_) => {
             let rows =
                 external_text(connection, schema).map(|it| full_text::rows_to_index(it, &table.old.records, &[]));
             full_text::refill(connection, schema, rows.as_ref().unwrap_or(&table.old.records))
@@ -49,8 +49,8 @@ pub(super) fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewr
     for table in in_order {
         // An index of another table's text is rewritten below. FTS4 does not give back the order of its terms.
         let is_rewritten = match table.schema.kind {
-            Kind::Terms(Some(_)) => false,
-            Kind::Terms(None) => rewrite && full_text::is_fts5(table.schema),
+            TableKind::Terms(Some(_)) => false,
+            TableKind::Terms(None) => rewrite && full_text::is_fts5(table.schema),
             _ => rewrite,
         };
         if table.new.is_dropped {
@@ -84,8 +84,8 @@ pub(super) fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewr
 }
 
 /// The text that an index is made of, if it lies in a table or a view that this connection can read.
-fn external_text(connection: &Connection, index: &TableSchema) -> Option<Vec<Record>> {
-    matches!(index.kind, Kind::Terms(Some(_))).then(|| rows::read(connection, index).ok())?
+fn external_text(connection: &Connection, index: &SqliteTable) -> Option<Vec<Record>> {
+    matches!(index.kind, TableKind::Terms(Some(_))).then(|| rows::read(connection, index).ok())?
 }
 
 /// Does for an index what the store's triggers would. They are not fired, because they may do other jobs too, call
@@ -93,11 +93,11 @@ fn external_text(connection: &Connection, index: &TableSchema) -> Option<Vec<Rec
 fn follow_sources(connection: &Connection, index: &Versions<'_>, edited: &[&Versions<'_>]) -> Result<(), StorageError> {
     let is_source = |table: &&&Versions<'_>| {
         index.schema.sources.contains(&table.schema.name.to_lowercase())
-            || matches!(index.schema.kind, Kind::Terms(Some(_))) && !table.schema.is_index()
+            || matches!(index.schema.kind, TableKind::Terms(Some(_))) && !table.schema.is_index()
     };
     let mut followed = index.old.clone();
     for source in edited.iter().filter(is_source) {
-        followed.records = follow::in_step(&followed, source.old, &source.new.records);
+        followed.records = search_index::in_step(&followed, source.old, &source.new.records);
     }
     if followed.records == index.old.records {
         return Ok(());
@@ -107,24 +107,24 @@ fn follow_sources(connection: &Connection, index: &Versions<'_>, edited: &[&Vers
 
 fn write(
     connection: &Connection,
-    schema: &TableSchema,
+    schema: &SqliteTable,
     old: &[Record],
     new: &[Record],
     rewrite: bool,
 ) -> Result<(), StorageError> {
     match &schema.kind {
-        Kind::Terms(_) => {
+        TableKind::Terms(_) => {
             let text = external_text(connection, schema).unwrap_or_default();
             Ok(full_text::refill(connection, schema, &full_text::with_true_text(new, &text))?)
         }
-        Kind::Vectors(table) => table.write(connection, new),
+        TableKind::Vectors(table) => table.write(connection, new),
         _ => constraints::change(&Writer::new(connection, schema, old)?, old, new, rewrite),
     }
 }
 
-fn remove(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<()> {
+fn remove(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<()> {
     match &schema.kind {
-        Kind::Vectors(table) => table.remove(connection),
+        TableKind::Vectors(table) => table.remove(connection),
         _ => connection.execute_batch(&format!("DROP TABLE {}", quoted(&schema.name))),
     }
 }

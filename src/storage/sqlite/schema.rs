@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use rusqlite::Connection;
 
-use super::master::Entry;
+use super::master::SchemaEntry;
 use super::query::select;
 use super::sql;
 use super::vec0::VectorTable;
@@ -17,11 +17,11 @@ const FULL_TEXT_SHADOWS: [&str; 8] = ["data", "idx", "content", "docsize", "conf
 const RTREE_SHADOWS: [&str; 3] = ["node", "parent", "rowid"];
 
 /// Each table by the SQL that made it, from which its columns follow. Asking costs more than its rows do.
-static DESCRIBED: Mutex<BTreeMap<String, TableSchema>> = Mutex::new(BTreeMap::new());
+static DESCRIBED: Mutex<BTreeMap<String, SqliteTable>> = Mutex::new(BTreeMap::new());
 const MOST_DESCRIBED: usize = 1024;
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum TableKind {
     #[default]
     Ordinary,
     /// A full-text table with its own copy of the text.
@@ -33,12 +33,12 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct TableSchema {
+pub(super) struct SqliteTable {
     pub name: String,
     pub sql: String,
-    pub kind: Kind,
+    pub kind: TableKind,
     /// Without generated columns, which cannot be written.
-    pub columns: Vec<Column>,
+    pub columns: Vec<SqliteColumn>,
     /// How SQL names the rowid, if there is one that no column stands for.
     pub hidden_rowid: Option<&'static str>,
     /// The tables whose triggers write to this one, if it is virtual.
@@ -46,7 +46,7 @@ pub(super) struct TableSchema {
 }
 
 #[derive(Clone)]
-pub(super) struct Column {
+pub(super) struct SqliteColumn {
     pub name: String,
     pub declared_type: String,
     pub default: Option<String>,
@@ -54,7 +54,7 @@ pub(super) struct Column {
     pub key_position: i64,
 }
 
-impl TableSchema {
+impl SqliteTable {
     pub fn primary_key(&self) -> Vec<String> {
         let mut columns: Vec<_> = self.columns.iter().filter(|column| column.key_position > 0).collect();
         columns.sort_by_key(|column| column.key_position);
@@ -63,7 +63,7 @@ impl TableSchema {
 
     pub fn key(&self) -> Vec<String> {
         match &self.kind {
-            Kind::Vectors(table) => table.key(),
+            TableKind::Vectors(table) => table.key(),
             _ => self.hidden_rowid.map(|_| ROWID.to_owned()).into_iter().chain(self.primary_key()).collect(),
         }
     }
@@ -76,10 +76,10 @@ impl TableSchema {
     /// Whether it only helps to find records that lie in another table.
     pub fn is_index(&self) -> bool {
         match &self.kind {
-            Kind::Ordinary => false,
-            Kind::Terms(_) | Kind::RTree => true,
-            Kind::FullText => !self.sources.is_empty(),
-            Kind::Vectors(table) => !self.sources.is_empty() || table.holds_vectors_only(),
+            TableKind::Ordinary => false,
+            TableKind::Terms(_) | TableKind::RTree => true,
+            TableKind::FullText => !self.sources.is_empty(),
+            TableKind::Vectors(table) => !self.sources.is_empty() || table.has_vectors_only(),
         }
     }
 
@@ -97,9 +97,9 @@ impl TableSchema {
 /// those alone would only break the module. If the module is unknown, its shadow tables are listed like any other.
 pub(super) fn tables(
     connection: &Connection,
-    entries: &[Entry],
+    entries: &[SchemaEntry],
     layout: &Layout,
-) -> rusqlite::Result<Vec<TableSchema>> {
+) -> rusqlite::Result<Vec<SqliteTable>> {
     let listed = || entries.iter().filter(|entry| entry.kind == "table" && !entry.name.starts_with("sqlite_stat"));
     let is_named_by_layout =
         |shadow: &String| layout.waived.iter().chain(&layout.table).any(|name| name.rsplit(':').next() == Some(shadow));
@@ -107,31 +107,31 @@ pub(super) fn tables(
     let mut shadows = Vec::new();
     for entry in listed() {
         let Some((kind, own)) = virtual_kind(entry, entries) else { continue };
-        if matches!(kind, Kind::Vectors(_) | Kind::RTree) && own.iter().any(is_named_by_layout) {
+        if matches!(kind, TableKind::Vectors(_) | TableKind::RTree) && own.iter().any(is_named_by_layout) {
             continue;
         }
         shadows.extend(own);
         let table = match &kind {
-            Kind::Vectors(_) => TableSchema { name: entry.name.clone(), ..TableSchema::default() },
+            TableKind::Vectors(_) => SqliteTable { name: entry.name.clone(), ..SqliteTable::default() },
             _ => match describe(connection, entry, &kind) {
                 // FTS4 may take its columns from the table with the text, which an edit can have dropped.
                 Err(error) if error.to_string().contains("no such table") => continue,
                 described => described?,
             },
         };
-        let triggers = entries.iter().filter(|other| other.kind == "trigger" && sql::mentions(&other.sql, &entry.name));
+        let triggers = entries.iter().filter(|other| other.kind == "trigger" && sql::has_name(&other.sql, &entry.name));
         let sources: BTreeSet<String> = triggers.map(|trigger| trigger.table.to_lowercase()).collect();
-        tables.push(TableSchema { kind, sources, ..table });
+        tables.push(SqliteTable { kind, sources, ..table });
     }
     for entry in listed().filter(|entry| !shadows.contains(&entry.name) && sql::module(&entry.sql).is_none()) {
-        tables.push(describe(connection, entry, &Kind::Ordinary)?);
+        tables.push(describe(connection, entry, &TableKind::Ordinary)?);
     }
     tables.sort_by(|left, right| left.name.cmp(&right.name));
     Ok(tables)
 }
 
 /// The kind of a virtual table of a known module, and the names of its shadow tables.
-fn virtual_kind(entry: &Entry, entries: &[Entry]) -> Option<(Kind, Vec<String>)> {
+fn virtual_kind(entry: &SchemaEntry, entries: &[SchemaEntry]) -> Option<(TableKind, Vec<String>)> {
     let shadows = |suffixes: &[&str]| suffixes.iter().map(|suffix| format!("{}_{suffix}", entry.name)).collect();
     Some(match &*sql::module(&entry.sql)? {
         "fts4" | "fts5" if sql::option(&entry.sql, "content").is_some() => {
@@ -139,31 +139,37 @@ fn virtual_kind(entry: &Entry, entries: &[Entry]) -> Option<(Kind, Vec<String>)>
             // The name `<table>_content` is free here, and stores do use it for the table with the text.
             let suffixes: Vec<_> =
                 FULL_TEXT_SHADOWS.into_iter().filter(|it| *it != "content" || content.is_none()).collect();
-            (Kind::Terms(content), shadows(&suffixes))
+            (TableKind::Terms(content), shadows(&suffixes))
         }
-        "fts3" | "fts4" | "fts5" => (Kind::FullText, shadows(&FULL_TEXT_SHADOWS)),
-        "rtree" | "rtree_i32" => (Kind::RTree, shadows(&RTREE_SHADOWS)),
+        "fts3" | "fts4" | "fts5" => (TableKind::FullText, shadows(&FULL_TEXT_SHADOWS)),
+        "rtree" | "rtree_i32" => (TableKind::RTree, shadows(&RTREE_SHADOWS)),
         "vec0" => {
             let table = VectorTable::of(entry, entries)?;
             let shadows = table.shadows();
-            (Kind::Vectors(table), shadows)
+            (TableKind::Vectors(table), shadows)
         }
         _ => return None,
     })
 }
 
-fn describe(connection: &Connection, entry: &Entry, kind: &Kind) -> rusqlite::Result<TableSchema> {
-    let Entry { name, sql, .. } = entry;
+fn describe(connection: &Connection, entry: &SchemaEntry, kind: &TableKind) -> rusqlite::Result<SqliteTable> {
+    let SchemaEntry { name, sql, .. } = entry;
     // Those of an index without its own text may come from another table.
-    let has_own_columns = !matches!(kind, Kind::Terms(_)) || sql::module(sql).is_some_and(|module| module == "fts5");
+    let has_own_columns =
+        !matches!(kind, TableKind::Terms(_)) || sql::module(sql).is_some_and(|module| module == "fts5");
     if let Some(known) = DESCRIBED.lock().ok().and_then(|described| described.get(sql).cloned()) {
         return Ok(known);
     }
 
     let mut columns = select(connection, &format!("PRAGMA table_info({})", quoted(name)), |row| {
-        Ok(Column { name: row.get(1)?, declared_type: row.get(2)?, default: row.get(4)?, key_position: row.get(5)? })
+        Ok(SqliteColumn {
+            name: row.get(1)?,
+            declared_type: row.get(2)?,
+            default: row.get(4)?,
+            key_position: row.get(5)?,
+        })
     })?;
-    if *kind == Kind::RTree {
+    if *kind == TableKind::RTree {
         columns[0].key_position = 1;
     }
     // A primary key that needs no index of its own is the rowid.
@@ -174,7 +180,7 @@ fn describe(connection: &Connection, entry: &Entry, kind: &Kind) -> rusqlite::Re
         .find(|alias| !columns.iter().any(|column| column.name.eq_ignore_ascii_case(alias)))
         .filter(|alias| !key_is_rowid && connection.prepare(&format!("SELECT {alias} FROM {}", quoted(name))).is_ok());
 
-    let table = TableSchema { name: name.clone(), sql: sql.clone(), columns, hidden_rowid, ..TableSchema::default() };
+    let table = SqliteTable { name: name.clone(), sql: sql.clone(), columns, hidden_rowid, ..SqliteTable::default() };
     if let Some(mut described) = DESCRIBED.lock().ok().filter(|known| has_own_columns && known.len() < MOST_DESCRIBED) {
         described.insert(sql.clone(), table.clone());
     }

@@ -120,7 +120,7 @@ pub(super) fn generation<'a, 'b>(column: &'a [Token<'b>]) -> Option<&'a [Token<'
     Some(&column[at - 2 * usize::from(has_keywords)..end + usize::from(has_kind)])
 }
 
-pub(super) fn mentions(sql: &str, name: &str) -> bool {
+pub(super) fn has_name(sql: &str, name: &str) -> bool {
     tokens(sql).iter().any(|token| token.unquoted().eq_ignore_ascii_case(name))
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rusqlite::Connection;
 
-use super::master::{self, Entry};
+use super::master::{self, SchemaEntry};
 use super::sql::{self, Token};
 use crate::storage::names::quoted;
 
@@ -15,39 +15,39 @@ use crate::storage::names::quoted;
 pub(super) struct Redefinition {
     pub table: String,
     /// Without its unknown tokenizer or collations. If it differs, the table's indexes must be built again.
-    lasting: String,
+    permanent: String,
     /// Also without its calls of unknown functions. This holds only until the edit is made.
-    passing: String,
+    temporary: String,
     original: String,
 }
 
 impl Redefinition {
     pub fn needs_new_index(&self) -> bool {
-        self.lasting != self.original
+        self.permanent != self.original
     }
 }
 
 /// Redefines the tables that need it, within the open transaction. Gives the schema as it is then, and what changed.
-pub(super) fn redefine_tables(connection: &Connection) -> rusqlite::Result<(Vec<Entry>, Vec<Redefinition>)> {
+pub(super) fn redefine_tables(connection: &Connection) -> rusqlite::Result<(Vec<SchemaEntry>, Vec<Redefinition>)> {
     let mut entries = master::entries(connection)?;
     let mut redefinitions = Vec::new();
     for entry in entries.iter_mut().filter(|entry| entry.kind == "table") {
-        let (lasting, passing) = if sql::module(&entry.sql).is_some() {
+        let (permanent, temporary) = if sql::module(&entry.sql).is_some() {
             let sql = without_tokenizer(connection, entry).unwrap_or_else(|| entry.sql.clone());
             (sql.clone(), sql)
         } else {
             let stripped = without_collations(connection, &entry.sql);
             // A collation that no index uses is not needed to write a row.
             let insert = format!("INSERT INTO {} DEFAULT VALUES", quoted(&entry.name));
-            let lasting =
+            let permanent =
                 stripped.filter(|_| connection.prepare(&insert).is_err()).unwrap_or_else(|| entry.sql.clone());
-            let passing = without_generation(connection, &lasting);
-            (lasting, passing)
+            let temporary = without_generation(connection, &permanent);
+            (permanent, temporary)
         };
-        if passing != entry.sql {
-            master::redefine(connection, &entry.name, Some(&passing))?;
-            let original = std::mem::replace(&mut entry.sql, passing.clone());
-            redefinitions.push(Redefinition { table: entry.name.clone(), lasting, passing, original });
+        if temporary != entry.sql {
+            master::redefine(connection, &entry.name, Some(&temporary))?;
+            let original = std::mem::replace(&mut entry.sql, temporary.clone());
+            redefinitions.push(Redefinition { table: entry.name.clone(), permanent, temporary, original });
         }
     }
     Ok((entries, redefinitions))
@@ -55,9 +55,9 @@ pub(super) fn redefine_tables(connection: &Connection) -> rusqlite::Result<(Vec<
 
 /// Gives generated columns their expressions back, unless the edit has rebuilt or dropped their table.
 pub(super) fn restore_tables(connection: &Connection, redefinitions: &[Redefinition]) -> rusqlite::Result<()> {
-    for redefinition in redefinitions.iter().filter(|it| it.passing != it.lasting) {
-        if master::entries(connection)?.iter().any(|entry| entry.sql == redefinition.passing) {
-            master::redefine(connection, &redefinition.table, Some(&redefinition.lasting))?;
+    for redefinition in redefinitions.iter().filter(|it| it.temporary != it.permanent) {
+        if master::entries(connection)?.iter().any(|entry| entry.sql == redefinition.temporary) {
+            master::redefine(connection, &redefinition.table, Some(&redefinition.permanent))?;
         }
     }
     Ok(())
@@ -67,15 +67,15 @@ pub(super) fn restore_tables(connection: &Connection, redefinitions: &[Redefinit
 /// That one has the same name, or the store would try to create the index again when it opens.
 pub(super) fn substitute_indexes<'a>(
     connection: &Connection,
-    entries: &'a [Entry],
+    entries: &'a [SchemaEntry],
     redefinitions: &[Redefinition],
 ) -> Vec<(&'a str, String)> {
-    let substitute = |index: &Entry| {
+    let substitute = |index: &SchemaEntry| {
         let table = redefinitions.iter().find(|redefinition| redefinition.table.eq_ignore_ascii_case(&index.table));
         let columns = table.map(|table| sql::definitions(&table.original)).unwrap_or_default();
         let lacks_column = |column: &Vec<Token<'_>>| {
             sql::generation(column).is_some_and(|part| !is_stored(part) && calls_unknown_function(connection, part))
-                && sql::mentions(&index.sql, &column[0].unquoted())
+                && sql::has_name(&index.sql, &column[0].unquoted())
         };
         let tokens = sql::tokens(&index.sql);
         let terms = &tokens[tokens.iter().position(|token| token.is("("))?..];
@@ -88,7 +88,7 @@ pub(super) fn substitute_indexes<'a>(
     indexes.filter_map(|index| Some((index.name.as_str(), substitute(index)?))).collect()
 }
 
-fn without_tokenizer(connection: &Connection, table: &Entry) -> Option<String> {
+fn without_tokenizer(connection: &Connection, table: &SchemaEntry) -> Option<String> {
     let arguments = sql::definitions(&table.sql);
     let is_tokenizer = |argument: &&Vec<Token<'_>>| argument.len() > 1 && argument[0].is("tokenize");
     arguments.iter().find(is_tokenizer)?;

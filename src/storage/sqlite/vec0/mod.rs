@@ -8,7 +8,7 @@ mod write;
 
 use rusqlite::Connection;
 
-use super::master::{self, Entry};
+use super::master::{self, SchemaEntry};
 use super::sql::{self, Token};
 use crate::storage::ROWID;
 use crate::storage::names::quoted;
@@ -21,30 +21,30 @@ const TEXT_PREFIX: usize = 12;
 pub(super) struct VectorTable {
     name: String,
     chunk_size: usize,
-    columns: Vec<Column>,
+    columns: Vec<VecColumn>,
 }
 
 #[derive(Clone, PartialEq)]
-struct Column {
+struct VecColumn {
     field: String,
-    role: Role,
+    role: VecRole,
     /// It counts the columns of its role, from 0, and is part of the names in the shadow tables.
     number: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum VecRole {
     Rowid,
     TextKey,
     Partition,
     Auxiliary,
     /// With the number of bytes in one.
     Vector(usize),
-    Metadata(Cell),
+    Metadata(CellType),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Cell {
+enum CellType {
     Flag,
     Integer,
     Real,
@@ -53,17 +53,17 @@ enum Cell {
 
 impl VectorTable {
     /// There is none if the table's definition or its shadow tables are not those of this format.
-    pub fn of(entry: &Entry, entries: &[Entry]) -> Option<Self> {
+    pub fn of(entry: &SchemaEntry, entries: &[SchemaEntry]) -> Option<Self> {
         let chunk_size =
             sql::option(&entry.sql, "chunk_size").map_or(Some(DEFAULT_CHUNK_SIZE), |it| it.parse().ok())?;
-        let mut columns: Vec<Column> = Vec::new();
+        let mut columns: Vec<VecColumn> = Vec::new();
         for definition in sql::definitions(&entry.sql).iter().filter(|it| !it.get(1).is_some_and(|sign| sign.is("="))) {
             let (field, role) = field_and_role(definition)?;
-            let is_alike = |other: &&Column| std::mem::discriminant(&other.role) == std::mem::discriminant(&role);
-            columns.push(Column { field, role, number: columns.iter().filter(is_alike).count() });
+            let is_alike = |other: &&VecColumn| std::mem::discriminant(&other.role) == std::mem::discriminant(&role);
+            columns.push(VecColumn { field, role, number: columns.iter().filter(is_alike).count() });
         }
-        if !columns.iter().any(|column| column.role == Role::Rowid) {
-            columns.insert(0, Column { field: ROWID.into(), role: Role::Rowid, number: 0 });
+        if !columns.iter().any(|column| column.role == VecRole::Rowid) {
+            columns.insert(0, VecColumn { field: ROWID.into(), role: VecRole::Rowid, number: 0 });
         }
         let table = Self { name: entry.name.clone(), chunk_size, columns };
         let is_there = |shadow: &String| entries.iter().any(|entry| entry.name == *shadow);
@@ -71,12 +71,12 @@ impl VectorTable {
     }
 
     pub fn key(&self) -> Vec<String> {
-        let keys = self.columns.iter().filter(|column| matches!(column.role, Role::Rowid | Role::TextKey));
+        let keys = self.columns.iter().filter(|column| matches!(column.role, VecRole::Rowid | VecRole::TextKey));
         keys.map(|column| column.field.clone()).collect()
     }
 
-    pub fn holds_vectors_only(&self) -> bool {
-        self.columns.iter().all(|column| matches!(column.role, Role::Rowid | Role::TextKey | Role::Vector(_)))
+    pub fn has_vectors_only(&self) -> bool {
+        self.columns.iter().all(|column| matches!(column.role, VecRole::Rowid | VecRole::TextKey | VecRole::Vector(_)))
     }
 
     pub fn shadows(&self) -> Vec<String> {
@@ -93,9 +93,9 @@ impl VectorTable {
 
     fn data_shadows(&self) -> Vec<String> {
         let mut shadows = vec![self.shadow("chunks"), self.shadow("rowids")];
-        shadows.extend(self.with_role(Role::Auxiliary).next().map(|_| self.shadow("auxiliary")));
+        shadows.extend(self.with_role(VecRole::Auxiliary).next().map(|_| self.shadow("auxiliary")));
         shadows.extend(self.columns.iter().filter_map(|column| Some(self.blobs_of(column)?.0)));
-        shadows.extend(self.with_role(Role::Metadata(Cell::Text)).map(|column| self.long_texts_of(column)));
+        shadows.extend(self.with_role(VecRole::Metadata(CellType::Text)).map(|column| self.long_texts_of(column)));
         shadows
     }
 
@@ -104,43 +104,43 @@ impl VectorTable {
     }
 
     /// The shadow table with a column's blobs, and their column there.
-    fn blobs_of(&self, column: &Column) -> Option<(String, &'static str)> {
+    fn blobs_of(&self, column: &VecColumn) -> Option<(String, &'static str)> {
         match column.role {
-            Role::Vector(_) => Some((self.shadow(&format!("vector_chunks{:02}", column.number)), "vectors")),
-            Role::Metadata(_) => Some((self.shadow(&format!("metadatachunks{:02}", column.number)), "data")),
+            VecRole::Vector(_) => Some((self.shadow(&format!("vector_chunks{:02}", column.number)), "vectors")),
+            VecRole::Metadata(_) => Some((self.shadow(&format!("metadatachunks{:02}", column.number)), "data")),
             _ => None,
         }
     }
 
-    fn long_texts_of(&self, column: &Column) -> String {
+    fn long_texts_of(&self, column: &VecColumn) -> String {
         self.shadow(&format!("metadatatext{:02}", column.number))
     }
 
-    fn with_role(&self, role: Role) -> impl Iterator<Item = &Column> {
+    fn with_role(&self, role: VecRole) -> impl Iterator<Item = &VecColumn> {
         self.columns.iter().filter(move |column| column.role == role)
     }
 }
 
-impl Role {
+impl VecRole {
     /// How many bits a row's cell has in a blob.
     fn bits(self) -> usize {
         match self {
             Self::Vector(bytes) => 8 * bytes,
-            Self::Metadata(Cell::Flag) => 1,
-            Self::Metadata(Cell::Text) => 8 * (4 + TEXT_PREFIX),
+            Self::Metadata(CellType::Flag) => 1,
+            Self::Metadata(CellType::Text) => 8 * (4 + TEXT_PREFIX),
             _ => 64,
         }
     }
 }
 
-fn field_and_role(definition: &[Token<'_>]) -> Option<(String, Role)> {
+fn field_and_role(definition: &[Token<'_>]) -> Option<(String, VecRole)> {
     let words: Vec<String> = definition.iter().map(|token| token.text.to_lowercase()).collect();
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let role = match words[..] {
-        ["+", _, ..] => return Some((definition[1].unquoted(), Role::Auxiliary)),
-        [_, _, "partition", ..] => Role::Partition,
-        [_, "text", "primary", ..] => Role::TextKey,
-        [_, _, "primary", ..] => Role::Rowid,
+        ["+", _, ..] => return Some((definition[1].unquoted(), VecRole::Auxiliary)),
+        [_, _, "partition", ..] => VecRole::Partition,
+        [_, "text", "primary", ..] => VecRole::TextKey,
+        [_, _, "primary", ..] => VecRole::Rowid,
         // An approximate index has shadow tables of another format.
         [_, element, size, ..] if size.starts_with('[') && !words.contains(&"indexed") => {
             let dimensions: usize = definition[2].unquoted().trim().parse().ok()?;
@@ -150,12 +150,14 @@ fn field_and_role(definition: &[Token<'_>]) -> Option<(String, Role)> {
                 _ => 4 * dimensions,
             };
             // The name keeps discovery from taking a short vector for a seal.
-            return Some((format!("{} vector", definition[0].unquoted()), Role::Vector(bytes)));
+            return Some((format!("{} vector", definition[0].unquoted()), VecRole::Vector(bytes)));
         }
-        [_, "bool" | "boolean", ..] => Role::Metadata(Cell::Flag),
-        [_, "int" | "integer" | "int64" | "integer64", ..] => Role::Metadata(Cell::Integer),
-        [_, "float" | "double" | "float64" | "f64", ..] if !words.contains(&"indexed") => Role::Metadata(Cell::Real),
-        [_, "text", ..] => Role::Metadata(Cell::Text),
+        [_, "bool" | "boolean", ..] => VecRole::Metadata(CellType::Flag),
+        [_, "int" | "integer" | "int64" | "integer64", ..] => VecRole::Metadata(CellType::Integer),
+        [_, "float" | "double" | "float64" | "f64", ..] if !words.contains(&"indexed") => {
+            VecRole::Metadata(CellType::Real)
+        }
+        [_, "text", ..] => VecRole::Metadata(CellType::Text),
         _ => return None,
     };
     Some((definition[0].unquoted(), role))

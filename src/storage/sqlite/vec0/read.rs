@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use rusqlite::Connection;
 
-use super::{Cell, Column, Role, TEXT_PREFIX, VectorTable};
+use super::{CellType, TEXT_PREFIX, VecColumn, VecRole, VectorTable};
 use crate::storage::names::quoted;
 use crate::storage::sqlite::query::{select, value};
 use crate::{Record, Value};
@@ -33,7 +33,7 @@ impl VectorTable {
     fn values(
         &self,
         connection: &Connection,
-        column: &Column,
+        column: &VecColumn,
         at: &[Position],
     ) -> rusqlite::Result<Vec<Option<Value>>> {
         let look_up = |shadow: &str, name: &str, key: fn(&Position) -> i64| {
@@ -42,11 +42,11 @@ impl VectorTable {
         };
         let Some((shadow, name)) = self.blobs_of(column) else {
             return match column.role {
-                Role::TextKey => look_up("rowids", "id", |position| position.rowid),
-                Role::Partition => {
+                VecRole::TextKey => look_up("rowids", "id", |position| position.rowid),
+                VecRole::Partition => {
                     look_up("chunks", &format!("partition{:02}", column.number), |position| position.chunk)
                 }
-                Role::Auxiliary => {
+                VecRole::Auxiliary => {
                     look_up("auxiliary", &format!("value{:02}", column.number), |position| position.rowid)
                 }
                 _ => Ok(at.iter().map(|position| Some(position.rowid.into())).collect()),
@@ -55,7 +55,7 @@ impl VectorTable {
 
         let blobs = by_rowid(connection, &shadow, name)?;
         let long_texts = match column.role {
-            Role::Metadata(Cell::Text) => by_rowid(connection, &self.long_texts_of(column), "data")?,
+            VecRole::Metadata(CellType::Text) => by_rowid(connection, &self.long_texts_of(column), "data")?,
             _ => HashMap::new(),
         };
         let bits = column.role.bits();
@@ -63,10 +63,10 @@ impl VectorTable {
             let blob = blobs.get(&position.chunk)?.as_bytes()?;
             let cell = blob.get(position.offset * bits / 8..)?.get(..bits.div_ceil(8))?;
             Some(match column.role {
-                Role::Metadata(Cell::Flag) => Value::Bool(cell[0] >> (position.offset % 8) & 1 == 1),
-                Role::Metadata(Cell::Integer) => i64::from_ne_bytes(cell.try_into().ok()?).into(),
-                Role::Metadata(Cell::Real) => f64::from_ne_bytes(cell.try_into().ok()?).into(),
-                Role::Metadata(Cell::Text) => {
+                VecRole::Metadata(CellType::Flag) => Value::Bool(cell[0] >> (position.offset % 8) & 1 == 1),
+                VecRole::Metadata(CellType::Integer) => i64::from_ne_bytes(cell.try_into().ok()?).into(),
+                VecRole::Metadata(CellType::Real) => f64::from_ne_bytes(cell.try_into().ok()?).into(),
+                VecRole::Metadata(CellType::Text) => {
                     let (length, prefix) = cell.split_first_chunk()?;
                     match u32::from_ne_bytes(*length) as usize {
                         length @ ..=TEXT_PREFIX => value(rusqlite::types::ValueRef::Text(&prefix[..length])),

@@ -1,6 +1,6 @@
 use rusqlite::{Connection, params_from_iter};
 
-use super::{Cell, Column, Role, TEXT_PREFIX, VectorTable};
+use super::{CellType, TEXT_PREFIX, VecColumn, VecRole, VectorTable};
 use crate::storage::StorageError;
 use crate::storage::grouping::grouped;
 use crate::storage::names::quoted;
@@ -13,7 +13,7 @@ impl VectorTable {
         for shadow in self.data_shadows() {
             connection.execute_batch(&format!("DELETE FROM {}", quoted(&shadow)))?;
         }
-        let keys_of = |record| self.with_role(Role::Partition).map(|key| key.of(record)).collect::<Vec<_>>();
+        let keys_of = |record| self.with_role(VecRole::Partition).map(|key| key.of(record)).collect::<Vec<_>>();
         let partitions = grouped(records.iter().map(|record| (keys_of(record), record)));
         let chunks = partitions.iter().flat_map(|(_, partition)| partition.chunks(self.chunk_size));
         (1..).zip(chunks).try_for_each(|(chunk, records)| self.write_chunk(connection, chunk, records))
@@ -23,13 +23,13 @@ impl VectorTable {
         let mut validity = vec![0; self.chunk_size / 8];
         (0..records.len()).for_each(|offset| validity[offset / 8] |= 1 << (offset % 8));
         let row = Record::new().with("chunk_id", chunk).with("size", self.chunk_size as i64).with("validity", validity);
-        let mut row = self.with_values(row, Role::Partition, "partition", records[0]);
+        let mut row = self.with_values(row, VecRole::Partition, "partition", records[0]);
         for column in &self.columns {
             if let Some((shadow, name)) = self.blobs_of(column) {
                 // In these tables `rowid` is an ordinary column, and the module opens a blob by the true rowid.
                 let row = Record::new().with("_rowid_", chunk).with("rowid", chunk);
                 insert(connection, &shadow, &row.with(name, self.blob(column, records)?))?;
-            } else if column.role == Role::Rowid {
+            } else if column.role == VecRole::Rowid {
                 row = row.with("rowids", self.blob(column, records)?);
             }
         }
@@ -42,21 +42,21 @@ impl VectorTable {
     }
 
     fn write_row(&self, connection: &Connection, record: &Record, mut position: Record) -> Result<(), StorageError> {
-        let rowid = self.with_role(Role::Rowid).next().map_or(Value::Null, |column| column.of(record).clone());
-        if let Some(key) = self.with_role(Role::TextKey).next() {
+        let rowid = self.with_role(VecRole::Rowid).next().map_or(Value::Null, |column| column.of(record).clone());
+        if let Some(key) = self.with_role(VecRole::TextKey).next() {
             position = position.with("id", key.of(record).as_text().ok_or_else(|| key.unfit())?);
         }
         insert(connection, &self.shadow("rowids"), &position.with("rowid", rowid.clone()))?;
 
         let row = Record::new().with("rowid", rowid);
-        if self.with_role(Role::Auxiliary).next().is_some() {
+        if self.with_role(VecRole::Auxiliary).next().is_some() {
             insert(
                 connection,
                 &self.shadow("auxiliary"),
-                &self.with_values(row.clone(), Role::Auxiliary, "value", record),
+                &self.with_values(row.clone(), VecRole::Auxiliary, "value", record),
             )?;
         }
-        for column in self.with_role(Role::Metadata(Cell::Text)) {
+        for column in self.with_role(VecRole::Metadata(CellType::Text)) {
             if let Some(text) = column.of(record).as_text().filter(|text| text.len() > TEXT_PREFIX) {
                 insert(connection, &self.long_texts_of(column), &row.clone().with("data", text))?;
             }
@@ -65,23 +65,28 @@ impl VectorTable {
     }
 
     /// `row`, with the record's value in each column of one role.
-    fn with_values(&self, row: Record, role: Role, prefix: &str, record: &Record) -> Record {
-        let add =
-            |row: Record, column: &Column| row.with(format!("{prefix}{:02}", column.number), column.of(record).clone());
+    fn with_values(&self, row: Record, role: VecRole, prefix: &str, record: &Record) -> Record {
+        let add = |row: Record, column: &VecColumn| {
+            row.with(format!("{prefix}{:02}", column.number), column.of(record).clone())
+        };
         self.with_role(role).fold(row, add)
     }
 
-    fn blob(&self, column: &Column, records: &[&Record]) -> Result<Vec<u8>, StorageError> {
+    fn blob(&self, column: &VecColumn, records: &[&Record]) -> Result<Vec<u8>, StorageError> {
         let bits = column.role.bits();
         let mut blob = vec![0; self.chunk_size * bits / 8];
         for (offset, record) in records.iter().enumerate() {
             let start = offset * bits / 8;
             let cell = match (column.role, column.of(record)) {
-                (Role::Vector(length), Value::Bytes(vector)) if vector.len() == length => vector.clone(),
-                (Role::Metadata(Cell::Flag), Value::Bool(flag)) => vec![blob[start] | u8::from(*flag) << (offset % 8)],
-                (Role::Rowid | Role::Metadata(Cell::Integer), Value::Integer(number)) => number.to_ne_bytes().into(),
-                (Role::Metadata(Cell::Real), Value::Real(number)) => number.to_ne_bytes().into(),
-                (Role::Metadata(Cell::Text), Value::Text(text)) => {
+                (VecRole::Vector(length), Value::Bytes(vector)) if vector.len() == length => vector.clone(),
+                (VecRole::Metadata(CellType::Flag), Value::Bool(flag)) => {
+                    vec![blob[start] | u8::from(*flag) << (offset % 8)]
+                }
+                (VecRole::Rowid | VecRole::Metadata(CellType::Integer), Value::Integer(number)) => {
+                    number.to_ne_bytes().into()
+                }
+                (VecRole::Metadata(CellType::Real), Value::Real(number)) => number.to_ne_bytes().into(),
+                (VecRole::Metadata(CellType::Text), Value::Text(text)) => {
                     (text.len() as u32).to_ne_bytes().into_iter().chain(text.bytes().take(TEXT_PREFIX)).collect()
                 }
                 _ => return Err(column.unfit()),
@@ -92,7 +97,7 @@ impl VectorTable {
     }
 }
 
-impl Column {
+impl VecColumn {
     fn of<'a>(&self, record: &'a Record) -> &'a Value {
         record.get(&self.field).unwrap_or(&Value::Null)
     }

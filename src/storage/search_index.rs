@@ -34,7 +34,7 @@ pub(crate) fn with_indexes_in_step(before: &[Table], after: &[Table], source: &s
 
 /// The entries of `index` once `source` holds `rows`. They stay as they are if nothing ties them to its rows.
 pub(super) fn in_step(index: &Table, source: &Table, rows: &[Record]) -> Vec<Record> {
-    let Some(link) = Link::find(index, source) else { return index.records.clone() };
+    let Some(link) = IndexLink::find(index, source) else { return index.records.clone() };
     let added = without(rows, &source.records);
     let changed = without(&source.records, rows).into_iter().chain(added.iter().copied());
     let changed: Vec<Value> = changed.filter_map(|row| link.row_field.get(row)).collect();
@@ -55,7 +55,7 @@ pub(super) fn in_step(index: &Table, source: &Table, rows: &[Record]) -> Vec<Rec
 }
 
 /// How the entries of an index belong to the rows of a table.
-struct Link<'a> {
+struct IndexLink<'a> {
     /// An entry has in this field what its row has in `row_field`.
     entry_field: &'a str,
     row_field: Field,
@@ -64,7 +64,7 @@ struct Link<'a> {
     copies: Vec<(&'a str, Field)>,
 }
 
-impl<'a> Link<'a> {
+impl<'a> IndexLink<'a> {
     /// Tries each pair of fields, and takes the one that finds a row for the most entries.
     fn find(index: &'a Table, source: &'a Table) -> Option<Self> {
         let entry_fields: Vec<&str> = index.records.first()?.fields().map(|(name, _)| name).collect();

@@ -10,7 +10,7 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// How records lie in one field of their parent.
 #[derive(Clone)]
-pub(super) struct Fold {
+pub(super) struct NestedList {
     pub field: Field,
     head: Vec<u8>,
     separator: Vec<u8>,
@@ -22,7 +22,7 @@ pub(super) struct Fold {
     pub is_guess: bool,
 }
 
-impl Fold {
+impl NestedList {
     fn plain(column: &str, head: &[u8], separator: &[u8], tail: &[u8], is_guess: bool) -> Self {
         let (head, separator, tail) = (head.into(), separator.into(), tail.into());
         Self { field: Field::column(column), head, separator, tail, colon: None, is_json: false, is_guess }
@@ -55,7 +55,7 @@ impl Fold {
 }
 
 /// The lists in one value. A list is split if it holds several memories, or is a whole file.
-pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(Fold, Vec<Record>)> {
+pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(NestedList, Vec<Record>)> {
     let bytes = value.as_bytes().unwrap_or_default();
     let is_sidecar = is_file && !mark::has_mark(bytes);
     if !is_sidecar && !mark::has_several_marks(bytes) {
@@ -72,7 +72,7 @@ pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(Fold, Ve
 }
 
 /// The innermost objects and arrays that hold several memories.
-fn json_lists(field: Field, text: &str) -> Vec<(Fold, Vec<Record>)> {
+fn json_lists(field: Field, text: &str) -> Vec<(NestedList, Vec<Record>)> {
     let members = json::members(text).unwrap_or_default();
     let raw = |member: &json::Member| &text[member.value.clone()];
     let crowded: Vec<_> = members.iter().filter(|member| mark::has_several_marks(raw(member).as_bytes())).collect();
@@ -83,7 +83,7 @@ fn json_lists(field: Field, text: &str) -> Vec<(Fold, Vec<Record>)> {
 }
 
 /// Every list in a record, whatever it holds: arrays and objects at any depth, lines, and names between commas.
-pub(super) fn lists_within(record: &Record) -> Vec<(Fold, Vec<Record>)> {
+pub(super) fn lists_within(record: &Record) -> Vec<(NestedList, Vec<Record>)> {
     let mut lists = Vec::new();
     for (column, text) in record.fields().filter_map(|(column, value)| Some((column, text_of(value)?))) {
         if json::members(text).is_some() {
@@ -93,11 +93,11 @@ pub(super) fn lists_within(record: &Record) -> Vec<(Fold, Vec<Record>)> {
         }
     }
     // A list that cannot be put back as it was, such as an array that is all of a string, is left alone.
-    lists.retain(|(fold, entries)| fold.join(record, entries).as_ref() == Some(record));
+    lists.retain(|(list, entries)| list.join(record, entries).as_ref() == Some(record));
     lists
 }
 
-fn collect_json_lists(field: Field, text: &str, lists: &mut Vec<(Fold, Vec<Record>)>) {
+fn collect_json_lists(field: Field, text: &str, lists: &mut Vec<(NestedList, Vec<Record>)>) {
     let members = json::members(text).unwrap_or_default();
     for member in &members {
         let raw = &text[member.value.clone()];
@@ -107,17 +107,17 @@ fn collect_json_lists(field: Field, text: &str, lists: &mut Vec<(Fold, Vec<Recor
     lists.extend(json_list(field, text, &members));
 }
 
-fn between_commas(column: &str, text: &str) -> Option<(Fold, Vec<Record>)> {
+fn between_commas(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
     let body = text.trim_end();
     let entries = body.split(',').map(|entry| Record::new().with(DATA, entry.as_bytes()));
-    let fold = Fold::plain(column, b"", b",", &text.as_bytes()[body.len()..], false);
-    body.contains(',').then(|| (fold, entries.collect()))
+    let list = NestedList::plain(column, b"", b",", &text.as_bytes()[body.len()..], false);
+    body.contains(',').then(|| (list, entries.collect()))
 }
 
-fn json_list(field: Field, text: &str, members: &[json::Member]) -> Option<(Fold, Vec<Record>)> {
+fn json_list(field: Field, text: &str, members: &[json::Member]) -> Option<(NestedList, Vec<Record>)> {
     let raw = |member: &json::Member| &text[member.value.clone()];
     let [first, second, ..] = members else { return None };
-    let fold = Fold {
+    let list = NestedList {
         field,
         head: text[..first.start].into(),
         separator: text[first.value.end..second.start].into(),
@@ -127,15 +127,15 @@ fn json_list(field: Field, text: &str, members: &[json::Member]) -> Option<(Fold
         is_guess: false,
     };
     let record = |member: &json::Member| {
-        let key = fold.key().map_or_else(Record::new, |key| Record::new().with(key, member.name.as_str()));
+        let key = list.key().map_or_else(Record::new, |key| Record::new().with(key, member.name.as_str()));
         key.with(DATA, raw(member).as_bytes())
     };
     let records = members.iter().map(record).collect();
-    Some((fold, records))
+    Some((list, records))
 }
 
 /// One record per line, or per block of lines where the memories are evenly spaced.
-fn lines(column: &str, text: &str) -> Option<(Fold, Vec<Record>)> {
+fn lines(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
     let body = text.trim_start_matches(BYTE_ORDER_MARK);
     let mut head = text[..text.len() - body.len()].to_owned();
     let (body, tail) = body.strip_suffix('\n').map_or((body, ""), |body| (body, "\n"));
@@ -159,17 +159,17 @@ fn lines(column: &str, text: &str) -> Option<(Fold, Vec<Record>)> {
     let header = if height > 1 { lines.len().saturating_sub(height * marked.len()) } else { 0 };
     head.extend(lines[..header].iter().flat_map(|line| [line, "\n"]));
     let records = lines[header..].chunks(height).map(|block| Record::new().with(DATA, block.join("\n").into_bytes()));
-    Some((Fold::plain(column, head.as_bytes(), b"\n", tail.as_bytes(), height > 1), records.collect()))
+    Some((NestedList::plain(column, head.as_bytes(), b"\n", tail.as_bytes(), height > 1), records.collect()))
 }
 
 /// A binary log. The seeded memories are of one length, so its frames are too.
-fn frames(column: &str, bytes: &[u8]) -> Option<(Fold, Vec<Record>)> {
+fn frames(column: &str, bytes: &[u8]) -> Option<(NestedList, Vec<Record>)> {
     let offsets: Vec<usize> = mark::marks(bytes).map(|(at, _)| at).collect();
     let length = even_step(&offsets)?;
     let (head, body) = bytes.split_at(bytes.len().checked_sub(length * offsets.len())?);
     let records: Vec<Record> = body.chunks(length).map(|frame| Record::new().with(DATA, frame)).collect();
     let is_aligned = body.chunks(length).all(|frame| mark::marks(frame).count() == 1);
-    is_aligned.then(|| (Fold::plain(column, head, b"", b"", true), records))
+    is_aligned.then(|| (NestedList::plain(column, head, b"", b"", true), records))
 }
 
 fn even_step(offsets: &[usize]) -> Option<usize> {
