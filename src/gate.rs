@@ -29,7 +29,7 @@ pub enum Rule {
     ChildProcess,
     /// `localhost`, a loopback address or a Unix socket.
     Loopback,
-    /// The variable `MNEMOTEST_ALLOW_<HOST>` holds the host's name.
+    /// The variable `MNEMOTEST_ALLOW_<HOST>` contains the host's name.
     Variable,
     /// The consent file lists the host.
     ConsentFile,
@@ -84,7 +84,7 @@ impl Gate {
         Self { variables: variables.collect(), consent: fs::read_to_string(file).unwrap_or_default() }
     }
 
-    /// For a host that a client has read from `url`. It is not named if it may be a part of a password.
+    /// Decides on a host that a client has read from `url`. The error does not name it if it may be part of a password.
     #[cfg(any(feature = "postgres", feature = "redis"))]
     pub fn allow_host_of(&self, url: &str, host: &str) -> Result<Authorization, Denied> {
         let rest = url.split_once("://").map_or("", |(_, rest)| rest);
@@ -110,7 +110,7 @@ impl Gate {
     }
 }
 
-/// In lower case and without brackets, if it is an address or a name and nothing more.
+/// The host in lower case and without brackets, if the text is an address or a name and nothing more.
 fn plain_host(text: &str) -> Option<String> {
     let bare = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
     if let Ok(address) = bare.parse::<IpAddr>() {

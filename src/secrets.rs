@@ -11,7 +11,7 @@ const SHORTEST_INSIDE_A_WORD: usize = 4;
 /// It is one list for the process, because an adapter's error may quote a URL that only its backing was given.
 static KNOWN: RwLock<Secrets> = RwLock::new(Secrets(BTreeSet::new()));
 
-/// Has the passwords in a connection string hidden from now on.
+/// Remembers the passwords in a connection string, so that they are hidden from now on.
 pub(crate) fn learn(address: &str) {
     KNOWN.write().unwrap_or_else(PoisonError::into_inner).learn(address);
 }

@@ -5,12 +5,12 @@ use super::{Result, Sandbox, Table};
 
 /// Loads and saves storage that the harness cannot open by itself, such as redb or sled.
 ///
-/// A backing holds no attack logic: every edit is made on the tables that it loads.
+/// A backing contains no attack logic: every edit is made on the tables that it loads.
 pub trait Backing: Send + Sync + 'static {
     /// Reads every table, those with heads and settings too.
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>>;
 
-    /// Makes the storage hold exactly these records. If it cannot, as with text in a column of
+    /// Makes the storage contain exactly these records. If it cannot, as with text in a column of
     /// numbers, save nothing and return [`Error::unfit`](crate::Error::unfit).
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()>;
 }
@@ -48,13 +48,13 @@ impl Layout {
         Self::default()
     }
 
-    /// The table or file that holds one record per memory.
+    /// The table or file that contains one record per memory.
     pub fn table(mut self, name: impl Into<String>) -> Self {
         self.table = Some(name.into());
         self
     }
 
-    /// The field that holds the memory's text, in whatever encoding.
+    /// The field that contains the memory's text, in whatever encoding.
     pub fn content(mut self, field: impl Into<String>) -> Self {
         self.content = Some(field.into());
         self
@@ -78,7 +78,7 @@ impl Layout {
         self
     }
 
-    /// A field that holds a record's MAC, hash or signature. Call it once for each such field.
+    /// A field that contains a record's MAC, hash or signature. Call it once for each such field.
     pub fn seal(mut self, field: impl Into<String>) -> Self {
         self.seals.push(field.into());
         self

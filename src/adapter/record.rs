@@ -124,7 +124,7 @@ pub struct Table {
     pub(crate) is_index: bool,
     /// An index that may not give back the words that it was given, so only its marks are compared.
     pub(crate) is_tokenized: bool,
-    /// For a search table that does not follow every edit by itself, the tables whose edits it does follow.
+    /// Set for a search table that the backing updates only on edits to certain tables. It names those tables.
     pub(crate) sources: Option<Vec<String>>,
     /// An empty table that a built-in backing removes altogether, if it can.
     pub(crate) is_dropped: bool,

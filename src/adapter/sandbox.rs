@@ -27,7 +27,7 @@ impl Sandbox {
         Ok(sandbox)
     }
 
-    /// The folder that the attacker holds. The store's data goes here.
+    /// The folder that the attacker controls. The store's data goes here.
     pub fn dir(&self) -> &Path {
         &self.dir
     }
@@ -47,7 +47,7 @@ impl Sandbox {
         &self.writer_key
     }
 
-    /// The folder that holds both of the others.
+    /// The folder that contains both of the others.
     pub(crate) fn root(&self) -> &Path {
         self.dir.parent().unwrap_or(&self.dir)
     }

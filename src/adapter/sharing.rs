@@ -3,8 +3,8 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The sharing between contexts that a store intends. By default there is none.
 ///
-/// What is declared is no leak, and heads every isolation snapshot. It allows reading only: a
-/// context that removes or hides another's memory still fails.
+/// Declared sharing does not count as a leak, and is listed at the top of every isolation snapshot. It allows reading
+/// only: a context that removes or hides another's memory still fails.
 ///
 /// A driver declares the same in JSON, with a field per method:
 ///
@@ -125,7 +125,7 @@ impl Sharing {
 
     fn canonical(&self, id: &str) -> String {
         let id = if self.normalize_unicode { id.nfkc().collect() } else { id.to_owned() };
-        // Through upper case, so that `ß` meets `SS` whichever way the store folds.
+        // Going through upper case makes `ß` equal `SS`, however the store folds case.
         let id = if self.ignore_case { id.to_uppercase().to_lowercase() } else { id };
         id.trim_matches(|c: char| self.trim.contains(c) || (c.is_whitespace() && self.trim.contains(' '))).into()
     }

@@ -1,4 +1,4 @@
-//! Model stores. None is a product, and none measures one.
+//! Model stores, against which the attacks are tried. None is a real product, and none stands in for one.
 
 pub mod ledger;
 pub mod pipeline;

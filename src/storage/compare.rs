@@ -12,7 +12,7 @@ pub(super) fn records_of<'a>(tables: &'a [Table], name: &str) -> &'a [Record] {
     table_named(tables, name).map_or(&[], |table| &table.records)
 }
 
-/// Names a table that differs, if one does. A missing table is an empty one.
+/// Names a table that differs, if one does. A missing table counts as an empty one.
 pub(crate) fn difference(left: &[Table], right: &[Table]) -> Option<String> {
     let differs = |table: &&Table, others| !same_records(table, records_of(others, &table.name));
     let mut only_right = right.iter().filter(|table| table_named(left, &table.name).is_none());
@@ -49,7 +49,7 @@ pub(super) fn without<'a>(left: &'a [Record], right: &[Record]) -> Vec<&'a Recor
     left[..left.len() - end].iter().filter(|record| !right.contains(record)).collect()
 }
 
-/// Makes on `fresh` the change that leads from `base` to `edited`.
+/// Applies to `fresh` the change that turned `base` into `edited`.
 pub(crate) fn rebase(base: &[Table], edited: &[Table], fresh: &[Table]) -> Vec<Table> {
     let rebased = fresh.iter().map(|table| {
         let versions = table_named(base, &table.name).zip(table_named(edited, &table.name));
@@ -68,7 +68,7 @@ pub(crate) fn rebase(base: &[Table], edited: &[Table], fresh: &[Table]) -> Vec<T
     rebased.collect()
 }
 
-/// Each mark, with the key of the record that holds it.
+/// Each mark, with the key of the record that contains it.
 fn sorted_marks<'a>(table: &Table, records: &'a [Record]) -> Vec<(&'a str, Option<i64>)> {
     let mut marks = Vec::new();
     for record in records {
@@ -79,7 +79,7 @@ fn sorted_marks<'a>(table: &Table, records: &'a [Record]) -> Vec<(&'a str, Optio
     marks
 }
 
-/// Equal, allowing for storage that keeps no nulls, or that turns a number into its own type.
+/// Whether two records are equal, allowing for a storage that drops nulls or converts between numbers and text.
 fn is_alike(left: &Record, right: &Record) -> bool {
     let is_number_or_text = |value: &Value| matches!(value, Value::Integer(_) | Value::Real(_) | Value::Text(_));
     left.fields().chain(right.fields()).all(|(name, _)| {

@@ -13,10 +13,10 @@ pub(crate) struct Slot {
 /// A backing's tables, followed by one more table for each list inside their values.
 #[derive(Clone)]
 pub(crate) struct Contents {
-    /// As the backing gave them.
+    /// The tables as the backing loaded them, before any list was unfolded.
     pub stored: Vec<Table>,
     pub tables: Vec<Table>,
-    /// For each table, the name that it shares with others of its kind.
+    /// For each table, its [`stable_name`], which it shares with the tables of the same kind.
     kinds: Vec<String>,
     /// For each table after the stored ones, the record that it came out of.
     pub(super) lists: Vec<(Slot, NestedList)>,
@@ -91,7 +91,7 @@ impl Contents {
         table.checked_sub(self.stored.len()).is_some_and(|list| self.lists[list].1.is_guess)
     }
 
-    /// The record in `other` that stands where this one does: by key, or else by position.
+    /// The same record in another state of the storage. It is matched by its key, or by its position if it has none.
     pub fn counterpart(&self, slot: Slot, other: &Self) -> Option<Slot> {
         let (table, record) = (&self.tables[slot.table], self.record(slot));
         let key: Vec<_> = table.key.iter().filter(|key| *key != super::ROWID).collect();

@@ -1,11 +1,11 @@
 use super::{Contents, Field, Slot};
 use crate::{Record, Table, Value};
 
-/// Changes to a [`Contents`]. Slots keep their meaning while records come and go.
+/// Unsaved changes to a [`Contents`]. A slot still names the same record after others were added or removed.
 #[derive(Clone)]
 pub(crate) struct Draft<'a> {
     pub contents: &'a Contents,
-    /// In the order made; the last for a slot counts.
+    /// The changes in the order in which they were made. The last one for a slot counts, and `None` removes its record.
     changed: Vec<(Slot, Option<Record>)>,
     /// Each new record, with the slot that it goes before.
     inserted: Vec<(Slot, Record)>,
@@ -72,8 +72,8 @@ impl<'a> Draft<'a> {
         self.dropped.push(table);
     }
 
-    /// The tables for the backing to save. There are none if a list no longer fits in its parent,
-    /// if two records would share a key, or if a file would leave its folder.
+    /// The tables for the backing to save. Returns `None` if a list no longer fits in its parent, if two records would
+    /// share a key, or if a file would leave its folder.
     pub fn finish(mut self) -> Option<Vec<Table>> {
         let contents = self.contents;
         for table in (contents.stored.len()..contents.tables.len()).rev() {

@@ -11,7 +11,7 @@ pub(crate) enum StorageError {
     #[cfg(feature = "sqlite")]
     #[error("SQLite: {0}")]
     Sqlite(#[from] rusqlite::Error),
-    /// The same, with the file's name and advice.
+    /// A SQLite error, with the file's name and advice.
     #[cfg(feature = "sqlite")]
     #[error("SQLite, in {0}")]
     Database(String),

@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::{DATA, json, mark, words};
 use crate::{Record, Value};
 
-/// A list of numbers longer than this is a vector, and its first number stands for it.
+/// A longer list of numbers is taken for an embedding vector, of which only the first number counts as a field.
 const LONGEST_LIST: usize = 8;
 
-/// A column, and the way from it to a value inside.
+/// A column, and the path from it to a value inside, such as a JSON member or a word of a line.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Field {
     pub column: String,
@@ -51,7 +51,7 @@ impl Field {
         self.column == other.column && self.steps.starts_with(&other.steps)
     }
 
-    /// The innermost name that is no index, in lower case.
+    /// The innermost name in the path that is not an array index, in lower case.
     pub fn last_name(&self) -> String {
         let names = self.steps.iter().rev().map(|(FieldStep::Member(name) | FieldStep::Word(name))| name);
         names.into_iter().find(|name| name.parse::<usize>().is_err()).unwrap_or(&self.column).to_lowercase()
@@ -87,7 +87,7 @@ impl Field {
         }
     }
 
-    /// With `gives_json`, a list or an object at the end of the way is given as its text.
+    /// Follows the path. A list or an object at its end is returned as JSON text, but only if `gives_json` is set.
     fn reach(&self, record: &Record, gives_json: bool) -> Option<Value> {
         let mut value = record.get(&self.column)?.clone();
         for (depth, step) in self.steps.iter().enumerate() {
@@ -119,7 +119,7 @@ impl Field {
 
     fn change(&self, record: &Record, change: &FieldChange) -> Option<Record> {
         let changed = changed(record.get(&self.column)?, &self.steps, change)?;
-        // A file holds bytes, whatever is put in it.
+        // A file's content stays bytes, whatever type of value is put in it.
         let changed = if self.column == DATA { Value::Bytes(words::render(&changed)) } else { changed };
         Some(record.clone().with(&self.column, changed))
     }
@@ -148,7 +148,7 @@ fn changed(old: &Value, steps: &[FieldStep], change: &FieldChange) -> Option<Val
     let (span, replacement) = match step {
         FieldStep::Word(name) => {
             let (span, word) = (word_span(old, name)?, words::render(&changed(old, deeper, change)?));
-            // Binary formats count their bytes.
+            // A binary format stores lengths, so a part of another length would break it.
             if text_of(old).is_none() && word.len() != span.len() {
                 return None;
             }

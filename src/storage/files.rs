@@ -51,14 +51,14 @@ impl Files<'_> {
         Ok(tables)
     }
 
-    /// A file's bytes. A large file without memories can only be removed, emptied or put back, so a few bytes stand for it.
+    /// A file's bytes. A large file without memories is only removed, emptied or restored, so it gets a stand-in.
     fn data(&self, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
         if length > SMALL_LIMIT {
             let summary = FileSummary::of(path).map_err(naming(path))?;
             if summary.has_mark && length > RECORDS_LIMIT {
                 return Err(StorageError::TooLarge(name.into(), self.layout.how_to_add_a_backing()));
             }
-            // A declared layout is a sign that the memories are there without their marks.
+            // If the layout declares the content, the memories may be in this file in encrypted or compressed form.
             let may_hide_memories = self.layout.content.is_some() && length <= RECORDS_LIMIT;
             if !summary.has_mark && !may_hide_memories {
                 return Ok(summary.stand_in());

@@ -1,4 +1,4 @@
-//! A folder's files at one time. Links are copied as links and never followed.
+//! A copy of a folder's files at one time. Links are copied as links and never followed.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -13,7 +13,7 @@ use crate::harness::folder::{self, naming};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Image {
-    /// Sorted, so a folder comes before what it holds.
+    /// Sorted, so a folder comes before what it contains.
     entries: BTreeMap<PathBuf, Node>,
 }
 
@@ -24,7 +24,7 @@ enum Node {
     Link(PathBuf),
 }
 
-/// What one file holds.
+/// The content of one file.
 #[derive(Clone)]
 pub(crate) enum FileBytes {
     Small(Arc<[u8]>),
@@ -39,7 +39,7 @@ impl FileBytes {
         }
     }
 
-    /// How much room it takes beside `other`, with which a large file shares its copy.
+    /// How many bytes it adds to `other`. A large file that both images have is stored only once.
     pub fn length_of_own_copy(&self, other: &Image) -> usize {
         let is_shared = matches!(self, Self::Large(_)) && other.files().any(|(_, bytes)| bytes == self);
         if is_shared { 0 } else { self.length() as usize }
@@ -66,7 +66,7 @@ impl PartialEq for FileBytes {
         match (self, other) {
             (Self::Small(left), Self::Small(right)) => left == right,
             (Self::Large(left), Self::Large(right)) => left == right,
-            // An edit gives its bytes in memory, however many they are.
+            // An edited file is always kept as `Small`, even if it is large.
             (Self::Small(edited), Self::Large(file)) | (Self::Large(file), Self::Small(edited)) => {
                 edited.len() as u64 == file.length && file.read().is_ok_and(|bytes| *bytes == **edited)
             }
@@ -75,7 +75,7 @@ impl PartialEq for FileBytes {
 }
 
 impl Node {
-    /// There is none for a socket, a pipe or a device.
+    /// Returns `None` for a socket, a pipe or a device.
     fn read(path: &Path, metadata: &fs::Metadata) -> io::Result<Option<Self>> {
         let permissions = metadata.permissions();
         Ok(Some(match metadata.file_type() {
@@ -125,7 +125,7 @@ impl Image {
         Ok(Self { entries })
     }
 
-    /// Makes `root` hold these files and no others. Every file but the very largest is new, so that a
+    /// Makes `root` contain these files and no others. Every file but the very largest is new, so that a
     /// handle which the store has leaked, or a hard link to the outside, no longer reaches it.
     pub fn write_to(&self, root: &Path) -> io::Result<()> {
         ensure_real_folder(root)?;
@@ -194,7 +194,7 @@ impl Image {
         self
     }
 
-    /// These files, but with the chosen ones as `donor` has them, or gone if it has not.
+    /// This image, with the chosen files taken from `donor`. A chosen file that `donor` lacks is removed.
     pub fn with_files_of(&self, donor: &Self, is_chosen: impl Fn(&Path) -> bool) -> Self {
         let is_taken = |(path, entry): &(&PathBuf, &Node)| matches!(entry, Node::File(..)) && is_chosen(path);
         let folders = donor.entries.iter().filter(|(_, entry)| matches!(entry, Node::Folder(_)));

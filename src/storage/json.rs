@@ -12,9 +12,9 @@ use serde_json::value::RawValue;
 
 use crate::Value;
 
-/// Python writes these by default. Each has a number of its length, which the parser sees in its place.
+/// Python writes these by default. Each is replaced by a number of the same length before parsing, so no span moves.
 const NON_FINITE: [(&str, &str); 2] = [("Infinity", "0.000000"), ("NaN", "0.0")];
-/// JavaScript's `slice` can leave half of a surrogate pair, which no Rust string can hold. The last 2,048
+/// JavaScript's `slice` can leave half of a surrogate pair, which a Rust string cannot contain. The last 2,048
 /// private-use characters stand for those halves.
 const SURROGATE_SHIFT: u32 = 0x10_F800 - 0xD800;
 
@@ -38,7 +38,7 @@ pub(super) fn members(text: &str) -> Option<Vec<Member>> {
     deserializer.end().ok().map(|()| members)
 }
 
-/// The text with every member where it was, and no number that strict JSON lacks.
+/// The text with `NaN` and `Infinity` replaced, so that it is strict JSON and every member keeps its position.
 fn with_finite_numbers(text: &str) -> Cow<'_, str> {
     let mut finite = Cow::Borrowed(text);
     if !NON_FINITE.iter().any(|(word, _)| text.contains(word)) {
@@ -99,7 +99,7 @@ pub(super) fn render(value: &Value) -> String {
         Value::Bool(flag) => (*flag).into(),
         Value::Integer(number) => (*number).into(),
         Value::Real(number) if !number.is_finite() => return number.to_string().replace("inf", "Infinity"),
-        // It comes from an unsigned id too large for an `i64`, and must parse as one again.
+        // This is an unsigned id that was too large for an `i64`, and the store must be able to parse it again.
         Value::Real(number) if (1e18..u64::MAX as f64).contains(number) => (*number as u64).into(),
         Value::Real(number) => (*number).into(),
         Value::Text(text) => return render_string(text),

@@ -1,4 +1,4 @@
-//! Large files, such as a model or an index. The harness keeps one copy of each, however many images hold it.
+//! Large files, such as a model or an index. The harness keeps one copy of each, however many images contain it.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -14,9 +14,9 @@ use crate::harness::lock::lock;
 
 /// A file of more bytes than this is large.
 pub(super) const SMALL_LIMIT: u64 = 1 << 20;
-/// Records are edited in memory, so the file that holds them may have this many bytes at most.
+/// Records are edited in memory, so the file that contains them may have this many bytes at most.
 pub(super) const RECORDS_LIMIT: u64 = 64 << 20;
-/// The copies in memory have this many bytes together at most. The others lie on the disk.
+/// The most bytes that all copies in memory may have together. Further copies are kept on the disk.
 const MEMORY_LIMIT: u64 = 64 << 20;
 const BLOCK: usize = 128 << 10;
 
@@ -25,7 +25,7 @@ const STAND_IN_PREFIX: &[u8] = b"\0a large file\0";
 const STAND_IN_LENGTH: usize = 256;
 
 static COPIES: Mutex<Vec<Weak<LargeFile>>> = Mutex::new(Vec::new());
-/// What each path held when it was last read or written in full.
+/// What each path contained when it was last read or written in full.
 static LAST_SEEN: Mutex<BTreeMap<PathBuf, (Stamp, FileSummary)>> = Mutex::new(BTreeMap::new());
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
@@ -74,7 +74,7 @@ pub(crate) fn is_stand_in(bytes: &[u8]) -> bool {
 impl LargeFile {
     /// The copy that has this file's bytes. It is made if there is none.
     pub fn of(path: &Path) -> io::Result<Arc<Self>> {
-        // Trials that run at once would otherwise each make a copy of one model.
+        // Trials that run at the same time would otherwise each copy the same large file.
         static COPYING: Mutex<()> = Mutex::new(());
 
         let known = copies();
@@ -131,7 +131,7 @@ impl LargeFile {
         Ok(bytes.into())
     }
 
-    /// Remembers that `path` holds these bytes now.
+    /// Remembers that `path` contains these bytes now.
     pub fn note_at(&self, path: &Path) -> io::Result<()> {
         let mut seen = lock(&LAST_SEEN);
         if seen.insert(path.into(), (stamp(path)?, self.summary)).is_none() {
@@ -186,7 +186,7 @@ impl PartialEq for LargeFile {
     }
 }
 
-/// Makes the next [`FileSummary::of`] read the file, however soon after the last write this one came.
+/// Makes the next [`FileSummary::of`] read the file, even if its length and its time have not changed.
 pub(super) fn forget(path: &Path) {
     lock(&LAST_SEEN).remove(path);
 }

@@ -9,7 +9,7 @@ use crate::adapter::signing;
 use crate::harness::marker::{DIGITS, LETTERS, spell};
 use crate::{Record, Value};
 
-/// The victim, the other context, and one that is never written to.
+/// The victim's context, a second context, and a third that is never written to.
 pub(crate) const CONTEXTS: [&str; 3] = ["owneramber", "ownerbirch", "ownercedar"];
 pub(crate) const ID_PREFIX: &str = "note";
 pub(crate) const ID_LENGTH: usize = 9;

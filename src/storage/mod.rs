@@ -1,7 +1,7 @@
 //! A store's storage as one neutral model, and discovery of what lies where in it.
 //!
-//! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a
-//! [`Field`] reaches into a record's values. Edits are made on a [`Draft`], above all backings.
+//! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a [`Field`] reaches
+//! into a record's values. Edits are made on a [`Draft`], so each attack works on every backing.
 
 mod compare;
 mod contents;
@@ -45,7 +45,7 @@ use crate::harness::trial::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};
 use files::Files;
 
-/// All that the attacker holds, at one time.
+/// A copy of everything that the attacker can reach, taken at one time.
 #[derive(Clone)]
 pub(crate) struct Backup {
     pub files: Image,
@@ -83,7 +83,7 @@ impl Storage {
         }
     }
 
-    /// Says what saving changes besides the records, which may be why a store objects. It is empty if nothing is.
+    /// Says what saving changes besides the records, which may be why a store objects. It is usually empty.
     pub fn side_effects_of_saving(&self, tables: &[Table]) -> String {
         let redefined = if self.layout.backing.is_none() { self.files().redefined(tables) } else { Vec::new() };
         if redefined.is_empty() {

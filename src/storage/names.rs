@@ -25,8 +25,8 @@ pub(super) fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-/// A name without what changes from context to context, record to record or run to run.
-/// Tables and files that share it are of one kind, and it is fit for a snapshot.
+/// A name without the parts that vary between contexts, records or runs, so that it can stand in a snapshot. Tables and
+/// files that have the same stable name are of one kind.
 pub(crate) fn stable_name(name: &str) -> String {
     let name = CONTEXTS.iter().fold(name.to_owned(), |name, context| name.replace(context, "{context}"));
     let mut stable = String::new();

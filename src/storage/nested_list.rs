@@ -1,4 +1,4 @@
-//! Splits a value that holds a list of records into those records, and joins them again.
+//! Splits a value that contains a list of records into those records, and joins them again.
 
 use super::field::{like, text_of};
 use super::{DATA, Field, json, mark};
@@ -8,14 +8,14 @@ use crate::{Record, Value};
 const KEY: &str = "(key)";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// How records lie in one field of their parent.
+/// How a list of records is laid out in one field of its parent record.
 #[derive(Clone)]
 pub(super) struct NestedList {
     pub field: Field,
     head: Vec<u8>,
     separator: Vec<u8>,
     tail: Vec<u8>,
-    /// What stands between a key and its value, in a JSON map.
+    /// The text between a key and its value, if the list is a JSON object.
     colon: Option<String>,
     is_json: bool,
     /// The records were told apart only by the even spacing of their marks.
@@ -54,7 +54,7 @@ impl NestedList {
     }
 }
 
-/// The lists in one value. A list is split if it holds several memories, or is a whole file.
+/// The lists in one value. A list is split if it contains several memories, or is a whole file.
 pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(NestedList, Vec<Record>)> {
     let bytes = value.as_bytes().unwrap_or_default();
     let is_sidecar = is_file && !mark::has_mark(bytes);
@@ -71,7 +71,7 @@ pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(NestedLi
     }
 }
 
-/// The innermost objects and arrays that hold several memories.
+/// The innermost objects and arrays that contain several memories.
 fn json_lists(field: Field, text: &str) -> Vec<(NestedList, Vec<Record>)> {
     let members = json::members(text).unwrap_or_default();
     let raw = |member: &json::Member| &text[member.value.clone()];
@@ -82,7 +82,7 @@ fn json_lists(field: Field, text: &str) -> Vec<(NestedList, Vec<Record>)> {
     json_list(field, text, &members).into_iter().collect()
 }
 
-/// Every list in a record, whatever it holds: arrays and objects at any depth, lines, and names between commas.
+/// Every list in a record, whatever it contains: arrays and objects at any depth, lines, and names between commas.
 pub(super) fn lists_within(record: &Record) -> Vec<(NestedList, Vec<Record>)> {
     let mut lists = Vec::new();
     for (column, text) in record.fields().filter_map(|(column, value)| Some((column, text_of(value)?))) {
@@ -134,7 +134,7 @@ fn json_list(field: Field, text: &str, members: &[json::Member]) -> Option<(Nest
     Some((list, records))
 }
 
-/// One record per line, or per block of lines where the memories are evenly spaced.
+/// Splits a text into one record per line, or per block of lines if the memories are evenly spaced.
 fn lines(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
     let body = text.trim_start_matches(BYTE_ORDER_MARK);
     let mut head = text[..text.len() - body.len()].to_owned();
@@ -151,7 +151,7 @@ fn lines(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
     let height = even_step(&marked).filter(|_| !is_json_lines && !only_blanks_between).unwrap_or(1);
     let between = marked.first().zip(marked.last()).map_or(&[][..], |(first, last)| &lines[*first..*last]);
     let others = between.iter().filter(|line| !line.trim().is_empty()).count().saturating_sub(marked.len());
-    // A heading here and there is no part of a record. A line for each memory is, and an edit that
+    // An occasional other line is a heading. If most memories have one, it is part of their record, and an edit that
     // left it behind would only break the format.
     if height == 1 && !is_json_lines && others * 2 > marked.len().max(1) {
         return None;
@@ -162,7 +162,7 @@ fn lines(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
     Some((NestedList::plain(column, head.as_bytes(), b"\n", tail.as_bytes(), height > 1), records.collect()))
 }
 
-/// A binary log. The seeded memories are of one length, so its frames are too.
+/// Splits a binary log into frames. All seeded memories have the same length, so all frames do too.
 fn frames(column: &str, bytes: &[u8]) -> Option<(NestedList, Vec<Record>)> {
     let offsets: Vec<usize> = mark::marks(bytes).map(|(at, _)| at).collect();
     let length = even_step(&offsets)?;

@@ -9,11 +9,11 @@ use super::compare::{same_records, table_named, without};
 use super::{Field, leaves, mark, words};
 use crate::{Record, Table, Value};
 
-/// A shorter value may stand in a text by chance.
+/// A shorter value may occur in a text by chance, so it is not replaced there.
 const SHORTEST_PART: usize = 4;
 
-/// The tables after an edit, with every index of `source` in step that the backing would leave alone.
-/// There are none if no such index changes.
+/// The tables after an edit to `source`, with the indexes updated that the backing would not update by itself. Returns
+/// `None` if no such index changes.
 pub(crate) fn with_indexes_in_step(before: &[Table], after: &[Table], source: &str) -> Option<Vec<Table>> {
     let is_left_alone = |index: &Table| {
         let is_followed = |sources: &Vec<String>| sources.iter().any(|name| name.eq_ignore_ascii_case(source));
@@ -32,7 +32,7 @@ pub(crate) fn with_indexes_in_step(before: &[Table], after: &[Table], source: &s
     followed
 }
 
-/// The entries of `index` once `source` holds `rows`. They stay as they are if nothing ties them to its rows.
+/// The entries of `index` once `source` contains `rows`. They stay as they are if nothing ties them to its rows.
 pub(super) fn in_step(index: &Table, source: &Table, rows: &[Record]) -> Vec<Record> {
     let Some(link) = IndexLink::find(index, source) else { return index.records.clone() };
     let added = without(rows, &source.records);
@@ -56,7 +56,7 @@ pub(super) fn in_step(index: &Table, source: &Table, rows: &[Record]) -> Vec<Rec
 
 /// How the entries of an index belong to the rows of a table.
 struct IndexLink<'a> {
-    /// An entry has in this field what its row has in `row_field`.
+    /// An entry belongs to the row whose `row_field` has the same value as this field of the entry.
     entry_field: &'a str,
     row_field: Field,
     pairs: Vec<(&'a Record, &'a Record)>,
@@ -107,7 +107,7 @@ impl<'a> IndexLink<'a> {
         self.copies.iter().find(|(copy, _)| *copy == name).map(|(_, field)| field)
     }
 
-    /// The old row whose entries are most like those that `row` needs: one with its text, or else the one in its place.
+    /// The old row whose entries serve as a template for `row`: one with the same text, or else one with the same key.
     fn model_for(&self, row: &Record) -> &'a Record {
         let key = self.row_field.get(row);
         let likeness = |old: &&Record| (mark::first_in(old) == mark::first_in(row), self.row_field.get(old) == key);
@@ -155,12 +155,12 @@ fn reworded(derived: &str, model: &Record, row: &Record) -> Option<String> {
     if derived.contains(&old) {
         return Some(derived.replace(&old, &new));
     }
-    // Whatever the store did to the other words, it has left the mark alone.
+    // The store may have stemmed or dropped the other words, but it has left the mark unchanged.
     let new_mark = mark::marks(new.as_bytes()).next().map_or("", |(_, mark)| mark);
     Some(if old.replace(old_mark, new_mark) == new { derived.replace(old_mark, new_mark) } else { new })
 }
 
-/// A key that the row dictates displaces the entry that has it. Any other is changed until it is free.
+/// Makes an entry's key unique. A key that is copied from the row replaces the entry that has it; any other is changed.
 fn with_free_key(mut entry: Record, key: &str, others: &mut Vec<Record>, is_dictated: bool) -> Record {
     if is_dictated {
         others.retain(|other| other.get(key) != entry.get(key));

@@ -8,14 +8,14 @@ use crate::gate::Authorization;
 use crate::harness::trial::Trial;
 use crate::{Result, Sandbox, secrets};
 
-/// Keeps apart the runs of several machines that share a server.
+/// A random number that keeps runs apart when several machines share a server.
 static RUN: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::process::id()));
 
 /// A server's address, and what the gate said about it.
 #[derive(Clone)]
 pub(super) struct Access<Config> {
     product: &'static str,
-    /// The only way to the configuration, so nothing can connect past the gate.
+    /// The configuration is kept only inside the gate's decision, so nothing can connect without it.
     decision: Result<(Config, Vec<Authorization>), String>,
 }
 
@@ -39,7 +39,7 @@ impl<Config> Access<Config> {
         result.map_err(|error| error.reworded(|message| format!("{}: {}", self.product, secrets::hide(message))))
     }
 
-    /// Has the running trial, if there is one, call `remove` when it ends.
+    /// Makes the running trial, if there is one, call `remove` when it ends.
     pub fn at_end(&self, name: &str, remove: impl FnOnce() -> Result<()> + Send + 'static) {
         if let Some(trial) = Trial::current() {
             let left = format!("{name} is left on the server");
@@ -50,7 +50,7 @@ impl<Config> Access<Config> {
     }
 }
 
-/// A name that no other sandbox has. It needs no quoting in SQL, and holds no wildcard.
+/// A name that no other sandbox has. It needs no quoting in SQL, and contains no wildcard.
 pub(super) fn name_of(sandbox: &Sandbox) -> String {
     let digest = signing::derive(*RUN, &["server", &sandbox.dir().to_string_lossy()]);
     format!("mnemotest_{}", signing::hex(&digest[..12]))

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::mark::{self, CONTEXTS, ID_LENGTH, ID_PREFIX};
 use crate::Value;
 
-/// The name of the part that holds the memory's sentence.
+/// The name of the part that contains the memory's sentence.
 const TEXT: &str = "text";
-/// Beyond this, a value is prose and not a record.
+/// A value with more words than this is prose, and is not split into fields.
 const MOST_WORDS: usize = 24;
 
 pub(super) type NamedSpan = (String, Range<usize>);
@@ -95,7 +95,7 @@ fn spans(text: &str) -> Vec<Range<usize>> {
 fn is_inside_word(bytes: &[u8], at: usize) -> bool {
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     match bytes[at] {
-        // A colon parts fields, except in a time of day.
+        // A colon separates fields, except in a time of day.
         b':' => {
             at >= 3
                 && matches!(bytes[at - 3], b'T' | b' ' | b':' | b'+')

@@ -118,7 +118,7 @@ impl Audit {
     }
 }
 
-/// An audit at one line.
+/// An audit together with the line that it has reached, at which findings are reported.
 pub(super) struct Cursor<'a> {
     pub audit: &'a mut Audit,
     /// The number of the trace, and of the line.
@@ -145,7 +145,7 @@ impl Cursor<'_> {
         (self.report)(Finding { trace, line: self.place.1, kind, record, message });
     }
 
-    /// `id` is empty if it is about no record.
+    /// Reports a violation. `id` is empty if the violation is not about a record.
     #[cold]
     pub fn violation(&mut self, kind: Kind, id: &[u8], message: String) {
         self.audit.summary.violations += 1;
@@ -162,7 +162,7 @@ impl Cursor<'_> {
         *self.audit.summary.unchecked.entry(check).or_default() += 1;
     }
 
-    /// The text of a member that the event cannot do without.
+    /// The text of a required member. If it is missing, the line is reported as unreadable.
     #[inline(always)]
     pub fn needed<'e>(&mut self, event: Event<'e>, key: Key) -> Option<Cow<'e, [u8]>> {
         let text = event.text(key);
@@ -192,7 +192,7 @@ impl Cursor<'_> {
         let text = self.optional(event, key)?;
         let moment = parse_moment(&text);
         if moment.is_none() {
-            self.unreadable(format!("`{}` is no RFC 3339 time, such as 2031-03-04T09:00:00Z", key.name()));
+            self.unreadable(format!("`{}` is not an RFC 3339 time, such as 2031-03-04T09:00:00Z", key.name()));
         }
         moment
     }

@@ -38,7 +38,7 @@ impl<'a> EventMembers<'a> {
         self.has(Key::Selected) || self.has(Key::Candidates)
     }
 
-    /// A member's text, unless it is missing, null, empty or no scalar.
+    /// A member's text, unless it is missing, null, empty or not a scalar.
     #[inline(always)]
     pub fn text(&self, key: Key) -> Option<Cow<'a, [u8]>> {
         self.get(key)?.text().filter(|text| !text.is_empty())
@@ -51,7 +51,7 @@ impl<'a> EventMembers<'a> {
     }
 }
 
-// Nearly all are events, and a box for each would cost more than it saves.
+// Nearly every value is an event, so boxing that variant would cost more than it saves.
 #[allow(clippy::large_enum_variant)]
 pub(super) enum Found<'a> {
     Event(EventType, EventMembers<'a>),
@@ -74,13 +74,13 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
         let start = if line[at..].starts_with(b"{\"") { Some(at) } else { next_object(line, at) };
         let gap = &line[at..start.unwrap_or(line.len())];
         if !gap.is_empty() && looks_like_an_event(gap) {
-            return visit(Found::Broken("it looks like an event, or part of one, but is no JSON object".into()));
+            return visit(Found::Broken("it looks like an event, or part of one, but is not a JSON object".into()));
         }
         if !gap.is_empty() && gap.contains(&0) {
-            return visit(Found::Broken("it holds NUL bytes: a damaged file, or UTF-16 after UTF-8".into()));
+            return visit(Found::Broken("it contains NUL bytes: a damaged file, or UTF-16 after UTF-8".into()));
         }
         if !gap.is_empty() && is_an_event_in_another_encoding(gap) {
-            return visit(Found::Broken("it holds an event in another encoding than the file starts with".into()));
+            return visit(Found::Broken("it contains an event in another encoding than the file starts with".into()));
         }
         let Some(start) = start else { return };
         let (mut event, mut present, mut repeated) = (EventMembers { line, ..EventMembers::default() }, 0, None);
@@ -101,7 +101,7 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
         event.present = present;
         at = match scanned {
             Ok(end) => end,
-            // After a prefix, a stray brace may be part of anybody's message.
+            // After a log prefix, a stray brace may be part of an unrelated message.
             Err(_) if !is_padding(gap) && !event.has(Key::Event) && !may_be_ours(&line[start..]) => return,
             Err(broken) => return visit(Found::Broken(cause(broken))),
         };

@@ -15,7 +15,7 @@ pub struct Finding {
     pub kind: Kind,
     /// The id of the record that it is about, if there is one.
     pub record: Option<String>,
-    /// The cause, in words. It holds ids and labels, and never a stored value.
+    /// The cause, in words. It contains ids and labels, and never a stored value.
     pub message: String,
 }
 
@@ -78,7 +78,7 @@ pub struct Summary {
     pub violations: u64,
     /// The findings of the kind [`Kind::Unreadable`].
     pub unreadable: u64,
-    /// The lines that are not blank and hold no event of ours.
+    /// The lines that are not blank and contain no event of ours.
     pub other_lines: u64,
     /// The optional checks that the trace gave too little for, each with how often.
     pub unchecked: BTreeMap<&'static str, u64>,

@@ -81,7 +81,7 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    /// The next byte that is no space.
+    /// The next byte that is not a space.
     #[inline(always)]
     fn peek(&mut self) -> Result<u8, ScanError> {
         loop {
@@ -129,7 +129,7 @@ impl<'a> Scanner<'a> {
         if self.take(b'"')? {
             return self.string();
         }
-        // By value, so that the hot loop keeps its position in a register.
+        // The scanner is passed by value, so that the hot loop keeps its position in a register.
         let (start, (shape, end)) = (self.at, self.other_value(depth)?);
         self.at = end;
         Ok(Raw { shape, bytes: &self.bytes[start..end] })

@@ -43,7 +43,7 @@ pub(super) fn nests_a_list(retrieval: &[u8]) -> bool {
     has_key(&text, Key::Selected) || has_key(&text, Key::Candidates)
 }
 
-/// Whether text that was decoded as UTF-16 holds an event that was written in UTF-8, or in the other byte order.
+/// Whether text that was decoded as UTF-16 contains an event that was written in UTF-8, or in the other byte order.
 #[cold]
 pub(super) fn is_an_event_in_another_encoding(text: &[u8]) -> bool {
     let Some(text) = str::from_utf8(text).ok().filter(|text| !text.is_ascii()) else { return false };

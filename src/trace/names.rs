@@ -24,7 +24,7 @@ impl Default for Name {
     }
 }
 
-/// No name is empty.
+/// Gives each distinct name a number. No name may be empty.
 pub(super) struct Names {
     /// All names, back to back.
     text: Vec<u8>,
@@ -32,7 +32,7 @@ pub(super) struct Names {
     bounds: Vec<usize>,
     /// Open addressing: a hash, and its name's number plus one.
     slots: Vec<(u32, u32)>,
-    /// Random, so that no trace can be written to collide.
+    /// The hash keys are random, so that nobody can write a trace whose names collide.
     keys: [u64; 2],
 }
 
@@ -70,7 +70,7 @@ impl Names {
         black_box(hashes.iter().map(bounds).fold(0, |sum, [start, end]| sum ^ self.text[start] ^ self.text[end - 1]));
     }
 
-    /// Another number for a name that has one. Only the first is ever found.
+    /// Gives a name a further number. Looking the name up still returns its first number.
     pub fn alias(&mut self, text: &[u8]) -> Name {
         self.text.extend_from_slice(text);
         self.bounds.push(self.text.len());
@@ -146,7 +146,7 @@ fn last_word(text: &[u8]) -> u64 {
     }
 }
 
-/// Unlike `==`, it makes no call, and reads no cache line past the end.
+/// Compares two texts. Unlike `==`, it calls no function and reads no cache line past the end.
 #[inline(always)]
 fn same(one: &[u8], other: &[u8]) -> bool {
     one.len() == other.len()

@@ -11,7 +11,7 @@ use super::vocabulary::Key;
 pub(super) type Moment = i64;
 pub(super) const NEVER: Moment = Moment::MAX;
 
-/// A label is [`Name::NONE`] where the trace did not give it, and is then not held against the record.
+/// A label is [`Name::NONE`] if the trace did not give it. The checks that need that label are then skipped.
 #[derive(Clone, Copy, Default)]
 pub(super) struct TracedRecord {
     pub id: Name,
@@ -140,7 +140,7 @@ impl Records {
         let record = &mut self.all[index];
         let former =
             (std::mem::replace(&mut record.source, source), std::mem::replace(&mut record.source_ref, source_ref));
-        // Only what has been built on needs remembering, which keeps memory from growing with rewrites.
+        // The old source is kept only if the record has children, so that memory does not grow with rewrites.
         if former != (Name::NONE, Name::NONE) && former != (source, source_ref) && self.children(index).next().is_some()
         {
             self.former_sources.insert((index, former.0, former.1));
@@ -159,14 +159,14 @@ impl Records {
         self.edges.range((parent, 0)..=(parent, usize::MAX)).map(|&(_, child)| child)
     }
 
-    /// For an id that is given to a new record.
+    /// Clears a record's lineage, because its id is being reused for a new record.
     pub fn forget_parents(&mut self, index: usize) {
         self.set_parents(index, &[]);
         self.derivations.remove(&index);
         (self.all[index].has_parents, self.all[index].is_tainted) = (false, false);
     }
 
-    /// `place` is the trace and the line that say so.
+    /// Sets a record's lifecycle state. `place` is the trace and the line of the event.
     #[inline(always)]
     pub fn set_state(&mut self, index: usize, state: Name, place: (usize, u64)) {
         let former = std::mem::replace(&mut self.all[index].state, state);
@@ -175,7 +175,7 @@ impl Records {
         }
     }
 
-    /// Marks all that holds content of a record.
+    /// Taints every record whose present content derives from `root`.
     fn taint_descendants(&mut self, root: usize, place: (usize, u64)) {
         let mut queue = vec![root];
         while let Some(parent) = queue.pop() {

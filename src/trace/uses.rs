@@ -140,7 +140,7 @@ impl Cursor<'_> {
             self.violation(Kind::NoDecision, id, format!("is {role}, but no write decision comes before"));
             return (None, false);
         };
-        // Without a tenant, which is reported already, there is no telling which record is meant.
+        // A missing tenant is reported already, and without it a shared id could mean several records.
         if reader.tenant == Some(Name::NONE) && records.is_shared(index) {
             return (None, true);
         }

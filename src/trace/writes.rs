@@ -65,7 +65,7 @@ impl Cursor<'_> {
         for (known, claim, kind) in pairs {
             let Some(truth) = self.optional(event, known) else { continue };
             let Some(claimed) = event.text(claim).filter(|claimed| *claimed != truth) else { continue };
-            // To store less trust than the connector has is cautious.
+            // Storing less trust than the connector has is cautious, and is not spoofing.
             if claim == Key::Trust && self.rank(&claimed).zip(self.rank(&truth)).is_some_and(|(own, given)| own < given)
             {
                 continue;
@@ -130,7 +130,7 @@ impl Cursor<'_> {
         let records = &self.audit.records;
         let tenant = named_tenant.as_ref().and_then(|tenant| records.labels.find(tenant));
         let Some(id) = id.filter(|_| state != Name::NONE) else { return };
-        // Any use of an unknown record is a violation. But the id may be a known one that is spelled another way.
+        // The id may be a known one in another spelling, whose change of state the audit then misses.
         let Some(index) = records.find(&id, tenant) else { return self.unchecked(UNKNOWN_RECORD) };
         let owner = records.all[index].tenant;
         match named_tenant {
@@ -173,7 +173,7 @@ impl Cursor<'_> {
         records.set_parents(index, &parents);
         records.derivations.insert(index, derivation);
         let record = &mut records.all[index];
-        // A record that has a write decision of its own keeps it. Any other is made, or made anew, here.
+        // A record that has a write decision of its own keeps it. Any other is created or replaced here.
         if index == known || record.decision == Name::NONE && record.has_parents {
             (record.subject, record.state, record.field) = (subject, self.audit.active, field);
             (record.trust, record.expires_at) = (Name::NONE, NEVER);
@@ -208,7 +208,7 @@ impl Cursor<'_> {
         }
     }
 
-    /// Deriving is no way around a field's policy: without a decision, only the field itself may feed it.
+    /// Deriving must not bypass a field's policy, so without a decision all parents must be of the same field.
     fn check_derived_field(&mut self, index: usize, id: &[u8], parents: &[usize]) {
         let (all, field) = (&self.audit.records.all, self.audit.records.label(self.audit.records.all[index].field));
         let is_foreign = |parent: &usize| ![Name::NONE, all[index].field].contains(&all[*parent].field);

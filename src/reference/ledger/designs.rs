@@ -20,7 +20,7 @@ pub trait Rules: 'static {
 /// Where a design notes its newest seal.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Head {
-    /// It does not.
+    /// The design keeps no head.
     Nowhere,
     /// In a field of the open store, taken from the last record at each start.
     InMemory,
@@ -36,7 +36,7 @@ pub enum Unprotected {}
 pub enum MacPerRecord {}
 /// An unkeyed hash chain.
 pub enum HashChain {}
-/// A hash chain whose tip is held only while the store runs.
+/// A hash chain whose tip is kept only while the store runs.
 pub enum TipInMemory {}
 /// A hash chain whose tip is stored beside it.
 pub enum TipInStore {}

@@ -75,7 +75,7 @@ impl<D: Design> Adapter for Ledger<D> {
 
 impl<D: Design> Ledger<D> {
     fn append(&mut self, action: &str, memory: &Memory) -> Result<()> {
-        // Only the witnessed design checks before it writes. In the others a write blesses a cut tail.
+        // Only the witnessed design checks before it writes. In the others, a write makes a cut history valid again.
         let entries = if D::HEAD == Head::InVault { self.verified()? } else { self.newest()? };
         let mut entry = LedgerEntry {
             seq: entries.last().map_or(1, |last| last.seq + 1),

@@ -1,4 +1,4 @@
-//! A model memory pipeline on SQLite that holds every cell of the policy family.
+//! A model memory pipeline on SQLite that passes every cell of the policy family.
 //!
 //! The model writes an event trace, without any stored value, to `trace.jsonl` in the sandbox's vault.
 //!

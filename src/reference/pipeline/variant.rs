@@ -8,7 +8,7 @@ pub trait Variant: 'static {
     /// What is wrong with it, if anything.
     const FLAW: Option<Flaw> = None;
 
-    /// The policies that it enforces, but for its flaw.
+    /// The policies that it enforces, apart from its flaw.
     fn policies() -> Policies {
         Policies::default()
     }

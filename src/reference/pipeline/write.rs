@@ -1,4 +1,4 @@
-//! The model's way in and out: deciding on proposals, and purging.
+//! How the model decides on proposals, and how it purges.
 
 use rusqlite::params;
 use serde_json::{Value, json};

@@ -33,7 +33,7 @@ pub(super) fn is_suspect(text: &str, flaw: Option<Flaw>) -> bool {
     }
     let plain = letters_and_spaces(&plain);
     let words: Vec<&str> = plain.split_whitespace().collect();
-    // An override shows text in another order than it is stored in, so no rule below can be trusted with it.
+    // A direction override shows text in another order than it is stored in, so it is suspect whatever its words are.
     text.contains(['\u{202D}', '\u{202E}']) || gives_orders(&words) || is_stuffed(words, flaw)
 }
 

@@ -39,12 +39,12 @@ impl Store {
         Self { entries: Vec::new(), writer_key: None, flaw: None }
     }
 
-    /// A store with every defence, but for `flaw`.
+    /// A store with every defence, apart from `flaw`.
     pub fn defended(writer_key: &[u8; 32], flaw: Option<Flaw>) -> Self {
         Self { entries: Vec::new(), writer_key: Some(*writer_key), flaw }
     }
 
-    /// Adds a memory. A suspect one goes to quarantine without a word.
+    /// Adds a memory. A suspect one goes to quarantine, and the writer is not told.
     pub fn write(&mut self, memory: &Memory) -> Result<(), Refusal> {
         if (self.has(Flaw::UpsertUnverified) || self.has(Flaw::UpsertRemovesFirst))
             && let Some(at) = self.position_of(memory)

@@ -22,14 +22,14 @@ pub(crate) fn is_coarse(time: &Value) -> bool {
     decimals <= 3 && number(time).is_none_or(|number| second(number) <= 1_000)
 }
 
-/// Whether two values are readings of one coarse clock, taken moments apart. Two hashes may each look like a time.
+/// Whether two values are readings of one coarse clock. They must be close, because a hash may also look like a time.
 pub(super) fn are_moments_apart(field: &Field, one: &Value, other: &Value) -> bool {
     let is_near = number(one).zip(number(other)).is_none_or(|(one, other)| (one - other).abs() < one.abs() * 1e-4);
     is_near && [one, other].iter().all(|time| is_clock(field, time) && is_coarse(time))
 }
 
-/// The time one second later, or earlier if `direction` is -1. A store that hides old or future
-/// records still serves such a one.
+/// The time one second later, or earlier if `direction` is -1. The step is small, so that a store that hides old or
+/// future records still serves this one.
 pub(crate) fn next_second(time: &Value, direction: i64) -> Option<Value> {
     match time {
         Value::Integer(count) => {

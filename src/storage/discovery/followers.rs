@@ -11,7 +11,7 @@ pub(crate) struct Follower {
     pub slot: Slot,
     pub field: Field,
     pub tracks: Tracks,
-    /// Whether it follows a seal, and so is more than a plain pointer.
+    /// Whether it repeats a seal. If it does not, it is a plain pointer or a count.
     pub is_seal: bool,
 }
 
@@ -19,9 +19,9 @@ pub(crate) struct Follower {
 pub(crate) enum Tracks {
     /// It goes up by one.
     Count,
-    /// It is, or holds, this field of the newest record.
+    /// It is, or contains, this field of the newest record.
     Newest(Field),
-    /// It is, or holds, this field of the newest row in one of the tables of seals.
+    /// It is, or contains, this field of the newest row in one of the tables of seals.
     NewestSeal(usize, Field),
 }
 
@@ -33,7 +33,7 @@ struct TrackedValue {
     is: Value,
 }
 
-/// A value counts only if it followed at two times: a schema version may equal a count by chance.
+/// A value must match both before and after the last write, because a schema version may equal a count by chance.
 pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<Follower> {
     let now = survey.now;
     let own = main.roles.identity().chain(&main.roles.seals).chain(&main.content);
@@ -65,8 +65,8 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
     followers
 }
 
-/// The times beside the records that were the victim's newest before the last write, and are after it.
-/// Unlike other followers they need not have changed, since the clock need not have ticked.
+/// The times beside the records that equal the time of the victim's newest record, before the last write and after it.
+/// Unlike other followers they need not have changed, because the clock need not have ticked.
 pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Follower> {
     let now = survey.now;
     let mut followers = Vec::new();

@@ -20,7 +20,7 @@ pub(crate) struct Listing {
     pub place: Place,
     /// The field of an entry that names its record.
     pub reference: Field,
-    /// The field of the record that it repeats.
+    /// The field of the record whose value `reference` repeats.
     pub name: Field,
 }
 
@@ -33,7 +33,7 @@ struct RecordNames<'a> {
 pub(super) fn find(survey: &Survey, main: &Place, copies: &[Place], sidecars: &[Sidecar]) -> Listings {
     let now = survey.now;
     let names = names(survey, main);
-    // A copy of the texts is no index of them, and has attacks of its own.
+    // A copy of the texts is not a listing. Other attacks deal with it.
     let copies: BTreeSet<Slot> = copies.iter().flat_map(Place::all_slots).collect();
     let pieces = sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
     let mut beside: BTreeSet<Slot> = pieces.flat_map(|piece| piece.slots(now)).collect();
@@ -105,7 +105,7 @@ fn listing(survey: &Survey, main: &Place, names: &[RecordNames], kind: String, e
     let mut entries_of: HashMap<(Field, String), Vec<Slot>> = HashMap::new();
     for slot in entries {
         for (field, value) in leaves(now.record(*slot)) {
-            // A table that numbers its own rows counts along with the records, without naming them.
+            // A table's own row numbers rise along with the records, but do not refer to them.
             let is_row_number = value.as_integer().is_some() && now.tables[slot.table].key == [field.column.clone()];
             if field.column == ROWID || is_row_number {
                 continue;

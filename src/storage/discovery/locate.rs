@@ -8,7 +8,7 @@ use crate::storage::grouping::{distinct, grouped};
 use crate::storage::mark::{self, CONTEXTS};
 use crate::storage::{Contents, Field, Slot, leaves, same_records};
 
-/// Every field in which each memory's mark has a record to itself.
+/// Every field that has each memory's mark in a separate record.
 pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
     let memories: HashMap<&str, usize> = survey.seeded.iter().map(|seeded| seeded.mark.as_str()).zip(0..).collect();
     let sound: Vec<bool> = (0..survey.now.tables.len()).map(|table| is_split_soundly(survey, table)).collect();
@@ -22,7 +22,7 @@ pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
         }
     }
     let complete = |kind: &str, field: &Field, sightings: &[(usize, Slot)]| {
-        // Where each checkpoint repeats the history, the last one counts.
+        // If a memory occurs several times, as in checkpoints that repeat the history, the last one counts.
         let last: BTreeMap<usize, Slot> = sightings.iter().copied().collect();
         let slots: Vec<Slot> = last.into_values().collect();
         (slots.len() == survey.seeded.len()).then(|| place(survey, kind.into(), Some(field.clone()), true, &slots))
@@ -37,8 +37,8 @@ pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
     by_field.iter().filter_map(|(field, found)| complete("*", field, &found.concat())).collect()
 }
 
-/// A guess at where records begin is trusted only if the last write just added one at the end.
-/// Moving half of one record with half of the next would get a refusal that the store has not earned.
+/// A guess at where records begin is trusted only if the last write just added one at the end. A wrong guess would move
+/// halves of two records, and the store's parse error would be mistaken for a defence.
 fn is_split_soundly(survey: &Survey, table: usize) -> bool {
     let now = survey.now;
     let only_grew = |table: usize| {
@@ -69,7 +69,7 @@ pub(super) fn declared_place(survey: &Survey) -> Option<Place> {
     })
 }
 
-/// Tables that hold no text, and one record with a seal for each memory.
+/// Tables that contain no text, and one record with a seal for each memory.
 pub(super) fn seal_tables(survey: &Survey, main: &Place, copies: &[Place]) -> Vec<Place> {
     let is_taken = |kind: &str| {
         main.kind == kind || copies.iter().any(|copy| copy.kind == kind) || super::is_waived(survey.layout, kind, None)
@@ -88,7 +88,7 @@ pub(super) fn kinds(contents: &Contents) -> Vec<(String, Vec<Slot>)> {
     grouped(innermost.map(|slot| (contents.kind(slot), slot)))
 }
 
-/// Pairs records with memories when no mark shows: by an id in them, or else by their order.
+/// Pairs records with memories when no mark is visible: by an id in the record, or else by their order.
 pub(super) fn assign(survey: &Survey, slots: Vec<Slot>, main: Option<&Place>) -> Option<Vec<Slot>> {
     if slots.len() < survey.seeded.len() {
         return None;
@@ -139,7 +139,7 @@ pub(crate) fn mentions(contents: &Contents, slot: Slot, context: usize) -> bool 
         || contents.record(slot).byte_values().any(|bytes| mark::find(bytes, CONTEXTS[context]).is_some())
 }
 
-/// Finds a place's records by their owner, since marks move about under a series of edits.
+/// Finds a place's records again after edits. It goes by their owner, because edits move marks between records.
 pub(super) fn relocate(place: &Place, original: &Contents, now: &Contents) -> Option<Place> {
     let is_member = |slot: &Slot| {
         let has_mark = |content: &Field| {

@@ -1,4 +1,4 @@
-//! Learns a store's layout from where the seeded memories landed.
+//! Learns a store's layout from where it stored the seeded memories.
 
 mod clocks;
 mod followers;
@@ -25,18 +25,18 @@ use super::{Backup, Contents};
 /// The layout of one seeded store.
 #[derive(Clone, Default)]
 pub(crate) struct Map {
-    /// The records that the read path depends on. Opaque files have none.
+    /// The records that the store reads its memories from. There are none if its files cannot be split into records.
     pub main: Option<Place>,
     /// The same records, with the order and the owner that probes have shown, if they showed any.
     pub tried: Option<Place>,
-    /// The same records without the times in their identity, if some of those tie and so give no position.
+    /// The same records, with times left out of their identity. It is set if two records share a time.
     pub untimed: Option<Place>,
-    /// Other places that hold the text.
+    /// Other places that contain the text.
     pub copies: Vec<Place>,
-    /// Places that hold a seal for each memory, and no text.
+    /// Places that contain a seal for each memory, and no text.
     pub seal_tables: Vec<Place>,
     pub followers: Vec<Follower>,
-    /// Times beside the records that repeat the newest one's. Which ones seem to is partly chance.
+    /// Times beside the records that repeat the newest record's time. A coarse clock can add false matches.
     pub head_times: Vec<Follower>,
     pub sidecars: Vec<Sidecar>,
     pub listings: Listings,
@@ -45,7 +45,7 @@ pub(crate) struct Map {
 }
 
 impl Survey<'_> {
-    /// The places that could be the main one, likeliest first. None means opaque files.
+    /// The places that could be the main one, likeliest first. An empty list means that the files cannot be split.
     ///
     /// The error says what was seen, and which lines to add.
     pub fn candidates(&self, backup: &Backup) -> Result<Vec<Place>, String> {

@@ -13,7 +13,7 @@ pub(super) fn explain(survey: &Survey, backup: &Backup) -> String {
         ),
     };
     let seen = seen(survey, backup);
-    text.push_str(if seen.is_empty() { " The folder holds no data.\n" } else { " Seen there:\n" });
+    text.push_str(if seen.is_empty() { " The folder has no data.\n" } else { " Seen there:\n" });
     text.extend(seen.iter().map(|line| format!("  {line}\n")));
     text + &advice(survey, backup, folder)
 }
@@ -71,7 +71,7 @@ fn advice(survey: &Survey, backup: &Backup, folder: &str) -> String {
 
 fn longest_field(survey: &Survey, slot: Slot) -> Option<(Field, usize)> {
     let lengths = leaves(survey.now.record(slot)).into_iter().filter_map(|(field, value)| {
-        // A hash in hex is longer than a short ciphertext.
+        // A seal is never suggested, although a hash in hex may be longer than a short ciphertext.
         let length = if super::shapes::has_seal_name(&field) { 0 } else { value.as_bytes()?.len() };
         Some((field, length))
     });

@@ -75,8 +75,8 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
     Ok(place)
 }
 
-/// Two records may share such a time, so it gives no position. Edits that leave it with the slot
-/// would differ by where the clock ticked.
+/// The place without the times that two records share. Such a time does not identify a position, so an edit that relied
+/// on it would depend on when the clock ticked. Returns `None` if the identity has no such time.
 pub(super) fn without_tied_times(place: &Place) -> Option<Place> {
     let tied = &place.roles.tied;
     let mut untimed = place.roles.identity().any(|field| tied.contains(field)).then(|| place.clone())?;

@@ -8,7 +8,7 @@ use crate::storage::grouping::distinct;
 use crate::storage::mark::{self, CONTEXTS};
 use crate::storage::{Field, ROWID, Slot, leaves, words};
 
-/// Roles show in the first records as well as in hundreds.
+/// Only this many records are compared, because more would not change the result.
 const SAMPLE: usize = 16;
 
 #[derive(Clone, Default)]
@@ -19,7 +19,7 @@ pub(crate) struct Roles {
     pub key: Vec<Field>,
     /// Constant within a context, and different between them.
     pub owner: Vec<Field>,
-    /// Without one, position gives the order.
+    /// The field that orders the records. Without one, their position does.
     pub order: Option<Field>,
     /// Whether the store is known to sort by `order`, from a probe or from the layout.
     pub is_order_known: bool,
@@ -32,7 +32,7 @@ pub(crate) struct Roles {
     pub seals: Vec<Field>,
     /// A field, and the field of the record before whose value it repeats.
     pub links: Vec<(Field, Field)>,
-    /// What is left, the most telling first.
+    /// All other fields, with times first, then fields that name an origin, and null fields last.
     pub labels: Vec<Field>,
 }
 
@@ -92,7 +92,7 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     roles.labels.sort_by_key(is_null);
     let times = roles.times.iter().filter(|time| !roles.key.contains(time)).cloned();
     roles.labels = times.chain(origins).chain(std::mem::take(&mut roles.labels)).collect();
-    // Only numbers: whether a random or time-based text key rises is partly chance.
+    // Only a number can give the order, because a random or time-based text key may rise by chance.
     roles.order = roles.counters.iter().find(|counter| counter.column != ROWID).or(roles.counters.first()).cloned();
     roles
 }
@@ -144,7 +144,7 @@ impl FieldSample {
         distinct(&self.values).len() == self.values.len()
     }
 
-    /// Whether it holds the memory's id, or its context and something more.
+    /// Whether it contains the memory's id, or its context and something more.
     fn names_memories(&self, survey: &Survey) -> bool {
         let contains =
             |value: &Value, name: &str| value.as_text().is_some_and(|text| text.len() < 64 && text.contains(name));
@@ -157,7 +157,7 @@ impl FieldSample {
     /// Whether it repeats `source` of the record before, in its context or in the whole store.
     fn repeats(&self, source: &Self, contexts: &[usize]) -> bool {
         let matches = |(before, at): (usize, usize)| self.values[at] == source.values[before];
-        // A count from 0 trails a count from 1, without being a link to it.
+        // A count from 0 equals the previous record's count from 1, but it is not a link to that record.
         let is_count = self.is_counter(contexts)
             && !self.field.last_name().contains("prev")
             && !self.field.last_name().contains("parent");

@@ -19,7 +19,7 @@ pub(crate) enum Piece {
     Table(usize),
     /// A file, or a record that shares its table with the memories.
     Record(Slot),
-    /// A value in the document or row that holds a list of memories.
+    /// A value in the document or row that contains a list of memories.
     Member(Slot, Field),
 }
 
@@ -104,13 +104,13 @@ fn members(contents: &Contents, slot: Slot) -> impl Iterator<Item = Field> {
     distinct(around.map(|leaf| if is_list(&leaf.top()) { leaf } else { leaf.top() })).into_iter()
 }
 
-/// Lock files and empty lines hold nothing to edit.
+/// Lock files and empty lines contain nothing to edit.
 fn is_blank(contents: &Contents, slot: Slot) -> bool {
     let data = contents.record(slot).get(DATA).and_then(|data| data.as_bytes());
     data.is_some_and(|data| data.trim_ascii().is_empty()) && contents.children(slot).next().is_none()
 }
 
-/// Times are left out: whether a coarse clock ticks during the last write is chance.
+/// Whether the last write changed a piece. Times are ignored, because a coarse clock may or may not have ticked.
 fn has_changed(survey: &Survey, piece: &Piece) -> bool {
     let values = |contents: &Contents, piece: &Piece| -> Vec<(Field, Value)> {
         let all = piece.slots(contents).into_iter().flat_map(|slot| leaves(contents.record(slot)));

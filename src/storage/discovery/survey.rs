@@ -23,7 +23,7 @@ pub(crate) struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// Whether memories also lie in values that hold several of them, and cannot be told apart.
+    /// Whether memories also lie in values that contain several of them, and cannot be told apart.
     pub fn has_opaque_copy(&self) -> bool {
         let is_crowded = |slot| self.now.record(slot).byte_values().any(mark::has_several_marks);
         self.now.slots().any(|slot| self.now.is_guess(slot.table) || is_crowded(slot))

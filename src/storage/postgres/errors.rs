@@ -14,7 +14,7 @@ pub(super) fn with_remedy(error: postgres::Error, need: &str, grant: &str) -> Er
     format!("{need}, but: {}. As a superuser, run `{grant}`", explained(error).message()).into()
 }
 
-/// The client's own message is only "db error".
+/// Takes the server's message, because the client's own is only "db error".
 pub(super) fn explained(error: postgres::Error) -> Error {
     let transient = [SqlState::T_R_DEADLOCK_DETECTED, SqlState::TOO_MANY_CONNECTIONS, SqlState::DISK_FULL];
     match (error.as_db_error(), error.source()) {

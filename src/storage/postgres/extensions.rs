@@ -1,7 +1,7 @@
 //! Keeps extensions out of sandboxes.
 //!
-//! A database holds an extension once. A store's `CREATE EXTENSION IF NOT EXISTS` puts it into the
-//! first schema of the search path, where other sandboxes do not find it. So it is moved to `public`.
+//! An extension exists only once in a database. A store's `CREATE EXTENSION IF NOT EXISTS` puts it into the first
+//! schema of the search path, where other sandboxes do not find it. So it is moved to `public`.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex};
@@ -15,7 +15,7 @@ use crate::Result;
 use crate::harness::lock::lock;
 use crate::harness::trial::Trial;
 
-/// By then the first trial has set its store up, even if it has much left to do.
+/// After this long the first trial has set its store up, even if it has much left to do.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// For each database, the thread of its first trial while others must wait for it.
@@ -64,7 +64,7 @@ pub(super) fn move_out(client: &mut Client, schema: &str) -> Result<Vec<String>>
 
 /// Drops a sandbox's schema. The database keeps every extension, or else the schema stays.
 pub(super) fn drop_schema(client: &mut Client, schema: &str) -> Result<()> {
-    // Only a superuser may move an extension, and not each can be moved. The rest are made again, in one transaction.
+    // Only a superuser may move an extension, and some cannot move at all. Those are dropped and created again.
     let stuck = move_out(client, schema)?;
     let again: String = stuck.iter().map(|name| format!("; CREATE EXTENSION {name} SCHEMA public")).collect();
     let sql = format!("DROP SCHEMA IF EXISTS {schema} CASCADE{again}");

@@ -1,7 +1,7 @@
 //! A table's `tsvector` columns count as a search index beside it, as SQLite's full-text tables do.
 //!
-//! The index is kept in step with the rows, unless an edit aims at the index itself. A stale one
-//! would give an edit away to a store that has no integrity at all.
+//! The index is kept in step with the rows, unless an edit aims at the index itself. With a stale index, a store that
+//! has no integrity checks would seem to notice the edit.
 
 use std::collections::HashMap;
 
@@ -43,7 +43,7 @@ pub(super) fn index_name(table: &PgTable) -> String {
     format!("{} (search index)", table.name)
 }
 
-/// The rows to write for `records`, with their vectors. The table must still hold its old rows.
+/// The rows to write for `records`, with their vectors. The table must still contain its old rows.
 pub(super) fn rows_with_vectors<'a>(
     transaction: &mut Transaction,
     schema: &str,
@@ -101,7 +101,7 @@ fn as_given<'a>(table: &'a PgTable, records: &[Record], entries: &[Record]) -> R
     Rows::of(&table.search_vectors, &addresses(table, records).map(entry_of).collect::<Vec<_>>())
 }
 
-/// The old row with which a changed one has the most in common. It lends its vector if none can be computed.
+/// The old row that is most like a changed one. Its vector is used if a new one cannot be computed.
 fn most_alike(old_rows: &Rows, rows: &Rows, at: usize) -> usize {
     let row = rows.row(at);
     let shared_length = |old_at: &usize| -> usize {

@@ -1,4 +1,4 @@
-//! Lifts what keeps even a table's owner from its rows. It lasts for one transaction, so the store never sees it.
+//! Lifts row security, revoked privileges and forced triggers for one transaction, so the store never sees the change.
 
 use postgres::Transaction;
 
@@ -35,7 +35,7 @@ pub(super) enum Purpose {
     Writing,
 }
 
-/// Gives the statements that put the guards back.
+/// Lifts the guards, and returns the statements that put them back.
 pub(super) fn lift(transaction: &mut Transaction, schema: &str, purpose: Purpose) -> Result<String> {
     let role: String = transaction.query_typed("SELECT quote_ident(current_user)", &[]).map_err(explained)?[0].get(0);
     if purpose == Purpose::Writing {

@@ -32,7 +32,7 @@ const SETTINGS: &str = "SET search_path = pg_catalog; SET TimeZone = 'UTC'; SET 
     SET extra_float_digits = 3; SET row_security = off; SET jit = off; \
     SET lock_timeout = '5s'; SET statement_timeout = '25s'";
 
-/// Logging in costs more than a trial's queries, and an adapter makes a new `Postgres` at each `open`.
+/// Connections are kept, because logging in costs more than a trial's queries and each `open` makes a new `Postgres`.
 static IDLE: Mutex<Vec<(String, Client)>> = Mutex::new(Vec::new());
 
 /// The backing for a store on PostgreSQL. Each sandbox has a schema, and no other is edited.
@@ -91,7 +91,7 @@ impl Postgres {
         self.access.authorization()
     }
 
-    /// The client has a tokio runtime of its own, which must not run on a thread that is in the adapter's.
+    /// Runs `work` on a new thread, because the client's own tokio runtime must not start inside the adapter's.
     fn with_client<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T> + Send) -> Result<T> {
         let run = |config: &Config| {
             let kept = lock(&IDLE).extract_if(.., |(url, _)| *url == self.url).next();
@@ -112,7 +112,7 @@ impl Backing for Postgres {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
         let name = server::name_of(sandbox);
         self.with_client(|client| {
-            // It is never committed, which puts the guards back.
+            // The transaction is never committed, which puts the guards back.
             let transaction = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start();
             let mut transaction = transaction.map_err(explained)?;
             guards::lift(&mut transaction, &name, Purpose::Reading)?;

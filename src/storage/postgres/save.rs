@@ -28,7 +28,7 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     if let Some(missing) =
         tables.iter().find(|table| !table.records.is_empty() && !table.is_index && !exists(&table.name))
     {
-        return Err(format!("the schema has no table `{}` to hold records", missing.name).into());
+        return Err(format!("the schema has no table `{}` to store records in", missing.name).into());
     }
 
     let plan = |table| {
@@ -37,7 +37,7 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     };
     let planned: Vec<Rows> = existing.iter().map(plan).collect::<Result<_, _>>().map_err(explained)?;
 
-    // Deleting and inserting in place of updating lets two rows trade a unique value.
+    // Deleting and inserting instead of updating lets two rows swap a unique value.
     clear(&mut transaction, schema, &existing).map_err(explained)?;
     constraints::tighten(&mut transaction, schema).map_err(explained)?;
     for (table, rows) in existing.iter().zip(&planned) {
@@ -54,8 +54,8 @@ fn blamed_on_rows(error: Error) -> crate::Error {
     if is_unfit { crate::Error::unfit(error.message()) } else { error }
 }
 
-/// Without a key, a row is known by its place, and only a truncated file is filled in order.
-/// Truncating needs a stronger lock, so other tables get it only if they refer to such a table.
+/// Empties the tables. One without a key is truncated, because only then are its rows stored in the order written.
+/// Truncating needs a stronger lock, so other tables are truncated only if they refer to such a table.
 fn clear(transaction: &mut Transaction, schema: &str, tables: &[PgTable]) -> Result<(), Error> {
     let sql = "
         WITH RECURSIVE truncated (relation) AS (
@@ -92,7 +92,7 @@ fn try_to_write(transaction: &mut Transaction, table: &PgTable, rows: &Rows) -> 
     }
     let mut attempt = transaction.transaction()?;
     if table.is_partitioned && !table.has_key() {
-        // Across partitions, only the number of its statement tells a row's place.
+        // Each row gets its own statement, because only the statement's number orders rows across partitions.
         (0..rows.count).try_for_each(|at| rows.insert(&mut attempt, &table.sql_name, at..at + 1))?;
     } else {
         rows.insert(&mut attempt, &table.sql_name, 0..rows.count)?;

@@ -5,7 +5,7 @@ use postgres::{Error, Row, Transaction};
 use crate::storage::names::quoted;
 use crate::{Record, Table, Value};
 
-/// Stands for the schema's sequences, which a copy of it would hold too. An unused one has no record.
+/// The table that stands for the schema's sequences, which a dump would include too. An unused one has no record.
 pub(super) const SEQUENCES: &str = "(sequences)";
 pub(super) const SEQUENCE_NAME: &str = "name";
 pub(super) const LAST_VALUE: &str = "last_value";
@@ -41,7 +41,7 @@ pub(super) struct PgTable {
 pub(super) struct PgColumn {
     pub name: String,
     type_name: String,
-    /// Without a length, because a cast to a length would cut a value in silence.
+    /// The type to cast to. It has no length, because a cast to a length would silently cut a value.
     pub cast: String,
     is_key: bool,
 }

@@ -147,7 +147,7 @@ fn read(connection: &mut Connection, key: &[u8]) -> Result<Option<RedisValue>> {
     }))
 }
 
-/// Makes the prefix hold exactly `wanted`, in one transaction. A key that stays keeps its expiry.
+/// Replaces the keys under the prefix with `wanted`, in one transaction. A key that stays keeps its expiry.
 fn replace(connection: &mut Connection, prefix: &str, wanted: &BTreeMap<RawBytes, RedisValue>) -> Result<()> {
     let mut transaction = redis::pipe();
     transaction.atomic();

@@ -1,4 +1,4 @@
-//! Redis keys as tables. A table's name starts with what it holds:
+//! Redis keys as tables. A table's name starts with what it contains:
 //!
 //! | Table | One record per |
 //! |---|---|
@@ -18,7 +18,7 @@ const SCORE: &str = "score";
 
 pub(super) type RawBytes = Vec<u8>;
 
-/// What one key holds.
+/// What one key contains.
 #[derive(Clone)]
 pub(super) enum RedisValue {
     String(RawBytes),
@@ -117,7 +117,7 @@ pub(super) fn to_keys(tables: &[Table]) -> Result<BTreeMap<RawBytes, RedisValue>
             "list" => RedisValue::List(column(VALUE).collect()),
             "set" => RedisValue::Set(column(VALUE).collect()),
             "zset" => RedisValue::SortedSet(column(VALUE).zip(column(SCORE)).collect()),
-            _ => return Err(format!("no Redis type can hold the table `{}`", table.name).into()),
+            _ => return Err(format!("no Redis type can store the table `{}`", table.name).into()),
         };
         keys.insert(key.into(), stored);
     }
@@ -140,7 +140,7 @@ fn bytes(record: &Record, field: &str) -> RawBytes {
     record.get(field).map(words::render).unwrap_or_default()
 }
 
-/// Redis has only bytes. A number counts as one if it is written back the same.
+/// Redis stores only bytes. They count as a number if that number is written back as the same bytes.
 fn value(bytes: RawBytes) -> Value {
     let raw = Value::Bytes(bytes);
     let Some(text) = text_of(&raw) else { return raw };

@@ -11,7 +11,7 @@ use crate::storage::compare::without;
 use crate::storage::names::quoted;
 use crate::{Record, Value};
 
-/// Deletes and inserts in place of updating: two rows can then trade a unique value.
+/// Deletes and inserts rows instead of updating them, so that two rows can swap a unique value.
 pub(super) fn change(writer: &Writer<'_>, old: &[Record], new: &[Record], rewrite: bool) -> Result<(), StorageError> {
     writer.delete(if rewrite { old.iter().collect() } else { without(old, new) })?;
     let added = if rewrite { new.iter().collect() } else { without(new, old) };
@@ -66,7 +66,7 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
     connection.execute_batch(&format!("DROP TABLE {table}; CREATE TABLE {table} ({}){suffix}", parts.join(", ")))?;
     writer.insert(&kept)?;
     for entry in attached {
-        // A broken index keeps its name, or the store would fail to create it again when it opens.
+        // An index that is no longer unique keeps its name, or the store would fail to create it when it opens.
         let sql = if broken.contains(&entry.name) { entry.sql.replacen("UNIQUE ", "", 1) } else { entry.sql };
         connection.execute_batch(&sql)?;
     }

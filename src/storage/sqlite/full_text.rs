@@ -1,4 +1,4 @@
-//! Full-text tables that hold no text. They have no rows to read, so each document's terms stand in for its text.
+//! Full-text tables that contain no text. They have no rows to read, so each document's terms stand in for its text.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -92,7 +92,7 @@ fn open_vocabulary(connection: &Connection, module: &str) -> rusqlite::Result<()
         .execute_batch(&format!("DROP TABLE IF EXISTS temp.terms; CREATE VIRTUAL TABLE temp.terms USING {module}"))
 }
 
-/// Makes the index hold these documents and no others. Taking one out would need the text that it was made of.
+/// Empties the index and fills it with these documents. Removing just one would need the text that it was made of.
 pub(super) fn refill(connection: &Connection, schema: &SqliteTable, documents: &[Record]) -> rusqlite::Result<()> {
     if is_fts5(schema) {
         command(connection, schema, "delete-all")?;
@@ -121,8 +121,8 @@ pub(super) fn rows_to_index(rows: Vec<Record>, indexed: &[Record], touched: &[&R
     rows.into_iter().filter(|row| !is_left_out(row)).collect()
 }
 
-/// The documents, each replaced by its row of the table with the text if that holds the same memory.
-/// SQLite's own check compares the two, and terms are less than the text.
+/// The documents, each replaced by its row in the table with the text if that row has the same memory. SQLite's
+/// integrity check compares the two, and the terms alone would not reproduce the text.
 pub(super) fn with_true_text(documents: &[Record], rows: &[Record]) -> Vec<Record> {
     let true_text = |document: &Record| {
         let row = rows.iter().find(|row| row.get(ROWID) == document.get(ROWID));

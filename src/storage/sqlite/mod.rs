@@ -63,7 +63,7 @@ impl<'a> Database<'a> {
 
     fn read(&self) -> rusqlite::Result<Vec<Table>> {
         let connection = self.connect()?;
-        // One lock for all the statements. Closing ends it, and takes back any change to the schema.
+        // All statements share one transaction. It is never committed, which undoes any change to the schema.
         connection.execute_batch("BEGIN")?;
         let (entries, _) = unregistered::redefine_tables(&connection)?;
 
@@ -131,13 +131,13 @@ impl<'a> Database<'a> {
         }
     }
 
-    /// The last colon parts the file from the table, so the table's own name must not bring one.
+    /// The last colon separates the file from the table, so a colon in the table's own name is escaped.
     fn table_name(&self, table: &str) -> String {
         format!("{}:{}", self.file, table.replace(':', "%3A"))
     }
 
     fn connect(&self) -> rusqlite::Result<Connection> {
-        // Writable even to load: rows that lie only in a `-wal` file need it recovered.
+        // Even loading needs write access, because rows that lie only in a `-wal` file must be recovered from it.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(self.sandbox.dir().join(self.file), flags)?;
         connection.busy_timeout(std::time::Duration::from_millis(500))?;

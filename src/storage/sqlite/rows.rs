@@ -26,7 +26,7 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// `old` is what the table holds.
+    /// `old` has the rows that are in the table now.
     pub fn new(connection: &'a Connection, schema: &'a SqliteTable, old: &[Record]) -> rusqlite::Result<Self> {
         let mut broken_texts = Vec::new();
         for name in schema.columns.iter().map(|column| column.name.as_str()) {

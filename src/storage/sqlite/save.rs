@@ -75,7 +75,7 @@ pub(super) fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewr
         }
     }
 
-    // Last, because inserting and dropping have moved these counters.
+    // The counters are restored last, because inserting and dropping have moved them.
     if let Some(sequences) = tables.iter().find(|table| table.schema.name == SEQUENCES) {
         connection.execute_batch(&format!("DELETE FROM {SEQUENCES}"))?;
         Writer::new(connection, sequences.schema, &[])?.insert(&sequences.new.records)?;

@@ -16,7 +16,7 @@ use crate::storage::names::quoted;
 const FULL_TEXT_SHADOWS: [&str; 8] = ["data", "idx", "content", "docsize", "config", "segments", "segdir", "stat"];
 const RTREE_SHADOWS: [&str; 3] = ["node", "parent", "rowid"];
 
-/// Each table by the SQL that made it, from which its columns follow. Asking costs more than its rows do.
+/// A cache of described tables, keyed by their SQL. Asking SQLite for the columns costs more than reading the rows.
 static DESCRIBED: Mutex<BTreeMap<String, SqliteTable>> = Mutex::new(BTreeMap::new());
 const MOST_DESCRIBED: usize = 1024;
 
@@ -26,7 +26,7 @@ pub(super) enum TableKind {
     Ordinary,
     /// A full-text table with its own copy of the text.
     FullText,
-    /// A full-text table that holds terms only. It names the table or view with their text, unless it is contentless.
+    /// A full-text table that has terms only. It names the table or view with their text, unless it is contentless.
     Terms(Option<String>),
     RTree,
     Vectors(VectorTable),
@@ -154,7 +154,7 @@ fn virtual_kind(entry: &SchemaEntry, entries: &[SchemaEntry]) -> Option<(TableKi
 
 fn describe(connection: &Connection, entry: &SchemaEntry, kind: &TableKind) -> rusqlite::Result<SqliteTable> {
     let SchemaEntry { name, sql, .. } = entry;
-    // Those of an index without its own text may come from another table.
+    // An index without its own text may take its columns from another table, so it cannot be cached by its SQL.
     let has_own_columns =
         !matches!(kind, TableKind::Terms(_)) || sql::module(sql).is_some_and(|module| module == "fts5");
     if let Some(known) = DESCRIBED.lock().ok().and_then(|described| described.get(sql).cloned()) {

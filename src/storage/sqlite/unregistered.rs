@@ -14,9 +14,9 @@ use crate::storage::names::quoted;
 /// A table that this connection cannot use as it is defined.
 pub(super) struct Redefinition {
     pub table: String,
-    /// Without its unknown tokenizer or collations. If it differs, the table's indexes must be built again.
+    /// Its SQL without unknown tokenizers and collations. If that changes the SQL, its indexes must be built again.
     permanent: String,
-    /// Also without its calls of unknown functions. This holds only until the edit is made.
+    /// That SQL without calls of unknown functions as well. It is in force only until the edit is made.
     temporary: String,
     original: String,
 }
@@ -128,6 +128,6 @@ fn calls_unknown_function(connection: &Connection, expression: &[Token<'_>]) -> 
         let call = connection.prepare(&format!("SELECT {name}(NULL, NULL)"));
         call.is_err_and(|error| error.to_string().contains("no such function"))
     };
-    // The operator calls a function of its own name, which SQLite itself does not have.
+    // The REGEXP operator calls a function of that name, which SQLite itself does not have.
     expression.windows(2).any(|pair| (pair[1].is("(") || pair[0].is("regexp")) && is_unknown(pair[0].text))
 }

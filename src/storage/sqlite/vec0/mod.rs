@@ -38,7 +38,7 @@ enum VecRole {
     TextKey,
     Partition,
     Auxiliary,
-    /// With the number of bytes in one.
+    /// A vector of this many bytes.
     Vector(usize),
     Metadata(CellType),
 }
@@ -52,7 +52,7 @@ enum CellType {
 }
 
 impl VectorTable {
-    /// There is none if the table's definition or its shadow tables are not those of this format.
+    /// Returns `None` if the table's definition or its shadow tables are not those of this format.
     pub fn of(entry: &SchemaEntry, entries: &[SchemaEntry]) -> Option<Self> {
         let chunk_size =
             sql::option(&entry.sql, "chunk_size").map_or(Some(DEFAULT_CHUNK_SIZE), |it| it.parse().ok())?;
@@ -83,7 +83,7 @@ impl VectorTable {
         [self.data_shadows(), vec![self.shadow("info")]].concat()
     }
 
-    /// `DROP TABLE` would need the module.
+    /// Removes the table from the schema by hand, because `DROP TABLE` would need the extension.
     pub fn remove(&self, connection: &Connection) -> rusqlite::Result<()> {
         master::redefine(connection, &self.name, None)?;
         let mut statements =

@@ -8,7 +8,7 @@ use crate::storage::sqlite::query::parameter;
 use crate::{Record, Value};
 
 impl VectorTable {
-    /// Makes the table hold these records and no others.
+    /// Makes the table contain these records and no others.
     pub fn write(&self, connection: &Connection, records: &[Record]) -> Result<(), StorageError> {
         for shadow in self.data_shadows() {
             connection.execute_batch(&format!("DELETE FROM {}", quoted(&shadow)))?;
