@@ -2,7 +2,6 @@
 
 pub(crate) mod fault;
 pub(crate) mod folder;
-pub(crate) mod lock;
 pub(crate) mod marker;
 pub(crate) mod mutex;
 pub(crate) mod operation;

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::SystemTime;
 
 use super::mark;
-use crate::harness::lock::lock;
+use crate::harness::mutex::lock;
 
 /// A file of more bytes than this is large.
 pub(super) const SMALL_LIMIT: u64 = 1 << 20;

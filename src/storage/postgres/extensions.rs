@@ -12,7 +12,7 @@ use postgres::Client;
 
 use super::errors::explained;
 use crate::Result;
-use crate::harness::lock::lock;
+use crate::harness::mutex::lock;
 use crate::harness::trial::Trial;
 
 /// After this long the first trial has set its store up, even if it has much left to do.

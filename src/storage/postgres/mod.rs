@@ -19,7 +19,7 @@ use postgres::{Client, Config, IsolationLevel, NoTls};
 
 use super::server::{self, Access};
 use crate::gate::{Authorization, Gate};
-use crate::harness::lock::lock;
+use crate::harness::mutex::lock;
 use crate::harness::trial::Trial;
 use crate::{Backing, Result, Sandbox, Table};
 use errors::{explained, with_remedy};
