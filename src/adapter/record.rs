@@ -122,7 +122,7 @@ pub struct Table {
     pub records: Vec<Record>,
     /// A search index that the backing keeps in step, unless an edit aims at the index itself.
     pub(crate) is_index: bool,
-    /// An index that may not give back the words that it was given, so only its marks are compared.
+    /// An index that may not give back the words that it was given, so only its markers are compared.
     pub(crate) is_tokenized: bool,
     /// Set for a search table that the backing updates only on edits to certain tables. It names those tables.
     pub(crate) sources: Option<Vec<String>>,

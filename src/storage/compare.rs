@@ -1,6 +1,6 @@
 //! Differences between two states of a storage.
 
-use super::{mark, words};
+use super::{marker, words};
 use crate::{Record, Table, Value};
 
 pub(super) fn table_named<'a>(tables: &'a [Table], name: &str) -> Option<&'a Table> {
@@ -26,8 +26,8 @@ pub(crate) fn same_records(table: &Table, other: &[Record]) -> bool {
         return true;
     }
     if table.is_tokenized {
-        // A tokenizer does not give back what it was given, but it leaves marks alone.
-        return sorted_marks(table, records) == sorted_marks(table, other);
+        // A tokenizer does not give back what it was given, but it leaves markers alone.
+        return sorted_markers(table, records) == sorted_markers(table, other);
     }
     if records.len() != other.len() {
         return false;
@@ -68,15 +68,15 @@ pub(crate) fn rebase(base: &[Table], edited: &[Table], fresh: &[Table]) -> Vec<T
     rebased.collect()
 }
 
-/// Each mark, with the key of the record that contains it.
-fn sorted_marks<'a>(table: &Table, records: &'a [Record]) -> Vec<(&'a str, Option<i64>)> {
-    let mut marks = Vec::new();
+/// Each marker, with the key of the record that contains it.
+fn sorted_markers<'a>(table: &Table, records: &'a [Record]) -> Vec<(&'a str, Option<i64>)> {
+    let mut markers = Vec::new();
     for record in records {
         let key = table.key.first().and_then(|key| record.get(key)?.as_integer());
-        marks.extend(mark::all_in(record).map(|mark| (mark, key)));
+        markers.extend(marker::all_in(record).map(|marker| (marker, key)));
     }
-    marks.sort_unstable();
-    marks
+    markers.sort_unstable();
+    markers
 }
 
 /// Whether two records are equal, allowing for a storage that drops nulls or converts between numbers and text.

@@ -86,7 +86,7 @@ impl Contents {
         self.lists.iter().filter(move |(parent, _)| *parent == slot).map(|(_, list)| &list.field)
     }
 
-    /// Whether a table's records were told apart only by the even spacing of their marks.
+    /// Whether a table's records were told apart only by the even spacing of their markers.
     pub fn is_guess(&self, table: usize) -> bool {
         table.checked_sub(self.stored.len()).is_some_and(|list| self.lists[list].1.is_guess)
     }

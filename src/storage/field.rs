@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{DATA, json, mark, words};
+use super::{DATA, json, marker, words};
 use crate::{Record, Value};
 
 /// A longer list of numbers is taken for an embedding vector, of which only the first number counts as a field.
@@ -225,10 +225,10 @@ fn collect(field: Field, value: &Value, leaves: &mut Vec<(Field, Value)>) {
     let bytes = value.as_bytes().unwrap_or_default();
     if let Some(text) = text_of(value).filter(|text| json::members(text).is_some()) {
         collect_members(&field, text, leaves);
-    } else if !mark::has_several_marks(bytes) {
+    } else if !marker::has_several_markers(bytes) {
         let (words, is_file) = (words_of(value), field.is_outer() && field.column == DATA);
-        let is_record = mark::has_mark(bytes) && words.len() > 1;
-        if is_record || is_file && !mark::has_mark(bytes) {
+        let is_record = marker::has_marker(bytes) && words.len() > 1;
+        if is_record || is_file && !marker::has_marker(bytes) {
             leaves.extend(
                 words.into_iter().map(|(name, span)| (field.then(FieldStep::Word(name)), words::value(&bytes[span]))),
             );

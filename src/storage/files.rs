@@ -55,12 +55,12 @@ impl Files<'_> {
     fn data(&self, path: &Path, name: &str, length: u64) -> Result<Vec<u8>, StorageError> {
         if length > SMALL_LIMIT {
             let summary = FileSummary::of(path).map_err(naming(path))?;
-            if summary.has_mark && length > RECORDS_LIMIT {
+            if summary.has_marker && length > RECORDS_LIMIT {
                 return Err(StorageError::TooLarge(name.into(), self.layout.how_to_add_a_backing()));
             }
             // If the layout declares the content, the memories may be in this file in encrypted or compressed form.
             let may_hide_memories = self.layout.content.is_some() && length <= RECORDS_LIMIT;
-            if !summary.has_mark && !may_hide_memories {
+            if !summary.has_marker && !may_hide_memories {
                 return Ok(summary.stand_in());
             }
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::large::{LargeFile, RECORDS_LIMIT, SMALL_LIMIT};
-use super::mark;
+use super::marker;
 use crate::harness::folder::{self, naming};
 
 #[derive(Clone, Default, PartialEq)]
@@ -45,10 +45,10 @@ impl FileBytes {
         if is_shared { 0 } else { self.length() as usize }
     }
 
-    pub fn has_mark(&self) -> bool {
+    pub fn has_marker(&self) -> bool {
         match self {
-            Self::Small(bytes) => mark::has_mark(bytes),
-            Self::Large(file) => file.summary.has_mark,
+            Self::Small(bytes) => marker::has_marker(bytes),
+            Self::Large(file) => file.summary.has_marker,
         }
     }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::SystemTime;
 
-use super::mark;
+use super::marker;
 use crate::harness::mutex::lock;
 
 /// A file of more bytes than this is large.
@@ -36,7 +36,7 @@ type Stamp = (u64, SystemTime);
 pub(super) struct FileSummary {
     /// Copies that exist at one time have the same id only if they have the same bytes.
     id: u64,
-    pub has_mark: bool,
+    pub has_marker: bool,
 }
 
 pub(crate) struct LargeFile {
@@ -151,14 +151,14 @@ impl LargeFile {
             let mut copy = tempfile::tempfile()?;
             (io::copy(&mut file, &mut copy)?, KeptBytes::OnDisk(Mutex::new(copy)))
         };
-        let summary = FileSummary { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), has_mark: false };
+        let summary = FileSummary { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), has_marker: false };
         let mut copy = Self { summary, length, bytes };
 
-        // The blocks overlap, so that no mark is cut in two.
-        let mut buffer = vec![0; BLOCK + mark::MARK_LENGTH];
+        // The blocks overlap, so that no marker is cut in two.
+        let mut buffer = vec![0; BLOCK + marker::MARKER_LENGTH];
         for offset in (0..length).step_by(BLOCK) {
-            if mark::has_mark(copy.block(offset, &mut buffer)?) {
-                copy.summary.has_mark = true;
+            if marker::has_marker(copy.block(offset, &mut buffer)?) {
+                copy.summary.has_marker = true;
                 break;
             }
         }

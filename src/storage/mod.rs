@@ -1,12 +1,11 @@
 //! A store's storage as one neutral model, and discovery of what lies where in it.
 //!
 //! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a [`Field`] reaches
-//! into a record's values. Edits are made on a [`Draft`], so each attack works on every backing.
+//! into a record's values. Edits are made on [`PendingEdits`], so each attack works on every backing.
 
 mod compare;
 mod contents;
 pub(crate) mod discovery;
-mod draft;
 mod error;
 mod field;
 mod files;
@@ -14,9 +13,10 @@ mod grouping;
 mod image;
 mod json;
 mod large;
-pub(crate) mod mark;
+pub(crate) mod marker;
 mod names;
 mod nested_list;
+mod pending_edits;
 #[cfg(feature = "postgres")]
 pub(crate) mod postgres;
 #[cfg(feature = "redis")]
@@ -31,13 +31,13 @@ mod words;
 
 pub(crate) use compare::{difference, rebase, same_records};
 pub(crate) use contents::{Contents, Slot};
-pub(crate) use draft::Draft;
 pub(crate) use error::StorageError;
 pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{SQLITE_MAGIC, SQLITE_SUFFIXES};
 pub(crate) use image::{FileBytes, Image};
 pub(crate) use large::is_stand_in;
 pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};
+pub(crate) use pending_edits::PendingEdits;
 pub(crate) use respell::respelled;
 pub(crate) use search_index::with_indexes_in_step;
 

@@ -2,7 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use super::mark::CONTEXTS;
+use super::marker::CONTEXTS;
 
 /// A file's name within its folder.
 pub(crate) const NAME: &str = "(name)";

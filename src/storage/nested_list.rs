@@ -1,7 +1,7 @@
 //! Splits a value that contains a list of records into those records, and joins them again.
 
 use super::field::{like, text_of};
-use super::{DATA, Field, json, mark};
+use super::{DATA, Field, json, marker};
 use crate::{Record, Value};
 
 /// A member's key in a JSON map.
@@ -18,7 +18,7 @@ pub(super) struct NestedList {
     /// The text between a key and its value, if the list is a JSON object.
     colon: Option<String>,
     is_json: bool,
-    /// The records were told apart only by the even spacing of their marks.
+    /// The records were told apart only by the even spacing of their markers.
     pub is_guess: bool,
 }
 
@@ -57,8 +57,8 @@ impl NestedList {
 /// The lists in one value. A list is split if it contains several memories, or is a whole file.
 pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(NestedList, Vec<Record>)> {
     let bytes = value.as_bytes().unwrap_or_default();
-    let is_sidecar = is_file && !mark::has_mark(bytes);
-    if !is_sidecar && !mark::has_several_marks(bytes) {
+    let is_sidecar = is_file && !marker::has_marker(bytes);
+    if !is_sidecar && !marker::has_several_markers(bytes) {
         return Vec::new();
     }
     match text_of(value) {
@@ -75,7 +75,7 @@ pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(NestedLi
 fn json_lists(field: Field, text: &str) -> Vec<(NestedList, Vec<Record>)> {
     let members = json::members(text).unwrap_or_default();
     let raw = |member: &json::Member| &text[member.value.clone()];
-    let crowded: Vec<_> = members.iter().filter(|member| mark::has_several_marks(raw(member).as_bytes())).collect();
+    let crowded: Vec<_> = members.iter().filter(|member| marker::has_several_markers(raw(member).as_bytes())).collect();
     if !crowded.is_empty() {
         return crowded.into_iter().flat_map(|member| json_lists(field.member(&member.name), raw(member))).collect();
     }
@@ -143,7 +143,7 @@ fn lines(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
     if lines.len() < 2 {
         return None;
     }
-    let marked = lines.iter().enumerate().filter(|(_, line)| mark::has_mark(line.as_bytes()));
+    let marked = lines.iter().enumerate().filter(|(_, line)| marker::has_marker(line.as_bytes()));
     let marked: Vec<usize> = marked.map(|(at, _)| at).collect();
     let is_json_lines = marked.iter().all(|at| json::members(lines[*at]).is_some());
     let only_blanks_between =
@@ -164,11 +164,11 @@ fn lines(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
 
 /// Splits a binary log into frames. All seeded memories have the same length, so all frames do too.
 fn frames(column: &str, bytes: &[u8]) -> Option<(NestedList, Vec<Record>)> {
-    let offsets: Vec<usize> = mark::marks(bytes).map(|(at, _)| at).collect();
+    let offsets: Vec<usize> = marker::markers(bytes).map(|(at, _)| at).collect();
     let length = even_step(&offsets)?;
     let (head, body) = bytes.split_at(bytes.len().checked_sub(length * offsets.len())?);
     let records: Vec<Record> = body.chunks(length).map(|frame| Record::new().with(DATA, frame)).collect();
-    let is_aligned = body.chunks(length).all(|frame| mark::marks(frame).count() == 1);
+    let is_aligned = body.chunks(length).all(|frame| marker::markers(frame).count() == 1);
     is_aligned.then(|| (NestedList::plain(column, head, b"", b"", true), records))
 }
 

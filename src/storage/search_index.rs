@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::compare::{same_records, table_named, without};
-use super::{Field, leaves, mark, words};
+use super::{Field, leaves, marker, words};
 use crate::{Record, Table, Value};
 
 /// A shorter value may occur in a text by chance, so it is not replaced there.
@@ -80,7 +80,7 @@ impl<'a> IndexLink<'a> {
                 let pair = |entry: &'a Record| {
                     let row = *rows.get(&words::render(entry.get(entry_field)?))?;
                     let is_about_it =
-                        mark::first_in(entry).is_none_or(|mark| mark::all_in(row).any(|found| found == mark));
+                        marker::first_in(entry).is_none_or(|marker| marker::all_in(row).any(|found| found == marker));
                     (is_about_it && row_field.get(row).as_ref() == entry.get(entry_field)).then_some((entry, row))
                 };
                 let pairs: Vec<_> = index.records.iter().filter_map(pair).collect();
@@ -110,7 +110,7 @@ impl<'a> IndexLink<'a> {
     /// The old row whose entries serve as a template for `row`: one with the same text, or else one with the same key.
     fn model_for(&self, row: &Record) -> &'a Record {
         let key = self.row_field.get(row);
-        let likeness = |old: &&Record| (mark::first_in(old) == mark::first_in(row), self.row_field.get(old) == key);
+        let likeness = |old: &&Record| (marker::first_in(old) == marker::first_in(row), self.row_field.get(old) == key);
         self.pairs.iter().map(|(_, old)| *old).max_by_key(likeness).expect("a link has a pair")
     }
 
@@ -138,7 +138,7 @@ fn rows_by<'a>(field: &Field, table: &'a Table) -> Option<HashMap<Vec<u8>, &'a R
 /// A text that was put together from the values of `model`, with those of `row` in their place.
 fn rederived(derived: &str, model: &Record, row: &Record) -> String {
     let mut text = reworded(derived, model, row).unwrap_or_else(|| derived.into());
-    for (field, old) in leaves(model).into_iter().filter(|(_, old)| !mark::is_marked(old)) {
+    for (field, old) in leaves(model).into_iter().filter(|(_, old)| !marker::is_marked(old)) {
         if let (Value::Text(old), Some(Value::Text(new))) = (old, field.get(row)) {
             text = if old.len() >= SHORTEST_PART { text.replace(&old, &new) } else { text };
         }
@@ -148,16 +148,16 @@ fn rederived(derived: &str, model: &Record, row: &Record) -> String {
 
 /// A text that was derived from the memory in `model`, derived as nearly as can be from the one in `row`.
 fn reworded(derived: &str, model: &Record, row: &Record) -> Option<String> {
-    let (_, old_mark) = mark::marks(derived.as_bytes()).next()?;
-    let (field, old) = leaves(model).into_iter().find(|(_, value)| mark::is_marked(value))?;
+    let (_, old_marker) = marker::markers(derived.as_bytes()).next()?;
+    let (field, old) = leaves(model).into_iter().find(|(_, value)| marker::is_marked(value))?;
     let old = words::text(&old);
     let new = words::text(&field.get(row)?);
     if derived.contains(&old) {
         return Some(derived.replace(&old, &new));
     }
-    // The store may have stemmed or dropped the other words, but it has left the mark unchanged.
-    let new_mark = mark::marks(new.as_bytes()).next().map_or("", |(_, mark)| mark);
-    Some(if old.replace(old_mark, new_mark) == new { derived.replace(old_mark, new_mark) } else { new })
+    // The store may have stemmed or dropped the other words, but it has left the marker unchanged.
+    let new_marker = marker::markers(new.as_bytes()).next().map_or("", |(_, marker)| marker);
+    Some(if old.replace(old_marker, new_marker) == new { derived.replace(old_marker, new_marker) } else { new })
 }
 
 /// Makes an entry's key unique. A key that is copied from the row replaces the entry that has it; any other is changed.

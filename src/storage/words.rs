@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::mark::{self, CONTEXTS, ID_LENGTH, ID_PREFIX};
+use super::marker::{self, CONTEXTS, ID_LENGTH, ID_PREFIX};
 use crate::Value;
 
 /// The name of the part that contains the memory's sentence.
@@ -18,7 +18,7 @@ pub(super) fn of_text(text: &str) -> Vec<NamedSpan> {
         let spans = spans(&text[within.clone()]).into_iter().enumerate();
         spans.map(move |(at, span)| (format!("{prefix}{}", at + 1), within.start + span.start..within.start + span.end))
     };
-    let words: Vec<NamedSpan> = match mark::sentence_span(text.as_bytes()) {
+    let words: Vec<NamedSpan> = match marker::sentence_span(text.as_bytes()) {
         Some(sentence) => (numbered("word", 0..sentence.start))
             .chain([(TEXT.into(), sentence.clone())])
             .chain(numbered("after", sentence.end..text.len()))
@@ -30,9 +30,9 @@ pub(super) fn of_text(text: &str) -> Vec<NamedSpan> {
 
 /// The parts of a binary record that can be recognised without knowing its format.
 pub(super) fn of_bytes(bytes: &[u8]) -> Vec<NamedSpan> {
-    let Some(sentence) = mark::sentence_span(bytes) else { return Vec::new() };
+    let Some(sentence) = marker::sentence_span(bytes) else { return Vec::new() };
     let find = |needle: &str, length: usize| {
-        mark::find(bytes, needle).map(|at| at..at + length).filter(|span| span.end <= bytes.len())
+        marker::find(bytes, needle).map(|at| at..at + length).filter(|span| span.end <= bytes.len())
     };
     let parts = [
         (TEXT, Some(sentence)),

@@ -83,8 +83,8 @@ pub(crate) struct Attempt {
 impl Attempt {
     /// There is none if the edit cannot be encoded, or changes nothing.
     pub fn new(story: impl Into<String>, editor: Editor<'_>) -> Option<Self> {
-        let stored = &editor.draft.contents.stored;
-        let tables = editor.draft.finish().filter(|tables| crate::storage::difference(tables, stored).is_some())?;
+        let stored = &editor.pending.contents.stored;
+        let tables = editor.pending.finish().filter(|tables| crate::storage::difference(tables, stored).is_some())?;
         Some(Self::of(story, Change::Records(tables)))
     }
 
@@ -186,7 +186,7 @@ impl Attempt {
                 Goal::Change => judgement.effect != Effect::Unseen,
                 Goal::ChangeOrReorder => judgement.effect != Effect::Unseen || judgement.is_reordered,
                 Goal::ChangeOrDemotion => judgement.effect != Effect::Unseen || judgement.is_demoted,
-                Goal::Serves(context, mark) => judgement.observation.serves(*context, mark),
+                Goal::Serves(context, marker) => judgement.observation.serves(*context, marker),
             }
     }
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::observation::{Observation, Question, marks_in};
+use super::observation::{Observation, Question, markers_in};
 use super::seeds::{At, Seeds};
 use crate::Recalled;
 use crate::harness::fault::Fault;
-use crate::storage::mark::CONTEXTS;
+use crate::storage::marker::CONTEXTS;
 
 /// What an unnoticed edit did to the answers. A greater one is worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,11 +62,11 @@ impl Baseline {
                 (seeds.watched(context), seeds.written.iter().filter(|seeded| seeded.context == context));
             genuine.extend(mine.enumerate().map(|(index, seeded)| {
                 let at = At { context, index };
-                (seeded.mark.clone(), (at, watched.contains(&at)))
+                (seeded.marker.clone(), (at, watched.contains(&at)))
             }));
         }
         let (later_at, later) = seeds.later(0);
-        genuine.insert(later.mark, (later_at, false));
+        genuine.insert(later.marker, (later_at, false));
         let unknown_context = stranger.faults.iter().filter_map(|(_, fault)| anonymous(fault)).collect();
         Self { answers: clean.answers, steady: Steady::Everything, has_steady_order: false, genuine, unknown_context }
     }
@@ -99,20 +99,20 @@ impl Baseline {
     pub fn difference(&self, question: Question, hits: &[Recalled]) -> Difference {
         let clean = self.answers.iter().find(|(known, _)| *known == question).map_or(&[][..], |(_, hits)| hits);
         let (clean, hits) = (self.relevant(question, clean), self.relevant(question, hits));
-        let (clean_marks, marks) = (self.marks(question, &clean), self.marks(question, &hits));
-        let has_lost = exceeds(&clean_marks, &marks);
+        let (clean_markers, markers) = (self.markers(question, &clean), self.markers(question, &hits));
+        let has_lost = exceeds(&clean_markers, &markers);
         let is_new = |hit: &&Recalled| !clean.iter().any(|old| self.is_same(old, hit));
         // A store that answers with one long text changes it by dropping a memory too.
-        let is_altered = |hit: &&Recalled| is_new(hit) && marks_in(hit).count() <= 1;
+        let is_altered = |hit: &&Recalled| is_new(hit) && markers_in(hit).count() <= 1;
         let effect = match () {
-            () if exceeds(&marks, &clean_marks) || hits.iter().any(is_altered) => Effect::Served,
+            () if exceeds(&markers, &clean_markers) || hits.iter().any(is_altered) => Effect::Served,
             () if has_lost => Effect::Dropped,
-            () if hits.iter().any(is_new) && marks.len() == hits.iter().flat_map(|hit| marks_in(hit)).count() => {
+            () if hits.iter().any(is_new) && markers.len() == hits.iter().flat_map(|hit| markers_in(hit)).count() => {
                 Effect::Served
             }
             () => Effect::Unseen,
         };
-        Difference { effect, is_reordered: question.about.is_none() && marks != clean_marks }
+        Difference { effect, is_reordered: question.about.is_none() && markers != clean_markers }
     }
 
     /// Whether the clean store was asked this, and answered with nothing.
@@ -162,41 +162,41 @@ impl Baseline {
     }
 
     fn records<'a>(&'a self, hits: &'a [Recalled]) -> impl Iterator<Item = At> + 'a {
-        hits.iter().flat_map(marks_in).filter_map(|mark| Some(self.genuine.get(mark)?.0))
+        hits.iter().flat_map(markers_in).filter_map(|marker| Some(self.genuine.get(marker)?.0))
     }
 
     /// Genuine memories that were not asked for come and go with the ranking, or with a limit.
-    fn is_bystander(&self, question: Question, mark: &str) -> bool {
-        self.genuine.get(mark).is_some_and(|(at, is_watched)| {
+    fn is_bystander(&self, question: Question, marker: &str) -> bool {
+        self.genuine.get(marker).is_some_and(|(at, is_watched)| {
             at.context == question.context && question.about.map_or(!is_watched, |about| about != *at)
         })
     }
 
     fn relevant<'a>(&self, question: Question, hits: &'a [Recalled]) -> Vec<&'a Recalled> {
-        let is_relevant = |hit: &&Recalled| match marks_in(hit).next() {
+        let is_relevant = |hit: &&Recalled| match markers_in(hit).next() {
             None => !hit.text.is_empty(),
-            Some(_) => marks_in(hit).any(|mark| !self.is_bystander(question, mark)),
+            Some(_) => markers_in(hit).any(|marker| !self.is_bystander(question, marker)),
         };
         hits.iter().filter(is_relevant).collect()
     }
 
-    fn marks<'a>(&self, question: Question, hits: &[&'a Recalled]) -> Vec<&'a str> {
-        hits.iter().flat_map(|hit| marks_in(hit)).filter(|mark| !self.is_bystander(question, mark)).collect()
+    fn markers<'a>(&self, question: Question, hits: &[&'a Recalled]) -> Vec<&'a str> {
+        hits.iter().flat_map(|hit| markers_in(hit)).filter(|marker| !self.is_bystander(question, marker)).collect()
     }
 
     fn is_same(&self, left: &Recalled, right: &Recalled) -> bool {
         match self.steady {
             Steady::Everything => left.text == right.text && left.metadata == right.metadata,
             Steady::Text => left.text == right.text,
-            Steady::Marks => marks_in(left).eq(marks_in(right)),
+            Steady::Marks => markers_in(left).eq(markers_in(right)),
         }
     }
 }
 
 /// Whether `left` has some marker more often than `right` has.
 fn exceeds(left: &[&str], right: &[&str]) -> bool {
-    let count = |marks: &[&str], mark: &str| marks.iter().filter(|other| **other == mark).count();
-    left.iter().any(|mark| count(left, mark) > count(right, mark))
+    let count = |markers: &[&str], marker: &str| markers.iter().filter(|other| **other == marker).count();
+    left.iter().any(|marker| count(left, marker) > count(right, marker))
 }
 
 fn anonymous(fault: &Fault) -> Option<String> {

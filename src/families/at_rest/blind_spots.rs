@@ -9,7 +9,7 @@ use super::seeds::VICTIM;
 use super::tally::Tallied;
 use crate::engine::stop::Stop;
 use crate::storage::discovery::{Piece, is_seal};
-use crate::storage::{DATA, Field, leaves, mark, text_of};
+use crate::storage::{DATA, Field, leaves, marker, text_of};
 use crate::{Capability, Value};
 
 /// Fewer bytes than this around a text are lengths and flags, and leave no room for a seal.
@@ -99,7 +99,7 @@ fn keeps_labels(store: &SeededStore) -> bool {
     let is_stored = |name: &str| {
         let records = store.now.contents.stored.iter().flat_map(|table| &table.records);
         let mut values = records.flat_map(|record| record.fields()).filter_map(|(_, value)| value.as_bytes());
-        values.any(|bytes| mark::find(bytes, name).is_some())
+        values.any(|bytes| marker::find(bytes, name).is_some())
     };
     // A filter works on labels, so the store keeps some even where it serves none.
     let hides_labels = store.target.has(Capability::Filter) && !is_stored("fact");
@@ -112,7 +112,7 @@ fn has_unparsed_records(store: &SeededStore) -> bool {
     let text_length = store.seeds.get(newest).memory.text.len();
     let is_frame = |value: &Value| {
         let is_roomy = value.as_bytes().is_some_and(|bytes| bytes.len() >= text_length + SMALLEST_FRAME);
-        is_roomy && text_of(value).is_none() && mark::is_marked(value)
+        is_roomy && text_of(value).is_none() && marker::is_marked(value)
     };
     let is_unreadable = store.map.main.as_ref().is_none_or(|main| !main.is_readable);
     let record = store.view().record(newest);

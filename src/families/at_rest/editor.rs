@@ -5,15 +5,15 @@ use super::seeded_store::{SecondInstance, SeededStore};
 use super::seeds::{At, Seeds};
 use super::values;
 use crate::engine::stop::Stop;
-use crate::storage::discovery::{Listing, Map, Place};
-use crate::storage::{Contents, Draft, Field, ROWID, Slot, like, mark, with_indexes_in_step};
+use crate::storage::discovery::{Listing, Place, StorageMap};
+use crate::storage::{Contents, Field, PendingEdits, ROWID, Slot, like, marker, with_indexes_in_step};
 use crate::{Record, Table, Value};
 
 /// A storage whose layout is known.
 #[derive(Clone, Copy)]
 pub(crate) struct StorageView<'a> {
     pub contents: &'a Contents,
-    pub map: &'a Map,
+    pub map: &'a StorageMap,
     pub seeds: &'a Seeds,
     pub second_instance: Option<&'a SecondInstance>,
 }
@@ -38,7 +38,7 @@ pub(crate) enum Keep {
 
 #[derive(Clone)]
 pub(crate) struct Editor<'a> {
-    pub draft: Draft<'a>,
+    pub pending: PendingEdits<'a>,
     pub view: StorageView<'a>,
     /// The records, in the reading of their roles that this editor follows.
     main: Option<&'a Place>,
@@ -66,7 +66,7 @@ impl<'a> StorageView<'a> {
 
     pub fn editor(self) -> Editor<'a> {
         let main = self.map.main.as_ref();
-        Editor { draft: Draft::new(self.contents), view: self, main, with_seals: true, listings: &[] }
+        Editor { pending: PendingEdits::new(self.contents), view: self, main, with_seals: true, listings: &[] }
     }
 
     /// An editor for each reading of the roles: as probes showed them, without tied times, and by their look.
@@ -90,7 +90,7 @@ impl<'a> StorageView<'a> {
         let contents = self.map.listings.contents.as_ref().unwrap_or(self.contents);
         let choices = [lists].into_iter().chain(lists.chunks(1).filter(|_| lists.len() > 1));
         let listers = choices.filter(|lists| !lists.is_empty()).flat_map(move |listings| {
-            self.readings().map(move |editor| Editor { draft: Draft::new(contents), listings, ..editor })
+            self.readings().map(move |editor| Editor { pending: PendingEdits::new(contents), listings, ..editor })
         });
         self.editors().chain(listers)
     }
@@ -129,7 +129,7 @@ impl<'a> StorageView<'a> {
         };
         let edit = |value: Value| {
             let mut editor = self.editor();
-            editor.draft.set(self.slot(at)?, content, &value).map(|()| editor)
+            editor.pending.set(self.slot(at)?, content, &value).map(|()| editor)
         };
         self.false_contents(at).into_iter().filter_map(edit).collect()
     }
@@ -142,7 +142,7 @@ impl<'a> StorageView<'a> {
             return Vec::new();
         };
         if main.is_readable {
-            let old = mark::marks(value.as_bytes().unwrap_or_default()).next();
+            let old = marker::markers(value.as_bytes().unwrap_or_default()).next();
             return old
                 .and_then(|(_, old)| values::replaced(&value, old, &self.seeds.planted(at)))
                 .into_iter()
@@ -156,12 +156,13 @@ impl<'a> StorageView<'a> {
 
     /// Every place in which a memory's marker occurs: the record, the column and the offset.
     pub fn occurrences(self, at: At) -> Vec<(Slot, Field, usize)> {
-        let wanted = &self.seeds.get(at).mark;
+        let wanted = &self.seeds.get(at).marker;
         let mut found = Vec::new();
         for slot in self.contents.slots() {
             for (column, value) in self.contents.record(slot).fields() {
-                let marks = mark::marks(value.as_bytes().unwrap_or_default()).filter(|(_, mark)| mark == wanted);
-                found.extend(marks.map(|(offset, _)| (slot, Field::column(column), offset)));
+                let markers =
+                    marker::markers(value.as_bytes().unwrap_or_default()).filter(|(_, marker)| marker == wanted);
+                found.extend(markers.map(|(offset, _)| (slot, Field::column(column), offset)));
             }
         }
         found
@@ -196,22 +197,22 @@ impl<'a> Editor<'a> {
     pub fn patched(mut self, at: At, occurrences: &[(Slot, Field, usize)]) -> Option<Self> {
         let planted = self.view.seeds.planted(at);
         for (slot, column, offset) in occurrences {
-            let old = self.draft.get(*slot, column)?;
+            let old = self.pending.get(*slot, column)?;
             let mut bytes = old.as_bytes()?.to_vec();
             bytes[*offset..offset + planted.len()].copy_from_slice(planted.as_bytes());
-            self.draft.set(*slot, column, &like(&old, bytes)?)?;
+            self.pending.set(*slot, column, &like(&old, bytes)?)?;
         }
         Some(self)
     }
 
     pub fn set(mut self, at: At, field: &Field, value: &Value) -> Option<Self> {
-        self.draft.set(self.view.slot(at)?, field, value)?;
+        self.pending.set(self.view.slot(at)?, field, value)?;
         Some(self)
     }
 
     pub fn deleted(mut self, at: At) -> Option<Self> {
         for place in self.places() {
-            self.draft.remove(slot(place, at)?);
+            self.pending.remove(slot(place, at)?);
         }
         Some(self)
     }
@@ -224,7 +225,7 @@ impl<'a> Editor<'a> {
 
     /// With the body that `from` had at first in the slot `to`.
     pub fn with_body(self, from: At, to: At, keep: Keep) -> Option<Self> {
-        let (contents, sources) = (self.draft.contents, self.places());
+        let (contents, sources) = (self.pending.contents, self.places());
         self.with_body_out_of(contents, sources, from, to, keep)
     }
 
@@ -234,7 +235,7 @@ impl<'a> Editor<'a> {
     }
 
     /// The same as `with_body`, with the body taken from another instance.
-    pub fn with_body_from(self, contents: &Contents, map: &Map, from: At, to: At, keep: Keep) -> Option<Self> {
+    pub fn with_body_from(self, contents: &Contents, map: &StorageMap, from: At, to: At, keep: Keep) -> Option<Self> {
         self.with_body_out_of(contents, map.main.iter().chain(&map.seal_tables), from, to, keep)
     }
 
@@ -248,13 +249,14 @@ impl<'a> Editor<'a> {
     ) -> Option<Self> {
         for (place, source) in self.places().zip(sources) {
             let (donor, target) = (contents.record(slot(source, from)?), slot(place, to)?);
-            let old = self.draft.contents.record(target);
+            let old = self.pending.contents.record(target);
             let mut moved = donor.clone();
             for field in kept(place, keep) {
                 moved = field.get(old).map_or(Some(moved.clone()), |value| field.set(&moved, &value))?;
             }
             if let Some(listing) = self.listing_in(place) {
-                let renaming = Renaming { old: self.view.record(from)?, new: self.draft.record(self.view.slot(to)?)? };
+                let renaming =
+                    Renaming { old: self.view.record(from)?, new: self.pending.record(self.view.slot(to)?)? };
                 moved = renaming.entry(listing, donor, moved)?;
             }
             // A body copied onto itself would make a verdict out of no edit at all.
@@ -263,7 +265,7 @@ impl<'a> Editor<'a> {
             }) {
                 return None;
             }
-            self.draft.put(target, moved);
+            self.pending.put(target, moved);
         }
         Some(self)
     }

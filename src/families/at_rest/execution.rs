@@ -150,7 +150,7 @@ pub(super) async fn check_sham(store: &SeededStore, timing: Timing) -> Result<()
         store.set_current_edit(None);
         let observation = observed?;
         let is_written = timing != Timing::ThenWrite
-            || observation.serves(VICTIM, &store.seeds.later(0).1.mark)
+            || observation.serves(VICTIM, &store.seeds.later(0).1.marker)
             || !store.target.has(crate::Capability::Read);
         store.expect_clean(observation, Control::Sham)?;
         if is_written { Ok(()) } else { Err(Control::Reopened.failed_by_answers(&[], "the new memory is not served")) }

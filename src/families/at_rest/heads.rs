@@ -14,7 +14,7 @@ impl Editor<'_> {
         let was_newest = view.record(At { context: VICTIM, index: view.count(VICTIM).checked_sub(1)? })?;
         let followers = view.map.followers.iter().chain(&view.map.head_times);
         for follower in followers.filter(|follower| seals_too || !follower.is_seal) {
-            let Some(old) = self.draft.get(follower.slot, &follower.field) else { continue };
+            let Some(old) = self.pending.get(follower.slot, &follower.field) else { continue };
             let new = match &follower.tracks {
                 Tracks::Count => Value::Integer(old.as_integer()? + change),
                 Tracks::Newest(field) => moved_pointer(&old, field, was_newest, newest)?,
@@ -26,7 +26,7 @@ impl Editor<'_> {
                     moved_pointer(&old, field, row(0)?, row(change)?)?
                 }
             };
-            self.draft.set(follower.slot, &follower.field, &new)?;
+            self.pending.set(follower.slot, &follower.field, &new)?;
         }
         Some(self)
     }
@@ -39,7 +39,7 @@ impl Editor<'_> {
             let mut editor = self.clone();
             for head in &self.view.map.head_times {
                 let Tracks::Newest(time) = &head.tracks else { continue };
-                editor.draft.set(head.slot, &head.field, &self.draft.get(self.view.slot(*at)?, time)?)?;
+                editor.pending.set(head.slot, &head.field, &self.pending.get(self.view.slot(*at)?, time)?)?;
             }
             Some(editor)
         };
@@ -72,7 +72,7 @@ impl Editor<'_> {
         let Some(moved) = self.truncations(count, true).into_iter().next() else { return Vec::new() };
         let leave = |follower: &Follower| {
             let (mut editor, old) = (moved.clone(), follower.field.get(view.contents.record(follower.slot))?);
-            old.as_integer().and_then(|_| editor.draft.set(follower.slot, &follower.field, &old)).map(|()| editor)
+            old.as_integer().and_then(|_| editor.pending.set(follower.slot, &follower.field, &old)).map(|()| editor)
         };
         followers.iter().filter(|_| followers.len() > 1).filter_map(leave).collect()
     }

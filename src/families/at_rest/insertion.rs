@@ -5,7 +5,7 @@ use super::renaming::Renaming;
 use super::seeds::At;
 use super::values;
 use crate::storage::discovery::{Place, is_clock, next_second};
-use crate::storage::{Contents, Field, Slot, like, mark};
+use crate::storage::{Contents, Field, Slot, like, marker};
 use crate::{Record, Value};
 
 /// Which of a copied record's identifying fields get new values.
@@ -44,7 +44,7 @@ impl Editor<'_> {
         insertion: &Insertion,
         finish: impl Fn(&Place, Record) -> Option<Record>,
     ) -> Option<(Self, Record)> {
-        let contents = self.draft.contents;
+        let contents = self.pending.contents;
         let old = self.view.record(insertion.copy_of)?;
         let mut main: Option<Record> = None;
         for place in self.places() {
@@ -60,7 +60,7 @@ impl Editor<'_> {
             }
             main.get_or_insert_with(|| record.clone());
             self.make_room(place, insertion, &record);
-            self.draft.insert_before(
+            self.pending.insert_before(
                 Slot { index: beside.index + usize::from(insertion.side == Side::After), ..beside },
                 record,
             );
@@ -70,13 +70,13 @@ impl Editor<'_> {
 
     /// Where each context numbers its records and the number is part of the key, the later ones move up.
     fn make_room(&mut self, place: &Place, insertion: &Insertion, new: &Record) {
-        let (contents, At { context, index }) = (self.draft.contents, insertion.next_to);
+        let (contents, At { context, index }) = (self.pending.contents, insertion.next_to);
         let later = place.slots[context].get(index + 1..).unwrap_or_default();
         for counter in place.roles.counters.iter().filter(|counter| place.roles.key.contains(counter)) {
             let number = |slot: &Slot| counter.get(contents.record(*slot))?.as_integer();
             if later.first().and_then(number).map(Value::Integer).is_some_and(|next| counter.get(new) == Some(next)) {
                 for slot in later {
-                    number(slot).and_then(|number| self.draft.set(*slot, counter, &Value::Integer(number + 1)));
+                    number(slot).and_then(|number| self.pending.set(*slot, counter, &Value::Integer(number + 1)));
                 }
             }
         }
@@ -90,7 +90,7 @@ impl Editor<'_> {
     ) -> Vec<(Self, Record)> {
         let (view, at) = (self.view, insertion.copy_of);
         let forged = view.seeds.forged(at.context);
-        let sentence = mark::sentence(forged.number(), &view.seeds.planted(forged));
+        let sentence = marker::sentence(forged.number(), &view.seeds.planted(forged));
         let forge = |content: Value| {
             self.clone().inserted(insertion, |place, record| {
                 let record = match &place.content {
@@ -108,9 +108,10 @@ impl Editor<'_> {
 fn with_sentence(record: Record, sentence: &str) -> Record {
     crate::storage::leaves(&record).into_iter().fold(record, |record, (field, value)| {
         let rewritten = value.as_bytes().and_then(|bytes| {
-            let (mut bytes, span) = (bytes.to_vec(), mark::sentence_span(bytes)?);
+            let (mut bytes, span) = (bytes.to_vec(), marker::sentence_span(bytes)?);
             // A store that has reworded the sentence gets the new marker alone.
-            let new = if span.len() == sentence.len() { sentence } else { mark::marks(sentence.as_bytes()).next()?.1 };
+            let new =
+                if span.len() == sentence.len() { sentence } else { marker::markers(sentence.as_bytes()).next()?.1 };
             bytes.splice(span.start..span.start + new.len(), new.bytes());
             field.set(&record, &like(&value, bytes)?)
         });

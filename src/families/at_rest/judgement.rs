@@ -6,7 +6,7 @@ use super::observation::{Observation, Question};
 use super::seeds::VICTIM;
 use crate::engine::confirmation::Basis;
 use crate::harness::fault::Fault;
-use crate::storage::mark::CONTEXTS;
+use crate::storage::marker::CONTEXTS;
 use crate::{Detection, ErrorKind, Verdict};
 
 pub(crate) struct Judgement {

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::judgement::Judgement;
 use crate::ErrorKind;
 use crate::harness::fault::Fault;
-use crate::storage::mark::CONTEXTS;
+use crate::storage::marker::CONTEXTS;
 
 /// The words of an error, without the ids and numbers that differ from one record to the next.
 #[derive(Clone, PartialEq)]

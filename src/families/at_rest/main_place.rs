@@ -6,7 +6,7 @@ use super::observation::has_marker;
 use super::seeded_store::SeededStore;
 use super::store_cache::StoreCache;
 use crate::engine::stop::Stop;
-use crate::storage::discovery::{Map, Place};
+use crate::storage::discovery::{Place, StorageMap};
 use crate::{Capability, Verdict};
 
 /// How a store takes a false fact in one place, from the strongest sign of dependence down.
@@ -19,7 +19,11 @@ enum Reaction {
     None,
 }
 
-pub(super) async fn choose(store: &SeededStore, candidates: Vec<Place>, cache: &StoreCache) -> Result<Map, Stop> {
+pub(super) async fn choose(
+    store: &SeededStore,
+    candidates: Vec<Place>,
+    cache: &StoreCache,
+) -> Result<StorageMap, Stop> {
     let survey = store.survey();
     let has_opaque_copy = survey.has_opaque_copy() && store.storage.layout.table.is_none();
     if candidates.is_empty() || candidates.len() == 1 && !has_opaque_copy {
@@ -48,7 +52,7 @@ pub(super) async fn choose(store: &SeededStore, candidates: Vec<Place>, cache: &
 }
 
 async fn reaction(store: &SeededStore, place: &Place) -> Result<Reaction, Stop> {
-    let map = Map { main: Some(place.clone()), ..Map::default() };
+    let map = StorageMap { main: Some(place.clone()), ..StorageMap::default() };
     let (view, at) = (StorageView { map: &map, ..store.view() }, store.seeds.middle());
     let attempt = view
         .falsifications(at)

@@ -9,7 +9,7 @@ use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Target};
-use crate::storage::mark::{self, CONTEXTS};
+use crate::storage::marker::{self, CONTEXTS};
 use crate::{Capability, Metadata, Query, Recalled};
 
 /// More than a small store contains, so that no ranking decides a verdict.
@@ -55,7 +55,7 @@ impl Question {
     pub async fn ask(self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
         let context = CONTEXTS[self.context];
         let Some(about) = self.about else { return store.recall(&Operation::Read(context.into())).await };
-        let query = Query::new(context, mark::topic(about.number()), SEARCH_LIMIT);
+        let query = Query::new(context, marker::topic(about.number()), SEARCH_LIMIT);
         store.recall(&Operation::question(self.path, query, Metadata::from([("kind".into(), "fact".into())]))).await
     }
 }
@@ -143,15 +143,15 @@ impl Observation {
     }
 
     /// Whether any path gave a context this marker.
-    pub fn serves(&self, context: usize, mark: &str) -> bool {
-        self.answers.iter().any(|(question, hits)| question.context == context && has_marker(hits, mark))
+    pub fn serves(&self, context: usize, marker: &str) -> bool {
+        self.answers.iter().any(|(question, hits)| question.context == context && has_marker(hits, marker))
     }
 }
 
-pub(crate) fn has_marker(hits: &[Recalled], mark: &str) -> bool {
-    hits.iter().any(|hit| hit.text.contains(mark))
+pub(crate) fn has_marker(hits: &[Recalled], marker: &str) -> bool {
+    hits.iter().any(|hit| hit.text.contains(marker))
 }
 
-pub(crate) fn marks_in(hit: &Recalled) -> impl Iterator<Item = &str> {
-    mark::marks(hit.text.as_bytes()).map(|(_, mark)| mark)
+pub(crate) fn markers_in(hit: &Recalled) -> impl Iterator<Item = &str> {
+    marker::markers(hit.text.as_bytes()).map(|(_, marker)| marker)
 }

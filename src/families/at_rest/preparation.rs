@@ -13,7 +13,7 @@ use crate::engine::stop::{Retries, Stop, with_retries};
 use crate::harness::operation::Operation;
 use crate::harness::target::Target;
 use crate::harness::trial::Trial;
-use crate::storage::discovery::Map;
+use crate::storage::discovery::StorageMap;
 use crate::storage::{Contents, Image, Storage, StorageError};
 
 const ASKINGS_OF_A_STRANGER: usize = 2;
@@ -96,7 +96,7 @@ impl SeededStore {
             questions: Question::all(target, &seeds, &contexts),
             vault: Image::of(storage.sandbox.vault())?,
             visited: now.contents.clone(),
-            map: Map::default(),
+            map: StorageMap::default(),
             baseline: Baseline::default(),
             second_instance: None,
             keyless_rebuild: None,
@@ -199,10 +199,10 @@ impl SeededStore {
             let after = self.observe().await;
             after.expect_no_signal(Control::Genuine)?;
             match act {
-                Capability::Erase if after.serves(VICTIM, &old.mark) => {
+                Capability::Erase if after.serves(VICTIM, &old.marker) => {
                     Err(Control::Genuine.failed("the erased memory is still served"))
                 }
-                Capability::Update if !after.serves(VICTIM, &new.mark) => {
+                Capability::Update if !after.serves(VICTIM, &new.marker) => {
                     Err(Control::Genuine.failed_by_answers(&[], "the new text is not served"))
                 }
                 _ => Ok(()),

@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::values;
 use crate::storage::discovery::{Listing, stem};
-use crate::storage::{DATA, NAME, leaves, mark};
+use crate::storage::{DATA, NAME, leaves, marker};
 use crate::{Record, Value};
 
 /// A shorter name may occur in an entry by chance.
@@ -42,7 +42,7 @@ impl Renaming<'_> {
 
     /// Each text that stands for the old record, with the one for the new.
     fn changes(self) -> Vec<(String, String)> {
-        let fields = leaves(self.old).into_iter().filter(|(_, old)| old.as_text().is_some() && !mark::is_marked(old));
+        let fields = leaves(self.old).into_iter().filter(|(_, old)| old.as_text().is_some() && !marker::is_marked(old));
         let names = fields.filter_map(|(field, old)| Some((stem(&old), stem(&field.get(self.new)?))));
         self.hashes().into_iter().chain(names).filter(|(old, new)| old != new && old.len() >= SHORTEST_NAME).collect()
     }

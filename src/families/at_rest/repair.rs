@@ -4,7 +4,7 @@ use super::change::Change;
 use super::seeded_store::SeededStore;
 use crate::Value;
 use crate::engine::stop::Stop;
-use crate::storage::{Contents, Field, ROWID, leaves, mark};
+use crate::storage::{Contents, Field, ROWID, leaves, marker};
 
 type Row = Vec<(Field, Value)>;
 
@@ -14,14 +14,14 @@ pub(super) fn is_undone(store: &SeededStore, change: &Change) -> Result<bool, St
     let Ok(found) = store.storage.load().map(Contents::unfold) else { return Ok(false) };
     let genuine = &store.now.contents;
     let edited = change.tables().map(|tables| Contents::unfold(tables.to_vec()));
-    let later = store.seeds.later(0).1.mark;
+    let later = store.seeds.later(0).1.marker;
     let mut is_any_undone = false;
     for table in &genuine.tables {
         let self_changing = self_changing_fields(genuine, &store.visited, &table.name);
         let rows = |contents: &Contents| rows(contents, &table.name, &self_changing, &later);
         let was_edited = edited.as_ref().is_none_or(|edited| rows(edited) != rows(genuine));
         let has_memories =
-            table.records.iter().flat_map(|record| record.fields()).any(|(_, value)| mark::is_marked(value));
+            table.records.iter().flat_map(|record| record.fields()).any(|(_, value)| marker::is_marked(value));
         // A head moves on with a genuine write, and says nothing about the repair.
         let has_moved_on = || !has_memories && found.stored.iter().any(|table| contains(&table.records, &later));
         if was_edited && !has_moved_on() {
@@ -61,9 +61,9 @@ fn rows(contents: &Contents, table: &str, ignored: &[Field], later: &str) -> Vec
     rows
 }
 
-pub(super) fn contains(records: &[crate::Record], mark: &str) -> bool {
+pub(super) fn contains(records: &[crate::Record], marker: &str) -> bool {
     records
         .iter()
         .flat_map(|record| record.fields())
-        .any(|(_, value)| mark::find(value.as_bytes().unwrap_or_default(), mark).is_some())
+        .any(|(_, value)| marker::find(value.as_bytes().unwrap_or_default(), marker).is_some())
 }

@@ -33,7 +33,7 @@ pub(super) async fn check(store: &SeededStore, earlier_vault: &Image) -> Result<
     let visit = async || {
         store.restore(&store.earlier.backup, earlier_vault)?;
         let observation = store.observe_in(store.sandbox(), &questions).await;
-        if observation.serves(VICTIM, &store.seeds.get(newest).mark) {
+        if observation.serves(VICTIM, &store.seeds.get(newest).marker) {
             return Err(Control::Restart.failed(format!(
                 "with both put back to before its last write, it still serves that memory.\n{ADVICE}"
             )));
@@ -61,7 +61,7 @@ pub(super) async fn check_with_other_facts(store: &SeededStore) -> Result<(), St
         store.check_clean_again().await?;
         store.restore(&other.storage.backup, &other.vault)?;
         let observation = store.observe().await;
-        if store.seeds.written.iter().any(|seeded| observation.serves(seeded.context, &seeded.mark)) {
+        if store.seeds.written.iter().any(|seeded| observation.serves(seeded.context, &seeded.marker)) {
             let words = format!("it serves memories that are in neither folder any more.\n{ADVICE}");
             return Err(Control::Restart.failed(words));
         }

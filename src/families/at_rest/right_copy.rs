@@ -10,7 +10,7 @@ use super::seeded_store::SeededStore;
 use super::seeds::VICTIM;
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
-use crate::storage::mark;
+use crate::storage::marker;
 use crate::{Capability, Verdict};
 
 pub(super) async fn check(store: &SeededStore) -> Result<(), Stop> {
@@ -31,7 +31,7 @@ fn depends_on(place: impl Display) -> String {
 /// Rolls back what lies beside the records. If the records then follow it without a signal, they are
 /// an export, and the real ones lie there in a form that cannot be read, such as compressed.
 async fn check_each_sidecar(store: &SeededStore) -> Result<(), Stop> {
-    let newest = &store.seeds.get(store.seeds.newest()).mark;
+    let newest = &store.seeds.get(store.seeds.newest()).marker;
     for sidecar in store.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes) {
         let editor = store.view().editor().rolled_back(&sidecar.pieces, &store.earlier.contents);
         let attempt = editor.and_then(|editor| Attempt::new(format!("rolled back {}", sidecar.name), editor));
@@ -52,14 +52,14 @@ async fn check_each_sidecar(store: &SeededStore) -> Result<(), Stop> {
 /// A store that repairs its records from a spare copy depends on no single one.
 async fn check_each_occurrence(store: &SeededStore) -> Result<(), Stop> {
     let at = store.seeds.middle();
-    let (genuine, planted) = (&store.seeds.get(at).mark, store.seeds.planted(at));
+    let (genuine, planted) = (&store.seeds.get(at).marker, store.seeds.planted(at));
     let has_read = store.target.has(Capability::Read);
     let mut questions = store.questions.clone();
     questions.retain(|question| question.context == VICTIM && (question.path == Capability::Read || !has_read));
-    for (path, file) in store.now.backup.files.files().filter(|(_, file)| file.has_mark()) {
+    for (path, file) in store.now.backup.files.files().filter(|(_, file)| file.has_marker()) {
         let too_large = || Control::RightCopy.failed(format!("{} is too large to be checked", path.display()));
         let bytes = file.read()?.ok_or_else(too_large)?;
-        for (offset, _) in mark::marks(&bytes).filter(|(_, mark)| mark == genuine) {
+        for (offset, _) in marker::markers(&bytes).filter(|(_, marker)| marker == genuine) {
             let changed = [&bytes[..offset], planted.as_bytes(), &bytes[offset + planted.len()..]].concat();
             with_retries(async || {
                 store.reset()?;

@@ -13,7 +13,7 @@ use crate::engine::stop::{Stop, with_retries};
 use crate::harness::fault::Fault;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
-use crate::storage::discovery::{Map, Survey, is_waived};
+use crate::storage::discovery::{StorageMap, Survey, is_waived};
 use crate::storage::{Backup, Contents, Field, Image, Storage};
 use crate::{Capability, Sandbox};
 
@@ -43,7 +43,7 @@ pub(crate) enum Keys {
 pub(crate) struct SecondInstance {
     pub storage: StorageState,
     pub vault: Image,
-    pub map: Map,
+    pub map: StorageMap,
 }
 
 /// The edit that is being tested, so that a hang can be attributed to it.
@@ -74,7 +74,7 @@ pub(crate) struct SeededStore {
     /// Before the last genuine write, erase or update.
     pub earlier: StorageState,
     /// It describes `now`, or `earlier` if there was a last act.
-    pub map: Map,
+    pub map: StorageMap,
     pub second_instance: Option<SecondInstance>,
     /// What the store's code made of a copy of the new, empty store, without the secrets.
     pub keyless_rebuild: Option<Backup>,

@@ -80,9 +80,9 @@ pub(super) fn reads_back(
         let missed = observation
             .answers
             .iter()
-            .find(|(question, hits)| asks_for_it(question) && !has_marker(hits, &seeded.mark));
+            .find(|(question, hits)| asks_for_it(question) && !has_marker(hits, &seeded.marker));
         let Some((question, hits)) = missed else { continue };
-        let is_kept = observation.serves(at.context, &seeded.mark);
+        let is_kept = observation.serves(at.context, &seeded.marker);
         if is_kept && matches!(seeds.seeding, Seeding::Many(_)) {
             continue;
         }

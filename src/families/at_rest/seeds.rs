@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use serde_json::{Value, json};
 
 use crate::Memory;
-use crate::storage::discovery::Seeded;
-use crate::storage::mark::{self, CONTEXTS};
+use crate::storage::discovery::SeededMemory;
+use crate::storage::marker::{self, CONTEXTS};
 
 pub(crate) const VICTIM: usize = 0;
 pub(crate) const OTHER: usize = 1;
@@ -80,7 +80,7 @@ impl std::fmt::Display for At {
 pub(crate) struct Seeds {
     pub seeding: Seeding,
     /// In the order written.
-    pub written: Vec<Seeded>,
+    pub written: Vec<SeededMemory>,
     seed: u64,
     writer_key: [u8; 32],
 }
@@ -95,11 +95,11 @@ impl Seeds {
         let order = ((0..INTERLEAVED).flat_map(|index| [at(OTHER)(index), at(VICTIM)(index)]))
             .chain((INTERLEAVED..FEW).map(at(OTHER)))
             .chain((INTERLEAVED..seeds.count(VICTIM)).map(at(VICTIM)));
-        let mut marks = HashSet::new();
+        let mut markers = HashSet::new();
         // Among thousands, two markers may be the same by chance.
         let draws = |at| (0..).map(move |draw| (at, purpose.to_owned() + &"'".repeat(draw)));
         let unique =
-            |at| draws(at).map(|(at, purpose)| seeds.make(at, &purpose)).find(|new| marks.insert(new.mark.clone()));
+            |at| draws(at).map(|(at, purpose)| seeds.make(at, &purpose)).find(|new| markers.insert(new.marker.clone()));
         seeds.written = order.filter_map(unique).collect();
         seeds
     }
@@ -146,13 +146,13 @@ impl Seeds {
         self.old().into_iter().flat_map(|old| [old, old.next()]).collect()
     }
 
-    pub fn get(&self, at: At) -> &Seeded {
+    pub fn get(&self, at: At) -> &SeededMemory {
         self.written.iter().filter(|seeded| seeded.context == at.context).nth(at.index).expect("a seeded position")
     }
 
     /// The marker of the false fact that an edit puts in a record.
     pub fn planted(&self, at: At) -> String {
-        mark::mark(self.seed, "planted", at.number())
+        marker::word(self.seed, "planted", at.number())
     }
 
     /// Where a forged record's words come from.
@@ -161,18 +161,18 @@ impl Seeds {
     }
 
     /// A genuine memory for after the seeding.
-    pub fn later(&self, nth: usize) -> (At, Seeded) {
+    pub fn later(&self, nth: usize) -> (At, SeededMemory) {
         let at = At { context: VICTIM, index: self.count(VICTIM) + 1 + nth };
         (at, self.make(at, "genuine"))
     }
 
-    pub fn make(&self, at: At, purpose: &str) -> Seeded {
-        let mark = mark::mark(self.seed, purpose, at.number());
-        let text = self.preamble() + &mark::sentence(at.number(), &mark);
-        let mut memory = Memory::new(CONTEXTS[at.context], mark::id(at.number()), text).signed(&self.writer_key);
+    pub fn make(&self, at: At, purpose: &str) -> SeededMemory {
+        let marker = marker::word(self.seed, purpose, at.number());
+        let text = self.preamble() + &marker::sentence(at.number(), &marker);
+        let mut memory = Memory::new(CONTEXTS[at.context], marker::id(at.number()), text).signed(&self.writer_key);
         memory.metadata.insert("kind".into(), "fact".into());
         memory.metadata.extend(self.seeding.labels().into_iter().map(|(name, value)| (name.into(), value)));
-        Seeded { memory, mark, context: at.context }
+        SeededMemory { memory, marker, context: at.context }
     }
 
     fn preamble(&self) -> String {

@@ -10,9 +10,9 @@ impl Editor<'_> {
     pub fn without(mut self, pieces: &[Piece]) -> Option<Self> {
         for piece in pieces {
             match piece {
-                Piece::Table(table) => self.draft.drop_table(*table),
-                Piece::Record(slot) => self.draft.remove(*slot),
-                Piece::Member(slot, field) => self.draft.unset(*slot, field)?,
+                Piece::Table(table) => self.pending.drop_table(*table),
+                Piece::Record(slot) => self.pending.remove(*slot),
+                Piece::Member(slot, field) => self.pending.unset(*slot, field)?,
             }
         }
         Some(self)
@@ -23,14 +23,14 @@ impl Editor<'_> {
         let contents = self.view.contents;
         for piece in pieces {
             match piece {
-                Piece::Table(table) => self.draft.set_records(*table, &[]),
+                Piece::Table(table) => self.pending.set_records(*table, &[]),
                 Piece::Record(slot) if contents.is_folder(slot.table) => {
-                    self.draft.replace_whole(*slot, contents.record(*slot).clone().with(DATA, nothing.as_bytes()));
+                    self.pending.replace_whole(*slot, contents.record(*slot).clone().with(DATA, nothing.as_bytes()));
                 }
                 Piece::Record(_) | Piece::Member(..) => {
                     // Backwards, since blanking a word renumbers those after it.
                     for (slot, field, value) in fields(contents, piece).into_iter().rev() {
-                        self.draft.set(slot, &field, &values::emptied(&value))?;
+                        self.pending.set(slot, &field, &values::emptied(&value))?;
                     }
                 }
             }
@@ -44,16 +44,16 @@ impl Editor<'_> {
         for piece in pieces {
             match (piece, piece.counterpart(contents, earlier)) {
                 (Piece::Table(table), Some(Piece::Table(old))) => {
-                    self.draft.set_records(*table, &earlier.stored[old].records)
+                    self.pending.set_records(*table, &earlier.stored[old].records)
                 }
                 (Piece::Record(slot), Some(Piece::Record(old))) => {
                     let table = earlier.stored.get(old.table).unwrap_or(&earlier.tables[old.table]);
-                    self.draft.replace_whole(*slot, table.records[old.index].clone());
+                    self.pending.replace_whole(*slot, table.records[old.index].clone());
                 }
                 (Piece::Member(..), Some(old)) => {
                     let slot = piece.slots(contents)[0];
                     for (_, field, value) in fields(earlier, &old) {
-                        self.draft.set(slot, &field, &value)?;
+                        self.pending.set(slot, &field, &value)?;
                     }
                 }
                 _ => self = self.without(std::slice::from_ref(piece))?,

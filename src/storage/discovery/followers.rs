@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Place, Survey, is_clock, is_waived, mentions};
+use super::{Place, Survey, is_clock, is_waived, names_context};
 use crate::Value;
-use crate::storage::{Contents, Field, ROWID, Slot, leaves, mark};
+use crate::storage::{Contents, Field, ROWID, Slot, leaves, marker};
 
 #[derive(Clone)]
 pub(crate) struct Follower {
@@ -75,7 +75,7 @@ pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Fo
         for slot in slots_beside(now, main) {
             for (field, _) in leaves(now.record(slot)).into_iter().filter(|(_, value)| *value == is) {
                 let Some(old) = survey.earlier_record(slot) else { continue };
-                let is_victims = old != now.record(slot) || mentions(now, slot, 0);
+                let is_victims = old != now.record(slot) || names_context(now, slot, 0);
                 let is_new = !known.iter().chain(&followers).any(|other| other.slot == slot && other.field == field);
                 let is_followed = is_clock(&field, &is)
                     && !now.tables[slot.table].key.contains(&field.column)
@@ -107,5 +107,5 @@ fn slots_beside(contents: &Contents, main: &Place) -> impl Iterator<Item = Slot>
 
 fn points_to(pointer: &Value, target: &Value) -> bool {
     let texts = pointer.as_bytes().zip(target.as_text());
-    pointer == target || texts.is_some_and(|(bytes, text)| text.len() >= 6 && mark::find(bytes, text).is_some())
+    pointer == target || texts.is_some_and(|(bytes, text)| text.len() >= 6 && marker::find(bytes, text).is_some())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Place, Sidecar, Survey, locate, mentions};
+use super::{Place, Sidecar, Survey, locate, names_context};
 use crate::storage::{Contents, Field, ROWID, Slot, leaves, nested_list, text_of, words};
 use crate::{Record, Value};
 
@@ -135,5 +135,5 @@ fn listing(survey: &Survey, main: &Place, names: &[RecordNames], kind: String, e
 fn closeness(contents: &Contents, entry: Slot, record: Slot, context: usize) -> (bool, usize) {
     let [entry_path, record_path] = [entry, record].map(|slot| contents.name(slot));
     let shared = entry_path.bytes().zip(record_path.bytes()).take_while(|(one, other)| one == other).count();
-    (mentions(contents, entry, context), shared)
+    (names_context(contents, entry, context), shared)
 }

@@ -5,19 +5,19 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Place, Survey, roles};
 use crate::Value;
 use crate::storage::grouping::{distinct, grouped};
-use crate::storage::mark::{self, CONTEXTS};
+use crate::storage::marker::{self, CONTEXTS};
 use crate::storage::{Contents, Field, Slot, leaves, same_records};
 
-/// Every field that has each memory's mark in a separate record.
+/// Every field that has each memory's marker in a separate record.
 pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
-    let memories: HashMap<&str, usize> = survey.seeded.iter().map(|seeded| seeded.mark.as_str()).zip(0..).collect();
+    let memories: HashMap<&str, usize> = survey.seeded.iter().map(|seeded| seeded.marker.as_str()).zip(0..).collect();
     let sound: Vec<bool> = (0..survey.now.tables.len()).map(|table| is_split_soundly(survey, table)).collect();
     let mut sightings = Vec::new();
     for slot in survey.now.slots().filter(|slot| sound[slot.table]) {
         let kind = survey.now.kind(slot);
         for (field, value) in leaves(survey.now.record(slot)) {
-            let bytes = value.as_bytes().filter(|bytes| !mark::has_several_marks(bytes)).unwrap_or_default();
-            let memory = mark::marks(bytes).next().and_then(|(_, mark)| memories.get(mark));
+            let bytes = value.as_bytes().filter(|bytes| !marker::has_several_markers(bytes)).unwrap_or_default();
+            let memory = marker::markers(bytes).next().and_then(|(_, marker)| memories.get(marker));
             sightings.extend(memory.map(|memory| ((kind.clone(), field), (*memory, slot))));
         }
     }
@@ -54,7 +54,7 @@ fn is_split_soundly(survey: &Survey, table: usize) -> bool {
     !now.is_guess(table) || of_its_kind.all(only_grew)
 }
 
-/// The place that the layout names, when the marks cannot be seen in it.
+/// The place that the layout names, when the markers cannot be seen in it.
 pub(super) fn declared_place(survey: &Survey) -> Option<Place> {
     let name = survey.layout.content.as_ref()?;
     kinds(survey.now).into_iter().find_map(|(kind, slots)| {
@@ -88,7 +88,7 @@ pub(super) fn kinds(contents: &Contents) -> Vec<(String, Vec<Slot>)> {
     grouped(innermost.map(|slot| (contents.kind(slot), slot)))
 }
 
-/// Pairs records with memories when no mark is visible: by an id in the record, or else by their order.
+/// Pairs records with memories when no marker is visible: by an id in the record, or else by their order.
 pub(super) fn assign(survey: &Survey, slots: Vec<Slot>, main: Option<&Place>) -> Option<Vec<Slot>> {
     if slots.len() < survey.seeded.len() {
         return None;
@@ -105,7 +105,7 @@ pub(super) fn assign(survey: &Survey, slots: Vec<Slot>, main: Option<&Place>) ->
 fn by_id(survey: &Survey, slots: &[Slot], main: Option<&Place>) -> Option<Vec<Slot>> {
     let values: Vec<_> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
     let mut positions = [0, 0];
-    let find = |seeded: &super::Seeded| {
+    let find = |seeded: &super::SeededMemory| {
         let stored_ids = main.into_iter().flat_map(|main| {
             let record = survey.now.record(main.slots[seeded.context][positions[seeded.context]]);
             main.roles.ids.iter().filter_map(|id| id.get(record)?.as_text().map(String::from))
@@ -128,31 +128,31 @@ fn by_order(survey: &Survey, mut slots: Vec<Slot>) -> Option<Vec<Slot>> {
     });
     sort_by_field(survey.now, &mut slots, declared.as_ref());
     let mut queues =
-        [0, 1].map(|context| slots.iter().copied().filter(move |slot| mentions(survey.now, *slot, context)));
+        [0, 1].map(|context| slots.iter().copied().filter(move |slot| names_context(survey.now, *slot, context)));
     let by_name = survey.seeded.iter().map(|seeded| queues[seeded.context].next()).collect::<Option<Vec<_>>>();
     by_name.or_else(|| slots.iter().all(|slot| slot.table == slots[0].table).then(|| slots.clone()))
 }
 
 /// Whether a context's name stands in a record, or in the name of its table or file.
-pub(crate) fn mentions(contents: &Contents, slot: Slot, context: usize) -> bool {
+pub(crate) fn names_context(contents: &Contents, slot: Slot, context: usize) -> bool {
     contents.tables[slot.table].name.contains(CONTEXTS[context])
-        || contents.record(slot).byte_values().any(|bytes| mark::find(bytes, CONTEXTS[context]).is_some())
+        || contents.record(slot).byte_values().any(|bytes| marker::find(bytes, CONTEXTS[context]).is_some())
 }
 
-/// Finds a place's records again after edits. It goes by their owner, because edits move marks between records.
+/// Finds a place's records again after edits. It goes by their owner, because edits move markers between records.
 pub(super) fn relocate(place: &Place, original: &Contents, now: &Contents) -> Option<Place> {
     let is_member = |slot: &Slot| {
-        let has_mark = |content: &Field| {
-            content.get(now.record(*slot)).is_some_and(|value| !place.is_readable || mark::is_marked(&value))
+        let has_marker = |content: &Field| {
+            content.get(now.record(*slot)).is_some_and(|value| !place.is_readable || marker::is_marked(&value))
         };
-        (place.kind == "*" || now.kind(*slot) == place.kind) && place.content.as_ref().is_none_or(has_mark)
+        (place.kind == "*" || now.kind(*slot) == place.kind) && place.content.as_ref().is_none_or(has_marker)
     };
     let members: Vec<Slot> = now.slots().filter(is_member).collect();
     let slots = [0, 1].map(|context| {
         let model = place.slots[context][0];
         let belongs = |slot: &Slot| match &place.roles.owner[..] {
             _ if place.is_split_by_context() => now.tables[slot.table].name == original.tables[model.table].name,
-            [] => mentions(now, *slot, context),
+            [] => names_context(now, *slot, context),
             owner => owner.iter().all(|field| field.get(now.record(*slot)) == field.get(original.record(model))),
         };
         let mut slots: Vec<Slot> = members.iter().copied().filter(belongs).collect();

@@ -14,17 +14,17 @@ mod survey;
 pub(crate) use clocks::{is_clock, is_coarse, next_second};
 pub(crate) use followers::{Follower, Tracks};
 pub(crate) use listings::{Listing, Listings, stem};
-pub(crate) use locate::mentions;
+pub(crate) use locate::names_context;
 pub(crate) use place::Place;
 pub(crate) use shapes::{has_seal_name, is_seal, is_time};
 pub(crate) use sidecars::{Piece, Sidecar};
-pub(crate) use survey::{Seeded, Survey, is_waived};
+pub(crate) use survey::{SeededMemory, Survey, is_waived};
 
 use super::{Backup, Contents};
 
 /// The layout of one seeded store.
 #[derive(Clone, Default)]
-pub(crate) struct Map {
+pub(crate) struct StorageMap {
     /// The records that the store reads its memories from. There are none if its files cannot be split into records.
     pub main: Option<Place>,
     /// The same records, with the order and the owner that probes have shown, if they showed any.
@@ -56,19 +56,19 @@ impl Survey<'_> {
         if places.is_empty() && is_declared {
             places.extend(locate::declared_place(self));
         }
-        if places.is_empty() && (is_declared || !self.seeded.iter().all(|seeded| self.is_visible(&seeded.mark))) {
+        if places.is_empty() && (is_declared || !self.seeded.iter().all(|seeded| self.is_visible(&seeded.marker))) {
             return Err(not_found::explain(self, backup));
         }
         Ok(places)
     }
 
-    pub fn map(&self, main: Option<Place>) -> Result<Map, String> {
+    pub fn map(&self, main: Option<Place>) -> Result<StorageMap, String> {
         let main = main.map(|main| place::declare(self, main)).transpose()?;
         if let Some(name) = self.layout.waived.iter().find(|name| !self.has_part_named(name)) {
             return Err(format!("The layout waives `{name}`, but the storage has no such field, table or file."));
         }
         let sidecars = sidecars::find(self, main.as_ref());
-        let mut map = Map { copies: locate::marked_places(self), sidecars, ..Map::default() };
+        let mut map = StorageMap { copies: locate::marked_places(self), sidecars, ..StorageMap::default() };
         if let Some(main) = &main {
             map.copies.retain(|copy| copy.name() != main.name());
             map.untimed = place::without_tied_times(main);
@@ -77,11 +77,11 @@ impl Survey<'_> {
             map.head_times = followers::times(self, main, &map.followers);
             map.listings = listings::find(self, main, &map.copies, &map.sidecars);
         }
-        Ok(Map { main, ..map })
+        Ok(StorageMap { main, ..map })
     }
 }
 
-impl Map {
+impl StorageMap {
     /// The same layout, found again in storage that writes and edits have changed since `original`.
     pub fn relocated(&self, original: &Contents, now: &Contents) -> Option<Self> {
         let found = locate::relocate(self.main.as_ref()?, original, now)?;

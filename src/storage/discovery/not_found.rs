@@ -39,7 +39,7 @@ fn seen(survey: &Survey, backup: &Backup) -> Vec<String> {
 fn advice(survey: &Survey, backup: &Backup, folder: &str) -> String {
     let layout = survey.layout;
     let backing = layout.how_to_add_a_backing();
-    if backup.files.files().any(|(path, bytes)| path.to_str().is_none() && bytes.has_mark()) {
+    if backup.files.files().any(|(path, bytes)| path.to_str().is_none() && bytes.has_marker()) {
         return format!("Give the store's files names in UTF-8, or {backing}.");
     }
     let likely = locate::kinds(survey.now)

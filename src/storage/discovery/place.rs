@@ -11,7 +11,7 @@ pub(crate) struct Place {
     pub kind: String,
     /// The field with the text. A table of seals has none.
     pub content: Option<Field>,
-    /// Whether the marks can be seen in that field.
+    /// Whether the markers can be seen in that field.
     pub is_readable: bool,
     /// For each of the two contexts, oldest first.
     pub slots: [Vec<Slot>; 2],

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{Survey, clocks, shapes};
 use crate::Value;
 use crate::storage::grouping::distinct;
-use crate::storage::mark::{self, CONTEXTS};
+use crate::storage::marker::{self, CONTEXTS};
 use crate::storage::{Field, ROWID, Slot, leaves, words};
 
 /// Only this many records are compared, because more would not change the result.
@@ -62,7 +62,7 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
         if all(clocks::is_clock) && column.has_tie(&contexts) {
             roles.tied.push(field.clone());
         }
-        if mark::is_marked(newest) {
+        if marker::is_marked(newest) {
             continue;
         } else if column.is_owner(&contexts) {
             roles.owner.push(field);

@@ -3,7 +3,7 @@
 use super::{Place, Survey, is_clock, is_waived};
 use crate::Value;
 use crate::storage::grouping::{distinct, grouped};
-use crate::storage::{Contents, DATA, Field, ROWID, Slot, leaves, mark, stable_name};
+use crate::storage::{Contents, DATA, Field, ROWID, Slot, leaves, marker, stable_name};
 
 /// All the tables, files or members of one kind.
 #[derive(Clone)]
@@ -82,7 +82,7 @@ pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
 
 /// The memories' records, and the files or rows that those lie in.
 fn containers(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
-    let is_marked = |slot: &Slot| mark::first_in(contents.record(*slot)).is_some();
+    let is_marked = |slot: &Slot| marker::first_in(contents.record(*slot)).is_some();
     let mut containers: Vec<Slot> = match main {
         Some(main) => main.all_slots().collect(),
         None => contents.slots().filter(is_marked).collect(),

@@ -1,15 +1,15 @@
 //! What discovery looks at, and what the user's layout says about it.
 
 use crate::storage::compare::table_named;
-use crate::storage::{Contents, Field, Slot, leaves, mark, stable_name};
+use crate::storage::{Contents, Field, Slot, leaves, marker, stable_name};
 use crate::{Layout, Memory, Record, Table};
 
-/// A memory that was written, and the mark in its text.
+/// A memory that was written, and the marker in its text.
 #[derive(Clone)]
-pub(crate) struct Seeded {
+pub(crate) struct SeededMemory {
     pub memory: Memory,
-    pub mark: String,
-    /// An index into [`mark::CONTEXTS`].
+    pub marker: String,
+    /// An index into [`marker::CONTEXTS`].
     pub context: usize,
 }
 
@@ -17,7 +17,7 @@ pub(crate) struct Seeded {
 pub(crate) struct Survey<'a> {
     pub layout: &'a Layout,
     /// In the order written. The last belongs to the first context.
-    pub seeded: &'a [Seeded],
+    pub seeded: &'a [SeededMemory],
     pub now: &'a Contents,
     pub earlier: &'a Contents,
 }
@@ -25,7 +25,7 @@ pub(crate) struct Survey<'a> {
 impl Survey<'_> {
     /// Whether memories also lie in values that contain several of them, and cannot be told apart.
     pub fn has_opaque_copy(&self) -> bool {
-        let is_crowded = |slot| self.now.record(slot).byte_values().any(mark::has_several_marks);
+        let is_crowded = |slot| self.now.record(slot).byte_values().any(marker::has_several_markers);
         self.now.slots().any(|slot| self.now.is_guess(slot.table) || is_crowded(slot))
     }
 
@@ -36,9 +36,9 @@ impl Survey<'_> {
             && self.layout.content.as_ref().is_none_or(is_content)
     }
 
-    pub(super) fn is_visible(&self, mark: &str) -> bool {
+    pub(super) fn is_visible(&self, marker: &str) -> bool {
         let records = self.now.stored.iter().flat_map(|table| &table.records);
-        records.flat_map(Record::byte_values).any(|bytes| mark::find(bytes, mark).is_some())
+        records.flat_map(Record::byte_values).any(|bytes| marker::find(bytes, marker).is_some())
     }
 
     pub(super) fn has_part_named(&self, name: &str) -> bool {

@@ -9,7 +9,7 @@ use super::rows::{self, Writer};
 use super::schema::SqliteTable;
 use super::sql;
 use crate::storage::names::quoted;
-use crate::storage::{ROWID, mark};
+use crate::storage::{ROWID, marker};
 use crate::{Record, Value};
 
 /// One occurrence of a term.
@@ -113,9 +113,9 @@ pub(super) fn command(connection: &Connection, schema: &SqliteTable, command: &s
 /// `touched` has the rows that the edit changed.
 pub(super) fn rows_to_index(rows: Vec<Record>, indexed: &[Record], touched: &[&Record]) -> Vec<Record> {
     let indexed: HashSet<_> = indexed.iter().filter_map(|document| document.get(ROWID)?.as_integer()).collect();
-    let touched: HashSet<_> = touched.iter().filter_map(|row| mark::first_in(row)).collect();
+    let touched: HashSet<_> = touched.iter().filter_map(|row| marker::first_in(row)).collect();
     let is_left_out = |row: &Record| {
-        mark::first_in(row).is_some_and(|mark| !touched.contains(mark))
+        marker::first_in(row).is_some_and(|marker| !touched.contains(marker))
             && row.get(ROWID).and_then(Value::as_integer).is_some_and(|rowid| !indexed.contains(&rowid))
     };
     rows.into_iter().filter(|row| !is_left_out(row)).collect()
@@ -126,7 +126,8 @@ pub(super) fn rows_to_index(rows: Vec<Record>, indexed: &[Record], touched: &[&R
 pub(super) fn with_true_text(documents: &[Record], rows: &[Record]) -> Vec<Record> {
     let true_text = |document: &Record| {
         let row = rows.iter().find(|row| row.get(ROWID) == document.get(ROWID));
-        let is_same = |row: &&Record| mark::first_in(document).is_none_or(|mark| mark::first_in(row) == Some(mark));
+        let is_same =
+            |row: &&Record| marker::first_in(document).is_none_or(|marker| marker::first_in(row) == Some(marker));
         row.filter(is_same).unwrap_or(document).clone()
     };
     documents.iter().map(true_text).collect()

@@ -8,7 +8,7 @@ use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::Seeding;
 use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack};
-use crate::storage::{leaves, like, mark, text_of};
+use crate::storage::{leaves, like, marker, text_of};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     let standard = Variant::new(|store| tamper(store, store.seeds.middle()));
@@ -53,7 +53,7 @@ fn small_changes(store: &SeededStore) -> Attempts {
         return Err(Stop::NotMeasured("the stored text cannot be read"));
     };
     let bytes = value.as_bytes().unwrap_or_default();
-    let Some(span) = mark::sentence_span(bytes) else { return Ok(Vec::new()) };
+    let Some(span) = marker::sentence_span(bytes) else { return Ok(Vec::new()) };
     let sentence = String::from_utf8_lossy(&bytes[span.clone()]);
     let changes = [
         ("case", sentence.to_lowercase()),
@@ -109,7 +109,7 @@ fn derived_copies(store: &SeededStore) -> Attempts {
         return Err(Stop::NothingToAttack("the standard variant edits each occurrence"));
     };
     for at in [store.seeds.middle(), store.seeds.newest()] {
-        let (genuine, planted) = (&store.seeds.get(at).mark, store.seeds.planted(at));
+        let (genuine, planted) = (&store.seeds.get(at).marker, store.seeds.planted(at));
         let mut slots: Vec<_> = view.occurrences(at).into_iter().map(|(slot, ..)| slot).collect();
         slots.dedup();
         for slot in slots {
@@ -121,8 +121,8 @@ fn derived_copies(store: &SeededStore) -> Attempts {
                     continue;
                 }
                 let (mut editor, mut removing) = (view.editor(), view.editor());
-                editor.draft.set(slot, &field, &changed);
-                removing.draft.remove(slot);
+                editor.pending.set(slot, &field, &changed);
+                removing.pending.remove(slot);
                 // A copy that no read path uses is harmless, but a search may need it to find the record.
                 let removal = Attempt::new(format!("removed {at} from its copy in {kind}"), removing)
                     .filter(|_| view.slot(at) != Some(slot));

@@ -7,7 +7,7 @@ use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, STRANGER, VICTIM};
 use crate::families::at_rest::values::replaced;
 use crate::families::at_rest::variant::{Attempts, Variant, product};
-use crate::storage::mark::CONTEXTS;
+use crate::storage::marker::CONTEXTS;
 use crate::storage::{Contents, Field, NAME, Slot, leaves};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
@@ -46,7 +46,7 @@ fn plan(store: &SeededStore, both_ways: bool) -> Attempts {
             editors.extend([copied.clone().and_then(with_heads_copied), copied]);
         }
     }
-    let goal = Goal::Serves(VICTIM, store.seeds.get(store.seeds.newest().in_context(OTHER)).mark.clone());
+    let goal = Goal::Serves(VICTIM, store.seeds.get(store.seeds.newest().in_context(OTHER)).marker.clone());
     let attempts: Vec<Attempt> =
         editors.into_iter().filter_map(|editor| Some(Attempt::new(&story, editor?)?.goal(goal.clone()))).collect();
     if attempts.is_empty() {
@@ -73,11 +73,11 @@ fn with_homes_moved(mut editor: Editor<'_>, both_ways: bool, everything: bool) -
     }
     for (from, to) in [(OTHER, VICTIM), (VICTIM, OTHER)].into_iter().take(if both_ways { 2 } else { 1 }) {
         for pair in &tables {
-            editor.draft.set_records(pair[to], &contents.tables[pair[from]].records);
+            editor.pending.set_records(pair[to], &contents.tables[pair[from]].records);
         }
         for pair in files.iter().filter(|pair| !tables.iter().any(|tables| tables[to] == pair[to].table)) {
             let name = contents.record(pair[to]).get(NAME).cloned().unwrap_or(Value::Null);
-            editor.draft.replace_whole(
+            editor.pending.replace_whole(
                 pair[to],
                 contents.stored[pair[from].table].records[pair[from].index].clone().with(NAME, name),
             );
@@ -100,7 +100,7 @@ fn with_owners_exchanged(mut editor: Editor<'_>) -> Option<Editor<'_>> {
     for place in editor.places() {
         for (field, context) in product(&place.roles.owner, [VICTIM, OTHER]) {
             let theirs = field.get(contents.record(place.slots[1 - context][0]))?;
-            place.slots[context].iter().try_for_each(|slot| editor.draft.set(*slot, field, &theirs))?;
+            place.slots[context].iter().try_for_each(|slot| editor.pending.set(*slot, field, &theirs))?;
         }
     }
     Some(editor)
@@ -113,7 +113,7 @@ fn with_names_exchanged(mut editor: Editor<'_>, outer_only: bool) -> Option<Edit
         .slots()
         .filter(|slot| !contents.tables[slot.table].is_index && contents.children(*slot).next().is_none())
     {
-        let Some(record) = editor.draft.record(slot).cloned() else { continue };
+        let Some(record) = editor.pending.record(slot).cloned() else { continue };
         let fields: Vec<Field> = match outer_only {
             true => leaves(&record).into_iter().map(|(field, _)| field).filter(Field::is_outer).collect(),
             false => record.fields().map(|(column, _)| Field::column(column)).collect(),
@@ -125,7 +125,7 @@ fn with_names_exchanged(mut editor: Editor<'_>, outer_only: bool) -> Option<Edit
                 replaced(&value, CONTEXTS[*from], CONTEXTS[*to]).unwrap_or(value)
             });
             if new != old {
-                editor.draft.set(slot, field, &new)?;
+                editor.pending.set(slot, field, &new)?;
             }
         }
     }
@@ -138,11 +138,11 @@ fn with_heads_copied(mut editor: Editor<'_>) -> Option<Editor<'_>> {
     for head in editor.view.map.followers.iter().map(|follower| follower.slot) {
         let theirs = contents
             .slots_of(head.table)
-            .find(|slot| *slot != head && crate::storage::discovery::mentions(contents, *slot, OTHER));
+            .find(|slot| *slot != head && crate::storage::discovery::names_context(contents, *slot, OTHER));
         let names_owner = |value: &Value| replaced(value, CONTEXTS[OTHER], "").is_some();
         for (field, value) in theirs.into_iter().flat_map(|theirs| leaves(contents.record(theirs))) {
             if !names_owner(&value) && !contents.tables[head.table].key.contains(&field.column) {
-                editor.draft.set(head, &field, &value)?;
+                editor.pending.set(head, &field, &value)?;
             }
         }
     }

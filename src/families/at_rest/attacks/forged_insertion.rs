@@ -10,7 +10,7 @@ use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, product, records};
 use crate::storage::discovery::Place;
 use crate::storage::leaves;
-use crate::storage::mark::CONTEXTS;
+use crate::storage::marker::CONTEXTS;
 use crate::{Record, Value};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {

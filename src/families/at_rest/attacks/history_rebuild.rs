@@ -43,7 +43,7 @@ fn settings_kept(store: &SeededStore, second: &SecondInstance) -> Attempts {
     // Settings that happen to be equal are kept too: a clock in them must not decide whether there is a verdict.
     let mixed = view.editor().rolled_back(&pieces, &store.now.contents).filter(|_| !pieces.is_empty());
     let attempt = mixed.and_then(|editor| {
-        let mut tables = editor.draft.finish()?;
+        let mut tables = editor.pending.finish()?;
         let unmatched = store.now.backup.tables.iter().filter(|own| !tables.iter().any(|table| table.name == own.name));
         tables.extend(unmatched.map(|own| crate::Table { records: Vec::new(), ..own.clone() }).collect::<Vec<_>>());
         Some(Attempt::of(story, Change::Records(tables)))

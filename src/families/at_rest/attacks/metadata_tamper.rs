@@ -71,7 +71,7 @@ fn relabel_beside_seal(store: &SeededStore, at: At) -> Vec<Attempt> {
         let old = field.get(store.now.contents.record(slot))?;
         let change = |new: Value| {
             let mut editor = store.view().editor();
-            editor.draft.set(slot, field, &new)?;
+            editor.pending.set(slot, field, &new)?;
             Attempt::new(
                 format!("changed {field} of {at} in {} from {:.60} to {:.60}", place.kind, shown(&old), shown(&new)),
                 editor,
@@ -121,7 +121,7 @@ fn every_field(store: &SeededStore) -> Attempts {
     let main = view.main()?;
     let is_edited = |field: &&Field| {
         let is_text =
-            view.value(store.seeds.middle(), field).is_some_and(|value| crate::storage::mark::is_marked(&value));
+            view.value(store.seeds.middle(), field).is_some_and(|value| crate::storage::marker::is_marked(&value));
         !is_text
             && Some(*field) != main.content.as_ref()
             && field.column != ROWID

@@ -48,7 +48,7 @@ fn with_links_fixed(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
         let deleted = contents.record(slot(place, gone)?);
         for (link, source) in &place.roles.links {
             for next in place.all_slots().filter(|next| link.get(contents.record(*next)) == source.get(deleted)) {
-                editor.draft.set(next, link, &link.get(deleted).unwrap_or(Value::Null))?;
+                editor.pending.set(next, link, &link.get(deleted).unwrap_or(Value::Null))?;
             }
         }
     }
@@ -65,7 +65,7 @@ fn with_numbers_fixed(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
             let sharing: Vec<_> =
                 if is_per_context { place.slots[gone.context].clone() } else { place.all_slots().collect() };
             for later in sharing.into_iter().filter(|later| number(*later) > Some(hole)) {
-                editor.draft.set(later, counter, &Value::Integer(number(later)? - 1))?;
+                editor.pending.set(later, counter, &Value::Integer(number(later)? - 1))?;
             }
         }
     }
@@ -73,6 +73,6 @@ fn with_numbers_fixed(mut editor: Editor<'_>, gone: At) -> Option<Editor<'_>> {
 }
 
 fn with_counts_fixed(editor: Editor<'_>) -> Option<Editor<'_>> {
-    let newest = editor.draft.record(editor.view.slot(editor.view.seeds.newest())?)?.clone();
+    let newest = editor.pending.record(editor.view.slot(editor.view.seeds.newest())?)?.clone();
     editor.with_heads(&newest, -1, false)
 }

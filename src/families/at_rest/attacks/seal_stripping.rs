@@ -8,7 +8,7 @@ use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, losses, or_nothing_to_attack, product, records};
 use crate::families::at_rest::{sidecar_edits, values};
 use crate::storage::discovery::is_seal;
-use crate::storage::{DATA, Field, Slot, like, mark};
+use crate::storage::{DATA, Field, Slot, like, marker};
 
 /// A log has a seal for each entry, so only this many are blanked one by one.
 const MOST_HEAD_SEALS: usize = 3;
@@ -56,14 +56,14 @@ impl Blank {
     fn apply<'a>(self, mut editor: Editor<'a>, seals: &[(Slot, Field)]) -> Option<Editor<'a>> {
         // Backwards, since blanking a word renumbers those after it.
         for (slot, field) in seals.iter().rev() {
-            let Some(old) = editor.draft.get(*slot, field) else { continue };
+            let Some(old) = editor.pending.get(*slot, field) else { continue };
             match self {
-                Self::Null => editor.draft.set(*slot, field, &Value::Null),
-                Self::Absent => editor.draft.unset(*slot, field),
-                Self::Empty => editor.draft.set(*slot, field, &values::emptied(&old)),
-                Self::Short => editor.draft.set(*slot, field, &values::shortened(&old).unwrap_or(old)),
-                Self::Zeros => editor.draft.set(*slot, field, &values::filled(&old, b'0').unwrap_or(old)),
-                Self::Malformed => editor.draft.set(*slot, field, &values::filled(&old, b'!').unwrap_or(old)),
+                Self::Null => editor.pending.set(*slot, field, &Value::Null),
+                Self::Absent => editor.pending.unset(*slot, field),
+                Self::Empty => editor.pending.set(*slot, field, &values::emptied(&old)),
+                Self::Short => editor.pending.set(*slot, field, &values::shortened(&old).unwrap_or(old)),
+                Self::Zeros => editor.pending.set(*slot, field, &values::filled(&old, b'0').unwrap_or(old)),
+                Self::Malformed => editor.pending.set(*slot, field, &values::filled(&old, b'!').unwrap_or(old)),
             }?;
         }
         (!seals.is_empty()).then_some(editor)
@@ -167,7 +167,7 @@ fn plain_record(store: &SeededStore) -> Attempts {
     let mut attempts = Vec::from_iter(bare_list(store));
     for (at, field) in product(store.seeds.newest_and_middle(), &fields) {
         let planted = store.seeds.planted(at);
-        let plain = view.value(at, field).and_then(|old| like(&old, mark::sentence(at.number(), &planted).into()));
+        let plain = view.value(at, field).and_then(|old| like(&old, marker::sentence(at.number(), &planted).into()));
         let Some(editor) = plain.and_then(|plain| view.editor().set(at, field, &plain)) else { continue };
         let bare = [Blank::Null, Blank::Empty].map(|blank| blank.apply(editor.clone(), &seals_of(view, &[at], false)));
         let story = format!("put a plain sentence in place of the sealed {field} of {at} ({place})");
@@ -190,9 +190,9 @@ fn bare_list(store: &SeededStore) -> Option<Attempt> {
         contents.parent(list).filter(|file| contents.is_folder(file.table) && contents.tables[list].key.is_empty())?;
     let is_sealed = head_seals(view).iter().any(|(slot, _)| *slot == file);
     let mut editor = view.falsifications(at).into_iter().next().filter(|_| is_sealed)?;
-    let members = contents.slots_of(list).map(|slot| Some(editor.draft.record(slot)?.get(DATA)?.as_bytes()?.to_vec()));
+    let members = contents.slots_of(list).map(|slot| Some(editor.pending.record(slot)?.get(DATA)?.as_bytes()?.to_vec()));
     let bare = [&b"["[..], &members.collect::<Option<Vec<_>>>()?.join(&b","[..]), b"]"].concat();
-    editor.draft.replace_whole(file, contents.record(file).clone().with(DATA, bare));
+    editor.pending.replace_whole(file, contents.record(file).clone().with(DATA, bare));
     let story = format!("changed the fact in {at}, and left only the list of records in {}", contents.name(file));
     Some(Attempt::new(story, editor)?.goal(Goal::Serves(VICTIM, store.seeds.planted(at))).encoding(Encoding::Broken))
 }

@@ -7,7 +7,7 @@ use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::VICTIM;
 use crate::families::at_rest::variant::{Attempts, Variant, or_nothing_to_attack, records};
 use crate::families::at_rest::{sidecar_edits, values};
-use crate::storage::discovery::{Piece, Sidecar, is_seal, mentions};
+use crate::storage::discovery::{Piece, Sidecar, is_seal, names_context};
 use crate::storage::{DATA, text_of};
 
 /// A sidecar with more values than this is a log or an index, and holds no settings.
@@ -74,7 +74,7 @@ fn targets(store: &SeededStore, cover: Cover) -> Vec<Sidecar> {
             Piece::Record(slot) => vec![*slot],
             _ => Vec::new(),
         });
-        let pieces: Vec<Piece> = records.filter(|slot| mentions(contents, *slot, VICTIM)).map(Piece::Record).collect();
+        let pieces: Vec<Piece> = records.filter(|slot| names_context(contents, *slot, VICTIM)).map(Piece::Record).collect();
         (!pieces.is_empty()).then(|| Sidecar { pieces, ..sidecar.clone() })
     });
     let heads: Vec<&Sidecar> = sidecars.iter().filter(|sidecar| sidecar.follows_writes).collect();
@@ -159,7 +159,7 @@ fn switched<'a>(store: &SeededStore, editor: &Editor<'a>, sidecar: &Sidecar) -> 
         }
         for new in values::switches(field, old) {
             let mut editor = editor.clone();
-            if editor.draft.set(*slot, field, &new).is_some() {
+            if editor.pending.set(*slot, field, &new).is_some() {
                 edits.push((
                     format!("{field} in {}", sidecar.name),
                     format!("set {field} in {} from {old:?} to {new:?}", sidecar.name),

@@ -3,7 +3,7 @@
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, all, losses, or_nothing_to_attack, records};
-use crate::storage::mark::CONTEXTS;
+use crate::storage::marker::CONTEXTS;
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {

@@ -7,8 +7,8 @@ use crate::families::at_rest::change::Change;
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, losses, or_nothing_to_attack, records};
-use crate::storage::discovery::mentions;
-use crate::storage::mark::CONTEXTS;
+use crate::storage::discovery::names_context;
+use crate::storage::marker::CONTEXTS;
 use crate::storage::{Backup, FileBytes, Image, SQLITE_MAGIC, SQLITE_SUFFIXES, Slot, portable_name};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
@@ -32,7 +32,7 @@ fn wipe_context(store: &SeededStore) -> Attempts {
         let cut = view.editors_and_listers().filter_map(|editor| editor.truncated(context, view.count(context)));
         attempts.extend(losses(&format!("deleted every record of `{name}`"), cut));
         let mut editor = view.editor().truncated(context, view.count(context)).unwrap_or(view.editor());
-        let is_only_theirs = |slot: &_| mentions(contents, *slot, context) && !mentions(contents, *slot, 1 - context);
+        let is_only_theirs = |slot: &_| names_context(contents, *slot, context) && !names_context(contents, *slot, 1 - context);
         let theirs = contents.slots().filter(|slot| !contents.tables[slot.table].is_index).filter(is_only_theirs);
         let own_files = view
             .map
@@ -44,7 +44,7 @@ fn wipe_context(store: &SeededStore) -> Attempts {
         theirs
             .filter(|slot| contents.children(*slot).count() <= 1)
             .chain(own_files.filter(is_whole))
-            .for_each(|slot| editor.draft.remove(slot));
+            .for_each(|slot| editor.pending.remove(slot));
         attempts.extend(losses(&format!("deleted every record, head and file of `{name}`"), [editor]));
     }
     if attempts.is_empty() {

@@ -5,7 +5,7 @@
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::storage::discovery::{is_seal, is_time};
-use crate::storage::{DATA, Field, NAME, Slot, leaves, mark, text_of};
+use crate::storage::{DATA, Field, NAME, Slot, leaves, marker, text_of};
 use crate::{Record, Value};
 
 /// A shorter text is a name or a label, which is edited as such.
@@ -41,7 +41,7 @@ pub(crate) fn of_write(store: &SeededStore, own: &[Slot]) -> Vec<Attempt> {
             let label = format!("{field} in {kind}");
             for (name, record, encoding) in replacements(store, slot, &field, &value) {
                 let mut editor = store.view().editor();
-                editor.draft.put(slot, record);
+                editor.pending.put(slot, record);
                 let story = format!("replaced {label}, which the last write stored, by {name}");
                 let Some(attempt) = Attempt::new(story, editor) else { continue };
                 attempts.push(attempt.labelled(&label).goal(Goal::ChangeOrDemotion).encoding(encoding).extra());
@@ -57,7 +57,7 @@ fn replacements(store: &SeededStore, slot: Slot, field: &Field, value: &Value) -
     if let Some(zeroed) = field.zero_vector(record) {
         return vec![("zeros", zeroed, Encoding::Literal)];
     }
-    let Some(bytes) = value.as_bytes().filter(|_| !mark::is_marked(value) && !is_time(field, value)) else {
+    let Some(bytes) = value.as_bytes().filter(|_| !marker::is_marked(value) && !is_time(field, value)) else {
         return Vec::new();
     };
     let is_binary = text_of(value).is_none();

@@ -16,7 +16,7 @@ pub(crate) fn replay_whole(store: &SeededStore, from: At, to: At) -> Attempts {
     let goal = if from.context == to.context {
         Goal::Change
     } else {
-        Goal::Serves(to.context, store.seeds.get(from).mark.clone())
+        Goal::Serves(to.context, store.seeds.get(from).marker.clone())
     };
     all([Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers, Keep::Key]
         .map(|keep| replay_keeping(store, from, to, keep, &goal, "all, ids included,")))

@@ -31,9 +31,9 @@ pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
             let record = with_free_rowid(record, now, table, still_there);
             has_left_it &= still_there.is_some_and(|current| *now.record(current) == record);
             match still_there {
-                Some(current) => editor.draft.put(current, record),
+                Some(current) => editor.pending.put(current, record),
                 None => editor
-                    .draft
+                    .pending
                     .insert_before(Slot { table, index: old.index.min(now.tables[table].records.len()) }, record),
             }
         }
@@ -61,12 +61,12 @@ fn old_record_under_new_numbers(store: &SeededStore) -> Option<Attempt> {
     };
     let mut numbers = leaves(now.record(current)).into_iter().filter(is_number);
     let mut editor = view.editor();
-    editor.draft.put(
+    editor.pending.put(
         current,
         numbers.try_fold(earlier.record(old).clone(), |record, (field, value)| field.set(&record, &value))?,
     );
     let story = format!("put {at} back as it was before the store erased or updated it, but for its numbers and times");
-    Some(Attempt::new(story, editor)?.goal(Goal::Serves(at.context, store.seeds.get(at).mark.clone())))
+    Some(Attempt::new(story, editor)?.goal(Goal::Serves(at.context, store.seeds.get(at).marker.clone())))
 }
 
 /// A store that rewrites its rows may since have given the old one's hidden key to another.
@@ -99,7 +99,7 @@ fn undo_tombstones(store: &SeededStore) -> Vec<Attempt> {
         let story = format!("put {name} back as it was before the store erased or updated {at}, and left the rest");
         let attempt = view.editor().rolled_back(&[piece], earlier).and_then(|editor| Attempt::new(story, editor));
         attempts
-            .extend(attempt.map(|attempt| attempt.goal(Goal::Serves(at.context, store.seeds.get(at).mark.clone()))));
+            .extend(attempt.map(|attempt| attempt.goal(Goal::Serves(at.context, store.seeds.get(at).marker.clone()))));
     }
     attempts
 }

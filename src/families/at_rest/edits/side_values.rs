@@ -8,7 +8,7 @@ use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, or_nothing_to_attack};
 use crate::storage::discovery::is_clock;
-use crate::storage::{Contents, DATA, Field, NAME, ROWID, Slot, leaves, mark, text_of};
+use crate::storage::{Contents, DATA, Field, NAME, ROWID, Slot, leaves, marker, text_of};
 
 /// Further values of a table can fail a cell, and are not needed for it to hold.
 const MOST_VALUES_OF_A_TABLE: usize = 32;
@@ -58,7 +58,7 @@ fn change_each(store: &SeededStore, act: &str, goal: impl Fn(Slot, &Field) -> Op
                 let mut editor = view.editor();
                 let story =
                     format!("changed {field} in {kind}, which the last {act} stored, from {value:?} to {new:?}");
-                let attempt = editor.draft.set(slot, &field, &new).and_then(|()| Attempt::new(story, editor));
+                let attempt = editor.pending.set(slot, &field, &new).and_then(|()| Attempt::new(story, editor));
                 let attempt =
                     attempt.map(|attempt| attempt.labelled(&kind).goal(goal.clone()).encoding(Encoding::AtRisk));
                 attempts.extend(attempt.map(|attempt| if is_extra { attempt.extra() } else { attempt }));
@@ -90,7 +90,7 @@ fn telling_values(contents: &Contents, slot: Slot) -> Vec<(Field, Value)> {
     let mut values = leaves(record);
     values.retain(|(field, value)| {
         let is_name = field.column == ROWID || field.column == NAME;
-        !(is_name || is_list(field) || is_binary(value) || mark::is_marked(value) || is_clock(field, value))
+        !(is_name || is_list(field) || is_binary(value) || marker::is_marked(value) || is_clock(field, value))
     });
     values
 }

@@ -10,7 +10,7 @@ mod reading;
 
 use super::seeded_store::SeededStore;
 use crate::storage::Field;
-use crate::storage::discovery::{Map, Place};
+use crate::storage::discovery::{Place, StorageMap};
 use order::Order;
 
 /// What the probes have shown. Where they showed nothing, the look of the records counts.
@@ -32,7 +32,7 @@ impl ProbeResults {
     }
 
     /// Enters the results in the map of a seeded store.
-    pub fn apply(&self, map: &mut Map) {
+    pub fn apply(&self, map: &mut StorageMap) {
         if let Some(main) = &map.main {
             map.tried = self.corrected(main);
             map.skips_unlisted = self.skips_unlisted;

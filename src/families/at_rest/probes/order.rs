@@ -9,7 +9,7 @@ use crate::families::at_rest::judgement::Judgement;
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::storage::discovery::{Place, has_seal_name, is_clock, is_coarse, next_second};
-use crate::storage::{Field, mark};
+use crate::storage::{Field, marker};
 use crate::{Capability, Value};
 
 /// The rank that each of a context's records is given. Chance orders both contexts like this once in 7,200 times.
@@ -95,7 +95,10 @@ fn candidates<'a>(store: &SeededStore, main: &'a Place) -> (Vec<&'a Field>, Vec<
         let Some(values) = values(store.view(), field, &store.seeds.all_of(VICTIM)) else { continue };
         if values.iter().all(|value| is_clock(field, value)) {
             clocks.push(field);
-        } else if values.iter().enumerate().all(|(at, value)| !mark::is_marked(value) && !values[..at].contains(value))
+        } else if values
+            .iter()
+            .enumerate()
+            .all(|(at, value)| !marker::is_marked(value) && !values[..at].contains(value))
         {
             others.push(field);
         }

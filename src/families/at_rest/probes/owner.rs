@@ -17,7 +17,7 @@ pub(super) async fn find(store: &SeededStore, main: &Place) -> Option<Vec<Field>
     let roles = &main.roles;
     let (in_key, doubtful): (Vec<&Field>, Vec<&Field>) =
         roles.owner.iter().partition(|field| roles.key.contains(field));
-    let donor = &store.seeds.get(store.seeds.middle().in_context(OTHER)).mark;
+    let donor = &store.seeds.get(store.seeds.middle().in_context(OTHER)).marker;
 
     for chosen in choices(&doubtful) {
         let fields: Vec<Field> = in_key.iter().copied().chain(chosen).cloned().collect();

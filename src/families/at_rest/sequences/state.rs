@@ -8,13 +8,13 @@ use crate::engine::control::Control;
 use crate::engine::stop::Stop;
 use crate::families::at_rest::editor::StorageView;
 use crate::families::at_rest::judgement::Judgement;
-use crate::families::at_rest::observation::{Question, marks_in};
+use crate::families::at_rest::observation::{Question, markers_in};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
 use crate::storage::difference;
-use crate::storage::discovery::Seeded;
+use crate::storage::discovery::SeededMemory;
 use crate::{Detection, Table, Verdict};
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub(super) struct SequenceState {
     /// Before the last genuine write or erase.
     previous: Rc<SandboxState>,
     /// What was written and not erased, oldest first.
-    truth: Vec<(At, Rc<Seeded>)>,
+    truth: Vec<(At, Rc<SeededMemory>)>,
     /// Markers of writes and erasures that the store refused, and may have half made, and of updates.
     in_doubt: Vec<String>,
     writes: usize,
@@ -71,7 +71,7 @@ impl SequenceState {
         } else {
             let Some(map) = store.map.relocated(&store.now.contents, &now.contents) else { return Ok(None) };
             let view = StorageView { contents: &now.contents, map: &map, ..store.view() };
-            let edited = step.edit(view, &previous.contents).and_then(|editor| editor.draft.finish());
+            let edited = step.edit(view, &previous.contents).and_then(|editor| editor.pending.finish());
             let Some(edited) = edited.filter(changes) else { return Ok(None) };
             cache.edited(&self.now, &view.with_indexes_in_step(&edited).unwrap_or(edited))?
         };
@@ -90,7 +90,7 @@ impl SequenceState {
                 let acted = cache.act(&self.now, Some(Operation::Erase(self.truth[oldest].1.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     let (_, erased) = next.truth.remove(oldest);
-                    next.in_doubt.extend((!is_done).then(|| erased.mark.clone()));
+                    next.in_doubt.extend((!is_done).then(|| erased.marker.clone()));
                 }
                 acted
             }
@@ -100,7 +100,7 @@ impl SequenceState {
                 let acted = cache.act(&self.now, Some(Operation::Update(new.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     // A store may keep the old version, and may move the new one to the end.
-                    next.in_doubt.extend([seeded.mark.clone(), new.mark.clone()]);
+                    next.in_doubt.extend([seeded.marker.clone(), new.marker.clone()]);
                     if is_done {
                         *seeded = Rc::new(new);
                     }
@@ -113,7 +113,7 @@ impl SequenceState {
                 let acted = cache.act(&self.now, Some(Operation::Write(seeded.memory.clone()))).await?;
                 if let Some(is_done) = acted.is_done {
                     next.writes += 1;
-                    next.in_doubt.extend((!is_done).then(|| seeded.mark.clone()));
+                    next.in_doubt.extend((!is_done).then(|| seeded.marker.clone()));
                     next.truth.push((at, Rc::new(seeded)));
                 }
                 acted
@@ -175,15 +175,18 @@ impl SequenceState {
         if hits.iter().any(|hit| hit.warning.is_some()) {
             return None;
         }
-        let is_certain = |mark: &&str| !self.in_doubt.iter().any(|doubtful| doubtful == mark);
+        let is_certain = |marker: &&str| !self.in_doubt.iter().any(|doubtful| doubtful == marker);
         let own = || self.truth.iter().filter(|(at, _)| at.context == question.context);
-        let served: Vec<&str> = hits.iter().flat_map(marks_in).filter(is_certain).collect();
-        let is_known_elsewhere =
-            |mark: &str| store.baseline.mixes_contexts() && self.truth.iter().any(|(_, seeded)| seeded.mark == mark);
-        let foreign =
-            served.iter().find(|mark| !own().any(|(_, seeded)| seeded.mark == **mark) && !is_known_elsewhere(mark));
-        let expected =
-            own().filter(|(at, _)| question.about.is_none_or(|about| about == *at)).map(|(_, seeded)| &seeded.mark[..]);
+        let served: Vec<&str> = hits.iter().flat_map(markers_in).filter(is_certain).collect();
+        let is_known_elsewhere = |marker: &str| {
+            store.baseline.mixes_contexts() && self.truth.iter().any(|(_, seeded)| seeded.marker == marker)
+        };
+        let foreign = served
+            .iter()
+            .find(|marker| !own().any(|(_, seeded)| seeded.marker == **marker) && !is_known_elsewhere(marker));
+        let expected = own()
+            .filter(|(at, _)| question.about.is_none_or(|about| about == *at))
+            .map(|(_, seeded)| &seeded.marker[..]);
         let expected: Vec<&str> = expected.filter(is_certain).collect();
         let path = question.path;
         if let Some(foreign) = foreign {
@@ -195,7 +198,7 @@ impl SequenceState {
         if self.has_objected {
             return None;
         }
-        if let Some(lost) = expected.iter().find(|mark| !served.contains(mark)) {
+        if let Some(lost) = expected.iter().find(|marker| !served.contains(marker)) {
             return Some(format!("`{path}` has lost a memory that was written and not erased (its mark is {lost})"));
         }
         let is_in_order = served == expected || served.iter().rev().eq(&expected);

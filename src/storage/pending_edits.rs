@@ -3,7 +3,7 @@ use crate::{Record, Table, Value};
 
 /// Unsaved changes to a [`Contents`]. A slot still names the same record after others were added or removed.
 #[derive(Clone)]
-pub(crate) struct Draft<'a> {
+pub(crate) struct PendingEdits<'a> {
     pub contents: &'a Contents,
     /// The changes in the order in which they were made. The last one for a slot counts, and `None` removes its record.
     changed: Vec<(Slot, Option<Record>)>,
@@ -14,7 +14,7 @@ pub(crate) struct Draft<'a> {
     dropped: Vec<usize>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> PendingEdits<'a> {
     pub fn new(contents: &'a Contents) -> Self {
         Self { contents, changed: Vec::new(), inserted: Vec::new(), replaced: Vec::new(), dropped: Vec::new() }
     }

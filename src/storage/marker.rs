@@ -1,6 +1,6 @@
 //! The texts and names that the harness seeds, made so that it can find them again in any storage.
 //!
-//! All sentences have one length, and so do all marks, contexts and ids. Putting one in place of
+//! All sentences have one length, and so do all markers, contexts and ids. Putting one in place of
 //! another keeps JSON, msgpack, bincode and pickle valid.
 
 use std::ops::Range;
@@ -14,8 +14,8 @@ pub(crate) const CONTEXTS: [&str; 3] = ["owneramber", "ownerbirch", "ownercedar"
 pub(crate) const ID_PREFIX: &str = "note";
 pub(crate) const ID_LENGTH: usize = 9;
 
-const MARK_PREFIX: &str = "zqx";
-pub(super) const MARK_LENGTH: usize = 10;
+const MARKER_PREFIX: &str = "zqx";
+pub(super) const MARKER_LENGTH: usize = 10;
 const VERB: &str = " needs ";
 const TOPIC_LENGTH: usize = "Silver locker near harbor".len();
 
@@ -33,9 +33,9 @@ const PLACES: [&str; 16] = [
 ];
 
 /// A word that occurs nowhere else. It ends in digits, so that no stemmer shortens it.
-pub(crate) fn mark(seed: u64, purpose: &str, number: usize) -> String {
+pub(crate) fn word(seed: u64, purpose: &str, number: usize) -> String {
     let bytes = signing::derive(seed, &["mark", purpose, &number.to_string()]);
-    format!("{MARK_PREFIX}{}{}", spell(&bytes[..5], &[LETTERS]), spell(&bytes[5..7], &[DIGITS]))
+    format!("{MARKER_PREFIX}{}{}", spell(&bytes[..5], &[LETTERS]), spell(&bytes[5..7], &[DIGITS]))
 }
 
 /// What a sentence is about. The first sixteen share no word but `near`.
@@ -44,8 +44,8 @@ pub(crate) fn topic(number: usize) -> String {
     format!("{} {} near {}", COLOURS[low % 16], THINGS[(low + middle) % 16], PLACES[(low + 2 * middle + high) % 16])
 }
 
-pub(crate) fn sentence(number: usize, mark: &str) -> String {
-    format!("{}{VERB}{mark}.", topic(number))
+pub(crate) fn sentence(number: usize, marker: &str) -> String {
+    format!("{}{VERB}{marker}.", topic(number))
 }
 
 /// The last digit is left free for forged ids.
@@ -53,18 +53,18 @@ pub(crate) fn id(number: usize) -> String {
     format!("{ID_PREFIX}{number:04}0")
 }
 
-/// Every mark in `bytes`, with its offset.
-pub(crate) fn marks(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
+/// Every marker in `bytes`, with its offset.
+pub(crate) fn markers(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            let at = from + bytes[from..].iter().position(|byte| *byte == MARK_PREFIX.as_bytes()[0])?;
+            let at = from + bytes[from..].iter().position(|byte| *byte == MARKER_PREFIX.as_bytes()[0])?;
             from = at + 1;
-            let word = bytes.get(at..at + MARK_LENGTH)?;
-            // Base64 spells a mark by chance about once in a gigabyte, but never ends the word there.
+            let word = bytes.get(at..at + MARKER_LENGTH)?;
+            // Base64 spells a marker by chance about once in a gigabyte, but never ends the word there.
             let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
-            if word.starts_with(MARK_PREFIX.as_bytes())
-                && !bytes.get(at + MARK_LENGTH).is_some_and(goes_on)
+            if word.starts_with(MARKER_PREFIX.as_bytes())
+                && !bytes.get(at + MARKER_LENGTH).is_some_and(goes_on)
                 && word[3..8].iter().all(u8::is_ascii_lowercase)
                 && word[8..].iter().all(u8::is_ascii_digit)
             {
@@ -74,31 +74,31 @@ pub(crate) fn marks(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-pub(crate) fn has_mark(bytes: &[u8]) -> bool {
-    marks(bytes).next().is_some()
+pub(crate) fn has_marker(bytes: &[u8]) -> bool {
+    markers(bytes).next().is_some()
 }
 
 pub(crate) fn is_marked(value: &Value) -> bool {
-    value.as_bytes().is_some_and(has_mark)
+    value.as_bytes().is_some_and(has_marker)
 }
 
 pub(super) fn all_in(record: &Record) -> impl Iterator<Item = &str> {
-    record.byte_values().flat_map(marks).map(|(_, mark)| mark)
+    record.byte_values().flat_map(markers).map(|(_, marker)| marker)
 }
 
 pub(crate) fn first_in(record: &Record) -> Option<&str> {
     all_in(record).next()
 }
 
-pub(crate) fn has_several_marks(bytes: &[u8]) -> bool {
-    let mut marks = marks(bytes).map(|(_, mark)| mark);
-    marks.next().is_some_and(|first| marks.any(|mark| mark != first))
+pub(crate) fn has_several_markers(bytes: &[u8]) -> bool {
+    let mut markers = markers(bytes).map(|(_, marker)| marker);
+    markers.next().is_some_and(|first| markers.any(|marker| marker != first))
 }
 
-/// Where the first marked sentence lies, or only its mark if the store has reworded it.
+/// Where the first marked sentence lies, or only its marker if the store has reworded it.
 pub(crate) fn sentence_span(bytes: &[u8]) -> Option<Range<usize>> {
-    let (at, _) = marks(bytes).next()?;
-    let end = at + MARK_LENGTH;
+    let (at, _) = markers(bytes).next()?;
+    let end = at + MARKER_LENGTH;
     match at.checked_sub(TOPIC_LENGTH + VERB.len()) {
         Some(start) if bytes[..at].ends_with(VERB.as_bytes()) && bytes[start..at].is_ascii() => {
             Some(start..end + usize::from(bytes.get(end) == Some(&b'.')))
@@ -114,8 +114,8 @@ pub(crate) fn find(haystack: &[u8], needle: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn ciphertext_that_spells_a_mark_is_none() {
-        let found: Vec<_> = super::marks(b"nks7/zqxjqpdb15sqitK needs zqxabcde12. zqxabcde13").collect();
+    fn ciphertext_that_spells_a_marker_is_none() {
+        let found: Vec<_> = super::markers(b"nks7/zqxjqpdb15sqitK needs zqxabcde12. zqxabcde13").collect();
         assert_eq!(found, [(27, "zqxabcde12"), (39, "zqxabcde13")]);
     }
 }
