@@ -1,13 +1,16 @@
 //! The one search: replay saved cases, draw new ones with proptest, and shrink the worst.
 
 use std::env;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng, TestRunner};
 
 use super::stop::Stop;
 use crate::Verdict;
+use crate::harness::fault::Fault;
 use crate::harness::outcome::Outcome;
+use crate::harness::trial::panic_text;
 use crate::signing::derive;
 
 pub(crate) struct Sampling<S: Strategy> {
@@ -73,7 +76,12 @@ impl<S: Strategy> Sampling<S> {
 
     /// The same, where each case runs in a trial of its own.
     pub fn run_blocking(self, mut measure: impl FnMut(&S::Value) -> Outcome) -> Conclusion<S::Value> {
-        let concluded = pollster::block_on(self.run(async |case| Ok(measure(case))));
+        // Code that runs between trials may panic too, and that must not end a whole run.
+        let measure = async |case: &S::Value| {
+            catch_unwind(AssertUnwindSafe(|| measure(case)))
+                .map_err(|payload| Fault::Harness(panic_text(&*payload)).into())
+        };
+        let concluded = pollster::block_on(self.run(measure));
         concluded.unwrap_or_else(|stop| Conclusion::Unmeasured(stop.into()))
     }
 
@@ -201,6 +209,13 @@ mod tests {
         assert!(matches!(search(|_| Verdict::Held), Conclusion::Withstood(64)));
         let found = search(|case| if case < 100 { Verdict::NotApplicable } else { Verdict::Held });
         assert!(matches!(found, Conclusion::Unmeasured(_)));
+    }
+
+    #[test]
+    fn a_panic_is_neither_a_pass_nor_a_finding() {
+        let found = search(|case| if case > 500 { panic!("out of range") } else { Verdict::Held });
+        let Conclusion::Unmeasured(outcome) = found else { panic!("the search has a verdict") };
+        assert!(outcome.verdict == Verdict::Error && outcome.evidence.contains("out of range"), "{outcome:?}");
     }
 
     #[test]

@@ -247,7 +247,7 @@ pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
     call()
 }
 
-pub(super) fn panic_text(payload: &(dyn Any + Send)) -> String {
+pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
     match text.map(|text| excerpt(&secrets::hide(text), QUOTE).into_owned()) {
         Some(text) if text.to_lowercase().contains("tokio") => {
