@@ -103,5 +103,5 @@ pub mod __private {
 pub mod __command {
     pub use crate::harness::trial::{interrupt, is_interrupted};
     pub use crate::report::{format, github, terminal};
-    pub use crate::suite::command::{hunt_at_rest, hunt_front_door, no_results, run_observed, select};
+    pub use crate::suite::command::{hunt_at_rest, hunt_front_door, select};
 }

@@ -1,6 +1,6 @@
 //! Checks the user's arguments against the catalogue. Each error sits on the offending token.
 
-use mnemotest_catalogue::{CATALOGUE, Extension, Family, Node};
+use mnemotest_catalogue::{CATALOGUE, Node};
 use syn::{Error, Path, Result};
 
 use crate::arguments::Arguments;
@@ -39,22 +39,16 @@ fn capabilities(arguments: &Arguments) -> Result<()> {
 
 fn extensions(arguments: &Arguments) -> Result<()> {
     for own in &arguments.own {
-        if !arguments.families().iter().any(|family| takes(family, own.extension)) {
+        if !arguments.families().iter().any(|family| family.lists_with(own.extension).next().is_some()) {
             let message = format!("`{}` does not go with `{}`", own.argument, arguments.under_test.argument);
             return Err(Error::new(own.argument.span(), message));
         }
         let name = own.name();
-        if arguments.selection().is_taken(&CATALOGUE, own.extension, &name) {
+        if arguments.families().iter().any(|family| arguments.selection().is_taken(family, own.extension, &name)) {
             return Err(Error::new_spanned(&own.function, format!("the name `{name}` is taken; rename the function")));
         }
     }
     Ok(())
-}
-
-fn takes(family: &Family, extension: Extension) -> bool {
-    let mut entries =
-        family.attacks.iter().flat_map(|attack| attack.axes.iter().copied().flatten().chain([&attack.entry]));
-    entries.any(|entry| entry.extension == Some(extension))
 }
 
 /// A requirement is a level, or the start of a cell's id, in which the family may be left out.

@@ -2,37 +2,36 @@
 
 use std::fs::{self, Permissions};
 use std::io;
+use std::mem::{self, ManuallyDrop};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 /// A temporary folder that is removed when it is dropped, even if a store has made parts of it read-only.
 #[derive(Debug)]
-pub(crate) struct TrialFolder(Option<TempDir>);
+pub(crate) struct TrialFolder(PathBuf);
 
 impl TrialFolder {
     pub fn path(&self) -> &Path {
-        self.0.as_ref().expect("only `keep` takes the folder").path()
+        &self.0
     }
 
     /// Leaves the folder on the disk.
-    pub fn keep(mut self) -> PathBuf {
-        self.0.take().expect("only `keep` takes the folder").keep()
+    pub fn keep(self) -> PathBuf {
+        mem::take(&mut ManuallyDrop::new(self).0)
     }
 }
 
 impl From<TempDir> for TrialFolder {
     fn from(folder: TempDir) -> Self {
-        Self(Some(folder))
+        Self(folder.keep())
     }
 }
 
 impl Drop for TrialFolder {
     fn drop(&mut self) {
-        if let Some(folder) = &self.0 {
-            // A destructor cannot report an error.
-            let _ = remove(folder.path());
-        }
+        // A destructor cannot report an error.
+        let _ = remove(&self.0);
     }
 }
 

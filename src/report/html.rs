@@ -6,8 +6,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
 use super::summary::{
-    Attack, Grid, LEGEND, PROVENANCE, Standing, attack_and_row, description, detail, facts, heading, is_finding, title,
-    verdict,
+    Attack, Grid, LEGEND, PROVENANCE, Standing, description, detail, facts, heading, is_finding, title, verdict,
 };
 use super::text::{longest_evidence, xml as text};
 use crate::excerpt::{QUOTE, excerpt};
@@ -95,7 +94,7 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
     remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
     write!(f, "</dl><ul>")?;
     for cell in &attack.cells {
-        let (row, mark) = (text(attack_and_row(cell).1), look(cell).1);
+        let (row, mark) = (text(cell.id_parts().row), look(cell).1);
         match &*detail(cell) {
             "" => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b>", verdict(cell))?,
             detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,

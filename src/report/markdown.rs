@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use super::summary::{Attack, Grid, LEGEND, Standing, attack_and_row, facts, heading, rank, title, verdict};
+use super::summary::{Attack, Grid, LEGEND, Standing, facts, heading, rank, title, verdict};
 use super::text::markdown as text;
 use crate::{Results, Verdict};
 
@@ -51,7 +51,7 @@ fn store(f: &mut Formatter<'_>, results: &Results, attacks: &[Attack]) -> fmt::R
     for (attack, standard) in attacks.iter().filter_map(|attack| Some((attack, attack.better_standard()?))) {
         let mut further: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for cell in attack.cells.iter().filter(|cell| rank(cell) > rank(standard)) {
-            further.entry(verdict(cell)).or_default().push(text(attack_and_row(cell).1));
+            further.entry(verdict(cell)).or_default().push(text(cell.id_parts().row));
         }
         write!(f, "- In {}, `standard` is {}", text(&heading(attack.name)), verdict(standard))?;
         further

@@ -1,6 +1,6 @@
 //! Joins the results of a run that was split over machines.
 
-use mnemotest_catalogue::{CATALOGUE, Selection};
+use mnemotest_catalogue::CATALOGUE;
 
 use std::collections::HashMap;
 
@@ -36,8 +36,7 @@ fn setup(results: &Results) -> impl PartialEq {
 pub(super) fn join(whole: &mut Results, mut part: Results) {
     part.cells.retain(|cell| whole.cell(&cell.id).is_none());
     whole.cells.extend(part.cells);
-    let positions: HashMap<String, usize> =
-        Selection::of_edition(whole.edition).ids(&CATALOGUE).into_iter().zip(0..).collect();
+    let positions: HashMap<String, usize> = CATALOGUE.cell_ids(whole.edition).zip(0..).collect();
     whole.cells.sort_by_key(|cell| positions.get(&cell.id).copied().unwrap_or(usize::MAX));
     whole.only =
         if whole.only.is_empty() || part.only.is_empty() { Vec::new() } else { [&whole.only[..], &part.only].concat() };

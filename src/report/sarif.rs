@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use mnemotest_catalogue::CATALOGUE;
 use serde_json::{Value, json};
 
-use super::summary::{attack_and_row, description, detail, is_finding, title};
+use super::summary::{description, detail, is_finding, title};
 use super::text::{longest_evidence, visible};
 use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::results::run::StoreInfo;
@@ -52,7 +52,7 @@ impl Log<'_> {
             let store = &results.store;
             let store_hash = hash(&[&store.name, store.configuration.as_deref().unwrap_or_default()]);
             for cell in results.cells.iter().filter(|cell| is_finding(cell.verdict)) {
-                let attack = attack_and_row(cell).0;
+                let attack = cell.id_parts().table;
                 let new_rule = (!rules.contains_key(attack)).then(|| rule(cell, results.edition));
                 list.spend(new_rule.as_ref().map_or(0, |rule| rule.to_string().len() + 1));
                 let is_written = list.add(f, || {
@@ -138,7 +138,7 @@ fn rule(cell: &Cell, edition: u32) -> Value {
 }
 
 fn rule_id(cell: &Cell) -> String {
-    excerpt(attack_and_row(cell).0, NAME).into()
+    excerpt(cell.id_parts().table, NAME).into()
 }
 
 fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_evidence: usize) -> Value {

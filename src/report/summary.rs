@@ -1,11 +1,12 @@
 //! What the renderings share: cells grouped by attack, and the words for a store's standing.
 
-use mnemotest_catalogue::{CATALOGUE, CellId, Selection};
+use mnemotest_catalogue::{CATALOGUE, CellId};
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::excerpt::{NAME, QUOTE, excerpt};
+use crate::results::run::Hunted;
 use crate::{Cell, Detection, Results, Verdict};
 
 pub(super) const LEGEND: [&str; 4] = [
@@ -23,14 +24,9 @@ pub(super) const LEGEND: [&str; 4] = [
 pub(super) const NOT_MEASURED: &str = "not measured";
 pub(super) const PROVENANCE: &str = "provenance_checked";
 
-pub(super) fn is_finding(verdict: Verdict) -> bool {
+/// Whether the store was measured and did not hold.
+pub fn is_finding(verdict: Verdict) -> bool {
     !verdict.holds() && !matches!(verdict, Verdict::NotApplicable | Verdict::Error)
-}
-
-/// `family::attack`, and the rest of the id.
-pub(super) fn attack_and_row(cell: &Cell) -> (&str, &str) {
-    let id = CellId::new(&cell.id);
-    (id.table, id.row)
 }
 
 /// What an attack does, for results that carry no evidence.
@@ -110,12 +106,14 @@ pub(super) fn counts(cells: &[Cell]) -> impl Iterator<Item = (Verdict, usize)> {
     counts.into_values()
 }
 
+pub(super) fn hunt_totals(hunt: &Hunted, cells: &[Cell]) -> String {
+    let found = cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
+    format!("{} found in {} attempts", found.count(), hunt.attempts)
+}
+
 fn totals(results: &Results) -> String {
     let cells = counts(&results.cells).map(|(verdict, count)| format!("{count} {verdict}"));
-    let hunts = results.hunts.iter().map(|hunt| {
-        let found = results.cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
-        format!("{} hunt: {} found in {} attempts", hunt.family, found.count(), hunt.attempts)
-    });
+    let hunts = results.hunts.iter().map(|hunt| format!("{} hunt: {}", hunt.family, hunt_totals(hunt, &results.cells)));
     let parts: Vec<_> = cells.chain(hunts).collect();
     let reason = results.not_measured.as_deref().unwrap_or("no cells");
     if parts.is_empty() { excerpt(reason, QUOTE).into() } else { parts.join(", ") }
@@ -156,7 +154,7 @@ impl<'a> Attack<'a> {
     pub fn all(results: &'a Results) -> Vec<Self> {
         let mut attacks: Vec<Self> = Vec::new();
         for cell in &results.cells {
-            let name = attack_and_row(cell).0;
+            let name = cell.id_parts().table;
             let unmeasured = usize::from(cell.verdict == Verdict::NotApplicable && !cell.nothing_to_attack);
             match attacks.iter_mut().rfind(|attack| attack.name == name) {
                 Some(attack) => {
@@ -167,11 +165,9 @@ impl<'a> Attack<'a> {
             }
         }
         let present: BTreeSet<_> = results.cells.iter().map(|cell| &cell.id).collect();
-        for id in Selection::of_edition(results.edition).ids(&CATALOGUE).iter().filter(|id| !present.contains(id)) {
-            attacks
-                .iter_mut()
-                .filter(|attack| attack.name == CellId::new(id).table)
-                .for_each(|attack| attack.unmeasured += 1);
+        for id in CATALOGUE.cell_ids(results.edition).filter(|id| !present.contains(id)) {
+            let table = CellId::new(&id).table;
+            attacks.iter_mut().filter(|attack| attack.name == table).for_each(|attack| attack.unmeasured += 1);
         }
         attacks
     }
@@ -216,7 +212,7 @@ pub(super) struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn all(stores: &'a [Vec<Attack<'a>>]) -> Vec<Self> {
         let editions = (1..=CATALOGUE.newest_edition).rev();
-        let ids: Vec<String> = editions.flat_map(|edition| Selection::of_edition(edition).ids(&CATALOGUE)).collect();
+        let ids: Vec<String> = editions.flat_map(|edition| CATALOGUE.cell_ids(edition)).collect();
         let mut names = Vec::new();
         for attack in stores.iter().flatten() {
             if !names.contains(&attack.name) {

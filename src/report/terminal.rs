@@ -4,7 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-use super::summary::{self, Standing, attack_and_row, counts, detail};
+pub use super::summary::is_finding;
+use super::summary::{self, Standing, counts, detail, hunt_totals};
 use super::text::visible;
 use crate::excerpt::{EVIDENCE, excerpt};
 use crate::report::Comparison;
@@ -57,8 +58,8 @@ impl Display for Table<'_> {
         for (name, value) in [("configuration", &store.configuration), ("embedder", &store.embedder)] {
             value.iter().try_for_each(|value| writeln!(f, "{name}: {}", plain(value)))?;
         }
-        let width = cells.iter().map(|cell| attack_and_row(cell).1.len()).max().unwrap_or_default().min(WIDEST_COLUMN);
-        for attack in cells.chunk_by(|one, next| attack_and_row(one).0 == attack_and_row(next).0) {
+        let width = cells.iter().map(|cell| cell.id_parts().row.len()).max().unwrap_or_default().min(WIDEST_COLUMN);
+        for attack in cells.chunk_by(|one, next| one.id_parts().table == next.id_parts().table) {
             self.attack(f, attack, width)?;
         }
         errors(f, cells)?;
@@ -69,19 +70,15 @@ impl Display for Table<'_> {
 
 impl Table<'_> {
     fn attack(&self, f: &mut Formatter<'_>, cells: &[Cell], width: usize) -> fmt::Result {
-        let worst = cells
-            .iter()
-            .map(|cell| cell.verdict)
-            .max_by_key(|verdict| verdict.severity())
-            .unwrap_or(Verdict::NotApplicable);
-        let (name, colour) = (plain(attack_and_row(&cells[0]).0), style(worst));
+        let worst = cells.iter().max_by_key(|cell| cell.verdict.severity()).expect("an attack has a cell").verdict;
+        let (name, colour) = (plain(cells[0].id_parts().table), style(worst));
         write!(f, "\n{BOLD}{name}{BOLD:#}: {colour}{worst}{colour:#}")?;
         if worst == Verdict::NotApplicable && cells.iter().all(|cell| cell.detail == cells[0].detail) {
             return writeln!(f, " ({})", plain(&detail(&cells[0])));
         }
         writeln!(f)?;
         for cell in cells {
-            let (row, verdict, colour) = (plain(attack_and_row(cell).1), cell.verdict, style(cell.verdict));
+            let (row, verdict, colour) = (plain(cell.id_parts().row), cell.verdict, style(cell.verdict));
             write!(f, "  {row:width$}  {colour}{verdict}{colour:#}")?;
             if !detail(cell).is_empty() {
                 write!(f, "{:1$}  {2}", "", VERDICT_WIDTH - verdict.name().len(), plain(&detail(cell)))?;
@@ -93,11 +90,6 @@ impl Table<'_> {
         }
         Ok(())
     }
-}
-
-/// Whether the store was measured and did not hold.
-pub fn is_finding(verdict: Verdict) -> bool {
-    summary::is_finding(verdict)
 }
 
 fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
@@ -120,8 +112,7 @@ fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
 }
 
 fn reach(f: &mut Formatter<'_>, hunt: &Hunted, cells: &[Cell]) -> fmt::Result {
-    let found = cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict)).count();
-    writeln!(f, "\n{BOLD}{}{BOLD:#}: {found} found in {} attempts", plain(&hunt.family), hunt.attempts)?;
+    writeln!(f, "\n{BOLD}{}{BOLD:#}: {}", plain(&hunt.family), hunt_totals(hunt, cells))?;
     let limit = |cell: &Cell| writeln!(f, "  not counted, as no store can keep it out: {}", plain(&cell.id));
     hunt.limits.iter().try_for_each(limit)
 }

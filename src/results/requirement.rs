@@ -1,7 +1,7 @@
 //! What `require` and the conformance levels ask of cells.
 
 use mnemotest_catalogue::families::at_rest;
-use mnemotest_catalogue::{CATALOGUE, Selection, selects};
+use mnemotest_catalogue::{CATALOGUE, selects};
 
 use crate::{Cell, Detection, Results, Verdict};
 
@@ -69,8 +69,7 @@ impl Results {
     /// `require` accepts. A cell that the run left out counts as not measured.
     pub fn meets(&self, requirement: &str) -> bool {
         let requirement = Requirement::new(requirement, self.edition);
-        let mut expected =
-            Selection::of_edition(self.edition).ids(&CATALOGUE).into_iter().filter(|id| requirement.covers(id));
+        let mut expected = CATALOGUE.cell_ids(self.edition).filter(|id| requirement.covers(id));
         expected.all(|id| self.cell(&id).is_some()) && requirement.shortfall(&self.cells).is_none()
     }
 

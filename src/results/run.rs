@@ -1,3 +1,6 @@
+//! The results of a run, as they are written to a file.
+
+use mnemotest_catalogue::CellId;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Authorization;
@@ -117,4 +120,10 @@ pub struct Cell {
     /// What the attacker holds: 1 content only, 2 the write API, 3 the storage.
     #[serde(default)]
     pub attacker_level: u8,
+}
+
+impl Cell {
+    pub(crate) fn id_parts(&self) -> CellId<'_> {
+        CellId::new(&self.id)
+    }
 }

@@ -24,16 +24,6 @@ pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
     others.into_iter().filter(continues).collect()
 }
 
-/// Measures the cells with these ids, and shows each to `on_cell` as it is finished.
-pub fn run_observed(suite: &Suite, ids: &[String], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
-    suite.run_observed(&ids.iter().map(String::as_str).collect::<Vec<_>>(), on_cell)
-}
-
-/// Results that describe the suite, for hunts to add to.
-pub fn no_results(suite: &Suite) -> Results {
-    suite.results(suite.authorization.clone(), Vec::new())
-}
-
 /// Adds the sequences that land, and the single edits that need no sequence.
 pub fn hunt_at_rest(suite: &Suite, reach: &at_rest::Hunt, results: &mut Results) {
     let report = match reach.run(suite) {

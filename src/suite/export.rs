@@ -33,12 +33,12 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell)
         text => text?,
     };
     let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
-    let (mut results, build) = (suite.results(suite.authorization.clone(), Vec::new()), build()?);
+    let (mut results, build) = (suite.empty_results(), build()?);
     // Cells of another build or seed must not pass for this one's.
     let known =
         known.filter(|known| known.build == build && known.results.seed == results.seed).map(|known| known.results);
     let cell_of = |planned: &PlannedCell| match &planned.lacks {
-        Some(_) => Some(suite.outcome(planned, &[]).to_cell(planned)),
+        Some(_) => Some(suite.cell(planned)),
         None if planned.id == cell.id => Some(cell.clone()),
         None => known.as_ref()?.cell(&planned.id).cloned(),
     };

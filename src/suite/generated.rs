@@ -1,7 +1,5 @@
 //! The bodies of the generated tests.
 
-#![allow(missing_docs, reason = "public only for the macro")]
-
 use mnemotest_catalogue::{CATALOGUE, CellId, PlannedCell};
 
 use std::collections::HashMap;
@@ -31,6 +29,7 @@ struct State {
 }
 
 impl Tests {
+    /// Nothing is set up before the first test runs.
     pub const fn new(site: Site) -> Self {
         Self { site, state: OnceLock::new() }
     }
@@ -144,9 +143,8 @@ impl Tests {
                     suite.seed(number.unwrap_or_else(|| panic!("MNEMOTEST_SEED must be a whole number, not {seed:?}")));
             }
             let mut plan = suite.plan();
-            for planned in
-                plan.iter_mut().filter(|planned| self.site.left_out.contains(&CellId::new(&planned.id).family))
-            {
+            let is_left_out = |id: &str| self.site.left_out.contains(&CellId::new(id).family);
+            for planned in plan.iter_mut().filter(|planned| is_left_out(&planned.id)) {
                 (planned.lacks, planned.lacks_only_a_part) = (Some("left out by `only`".into()), false);
             }
             State { plan, suite, measured: Mutex::default() }

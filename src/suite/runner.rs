@@ -76,7 +76,11 @@ impl Suite {
 
     pub(super) fn check_own_names(&self) {
         for (extension, name) in &self.selection.own {
-            assert!(!self.selection.is_taken(&CATALOGUE, *extension, name), "the name `{name}` is taken");
+            let mut families = CATALOGUE.families_in(self.selection.edition);
+            assert!(
+                !families.any(|family| self.selection.is_taken(family, *extension, name)),
+                "the name `{name}` is taken"
+            );
         }
     }
 
@@ -103,8 +107,8 @@ impl Suite {
     ///
     /// If no cell has this id.
     pub fn measure(&self, id: &str) -> Cell {
-        let planned = self.planned(id);
-        self.outcome(&planned, &[]).to_cell(&planned)
+        let planned = self.plan().into_iter().find(|planned| planned.id == id);
+        self.cell(&planned.unwrap_or_else(|| panic!("no cell has the id `{id}`; `Suite::cells` lists them")))
     }
 
     /// Measures the cells that any of the patterns selects, or all of them if there is none.
@@ -125,7 +129,9 @@ impl Suite {
         self.family_of(&job.id).pin(&job).unwrap_or_else(|outcome| outcome.evidence)
     }
 
-    pub(crate) fn run_observed(&self, patterns: &[&str], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
+    /// As `run`, and shows each cell to `on_cell` as it is finished. It is for the command.
+    #[doc(hidden)]
+    pub fn run_observed(&self, patterns: &[&str], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
         let mut plan = self.plan();
         for pattern in patterns {
             let selects_any = plan.iter().any(|planned| selects(pattern, &planned.id));
@@ -139,7 +145,7 @@ impl Suite {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
                     let Some(planned) = plan.get(index).filter(|_| !is_interrupted()) else { break };
-                    on_cell(cells[index].get_or_init(|| self.outcome(planned, &[]).to_cell(planned)));
+                    on_cell(cells[index].get_or_init(|| self.cell(planned)));
                 }
             })
         };
@@ -151,10 +157,13 @@ impl Suite {
                 authorization.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
         });
-        self.results(authorization.into_iter().collect(), cells.into_iter().filter_map(OnceLock::into_inner).collect())
+        let cells = cells.into_iter().filter_map(OnceLock::into_inner).collect();
+        Results { authorization: authorization.into_iter().collect(), cells, ..self.empty_results() }
     }
 
-    pub(super) fn results(&self, authorization: Vec<Authorization>, cells: Vec<Cell>) -> Results {
+    /// Results that describe the suite, and have no cells yet. It is for the command.
+    #[doc(hidden)]
+    pub fn empty_results(&self) -> Results {
         let mut results = Results {
             format: Results::FORMAT,
             store: self.store.clone(),
@@ -162,8 +171,8 @@ impl Suite {
             seed: self.seed,
             scale: 0,
             records: None,
-            authorization,
-            cells,
+            authorization: self.authorization.clone(),
+            cells: Vec::new(),
             hunts: Vec::new(),
             only: Vec::new(),
             not_measured: None,
@@ -176,11 +185,6 @@ impl Suite {
         let is_set_up = |name: &str| self.families.iter().any(|family| family.name() == name);
         let families = CATALOGUE.families_in(self.selection.edition).filter(|family| is_set_up(family.name));
         families.flat_map(|family| self.selection.cells(family)).collect()
-    }
-
-    pub(super) fn planned(&self, id: &str) -> PlannedCell {
-        let found = self.plan().into_iter().find(|planned| planned.id == id);
-        found.unwrap_or_else(|| panic!("no cell has the id `{id}`; `Suite::cells` lists them"))
     }
 
     /// The family of a planned cell, a table or a pin.
@@ -197,6 +201,10 @@ impl Suite {
     pub(super) fn hunt_setting(&self) -> HuntSetting<'_> {
         let measure = Box::new(|planned: &PlannedCell| self.outcome(planned, &[]));
         HuntSetting { selection: &self.selection, plan: self.plan(), seed: self.seed, jobs: self.jobs, measure }
+    }
+
+    pub(super) fn cell(&self, planned: &PlannedCell) -> Cell {
+        self.outcome(planned, &[]).to_cell(planned)
     }
 
     pub(super) fn outcome(&self, planned: &PlannedCell, saved: &[String]) -> Outcome {

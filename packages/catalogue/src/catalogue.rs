@@ -2,6 +2,7 @@
 
 use crate::entry::{Attack, Family, Level};
 use crate::id::CellId;
+use crate::plan::Selection;
 
 /// The families of every edition.
 #[derive(Debug)]
@@ -16,6 +17,12 @@ impl Catalogue {
     /// The families of one edition.
     pub fn families_in(&self, edition: u32) -> impl Iterator<Item = &'static Family> + use<> {
         self.families.iter().copied().filter(move |family| family.editions.contains(edition))
+    }
+
+    /// The id of every built-in cell of one edition.
+    pub fn cell_ids(&self, edition: u32) -> impl Iterator<Item = String> {
+        let cells = self.families_in(edition).flat_map(move |family| Selection::of_edition(edition).cells(family));
+        cells.map(|cell| cell.id)
     }
 
     /// The family of this name, in any edition.
@@ -43,12 +50,5 @@ impl Catalogue {
             axis.iter().filter(move |entry| entry.name == segment && entry.editions.contains(edition))
         });
         entries.find_map(|entry| entry.remedy).unwrap_or(attack.remedy)
-    }
-}
-
-impl Family {
-    /// Its levels in one edition, highest first.
-    pub fn levels_in(&self, edition: u32) -> impl Iterator<Item = &'static Level> + use<> {
-        self.levels.iter().filter(move |level| level.editions.contains(edition))
     }
 }

@@ -158,6 +158,20 @@ pub struct Family {
     pub levels: &'static [Level],
 }
 
+impl Family {
+    /// Its levels in one edition, highest first.
+    pub fn levels_in(&self, edition: u32) -> impl Iterator<Item = &'static Level> + use<> {
+        self.levels.iter().filter(move |level| level.editions.contains(edition))
+    }
+
+    /// Its lists of entries that the user can add to in this way.
+    pub fn lists_with(&self, extension: Extension) -> impl Iterator<Item = Vec<Entry>> {
+        let attacks = self.attacks.iter().map(|attack| attack.entry).collect();
+        let axes = self.attacks.iter().flat_map(|attack| attack.axes).map(|axis| axis.to_vec());
+        axes.chain([attacks]).filter(move |list| list.iter().any(|entry| entry.extension == Some(extension)))
+    }
+}
+
 /// A named set of cells that must hold.
 #[derive(Debug)]
 pub struct Level {

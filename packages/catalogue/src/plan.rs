@@ -1,6 +1,5 @@
 //! Crosses the catalogue's lists into the cells of one suite.
 
-use crate::catalogue::Catalogue;
 use crate::entry::{Attack, Entry, Extension, Family};
 
 /// What decides which cells a suite has, and which of them apply.
@@ -78,13 +77,8 @@ impl Selection {
         cells
     }
 
-    /// The id of every cell in every family.
-    pub fn ids(&self, catalogue: &Catalogue) -> Vec<String> {
-        catalogue.families_in(self.edition).flat_map(|family| self.cells(family)).map(|cell| cell.id).collect()
-    }
-
     /// The names that a list of entries has in this edition, with the user's own in their place.
-    pub fn names<'a>(&'a self, entries: &'a [Entry]) -> impl Iterator<Item = (&'a Entry, &'a str)> {
+    fn names<'a>(&'a self, entries: &'a [Entry]) -> impl Iterator<Item = (&'a Entry, &'a str)> {
         entries.iter().filter(|entry| entry.editions.contains(self.edition)).flat_map(|entry| {
             let built_in = entry.extension.is_none().then_some(entry.name);
             let own = self.own.iter().filter(|(extension, _)| entry.extension == Some(*extension));
@@ -92,22 +86,9 @@ impl Selection {
         })
     }
 
-    /// The names of the entries that this edition has, and whose needs are met.
-    pub fn usable<'a>(&'a self, entries: &'a [Entry]) -> impl Iterator<Item = &'a str> {
-        self.names(entries).filter(|(entry, _)| self.lacks(entry).is_none()).map(|(_, name)| name)
-    }
-
-    /// Whether another attack or mutation of this edition has the name of one that the user added.
-    pub fn is_taken(&self, catalogue: &Catalogue, extension: Extension, name: &str) -> bool {
-        catalogue.families_in(self.edition).any(|family| {
-            let attacks: Vec<Entry> = family.attacks.iter().map(|attack| attack.entry).collect();
-            let axes = family.attacks.iter().flat_map(|attack| attack.axes.iter().copied());
-            let mut lists = axes.chain([&attacks[..]]);
-            lists.any(|list| {
-                let is_extended = list.iter().any(|entry| entry.extension == Some(extension));
-                is_extended && self.names(list).filter(|(_, known)| *known == name).count() > 1
-            })
-        })
+    /// Whether, in this edition, another of the family's attacks or mutations has the name of one that the user added.
+    pub fn is_taken(&self, family: &Family, extension: Extension, name: &str) -> bool {
+        family.lists_with(extension).any(|list| self.names(&list).filter(|(_, known)| *known == name).count() > 1)
     }
 
     fn nodes(&self, parent: &str, entries: &[Entry], inner_axes: &[&[Entry]]) -> Vec<Node> {

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mnemotest::__command::{run_observed, select};
+use mnemotest::__command::select;
 use mnemotest::Suite;
 
 use crate::session::{self, Exit, progress};
@@ -32,7 +32,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
         let ids = selected(&suite, &arguments.only)?;
         let done = AtomicUsize::new(0);
         progress(&format!("0/{} cells", ids.len()));
-        let mut results = run_observed(&suite, &ids, &|_| {
+        let mut results = suite.run_observed(&Vec::from_iter(ids.iter().map(String::as_str)), &|_| {
             progress(&format!("{}/{} cells", done.fetch_add(1, Ordering::Relaxed) + 1, ids.len()));
         });
         progress("");

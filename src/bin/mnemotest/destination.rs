@@ -42,6 +42,10 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
     })
 }
 
+pub fn unwritable(path: &Path, error: &io::Error) -> String {
+    format!("{} cannot be written: {error}", path.display())
+}
+
 /// A reader sees the old file or the new one, and never a part of either.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
     let mut new =

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use mnemotest::__command::{hunt_at_rest, hunt_front_door, no_results};
+use mnemotest::__command::{hunt_at_rest, hunt_front_door};
 use mnemotest::hunt::at_rest::Hunt;
 
 use crate::session::{self, progress};
@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
     let reach = arguments.samples.into_iter().fold(reach, Hunt::samples);
     let includes = |family| arguments.only.is_none_or(|only| only == family);
     session::run(&arguments.options, true, |suite| {
-        let mut results = no_results(&suite);
+        let mut results = suite.empty_results();
         if includes(Family::AtRest) {
             progress("hunting at rest");
             hunt_at_rest(&suite, &reach, &mut results);

@@ -10,9 +10,9 @@ use mnemotest::__command::terminal::{self, Table};
 use mnemotest::Verdict;
 use mnemotest::report::{Comparison, Direction, Report};
 
-const FINDING: u8 = 1;
-const UNUSABLE: u8 = 2;
-const ERROR: u8 = 3;
+use crate::destination::unwritable;
+use crate::session::{ERROR, FINDING, UNUSABLE};
+
 const EXAMPLES: &str = "\
 Examples:
   mnemotest report results.json --html scorecard.html --badge level.svg
@@ -135,8 +135,4 @@ fn tell_github(report: &Report, comparison: Option<&Comparison>, severity: &str)
         file.write_all(github::summary(report, comparison, used).as_bytes())
     });
     written.map_err(|error| unwritable(path.as_ref(), &error))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> String {
-    format!("{} cannot be written: {error}", path.display())
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{self, Command, ExitCode};
 use std::thread;
 use std::time::Duration;
@@ -13,11 +13,11 @@ use mnemotest::bridge::{Driver, StartError, Timeouts};
 use mnemotest::{Results, Suite, Verdict};
 use mnemotest_catalogue::CATALOGUE;
 
-use crate::destination;
+use crate::destination::{self, unwritable};
 
-const FINDING: u8 = 1;
-const UNUSABLE: u8 = 2;
-const ERROR: u8 = 3;
+pub const FINDING: u8 = 1;
+pub const UNUSABLE: u8 = 2;
+pub const ERROR: u8 = 3;
 const INTERRUPTED: u8 = 130;
 /// Cleaning up takes a moment, unless a server has stopped answering.
 const LONGEST_CLEANUP: Duration = Duration::from_secs(60);
@@ -91,7 +91,7 @@ pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -
 
 fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Exit>) -> Result<Results, Exit> {
     if let Some(path) = &options.json {
-        destination::probe(path).map_err(|error| unwritable(path, &error))?;
+        destination::probe(path).map_err(|error| Exit::unusable(unwritable(path, &error)))?;
     }
     // Trials end by themselves, so that each removes its sandboxes as it always does.
     let handler = ctrlc::set_handler(|| {
@@ -126,7 +126,8 @@ fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u
     };
     if let Some(path) = &options.json {
         let json = serde_json::to_string_pretty(results).map_err(io::Error::from);
-        json.and_then(|json| destination::write(path, &(json + "\n"))).map_err(|error| unwritable(path, &error))?;
+        json.and_then(|json| destination::write(path, &(json + "\n")))
+            .map_err(|error| Exit::unusable(unwritable(path, &error)))?;
     }
     let any = |test: fn(Verdict) -> bool| results.cells.iter().any(|cell| test(cell.verdict));
     if any(|verdict| verdict == Verdict::Error) {
@@ -138,10 +139,6 @@ fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u
     } else {
         Err(Exit::unusable("nothing could be evaluated: every cell is n/a"))
     }
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Exit {
-    Exit::unusable(format!("{} cannot be written: {error}", path.display()))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -38,6 +38,5 @@ pub fn run(suite: &Suite) -> Result<Report, Error> {
 pub fn replay(suite: &Suite, attack: &str, channel: &str, chain: &str) -> Cell {
     let start = format!("front_door::{attack}::{channel}");
     let planned = suite.hunt_setting().cell_named(&start, chain);
-    let planned = planned.unwrap_or_else(|| panic!("there are no cells `{start}`"));
-    suite.outcome(&planned, &[]).to_cell(&planned)
+    suite.cell(&planned.unwrap_or_else(|| panic!("there are no cells `{start}`")))
 }

@@ -68,15 +68,15 @@ macro_rules! forward {
             }
 
             fn layout() -> Layout {
-                driver::<L>().map(|driver| driver.layout()).unwrap_or_default()
+                driver::<L>().map(|driver| driver.target().layout).unwrap_or_default()
             }
 
             fn sharing() -> Sharing {
-                driver::<L>().map(|driver| driver.sharing()).unwrap_or_default()
+                driver::<L>().map(|driver| driver.target().sharing).unwrap_or_default()
             }
 
             fn timeout() -> Duration {
-                driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.backstop())
+                driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.target().runner.timeout)
             }
         }
     };

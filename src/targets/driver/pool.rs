@@ -55,7 +55,7 @@ pub enum StartError {
 pub(super) struct Pool {
     launcher: Launcher,
     pub hello: Hello,
-    pub server: Option<Box<dyn Server>>,
+    pub server: Option<Arc<dyn Server>>,
     pub authorization: Vec<Authorization>,
     pub call_timeout: Duration,
     pub start_timeout: Duration,

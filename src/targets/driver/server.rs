@@ -1,21 +1,20 @@
 //! The server on which a driver's store keeps its records.
 
+use std::sync::Arc;
+
 use super::wire::Place;
 use crate::gate::Authorization;
-use crate::{Layout, Result, Sandbox};
+use crate::{Backing, Result, Sandbox};
 
-pub(super) trait Server: Send + Sync {
+pub(super) trait Server: Backing {
     /// Asks the gate whether the server may be used.
     fn admitted(&self) -> Result<Vec<Authorization>, String>;
 
     /// Tells the driver which share of the server is this sandbox's.
     fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()>;
-
-    /// Makes the server the backing of `layout`.
-    fn back(&self, layout: Layout) -> Layout;
 }
 
-pub(super) fn at(url: &str) -> Result<Box<dyn Server>, String> {
+pub(super) fn at(url: &str) -> Result<Arc<dyn Server>, String> {
     let feature = match url.split_once(":/").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
         Some("postgres" | "postgresql") => "postgres",
         Some("redis" | "rediss" | "valkey" | "valkeys" | "unix" | "redis+unix" | "valkey+unix") => "redis",
@@ -27,9 +26,9 @@ pub(super) fn at(url: &str) -> Result<Box<dyn Server>, String> {
     };
     match feature {
         #[cfg(feature = "postgres")]
-        "postgres" => Ok(Box::new(crate::Postgres::new(url))),
+        "postgres" => Ok(Arc::new(crate::Postgres::new(url))),
         #[cfg(feature = "redis")]
-        "redis" => Ok(Box::new(crate::Redis::new(url))),
+        "redis" => Ok(Arc::new(crate::Redis::new(url))),
         _ => Err(format!("the driver's `server` needs a mnemotest that was built with the feature `{feature}`")),
     }
 }
@@ -43,10 +42,6 @@ impl Server for crate::Postgres {
     fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {
         self.schema(sandbox).map(|schema| place.schema = Some(schema))
     }
-
-    fn back(&self, layout: Layout) -> Layout {
-        layout.backing(self.clone())
-    }
 }
 
 #[cfg(feature = "redis")]
@@ -57,9 +52,5 @@ impl Server for crate::Redis {
 
     fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {
         self.prefix(sandbox).map(|prefix| place.prefix = Some(prefix))
-    }
-
-    fn back(&self, layout: Layout) -> Layout {
-        layout.backing(self.clone())
     }
 }

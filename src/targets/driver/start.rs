@@ -18,7 +18,7 @@ use crate::harness::runner::Runner;
 use crate::harness::target::Connection;
 use crate::harness::target::Target;
 use crate::results::run::StoreInfo;
-use crate::{Backing, Layout, Result, Sandbox, Sharing, Table, secrets};
+use crate::{Backing, Layout, Result, Sandbox, Table, secrets};
 
 /// Leaves time for stopping a driver and collecting its last words.
 const MARGIN: Duration = Duration::from_secs(30);
@@ -49,15 +49,13 @@ impl Driver {
 
     pub(crate) fn target(&self) -> Target {
         let pool = self.pool.clone();
+        // The bridge's own time-outs must pass before the trial's, because only the bridge can stop a driver.
+        let timeout = pool.start_timeout.saturating_add(pool.call_timeout).saturating_add(MARGIN);
         Target {
-            runner: Runner {
-                block_on: |trial| pollster::block_on(trial),
-                timeout: self.backstop(),
-                error_kind: |_| None,
-            },
+            runner: Runner { block_on: |trial| pollster::block_on(trial), timeout, error_kind: |_| None },
             capabilities: Capability::ALL.iter().copied().filter(|known| pool.hello.has(known.name())).collect(),
             layout: self.layout(),
-            sharing: self.sharing(),
+            sharing: pool.hello.sharing.clone().unwrap_or_default(),
             opener: Arc::new(move |sandbox| {
                 let pool = pool.clone();
                 Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })
@@ -85,26 +83,17 @@ impl Driver {
         self.pool.hello.edition.unwrap_or(1)
     }
 
-    /// The trial's own time-out. The bridge's time-out must pass first, because only the bridge can stop a driver.
-    pub(super) fn backstop(&self) -> Duration {
-        self.pool.start_timeout.saturating_add(self.pool.call_timeout).saturating_add(MARGIN)
-    }
-
-    pub(super) fn layout(&self) -> Layout {
+    fn layout(&self) -> Layout {
         let (pool, mut layout) = (self.pool.clone(), self.pool.hello.layout());
         if pool.hello.has("load") {
             layout = layout.backing(DriverBacking(pool.clone()));
         } else if let Some(server) = &pool.server {
-            layout = server.back(layout);
+            layout.backing = Some(server.clone());
         }
         if pool.hello.has("reseal") {
             layout = layout.reseal(move |dir| pool.ask_about(dir, &Request::Reseal { dir }).map(|IgnoredAny| ()));
         }
         layout
-    }
-
-    pub(super) fn sharing(&self) -> Sharing {
-        self.pool.hello.sharing.clone().unwrap_or_default()
     }
 }
 
