@@ -42,10 +42,10 @@ pub(crate) fn has_timed_out() -> bool {
 
 /// The time-outs of one store, across its cells.
 #[derive(Default)]
-pub(crate) struct Silence(Mutex<State>);
+pub(crate) struct Silence(Mutex<Streaks>);
 
 #[derive(Default)]
-struct State {
+struct Streaks {
     streaks: BTreeMap<&'static str, Streak>,
     /// Why no more cells are measured.
     given_up: Option<String>,

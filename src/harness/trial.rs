@@ -63,11 +63,11 @@ impl Abort {
 pub(crate) struct Trial {
     pub seed: u64,
     error_kind: fn(&str) -> Option<ErrorKind>,
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<TrialState>>,
 }
 
 /// What a trial shares with the thread that watches it.
-pub(super) struct State {
+pub(super) struct TrialState {
     pub call: Option<&'static str>,
     pub since: Instant,
     pub folder: Option<TrialFolder>,
@@ -81,7 +81,7 @@ pub(super) struct State {
 
 impl Trial {
     pub(super) fn new(seed: u64, error_kind: fn(&str) -> Option<ErrorKind>) -> Self {
-        let state = State {
+        let state = TrialState {
             call: None,
             since: Instant::now(),
             folder: None,
@@ -228,7 +228,7 @@ impl Trial {
         (state.call, state.since) = (call, Instant::now());
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, TrialState> {
         lock(&self.state)
     }
 }

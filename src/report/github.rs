@@ -5,7 +5,7 @@ use mnemotest_catalogue::CATALOGUE;
 use std::fmt::{self, Write};
 
 use super::compare::ChangeList;
-use super::summary::{Attack, is_finding, title};
+use super::summary::{AttackCells, is_finding, title};
 use super::terminal::plain;
 use super::{Comparison, Report, markdown};
 use crate::Verdict;
@@ -22,7 +22,7 @@ const SUMMARY_IS_CUT: &str =
 /// or for each change for the worse if there is a comparison. `severity` is that of the findings and changes.
 pub fn annotations(report: &Report, comparison: Option<&Comparison>, severity: &str) -> String {
     let attacks = || {
-        let by_store = report.results().iter().map(|results| (results, Attack::all(results)));
+        let by_store = report.results().iter().map(|results| (results, AttackCells::all(results)));
         by_store.flat_map(|(results, attacks)| {
             attacks.into_iter().map(move |attack| (format!("{}: {}", title(results), attack.name), attack))
         })

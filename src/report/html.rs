@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
 use super::summary::{
-    Attack, Grid, LEGEND, PROVENANCE, Standing, description, detail, facts, heading, is_finding, title, verdict,
+    AttackCells, Grid, LEGEND, Overview, PROVENANCE, description, detail, facts, heading, is_finding, title, verdict,
 };
 use super::text::{longest_evidence, xml as text};
 use crate::excerpt::{QUOTE, excerpt};
@@ -31,11 +31,11 @@ impl Display for Page<'_> {
             "<p>✓ holds, ? unproven, ✗ a finding, ! an error, – not measured. Select a cell to open or close it.</p>"
         )?;
         writeln!(f, "<details><summary>How to read this</summary><p>{}</p></details>", LEGEND.join("</p><p>"))?;
-        let standings: Vec<_> = self.0.iter().map(Standing::of).collect();
-        let stores: Vec<_> = self.0.iter().map(Attack::all).collect();
-        Grid::all(&stores).iter().try_for_each(|grid| self.grid(f, grid, &standings))?;
+        let overviews: Vec<_> = self.0.iter().map(Overview::of).collect();
+        let stores: Vec<_> = self.0.iter().map(AttackCells::all).collect();
+        Grid::all(&stores).iter().try_for_each(|grid| self.grid(f, grid, &overviews))?;
         writeln!(f, "<h2>Stores</h2>")?;
-        for (index, (results, Standing { level, score, totals })) in self.0.iter().zip(standings).enumerate() {
+        for (index, (results, Overview { level, score, totals })) in self.0.iter().zip(overviews).enumerate() {
             write!(f, r#"<h3 id="store-{index}">{}</h3><dl>"#, text(&title(results)))?;
             let cells = results.not_measured.is_none().then_some(("Cells", totals));
             for (name, value) in [("Level", level), ("Score", score)].into_iter().chain(cells).chain(facts(results)) {
@@ -48,13 +48,13 @@ impl Display for Page<'_> {
 }
 
 impl Page<'_> {
-    fn grid(&self, f: &mut Formatter<'_>, grid: &Grid, standings: &[Standing]) -> fmt::Result {
+    fn grid(&self, f: &mut Formatter<'_>, grid: &Grid, overviews: &[Overview]) -> fmt::Result {
         write!(f, r#"<h2>{}</h2><div class="grid"><table><thead><tr><th scope="col">Store</th>"#, grid.title)?;
         grid.columns.iter().try_for_each(|name| write!(f, r#"<th scope="col">{}</th>"#, text(&heading(name))))?;
         writeln!(f, "</tr></thead><tbody>")?;
         let longest_evidence = longest_evidence(self.0);
         for (store, attacks) in &grid.rows {
-            let (results, Standing { level, score, .. }) = (&self.0[*store], &standings[*store]);
+            let (results, Overview { level, score, .. }) = (&self.0[*store], &overviews[*store]);
             write!(f, r##"<tr><th scope="row"><a href="#store-{store}">{}</a>"##, text(&title(results)))?;
             if grid.columns[0].starts_with("at_rest::") {
                 write!(f, "<small>level: {level}; score: {score}</small>")?;
@@ -63,10 +63,10 @@ impl Page<'_> {
             }
             writeln!(f, "</th>")?;
             for (name, attack) in grid.columns.iter().zip(attacks) {
-                let (class, mark) = attack.map_or(UNMEASURED, |attack| look(attack.worst()));
+                let (class, mark) = attack.map_or(UNMEASURED, |attack| appearance(attack.worst()));
                 write!(f, r#"<td class="{class}" data-attack="{}">"#, text(&heading(name)))?;
                 match attack {
-                    Some(attack) => opening(f, results, attack, longest_evidence)?,
+                    Some(attack) => expandable_cell(f, results, attack, longest_evidence)?,
                     None => write!(f, "{mark} not run")?,
                 }
                 writeln!(f, "</td>")?;
@@ -77,9 +77,14 @@ impl Page<'_> {
     }
 }
 
-fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_evidence: usize) -> fmt::Result {
+fn expandable_cell(
+    f: &mut Formatter<'_>,
+    results: &Results,
+    attack: &AttackCells,
+    longest_evidence: usize,
+) -> fmt::Result {
     let worst = attack.worst();
-    write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, look(worst).1, verdict(worst))?;
+    write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, appearance(worst).1, verdict(worst))?;
     attack.note().iter().try_for_each(|note| write!(f, "<small>{note}</small>"))?;
     write!(f, r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#, text(&title(results)), text(attack.name))?;
     description(attack.name, attack.edition)
@@ -94,7 +99,7 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
     remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
     write!(f, "</dl><ul>")?;
     for cell in &attack.cells {
-        let (row, mark) = (text(cell.id_parts().row), look(cell).1);
+        let (row, mark) = (text(cell.id_parts().row), appearance(cell).1);
         match &*detail(cell) {
             "" => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b>", verdict(cell))?,
             detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,
@@ -111,7 +116,7 @@ fn opening(f: &mut Formatter<'_>, results: &Results, attack: &Attack, longest_ev
 const UNMEASURED: (&str, char) = ("unmeasured", '–');
 
 /// A class for the colour, and a mark that says the same without it.
-fn look(cell: &Cell) -> (&'static str, char) {
+fn appearance(cell: &Cell) -> (&'static str, char) {
     match cell.verdict {
         Verdict::NotApplicable => UNMEASURED,
         _ if cell.unproven => (UNMEASURED.0, '?'),

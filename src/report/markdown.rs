@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use super::summary::{Attack, Grid, LEGEND, Standing, facts, heading, rank, title, verdict};
+use super::summary::{AttackCells, Grid, LEGEND, Overview, facts, heading, rank, title, verdict};
 use super::text::markdown as text;
 use crate::{Results, Verdict};
 
@@ -15,10 +15,10 @@ impl Display for Page<'_> {
         LEGEND.iter().try_for_each(|paragraph| writeln!(f, "{paragraph}\n"))?;
         writeln!(f, "| Store | Level | Score | Cells |\n|---|---|---|---|")?;
         for results in self.0 {
-            let Standing { level, score, totals } = Standing::of(results);
+            let Overview { level, score, totals } = Overview::of(results);
             writeln!(f, "| {} | {level} | {score} | {} |", text(&title(results)), text(&totals))?;
         }
-        let stores: Vec<_> = self.0.iter().map(Attack::all).collect();
+        let stores: Vec<_> = self.0.iter().map(AttackCells::all).collect();
         for Grid { title: family, columns, rows } in Grid::all(&stores) {
             write!(f, "\n## {family}\n\n| Store |")?;
             columns.iter().try_for_each(|name| write!(f, " {} |", text(&heading(name))))?;
@@ -36,7 +36,7 @@ impl Display for Page<'_> {
     }
 }
 
-fn entry(attack: &Attack) -> String {
+fn entry(attack: &AttackCells) -> String {
     let worst = verdict(attack.worst());
     match (attack.better_standard(), attack.note()) {
         (Some(standard), _) => format!("standard: {}; further: {worst}", verdict(standard)),
@@ -45,7 +45,7 @@ fn entry(attack: &Attack) -> String {
     }
 }
 
-fn store(f: &mut Formatter<'_>, results: &Results, attacks: &[Attack]) -> fmt::Result {
+fn store(f: &mut Formatter<'_>, results: &Results, attacks: &[AttackCells]) -> fmt::Result {
     writeln!(f, "\n### {}\n", text(&title(results)))?;
     facts(results).iter().try_for_each(|(name, value)| writeln!(f, "- {name}: {}", text(value)))?;
     for (attack, standard) in attacks.iter().filter_map(|attack| Some((attack, attack.better_standard()?))) {

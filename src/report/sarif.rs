@@ -28,7 +28,7 @@ pub(super) struct Log<'a> {
 impl Display for Log<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"results":["#)?;
-        let mut findings = List::new(BYTES_FOR_FINDINGS);
+        let mut findings = BoundedList::new(BYTES_FOR_FINDINGS);
         let rules = self.write_findings(f, &mut findings)?;
 
         let mut cells = self.results.iter().flat_map(|results| &results.cells);
@@ -43,7 +43,7 @@ impl Display for Log<'_> {
 
 impl Log<'_> {
     /// Returns the rules that the findings refer to.
-    fn write_findings(&self, f: &mut Formatter<'_>, list: &mut List) -> Result<Vec<Value>, fmt::Error> {
+    fn write_findings(&self, f: &mut Formatter<'_>, list: &mut BoundedList) -> Result<Vec<Value>, fmt::Error> {
         let longest_evidence = longest_evidence(self.results);
         let mut rules = BTreeMap::new();
         let mut occurrences = HashMap::new();
@@ -69,7 +69,7 @@ impl Log<'_> {
 
     fn write_notifications(&self, f: &mut Formatter<'_>, findings_left_out: usize) -> fmt::Result {
         let longest_evidence = longest_evidence(self.results);
-        let mut list = List::new(BYTES_FOR_NOTIFICATIONS);
+        let mut list = BoundedList::new(BYTES_FOR_NOTIFICATIONS);
         for results in self.results {
             if results.hunts.is_empty() && results.cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
                 let reason = excerpt(results.not_measured.as_deref().unwrap_or_default(), QUOTE);
@@ -77,7 +77,7 @@ impl Log<'_> {
                 list.add(f, || json!({"level": "warning", "message": message(&text)}))?;
             }
             for cell in results.cells.iter().filter(|cell| cell.verdict == Verdict::Error) {
-                list.add(f, || json!({"level": "error", "message": account(results, cell, longest_evidence)}))?;
+                list.add(f, || json!({"level": "error", "message": describe(results, cell, longest_evidence)}))?;
             }
         }
         if findings_left_out + list.left_out == 0 {
@@ -93,13 +93,13 @@ impl Log<'_> {
 }
 
 /// The items of a JSON array, up to a size.
-struct List {
+struct BoundedList {
     room: usize,
     is_empty: bool,
     left_out: usize,
 }
 
-impl List {
+impl BoundedList {
     fn new(room: usize) -> Self {
         Self { room, is_empty: true, left_out: 0 }
     }
@@ -148,7 +148,7 @@ fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_e
     json!({
         "ruleId": rule_id(cell),
         "level": if matches!(cell.verdict, Verdict::Crashed | Verdict::Overblocked) { "warning" } else { "error" },
-        "message": account(results, cell, longest_evidence),
+        "message": describe(results, cell, longest_evidence),
         "locations": [{
             "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}},
             "logicalLocations": [{"fullyQualifiedName": id}],
@@ -177,7 +177,7 @@ fn hash(parts: &[&str]) -> String {
     signing::hex(&signing::derive(0, parts)[..8])
 }
 
-fn account(results: &Results, cell: &Cell, longest_evidence: usize) -> Value {
+fn describe(results: &Results, cell: &Cell, longest_evidence: usize) -> Value {
     let detail = match &*detail(cell) {
         "" => String::new(),
         detail => format!(" ({detail})"),

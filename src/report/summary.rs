@@ -64,14 +64,14 @@ pub(super) fn verdict(cell: &Cell) -> String {
     format!("{}{when}{doubt}", cell.verdict)
 }
 
-/// A store's line in the overview.
-pub(super) struct Standing {
+/// A store's level, score and totals.
+pub(super) struct Overview {
     pub level: String,
     pub score: String,
     pub totals: String,
 }
 
-impl Standing {
+impl Overview {
     pub fn of(results: &Results) -> Self {
         let level = match (results.level().unwrap_or_else(|| without_level(results)), results.meets(PROVENANCE)) {
             (at_rest, false) => at_rest.into(),
@@ -142,7 +142,7 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
 }
 
 /// One store's cells of one attack. There is at least one.
-pub(super) struct Attack<'a> {
+pub(super) struct AttackCells<'a> {
     pub name: &'a str,
     pub cells: Vec<&'a Cell>,
     pub edition: u32,
@@ -150,7 +150,7 @@ pub(super) struct Attack<'a> {
     unmeasured: usize,
 }
 
-impl<'a> Attack<'a> {
+impl<'a> AttackCells<'a> {
     pub fn all(results: &'a Results) -> Vec<Self> {
         let mut attacks: Vec<Self> = Vec::new();
         for cell in &results.cells {
@@ -206,11 +206,11 @@ pub(super) struct Grid<'a> {
     pub title: &'static str,
     pub columns: Vec<&'a str>,
     /// The stores that have any of the attacks, by their position in the report.
-    pub rows: Vec<(usize, Vec<Option<&'a Attack<'a>>>)>,
+    pub rows: Vec<(usize, Vec<Option<&'a AttackCells<'a>>>)>,
 }
 
 impl<'a> Grid<'a> {
-    pub fn all(stores: &'a [Vec<Attack<'a>>]) -> Vec<Self> {
+    pub fn all(stores: &'a [Vec<AttackCells<'a>>]) -> Vec<Self> {
         let editions = (1..=CATALOGUE.newest_edition).rev();
         let ids: Vec<String> = editions.flat_map(|edition| CATALOGUE.cell_ids(edition)).collect();
         let mut names = Vec::new();

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 pub use super::summary::is_finding;
-use super::summary::{self, Standing, counts, detail, hunt_totals};
+use super::summary::{self, Overview, counts, detail, hunt_totals};
 use super::text::visible;
 use crate::excerpt::{EVIDENCE, excerpt};
 use crate::report::Comparison;
@@ -20,7 +20,7 @@ const WIDEST_COLUMN: usize = 120;
 const VERDICT_WIDTH: usize = "overblocked".len();
 
 /// A row per cell, grouped by attack, then the errors and the totals.
-pub struct Table<'a> {
+pub struct CellTable<'a> {
     /// What to show.
     pub results: &'a Results,
     /// Whether each finding is followed by its evidence.
@@ -36,7 +36,7 @@ pub fn plain(text: &str) -> String {
 
 /// A store's level, score and totals, on one line.
 pub fn standing(results: &Results) -> String {
-    let Standing { level, score, totals } = Standing::of(results);
+    let Overview { level, score, totals } = Overview::of(results);
     plain(&format!("{}: level {level}; score {score}; {totals}", summary::title(results)))
 }
 
@@ -50,7 +50,7 @@ pub fn quoted(text: &str) -> String {
     excerpt(text, EVIDENCE).lines().map(|line| format!("    | {}\n", plain(line))).collect()
 }
 
-impl Display for Table<'_> {
+impl Display for CellTable<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Results { store, edition, seed, cells, hunts, .. } = self.results;
         let title = plain(&summary::title(self.results));
@@ -63,12 +63,12 @@ impl Display for Table<'_> {
             self.attack(f, attack, width)?;
         }
         errors(f, cells)?;
-        hunts.iter().try_for_each(|hunt| reach(f, hunt, cells))?;
+        hunts.iter().try_for_each(|hunt| hunt_summary(f, hunt, cells))?;
         if hunts.is_empty() { totals(f, cells) } else { Ok(()) }
     }
 }
 
-impl Table<'_> {
+impl CellTable<'_> {
     fn attack(&self, f: &mut Formatter<'_>, cells: &[Cell], width: usize) -> fmt::Result {
         let worst = cells.iter().max_by_key(|cell| cell.verdict.severity()).expect("an attack has a cell").verdict;
         let (name, colour) = (plain(cells[0].id_parts().table), style(worst));
@@ -111,7 +111,7 @@ fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
     Ok(())
 }
 
-fn reach(f: &mut Formatter<'_>, hunt: &Hunted, cells: &[Cell]) -> fmt::Result {
+fn hunt_summary(f: &mut Formatter<'_>, hunt: &Hunted, cells: &[Cell]) -> fmt::Result {
     writeln!(f, "\n{BOLD}{}{BOLD:#}: {}", plain(&hunt.family), hunt_totals(hunt, cells))?;
     let limit = |cell: &Cell| writeln!(f, "  not counted, as no store can keep it out: {}", plain(&cell.id));
     hunt.limits.iter().try_for_each(limit)

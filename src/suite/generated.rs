@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock};
 use super::agreement::{is_exact, layouts_agree};
 use super::site::Site;
 use super::snapshot::{Findings, Snapshot};
-use super::table::{Comparison, Table};
+use super::table::{PinnedTable, RowCheck};
 use super::{Suite, export, messages};
 use crate::harness::folder::TrialFolder;
 use crate::harness::mutex::lock;
@@ -19,10 +19,10 @@ use crate::{Cell, Verdict};
 /// The state that the tests of one suite share within a process.
 pub struct Tests {
     site: Site,
-    state: OnceLock<State>,
+    state: OnceLock<Shared>,
 }
 
-struct State {
+struct Shared {
     suite: Suite,
     plan: Vec<PlannedCell>,
     measured: Mutex<HashMap<String, Cell>>,
@@ -37,7 +37,7 @@ impl Tests {
     /// Measures one cell, and compares it with its row and with `require`.
     #[track_caller]
     pub fn check_cell(&self, id: &str) {
-        let State { suite, plan, .. } = self.state();
+        let Shared { suite, plan, .. } = self.state();
         let planned =
             plan.iter().find(|planned| planned.id == id).expect("the macro and the library share a catalogue");
         let (cell, folder) = self.measure(planned);
@@ -58,14 +58,14 @@ impl Tests {
             fail(messages::required(&cell, unmet.name, remedy), folder);
         }
         match comparison {
-            Comparison::Passes => {}
-            Comparison::Differs { pinned } => fail(messages::changed(&cell, &pinned, remedy), folder),
+            RowCheck::Passes => {}
+            RowCheck::Differs { pinned } => fail(messages::changed(&cell, &pinned, remedy), folder),
             // A first run would otherwise leave a hundred folders that show nothing.
-            Comparison::NotPinned if cell.verdict.holds() || cell.verdict == Verdict::NotApplicable => {
+            RowCheck::NotPinned if cell.verdict.holds() || cell.verdict == Verdict::NotApplicable => {
                 drop(folder);
                 fail(messages::not_pinned(&cell, remedy), None)
             }
-            Comparison::NotPinned => fail(messages::not_pinned(&cell, remedy), folder),
+            RowCheck::NotPinned => fail(messages::not_pinned(&cell, remedy), folder),
         }
     }
 
@@ -129,7 +129,7 @@ impl Tests {
         }
     }
 
-    fn state(&self) -> &State {
+    fn state(&self) -> &Shared {
         self.state.get_or_init(|| {
             let mut suite = (self.site.suite)();
             if suite.store.version.is_empty() {
@@ -147,7 +147,7 @@ impl Tests {
             for planned in plan.iter_mut().filter(|planned| is_left_out(&planned.id)) {
                 (planned.lacks, planned.lacks_only_a_part) = (Some("left out by `only`".into()), false);
             }
-            State { plan, suite, measured: Mutex::default() }
+            Shared { plan, suite, measured: Mutex::default() }
         })
     }
 
@@ -174,13 +174,18 @@ impl Tests {
         known.unwrap_or_else(|| self.measure(planned).0)
     }
 
-    fn table(&self, id: &str) -> Table<'_> {
-        let State { suite, plan, .. } = self.state();
+    fn table(&self, id: &str) -> PinnedTable<'_> {
+        let Shared { suite, plan, .. } = self.state();
         let cells: Vec<&PlannedCell> = plan.iter().filter(|planned| CellId::new(&planned.id).table == id).collect();
         let version = cells.first().map_or(0, |planned| planned.version);
         let mut notes = vec![format!("{id}, version {version}")];
         notes.extend(suite.family_of(id).notes());
-        Table { snapshot: Snapshot::new(&self.site, id), notes, cells, measure: Box::new(|planned| self.cell(planned)) }
+        PinnedTable {
+            snapshot: Snapshot::new(&self.site, id),
+            notes,
+            cells,
+            measure: Box::new(|planned| self.cell(planned)),
+        }
     }
 }
 

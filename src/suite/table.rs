@@ -12,7 +12,7 @@ use super::lock::Lock;
 use super::snapshot::Snapshot;
 use crate::{Cell, Verdict};
 
-pub(super) struct Table<'a> {
+pub(super) struct PinnedTable<'a> {
     pub snapshot: Snapshot<'a>,
     /// The lines above the column names.
     pub notes: Vec<String>,
@@ -21,7 +21,7 @@ pub(super) struct Table<'a> {
 }
 
 /// How a cell compares with its row.
-pub(super) enum Comparison {
+pub(super) enum RowCheck {
     /// The row agrees, or the user has told insta to take the new one.
     Passes,
     Differs {
@@ -30,8 +30,8 @@ pub(super) enum Comparison {
     NotPinned,
 }
 
-impl Table<'_> {
-    pub fn check_row(&self, name: &str, cell: &Cell) -> io::Result<Comparison> {
+impl PinnedTable<'_> {
+    pub fn check_row(&self, name: &str, cell: &Cell) -> io::Result<RowCheck> {
         let mut lock = Lock::acquire(&self.snapshot.path())?;
         self.snapshot.mark_referenced()?;
         let row = line(name, cell.verdict.name(), &cell.detail);
@@ -43,12 +43,12 @@ impl Table<'_> {
             if self.snapshot.pending().is_some_and(|pending| !agrees_with(&pending)) {
                 self.hand_to_insta(&mut lock, Some(&row))?;
             }
-            return Ok(Comparison::Passes);
+            return Ok(RowCheck::Passes);
         }
         if self.hand_to_insta(&mut lock, Some(&row))? {
-            return Ok(Comparison::Passes);
+            return Ok(RowCheck::Passes);
         }
-        Ok(find(&pinned, name).map_or(Comparison::NotPinned, |pinned| Comparison::Differs { pinned: pinned.clone() }))
+        Ok(find(&pinned, name).map_or(RowCheck::NotPinned, |pinned| RowCheck::Differs { pinned: pinned.clone() }))
     }
 
     /// Says whether the table has the right head and the right list of rows.

@@ -17,7 +17,7 @@ Examples:
 pub struct Arguments {
     /// Hunts in one family only
     #[arg(long, value_name = "FAMILY")]
-    only: Option<Family>,
+    only: Option<HuntedFamily>,
     /// At rest, tries every sequence up to this length. Each further move takes far longer [default: 3]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     depth: Option<u8>,
@@ -30,22 +30,22 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 #[value(rename_all = "snake_case")]
-enum Family {
+enum HuntedFamily {
     AtRest,
     FrontDoor,
 }
 
 pub fn run(arguments: Arguments) -> ExitCode {
-    let reach = arguments.depth.map_or_else(Hunt::new, |depth| Hunt::new().depth(depth.into()));
-    let reach = arguments.samples.into_iter().fold(reach, Hunt::samples);
+    let hunt = arguments.depth.map_or_else(Hunt::new, |depth| Hunt::new().depth(depth.into()));
+    let hunt = arguments.samples.into_iter().fold(hunt, Hunt::samples);
     let includes = |family| arguments.only.is_none_or(|only| only == family);
     session::run(&arguments.options, true, |suite| {
         let mut results = suite.empty_results();
-        if includes(Family::AtRest) {
+        if includes(HuntedFamily::AtRest) {
             progress("hunting at rest");
-            hunt_at_rest(&suite, &reach, &mut results);
+            hunt_at_rest(&suite, &hunt, &mut results);
         }
-        if includes(Family::FrontDoor) {
+        if includes(HuntedFamily::FrontDoor) {
             progress("hunting at the front door");
             hunt_front_door(&suite, &mut results);
         }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use mnemotest::__command::format::Format;
 use mnemotest::__command::github;
-use mnemotest::__command::terminal::{self, Table};
+use mnemotest::__command::terminal::{self, CellTable};
 use mnemotest::Verdict;
 use mnemotest::report::{Comparison, Direction, Report};
 
@@ -116,7 +116,7 @@ fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Format)>, String> {
 fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) -> io::Result<()> {
     let mut stdout = BufWriter::new(anstream::stdout().lock());
     for results in report.results().iter().filter(|results| with_cells && !results.cells.is_empty()) {
-        writeln!(stdout, "{}", Table { results, with_evidence: false })?;
+        writeln!(stdout, "{}", CellTable { results, with_evidence: false })?;
     }
     report.results().iter().try_for_each(|results| writeln!(stdout, "{}", terminal::standing(results)))?;
     if let Some(comparison) = comparison {

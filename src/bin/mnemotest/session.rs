@@ -7,7 +7,7 @@ use std::process::{self, Command, ExitCode};
 use std::thread;
 use std::time::Duration;
 
-use mnemotest::__command::terminal::{self, Table};
+use mnemotest::__command::terminal::{self, CellTable};
 use mnemotest::__command::{interrupt, is_interrupted};
 use mnemotest::bridge::{Driver, StartError, Timeouts};
 use mnemotest::{Results, Suite, Verdict};
@@ -117,7 +117,7 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Ex
 }
 
 fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Exit> {
-    let table = Table { results, with_evidence }.to_string();
+    let table = CellTable { results, with_evidence }.to_string();
     // A reader that left early, such as `head`, changes neither the file nor the exit code.
     let _ = if options.json.as_deref().is_some_and(destination::is_standard_output) {
         anstream::stderr().write_all(table.as_bytes())

@@ -91,7 +91,7 @@ impl Pool {
         }
         let server = hello.server.as_deref().map(server::at).transpose().map_err(unusable)?;
         if let Some(server) = &server {
-            authorization.extend(server.admitted().map_err(unusable)?);
+            authorization.extend(server.ask_the_gate().map_err(unusable)?);
         }
         let call_timeout = timeouts.call.or(hello.timeout()).unwrap_or(DEFAULT_TIMEOUT);
         let first = Slot { process: Arc::new(Mutex::new(process)), is_lent: false, dir: PathBuf::new(), trial: None };

@@ -8,7 +8,7 @@ use crate::{Backing, Result, Sandbox};
 
 pub(super) trait Server: Backing {
     /// Asks the gate whether the server may be used.
-    fn admitted(&self) -> Result<Vec<Authorization>, String>;
+    fn ask_the_gate(&self) -> Result<Vec<Authorization>, String>;
 
     /// Tells the driver which share of the server is this sandbox's.
     fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()>;
@@ -35,7 +35,7 @@ pub(super) fn at(url: &str) -> Result<Arc<dyn Server>, String> {
 
 #[cfg(feature = "postgres")]
 impl Server for crate::Postgres {
-    fn admitted(&self) -> Result<Vec<Authorization>, String> {
+    fn ask_the_gate(&self) -> Result<Vec<Authorization>, String> {
         self.authorization()
     }
 
@@ -46,7 +46,7 @@ impl Server for crate::Postgres {
 
 #[cfg(feature = "redis")]
 impl Server for crate::Redis {
-    fn admitted(&self) -> Result<Vec<Authorization>, String> {
+    fn ask_the_gate(&self) -> Result<Vec<Authorization>, String> {
         self.authorization()
     }
 

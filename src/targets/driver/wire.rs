@@ -126,7 +126,7 @@ impl Answer {
     /// The error completes "a line that …".
     pub fn parse(line: &[u8], request: &Request, seq: u64) -> Result<Self, &'static str> {
         #[derive(Deserialize)]
-        struct Fields {
+        struct Members {
             #[serde(default, deserialize_with = "even_null")]
             ok: Option<Box<RawValue>>,
             error: Option<String>,
@@ -138,7 +138,7 @@ impl Answer {
         }
         let text = String::from_utf8_lossy(line);
         let strict = lenient::strict(&text);
-        let fields = serde_json::from_str::<Fields>(&strict).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
+        let fields = serde_json::from_str::<Members>(&strict).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
         let fields = fields.ok_or("is no answer (standard output is for answers only)")?;
         match (fields.ok, fields.error) {
             _ if fields.seq.is_some_and(|echoed| echoed != seq) => Err("answers another request"),
