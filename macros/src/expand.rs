@@ -79,7 +79,7 @@ fn ignored(node: &Node) -> Option<TokenStream> {
     Some(ignored_test(&node.name, &format!("n/a: {}", node.lacks.as_ref()?)))
 }
 
-/// It panics so that it is no pass under `--include-ignored` either.
+/// It panics, so that it does not pass under `--include-ignored` either.
 fn ignored_test(name: &str, reason: &str) -> TokenStream {
     let name = format_ident!("{name}");
     quote!(#[::core::prelude::v1::test] #[ignore = #reason] fn #name() { ::core::panic!(#reason) })

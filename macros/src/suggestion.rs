@@ -3,7 +3,7 @@
 use quote::ToTokens;
 use syn::Error;
 
-/// It sits on `token`, and offers the nearest name or else lists them all.
+/// The error points at `token`, and offers the nearest name or else lists them all.
 pub fn unknown(token: impl ToTokens, kind: &str, known: &[&str]) -> Error {
     let name = token.to_token_stream().to_string();
     let distance = |candidate: &str| strsim::damerau_levenshtein(&name, candidate);

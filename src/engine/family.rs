@@ -19,7 +19,7 @@ pub(crate) trait Family: Any + Send + Sync {
     /// What the user declared that bears on the verdicts, for the head of each table.
     fn notes(&self) -> Vec<String>;
 
-    /// The text of a snapshot that is no table.
+    /// The text of a snapshot that is not a table of verdicts, such as the layout.
     fn pin(&self, job: &Job) -> Result<String, Outcome> {
         Err(Outcome::error(format!("`{}` is no snapshot of its own", job.id)))
     }
@@ -53,7 +53,7 @@ impl Job {
         self.saved.iter().map(|line| parse(line).map_err(|error| Stop::failed(advice(line, error)))).collect()
     }
 
-    /// For a cell that the catalogue lists and its family does not know.
+    /// The error for a cell that the catalogue lists and its family does not know.
     pub fn without_code(&self) -> Stop {
         Stop::failed(format!("The catalogue lists `{}`, but its family has no code for it.", self.id))
     }

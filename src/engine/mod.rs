@@ -1,4 +1,5 @@
 //! What every family measures with: its trait, one way to stop, to confirm a result and to search.
+
 pub(crate) mod confirmation;
 pub(crate) mod control;
 pub(crate) mod family;

@@ -34,7 +34,7 @@ pub(crate) enum Conclusion<C> {
 impl<S: Strategy> Sampling<S> {
     /// `measure` must confirm its outcome, so that a call that fails by chance cannot steer the search.
     ///
-    /// The search ends once an attack succeeds or has an error. A mere loss is kept and does not end
+    /// The search ends once an attack succeeds or has an error. An `overblocked` case is kept and does not end
     /// it, because a worse case may follow.
     pub async fn run(
         mut self,

@@ -95,7 +95,7 @@ pub(crate) struct Symptom {
     /// The calls that it showed in.
     calls: Vec<Call>,
     basis: Basis,
-    /// Whether the store refused, or answered like this. Anything else is a failure and no habit.
+    /// Whether the store refused, or answered like this. Any other error is a failure, and not how it behaves.
     is_deliberate: bool,
     is_confirmed: bool,
 }
@@ -158,7 +158,7 @@ impl Retries {
         Self(Confirmation::new())
     }
 
-    /// Gives the stop back if it is final.
+    /// Returns the stop as an error if it is final, and `Ok` if the steps are to be run again.
     pub fn after(&mut self, stop: Stop) -> Result<(), Stop> {
         match stop {
             Stop::Symptom(control, symptom) if !symptom.is_confirmed => {

@@ -103,7 +103,7 @@ impl Comparison {
         }
     }
 
-    /// Whether a cell got worse, is a new finding, or held and can no longer be shown to.
+    /// Whether a cell got worse, is a new finding, or held before and is no longer measured.
     pub fn is_worse(&self) -> bool {
         self.changes.iter().any(Change::is_worse)
     }
@@ -140,7 +140,7 @@ fn is_ambiguous(results: &Results, among: &[Results]) -> bool {
 /// One store's cells by their ids.
 type Cells<'a> = BTreeMap<&'a str, &'a Cell>;
 
-/// Of a cell that is given twice, the worse counts.
+/// If a cell is given twice, the worse one counts.
 fn by_store_and_id<'a>(all: &'a [Results], name: &dyn Fn(&Results) -> String) -> BTreeMap<String, Cells<'a>> {
     let mut stores: BTreeMap<String, Cells> = BTreeMap::new();
     for results in all {

@@ -1,8 +1,8 @@
 //! What GitHub Actions shows of a step: annotations and a summary, each within its limits.
 
-use mnemotest_catalogue::CATALOGUE;
-
 use std::fmt::{self, Write};
+
+use mnemotest_catalogue::CATALOGUE;
 
 use super::compare::ChangeList;
 use super::summary::{AttackCells, is_finding, title};

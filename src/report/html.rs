@@ -1,9 +1,9 @@
 //! The scorecard as one page. Cells open with `<details>`, so it needs no script.
 
-use mnemotest_catalogue::CATALOGUE;
-
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
+
+use mnemotest_catalogue::CATALOGUE;
 
 use super::summary::{
     AttackCells, Grid, LEGEND, Overview, PROVENANCE, description, detail, facts, heading, is_finding, title, verdict,

@@ -12,13 +12,13 @@ use crate::{Detection, Results, Verdict};
 /// Why results cannot be loaded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the messages show what the fields hold")]
+#[allow(missing_docs, reason = "the messages show what the fields mean")]
 pub enum Error {
     /// The file cannot be read.
     #[error("{file} cannot be read: {cause}")]
     #[non_exhaustive]
     Unreadable { file: String, cause: io::Error },
-    /// It holds something other than results.
+    /// It contains something other than results.
     #[error("{file} is damaged, or is no results file: {reason}")]
     #[non_exhaustive]
     Damaged { file: String, reason: String },
@@ -28,7 +28,7 @@ pub enum Error {
     Newer { file: String, what: &'static str, found: u32, newest: u32 },
 }
 
-/// Read first, because a newer format may shape everything else differently, and a newer edition may have other verdicts.
+/// This is read first, because a newer format or edition may not parse as the results that we know.
 #[derive(Deserialize)]
 #[serde(expecting = "a result")]
 struct Head {
@@ -64,7 +64,7 @@ pub(super) fn parse(json: &str, file: &str) -> Result<Vec<Results>, Error> {
             return Err(damaged(format!("{:?} is marked `not_measured`, but has measurements", results.store.name)));
         }
         for cell in results.cells.iter_mut().filter(|cell| cell.detection.is_none()) {
-            // A report that does not say when it came must not earn a level on read.
+            // A `reported` that does not say when it was detected counts as an audit, so it earns no level on read.
             cell.detection = match cell.verdict {
                 Verdict::Rejected | Verdict::Repaired => Some(Detection::Read),
                 Verdict::Reported => Some(Detection::Audit),

@@ -55,7 +55,7 @@ impl Report {
         Self { results: results.into_iter().collect(), files: Vec::new() }
     }
 
-    /// Reads files, each of which holds one result or a list of them.
+    /// Reads files, each of which contains one result or a list of them.
     ///
     /// The parts of a run that was split over several files become one result.
     pub fn read(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {

@@ -1,8 +1,8 @@
 //! Joins the results of a run that was split over machines.
 
-use mnemotest_catalogue::CATALOGUE;
-
 use std::collections::HashMap;
+
+use mnemotest_catalogue::CATALOGUE;
 
 use crate::{Cell, Results, Verdict};
 

@@ -14,7 +14,7 @@ use crate::results::run::StoreInfo;
 use crate::{Cell, Results, Verdict, signing};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-/// GitHub refuses a log above 10 MB. No result is so short that its limit of 25,000 comes first.
+/// GitHub refuses a log above 10 MB. Our results are long enough to reach that before its limit of 25,000 results.
 const BYTES_FOR_FINDINGS: usize = 9_000_000;
 const BYTES_FOR_NOTIFICATIONS: usize = 900_000;
 

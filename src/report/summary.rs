@@ -1,9 +1,9 @@
 //! What the renderings share: cells grouped by attack, and the words for a store's standing.
 
-use mnemotest_catalogue::{CATALOGUE, CellId};
-
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+
+use mnemotest_catalogue::{CATALOGUE, CellId};
 
 use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::results::run::Hunted;
@@ -182,7 +182,7 @@ impl<'a> AttackCells<'a> {
         (standard.verdict != Verdict::NotApplicable && rank(standard) < rank(self.worst())).then_some(standard)
     }
 
-    /// What the worst verdict alone would hide.
+    /// A remark on the other cells, which the worst verdict alone would hide.
     pub fn note(&self) -> Option<String> {
         let worst = self.worst().verdict;
         let measured = self.cells.iter().filter(|cell| cell.verdict != Verdict::NotApplicable).count();
@@ -201,7 +201,7 @@ impl<'a> AttackCells<'a> {
     }
 }
 
-/// Stores by attacks.
+/// A table with a row for each store and a column for each attack.
 pub(super) struct Grid<'a> {
     pub title: &'static str,
     pub columns: Vec<&'a str>,

@@ -14,7 +14,7 @@ use crate::{Cell, Results, Verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
-/// A broken driver fails every cell, and the first few messages say all.
+/// A broken driver fails every cell, and the first few messages are enough.
 const SHOWN_ERRORS: usize = 3;
 const WIDEST_COLUMN: usize = 120;
 const VERDICT_WIDTH: usize = "overblocked".len();

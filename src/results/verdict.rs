@@ -1,8 +1,9 @@
-//! What a measurement comes to. Every family speaks in these words.
+//! The verdicts, which all families share.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
 /// The result of one cell.
 ///
 /// Within a family a worse verdict compares greater. `n/a` is the least and `error` the greatest, so

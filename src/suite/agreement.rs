@@ -1,4 +1,4 @@
-//! What a snapshot holds a store to. The rest of its text informs the reader, and may differ between runs.
+//! Which parts of a snapshot must stay the same. The rest informs the reader, and may differ between runs.
 
 use std::env;
 
@@ -31,7 +31,7 @@ fn essentials(layout: &str) -> Vec<Vec<&str>> {
     let lines = layout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
     let essential = lines.filter_map(|words| match words.first().copied()? {
         "records" | "content" | "waived" => Some(words),
-        // Which of its files hold a text can depend on when the store last compacted them.
+        // Which of a store's files contain a text can depend on when the store last compacted them.
         "opaque" => Some(vec!["opaque"]),
         _ => None,
     });

@@ -10,7 +10,7 @@ use crate::{Cell, Results};
 
 /// The ids that start with `prefix`, in which `*` stands for one segment.
 ///
-/// Whole segments come first, so that the id of one cell never selects a longer-named neighbour too.
+/// A part of a segment counts only if no whole one matches, so that a cell's id selects only that cell.
 pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
     let (whole, others): (Vec<_>, Vec<_>) = suite.cells().into_iter().partition(|id| selects(prefix, id));
     if !whole.is_empty() || prefix.is_empty() {
@@ -67,7 +67,7 @@ fn not_measured(suite: &Suite, start: &str) -> Cell {
     stand_in(suite, start, &Outcome::not_measured(reason.unwrap_or_default()))
 }
 
-/// One cell for a whole hunt that has no report.
+/// One cell that stands for a whole hunt which has no report.
 fn stand_in(suite: &Suite, start: &str, outcome: &Outcome) -> Cell {
     outcome.to_cell(&suite.hunt_setting().cell_named(start, "hunt").expect("hunts are catalogued"))
 }

@@ -10,7 +10,7 @@ use super::lock::Lock;
 use super::{Site, Suite};
 use crate::{Cell, Results, signing};
 
-/// Readers of results ignore the stamp.
+/// Results with the build that measured them. Other readers ignore that field.
 #[derive(Serialize, Deserialize)]
 struct Stamped {
     #[serde(flatten)]
@@ -34,7 +34,7 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell)
     };
     let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
     let (mut results, build) = (suite.empty_results(), build()?);
-    // Cells of another build or seed must not pass for this one's.
+    // Cells of another build or seed must not be taken for this run's.
     let known =
         known.filter(|known| known.build == build && known.results.seed == results.seed).map(|known| known.results);
     let cell_of = |planned: &PlannedCell| match &planned.lacks {

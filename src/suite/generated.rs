@@ -1,9 +1,9 @@
-//! The bodies of the generated tests.
-
-use mnemotest_catalogue::{CATALOGUE, CellId, PlannedCell};
+//! What the generated tests run.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock};
+
+use mnemotest_catalogue::{CATALOGUE, CellId, PlannedCell};
 
 use super::agreement::{is_exact, layouts_agree};
 use super::site::Site;
@@ -69,7 +69,7 @@ impl Tests {
         }
     }
 
-    /// Checks what no cell does: that a table has the right head, and no row too many.
+    /// Checks that a table has the right head, and no row too many.
     #[track_caller]
     pub fn check_table(&self, id: &str) {
         let table = self.table(id);
@@ -109,7 +109,7 @@ impl Tests {
         }
     }
 
-    /// Checks what no cell does: that each requirement has cells that run, and one that holds.
+    /// Checks that each requirement has cells that run, and one that holds.
     #[track_caller]
     pub fn check_requirements(&self) {
         let mut unmet = Vec::new();

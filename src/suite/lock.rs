@@ -12,7 +12,7 @@ static RUN: LazyLock<String> = LazyLock::new(|| {
     env::var("NEXTEST_RUN_ID").unwrap_or_else(|_| format!("{} {:?}", process::id(), SystemTime::now()))
 });
 
-/// Held until it is dropped.
+/// A lock that is held until it is dropped.
 ///
 /// It is a file of its own, because Windows cannot lock a folder and lets nobody else read a locked file.
 pub(super) struct Lock(File);
@@ -26,7 +26,7 @@ impl Lock {
             let lock = folder.join(path.file_name().unwrap_or_default()).with_extension("lock");
             OpenOptions::new().read(true).write(true).create(true).truncate(false).open(lock)
         };
-        // Beside the test program it is in nobody's way, but some build systems make that folder read-only.
+        // The folder of the test program keeps it out of the user's crate, but some build systems make that folder read-only.
         let file = open_in(&env::current_exe()?.with_file_name("")).or_else(|_| open_in(&env::temp_dir()));
         let locked = file.and_then(|file| file.lock().map(|()| Self(file)));
         locked.map_err(|error| io::Error::new(error.kind(), format!("its lock could not be taken: {error}")))

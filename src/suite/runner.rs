@@ -117,7 +117,7 @@ impl Suite {
     ///
     /// # Panics
     ///
-    /// If a pattern selects no cell, for no results would look like no findings.
+    /// If a pattern selects no cell, because no results would look like no findings.
     pub fn run(&self, patterns: &[&str]) -> Results {
         self.run_observed(patterns, &|_| {})
     }

@@ -1,11 +1,11 @@
 //! Keeps one attack's table, and the pending file that insta writes for it, in step with what is measured.
 //!
-//! insta compares whole files, but each test answers for one row. So a test compares its own row, and
+//! insta compares whole files, but each test is responsible for one row. So a test compares its own row, and
 //! hands the whole table to insta only if the pinned or the pending file is out of date.
 
-use mnemotest_catalogue::{CellId, PlannedCell};
-
 use std::io;
+
+use mnemotest_catalogue::{CellId, PlannedCell};
 
 use super::agreement::{is_exact, rows_agree};
 use super::lock::Lock;

@@ -45,7 +45,7 @@ pub const fn entry(name: &'static str) -> Entry {
 }
 
 impl Entry {
-    /// The place of what the user adds.
+    /// An entry that marks where the user's own attacks or mutations go in a list.
     pub const fn of_the_user(extension: Extension) -> Self {
         Self { extension: Some(extension), ..entry("") }
     }
@@ -104,7 +104,7 @@ pub struct Attack {
     pub summary: &'static str,
     /// What a store can do to withstand it.
     pub remedy: &'static str,
-    /// What the attacker holds: 1 content only, 2 the write API, 3 the storage.
+    /// What the attacker controls: 1 content only, 2 the write API, 3 the storage.
     pub attacker: u8,
     /// The editions in which it changed, oldest first. It starts at version 1, and each of these adds one.
     pub changed_in: &'static [u32],
@@ -150,7 +150,7 @@ pub struct Family {
     pub editions: Editions,
     /// The arguments of `suite!` that it adds. Each calls the method of `Suite` with the same name.
     pub options: &'static [&'static str],
-    /// Snapshots that are no table of verdicts.
+    /// Its snapshots that are not tables of verdicts.
     pub pins: &'static [Entry],
     /// In the order of reports.
     pub attacks: &'static [Attack],

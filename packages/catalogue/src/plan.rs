@@ -47,7 +47,7 @@ impl Selection {
         Self { edition, has: Vec::new(), own: Vec::new() }
     }
 
-    /// A family's snapshots that are no table.
+    /// A family's snapshots that are not tables of verdicts.
     pub fn pins(&self, family: &Family) -> Vec<Node> {
         self.nodes(family.name, family.pins, &[])
     }

@@ -24,7 +24,7 @@ Under GitHub Actions it also writes a step summary and annotations.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Files that each hold one result or a list of them
+    /// Files that each contain one result or a list of them
     #[arg(required = true, value_name = "RESULTS.json")]
     files: Vec<PathBuf>,
     /// Writes a scorecard as one self-contained page
