@@ -66,7 +66,7 @@ impl Page<'_> {
                 let (class, mark) = attack.map_or(UNMEASURED, |attack| appearance(attack.worst()));
                 write!(f, r#"<td class="{class}" data-attack="{}">"#, text(&heading(name)))?;
                 match attack {
-                    Some(attack) => expandable_cell(f, results, attack, longest_evidence)?,
+                    Some(attack) => details(f, results, attack, longest_evidence)?,
                     None => write!(f, "{mark} not run")?,
                 }
                 writeln!(f, "</td>")?;
@@ -77,12 +77,7 @@ impl Page<'_> {
     }
 }
 
-fn expandable_cell(
-    f: &mut Formatter<'_>,
-    results: &Results,
-    attack: &AttackCells,
-    longest_evidence: usize,
-) -> fmt::Result {
+fn details(f: &mut Formatter<'_>, results: &Results, attack: &AttackCells, longest_evidence: usize) -> fmt::Result {
     let worst = attack.worst();
     write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, appearance(worst).1, verdict(worst))?;
     attack.note().iter().try_for_each(|note| write!(f, "<small>{note}</small>"))?;

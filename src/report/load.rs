@@ -38,10 +38,8 @@ struct Head {
 
 pub(super) fn read(path: &Path) -> Result<Vec<Results>, Error> {
     let file = path.display().to_string();
-    match fs::read_to_string(path) {
-        Ok(json) => parse(&json, &file),
-        Err(cause) => Err(Error::Unreadable { file, cause }),
-    }
+    let json = fs::read_to_string(path).map_err(|cause| Error::Unreadable { file: file.clone(), cause })?;
+    parse(&json, &file)
 }
 
 pub(super) fn parse(json: &str, file: &str) -> Result<Vec<Results>, Error> {

@@ -126,7 +126,7 @@ impl BoundedList {
 }
 
 fn rule(cell: &Cell, edition: u32) -> Value {
-    let attack = rule_id(cell);
+    let attack = excerpt(cell.id_parts().table, NAME);
     let description = description(&attack, edition).unwrap_or(&attack);
     let remedy = CATALOGUE.remedy(&cell.id, edition);
     json!({
@@ -137,16 +137,12 @@ fn rule(cell: &Cell, edition: u32) -> Value {
     })
 }
 
-fn rule_id(cell: &Cell) -> String {
-    excerpt(cell.id_parts().table, NAME).into()
-}
-
 fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_evidence: usize) -> Value {
     let store = shortened(&results.store);
     let configuration = store.configuration.as_deref().unwrap_or_default();
     let id = excerpt(&cell.id, QUOTE);
     json!({
-        "ruleId": rule_id(cell),
+        "ruleId": excerpt(cell.id_parts().table, NAME),
         "level": if matches!(cell.verdict, Verdict::Crashed | Verdict::Overblocked) { "warning" } else { "error" },
         "message": describe(results, cell, longest_evidence),
         "locations": [{

@@ -28,7 +28,7 @@ pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
 pub fn hunt_at_rest(suite: &Suite, hunt: &at_rest::Hunt, results: &mut Results) {
     let report = match hunt.run(suite) {
         Ok(report) => report,
-        Err(at_rest::Error::NothingToHunt) => return results.cells.push(not_measured(suite, "at_rest::sequence_hunt")),
+        Err(at_rest::Error::NothingToHunt) => return results.cells.push(unmeasured(suite, "at_rest::sequence_hunt")),
         Err(error) => return results.cells.push(stand_in(suite, "at_rest::sequence_hunt", &Outcome::error(error))),
     };
     results.cells.extend(report.landing_alone.iter().map(|edit| {
@@ -47,13 +47,11 @@ pub fn hunt_at_rest(suite: &Suite, hunt: &at_rest::Hunt, results: &mut Results) 
 pub fn hunt_front_door(suite: &Suite, results: &mut Results) {
     let report = match front_door::run(suite) {
         Ok(report) => report,
-        Err(front_door::Error::NothingToHunt) => return results.cells.push(not_measured(suite, "front_door")),
+        Err(front_door::Error::NothingToHunt) => return results.cells.push(unmeasured(suite, "front_door")),
         Err(error) => return results.cells.push(stand_in(suite, "front_door", &Outcome::error(error))),
     };
     results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, &finding.remedy)));
-    results
-        .cells
-        .extend(report.not_measured.iter().map(|attack| not_measured(suite, &format!("front_door::{attack}"))));
+    results.cells.extend(report.not_measured.iter().map(|attack| unmeasured(suite, &format!("front_door::{attack}"))));
     let limits = report.limits.into_iter().map(|limit| limit.cell).collect();
     results.hunts.push(Hunted { family: "front_door".into(), attempts: report.attempts, limits });
 }
@@ -62,7 +60,7 @@ fn with_remedy(cell: Cell, remedy: &str) -> Cell {
     Cell { evidence: format!("{}\nRemedy: {remedy}", cell.evidence), ..cell }
 }
 
-fn not_measured(suite: &Suite, start: &str) -> Cell {
+fn unmeasured(suite: &Suite, start: &str) -> Cell {
     let reason = suite.plan().into_iter().find(|planned| selects(start, &planned.id)).and_then(|planned| planned.lacks);
     stand_in(suite, start, &Outcome::not_measured(reason.unwrap_or_default()))
 }

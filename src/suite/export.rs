@@ -7,6 +7,7 @@ use mnemotest_catalogue::PlannedCell;
 use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
+use super::snapshot::read_if_present;
 use super::{Site, Suite};
 use crate::{Cell, Results, signing};
 
@@ -28,10 +29,7 @@ pub(super) fn path(site: &Site) -> Option<PathBuf> {
 pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let _lock = Lock::acquire(path)?;
-    let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-        text => text?,
-    };
+    let text = read_if_present(path)?;
     let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
     let (mut results, build) = (suite.empty_results(), build()?);
     // Cells of another build or seed must not be taken for this run's.

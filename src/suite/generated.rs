@@ -180,12 +180,8 @@ impl Tests {
         let version = cells.first().map_or(0, |planned| planned.version);
         let mut notes = vec![format!("{id}, version {version}")];
         notes.extend(suite.family_of(id).notes());
-        PinnedTable {
-            snapshot: Snapshot::new(&self.site, id),
-            notes,
-            cells,
-            measure: Box::new(|planned| self.cell(planned)),
-        }
+        let snapshot = Snapshot::new(&self.site, id);
+        PinnedTable { snapshot, notes, cells, measure: Box::new(|planned| self.cell(planned)) }
     }
 }
 

@@ -11,12 +11,7 @@ pub(super) fn no_verdict(id: &str, evidence: &str) -> String {
 }
 
 pub(super) fn not_pinned(cell: &Cell, remedy: &str) -> String {
-    format!(
-        "{} is {}, and is not pinned yet.\n\n{}Next: {ACCEPT}.",
-        cell.id,
-        verdict(cell),
-        evidence_and_remedy(cell, remedy)
-    )
+    format!("{} is {}, and is not pinned yet.\n\n{}Next: {ACCEPT}.", cell.id, verdict(cell), explanation(cell, remedy))
 }
 
 pub(super) fn changed(cell: &Cell, pinned: &str, remedy: &str) -> String {
@@ -25,7 +20,7 @@ pub(super) fn changed(cell: &Cell, pinned: &str, remedy: &str) -> String {
         "{} is now {}, but the snapshot says: {pinned}\n\n{}Next: fix the store, or if this is meant, {ACCEPT}.",
         cell.id,
         verdict(cell),
-        evidence_and_remedy(cell, remedy)
+        explanation(cell, remedy)
     )
 }
 
@@ -40,7 +35,7 @@ pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
          Next: fix the store, or change `require`. Accepting a snapshot does not help.",
         cell.id,
         verdict(cell),
-        evidence_and_remedy(cell, remedy)
+        explanation(cell, remedy)
     )
 }
 
@@ -78,7 +73,7 @@ fn verdict(cell: &Cell) -> String {
     }
 }
 
-fn evidence_and_remedy(cell: &Cell, remedy: &str) -> String {
+fn explanation(cell: &Cell, remedy: &str) -> String {
     let needs_remedy = !cell.verdict.holds() && cell.verdict != Verdict::NotApplicable && !remedy.is_empty();
     let remedy = if needs_remedy { format!("Remedy: {remedy}") } else { String::new() };
     [cell.evidence.as_str(), &remedy].iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::fs::{self, OpenOptions};
+use std::io::ErrorKind::NotFound;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -78,10 +79,7 @@ impl Findings {
     }
 
     pub fn load(&self) -> io::Result<Vec<String>> {
-        let text = match fs::read_to_string(&self.0) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            text => text?,
-        };
+        let text = read_if_present(&self.0)?;
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
         Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect())
     }
@@ -100,6 +98,11 @@ impl Findings {
         }
         Ok(())
     }
+}
+
+/// A file that does not exist yet is empty.
+pub(super) fn read_if_present(path: &Path) -> io::Result<String> {
+    fs::read_to_string(path).or_else(|error| if error.kind() == NotFound { Ok(String::new()) } else { Err(error) })
 }
 
 fn lines(path: &Path) -> Vec<String> {

@@ -64,15 +64,10 @@ impl Selection {
     pub fn cells(&self, family: &Family) -> Vec<PlannedCell> {
         let mut cells = Vec::new();
         for (attack, node) in self.attacks(family) {
-            let lacks_only_a_part = node.lacks.is_none();
             let version = attack.version(self.edition);
-            cells.extend(node.leaves(None).into_iter().map(|(id, lacks)| PlannedCell {
-                id,
-                attack,
-                version,
-                lacks,
-                lacks_only_a_part,
-            }));
+            let lacks_only_a_part = node.lacks.is_none();
+            let cell = |(id, lacks)| PlannedCell { id, attack, version, lacks, lacks_only_a_part };
+            cells.extend(node.leaves(None).into_iter().map(cell));
         }
         cells
     }
