@@ -5,6 +5,7 @@
 
 mod adapter;
 mod command;
+mod editions;
 mod faults;
 mod folders;
 mod gate;
