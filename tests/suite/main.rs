@@ -2,6 +2,8 @@
 
 mod compile_errors;
 mod guide;
+mod imports;
+mod layers;
 mod pins;
 mod repository;
 #[path = "../support/scratch.rs"]

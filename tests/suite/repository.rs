@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -32,4 +33,19 @@ pub fn git_dependency() -> String {
         format!("file://{}", repository.display())
     });
     format!("git = {url:?}")
+}
+
+/// The text of each file below one of the checkout's folders, by its path in that folder.
+pub fn files_in(folder: &str) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() {
+            let inner = files_in(&format!("{folder}/{name}"));
+            files.extend(inner.into_iter().map(|(path, text)| (format!("{name}/{path}"), text)));
+        } else {
+            files.insert(name, fs::read_to_string(entry.path()).unwrap());
+        }
+    }
+    files
 }
