@@ -1,6 +1,7 @@
 //! `suite!` as a user meets it: in a crate of their own that depends on this one by git URL.
 
 mod compile_errors;
+mod editions;
 mod guide;
 mod imports;
 mod layers;
