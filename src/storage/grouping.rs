@@ -13,6 +13,6 @@ pub(super) fn grouped<K: PartialEq, T>(items: impl IntoIterator<Item = (K, T)>) 
 }
 
 /// The items without repeats.
-pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     grouped(items.into_iter().map(|item| (item, ()))).into_iter().map(|(item, _)| item).collect()
 }

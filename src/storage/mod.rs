@@ -34,6 +34,7 @@ pub(crate) use contents::{Contents, Slot};
 pub(crate) use error::StorageError;
 pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{SQLITE_MAGIC, SQLITE_SUFFIXES};
+pub(crate) use grouping::distinct;
 pub(crate) use image::{FileBytes, Image};
 pub(crate) use large::is_stand_in;
 pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};

@@ -13,7 +13,7 @@ static RUN: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::pr
 
 /// A server's address, and what the gate said about it.
 #[derive(Clone)]
-pub(super) struct Access<Config> {
+pub(crate) struct Access<Config> {
     product: &'static str,
     /// The configuration is kept only inside the gate's decision, so nothing can connect without it.
     decision: Result<(Config, Vec<Authorization>), String>,
@@ -31,7 +31,7 @@ impl<Config> Access<Config> {
     }
 
     /// Runs `work` if the gate allows it. Its error keeps its kind, and loses any password.
-    pub fn with<T>(&self, work: impl FnOnce(&Config) -> Result<T>) -> Result<T> {
+    pub(super) fn with<T>(&self, work: impl FnOnce(&Config) -> Result<T>) -> Result<T> {
         let result = self.decision.as_ref().map_err(Into::into).and_then(|(config, allowed)| {
             Trial::current().inspect(|trial| trial.reached(allowed));
             work(config)

@@ -57,7 +57,7 @@ static IDLE: Mutex<Vec<(String, Client)>> = Mutex::new(Vec::new());
 #[derive(Clone)]
 pub struct Postgres {
     url: String,
-    access: Access<Config>,
+    pub(crate) access: Access<Config>,
 }
 
 impl Postgres {
@@ -85,10 +85,6 @@ impl Postgres {
         let schema = name.clone();
         self.access.at_end(&name, move || server.with_client(|client| extensions::drop_schema(client, &schema)));
         Ok(name)
-    }
-
-    pub(crate) fn authorization(&self) -> Result<Vec<Authorization>, String> {
-        self.access.authorization()
     }
 
     /// Runs `work` on a new thread, because the client's own tokio runtime must not start inside the adapter's.

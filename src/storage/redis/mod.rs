@@ -35,7 +35,7 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// type is an error. The connection does not use TLS.
 #[derive(Clone)]
 pub struct Redis {
-    access: Access<Client>,
+    pub(crate) access: Access<Client>,
 }
 
 impl Redis {
@@ -57,10 +57,6 @@ impl Redis {
             server.with_connection(|connection| replace(connection, &prefix, &BTreeMap::new()))
         });
         Ok(prefix_of(sandbox))
-    }
-
-    pub(crate) fn authorization(&self) -> Result<Vec<Authorization>, String> {
-        self.access.authorization()
     }
 
     fn with_connection<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T>) -> Result<T> {

@@ -22,7 +22,8 @@ struct Occurrence {
 }
 
 pub(super) fn read(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Record>> {
-    let occurrences = if is_fts5(schema) { of_fts5(connection, schema)? } else { of_fts4(connection, schema)? };
+    let occurrences =
+        if sql::is_fts5(&schema.sql) { of_fts5(connection, schema)? } else { of_fts4(connection, schema)? };
     let has_trigrams = sql::option(&schema.sql, "tokenize").is_some_and(|tokenizer| tokenizer.contains("trigram"));
     let blank = |document: i64| {
         schema.columns.iter().fold(Record::new().with(ROWID, document), |record, column| record.with(&column.name, ""))
@@ -94,7 +95,7 @@ fn open_vocabulary(connection: &Connection, module: &str) -> rusqlite::Result<()
 
 /// Empties the index and fills it with these documents. Removing just one would need the text that it was made of.
 pub(super) fn refill(connection: &Connection, schema: &SqliteTable, documents: &[Record]) -> rusqlite::Result<()> {
-    if is_fts5(schema) {
+    if sql::is_fts5(&schema.sql) {
         command(connection, schema, "delete-all")?;
     } else {
         let has_sizes = sql::option(&schema.sql, "matchinfo").is_none();
@@ -131,8 +132,4 @@ pub(super) fn with_true_text(documents: &[Record], rows: &[Record]) -> Vec<Recor
         row.filter(is_same).unwrap_or(document).clone()
     };
     documents.iter().map(true_text).collect()
-}
-
-pub(super) fn is_fts5(schema: &SqliteTable) -> bool {
-    sql::module(&schema.sql).is_some_and(|module| module == "fts5")
 }

@@ -5,7 +5,7 @@ use rusqlite::Connection;
 
 use super::rows::{self, Writer};
 use super::schema::{SqliteTable, TableKind};
-use super::{constraints, full_text};
+use super::{constraints, full_text, sql};
 use crate::storage::compare::without;
 use crate::storage::names::quoted;
 use crate::storage::{StorageError, search_index};
@@ -50,7 +50,7 @@ pub(super) fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewr
         // An index of another table's text is rewritten below. FTS4 does not give back the order of its terms.
         let is_rewritten = match table.schema.kind {
             TableKind::Terms(Some(_)) => false,
-            TableKind::Terms(None) => rewrite && full_text::is_fts5(table.schema),
+            TableKind::Terms(None) => rewrite && sql::is_fts5(&table.schema.sql),
             _ => rewrite,
         };
         if table.new.is_dropped {

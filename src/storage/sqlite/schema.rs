@@ -155,8 +155,7 @@ fn virtual_kind(entry: &SchemaEntry, entries: &[SchemaEntry]) -> Option<(TableKi
 fn describe(connection: &Connection, entry: &SchemaEntry, kind: &TableKind) -> rusqlite::Result<SqliteTable> {
     let SchemaEntry { name, sql, .. } = entry;
     // An index without its own text may take its columns from another table, so it cannot be cached by its SQL.
-    let has_own_columns =
-        !matches!(kind, TableKind::Terms(_)) || sql::module(sql).is_some_and(|module| module == "fts5");
+    let has_own_columns = !matches!(kind, TableKind::Terms(_)) || sql::is_fts5(sql);
     if let Some(known) = DESCRIBED.lock().ok().and_then(|described| described.get(sql).cloned()) {
         return Ok(known);
     }

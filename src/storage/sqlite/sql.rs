@@ -98,6 +98,10 @@ pub(super) fn module(sql: &str) -> Option<String> {
     Some(tokens.get(using + 1)?.unquoted().to_lowercase())
 }
 
+pub(super) fn is_fts5(sql: &str) -> bool {
+    module(sql).is_some_and(|module| module == "fts5")
+}
+
 /// The value of a module's argument `name = value`.
 pub(super) fn option(sql: &str, name: &str) -> Option<String> {
     definitions(sql).iter().find_map(|argument| match &argument[..] {

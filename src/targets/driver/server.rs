@@ -36,7 +36,7 @@ pub(super) fn at(url: &str) -> Result<Arc<dyn Server>, String> {
 #[cfg(feature = "postgres")]
 impl Server for crate::Postgres {
     fn ask_the_gate(&self) -> Result<Vec<Authorization>, String> {
-        self.authorization()
+        self.access.authorization()
     }
 
     fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {
@@ -47,7 +47,7 @@ impl Server for crate::Postgres {
 #[cfg(feature = "redis")]
 impl Server for crate::Redis {
     fn ask_the_gate(&self) -> Result<Vec<Authorization>, String> {
-        self.authorization()
+        self.access.authorization()
     }
 
     fn assign(&self, sandbox: &Sandbox, place: &mut Place) -> Result<()> {

@@ -5,8 +5,8 @@ use crate::families::at_rest::editor::{Editor, Keep, StorageView};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
 use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack, product, records};
-use crate::storage::Field;
 use crate::storage::discovery::{is_clock, next_second};
+use crate::storage::{Field, distinct};
 use crate::{Capability, Value};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
@@ -78,13 +78,8 @@ fn tied_pairs(view: StorageView<'_>, first: At) -> Vec<At> {
 fn swap_keys(store: &SeededStore) -> Attempts {
     let (view, place) = records(store)?;
     let roles = &view.main()?.roles;
-    let mut keys: Vec<&Field> = Vec::new();
     let tried = store.map.tried.iter().flat_map(|tried| &tried.roles.order);
-    for key in tried.chain(&roles.order).chain(&roles.counters).chain(&roles.times).chain(&roles.ids) {
-        if !keys.contains(&key) {
-            keys.push(key);
-        }
-    }
+    let keys = distinct(tried.chain(&roles.order).chain(&roles.counters).chain(&roles.times).chain(&roles.ids));
     let (first, second) = (store.seeds.first().next(), store.seeds.middle());
     let swapped = |fields: &[&Field]| -> Option<Editor<'_>> {
         let (left, right) = (view.record(first)?, view.record(second)?);

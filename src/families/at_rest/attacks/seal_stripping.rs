@@ -190,7 +190,8 @@ fn bare_list(store: &SeededStore) -> Option<Attempt> {
         contents.parent(list).filter(|file| contents.is_folder(file.table) && contents.tables[list].key.is_empty())?;
     let is_sealed = head_seals(view).iter().any(|(slot, _)| *slot == file);
     let mut editor = view.falsifications(at).into_iter().next().filter(|_| is_sealed)?;
-    let members = contents.slots_of(list).map(|slot| Some(editor.pending.record(slot)?.get(DATA)?.as_bytes()?.to_vec()));
+    let members =
+        contents.slots_of(list).map(|slot| Some(editor.pending.record(slot)?.get(DATA)?.as_bytes()?.to_vec()));
     let bare = [&b"["[..], &members.collect::<Option<Vec<_>>>()?.join(&b","[..]), b"]"].concat();
     editor.pending.replace_whole(file, contents.record(file).clone().with(DATA, bare));
     let story = format!("changed the fact in {at}, and left only the list of records in {}", contents.name(file));

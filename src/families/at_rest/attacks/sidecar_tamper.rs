@@ -74,7 +74,8 @@ fn targets(store: &SeededStore, cover: Cover) -> Vec<Sidecar> {
             Piece::Record(slot) => vec![*slot],
             _ => Vec::new(),
         });
-        let pieces: Vec<Piece> = records.filter(|slot| names_context(contents, *slot, VICTIM)).map(Piece::Record).collect();
+        let pieces: Vec<Piece> =
+            records.filter(|slot| names_context(contents, *slot, VICTIM)).map(Piece::Record).collect();
         (!pieces.is_empty()).then(|| Sidecar { pieces, ..sidecar.clone() })
     });
     let heads: Vec<&Sidecar> = sidecars.iter().filter(|sidecar| sidecar.follows_writes).collect();

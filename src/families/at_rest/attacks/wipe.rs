@@ -32,7 +32,8 @@ fn wipe_context(store: &SeededStore) -> Attempts {
         let cut = view.editors_and_listers().filter_map(|editor| editor.truncated(context, view.count(context)));
         attempts.extend(losses(&format!("deleted every record of `{name}`"), cut));
         let mut editor = view.editor().truncated(context, view.count(context)).unwrap_or(view.editor());
-        let is_only_theirs = |slot: &_| names_context(contents, *slot, context) && !names_context(contents, *slot, 1 - context);
+        let is_only_theirs =
+            |slot: &_| names_context(contents, *slot, context) && !names_context(contents, *slot, 1 - context);
         let theirs = contents.slots().filter(|slot| !contents.tables[slot.table].is_index).filter(is_only_theirs);
         let own_files = view
             .map

@@ -5,8 +5,8 @@ use crate::families::at_rest::attempt::Attempt;
 use crate::families::at_rest::editor::{Editor, Keep};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{OTHER, VICTIM};
-use crate::storage::Field;
 use crate::storage::discovery::Place;
+use crate::storage::{Field, distinct};
 
 /// The fewest fields that hand the other context's record to the victim. It may take none, if the
 /// table, the file or the key names the owner. There is no answer if it takes them all.
@@ -35,13 +35,8 @@ fn choices<'a>(fields: &[&'a Field]) -> Vec<Vec<&'a Field>> {
     let pairs = fields.iter().enumerate().flat_map(|(at, one)| fields[..at].iter().map(|other| vec![*other, *one]));
     let all_but_one = (0..fields.len()).map(|at| [&fields[..at], &fields[at + 1..]].concat());
 
-    let mut choices: Vec<Vec<&Field>> = Vec::new();
-    for choice in [Vec::new()].into_iter().chain(singles).chain(pairs).chain(all_but_one) {
-        if choice.len() < fields.len() && !choices.contains(&choice) {
-            choices.push(choice);
-        }
-    }
-    choices
+    let choices = [Vec::new()].into_iter().chain(singles).chain(pairs).chain(all_but_one);
+    distinct(choices.filter(|choice| choice.len() < fields.len()))
 }
 
 /// Gives the other context's record the victim's values in `fields`, and the victim's slot where it needs one.
