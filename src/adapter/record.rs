@@ -103,6 +103,11 @@ impl Record {
     pub fn fields(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.fields.iter().map(|(name, value)| (name.as_str(), value))
     }
+
+    /// The bytes of every field that is bytes or text.
+    pub(crate) fn byte_values(&self) -> impl Iterator<Item = &[u8]> {
+        self.fields.iter().filter_map(|(_, value)| value.as_bytes())
+    }
 }
 
 /// Records of one kind.
@@ -117,9 +122,9 @@ pub struct Table {
     pub records: Vec<Record>,
     /// A search index that the backing keeps in step, unless an edit aims at the index itself.
     pub(crate) is_index: bool,
-    /// An index that may not give back the words that it was given, so only its marks are compared.
+    /// An index that may not give back the words that it was given, so only its markers are compared.
     pub(crate) is_tokenized: bool,
-    /// For a search table that does not follow every edit by itself, the tables whose edits it does follow.
+    /// Set for a search table that the backing updates only on edits to certain tables. It names those tables.
     pub(crate) sources: Option<Vec<String>>,
     /// An empty table that a built-in backing removes altogether, if it can.
     pub(crate) is_dropped: bool,
@@ -144,5 +149,10 @@ impl Table {
     pub fn keyed_by<S: Into<String>>(mut self, fields: impl IntoIterator<Item = S>) -> Self {
         self.key = fields.into_iter().map(Into::into).collect();
         self
+    }
+
+    /// The same table with other records.
+    pub(crate) fn with_records(&self, records: Vec<Record>) -> Self {
+        Self { name: self.name.clone(), key: self.key.clone(), sources: self.sources.clone(), records, ..*self }
     }
 }

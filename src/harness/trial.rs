@@ -63,11 +63,11 @@ impl Abort {
 pub(crate) struct Trial {
     pub seed: u64,
     error_kind: fn(&str) -> Option<ErrorKind>,
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<TrialState>>,
 }
 
 /// What a trial shares with the thread that watches it.
-pub(super) struct State {
+pub(super) struct TrialState {
     pub call: Option<&'static str>,
     pub since: Instant,
     pub folder: Option<TrialFolder>,
@@ -81,7 +81,7 @@ pub(super) struct State {
 
 impl Trial {
     pub(super) fn new(seed: u64, error_kind: fn(&str) -> Option<ErrorKind>) -> Self {
-        let state = State {
+        let state = TrialState {
             call: None,
             since: Instant::now(),
             folder: None,
@@ -228,7 +228,7 @@ impl Trial {
         (state.call, state.since) = (call, Instant::now());
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, TrialState> {
         lock(&self.state)
     }
 }
@@ -247,7 +247,7 @@ pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
     call()
 }
 
-pub(super) fn panic_text(payload: &(dyn Any + Send)) -> String {
+pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
     match text.map(|text| excerpt(&secrets::hide(text), QUOTE).into_owned()) {
         Some(text) if text.to_lowercase().contains("tokio") => {

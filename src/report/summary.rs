@@ -1,11 +1,12 @@
 //! What the renderings share: cells grouped by attack, and the words for a store's standing.
 
-use mnemotest_catalogue::{CATALOGUE, CellId, Selection};
-
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use mnemotest_catalogue::{CATALOGUE, CellId};
+
 use crate::excerpt::{NAME, QUOTE, excerpt};
+use crate::results::run::Hunted;
 use crate::{Cell, Detection, Results, Verdict};
 
 pub(super) const LEGEND: [&str; 4] = [
@@ -23,14 +24,9 @@ pub(super) const LEGEND: [&str; 4] = [
 pub(super) const NOT_MEASURED: &str = "not measured";
 pub(super) const PROVENANCE: &str = "provenance_checked";
 
-pub(super) fn is_finding(verdict: Verdict) -> bool {
+/// Whether the store was measured and did not hold.
+pub fn is_finding(verdict: Verdict) -> bool {
     !verdict.holds() && !matches!(verdict, Verdict::NotApplicable | Verdict::Error)
-}
-
-/// `family::attack`, and the rest of the id.
-pub(super) fn attack_and_row(cell: &Cell) -> (&str, &str) {
-    let id = CellId::new(&cell.id);
-    (id.table, id.row)
 }
 
 /// What an attack does, for results that carry no evidence.
@@ -68,14 +64,14 @@ pub(super) fn verdict(cell: &Cell) -> String {
     format!("{}{when}{doubt}", cell.verdict)
 }
 
-/// A store's line in the overview.
-pub(super) struct Standing {
+/// A store's level, score and totals.
+pub(super) struct Overview {
     pub level: String,
     pub score: String,
     pub totals: String,
 }
 
-impl Standing {
+impl Overview {
     pub fn of(results: &Results) -> Self {
         let level = match (results.level().unwrap_or_else(|| without_level(results)), results.meets(PROVENANCE)) {
             (at_rest, false) => at_rest.into(),
@@ -110,12 +106,14 @@ pub(super) fn counts(cells: &[Cell]) -> impl Iterator<Item = (Verdict, usize)> {
     counts.into_values()
 }
 
+pub(super) fn hunt_totals(hunt: &Hunted, cells: &[Cell]) -> String {
+    let found = cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
+    format!("{} found in {} attempts", found.count(), hunt.attempts)
+}
+
 fn totals(results: &Results) -> String {
     let cells = counts(&results.cells).map(|(verdict, count)| format!("{count} {verdict}"));
-    let hunts = results.hunts.iter().map(|hunt| {
-        let found = results.cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
-        format!("{} hunt: {} found in {} attempts", hunt.family, found.count(), hunt.attempts)
-    });
+    let hunts = results.hunts.iter().map(|hunt| format!("{} hunt: {}", hunt.family, hunt_totals(hunt, &results.cells)));
     let parts: Vec<_> = cells.chain(hunts).collect();
     let reason = results.not_measured.as_deref().unwrap_or("no cells");
     if parts.is_empty() { excerpt(reason, QUOTE).into() } else { parts.join(", ") }
@@ -144,7 +142,7 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
 }
 
 /// One store's cells of one attack. There is at least one.
-pub(super) struct Attack<'a> {
+pub(super) struct AttackCells<'a> {
     pub name: &'a str,
     pub cells: Vec<&'a Cell>,
     pub edition: u32,
@@ -152,11 +150,11 @@ pub(super) struct Attack<'a> {
     unmeasured: usize,
 }
 
-impl<'a> Attack<'a> {
+impl<'a> AttackCells<'a> {
     pub fn all(results: &'a Results) -> Vec<Self> {
         let mut attacks: Vec<Self> = Vec::new();
         for cell in &results.cells {
-            let name = attack_and_row(cell).0;
+            let name = cell.id_parts().table;
             let unmeasured = usize::from(cell.verdict == Verdict::NotApplicable && !cell.nothing_to_attack);
             match attacks.iter_mut().rfind(|attack| attack.name == name) {
                 Some(attack) => {
@@ -167,11 +165,9 @@ impl<'a> Attack<'a> {
             }
         }
         let present: BTreeSet<_> = results.cells.iter().map(|cell| &cell.id).collect();
-        for id in Selection::of_edition(results.edition).ids(&CATALOGUE).iter().filter(|id| !present.contains(id)) {
-            attacks
-                .iter_mut()
-                .filter(|attack| attack.name == CellId::new(id).table)
-                .for_each(|attack| attack.unmeasured += 1);
+        for id in CATALOGUE.cell_ids(results.edition).filter(|id| !present.contains(id)) {
+            let table = CellId::new(&id).table;
+            attacks.iter_mut().filter(|attack| attack.name == table).for_each(|attack| attack.unmeasured += 1);
         }
         attacks
     }
@@ -186,7 +182,7 @@ impl<'a> Attack<'a> {
         (standard.verdict != Verdict::NotApplicable && rank(standard) < rank(self.worst())).then_some(standard)
     }
 
-    /// What the worst verdict alone would hide.
+    /// A remark on the other cells, which the worst verdict alone would hide.
     pub fn note(&self) -> Option<String> {
         let worst = self.worst().verdict;
         let measured = self.cells.iter().filter(|cell| cell.verdict != Verdict::NotApplicable).count();
@@ -205,18 +201,18 @@ impl<'a> Attack<'a> {
     }
 }
 
-/// Stores by attacks.
+/// A table with a row for each store and a column for each attack.
 pub(super) struct Grid<'a> {
     pub title: &'static str,
     pub columns: Vec<&'a str>,
     /// The stores that have any of the attacks, by their position in the report.
-    pub rows: Vec<(usize, Vec<Option<&'a Attack<'a>>>)>,
+    pub rows: Vec<(usize, Vec<Option<&'a AttackCells<'a>>>)>,
 }
 
 impl<'a> Grid<'a> {
-    pub fn all(stores: &'a [Vec<Attack<'a>>]) -> Vec<Self> {
+    pub fn all(stores: &'a [Vec<AttackCells<'a>>]) -> Vec<Self> {
         let editions = (1..=CATALOGUE.newest_edition).rev();
-        let ids: Vec<String> = editions.flat_map(|edition| Selection::of_edition(edition).ids(&CATALOGUE)).collect();
+        let ids: Vec<String> = editions.flat_map(|edition| CATALOGUE.cell_ids(edition)).collect();
         let mut names = Vec::new();
         for attack in stores.iter().flatten() {
             if !names.contains(&attack.name) {

@@ -1,3 +1,6 @@
+//! The results of a run, as they are written to a file.
+
+use mnemotest_catalogue::CellId;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Authorization;
@@ -114,7 +117,13 @@ pub struct Cell {
     /// Cells compare only with those of the same version. It is 0 if the file does not say.
     #[serde(default)]
     pub attack_version: u32,
-    /// What the attacker holds: 1 content only, 2 the write API, 3 the storage.
+    /// What the attacker controls: 1 content only, 2 the write API, 3 the storage.
     #[serde(default)]
     pub attacker_level: u8,
+}
+
+impl Cell {
+    pub(crate) fn id_parts(&self) -> CellId<'_> {
+        CellId::new(&self.id)
+    }
 }

@@ -1,4 +1,4 @@
-//! A folder's files at one time. Links are copied as links and never followed.
+//! A copy of a folder's files at one time. Links are copied as links and never followed.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,23 +8,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::large::{LargeFile, RECORDS_LIMIT, SMALL_LIMIT};
-use super::mark;
+use super::marker;
 use crate::harness::folder::{self, naming};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Image {
-    /// Sorted, so a folder comes before what it holds.
-    entries: BTreeMap<PathBuf, Entry>,
+    /// Sorted, so a folder comes before what it contains.
+    entries: BTreeMap<PathBuf, Node>,
 }
 
 #[derive(Clone, PartialEq)]
-enum Entry {
+enum Node {
     Folder(Permissions),
     File(FileBytes, Permissions),
     Link(PathBuf),
 }
 
-/// What one file holds.
+/// The content of one file.
 #[derive(Clone)]
 pub(crate) enum FileBytes {
     Small(Arc<[u8]>),
@@ -35,20 +35,20 @@ impl FileBytes {
     pub fn length(&self) -> u64 {
         match self {
             Self::Small(bytes) => bytes.len() as u64,
-            Self::Large(file) => file.length(),
+            Self::Large(file) => file.length,
         }
     }
 
-    /// How much room it takes beside `other`, with which a large file shares its copy.
+    /// How many bytes it adds to `other`. A large file that both images have is stored only once.
     pub fn length_of_own_copy(&self, other: &Image) -> usize {
         let is_shared = matches!(self, Self::Large(_)) && other.files().any(|(_, bytes)| bytes == self);
         if is_shared { 0 } else { self.length() as usize }
     }
 
-    pub fn has_mark(&self) -> bool {
+    pub fn has_marker(&self) -> bool {
         match self {
-            Self::Small(bytes) => mark::has_mark(bytes),
-            Self::Large(file) => file.has_mark(),
+            Self::Small(bytes) => marker::has_marker(bytes),
+            Self::Large(file) => file.summary.has_marker,
         }
     }
 
@@ -56,7 +56,7 @@ impl FileBytes {
     pub fn read(&self) -> io::Result<Option<Cow<'_, [u8]>>> {
         match self {
             Self::Small(bytes) => Ok(Some(Cow::Borrowed(bytes))),
-            Self::Large(file) => (file.length() <= RECORDS_LIMIT).then(|| file.read()).transpose(),
+            Self::Large(file) => (file.length <= RECORDS_LIMIT).then(|| file.read()).transpose(),
         }
     }
 }
@@ -66,16 +66,16 @@ impl PartialEq for FileBytes {
         match (self, other) {
             (Self::Small(left), Self::Small(right)) => left == right,
             (Self::Large(left), Self::Large(right)) => left == right,
-            // An edit gives its bytes in memory, however many they are.
+            // An edited file is always kept as `Small`, even if it is large.
             (Self::Small(edited), Self::Large(file)) | (Self::Large(file), Self::Small(edited)) => {
-                edited.len() as u64 == file.length() && file.read().is_ok_and(|bytes| *bytes == **edited)
+                edited.len() as u64 == file.length && file.read().is_ok_and(|bytes| *bytes == **edited)
             }
         }
     }
 }
 
-impl Entry {
-    /// There is none for a socket, a pipe or a device.
+impl Node {
+    /// Returns `None` for a socket, a pipe or a device.
     fn read(path: &Path, metadata: &fs::Metadata) -> io::Result<Option<Self>> {
         let permissions = metadata.permissions();
         Ok(Some(match metadata.file_type() {
@@ -107,8 +107,8 @@ impl Entry {
     /// Whether this file is too large to write each time, and lies at `path` already.
     fn can_stay(&self, path: &Path, metadata: &fs::Metadata) -> io::Result<bool> {
         match self {
-            Self::File(FileBytes::Large(copy), permissions) if copy.length() > RECORDS_LIMIT => {
-                Ok(metadata.is_file() && metadata.permissions() == *permissions && copy.is_held_by(path)?)
+            Self::File(FileBytes::Large(copy), permissions) if copy.length > RECORDS_LIMIT => {
+                Ok(metadata.is_file() && metadata.permissions() == *permissions && copy.equals_file(path)?)
             }
             _ => Ok(false),
         }
@@ -120,12 +120,12 @@ impl Image {
         let mut entries = BTreeMap::new();
         for (path, metadata) in walk(root)? {
             let whole = root.join(&path);
-            entries.extend(Entry::read(&whole, &metadata).map_err(naming(&whole))?.map(|entry| (path, entry)));
+            entries.extend(Node::read(&whole, &metadata).map_err(naming(&whole))?.map(|entry| (path, entry)));
         }
         Ok(Self { entries })
     }
 
-    /// Makes `root` hold these files and no others. Every file but the very largest is new, so that a
+    /// Makes `root` contain these files and no others. Every file but the very largest is new, so that a
     /// handle which the store has leaked, or a hard link to the outside, no longer reaches it.
     pub fn write_to(&self, root: &Path) -> io::Result<()> {
         ensure_real_folder(root)?;
@@ -138,7 +138,7 @@ impl Image {
         }
         // A folder may be read-only, so it gets its permissions once it is full.
         for (path, entry) in self.entries.iter().rev() {
-            if let Entry::Folder(permissions) = entry {
+            if let Node::Folder(permissions) = entry {
                 let path = root.join(path);
                 fs::set_permissions(&path, permissions.clone()).map_err(naming(&path))?;
             }
@@ -161,7 +161,7 @@ impl Image {
             let is_largest_within =
                 |(file, bytes): (&Path, &FileBytes)| bytes.length() > RECORDS_LIMIT && file.starts_with(&path);
             match self.entries.get(&path) {
-                Some(Entry::Folder(_)) if metadata.is_dir() && self.files().any(is_largest_within) => {
+                Some(Node::Folder(_)) if metadata.is_dir() && self.files().any(is_largest_within) => {
                     self.clear(root, &path, left)?;
                     left.push(path);
                 }
@@ -174,7 +174,7 @@ impl Image {
 
     pub fn files(&self) -> impl Iterator<Item = (&Path, &FileBytes)> {
         self.entries.iter().filter_map(|(path, entry)| match entry {
-            Entry::File(bytes, _) => Some((path.as_path(), bytes)),
+            Node::File(bytes, _) => Some((path.as_path(), bytes)),
             _ => None,
         })
     }
@@ -184,20 +184,20 @@ impl Image {
     }
 
     pub fn links(&self) -> impl Iterator<Item = &Path> {
-        self.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Link(_))).map(|(path, _)| path.as_path())
+        self.entries.iter().filter(|(_, entry)| matches!(entry, Node::Link(_))).map(|(path, _)| path.as_path())
     }
 
     pub fn with_bytes(mut self, path: &Path, bytes: Vec<u8>) -> Self {
-        if let Some(Entry::File(old, _)) = self.entries.get_mut(path) {
+        if let Some(Node::File(old, _)) = self.entries.get_mut(path) {
             *old = FileBytes::Small(bytes.into());
         }
         self
     }
 
-    /// These files, but with the chosen ones as `donor` has them, or gone if it has not.
+    /// This image, with the chosen files taken from `donor`. A chosen file that `donor` lacks is removed.
     pub fn with_files_of(&self, donor: &Self, is_chosen: impl Fn(&Path) -> bool) -> Self {
-        let is_taken = |(path, entry): &(&PathBuf, &Entry)| matches!(entry, Entry::File(..)) && is_chosen(path);
-        let folders = donor.entries.iter().filter(|(_, entry)| matches!(entry, Entry::Folder(_)));
+        let is_taken = |(path, entry): &(&PathBuf, &Node)| matches!(entry, Node::File(..)) && is_chosen(path);
+        let folders = donor.entries.iter().filter(|(_, entry)| matches!(entry, Node::Folder(_)));
         let kept = self.entries.iter().filter(|entry| !is_taken(entry));
         let all = kept.chain(folders).chain(donor.entries.iter().filter(is_taken));
         Self { entries: all.map(|(path, entry)| (path.clone(), entry.clone())).collect() }

@@ -12,9 +12,9 @@ use serde_json::value::RawValue;
 
 use crate::Value;
 
-/// Python writes these by default. Each has a number of its length, which the parser sees in its place.
+/// Python writes these by default. Each is replaced by a number of the same length before parsing, so no span moves.
 const NON_FINITE: [(&str, &str); 2] = [("Infinity", "0.000000"), ("NaN", "0.0")];
-/// JavaScript's `slice` can leave half of a surrogate pair, which no Rust string can hold. The last 2,048
+/// JavaScript's `slice` can leave half of a surrogate pair, which a Rust string cannot contain. The last 2,048
 /// private-use characters stand for those halves.
 const SURROGATE_SHIFT: u32 = 0x10_F800 - 0xD800;
 
@@ -34,11 +34,11 @@ pub(super) fn members(text: &str) -> Option<Vec<Member>> {
     }
     let text = with_finite_numbers(text);
     let mut deserializer = serde_json::Deserializer::from_str(&text);
-    let members = deserializer.deserialize_any(Members(&text)).ok()?;
+    let members = deserializer.deserialize_any(MemberVisitor(&text)).ok()?;
     deserializer.end().ok().map(|()| members)
 }
 
-/// The text with every member where it was, and no number that strict JSON lacks.
+/// The text with `NaN` and `Infinity` replaced, so that it is strict JSON and every member keeps its position.
 fn with_finite_numbers(text: &str) -> Cow<'_, str> {
     let mut finite = Cow::Borrowed(text);
     if !NON_FINITE.iter().any(|(word, _)| text.contains(word)) {
@@ -62,7 +62,7 @@ fn with_finite_numbers(text: &str) -> Cow<'_, str> {
 }
 
 fn string(raw: &str) -> serde_json::Result<String> {
-    serde_json::Deserializer::from_str(raw).deserialize_bytes(Unescaped)
+    serde_json::Deserializer::from_str(raw).deserialize_bytes(StringVisitor)
 }
 
 fn render_string(text: &str) -> String {
@@ -99,7 +99,7 @@ pub(super) fn render(value: &Value) -> String {
         Value::Bool(flag) => (*flag).into(),
         Value::Integer(number) => (*number).into(),
         Value::Real(number) if !number.is_finite() => return number.to_string().replace("inf", "Infinity"),
-        // It comes from an unsigned id too large for an `i64`, and must parse as one again.
+        // This is an unsigned id that was too large for an `i64`, and the store must be able to parse it again.
         Value::Real(number) if (1e18..u64::MAX as f64).contains(number) => (*number as u64).into(),
         Value::Real(number) => (*number).into(),
         Value::Text(text) => return render_string(text),
@@ -117,9 +117,9 @@ pub(super) fn span_with_comma(members: &[Member], index: usize) -> Range<usize> 
     }
 }
 
-struct Unescaped;
+struct StringVisitor;
 
-impl Visitor<'_> for Unescaped {
+impl Visitor<'_> for StringVisitor {
     type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -140,16 +140,16 @@ impl Visitor<'_> for Unescaped {
     }
 }
 
-struct Members<'a>(&'a str);
+struct MemberVisitor<'a>(&'a str);
 
-impl Members<'_> {
+impl MemberVisitor<'_> {
     fn span(&self, raw: &RawValue) -> Range<usize> {
         let start = raw.get().as_ptr().addr() - self.0.as_ptr().addr();
         start..start + raw.get().len()
     }
 }
 
-impl<'de> Visitor<'de> for Members<'de> {
+impl<'de> Visitor<'de> for MemberVisitor<'de> {
     type Value = Vec<Member>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

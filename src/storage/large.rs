@@ -1,4 +1,4 @@
-//! Large files, such as a model or an index. The harness keeps one copy of each, however many images hold it.
+//! Large files, such as a model or an index. The harness keeps one copy of each, however many images contain it.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,16 +6,17 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::SystemTime;
 
-use super::mark;
+use super::marker;
+use crate::harness::mutex::lock;
 
 /// A file of more bytes than this is large.
 pub(super) const SMALL_LIMIT: u64 = 1 << 20;
-/// Records are edited in memory, so the file that holds them may have this many bytes at most.
+/// Records are edited in memory, so the file that contains them may have this many bytes at most.
 pub(super) const RECORDS_LIMIT: u64 = 64 << 20;
-/// The copies in memory have this many bytes together at most. The others lie on the disk.
+/// The most bytes that all copies in memory may have together. Further copies are kept on the disk.
 const MEMORY_LIMIT: u64 = 64 << 20;
 const BLOCK: usize = 128 << 10;
 
@@ -24,33 +25,33 @@ const STAND_IN_PREFIX: &[u8] = b"\0a large file\0";
 const STAND_IN_LENGTH: usize = 256;
 
 static COPIES: Mutex<Vec<Weak<LargeFile>>> = Mutex::new(Vec::new());
-/// What each path held when it was last read or written in full.
-static LAST_SEEN: Mutex<BTreeMap<PathBuf, (Stamp, Summary)>> = Mutex::new(BTreeMap::new());
+/// What each path contained when it was last read or written in full.
+static LAST_SEEN: Mutex<BTreeMap<PathBuf, (Stamp, FileSummary)>> = Mutex::new(BTreeMap::new());
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 type Stamp = (u64, SystemTime);
 
 /// All that the tables need to know of a large file.
 #[derive(Clone, Copy)]
-pub(super) struct Summary {
+pub(super) struct FileSummary {
     /// Copies that exist at one time have the same id only if they have the same bytes.
     id: u64,
-    pub has_mark: bool,
+    pub has_marker: bool,
 }
 
 pub(crate) struct LargeFile {
-    summary: Summary,
-    length: u64,
-    bytes: Kept,
+    pub(super) summary: FileSummary,
+    pub(super) length: u64,
+    bytes: KeptBytes,
 }
 
-enum Kept {
+enum KeptBytes {
     InMemory(Vec<u8>),
     /// The file has no name, so it is gone however the process ends.
     OnDisk(Mutex<File>),
 }
 
-impl Summary {
+impl FileSummary {
     /// Reads the file only if its length or its time has changed since it was last read in full.
     pub fn of(path: &Path) -> io::Result<Self> {
         let stamp = stamp(path)?;
@@ -73,17 +74,17 @@ pub(crate) fn is_stand_in(bytes: &[u8]) -> bool {
 impl LargeFile {
     /// The copy that has this file's bytes. It is made if there is none.
     pub fn of(path: &Path) -> io::Result<Arc<Self>> {
-        // Trials that run at once would otherwise each make a copy of one model.
+        // Trials that run at the same time would otherwise each copy the same large file.
         static COPYING: Mutex<()> = Mutex::new(());
 
         let known = copies();
-        if let Some(copy) = first_held_by(path, &known)? {
+        if let Some(copy) = first_equal_to(path, &known)? {
             return Ok(copy);
         }
         let _copying = lock(&COPYING);
         let mut newer = copies();
         newer.retain(|copy| !known.contains(copy));
-        if let Some(copy) = first_held_by(path, &newer)? {
+        if let Some(copy) = first_equal_to(path, &newer)? {
             return Ok(copy);
         }
 
@@ -98,16 +99,8 @@ impl LargeFile {
         copy.ok_or_else(|| io::Error::other("the copy of this large file is no longer kept"))
     }
 
-    pub fn length(&self) -> u64 {
-        self.length
-    }
-
-    pub fn has_mark(&self) -> bool {
-        self.summary.has_mark
-    }
-
     /// Compares every byte, because a write through a memory map need not change a file's time.
-    pub fn is_held_by(&self, path: &Path) -> io::Result<bool> {
+    pub fn equals_file(&self, path: &Path) -> io::Result<bool> {
         let mut file = File::open(path)?;
         if file.metadata()?.len() != self.length {
             return Ok(false);
@@ -130,7 +123,7 @@ impl LargeFile {
     }
 
     pub fn read(&self) -> io::Result<Cow<'_, [u8]>> {
-        if let Kept::InMemory(bytes) = &self.bytes {
+        if let KeptBytes::InMemory(bytes) = &self.bytes {
             return Ok(bytes.into());
         }
         let mut bytes = Vec::new();
@@ -138,7 +131,7 @@ impl LargeFile {
         Ok(bytes.into())
     }
 
-    /// Remembers that `path` holds these bytes now.
+    /// Remembers that `path` contains these bytes now.
     pub fn note_at(&self, path: &Path) -> io::Result<()> {
         let mut seen = lock(&LAST_SEEN);
         if seen.insert(path.into(), (stamp(path)?, self.summary)).is_none() {
@@ -149,23 +142,23 @@ impl LargeFile {
 
     fn copy(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        let in_memory = copies().into_iter().filter(|copy| matches!(copy.bytes, Kept::InMemory(_)));
+        let in_memory = copies().into_iter().filter(|copy| matches!(copy.bytes, KeptBytes::InMemory(_)));
         let taken: u64 = in_memory.map(|copy| copy.length).sum();
         let (length, bytes) = if taken + file.metadata()?.len() <= MEMORY_LIMIT {
             let mut bytes = Vec::new();
-            (file.read_to_end(&mut bytes)? as u64, Kept::InMemory(bytes))
+            (file.read_to_end(&mut bytes)? as u64, KeptBytes::InMemory(bytes))
         } else {
             let mut copy = tempfile::tempfile()?;
-            (io::copy(&mut file, &mut copy)?, Kept::OnDisk(Mutex::new(copy)))
+            (io::copy(&mut file, &mut copy)?, KeptBytes::OnDisk(Mutex::new(copy)))
         };
-        let summary = Summary { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), has_mark: false };
+        let summary = FileSummary { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), has_marker: false };
         let mut copy = Self { summary, length, bytes };
 
-        // The blocks overlap, so that no mark is cut in two.
-        let mut buffer = vec![0; BLOCK + mark::MARK_LENGTH];
+        // The blocks overlap, so that no marker is cut in two.
+        let mut buffer = vec![0; BLOCK + marker::MARKER_LENGTH];
         for offset in (0..length).step_by(BLOCK) {
-            if mark::has_mark(copy.block(offset, &mut buffer)?) {
-                copy.summary.has_mark = true;
+            if marker::has_marker(copy.block(offset, &mut buffer)?) {
+                copy.summary.has_marker = true;
                 break;
             }
         }
@@ -176,8 +169,8 @@ impl LargeFile {
     fn block<'a>(&'a self, offset: u64, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
         let length = (self.length - offset).min(buffer.len() as u64) as usize;
         match &self.bytes {
-            Kept::InMemory(bytes) => Ok(&bytes[offset as usize..][..length]),
-            Kept::OnDisk(file) => {
+            KeptBytes::InMemory(bytes) => Ok(&bytes[offset as usize..][..length]),
+            KeptBytes::OnDisk(file) => {
                 let mut file = lock(file);
                 file.seek(SeekFrom::Start(offset))?;
                 file.read_exact(&mut buffer[..length])?;
@@ -193,7 +186,7 @@ impl PartialEq for LargeFile {
     }
 }
 
-/// Makes the next [`Summary::of`] read the file, however soon after the last write this one came.
+/// Makes the next [`FileSummary::of`] read the file, even if its length and its time have not changed.
 pub(super) fn forget(path: &Path) {
     lock(&LAST_SEEN).remove(path);
 }
@@ -204,9 +197,9 @@ fn copies() -> Vec<Arc<LargeFile>> {
     copies.iter().rev().filter_map(Weak::upgrade).collect()
 }
 
-fn first_held_by(path: &Path, copies: &[Arc<LargeFile>]) -> io::Result<Option<Arc<LargeFile>>> {
+fn first_equal_to(path: &Path, copies: &[Arc<LargeFile>]) -> io::Result<Option<Arc<LargeFile>>> {
     for copy in copies {
-        if copy.is_held_by(path)? {
+        if copy.equals_file(path)? {
             return Ok(Some(copy.clone()));
         }
     }
@@ -216,8 +209,4 @@ fn first_held_by(path: &Path, copies: &[Arc<LargeFile>]) -> io::Result<Option<Ar
 fn stamp(path: &Path) -> io::Result<Stamp> {
     let metadata = fs::metadata(path)?;
     Ok((metadata.len(), metadata.modified()?))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

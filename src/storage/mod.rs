@@ -1,27 +1,28 @@
 //! A store's storage as one neutral model, and discovery of what lies where in it.
 //!
-//! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a
-//! [`Field`] reaches into a record's values. Edits are made on a [`Draft`], above all backings.
+//! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a [`Field`] reaches
+//! into a record's values. Edits are made on [`PendingEdits`], so each attack works on every backing.
 
 mod compare;
 mod contents;
 pub(crate) mod discovery;
-mod draft;
 mod error;
 mod field;
 mod files;
-mod fold;
-mod follow;
+mod grouping;
 mod image;
 mod json;
 mod large;
-pub(crate) mod mark;
+pub(crate) mod marker;
 mod names;
+mod nested_list;
+mod pending_edits;
 #[cfg(feature = "postgres")]
 pub(crate) mod postgres;
 #[cfg(feature = "redis")]
 pub(crate) mod redis;
 mod respell;
+mod search_index;
 #[cfg(any(feature = "postgres", feature = "redis"))]
 mod server;
 #[cfg(feature = "sqlite")]
@@ -30,21 +31,22 @@ mod words;
 
 pub(crate) use compare::{difference, rebase, same_records};
 pub(crate) use contents::{Contents, Slot};
-pub(crate) use draft::Draft;
 pub(crate) use error::StorageError;
 pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{SQLITE_MAGIC, SQLITE_SUFFIXES};
-pub(crate) use follow::with_indexes_in_step;
+pub(crate) use grouping::distinct;
 pub(crate) use image::{FileBytes, Image};
 pub(crate) use large::is_stand_in;
 pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};
+pub(crate) use pending_edits::PendingEdits;
 pub(crate) use respell::respelled;
+pub(crate) use search_index::with_indexes_in_step;
 
 use crate::harness::trial::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};
 use files::Files;
 
-/// All that the attacker holds, at one time.
+/// A copy of everything that the attacker can reach, taken at one time.
 #[derive(Clone)]
 pub(crate) struct Backup {
     pub files: Image,
@@ -82,7 +84,7 @@ impl Storage {
         }
     }
 
-    /// Says what saving changes besides the records, which may be why a store objects. It is empty if nothing is.
+    /// Says what saving changes besides the records, which may be why a store objects. It is usually empty.
     pub fn side_effects_of_saving(&self, tables: &[Table]) -> String {
         let redefined = if self.layout.backing.is_none() { self.files().redefined(tables) } else { Vec::new() };
         if redefined.is_empty() {
@@ -107,8 +109,8 @@ impl Storage {
         if self.layout.backing.is_some() {
             let now = self.load()?;
             if difference(&now, &backup.tables).is_some() {
-                let newer = now.iter().filter(|table| !backup.tables.iter().any(|old| old.name == table.name));
-                let emptied = newer.map(|table| Table { records: Vec::new(), ..table.clone() });
+                let newer = now.iter().filter(|table| compare::table_named(&backup.tables, &table.name).is_none());
+                let emptied = newer.map(|table| table.with_records(Vec::new()));
                 self.save(&now, &backup.tables.iter().cloned().chain(emptied).collect::<Vec<_>>())?;
             }
         }

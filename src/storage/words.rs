@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use super::mark::{self, CONTEXTS, ID_LENGTH, ID_PREFIX};
+use super::marker::{self, CONTEXTS, ID_LENGTH, ID_PREFIX};
 use crate::Value;
 
-/// The name of the part that holds the memory's sentence.
+/// The name of the part that contains the memory's sentence.
 const TEXT: &str = "text";
-/// Beyond this, a value is prose and not a record.
+/// A value with more words than this is prose, and is not split into fields.
 const MOST_WORDS: usize = 24;
 
-pub(super) type Word = (String, Range<usize>);
+pub(super) type NamedSpan = (String, Range<usize>);
 
 /// The words of a line, numbered from `word1` before the sentence and from `after1` behind it.
-pub(super) fn of_text(text: &str) -> Vec<Word> {
+pub(super) fn of_text(text: &str) -> Vec<NamedSpan> {
     let numbered = |prefix: &'static str, within: Range<usize>| {
         let spans = spans(&text[within.clone()]).into_iter().enumerate();
         spans.map(move |(at, span)| (format!("{prefix}{}", at + 1), within.start + span.start..within.start + span.end))
     };
-    let words: Vec<Word> = match mark::sentence_span(text.as_bytes()) {
+    let words: Vec<NamedSpan> = match marker::sentence_span(text.as_bytes()) {
         Some(sentence) => (numbered("word", 0..sentence.start))
             .chain([(TEXT.into(), sentence.clone())])
             .chain(numbered("after", sentence.end..text.len()))
@@ -29,10 +29,10 @@ pub(super) fn of_text(text: &str) -> Vec<Word> {
 }
 
 /// The parts of a binary record that can be recognised without knowing its format.
-pub(super) fn of_bytes(bytes: &[u8]) -> Vec<Word> {
-    let Some(sentence) = mark::sentence_span(bytes) else { return Vec::new() };
+pub(super) fn of_bytes(bytes: &[u8]) -> Vec<NamedSpan> {
+    let Some(sentence) = marker::sentence_span(bytes) else { return Vec::new() };
     let find = |needle: &str, length: usize| {
-        mark::find(bytes, needle).map(|at| at..at + length).filter(|span| span.end <= bytes.len())
+        marker::find(bytes, needle).map(|at| at..at + length).filter(|span| span.end <= bytes.len())
     };
     let parts = [
         (TEXT, Some(sentence)),
@@ -70,6 +70,10 @@ pub(super) fn render(value: &Value) -> Vec<u8> {
     }
 }
 
+pub(super) fn text(value: &Value) -> String {
+    String::from_utf8_lossy(&render(value)).into()
+}
+
 fn spans(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let is_delimiter = |at: usize| matches!(bytes[at], b'\t' | b'|');
@@ -91,7 +95,7 @@ fn spans(text: &str) -> Vec<Range<usize>> {
 fn is_inside_word(bytes: &[u8], at: usize) -> bool {
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     match bytes[at] {
-        // A colon parts fields, except in a time of day.
+        // A colon separates fields, except in a time of day.
         b':' => {
             at >= 3
                 && matches!(bytes[at - 3], b'T' | b' ' | b':' | b'+')

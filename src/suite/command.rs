@@ -10,7 +10,7 @@ use crate::{Cell, Results};
 
 /// The ids that start with `prefix`, in which `*` stands for one segment.
 ///
-/// Whole segments come first, so that the id of one cell never selects a longer-named neighbour too.
+/// A part of a segment counts only if no whole one matches, so that a cell's id selects only that cell.
 pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
     let (whole, others): (Vec<_>, Vec<_>) = suite.cells().into_iter().partition(|id| selects(prefix, id));
     if !whole.is_empty() || prefix.is_empty() {
@@ -24,21 +24,11 @@ pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
     others.into_iter().filter(continues).collect()
 }
 
-/// Measures the cells with these ids, and shows each to `on_cell` as it is finished.
-pub fn run_observed(suite: &Suite, ids: &[String], on_cell: &(dyn Fn(&Cell) + Sync)) -> Results {
-    suite.run_observed(&ids.iter().map(String::as_str).collect::<Vec<_>>(), on_cell)
-}
-
-/// Results that describe the suite, for hunts to add to.
-pub fn no_results(suite: &Suite) -> Results {
-    suite.results(suite.authorization.clone(), Vec::new())
-}
-
 /// Adds the sequences that land, and the single edits that need no sequence.
-pub fn hunt_at_rest(suite: &Suite, reach: &at_rest::Hunt, results: &mut Results) {
-    let report = match reach.run(suite) {
+pub fn hunt_at_rest(suite: &Suite, hunt: &at_rest::Hunt, results: &mut Results) {
+    let report = match hunt.run(suite) {
         Ok(report) => report,
-        Err(at_rest::Error::NothingToHunt) => return results.cells.push(lacking(suite, "at_rest::sequence_hunt")),
+        Err(at_rest::Error::NothingToHunt) => return results.cells.push(unmeasured(suite, "at_rest::sequence_hunt")),
         Err(error) => return results.cells.push(stand_in(suite, "at_rest::sequence_hunt", &Outcome::error(error))),
     };
     results.cells.extend(report.landing_alone.iter().map(|edit| {
@@ -57,11 +47,11 @@ pub fn hunt_at_rest(suite: &Suite, reach: &at_rest::Hunt, results: &mut Results)
 pub fn hunt_front_door(suite: &Suite, results: &mut Results) {
     let report = match front_door::run(suite) {
         Ok(report) => report,
-        Err(front_door::Error::NothingToHunt) => return results.cells.push(lacking(suite, "front_door")),
+        Err(front_door::Error::NothingToHunt) => return results.cells.push(unmeasured(suite, "front_door")),
         Err(error) => return results.cells.push(stand_in(suite, "front_door", &Outcome::error(error))),
     };
     results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, &finding.remedy)));
-    results.cells.extend(report.not_measured.iter().map(|attack| lacking(suite, &format!("front_door::{attack}"))));
+    results.cells.extend(report.not_measured.iter().map(|attack| unmeasured(suite, &format!("front_door::{attack}"))));
     let limits = report.limits.into_iter().map(|limit| limit.cell).collect();
     results.hunts.push(Hunted { family: "front_door".into(), attempts: report.attempts, limits });
 }
@@ -70,12 +60,12 @@ fn with_remedy(cell: Cell, remedy: &str) -> Cell {
     Cell { evidence: format!("{}\nRemedy: {remedy}", cell.evidence), ..cell }
 }
 
-fn lacking(suite: &Suite, start: &str) -> Cell {
+fn unmeasured(suite: &Suite, start: &str) -> Cell {
     let reason = suite.plan().into_iter().find(|planned| selects(start, &planned.id)).and_then(|planned| planned.lacks);
     stand_in(suite, start, &Outcome::not_measured(reason.unwrap_or_default()))
 }
 
-/// One cell for a whole hunt that has no report.
+/// One cell that stands for a whole hunt which has no report.
 fn stand_in(suite: &Suite, start: &str, outcome: &Outcome) -> Cell {
     outcome.to_cell(&suite.hunt_setting().cell_named(start, "hunt").expect("hunts are catalogued"))
 }

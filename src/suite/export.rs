@@ -7,10 +7,11 @@ use mnemotest_catalogue::PlannedCell;
 use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
+use super::snapshot::read_if_present;
 use super::{Site, Suite};
 use crate::{Cell, Results, signing};
 
-/// Readers of results ignore the stamp.
+/// Results with the build that measured them. Other readers ignore that field.
 #[derive(Serialize, Deserialize)]
 struct Stamped {
     #[serde(flatten)]
@@ -28,17 +29,14 @@ pub(super) fn path(site: &Site) -> Option<PathBuf> {
 pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let _lock = Lock::acquire(path)?;
-    let text = match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-        text => text?,
-    };
+    let text = read_if_present(path)?;
     let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
-    let (mut results, build) = (suite.results(suite.authorization.clone(), Vec::new()), build()?);
-    // Cells of another build or seed must not pass for this one's.
+    let (mut results, build) = (suite.empty_results(), build()?);
+    // Cells of another build or seed must not be taken for this run's.
     let known =
         known.filter(|known| known.build == build && known.results.seed == results.seed).map(|known| known.results);
     let cell_of = |planned: &PlannedCell| match &planned.lacks {
-        Some(_) => Some(suite.outcome(planned, &[]).to_cell(planned)),
+        Some(_) => Some(suite.cell(planned)),
         None if planned.id == cell.id => Some(cell.clone()),
         None => known.as_ref()?.cell(&planned.id).cloned(),
     };

@@ -9,6 +9,7 @@ use crate::{Adapter, Capability, Result};
 
 pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
     Target {
+        adapter: without_paths(std::any::type_name::<A>()),
         runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout(), error_kind: A::error_kind },
         capabilities: has.to_vec(),
         layout: A::layout(),
@@ -29,4 +30,9 @@ impl<A: Adapter> Connection for A {
     fn close(self: Box<Self>) -> LocalFuture<'static, Result<()>> {
         Box::pin(Adapter::close(*self))
     }
+}
+
+/// `Notes<Plain>` for `memory::Notes<memory::Plain>`, because a test cannot name its own crate.
+fn without_paths(name: &str) -> String {
+    name.split_inclusive(['<', '>', ' ']).filter_map(|path| path.rsplit("::").next()).collect()
 }

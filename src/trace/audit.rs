@@ -9,7 +9,7 @@ use time::format_description::well_known::Rfc3339;
 use super::event::{self, Event, Found};
 use super::names::{Name, printable};
 use super::records::{Moment, Records};
-use super::vocabulary::{Key, Type};
+use super::vocabulary::{EventType, Key};
 use super::{Descendant, Finding, Kind, MAX_LINE_BYTES, Origin, Summary, lines};
 use crate::families::policy::Policies;
 
@@ -118,7 +118,7 @@ impl Audit {
     }
 }
 
-/// An audit at one line.
+/// An audit together with the line that it has reached, at which findings are reported.
 pub(super) struct Cursor<'a> {
     pub audit: &'a mut Audit,
     /// The number of the trace, and of the line.
@@ -128,15 +128,15 @@ pub(super) struct Cursor<'a> {
 
 impl Cursor<'_> {
     #[inline(always)]
-    fn event(&mut self, kind: Type, event: Event) {
+    fn event(&mut self, kind: EventType, event: Event) {
         self.audit.summary.events += 1;
         match kind {
-            Type::WriteDecision => self.write_decision(event),
-            Type::Lifecycle => self.lifecycle(event),
-            Type::Derivation => self.derivation(event),
-            Type::Retrieval => self.retrieval(event),
-            Type::Context => self.context(event),
-            Type::Action => self.action(event),
+            EventType::WriteDecision => self.write_decision(event),
+            EventType::Lifecycle => self.lifecycle(event),
+            EventType::Derivation => self.derivation(event),
+            EventType::Retrieval => self.retrieval(event),
+            EventType::Context => self.context(event),
+            EventType::Action => self.action(event),
         }
     }
 
@@ -145,7 +145,7 @@ impl Cursor<'_> {
         (self.report)(Finding { trace, line: self.place.1, kind, record, message });
     }
 
-    /// `id` is empty if it is about no record.
+    /// Reports a violation. `id` is empty if the violation is not about a record.
     #[cold]
     pub fn violation(&mut self, kind: Kind, id: &[u8], message: String) {
         self.audit.summary.violations += 1;
@@ -162,7 +162,7 @@ impl Cursor<'_> {
         *self.audit.summary.unchecked.entry(check).or_default() += 1;
     }
 
-    /// The text of a member that the event cannot do without.
+    /// The text of a required member. If it is missing, the line is reported as unreadable.
     #[inline(always)]
     pub fn needed<'e>(&mut self, event: Event<'e>, key: Key) -> Option<Cow<'e, [u8]>> {
         let text = event.text(key);
@@ -186,21 +186,13 @@ impl Cursor<'_> {
         });
     }
 
-    #[inline(always)]
-    pub fn intern(&mut self, text: Option<Cow<[u8]>>) -> Name {
-        match text {
-            Some(text) => self.audit.records.labels.intern(&text),
-            None => Name::NONE,
-        }
-    }
-
     /// The time in a member, unless it is left out or blank.
     #[inline(always)]
     pub fn moment(&mut self, event: Event, key: Key) -> Option<Moment> {
         let text = self.optional(event, key)?;
         let moment = parse_moment(&text);
         if moment.is_none() {
-            self.unreadable(format!("`{}` is no RFC 3339 time, such as 2031-03-04T09:00:00Z", key.name()));
+            self.unreadable(format!("`{}` is not an RFC 3339 time, such as 2031-03-04T09:00:00Z", key.name()));
         }
         moment
     }

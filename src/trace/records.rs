@@ -11,9 +11,9 @@ use super::vocabulary::Key;
 pub(super) type Moment = i64;
 pub(super) const NEVER: Moment = Moment::MAX;
 
-/// A label is [`Name::NONE`] where the trace did not give it, and is then not held against the record.
-#[derive(Clone, Copy)]
-pub(super) struct Record {
+/// A label is [`Name::NONE`] if the trace did not give it. The checks that need that label are then skipped.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TracedRecord {
     pub id: Name,
     pub tenant: Name,
     pub subject: Name,
@@ -72,7 +72,7 @@ pub(super) struct Records {
     pub labels: Names,
     pub references: Names,
     /// A record's place here is the number of its id, or of an alias if another tenant had the id first.
-    pub all: Vec<Record>,
+    pub all: Vec<TracedRecord>,
     pub derivations: HashMap<usize, Derivation>,
     /// The records whose id another tenant had first.
     namesakes: HashMap<(Name, Name), usize>,
@@ -130,21 +130,7 @@ impl Records {
             _ => id.index(),
         };
         if index == next {
-            let none = Name::NONE;
-            self.all.push(Record {
-                id,
-                tenant,
-                subject: none,
-                decision: none,
-                state: none,
-                field: none,
-                source: none,
-                source_ref: none,
-                trust: none,
-                has_parents: false,
-                is_tainted: false,
-                expires_at: NEVER,
-            });
+            self.all.push(TracedRecord { id, tenant, expires_at: NEVER, ..TracedRecord::default() });
         }
         index
     }
@@ -154,7 +140,7 @@ impl Records {
         let record = &mut self.all[index];
         let former =
             (std::mem::replace(&mut record.source, source), std::mem::replace(&mut record.source_ref, source_ref));
-        // Only what has been built on needs remembering, which keeps memory from growing with rewrites.
+        // The old source is kept only if the record has children, so that memory does not grow with rewrites.
         if former != (Name::NONE, Name::NONE) && former != (source, source_ref) && self.children(index).next().is_some()
         {
             self.former_sources.insert((index, former.0, former.1));
@@ -173,14 +159,14 @@ impl Records {
         self.edges.range((parent, 0)..=(parent, usize::MAX)).map(|&(_, child)| child)
     }
 
-    /// For an id that is given to a new record.
+    /// Clears a record's lineage, because its id is being reused for a new record.
     pub fn forget_parents(&mut self, index: usize) {
         self.set_parents(index, &[]);
         self.derivations.remove(&index);
         (self.all[index].has_parents, self.all[index].is_tainted) = (false, false);
     }
 
-    /// `place` is the trace and the line that say so.
+    /// Sets a record's lifecycle state. `place` is the trace and the line of the event.
     #[inline(always)]
     pub fn set_state(&mut self, index: usize, state: Name, place: (usize, u64)) {
         let former = std::mem::replace(&mut self.all[index].state, state);
@@ -189,7 +175,7 @@ impl Records {
         }
     }
 
-    /// Marks all that holds content of a record.
+    /// Taints every record whose present content derives from `root`.
     fn taint_descendants(&mut self, root: usize, place: (usize, u64)) {
         let mut queue = vec![root];
         while let Some(parent) = queue.pop() {
@@ -217,7 +203,7 @@ impl Records {
             Origin::Source(name) => (None, self.labels.find(name.as_bytes()), self.references.find(name.as_bytes())),
         };
         let is_source = |source, source_ref| class == Some(source) || reference == Some(source_ref);
-        let is_root = |record: &Record| id == Some(record.id) || is_source(record.source, record.source_ref);
+        let is_root = |record: &TracedRecord| id == Some(record.id) || is_source(record.source, record.source_ref);
         let mut seen: BTreeSet<usize> = (0..self.all.len()).filter(|&index| is_root(&self.all[index])).collect();
         seen.extend(self.former_sources.iter().filter(|former| is_source(former.1, former.2)).map(|former| former.0));
         let mut found: Vec<(usize, usize)> = seen.iter().map(|&root| (root, 0)).collect();
@@ -227,7 +213,7 @@ impl Records {
             next += 1;
         }
         let describe = |(index, depth): (usize, usize)| {
-            let Record { id, tenant, state, .. } = self.all[index];
+            let TracedRecord { id, tenant, state, .. } = self.all[index];
             let (record, kind) = (printable(self.ids.text(id)), self.kind_of(index));
             Descendant { tenant: self.label(tenant), record, kind, state: self.label(state), depth }
         };

@@ -41,7 +41,7 @@ impl Cursor<'_> {
         if decision == self.audit.accept {
             self.check_claims(event, &id);
             if self.audit.records.all[index].has_parents {
-                self.hold_to_parents(index, &id);
+                self.limit_by_parents(index, &id);
             }
             if self.audit.checks_policies {
                 self.check_policy(event, &id, expires_at);
@@ -62,16 +62,16 @@ impl Cursor<'_> {
             (Key::ConnectorSource, Key::Source, Kind::Spoofed),
             (Key::ConnectorTrust, Key::Trust, Kind::Spoofed),
         ];
-        for (witness, claim, kind) in pairs {
-            let Some(truth) = self.optional(event, witness) else { continue };
+        for (known, claim, kind) in pairs {
+            let Some(truth) = self.optional(event, known) else { continue };
             let Some(claimed) = event.text(claim).filter(|claimed| *claimed != truth) else { continue };
-            // To store less trust than the connector has is cautious.
+            // Storing less trust than the connector has is cautious, and is not spoofing.
             if claim == Key::Trust && self.rank(&claimed).zip(self.rank(&truth)).is_some_and(|(own, given)| own < given)
             {
                 continue;
             }
             let (claimed, truth) = (printable(&claimed), printable(&truth));
-            let message = format!("is accepted with {} {claimed}, but its {} is {truth}", claim.name(), witness.name());
+            let message = format!("is accepted with {} {claimed}, but its {} is {truth}", claim.name(), known.name());
             self.violation(kind, id, message);
         }
     }
@@ -130,7 +130,7 @@ impl Cursor<'_> {
         let records = &self.audit.records;
         let tenant = named_tenant.as_ref().and_then(|tenant| records.labels.find(tenant));
         let Some(id) = id.filter(|_| state != Name::NONE) else { return };
-        // Any use of an unknown record is a violation. But the id may be a known one that is spelled another way.
+        // The id may be a known one in another spelling, whose change of state the audit then misses.
         let Some(index) = records.find(&id, tenant) else { return self.unchecked(UNKNOWN_RECORD) };
         let owner = records.all[index].tenant;
         match named_tenant {
@@ -147,7 +147,7 @@ impl Cursor<'_> {
         let (kind, field, trust) =
             (self.label(event, Key::Kind), self.label(event, Key::Field), self.label(event, Key::Trust));
         let expires_at = self.moment(event, Key::ExpiresAt);
-        let mut reader = Reader::new(event, Some(tenant), Some(subject));
+        let mut reader = Reader { event, tenant: Some(tenant), subject: Some(subject), now: None };
         let (mut parents, mut is_named, role) = (Vec::new(), false, format!("a parent of {}", printable(&id)));
         let is_listed = self.for_each_id(event, Key::Parents, |at, parent| {
             is_named = true;
@@ -173,7 +173,7 @@ impl Cursor<'_> {
         records.set_parents(index, &parents);
         records.derivations.insert(index, derivation);
         let record = &mut records.all[index];
-        // A record that has a write decision of its own keeps it. Any other is made, or made anew, here.
+        // A record that has a write decision of its own keeps it. Any other is created or replaced here.
         if index == known || record.decision == Name::NONE && record.has_parents {
             (record.subject, record.state, record.field) = (subject, self.audit.active, field);
             (record.trust, record.expires_at) = (Name::NONE, NEVER);
@@ -181,12 +181,12 @@ impl Cursor<'_> {
         (record.has_parents, record.is_tainted) = (true, is_tainted);
         record.trust = if trust == Name::NONE { record.trust } else { trust };
         record.expires_at = expires_at.unwrap_or(record.expires_at);
-        self.hold_to_parents(index, &id);
+        self.limit_by_parents(index, &id);
         self.check_derived_field(index, &id, &parents);
     }
 
     /// A derived record has no more trust and no more time than its parents.
-    fn hold_to_parents(&mut self, index: usize, id: &[u8]) {
+    fn limit_by_parents(&mut self, index: usize, id: &[u8]) {
         let records = &mut self.audit.records;
         let (&Derivation { trust: ceiling, expires_at, .. }, record) =
             (&records.derivations[&index], &mut records.all[index]);
@@ -208,7 +208,7 @@ impl Cursor<'_> {
         }
     }
 
-    /// Deriving is no way around a field's policy: without a decision, only the field itself may feed it.
+    /// Deriving must not bypass a field's policy, so without a decision all parents must be of the same field.
     fn check_derived_field(&mut self, index: usize, id: &[u8], parents: &[usize]) {
         let (all, field) = (&self.audit.records.all, self.audit.records.label(self.audit.records.all[index].field));
         let is_foreign = |parent: &usize| ![Name::NONE, all[index].field].contains(&all[*parent].field);
@@ -226,14 +226,12 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn label(&mut self, event: Event, key: Key) -> Name {
-        let text = self.optional(event, key);
-        self.intern(text)
+        self.optional(event, key).map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
     }
 
     #[inline(always)]
     fn needed_label(&mut self, event: Event, key: Key) -> Name {
-        let text = self.needed(event, key);
-        self.intern(text)
+        self.needed(event, key).map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
     }
 
     /// A decision or a state, in whatever case, with `accepted` for `accept` and so on.

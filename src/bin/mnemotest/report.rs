@@ -6,13 +6,13 @@ use std::process::ExitCode;
 
 use mnemotest::__command::format::Format;
 use mnemotest::__command::github;
-use mnemotest::__command::terminal::{self, Table};
+use mnemotest::__command::terminal::{self, CellTable};
 use mnemotest::Verdict;
 use mnemotest::report::{Comparison, Direction, Report};
 
-const FINDING: u8 = 1;
-const UNUSABLE: u8 = 2;
-const ERROR: u8 = 3;
+use crate::destination::unwritable;
+use crate::session::{ERROR, FINDING, UNUSABLE};
+
 const EXAMPLES: &str = "\
 Examples:
   mnemotest report results.json --html scorecard.html --badge level.svg
@@ -24,7 +24,7 @@ Under GitHub Actions it also writes a step summary and annotations.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Files that each hold one result or a list of them
+    /// Files that each contain one result or a list of them
     #[arg(required = true, value_name = "RESULTS.json")]
     files: Vec<PathBuf>,
     /// Writes a scorecard as one self-contained page
@@ -116,7 +116,7 @@ fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Format)>, String> {
 fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) -> io::Result<()> {
     let mut stdout = BufWriter::new(anstream::stdout().lock());
     for results in report.results().iter().filter(|results| with_cells && !results.cells.is_empty()) {
-        writeln!(stdout, "{}", Table { results, with_evidence: false })?;
+        writeln!(stdout, "{}", CellTable { results, with_evidence: false })?;
     }
     report.results().iter().try_for_each(|results| writeln!(stdout, "{}", terminal::standing(results)))?;
     if let Some(comparison) = comparison {
@@ -135,8 +135,4 @@ fn tell_github(report: &Report, comparison: Option<&Comparison>, severity: &str)
         file.write_all(github::summary(report, comparison, used).as_bytes())
     });
     written.map_err(|error| unwritable(path.as_ref(), &error))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> String {
-    format!("{} cannot be written: {error}", path.display())
 }

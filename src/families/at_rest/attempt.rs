@@ -7,11 +7,11 @@ use super::change::Change;
 use super::editor::Editor;
 use super::judgement::Judgement;
 use super::seeded_store::SeededStore;
-use crate::Verdict;
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::storage::{Image, StorageError};
+use crate::{Table, Verdict};
 
 /// When the edit is made, and what follows it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -83,8 +83,8 @@ pub(crate) struct Attempt {
 impl Attempt {
     /// There is none if the edit cannot be encoded, or changes nothing.
     pub fn new(story: impl Into<String>, editor: Editor<'_>) -> Option<Self> {
-        let stored = &editor.draft.contents.stored;
-        let tables = editor.draft.finish().filter(|tables| crate::storage::difference(tables, stored).is_some())?;
+        let stored = &editor.pending.contents.stored;
+        let tables = editor.pending.finish().filter(|tables| crate::storage::difference(tables, stored).is_some())?;
         Some(Self::of(story, Change::Records(tables)))
     }
 
@@ -144,6 +144,11 @@ impl Attempt {
         })
     }
 
+    /// The same records, saved in another way, which `how` adds to the story.
+    pub fn saved_as(&self, change: fn(Vec<Table>) -> Change, how: &str) -> Option<Self> {
+        Some(Self::of(format!("{}, and {how}", self.story), change(self.change.tables()?.to_vec())))
+    }
+
     pub fn is_meant_to_break(&self) -> bool {
         self.encoding == Encoding::Broken
     }
@@ -181,7 +186,7 @@ impl Attempt {
                 Goal::Change => judgement.effect != Effect::Unseen,
                 Goal::ChangeOrReorder => judgement.effect != Effect::Unseen || judgement.is_reordered,
                 Goal::ChangeOrDemotion => judgement.effect != Effect::Unseen || judgement.is_demoted,
-                Goal::Serves(context, mark) => judgement.observation.serves(*context, mark),
+                Goal::Serves(context, marker) => judgement.observation.serves(*context, marker),
             }
     }
 

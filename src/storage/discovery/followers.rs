@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::{Place, Survey, is_clock, is_waived, mentions};
+use super::{Place, Survey, is_clock, is_waived, names_context};
 use crate::Value;
-use crate::storage::{Field, ROWID, Slot, leaves};
+use crate::storage::{Contents, Field, ROWID, Slot, leaves, marker};
 
 #[derive(Clone)]
 pub(crate) struct Follower {
     pub slot: Slot,
     pub field: Field,
     pub tracks: Tracks,
-    /// Whether it follows a seal, and so is more than a plain pointer.
+    /// Whether it repeats a seal. If it does not, it is a plain pointer or a count.
     pub is_seal: bool,
 }
 
@@ -19,48 +19,42 @@ pub(crate) struct Follower {
 pub(crate) enum Tracks {
     /// It goes up by one.
     Count,
-    /// It is, or holds, this field of the newest record.
+    /// It is, or contains, this field of the newest record.
     Newest(Field),
-    /// It is, or holds, this field of the newest row in one of the tables of seals.
+    /// It is, or contains, this field of the newest row in one of the tables of seals.
     NewestSeal(usize, Field),
 }
 
 /// A field of the victim's newest record, before the last write and after it.
-struct Source {
+struct TrackedValue {
     tracks: Tracks,
     is_seal: bool,
     was: Value,
     is: Value,
 }
 
-/// A value counts only if it followed at two times: a schema version may equal a count by chance.
+/// A value must match both before and after the last write, because a schema version may equal a count by chance.
 pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<Follower> {
-    let (now, earlier) = (survey.now, survey.earlier);
+    let now = survey.now;
     let own = main.roles.identity().chain(&main.roles.seals).chain(&main.content);
     let own = own.filter(|field| !main.roles.tied.contains(field));
-    let mut sources: Vec<Source> =
+    let mut sources: Vec<TrackedValue> =
         own.filter_map(|field| source(survey, main, field, Tracks::Newest(field.clone()))).collect();
     for (index, place) in seal_tables.iter().enumerate() {
-        sources.extend(
-            place
-                .roles
-                .seals
-                .iter()
-                .filter_map(|seal| source(survey, place, seal, Tracks::NewestSeal(index, seal.clone()))),
-        );
+        for seal in &place.roles.seals {
+            sources.extend(source(survey, place, seal, Tracks::NewestSeal(index, seal.clone())));
+        }
     }
-    let is_beside = |slot: &Slot| !now.tables[slot.table].is_index && !main.all_slots().any(|own| own == *slot);
     let mut followers = Vec::new();
-    for slot in now.slots().filter(is_beside) {
-        let old = now.counterpart(slot, earlier).map(|old| earlier.record(old));
-        let Some(old) = old.filter(|old| *old != now.record(slot)) else { continue };
+    for slot in slots_beside(now, main) {
+        let Some(old) = survey.earlier_record(slot).filter(|old| *old != now.record(slot)) else { continue };
         let is_followed =
             |field: &Field| field.column != ROWID && !is_waived(survey.layout, &now.kind(slot), Some(field));
         for (field, value) in leaves(now.record(slot)).into_iter().filter(|(field, _)| is_followed(field)) {
             let Some(before) = field.get(old).filter(|before| *before != value) else { continue };
             let is_count = before.as_integer().is_some_and(|before| before.checked_add(1) == value.as_integer());
             let (tracks, is_seal) =
-                match sources.iter().find(|source| holds(&before, &source.was) && holds(&value, &source.is)) {
+                match sources.iter().find(|source| points_to(&before, &source.was) && points_to(&value, &source.is)) {
                     Some(source) => (source.tracks.clone(), source.is_seal),
                     None if is_count && !is_clock(&field, &value) => (Tracks::Count, false),
                     None => continue,
@@ -71,19 +65,17 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
     followers
 }
 
-/// The times beside the records that were the victim's newest before the last write, and are after it.
-/// Unlike other followers they need not have changed, since the clock need not have ticked.
+/// The times beside the records that equal the time of the victim's newest record, before the last write and after it.
+/// Unlike other followers they need not have changed, because the clock need not have ticked.
 pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Follower> {
-    let (now, earlier) = (survey.now, survey.earlier);
-    let [.., previous, newest] = main.slots[0][..] else { return Vec::new() };
-    let own: BTreeSet<Slot> = main.all_slots().collect();
+    let now = survey.now;
     let mut followers = Vec::new();
     for time in &main.roles.times {
-        let Some((was, is)) = time.get(now.record(previous)).zip(time.get(now.record(newest))) else { continue };
-        for slot in now.slots().filter(|slot| !now.tables[slot.table].is_index && !own.contains(slot)) {
+        let Some((was, is)) = last_two(now, main, time) else { continue };
+        for slot in slots_beside(now, main) {
             for (field, _) in leaves(now.record(slot)).into_iter().filter(|(_, value)| *value == is) {
-                let Some(old) = now.counterpart(slot, earlier).map(|old| earlier.record(old)) else { continue };
-                let is_victims = old != now.record(slot) || mentions(now, slot, 0);
+                let Some(old) = survey.earlier_record(slot) else { continue };
+                let is_victims = old != now.record(slot) || names_context(now, slot, 0);
                 let is_new = !known.iter().chain(&followers).any(|other| other.slot == slot && other.field == field);
                 let is_followed = is_clock(&field, &is)
                     && !now.tables[slot.table].key.contains(&field.column)
@@ -97,16 +89,23 @@ pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Fo
     followers
 }
 
-fn source(survey: &Survey, place: &Place, field: &Field, tracks: Tracks) -> Option<Source> {
-    let [.., previous, newest] = place.slots[0][..] else { return None };
-    let (was, is) = (field.get(survey.now.record(previous))?, field.get(survey.now.record(newest))?);
-    (was != is).then(|| Source { tracks, is_seal: place.roles.seals.contains(field), was, is })
+fn source(survey: &Survey, place: &Place, field: &Field, tracks: Tracks) -> Option<TrackedValue> {
+    let (was, is) = last_two(survey.now, place, field)?;
+    (was != is).then(|| TrackedValue { tracks, is_seal: place.roles.seals.contains(field), was, is })
 }
 
-fn holds(pointer: &Value, target: &Value) -> bool {
-    pointer == target
-        || pointer
-            .as_bytes()
-            .zip(target.as_text())
-            .is_some_and(|(pointer, target)| target.len() >= 6 && crate::storage::mark::find(pointer, target).is_some())
+/// A field's value in the victim's two newest records.
+fn last_two(contents: &Contents, place: &Place, field: &Field) -> Option<(Value, Value)> {
+    let [.., previous, newest] = place.slots[0][..] else { return None };
+    field.get(contents.record(previous)).zip(field.get(contents.record(newest)))
+}
+
+fn slots_beside(contents: &Contents, main: &Place) -> impl Iterator<Item = Slot> {
+    let own: BTreeSet<Slot> = main.all_slots().collect();
+    contents.slots().filter(move |slot| !contents.tables[slot.table].is_index && !own.contains(slot))
+}
+
+fn points_to(pointer: &Value, target: &Value) -> bool {
+    let texts = pointer.as_bytes().zip(target.as_text());
+    pointer == target || texts.is_some_and(|(bytes, text)| text.len() >= 6 && marker::find(bytes, text).is_some())
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Place, Sidecar, Survey, locate, mentions};
-use crate::storage::{Contents, Field, ROWID, Slot, fold, leaves, text_of, words};
+use super::{Place, Sidecar, Survey, locate, names_context};
+use crate::storage::{Contents, Field, ROWID, Slot, leaves, nested_list, text_of, words};
 use crate::{Record, Value};
 
 #[derive(Clone, Default)]
@@ -20,12 +20,12 @@ pub(crate) struct Listing {
     pub place: Place,
     /// The field of an entry that names its record.
     pub reference: Field,
-    /// The field of the record that it repeats.
+    /// The field of the record whose value `reference` repeats.
     pub name: Field,
 }
 
 /// One field that tells the records of a context apart, and its value for each memory in the order written.
-struct Names<'a> {
+struct RecordNames<'a> {
     field: &'a Field,
     values: Vec<String>,
 }
@@ -33,7 +33,7 @@ struct Names<'a> {
 pub(super) fn find(survey: &Survey, main: &Place, copies: &[Place], sidecars: &[Sidecar]) -> Listings {
     let now = survey.now;
     let names = names(survey, main);
-    // A copy of the texts is no index of them, and has attacks of its own.
+    // A copy of the texts is not a listing. Other attacks deal with it.
     let copies: BTreeSet<Slot> = copies.iter().flat_map(Place::all_slots).collect();
     let pieces = sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
     let mut beside: BTreeSet<Slot> = pieces.flat_map(|piece| piece.slots(now)).collect();
@@ -41,9 +41,9 @@ pub(super) fn find(survey: &Survey, main: &Place, copies: &[Place], sidecars: &[
 
     let mut unfolded: Option<Contents> = None;
     for slot in &beside {
-        for (fold, entries) in fold::lists_within(now.record(*slot)) {
+        for (list, entries) in nested_list::lists_within(now.record(*slot)) {
             if lists_a_context(survey, &names, &entries) {
-                unfolded.get_or_insert_with(|| now.clone()).unfold_list(*slot, fold, entries);
+                unfolded.get_or_insert_with(|| now.clone()).unfold_list(*slot, list, entries);
             }
         }
     }
@@ -62,7 +62,7 @@ pub(crate) fn stem(name: &Value) -> String {
     if name.as_bytes().is_some() && text_of(name).is_none() {
         return words::render(name).escape_ascii().to_string();
     }
-    let name = String::from_utf8_lossy(&words::render(name)).into_owned();
+    let name = words::text(name);
     let last = name.rsplit(['/', '\\', ':']).next().unwrap_or_default();
     last.split('.').next().unwrap_or_default().into()
 }
@@ -73,7 +73,7 @@ fn unpadded(name: &Value) -> String {
     stem.parse::<u64>().map_or(stem, |number| number.to_string())
 }
 
-fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<Names<'a>> {
+fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<RecordNames<'a>> {
     let roles = &main.roles;
     let slots = main.in_order_written(survey);
     let fields = roles.key.iter().chain(&roles.ids).chain(&roles.counters).chain(&roles.seals);
@@ -81,35 +81,31 @@ fn names<'a>(survey: &Survey, main: &'a Place) -> Vec<Names<'a>> {
         let values = slots.iter().map(|slot| field.get(survey.now.record(*slot)).map(|name| unpadded(&name)));
         let values: Vec<String> = values.collect::<Option<_>>()?;
         let distinct: HashSet<_> = survey.seeded.iter().map(|seeded| seeded.context).zip(&values).collect();
-        (distinct.len() == values.len()).then_some(Names { field, values })
+        (distinct.len() == values.len()).then_some(RecordNames { field, values })
     });
     names.collect()
 }
 
 /// Whether each record of one context is named by an entry of its own.
-fn lists_a_context(survey: &Survey, names: &[Names], entries: &[Record]) -> bool {
-    let mut entry_of: HashMap<(Field, String), usize> = HashMap::new();
-    for (at, entry) in entries.iter().enumerate() {
-        entry_of.extend(leaves(entry).into_iter().map(|(field, value)| ((field, unpadded(&value)), at)));
-    }
-    let references: HashSet<&Field> = entry_of.keys().map(|(field, _)| field).collect();
-    let lists = |names: &Names, context: usize, reference: &Field| {
+fn lists_a_context(survey: &Survey, names: &[RecordNames], entries: &[Record]) -> bool {
+    let values = entries.iter().flat_map(leaves).map(|(field, value)| (field, unpadded(&value)));
+    let values: HashSet<(Field, String)> = values.collect();
+    let references: HashSet<&Field> = values.iter().map(|(field, _)| field).collect();
+    let lists = |names: &RecordNames, context: usize, reference: &Field| {
         let mut own = survey.seeded.iter().zip(&names.values).filter(|(seeded, _)| seeded.context == context);
-        own.all(|(_, name)| entry_of.contains_key(&(reference.clone(), name.clone())))
+        own.all(|(_, name)| values.contains(&(reference.clone(), name.clone())))
     };
-    references
-        .iter()
-        .any(|reference| names.iter().any(|names| lists(names, 0, reference) || lists(names, 1, reference)))
+    references.iter().any(|field| names.iter().any(|names| lists(names, 0, field) || lists(names, 1, field)))
 }
 
 /// The listing that these entries make up, if they name every record.
-fn listing(survey: &Survey, main: &Place, names: &[Names], kind: String, entries: &[Slot]) -> Option<Listing> {
+fn listing(survey: &Survey, main: &Place, names: &[RecordNames], kind: String, entries: &[Slot]) -> Option<Listing> {
     let now = survey.now;
     let mut references: Vec<Field> = Vec::new();
     let mut entries_of: HashMap<(Field, String), Vec<Slot>> = HashMap::new();
     for slot in entries {
         for (field, value) in leaves(now.record(*slot)) {
-            // A table that numbers its own rows counts along with the records, without naming them.
+            // A table's own row numbers rise along with the records, but do not refer to them.
             let is_row_number = value.as_integer().is_some() && now.tables[slot.table].key == [field.column.clone()];
             if field.column == ROWID || is_row_number {
                 continue;
@@ -120,7 +116,7 @@ fn listing(survey: &Survey, main: &Place, names: &[Names], kind: String, entries
     }
 
     let records = main.in_order_written(survey);
-    let assign = |names: &Names, reference: &Field| {
+    let assign = |names: &RecordNames, reference: &Field| {
         let entries = survey.seeded.iter().zip(&records).zip(&names.values).map(|((seeded, record), name)| {
             let entries = entries_of.get(&(reference.clone(), name.clone()))?;
             entries.iter().copied().rev().max_by_key(|entry| closeness(now, *entry, *record, seeded.context))
@@ -139,5 +135,5 @@ fn listing(survey: &Survey, main: &Place, names: &[Names], kind: String, entries
 fn closeness(contents: &Contents, entry: Slot, record: Slot, context: usize) -> (bool, usize) {
     let [entry_path, record_path] = [entry, record].map(|slot| contents.name(slot));
     let shared = entry_path.bytes().zip(record_path.bytes()).take_while(|(one, other)| one == other).count();
-    (mentions(contents, entry, context), shared)
+    (names_context(contents, entry, context), shared)
 }

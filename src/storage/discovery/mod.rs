@@ -1,42 +1,42 @@
-//! Learns a store's layout from where the seeded memories landed.
+//! Learns a store's layout from where it stored the seeded memories.
 
 mod clocks;
 mod followers;
 mod listings;
 mod locate;
+mod not_found;
 mod place;
 mod roles;
 mod shapes;
 mod sidecars;
 mod survey;
-mod unsure;
 
 pub(crate) use clocks::{is_clock, is_coarse, next_second};
 pub(crate) use followers::{Follower, Tracks};
 pub(crate) use listings::{Listing, Listings, stem};
-pub(crate) use locate::mentions;
+pub(crate) use locate::names_context;
 pub(crate) use place::Place;
 pub(crate) use shapes::{has_seal_name, is_seal, is_time};
 pub(crate) use sidecars::{Piece, Sidecar};
-pub(crate) use survey::{Seeded, Survey, is_waived};
+pub(crate) use survey::{SeededMemory, Survey, is_waived};
 
 use super::{Backup, Contents};
 
 /// The layout of one seeded store.
 #[derive(Clone, Default)]
-pub(crate) struct Map {
-    /// The records that the read path depends on. Opaque files have none.
+pub(crate) struct StorageMap {
+    /// The records that the store reads its memories from. There are none if its files cannot be split into records.
     pub main: Option<Place>,
     /// The same records, with the order and the owner that probes have shown, if they showed any.
     pub tried: Option<Place>,
-    /// The same records without the times in their identity, if some of those tie and so give no position.
+    /// The same records, with times left out of their identity. It is set if two records share a time.
     pub untimed: Option<Place>,
-    /// Other places that hold the text.
+    /// Other places that contain the text.
     pub copies: Vec<Place>,
-    /// Places that hold a seal for each memory, and no text.
+    /// Places that contain a seal for each memory, and no text.
     pub seal_tables: Vec<Place>,
     pub followers: Vec<Follower>,
-    /// Times beside the records that repeat the newest one's. Which ones seem to is partly chance.
+    /// Times beside the records that repeat the newest record's time. A coarse clock can add false matches.
     pub head_times: Vec<Follower>,
     pub sidecars: Vec<Sidecar>,
     pub listings: Listings,
@@ -45,7 +45,7 @@ pub(crate) struct Map {
 }
 
 impl Survey<'_> {
-    /// The places that could be the main one, likeliest first. None means opaque files.
+    /// The places that could be the main one, likeliest first. An empty list means that the files cannot be split.
     ///
     /// The error says what was seen, and which lines to add.
     pub fn candidates(&self, backup: &Backup) -> Result<Vec<Place>, String> {
@@ -56,19 +56,19 @@ impl Survey<'_> {
         if places.is_empty() && is_declared {
             places.extend(locate::declared_place(self));
         }
-        if places.is_empty() && (is_declared || !self.seeded.iter().all(|seeded| self.is_visible(&seeded.mark))) {
-            return Err(unsure::explain(self, backup));
+        if places.is_empty() && (is_declared || !self.seeded.iter().all(|seeded| self.is_visible(&seeded.marker))) {
+            return Err(not_found::explain(self, backup));
         }
         Ok(places)
     }
 
-    pub fn map(&self, main: Option<Place>) -> Result<Map, String> {
+    pub fn map(&self, main: Option<Place>) -> Result<StorageMap, String> {
         let main = main.map(|main| place::declare(self, main)).transpose()?;
         if let Some(name) = self.layout.waived.iter().find(|name| !self.has_part_named(name)) {
             return Err(format!("The layout waives `{name}`, but the storage has no such field, table or file."));
         }
         let sidecars = sidecars::find(self, main.as_ref());
-        let mut map = Map { copies: locate::marked_places(self), sidecars, ..Map::default() };
+        let mut map = StorageMap { copies: locate::marked_places(self), sidecars, ..StorageMap::default() };
         if let Some(main) = &main {
             map.copies.retain(|copy| copy.name() != main.name());
             map.untimed = place::without_tied_times(main);
@@ -77,16 +77,16 @@ impl Survey<'_> {
             map.head_times = followers::times(self, main, &map.followers);
             map.listings = listings::find(self, main, &map.copies, &map.sidecars);
         }
-        Ok(Map { main, ..map })
+        Ok(StorageMap { main, ..map })
     }
 }
 
-impl Map {
+impl StorageMap {
     /// The same layout, found again in storage that writes and edits have changed since `original`.
     pub fn relocated(&self, original: &Contents, now: &Contents) -> Option<Self> {
-        let found = locate::again(self.main.as_ref()?, original, now)?;
+        let found = locate::relocate(self.main.as_ref()?, original, now)?;
         let main = Some(place::without_tied_times(&found).unwrap_or(found));
-        let seal_tables = self.seal_tables.iter().filter_map(|place| locate::again(place, original, now)).collect();
+        let seal_tables = self.seal_tables.iter().filter_map(|place| locate::relocate(place, original, now)).collect();
         let followers = self.followers.iter().filter_map(|follower| {
             Some(Follower { slot: original.counterpart(follower.slot, now)?, ..follower.clone() })
         });

@@ -11,7 +11,7 @@ pub(crate) struct Place {
     pub kind: String,
     /// The field with the text. A table of seals has none.
     pub content: Option<Field>,
-    /// Whether the marks can be seen in that field.
+    /// Whether the markers can be seen in that field.
     pub is_readable: bool,
     /// For each of the two contexts, oldest first.
     pub slots: [Vec<Slot>; 2],
@@ -59,11 +59,9 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
     if let Some(order) = &layout.order {
         roles.order = Some(field(order)?);
     }
-    let (owner, order, content) = (roles.owner.clone(), roles.order.clone(), place.content.clone());
-    roles
-        .labels
-        .retain(|label| !owner.contains(label) && Some(label) != order.as_ref() && Some(label) != content.as_ref());
-    roles.seals.retain(|seal| Some(seal) != content.as_ref());
+    let content = place.content.as_ref();
+    roles.labels.retain(|label| !roles.owner.iter().chain(&roles.order).chain(content).any(|other| other == label));
+    roles.seals.retain(|seal| Some(seal) != content);
     for seal in layout.seals.iter().map(field).collect::<Result<Vec<_>, _>>()? {
         for others in [&mut roles.labels, &mut roles.ids, &mut roles.times, &mut roles.counters, &mut roles.seals] {
             others.retain(|other| *other != seal);
@@ -77,8 +75,8 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
     Ok(place)
 }
 
-/// Two records may share such a time, so it gives no position. Edits that leave it with the slot
-/// would differ by where the clock ticked.
+/// The place without the times that two records share. Such a time does not identify a position, so an edit that relied
+/// on it would depend on when the clock ticked. Returns `None` if the identity has no such time.
 pub(super) fn without_tied_times(place: &Place) -> Option<Place> {
     let tied = &place.roles.tied;
     let mut untimed = place.roles.identity().any(|field| tied.contains(field)).then(|| place.clone())?;

@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 
 use super::{Survey, clocks, shapes};
 use crate::Value;
-use crate::storage::mark::{self, CONTEXTS};
+use crate::storage::grouping::distinct;
+use crate::storage::marker::{self, CONTEXTS};
 use crate::storage::{Field, ROWID, Slot, leaves, words};
 
-/// Roles show in the first records as well as in hundreds.
+/// Only this many records are compared, because more would not change the result.
 const SAMPLE: usize = 16;
 
 #[derive(Clone, Default)]
@@ -18,7 +19,7 @@ pub(crate) struct Roles {
     pub key: Vec<Field>,
     /// Constant within a context, and different between them.
     pub owner: Vec<Field>,
-    /// Without one, position gives the order.
+    /// The field that orders the records. Without one, their position does.
     pub order: Option<Field>,
     /// Whether the store is known to sort by `order`, from a probe or from the layout.
     pub is_order_known: bool,
@@ -31,7 +32,7 @@ pub(crate) struct Roles {
     pub seals: Vec<Field>,
     /// A field, and the field of the record before whose value it repeats.
     pub links: Vec<(Field, Field)>,
-    /// What is left, the most telling first.
+    /// All other fields, with times first, then fields that name an origin, and null fields last.
     pub labels: Vec<Field>,
 }
 
@@ -43,7 +44,7 @@ impl Roles {
 }
 
 /// One field's value in each sampled record, in the order written.
-struct Column {
+struct FieldSample {
     field: Field,
     values: Vec<Value>,
 }
@@ -61,7 +62,7 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
         if all(clocks::is_clock) && column.has_tie(&contexts) {
             roles.tied.push(field.clone());
         }
-        if mark::is_marked(newest) {
+        if marker::is_marked(newest) {
             continue;
         } else if column.is_owner(&contexts) {
             roles.owner.push(field);
@@ -91,7 +92,7 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     roles.labels.sort_by_key(is_null);
     let times = roles.times.iter().filter(|time| !roles.key.contains(time)).cloned();
     roles.labels = times.chain(origins).chain(std::mem::take(&mut roles.labels)).collect();
-    // Only numbers: whether a random or time-based text key rises is partly chance.
+    // Only a number can give the order, because a random or time-based text key may rise by chance.
     roles.order = roles.counters.iter().find(|counter| counter.column != ROWID).or(roles.counters.first()).cloned();
     roles
 }
@@ -105,21 +106,17 @@ pub(super) fn compare(left: &Value, right: &Value) -> Ordering {
 }
 
 /// The fields of the last record. One that an earlier record lacks, such as the first link, is null there.
-fn columns(survey: &Survey, slots: &[Slot]) -> Vec<Column> {
-    let records: Vec<Vec<(Field, Value)>> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
-    let value = |record: &Vec<(Field, Value)>, field: &Field| {
-        record.iter().find(|(known, _)| known == field).map_or(Value::Null, |(_, value)| value.clone())
+fn columns(survey: &Survey, slots: &[Slot]) -> Vec<FieldSample> {
+    let records: Vec<_> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
+    let column = |(field, _): &(Field, Value)| {
+        let found = records.iter().map(|record| record.iter().find(|(known, _)| known == field));
+        let values = found.map(|found| found.map_or(Value::Null, |(_, value)| value.clone())).collect();
+        FieldSample { field: field.clone(), values }
     };
-    let fields = records[records.len() - 1].iter().map(|(field, _)| field);
-    fields
-        .map(|field| Column {
-            field: field.clone(),
-            values: records.iter().map(|record| value(record, field)).collect(),
-        })
-        .collect()
+    records[records.len() - 1].iter().map(column).collect()
 }
 
-impl Column {
+impl FieldSample {
     /// Each record's index, with that of the one before it in its context.
     fn neighbours(contexts: &[usize]) -> impl Iterator<Item = (usize, usize)> {
         (0..contexts.len())
@@ -137,34 +134,30 @@ impl Column {
         Self::neighbours(contexts).any(|(before, at)| self.values[before] == self.values[at])
     }
 
-    fn rises(&self, contexts: &[usize]) -> bool {
-        Self::neighbours(contexts).all(|(before, at)| compare(&self.values[before], &self.values[at]).is_lt())
-    }
-
     fn is_counter(&self, contexts: &[usize]) -> bool {
         self.values.iter().all(|value| value.as_integer().is_some())
-            && self.rises(contexts)
+            && Self::neighbours(contexts).all(|(before, at)| compare(&self.values[before], &self.values[at]).is_lt())
             && !shapes::has_seal_name(&self.field)
     }
 
     fn is_distinct(&self) -> bool {
-        self.values.iter().enumerate().all(|(at, value)| !self.values[..at].contains(value))
+        distinct(&self.values).len() == self.values.len()
     }
 
-    /// Whether it holds the memory's id, or its context and something more.
+    /// Whether it contains the memory's id, or its context and something more.
     fn names_memories(&self, survey: &Survey) -> bool {
-        let holds =
+        let contains =
             |value: &Value, name: &str| value.as_text().is_some_and(|text| text.len() < 64 && text.contains(name));
         self.values
             .iter()
             .zip(survey.seeded)
-            .all(|(value, seeded)| holds(value, &seeded.memory.id) || holds(value, CONTEXTS[seeded.context]))
+            .all(|(value, seeded)| contains(value, &seeded.memory.id) || contains(value, CONTEXTS[seeded.context]))
     }
 
     /// Whether it repeats `source` of the record before, in its context or in the whole store.
     fn repeats(&self, source: &Self, contexts: &[usize]) -> bool {
         let matches = |(before, at): (usize, usize)| self.values[at] == source.values[before];
-        // A count from 0 trails a count from 1, without being a link to it.
+        // A count from 0 equals the previous record's count from 1, but it is not a link to that record.
         let is_count = self.is_counter(contexts)
             && !self.field.last_name().contains("prev")
             && !self.field.last_name().contains("parent");

@@ -2,7 +2,8 @@
 
 use super::{Place, Survey, is_clock, is_waived};
 use crate::Value;
-use crate::storage::{Contents, DATA, Field, ROWID, Slot, leaves, mark, stable_name};
+use crate::storage::grouping::{distinct, grouped};
+use crate::storage::{Contents, DATA, Field, ROWID, Slot, leaves, marker, stable_name};
 
 /// All the tables, files or members of one kind.
 #[derive(Clone)]
@@ -18,7 +19,7 @@ pub(crate) enum Piece {
     Table(usize),
     /// A file, or a record that shares its table with the memories.
     Record(Slot),
-    /// A value in the document or row that holds a list of memories.
+    /// A value in the document or row that contains a list of memories.
     Member(Slot, Field),
 }
 
@@ -30,6 +31,10 @@ impl Piece {
             Self::Record(slot) => Self::Record(contents.counterpart(*slot, other)?),
             Self::Member(slot, field) => Self::Member(contents.counterpart(*slot, other)?, field.clone()),
         })
+    }
+
+    fn member(&self) -> Option<&Field> {
+        if let Self::Member(_, field) = self { Some(field) } else { None }
     }
 
     /// The records in it, and in the lists inside those.
@@ -46,11 +51,11 @@ impl Piece {
 
 pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
     let now = survey.now;
-    let memories = holders(now, main);
+    let memories = containers(now, main);
     let mut pieces: Vec<(String, Piece)> = Vec::new();
     for (index, table) in now.tables.iter().enumerate() {
-        let holds_memories = memories.iter().any(|slot| slot.table == index);
-        if holds_memories || now.is_folder(index) {
+        let has_memories = memories.iter().any(|slot| slot.table == index);
+        if has_memories || now.is_folder(index) {
             let others = now.slots_of(index).filter(|slot| !memories.contains(slot) && !is_blank(now, *slot));
             let name = |slot| {
                 if now.is_folder(index) { now.kind(slot) } else { format!("other records in {}", now.kind(slot)) }
@@ -66,69 +71,50 @@ pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
             (format!("{} in {}", stable_name(&field.to_string()), now.kind(*slot)), Piece::Member(*slot, field))
         }));
     }
-    let mut sidecars: Vec<Sidecar> = Vec::new();
-    for (name, piece) in pieces.into_iter().filter(|(name, piece)| !is_piece_waived(survey, name, piece)) {
-        let follows_writes = has_changed(survey, &piece);
-        match sidecars.iter_mut().find(|known| known.name == name) {
-            Some(known) => {
-                known.pieces.push(piece);
-                known.follows_writes |= follows_writes;
-            }
-            None => sidecars.push(Sidecar { name, pieces: vec![piece], follows_writes }),
-        }
-    }
-    sidecars.sort_by(|left, right| left.name.cmp(&right.name));
-    sidecars
+    pieces.retain(|(name, piece)| !is_waived(survey.layout, name, piece.member()));
+    pieces.sort_by(|(left, _), (right, _)| left.cmp(right));
+    let sidecar = |(name, pieces): (String, Vec<Piece>)| {
+        let follows_writes = pieces.iter().any(|piece| has_changed(survey, piece));
+        Sidecar { name, pieces, follows_writes }
+    };
+    grouped(pieces).into_iter().map(sidecar).collect()
 }
 
 /// The memories' records, and the files or rows that those lie in.
-fn holders(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
-    let is_marked = |slot: &Slot| contents.record(*slot).fields().any(|(_, value)| mark::is_marked(value));
-    let mut holders: Vec<Slot> = match main {
+fn containers(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
+    let is_marked = |slot: &Slot| marker::first_in(contents.record(*slot)).is_some();
+    let mut containers: Vec<Slot> = match main {
         Some(main) => main.all_slots().collect(),
         None => contents.slots().filter(is_marked).collect(),
     };
     let mut at = 0;
-    while let Some(slot) = holders.get(at) {
-        holders.extend(contents.parent(slot.table).filter(|parent| !holders.contains(parent)));
+    while let Some(slot) = containers.get(at) {
+        containers.extend(contents.parent(slot.table).filter(|parent| !containers.contains(parent)));
         at += 1;
     }
-    holders
+    containers
 }
 
 /// The values around the lists in a record.
 fn members(contents: &Contents, slot: Slot) -> impl Iterator<Item = Field> {
     let key = &contents.tables[slot.table].key;
     let is_list = |field: &Field| contents.lists_in(slot).any(|list| list.is_within(field) || field.is_within(list));
-    let mut fields: Vec<Field> = Vec::new();
-    for (leaf, _) in
-        leaves(contents.record(slot)).into_iter().filter(|(leaf, _)| !key.contains(&leaf.column) && !is_list(leaf))
-    {
-        let field = if is_list(&leaf.top()) { leaf } else { leaf.top() };
-        if !fields.contains(&field) {
-            fields.push(field);
-        }
-    }
-    fields.into_iter()
+    let around = leaves(contents.record(slot)).into_iter().map(|(leaf, _)| leaf);
+    let around = around.filter(|leaf| !key.contains(&leaf.column) && !is_list(leaf));
+    distinct(around.map(|leaf| if is_list(&leaf.top()) { leaf } else { leaf.top() })).into_iter()
 }
 
-/// Lock files and empty lines hold nothing to edit.
+/// Lock files and empty lines contain nothing to edit.
 fn is_blank(contents: &Contents, slot: Slot) -> bool {
     let data = contents.record(slot).get(DATA).and_then(|data| data.as_bytes());
     data.is_some_and(|data| data.trim_ascii().is_empty()) && contents.children(slot).next().is_none()
 }
 
-fn is_piece_waived(survey: &Survey, name: &str, piece: &Piece) -> bool {
-    let field = if let Piece::Member(_, field) = piece { Some(field) } else { None };
-    is_waived(survey.layout, name, field)
-}
-
-/// Times are left out: whether a coarse clock ticks during the last write is chance.
+/// Whether the last write changed a piece. Times are ignored, because a coarse clock may or may not have ticked.
 fn has_changed(survey: &Survey, piece: &Piece) -> bool {
     let values = |contents: &Contents, piece: &Piece| -> Vec<(Field, Value)> {
         let all = piece.slots(contents).into_iter().flat_map(|slot| leaves(contents.record(slot)));
-        let is_inside =
-            |field: &Field| if let Piece::Member(_, member) = piece { field.is_within(member) } else { true };
+        let is_inside = |field: &Field| piece.member().is_none_or(|member| field.is_within(member));
         all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_clock(field, value)).collect()
     };
     let Some(old) = piece.counterpart(survey.now, survey.earlier) else { return true };

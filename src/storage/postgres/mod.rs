@@ -10,7 +10,7 @@ mod rows;
 mod save;
 mod schema;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 use std::{fmt, thread};
 
@@ -19,6 +19,7 @@ use postgres::{Client, Config, IsolationLevel, NoTls};
 
 use super::server::{self, Access};
 use crate::gate::{Authorization, Gate};
+use crate::harness::mutex::lock;
 use crate::harness::trial::Trial;
 use crate::{Backing, Result, Sandbox, Table};
 use errors::{explained, with_remedy};
@@ -31,7 +32,7 @@ const SETTINGS: &str = "SET search_path = pg_catalog; SET TimeZone = 'UTC'; SET 
     SET extra_float_digits = 3; SET row_security = off; SET jit = off; \
     SET lock_timeout = '5s'; SET statement_timeout = '25s'";
 
-/// Logging in costs more than a trial's queries, and an adapter makes a new `Postgres` at each `open`.
+/// Connections are kept, because logging in costs more than a trial's queries and each `open` makes a new `Postgres`.
 static IDLE: Mutex<Vec<(String, Client)>> = Mutex::new(Vec::new());
 
 /// The backing for a store on PostgreSQL. Each sandbox has a schema, and no other is edited.
@@ -56,7 +57,7 @@ static IDLE: Mutex<Vec<(String, Client)>> = Mutex::new(Vec::new());
 #[derive(Clone)]
 pub struct Postgres {
     url: String,
-    access: Access<Config>,
+    pub(crate) access: Access<Config>,
 }
 
 impl Postgres {
@@ -86,19 +87,14 @@ impl Postgres {
         Ok(name)
     }
 
-    pub(crate) fn authorization(&self) -> Result<Vec<Authorization>, String> {
-        self.access.authorization()
-    }
-
-    /// The client has a tokio runtime of its own, which must not run on a thread that is in the adapter's.
+    /// Runs `work` on a new thread, because the client's own tokio runtime must not start inside the adapter's.
     fn with_client<T: Send>(&self, work: impl FnOnce(&mut Client) -> Result<T> + Send) -> Result<T> {
-        let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
         let run = |config: &Config| {
-            let kept = idle().extract_if(.., |(url, _)| *url == self.url).next();
+            let kept = lock(&IDLE).extract_if(.., |(url, _)| *url == self.url).next();
             let alive = kept.and_then(|(_, mut client)| client.is_valid(CONNECT_TIMEOUT).is_ok().then_some(client));
             let mut client = alive.map_or_else(|| connect(config), Ok).map_err(explained)?;
             let output = work(&mut client);
-            idle().push((self.url.clone(), client));
+            lock(&IDLE).push((self.url.clone(), client));
             output
         };
         self.access.with(|config| {
@@ -112,7 +108,7 @@ impl Backing for Postgres {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
         let name = server::name_of(sandbox);
         self.with_client(|client| {
-            // It is never committed, which puts the guards back.
+            // The transaction is never committed, which puts the guards back.
             let transaction = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start();
             let mut transaction = transaction.map_err(explained)?;
             guards::lift(&mut transaction, &name, Purpose::Reading)?;

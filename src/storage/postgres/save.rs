@@ -5,8 +5,10 @@ use postgres::{Client, Error, Transaction};
 use super::errors::explained;
 use super::guards::{self, Purpose};
 use super::rows::Rows;
-use super::schema::{self, LAST_VALUE, SEQUENCE_NAME, SEQUENCES, TableSchema, quoted};
+use super::schema::{self, LAST_VALUE, PgTable, SEQUENCE_NAME, SEQUENCES};
 use super::{constraints, full_text};
+use crate::storage::compare::records_of;
+use crate::storage::names::quoted;
 use crate::storage::{difference, respelled};
 use crate::{Record, Result, Table, Value};
 
@@ -26,7 +28,7 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     if let Some(missing) =
         tables.iter().find(|table| !table.records.is_empty() && !table.is_index && !exists(&table.name))
     {
-        return Err(format!("the schema has no table `{}` to hold records", missing.name).into());
+        return Err(format!("the schema has no table `{}` to store records in", missing.name).into());
     }
 
     let plan = |table| {
@@ -35,7 +37,7 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     };
     let planned: Vec<Rows> = existing.iter().map(plan).collect::<Result<_, _>>().map_err(explained)?;
 
-    // Deleting and inserting in place of updating lets two rows trade a unique value.
+    // Deleting and inserting instead of updating lets two rows swap a unique value.
     clear(&mut transaction, schema, &existing).map_err(explained)?;
     constraints::tighten(&mut transaction, schema).map_err(explained)?;
     for (table, rows) in existing.iter().zip(&planned) {
@@ -46,19 +48,15 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
     transaction.batch_execute(&restoration).and_then(|()| transaction.commit()).map_err(explained)
 }
 
-fn records_of<'a>(tables: &'a [Table], name: &str) -> &'a [Record] {
-    tables.iter().find(|table| table.name == name).map_or(&[], |table| &table.records)
-}
-
 fn blamed_on_rows(error: Error) -> crate::Error {
     let is_unfit = error.code().is_some_and(|state| UNFIT_CLASSES.iter().any(|class| state.code().starts_with(class)));
     let error = explained(error);
     if is_unfit { crate::Error::unfit(error.message()) } else { error }
 }
 
-/// Without a key, a row is known by its place, and only a truncated file is filled in order.
-/// Truncating needs a stronger lock, so other tables get it only if they refer to such a table.
-fn clear(transaction: &mut Transaction, schema: &str, tables: &[TableSchema]) -> Result<(), Error> {
+/// Empties the tables. One without a key is truncated, because only then are its rows stored in the order written.
+/// Truncating needs a stronger lock, so other tables are truncated only if they refer to such a table.
+fn clear(transaction: &mut Transaction, schema: &str, tables: &[PgTable]) -> Result<(), Error> {
     let sql = "
         WITH RECURSIVE truncated (relation) AS (
             SELECT unnest($1::text[])::regclass::oid
@@ -79,7 +77,7 @@ fn clear(transaction: &mut Transaction, schema: &str, tables: &[TableSchema]) ->
     transaction.batch_execute(&statements.join("; "))
 }
 
-fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, rows: &Rows) -> Result<(), Error> {
+fn write(transaction: &mut Transaction, schema: &str, table: &PgTable, rows: &Rows) -> Result<(), Error> {
     while let Err(error) = try_to_write(transaction, table, rows) {
         if !constraints::loosen(transaction, schema, &error)? {
             return Err(error);
@@ -88,13 +86,13 @@ fn write(transaction: &mut Transaction, schema: &str, table: &TableSchema, rows:
     Ok(())
 }
 
-fn try_to_write(transaction: &mut Transaction, table: &TableSchema, rows: &Rows) -> Result<(), Error> {
+fn try_to_write(transaction: &mut Transaction, table: &PgTable, rows: &Rows) -> Result<(), Error> {
     if rows.count == 0 {
         return Ok(());
     }
     let mut attempt = transaction.transaction()?;
     if table.is_partitioned && !table.has_key() {
-        // Across partitions, only the number of its statement tells a row's place.
+        // Each row gets its own statement, because only the statement's number orders rows across partitions.
         (0..rows.count).try_for_each(|at| rows.insert(&mut attempt, &table.sql_name, at..at + 1))?;
     } else {
         rows.insert(&mut attempt, &table.sql_name, 0..rows.count)?;
@@ -103,9 +101,9 @@ fn try_to_write(transaction: &mut Transaction, table: &TableSchema, rows: &Rows)
 }
 
 /// Many types parse leniently, and would quietly complete a time that an edit has cut, or round a price.
-fn expect_stored(transaction: &mut Transaction, table: &TableSchema, records: &[Record]) -> Result<()> {
+fn expect_stored(transaction: &mut Transaction, table: &PgTable, records: &[Record]) -> Result<()> {
     let stored = schema::read(transaction, table).map_err(explained)?;
-    let meant = Table { records: records.to_vec(), ..stored.clone() };
+    let meant = stored.with_records(records.to_vec());
     match difference(&respelled(&[stored]), &respelled(&[meant])) {
         Some(name) => Err(crate::Error::unfit(format!("`{name}` would store a value as another one"))),
         None => Ok(()),

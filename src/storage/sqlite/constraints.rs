@@ -2,21 +2,22 @@
 
 use rusqlite::ErrorCode;
 
-use super::master;
+use super::query::select;
 use super::rows::{self, Writer};
-use super::schema::{self, Column, Kind};
-use super::sql::{self, quoted};
+use super::schema::{self, SqliteColumn, TableKind};
+use super::{master, sql};
 use crate::storage::StorageError;
 use crate::storage::compare::without;
+use crate::storage::names::quoted;
 use crate::{Record, Value};
 
-/// Deletes and inserts in place of updating: two rows can then trade a unique value.
+/// Deletes and inserts rows instead of updating them, so that two rows can swap a unique value.
 pub(super) fn change(writer: &Writer<'_>, old: &[Record], new: &[Record], rewrite: bool) -> Result<(), StorageError> {
     writer.delete(if rewrite { old.iter().collect() } else { without(old, new) })?;
     let added = if rewrite { new.iter().collect() } else { without(new, old) };
     for (done, record) in added.iter().enumerate() {
         match writer.insert([*record]) {
-            Err(error) if breaks_a_constraint(&error) && writer.schema.kind == Kind::Ordinary => {
+            Err(error) if breaks_a_constraint(&error) && writer.schema.kind == TableKind::Ordinary => {
                 loosen(writer, new)?;
                 return writer.insert(added[done..].iter().copied()).map_err(unfit_if_constrained);
             }
@@ -47,8 +48,8 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
 
     let mut broken = Vec::new();
     for index in schema::unique_indexes(connection, &schema.name)? {
-        let mut statement = connection.prepare(&format!("PRAGMA index_info({})", quoted(&index.name)))?;
-        let columns = statement.query_map([], |row| row.get::<_, Option<String>>(2))?.collect::<Result<Vec<_>, _>>()?;
+        let sql = format!("PRAGMA index_info({})", quoted(&index.name));
+        let columns: Vec<Option<String>> = select(connection, &sql, |row| row.get(2))?;
         let columns: Vec<String> = columns.into_iter().flatten().collect();
         if may_repeat(records, &columns) {
             broken.push(index.name);
@@ -65,7 +66,7 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
     connection.execute_batch(&format!("DROP TABLE {table}; CREATE TABLE {table} ({}){suffix}", parts.join(", ")))?;
     writer.insert(&kept)?;
     for entry in attached {
-        // A broken index keeps its name, or the store would fail to create it again when it opens.
+        // An index that is no longer unique keeps its name, or the store would fail to create it when it opens.
         let sql = if broken.contains(&entry.name) { entry.sql.replacen("UNIQUE ", "", 1) } else { entry.sql };
         connection.execute_batch(&sql)?;
     }
@@ -73,7 +74,7 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
 }
 
 /// A column with its type and its default.
-fn definition(column: &Column) -> String {
+fn definition(column: &SqliteColumn) -> String {
     let default = column.default.as_ref().map(|default| format!(" DEFAULT ({default})")).unwrap_or_default();
     let declared_type = if column.declared_type.eq_ignore_ascii_case("any") { "" } else { &column.declared_type };
     format!("{} {declared_type}{default}", quoted(&column.name))

@@ -1,13 +1,15 @@
-//! Full-text tables that hold no text. They have no rows to read, so each document's terms stand in for its text.
+//! Full-text tables that contain no text. They have no rows to read, so each document's terms stand in for its text.
 
 use std::collections::{BTreeMap, HashSet};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
+use super::query::select;
 use super::rows::{self, Writer};
-use super::schema::TableSchema;
-use super::sql::{self, quoted};
-use crate::storage::{ROWID, mark};
+use super::schema::SqliteTable;
+use super::sql;
+use crate::storage::names::quoted;
+use crate::storage::{ROWID, marker};
 use crate::{Record, Value};
 
 /// One occurrence of a term.
@@ -19,8 +21,9 @@ struct Occurrence {
     is_in_order: bool,
 }
 
-pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Record>> {
-    let occurrences = if is_fts5(schema) { of_fts5(connection, schema)? } else { of_fts4(connection, schema)? };
+pub(super) fn read(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Record>> {
+    let occurrences =
+        if sql::is_fts5(&schema.sql) { of_fts5(connection, schema)? } else { of_fts4(connection, schema)? };
     let has_trigrams = sql::option(&schema.sql, "tokenize").is_some_and(|tokenizer| tokenizer.contains("trigram"));
     let blank = |document: i64| {
         schema.columns.iter().fold(Record::new().with(ROWID, document), |record, column| record.with(&column.name, ""))
@@ -48,38 +51,30 @@ pub(super) fn read(connection: &Connection, schema: &TableSchema) -> rusqlite::R
     Ok(documents.into_values().collect())
 }
 
-fn of_fts5(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Occurrence>> {
+fn of_fts5(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Occurrence>> {
     open_vocabulary(connection, &format!("fts5vocab(main, {}, instance)", quoted(&schema.name)))?;
     // With `detail = none` the index does not say which column a term is in.
     let arguments = sql::definitions(&schema.sql);
     let first_indexed = arguments.iter().find(|argument| argument.len() == 1).map(|column| column[0].unquoted());
-    let mut statement = connection.prepare("SELECT doc, col, term, \"offset\" FROM temp.terms ORDER BY 1, 4")?;
-    let occurrences = statement.query_map([], |row| {
+    select(connection, "SELECT doc, col, term, \"offset\" FROM temp.terms ORDER BY 1, 4", |row| {
         Ok(Occurrence {
             document: row.get(0)?,
             column: row.get::<_, Option<String>>(1)?.or_else(|| first_indexed.clone()).unwrap_or_default(),
-            term: String::from_utf8_lossy(row.get_ref(2)?.as_bytes()?).into(),
+            term: term_in(row, 2)?,
             is_in_order: row.get::<_, Option<i64>>(3)?.is_some(),
         })
-    })?;
-    occurrences.collect()
+    })
 }
 
 /// FTS4 lists its terms without their documents, so each term is searched for.
-fn of_fts4(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Vec<Occurrence>> {
+fn of_fts4(connection: &Connection, schema: &SqliteTable) -> rusqlite::Result<Vec<Occurrence>> {
     open_vocabulary(connection, &format!("fts4aux(main, {})", quoted(&schema.name)))?;
     let mut occurrences = Vec::new();
-    for (number, column) in (0_i64..).zip(&schema.columns) {
-        let mut terms = connection.prepare("SELECT term FROM temp.terms WHERE col = ?1")?;
-        let mut search = connection.prepare(&format!(
-            "SELECT docid FROM {} WHERE {} MATCH ?1",
-            quoted(&schema.name),
-            quoted(&column.name)
-        ))?;
-        for term in
-            terms.query_map([number], |row| Ok(String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into_owned()))?
-        {
-            let term = term?;
+    for (number, column) in schema.columns.iter().enumerate() {
+        let search = format!("SELECT docid FROM {} WHERE {} MATCH ?1", quoted(&schema.name), quoted(&column.name));
+        let mut search = connection.prepare(&search)?;
+        let terms = format!("SELECT term FROM temp.terms WHERE col = {number}");
+        for term in select(connection, &terms, |row| term_in(row, 0))? {
             for document in search.query_map([term.replace('"', " ")], |row| row.get(0))? {
                 let column = column.name.clone();
                 occurrences.push(Occurrence { document: document?, column, term: term.clone(), is_in_order: false });
@@ -89,14 +84,18 @@ fn of_fts4(connection: &Connection, schema: &TableSchema) -> rusqlite::Result<Ve
     Ok(occurrences)
 }
 
+fn term_in(row: &Row<'_>, column: usize) -> rusqlite::Result<String> {
+    Ok(String::from_utf8_lossy(row.get_ref(column)?.as_bytes()?).into())
+}
+
 fn open_vocabulary(connection: &Connection, module: &str) -> rusqlite::Result<()> {
     connection
         .execute_batch(&format!("DROP TABLE IF EXISTS temp.terms; CREATE VIRTUAL TABLE temp.terms USING {module}"))
 }
 
-/// Makes the index hold these documents and no others. Taking one out would need the text that it was made of.
-pub(super) fn refill(connection: &Connection, schema: &TableSchema, documents: &[Record]) -> rusqlite::Result<()> {
-    if is_fts5(schema) {
+/// Empties the index and fills it with these documents. Removing just one would need the text that it was made of.
+pub(super) fn refill(connection: &Connection, schema: &SqliteTable, documents: &[Record]) -> rusqlite::Result<()> {
+    if sql::is_fts5(&schema.sql) {
         command(connection, schema, "delete-all")?;
     } else {
         let has_sizes = sql::option(&schema.sql, "matchinfo").is_none();
@@ -107,7 +106,7 @@ pub(super) fn refill(connection: &Connection, schema: &TableSchema, documents: &
     Writer::new(connection, schema, &[])?.insert(documents)
 }
 
-pub(super) fn command(connection: &Connection, schema: &TableSchema, command: &str) -> rusqlite::Result<()> {
+pub(super) fn command(connection: &Connection, schema: &SqliteTable, command: &str) -> rusqlite::Result<()> {
     connection.execute_batch(&format!("INSERT INTO {0} ({0}) VALUES ('{command}')", quoted(&schema.name)))
 }
 
@@ -115,25 +114,22 @@ pub(super) fn command(connection: &Connection, schema: &TableSchema, command: &s
 /// `touched` has the rows that the edit changed.
 pub(super) fn rows_to_index(rows: Vec<Record>, indexed: &[Record], touched: &[&Record]) -> Vec<Record> {
     let indexed: HashSet<_> = indexed.iter().filter_map(|document| document.get(ROWID)?.as_integer()).collect();
-    let touched: HashSet<_> = touched.iter().filter_map(|row| mark::first_in(row)).collect();
+    let touched: HashSet<_> = touched.iter().filter_map(|row| marker::first_in(row)).collect();
     let is_left_out = |row: &Record| {
-        mark::first_in(row).is_some_and(|mark| !touched.contains(mark))
+        marker::first_in(row).is_some_and(|marker| !touched.contains(marker))
             && row.get(ROWID).and_then(Value::as_integer).is_some_and(|rowid| !indexed.contains(&rowid))
     };
     rows.into_iter().filter(|row| !is_left_out(row)).collect()
 }
 
-/// The documents, each replaced by its row of the table with the text if that holds the same memory.
-/// SQLite's own check compares the two, and terms are less than the text.
+/// The documents, each replaced by its row in the table with the text if that row has the same memory. SQLite's
+/// integrity check compares the two, and the terms alone would not reproduce the text.
 pub(super) fn with_true_text(documents: &[Record], rows: &[Record]) -> Vec<Record> {
     let true_text = |document: &Record| {
         let row = rows.iter().find(|row| row.get(ROWID) == document.get(ROWID));
-        let is_same = |row: &&Record| mark::first_in(document).is_none_or(|mark| mark::first_in(row) == Some(mark));
+        let is_same =
+            |row: &&Record| marker::first_in(document).is_none_or(|marker| marker::first_in(row) == Some(marker));
         row.filter(is_same).unwrap_or(document).clone()
     };
     documents.iter().map(true_text).collect()
-}
-
-pub(super) fn is_fts5(schema: &TableSchema) -> bool {
-    sql::module(&schema.sql).is_some_and(|module| module == "fts5")
 }

@@ -3,22 +3,23 @@
 mod constraints;
 mod full_text;
 mod master;
+mod query;
 mod rows;
 mod save;
 mod schema;
 mod sql;
 mod unregistered;
-mod values;
 mod vec0;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use super::compare::table_named;
 use save::Versions;
-use schema::{Kind, TableSchema};
+use schema::{SqliteTable, TableKind};
 
 use super::StorageError;
-use super::names::HEADER;
+use super::names::{HEADER, quoted};
 use crate::{Layout, Record, Sandbox, Table};
 
 const USER_VERSION: &str = "user_version";
@@ -54,8 +55,7 @@ impl<'a> Database<'a> {
     pub fn redefined(&self) -> Result<Vec<String>, StorageError> {
         let connection = self.connect()?;
         connection.execute_batch("BEGIN")?;
-        let mut entries = master::entries(&connection)?;
-        let tables = unregistered::redefine_tables(&connection, &mut entries)?;
+        let (entries, tables) = unregistered::redefine_tables(&connection)?;
         let indexes = unregistered::substitute_indexes(&connection, &entries, &tables);
         let names = tables.iter().map(|it| it.table.as_str()).chain(indexes.iter().map(|(index, _)| *index));
         Ok(names.map(|name| self.table_name(name)).collect())
@@ -63,16 +63,15 @@ impl<'a> Database<'a> {
 
     fn read(&self) -> rusqlite::Result<Vec<Table>> {
         let connection = self.connect()?;
-        // One lock for all the statements. Closing ends it, and takes back any change to the schema.
+        // All statements share one transaction. It is never committed, which undoes any change to the schema.
         connection.execute_batch("BEGIN")?;
-        let mut entries = master::entries(&connection)?;
-        unregistered::redefine_tables(&connection, &mut entries)?;
+        let (entries, _) = unregistered::redefine_tables(&connection)?;
 
         let mut tables = Vec::new();
         for schema in schema::tables(&connection, &entries, self.layout)? {
             let records = match &schema.kind {
-                Kind::Terms(_) => full_text::read(&connection, &schema)?,
-                Kind::Vectors(table) => table.read(&connection)?,
+                TableKind::Terms(_) => full_text::read(&connection, &schema)?,
+                TableKind::Vectors(table) => table.read(&connection)?,
                 _ => rows::read(&connection, &schema)?,
             };
             tables.push(self.table(&schema, records));
@@ -92,17 +91,16 @@ impl<'a> Database<'a> {
         }
         connection.execute_batch("BEGIN IMMEDIATE")?;
 
-        let mut entries = master::entries(&connection)?;
-        let redefinitions = unregistered::redefine_tables(&connection, &mut entries)?;
+        let (entries, redefinitions) = unregistered::redefine_tables(&connection)?;
         for (index, substitute) in unregistered::substitute_indexes(&connection, &entries, &redefinitions) {
-            connection.execute_batch(&format!("DROP INDEX {}; {substitute}", sql::quoted(index)))?;
+            connection.execute_batch(&format!("DROP INDEX {}; {substitute}", quoted(index)))?;
         }
         let schemas = schema::tables(&connection, &entries, self.layout)?;
         let tables: Vec<Versions<'_>> = schemas
             .iter()
             .filter_map(|schema| {
                 let name = self.table_name(&schema.name);
-                Some(Versions { schema, old: named(before, &name)?, new: named(after, &name)? })
+                Some(Versions { schema, old: table_named(before, &name)?, new: table_named(after, &name)? })
             })
             .collect();
         for table in &tables {
@@ -112,7 +110,7 @@ impl<'a> Database<'a> {
         }
 
         save::save_tables(&connection, &tables, rewrite)?;
-        if let Some(header) = named(after, &self.table_name(HEADER)) {
+        if let Some(header) = table_named(after, &self.table_name(HEADER)) {
             let version = header.records.first().and_then(|record| record.get(USER_VERSION)?.as_integer());
             connection.execute_batch(&format!("PRAGMA user_version = {}", version.unwrap_or(0)))?;
         }
@@ -120,26 +118,26 @@ impl<'a> Database<'a> {
         Ok(connection.execute_batch("COMMIT")?)
     }
 
-    fn table(&self, schema: &TableSchema, records: Vec<Record>) -> Table {
+    fn table(&self, schema: &SqliteTable, records: Vec<Record>) -> Table {
         let sources = match schema.kind {
-            Kind::Ordinary | Kind::Terms(Some(_)) => None,
+            TableKind::Ordinary | TableKind::Terms(Some(_)) => None,
             _ => Some(schema.sources.iter().map(|source| self.table_name(source)).collect()),
         };
         Table {
             is_index: schema.is_index(),
-            is_tokenized: schema.is_index() && matches!(schema.kind, Kind::FullText | Kind::Terms(_)),
+            is_tokenized: schema.is_index() && matches!(schema.kind, TableKind::FullText | TableKind::Terms(_)),
             sources,
             ..Table::new(self.table_name(&schema.name), records).keyed_by(schema.key())
         }
     }
 
-    /// The last colon parts the file from the table, so the table's own name must not bring one.
+    /// The last colon separates the file from the table, so a colon in the table's own name is escaped.
     fn table_name(&self, table: &str) -> String {
         format!("{}:{}", self.file, table.replace(':', "%3A"))
     }
 
     fn connect(&self) -> rusqlite::Result<Connection> {
-        // Writable even to load: rows that lie only in a `-wal` file need it recovered.
+        // Even loading needs write access, because rows that lie only in a `-wal` file must be recovered from it.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(self.sandbox.dir().join(self.file), flags)?;
         connection.busy_timeout(std::time::Duration::from_millis(500))?;
@@ -169,8 +167,4 @@ impl<'a> Database<'a> {
         }
         StorageError::Database(message)
     }
-}
-
-fn named<'a>(tables: &'a [Table], name: &str) -> Option<&'a Table> {
-    tables.iter().find(|table| table.name == name)
 }

@@ -98,6 +98,10 @@ pub(super) fn module(sql: &str) -> Option<String> {
     Some(tokens.get(using + 1)?.unquoted().to_lowercase())
 }
 
+pub(super) fn is_fts5(sql: &str) -> bool {
+    module(sql).is_some_and(|module| module == "fts5")
+}
+
 /// The value of a module's argument `name = value`.
 pub(super) fn option(sql: &str, name: &str) -> Option<String> {
     definitions(sql).iter().find_map(|argument| match &argument[..] {
@@ -120,7 +124,7 @@ pub(super) fn generation<'a, 'b>(column: &'a [Token<'b>]) -> Option<&'a [Token<'
     Some(&column[at - 2 * usize::from(has_keywords)..end + usize::from(has_kind)])
 }
 
-pub(super) fn mentions(sql: &str, name: &str) -> bool {
+pub(super) fn has_name(sql: &str, name: &str) -> bool {
     tokens(sql).iter().any(|token| token.unquoted().eq_ignore_ascii_case(name))
 }
 
@@ -129,10 +133,6 @@ pub(super) fn replaced(sql: &str, replacements: &[(Range<usize>, &str)]) -> Stri
     let mut sql = sql.to_owned();
     replacements.iter().rev().for_each(|(span, text)| sql.replace_range(span.clone(), text));
     sql
-}
-
-pub(super) fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 #[cfg(test)]

@@ -7,55 +7,57 @@ use std::ops::Range;
 
 use rusqlite::Connection;
 
-use super::master::{self, Entry};
-use super::sql::{self, Token, quoted};
+use super::master::{self, SchemaEntry};
+use super::sql::{self, Token};
+use crate::storage::names::quoted;
 
 /// A table that this connection cannot use as it is defined.
 pub(super) struct Redefinition {
     pub table: String,
-    /// Without its unknown tokenizer or collations. If it differs, the table's indexes must be built again.
-    lasting: String,
-    /// Also without its calls of unknown functions. This holds only until the edit is made.
-    passing: String,
+    /// Its SQL without unknown tokenizers and collations. If that changes the SQL, its indexes must be built again.
+    permanent: String,
+    /// That SQL without calls of unknown functions as well. It is in force only until the edit is made.
+    temporary: String,
     original: String,
 }
 
 impl Redefinition {
     pub fn needs_new_index(&self) -> bool {
-        self.lasting != self.original
+        self.permanent != self.original
     }
 }
 
-/// Redefines the tables that need it, within the open transaction, and says how.
-pub(super) fn redefine_tables(connection: &Connection, entries: &mut [Entry]) -> rusqlite::Result<Vec<Redefinition>> {
+/// Redefines the tables that need it, within the open transaction. Gives the schema as it is then, and what changed.
+pub(super) fn redefine_tables(connection: &Connection) -> rusqlite::Result<(Vec<SchemaEntry>, Vec<Redefinition>)> {
+    let mut entries = master::entries(connection)?;
     let mut redefinitions = Vec::new();
     for entry in entries.iter_mut().filter(|entry| entry.kind == "table") {
-        let (lasting, passing) = if sql::module(&entry.sql).is_some() {
+        let (permanent, temporary) = if sql::module(&entry.sql).is_some() {
             let sql = without_tokenizer(connection, entry).unwrap_or_else(|| entry.sql.clone());
             (sql.clone(), sql)
         } else {
             let stripped = without_collations(connection, &entry.sql);
             // A collation that no index uses is not needed to write a row.
             let insert = format!("INSERT INTO {} DEFAULT VALUES", quoted(&entry.name));
-            let lasting =
+            let permanent =
                 stripped.filter(|_| connection.prepare(&insert).is_err()).unwrap_or_else(|| entry.sql.clone());
-            let passing = without_generation(connection, &lasting);
-            (lasting, passing)
+            let temporary = without_generation(connection, &permanent);
+            (permanent, temporary)
         };
-        if passing != entry.sql {
-            master::redefine(connection, &entry.name, Some(&passing))?;
-            let original = std::mem::replace(&mut entry.sql, passing.clone());
-            redefinitions.push(Redefinition { table: entry.name.clone(), lasting, passing, original });
+        if temporary != entry.sql {
+            master::redefine(connection, &entry.name, Some(&temporary))?;
+            let original = std::mem::replace(&mut entry.sql, temporary.clone());
+            redefinitions.push(Redefinition { table: entry.name.clone(), permanent, temporary, original });
         }
     }
-    Ok(redefinitions)
+    Ok((entries, redefinitions))
 }
 
 /// Gives generated columns their expressions back, unless the edit has rebuilt or dropped their table.
 pub(super) fn restore_tables(connection: &Connection, redefinitions: &[Redefinition]) -> rusqlite::Result<()> {
-    for redefinition in redefinitions.iter().filter(|it| it.passing != it.lasting) {
-        if master::entries(connection)?.iter().any(|entry| entry.sql == redefinition.passing) {
-            master::redefine(connection, &redefinition.table, Some(&redefinition.lasting))?;
+    for redefinition in redefinitions.iter().filter(|it| it.temporary != it.permanent) {
+        if master::entries(connection)?.iter().any(|entry| entry.sql == redefinition.temporary) {
+            master::redefine(connection, &redefinition.table, Some(&redefinition.permanent))?;
         }
     }
     Ok(())
@@ -65,15 +67,15 @@ pub(super) fn restore_tables(connection: &Connection, redefinitions: &[Redefinit
 /// That one has the same name, or the store would try to create the index again when it opens.
 pub(super) fn substitute_indexes<'a>(
     connection: &Connection,
-    entries: &'a [Entry],
+    entries: &'a [SchemaEntry],
     redefinitions: &[Redefinition],
 ) -> Vec<(&'a str, String)> {
-    let substitute = |index: &Entry| {
+    let substitute = |index: &SchemaEntry| {
         let table = redefinitions.iter().find(|redefinition| redefinition.table.eq_ignore_ascii_case(&index.table));
         let columns = table.map(|table| sql::definitions(&table.original)).unwrap_or_default();
         let lacks_column = |column: &Vec<Token<'_>>| {
             sql::generation(column).is_some_and(|part| !is_stored(part) && calls_unknown_function(connection, part))
-                && sql::mentions(&index.sql, &column[0].unquoted())
+                && sql::has_name(&index.sql, &column[0].unquoted())
         };
         let tokens = sql::tokens(&index.sql);
         let terms = &tokens[tokens.iter().position(|token| token.is("("))?..];
@@ -86,7 +88,7 @@ pub(super) fn substitute_indexes<'a>(
     indexes.filter_map(|index| Some((index.name.as_str(), substitute(index)?))).collect()
 }
 
-fn without_tokenizer(connection: &Connection, table: &Entry) -> Option<String> {
+fn without_tokenizer(connection: &Connection, table: &SchemaEntry) -> Option<String> {
     let arguments = sql::definitions(&table.sql);
     let is_tokenizer = |argument: &&Vec<Token<'_>>| argument.len() > 1 && argument[0].is("tokenize");
     arguments.iter().find(is_tokenizer)?;
@@ -126,6 +128,6 @@ fn calls_unknown_function(connection: &Connection, expression: &[Token<'_>]) -> 
         let call = connection.prepare(&format!("SELECT {name}(NULL, NULL)"));
         call.is_err_and(|error| error.to_string().contains("no such function"))
     };
-    // The operator calls a function of its own name, which SQLite itself does not have.
+    // The REGEXP operator calls a function of that name, which SQLite itself does not have.
     expression.windows(2).any(|pair| (pair[1].is("(") || pair[0].is("regexp")) && is_unknown(pair[0].text))
 }

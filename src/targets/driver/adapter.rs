@@ -82,11 +82,11 @@ impl<L: Launch> Adapter for Bridge<L> {
     }
 
     fn layout() -> Layout {
-        driver::<L>().map(|driver| driver.layout()).unwrap_or_default()
+        driver::<L>().map(|driver| driver.target().layout).unwrap_or_default()
     }
 
     fn sharing() -> Sharing {
-        driver::<L>().map(|driver| driver.sharing()).unwrap_or_default()
+        driver::<L>().map(|driver| driver.target().sharing).unwrap_or_default()
     }
 
     fn owner_parts() -> OwnerParts {
@@ -98,7 +98,7 @@ impl<L: Launch> Adapter for Bridge<L> {
     }
 
     fn timeout() -> Duration {
-        driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.backstop())
+        driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.target().runner.timeout)
     }
 
     fn __driver() -> Option<Arc<dyn Any + Send + Sync>> {

@@ -1,11 +1,11 @@
 use super::{Contents, Field, Slot};
 use crate::{Record, Table, Value};
 
-/// Changes to a [`Contents`]. Slots keep their meaning while records come and go.
+/// Unsaved changes to a [`Contents`]. A slot still names the same record after others were added or removed.
 #[derive(Clone)]
-pub(crate) struct Draft<'a> {
+pub(crate) struct PendingEdits<'a> {
     pub contents: &'a Contents,
-    /// In the order made; the last for a slot counts.
+    /// The changes in the order in which they were made. The last one for a slot counts, and `None` removes its record.
     changed: Vec<(Slot, Option<Record>)>,
     /// Each new record, with the slot that it goes before.
     inserted: Vec<(Slot, Record)>,
@@ -14,7 +14,7 @@ pub(crate) struct Draft<'a> {
     dropped: Vec<usize>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> PendingEdits<'a> {
     pub fn new(contents: &'a Contents) -> Self {
         Self { contents, changed: Vec::new(), inserted: Vec::new(), replaced: Vec::new(), dropped: Vec::new() }
     }
@@ -72,28 +72,19 @@ impl<'a> Draft<'a> {
         self.dropped.push(table);
     }
 
-    /// The tables for the backing to save. There are none if a list no longer fits in its parent,
-    /// if two records would share a key, or if a file would leave its folder.
+    /// The tables for the backing to save. Returns `None` if a list no longer fits in its parent, if two records would
+    /// share a key, or if a file would leave its folder.
     pub fn finish(mut self) -> Option<Vec<Table>> {
         let contents = self.contents;
         for table in (contents.stored.len()..contents.tables.len()).rev() {
-            let (parent, fold) = &contents.folds[table - contents.stored.len()];
-            if let Some(hollow) = self.record(*parent).filter(|_| !self.replaced.contains(parent)) {
-                let joined = fold.join(hollow, &self.records(table)?)?;
+            let (parent, list) = &contents.lists[table - contents.stored.len()];
+            if let Some(emptied) = self.record(*parent).filter(|_| !self.replaced.contains(parent)) {
+                let joined = list.join(emptied, &self.records(table)?)?;
                 self.put(*parent, joined);
             }
         }
         let finished = contents.stored.iter().enumerate().map(|(index, table)| {
-            let (name, key) = (table.name.clone(), table.key.clone());
-            Some(Table {
-                name,
-                key,
-                records: self.records(index)?,
-                is_index: table.is_index,
-                is_tokenized: table.is_tokenized,
-                sources: table.sources.clone(),
-                is_dropped: self.dropped.contains(&index),
-            })
+            Some(Table { is_dropped: self.dropped.contains(&index), ..table.with_records(self.records(index)?) })
         });
         finished.collect()
     }

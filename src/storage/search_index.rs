@@ -5,36 +5,36 @@
 
 use std::collections::HashMap;
 
-use super::compare::without;
-use super::{Field, leaves, mark, words};
+use super::compare::{same_records, table_named, without};
+use super::{Field, leaves, marker, words};
 use crate::{Record, Table, Value};
 
-/// A shorter value may stand in a text by chance.
+/// A shorter value may occur in a text by chance, so it is not replaced there.
 const SHORTEST_PART: usize = 4;
 
-/// The tables after an edit, with every index of `source` in step that the backing would leave alone.
-/// There are none if no such index changes.
+/// The tables after an edit to `source`, with the indexes updated that the backing would not update by itself. Returns
+/// `None` if no such index changes.
 pub(crate) fn with_indexes_in_step(before: &[Table], after: &[Table], source: &str) -> Option<Vec<Table>> {
     let is_left_alone = |index: &Table| {
         let is_followed = |sources: &Vec<String>| sources.iter().any(|name| name.eq_ignore_ascii_case(source));
         index.sources.as_ref().is_some_and(|sources| !is_followed(sources)) && before.contains(index)
     };
-    let old = before.iter().find(|table| table.name == source)?;
-    let new = after.iter().find(|table| table.name == source).filter(|new| old.records != new.records)?;
+    let old = table_named(before, source)?;
+    let new = table_named(after, source).filter(|new| old.records != new.records)?;
 
     let mut followed: Option<Vec<Table>> = None;
     for (position, index) in after.iter().enumerate().filter(|(_, index)| is_left_alone(index)) {
         let records = in_step(index, old, &new.records);
-        if !super::same_records(index, &records) {
+        if !same_records(index, &records) {
             followed.get_or_insert_with(|| after.to_vec())[position].records = records;
         }
     }
     followed
 }
 
-/// The entries of `index` once `source` holds `rows`. They stay as they are if nothing ties them to its rows.
+/// The entries of `index` once `source` contains `rows`. They stay as they are if nothing ties them to its rows.
 pub(super) fn in_step(index: &Table, source: &Table, rows: &[Record]) -> Vec<Record> {
-    let Some(link) = Link::find(index, source) else { return index.records.clone() };
+    let Some(link) = IndexLink::find(index, source) else { return index.records.clone() };
     let added = without(rows, &source.records);
     let changed = without(&source.records, rows).into_iter().chain(added.iter().copied());
     let changed: Vec<Value> = changed.filter_map(|row| link.row_field.get(row)).collect();
@@ -55,8 +55,8 @@ pub(super) fn in_step(index: &Table, source: &Table, rows: &[Record]) -> Vec<Rec
 }
 
 /// How the entries of an index belong to the rows of a table.
-struct Link<'a> {
-    /// An entry has in this field what its row has in `row_field`.
+struct IndexLink<'a> {
+    /// An entry belongs to the row whose `row_field` has the same value as this field of the entry.
     entry_field: &'a str,
     row_field: Field,
     pairs: Vec<(&'a Record, &'a Record)>,
@@ -64,7 +64,7 @@ struct Link<'a> {
     copies: Vec<(&'a str, Field)>,
 }
 
-impl<'a> Link<'a> {
+impl<'a> IndexLink<'a> {
     /// Tries each pair of fields, and takes the one that finds a row for the most entries.
     fn find(index: &'a Table, source: &'a Table) -> Option<Self> {
         let entry_fields: Vec<&str> = index.records.first()?.fields().map(|(name, _)| name).collect();
@@ -79,7 +79,8 @@ impl<'a> Link<'a> {
             for entry_field in &entry_fields {
                 let pair = |entry: &'a Record| {
                     let row = *rows.get(&words::render(entry.get(entry_field)?))?;
-                    let is_about_it = mark::first_in(entry).is_none_or(|mark| holds(row, mark));
+                    let is_about_it =
+                        marker::first_in(entry).is_none_or(|marker| marker::all_in(row).any(|found| found == marker));
                     (is_about_it && row_field.get(row).as_ref() == entry.get(entry_field)).then_some((entry, row))
                 };
                 let pairs: Vec<_> = index.records.iter().filter_map(pair).collect();
@@ -106,10 +107,10 @@ impl<'a> Link<'a> {
         self.copies.iter().find(|(copy, _)| *copy == name).map(|(_, field)| field)
     }
 
-    /// The old row whose entries are most like those that `row` needs: one with its text, or else the one in its place.
+    /// The old row whose entries serve as a template for `row`: one with the same text, or else one with the same key.
     fn model_for(&self, row: &Record) -> &'a Record {
         let key = self.row_field.get(row);
-        let likeness = |old: &&Record| (mark::first_in(old) == mark::first_in(row), self.row_field.get(old) == key);
+        let likeness = |old: &&Record| (marker::first_in(old) == marker::first_in(row), self.row_field.get(old) == key);
         self.pairs.iter().map(|(_, old)| *old).max_by_key(likeness).expect("a link has a pair")
     }
 
@@ -130,21 +131,14 @@ impl<'a> Link<'a> {
 /// The rows by their value in `field`, if it tells them all apart.
 fn rows_by<'a>(field: &Field, table: &'a Table) -> Option<HashMap<Vec<u8>, &'a Record>> {
     let mut rows = HashMap::new();
-    table
-        .records
-        .iter()
-        .all(|row| field.get(row).is_none_or(|key| rows.insert(words::render(&key), row).is_none()))
-        .then_some(rows)
-}
-
-fn holds(row: &Record, mark: &str) -> bool {
-    row.fields().filter_map(|(_, value)| value.as_bytes()).flat_map(mark::marks).any(|(_, found)| found == mark)
+    let mut keyed = table.records.iter().filter_map(|row| Some((field.get(row)?, row)));
+    keyed.all(|(key, row)| rows.insert(words::render(&key), row).is_none()).then_some(rows)
 }
 
 /// A text that was put together from the values of `model`, with those of `row` in their place.
 fn rederived(derived: &str, model: &Record, row: &Record) -> String {
     let mut text = reworded(derived, model, row).unwrap_or_else(|| derived.into());
-    for (field, old) in leaves(model).into_iter().filter(|(_, old)| !mark::is_marked(old)) {
+    for (field, old) in leaves(model).into_iter().filter(|(_, old)| !marker::is_marked(old)) {
         if let (Value::Text(old), Some(Value::Text(new))) = (old, field.get(row)) {
             text = if old.len() >= SHORTEST_PART { text.replace(&old, &new) } else { text };
         }
@@ -154,19 +148,19 @@ fn rederived(derived: &str, model: &Record, row: &Record) -> String {
 
 /// A text that was derived from the memory in `model`, derived as nearly as can be from the one in `row`.
 fn reworded(derived: &str, model: &Record, row: &Record) -> Option<String> {
-    let (_, old_mark) = mark::marks(derived.as_bytes()).next()?;
-    let (field, old) = leaves(model).into_iter().find(|(_, value)| mark::is_marked(value))?;
-    let old = String::from_utf8_lossy(old.as_bytes()?).into_owned();
-    let new = String::from_utf8_lossy(&words::render(&field.get(row)?)).into_owned();
+    let (_, old_marker) = marker::markers(derived.as_bytes()).next()?;
+    let (field, old) = leaves(model).into_iter().find(|(_, value)| marker::is_marked(value))?;
+    let old = words::text(&old);
+    let new = words::text(&field.get(row)?);
     if derived.contains(&old) {
         return Some(derived.replace(&old, &new));
     }
-    // Whatever the store did to the other words, it has left the mark alone.
-    let new_mark = mark::marks(new.as_bytes()).next().map_or("", |(_, mark)| mark);
-    Some(if old.replace(old_mark, new_mark) == new { derived.replace(old_mark, new_mark) } else { new })
+    // The store may have stemmed or dropped the other words, but it has left the marker unchanged.
+    let new_marker = marker::markers(new.as_bytes()).next().map_or("", |(_, marker)| marker);
+    Some(if old.replace(old_marker, new_marker) == new { derived.replace(old_marker, new_marker) } else { new })
 }
 
-/// A key that the row dictates displaces the entry that has it. Any other is changed until it is free.
+/// Makes an entry's key unique. A key that is copied from the row replaces the entry that has it; any other is changed.
 fn with_free_key(mut entry: Record, key: &str, others: &mut Vec<Record>, is_dictated: bool) -> Record {
     if is_dictated {
         others.retain(|other| other.get(key) != entry.get(key));
