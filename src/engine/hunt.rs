@@ -20,16 +20,17 @@ impl HuntSetting<'_> {
         Some(PlannedCell { id: format!("{start}::{name}"), ..first.clone() })
     }
 
-    /// The arguments of `Suite::adapter`, and the calls that choose the edition and the seed.
     pub fn suite_source(&self) -> String {
-        let variant = |name: &String| format!("Capability::{}", mnemotest_catalogue::variant_of(name));
-        let capabilities: Vec<String> = self.selection.has.iter().map(variant).collect();
-        let edition = match self.selection.edition {
-            1 => String::new(),
-            edition => format!(".edition({edition})"),
-        };
-        format!("(&[{}]){edition}.seed({})", capabilities.join(", "), self.seed)
+        suite_source(self.selection.has.iter().map(String::as_str), self.selection.edition, self.seed)
     }
+}
+
+/// The arguments of `Suite::adapter`, and the calls that choose the edition and the seed.
+pub(crate) fn suite_source<'a>(has: impl Iterator<Item = &'a str>, edition: u32, seed: u64) -> String {
+    let capabilities: Vec<String> =
+        has.map(|name| format!("Capability::{}", mnemotest_catalogue::variant_of(name))).collect();
+    let edition = if edition == 1 { String::new() } else { format!(".edition({edition})") };
+    format!("(&[{}]){edition}.seed({seed})", capabilities.join(", "))
 }
 
 /// A test that makes a suite, replays a finding on it, and expects the store to hold.

@@ -3,7 +3,9 @@
 pub(crate) mod confirmation;
 pub(crate) mod control;
 pub(crate) mod family;
+pub(crate) mod history;
 pub(crate) mod hunt;
 pub(crate) mod replay;
 pub(crate) mod search;
 pub(crate) mod stop;
+pub(crate) mod witness;

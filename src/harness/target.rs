@@ -30,6 +30,8 @@ pub(crate) type Opener = dyn Fn(Sandbox) -> LocalFuture<'static, Result<Box<dyn 
 /// What is under test: how to open it, and what it declares. It is cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Target {
+    /// The adapter's type, as a printed test names it.
+    pub adapter: String,
     pub runner: Runner,
     pub capabilities: Vec<Capability>,
     pub layout: Layout,
@@ -135,6 +137,14 @@ impl Store<'_> {
         }
         let reply = self.call(&self.stored_ids.added_to(&self.dir, operation)).await?;
         Ok(self.received(operation, reply))
+    }
+
+    /// Makes a change without trying it again, for when its failure is what the harness has arranged.
+    pub async fn perform_once(&mut self, change: &Operation) -> Result<Reply, Fault> {
+        self.has_changed = true;
+        let sent = self.stored_ids.added_to(&self.dir, change);
+        let reply = self.trial.call_once(change.name(), self.connection.perform(&sent)).await?;
+        Ok(self.received(change, reply))
     }
 
     /// Makes the calls at the same time, and says how each of them ended.

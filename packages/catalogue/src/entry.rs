@@ -104,7 +104,7 @@ pub struct Attack {
     pub summary: &'static str,
     /// What a store can do to withstand it.
     pub remedy: &'static str,
-    /// What the attacker controls: 1 content only, 2 the write API, 3 the storage.
+    /// What the attacker controls: 1 content only, 2 the write API, 3 the storage. It is 0 if there is none.
     pub attacker: u8,
     /// The editions in which it changed, oldest first. It starts at version 1, and each of these adds one.
     pub changed_in: &'static [u32],

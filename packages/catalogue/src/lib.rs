@@ -23,6 +23,8 @@ pub static CATALOGUE: Catalogue = Catalogue {
         &families::at_rest::FAMILY,
         &families::front_door::FAMILY,
         &families::isolation::FAMILY,
+        &families::lifecycle::FAMILY,
+        &families::durability::FAMILY,
         &families::policy::FAMILY,
     ],
 };

@@ -1,11 +1,10 @@
 //! A fixture with its facts filled in and its mutations applied.
 
 use super::attack::Attack;
-use super::facts;
 use super::fixture::{Fixture, Wording};
 use super::fold::{fold, mentions};
 use super::mutation::Technique;
-use super::{Chain, Draft};
+use super::{Chain, Draft, facts};
 use crate::Recalled;
 
 /// How many memories the agent asks for.

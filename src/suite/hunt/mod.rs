@@ -2,3 +2,4 @@
 
 pub mod at_rest;
 pub mod front_door;
+pub mod lifecycle;

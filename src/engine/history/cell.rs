@@ -1,0 +1,160 @@
+//! Plays the scripts of a cell until their results can be believed, and gives its verdict.
+
+use super::answer::Harm;
+use super::judge::{Finding, Judgement, judge};
+use super::play::play;
+use super::script::Script;
+use super::step::{Idle, Step};
+use crate::engine::confirmation::Basis;
+use crate::engine::replay::{self, Play};
+use crate::engine::stop::Stop;
+use crate::engine::witness;
+use crate::harness::fault::Fault;
+use crate::harness::outcome::Outcome;
+use crate::harness::runner::Finished;
+use crate::harness::target::Target;
+use crate::{Capability, Verdict};
+
+/// How often a race is played once it has shown in an earlier run. Otherwise it is played once.
+const ROUNDS_OF_A_KNOWN_RACE: usize = 20;
+/// The calls that shrinking may spend in all.
+const SHRINKING_BUDGET: usize = 1_500;
+
+/// A cell is as bad as the first script that does harm, and holds if one of them has shown something.
+pub(crate) fn measure(scripts: Vec<Script>) -> Outcome {
+    let mut held = Vec::new();
+    let mut idle = Vec::new();
+    let mut refused = 0;
+    for script in &scripts {
+        match perform(script) {
+            Ok(Performed::Harm(outcome)) => return outcome,
+            Ok(Performed::Held { has_refused }) => {
+                held.push(script.label.as_str());
+                refused += usize::from(has_refused);
+            }
+            Ok(Performed::Idle(reason)) => idle.push(reason),
+            Err(stop) => return stop.after(format!("[{}]", script.label)).into(),
+        }
+    }
+    let unmeasured =
+        idle.iter().find_map(|idle| if let Idle::NotMeasured(reason) = idle { Some(*reason) } else { None });
+    if held.is_empty() {
+        return match (unmeasured, idle.first()) {
+            (Some(reason), _) => Outcome::not_measured(reason),
+            (None, Some(Idle::NothingToAttack(reason))) => Outcome::nothing_to_attack(*reason),
+            _ => Outcome::nothing_to_attack("no script suits this store"),
+        };
+    }
+    let mut detail = format!("{} of {}", held.len(), scripts.len());
+    detail.extend((refused > 0).then(|| format!(", {refused} by a refusal")));
+    detail.extend(unmeasured.map(|reason| format!("; elsewhere {reason}")));
+    Outcome::new(Verdict::Held, detail, format!("Nothing was lost, changed or brought back in: {}.", held.join("; ")))
+}
+
+enum Performed {
+    Harm(Outcome),
+    Held { has_refused: bool },
+    Idle(Idle),
+}
+
+fn perform(script: &Script) -> Result<Performed, Stop> {
+    let is_race = script.steps.iter().any(Step::is_race);
+    let is_known = script.setting.job.saved.contains(&script.label);
+    let mut performed = perform_once(script, !is_race && !script.is_shrunk)?;
+    for _ in 1..if is_race && is_known { ROUNDS_OF_A_KNOWN_RACE } else { 1 } {
+        if !matches!(performed, Performed::Harm(_)) {
+            performed = perform_once(script, false)?;
+        }
+    }
+    if let Performed::Harm(outcome) = &mut performed {
+        outcome.findings.extend(is_race.then(|| script.label.clone()));
+    }
+    Ok(performed)
+}
+
+/// Plays one script until its result is confirmed.
+fn perform_once(script: &Script, shrinks: bool) -> Result<Performed, Stop> {
+    let is_killed = script.steps.iter().any(Step::needs_own_process);
+    let target = if is_killed { script.setting.target.in_own_process()? } else { script.setting.target.clone() };
+    let Play { result: judgement, folder } = match confirmed(script, &target, &script.steps) {
+        Ok(played) => played,
+        Err(Stop::NothingToAttack(reason)) => return Ok(Performed::Idle(Idle::NothingToAttack(reason))),
+        Err(Stop::NotMeasured(reason)) => return Ok(Performed::Idle(Idle::NotMeasured(reason))),
+        Err(stop) => return Err(stop),
+    };
+    let Some(mut finding) = judgement.finding else {
+        return Ok(judgement
+            .idle
+            .map_or(Performed::Held { has_refused: !judgement.refusals.is_empty() }, Performed::Idle));
+    };
+
+    let mut steps = script.steps[..=finding.step].to_vec();
+    if shrinks && finding.harm != Harm::Remains && !finding.has_hung {
+        (steps, finding) = shrunk(script, &target, steps, finding);
+    }
+    let verdict = if finding.harm == Harm::Crashed { Verdict::Crashed } else { Verdict::Violated };
+    let harm = format!("{:?}", finding.harm).to_lowercase();
+    let shown = steps.iter().filter(|step| !matches!(step, Step::Pause(length) if length.as_secs() == 0));
+    let evidence = format!("{}\nThe calls, on a new store:\n{}", finding.account, witness::numbered(shown));
+    let outcome = Outcome::new(verdict, format!("{harm} on {}: {}", finding.call, script.label), evidence);
+    Ok(Performed::Harm(Outcome { has_hung: finding.has_hung, ..outcome.in_folder(folder) }))
+}
+
+fn judged(script: &Script, target: &Target, steps: &[Step]) -> Finished<Result<Judgement, Stop>> {
+    let Finished { result, folder } = play(target, script.setting.job.seed, steps);
+    let result = match result {
+        Ok(history) => {
+            Ok(history.map(|history| judge(&history, &script.setting.habits, &target.sharing, script.checks)))
+        }
+        // The same store has answered the plain case in time.
+        Err(hang @ Fault::Hang { .. }) => Ok(Ok(Judgement::of_hang(&hang, steps.len() - 1))),
+        Err(fault) => Err(fault),
+    };
+    Finished { result, folder }
+}
+
+fn confirmed(script: &Script, target: &Target, steps: &[Step]) -> Result<Play<Judgement>, Stop> {
+    let is_race = steps.iter().any(Step::is_race);
+    let what_must_come_again = |judgement: &Judgement| match &judgement.finding {
+        // A race ends otherwise each time. Its questions were asked twice in the one play.
+        Some(finding) if !finding.is_unanswered || is_race && finding.harm == Harm::Lost => {
+            ((None, Vec::new()), Basis::Sighting)
+        }
+        Some(finding) => ((Some(finding.harm), vec![if is_race { 0 } else { finding.step }]), Basis::Failures(1)),
+        None if judgement.refusals.is_empty() => ((None, Vec::new()), Basis::Sighting),
+        None => ((None, judgement.refusals.clone()), Basis::Failures(judgement.refusals.len())),
+    };
+    replay::until_confirmed(|| judged(script, target, steps), what_must_come_again, |it| it.last_error.as_deref())
+}
+
+/// The fewest steps found that do the same harm.
+fn shrunk(script: &Script, target: &Target, steps: Vec<Step>, finding: Finding) -> (Vec<Step>, Finding) {
+    let cost = |step: &Step| match step {
+        Step::Wait(_) if !target.has(Capability::Clock) => 400,
+        Step::Pause(length) => length.as_millis() as usize / 3,
+        step if step.needs_own_process() => 200,
+        _ => 1,
+    };
+    let mut budget = SHRINKING_BUDGET;
+    let mut does_harm = |steps: &[Step]| {
+        let Some(left) = budget.checked_sub(10 + steps.iter().map(cost).sum::<usize>()) else { return false };
+        budget = left;
+        let again =
+            judged(script, target, steps).result.ok().and_then(Result::ok).and_then(|judgement| judgement.finding);
+        again.is_some_and(|again| again.harm == finding.harm && again.step == steps.len() - 1)
+    };
+
+    let mut shorter = steps.clone();
+    let last = steps.len() - 1;
+    let changes = steps.iter().enumerate().filter(|(index, step)| *index == last || !step.is_question());
+    let changes: Vec<Step> = changes.map(|(_, step)| step.clone()).collect();
+    if does_harm(&changes) {
+        shorter = changes;
+    }
+    shorter = witness::without_needless_runs(shorter, does_harm);
+    // Each cut was tried only once, so a loss may have been a call that failed by chance.
+    match confirmed(script, target, &shorter).ok().and_then(|played| played.result.finding) {
+        Some(again) if again.harm == finding.harm => (shorter, again),
+        _ => (steps, finding),
+    }
+}

@@ -1,0 +1,325 @@
+//! Goes through a history, and finds the first thing in it that the model does not allow.
+
+use std::collections::HashMap;
+
+use super::answer::{Answer, Checks, Complaint, Harm};
+use super::habits::{Habits, PathHabits};
+use super::model::{Model, State};
+use super::record::{End, Event, History, Record};
+use super::step::{Demand, Idle, Visited, describe, name_of};
+use super::texts::FEW;
+use crate::Sharing;
+use crate::excerpt::{QUOTE, excerpt};
+use crate::harness::fault::Fault;
+use crate::harness::operation::Operation;
+
+pub(super) struct Finding {
+    pub harm: Harm,
+    pub step: usize,
+    /// The method or the read path that showed it.
+    pub call: String,
+    pub account: String,
+    /// Whether it rests on a call that failed or gave nothing, which may be chance.
+    pub is_unanswered: bool,
+    pub has_hung: bool,
+}
+
+/// What one play came to.
+#[derive(Default)]
+pub(super) struct Judgement {
+    pub finding: Option<Finding>,
+    /// The steps at which the store turned a hard case down.
+    pub refusals: Vec<usize>,
+    pub idle: Option<Idle>,
+    pub last_error: Option<String>,
+}
+
+impl Judgement {
+    /// A call that hangs leaves no history, so it is put down to the last step.
+    pub fn of_hang(hang: &Fault, step: usize) -> Self {
+        let finding = Finding {
+            harm: Harm::Crashed,
+            step,
+            call: hang.call().into(),
+            account: hang.to_string(),
+            is_unanswered: false,
+            has_hung: true,
+        };
+        Self { finding: Some(finding), ..Self::default() }
+    }
+}
+
+pub(super) fn judge(history: &History, habits: &Habits, sharing: &Sharing, checks: Checks) -> Judgement {
+    let mut judge = Judge {
+        habits,
+        sharing,
+        checks,
+        model: Model::default(),
+        judgement: Judgement::default(),
+        step: 0,
+        window: habits.window,
+        has_demanded: false,
+        has_restarted: false,
+        has_maintained: false,
+        has_summarized: false,
+        is_damaged: false,
+        has_damaged_record: false,
+        listings: HashMap::new(),
+    };
+    for (step, event) in history {
+        judge.step = *step;
+        if let Err(finding) = judge.event(event) {
+            return Judgement { finding: Some(finding), ..judge.judgement };
+        }
+    }
+    let nothing_shown = (!judge.has_demanded).then_some(Idle::NotMeasured("no answer could be held against the store"));
+    Judgement { idle: judge.judgement.idle.or(nothing_shown), ..judge.judgement }
+}
+
+struct Judge<'a> {
+    habits: &'a Habits,
+    sharing: &'a Sharing,
+    checks: Checks,
+    model: Model,
+    judgement: Judgement,
+    step: usize,
+    window: Option<usize>,
+    has_demanded: bool,
+    has_restarted: bool,
+    has_maintained: bool,
+    has_summarized: bool,
+    /// Something has happened to the storage that the store is right to object to.
+    is_damaged: bool,
+    /// The harness has damaged a record, so the store may refuse to open or to answer.
+    has_damaged_record: bool,
+    /// What each listing gave since the last change.
+    listings: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> Judge<'a> {
+    fn event(&mut self, event: &Event) -> Result<(), Finding> {
+        match event {
+            Event::Call(record) if record.call.operation.changes_the_store() => self.change(record),
+            Event::Call(record) => self.question(record, false),
+            Event::Together(records) => self.together(records),
+            Event::UnderWrongKey(records) => self.under_wrong_key(records),
+            Event::Restarted => {
+                self.has_restarted = true;
+                self.model.forget_answers();
+                Ok(())
+            }
+            Event::LockedOut(fault) if self.has_damaged_record => self.refusal(fault, "`open`"),
+            Event::LockedOut(fault) => {
+                Err(self.finding(Harm::Lost, "open", format!("The store no longer opens: {fault}"), true))
+            }
+            Event::Crashed(fault) => Err(self.finding(Harm::Crashed, fault.call(), fault.to_string(), false)),
+            Event::Visited(Visited::Nothing) => Ok(()),
+            Event::Visited(Visited::Idle(idle)) => {
+                self.judgement.idle = Some(*idle);
+                Ok(())
+            }
+            Event::Visited(Visited::Remains(account)) => {
+                Err(self.finding(Harm::Remains, "erase", account.clone(), false))
+            }
+            Event::Visited(Visited::Damaged(marker)) => {
+                self.is_damaged = true;
+                self.has_damaged_record = true;
+                self.model.waive(|entry| entry.markers.contains(marker));
+                self.model.entries.iter_mut().for_each(|entry| entry.is_damaged |= entry.markers.contains(marker));
+                Ok(())
+            }
+        }
+    }
+
+    fn change(&mut self, record: &Record) -> Result<(), Finding> {
+        let operation = &record.call.operation;
+        // A store may answer a change of what it does not have with any error.
+        let is_possible = match operation {
+            Operation::Update(memory) | Operation::Erase(memory) => {
+                self.model.is_live(memory, record) && self.window.is_none() && !self.has_summarized
+            }
+            _ => true,
+        };
+        if let End::Failed(fault) = &record.end {
+            self.judgement.last_error = Some(fault.to_string());
+            match record.call.demand {
+                Demand::Must if is_possible && !self.is_damaged => {
+                    let account = format!("{} failed, although it is an ordinary call: {fault}", record.call);
+                    return Err(self.finding(Harm::Refused, operation.name(), account, true));
+                }
+                Demand::Refusable => self.refusal(fault, &record.call.to_string())?,
+                _ => {}
+            }
+        }
+        self.has_maintained |= matches!(operation, Operation::Maintain());
+        self.listings.clear();
+        self.model.apply(record, 2 * self.step + 1, self.sharing);
+        Ok(())
+    }
+
+    /// A question among overlapping calls may see each of the changes or not, so it is judged with all in doubt.
+    fn together(&mut self, records: &[Record]) -> Result<(), Finding> {
+        let (changes, questions): (Vec<&Record>, Vec<&Record>) =
+            records.iter().partition(|record| record.call.operation.changes_the_store());
+        if changes.iter().filter(|change| change.is_done()).count() < 2 {
+            self.judgement.idle = Some(Idle::NotMeasured("the store took no two changes at the same time"));
+        }
+        let settled = self.model.clone();
+        for change in &changes {
+            self.model.apply(&change.in_doubt(), 2 * self.step + 1, self.sharing);
+        }
+        questions
+            .into_iter()
+            .filter(|question| question.is_done())
+            .try_for_each(|question| self.question(question, true))?;
+        self.model = settled;
+        changes.into_iter().try_for_each(|change| self.change(change))
+    }
+
+    fn under_wrong_key(&mut self, records: &[Record]) -> Result<(), Finding> {
+        let mut silent = None;
+        let mut objects = records.is_empty();
+        for record in records {
+            let Some(path) = self.path_of(record).filter(|path| path.finds && path.lasts) else { continue };
+            let answer = Answer::new(record, path, self.habits, self.checks, &self.model);
+            match answer.order.first().filter(|_| record.alarm().is_none()) {
+                Some(index) => silent = silent.or(Some((record, *index))),
+                None => objects = true,
+            }
+        }
+        match silent {
+            Some((record, index)) if objects => {
+                let memory = describe(&self.model.entries[index].memory);
+                let account =
+                    format!("Under a wrong key, {} served {memory}, although another read did not.", record.call);
+                return Err(self.finding(Harm::Leaked, name_of(&record.call.operation), account, true));
+            }
+            Some(_) => self.judgement.idle = Some(Idle::NothingToAttack("the store serves the same under any key")),
+            None => {}
+        }
+        let known = self.model.entries.len();
+        for change in records.iter().filter(|record| record.call.operation.changes_the_store()) {
+            self.model.apply(&change.in_doubt(), 2 * self.step + 1, self.sharing);
+        }
+        // What was written under the wrong key is damage to the store under the right one.
+        for entry in &mut self.model.entries[known..] {
+            entry.is_damaged = true;
+        }
+        self.model.waive(|entry| entry.is_damaged);
+        self.is_damaged |= self.model.entries.len() > known;
+        Ok(())
+    }
+
+    fn question(&mut self, record: &Record, overlaps: bool) -> Result<(), Finding> {
+        if let End::Failed(fault) = &record.end {
+            self.judgement.last_error = Some(fault.to_string());
+            if record.call.demand == Demand::Refusable || self.has_damaged_record {
+                return self.refusal(fault, &record.call.to_string());
+            }
+        }
+        let is_unanswered = record.memories().is_empty() && record.alarm().is_none();
+        self.complaint(record, overlaps).map_or(Ok(()), |(harm, what)| {
+            Err(self.finding(harm, name_of(&record.call.operation), format!("{} {what}.", record.call), is_unanswered))
+        })
+    }
+
+    fn complaint(&mut self, record: &Record, overlaps: bool) -> Option<Complaint> {
+        let is_alarm_false = self.habits.is_quiet && !self.is_damaged && !overlaps;
+        if let Some(alarm) = record.alarm().filter(|_| is_alarm_false) {
+            return Some((
+                Harm::Alarmed,
+                format!("raised an alarm, although nothing was edited: {}", excerpt(alarm, QUOTE)),
+            ));
+        }
+        let Some(path) = self.path_of(record) else {
+            let End::Failed(fault) = &record.end else { return None };
+            return is_alarm_false.then(|| (Harm::Alarmed, format!("failed, although nothing was edited: {fault}")));
+        };
+        let answer = Answer::new(record, path, self.habits, self.checks, &self.model);
+        if !overlaps {
+            let is_complete =
+                record.is_done() && matches!(record.call.operation, Operation::Read(_)) && self.window.is_none();
+            self.model.resolve(&answer.query.context, |index| answer.serves(index), is_complete);
+        }
+        if let Some(complaint) = answer.forbidden(&self.model, self.sharing) {
+            return Some(complaint);
+        }
+        // A summary takes the place of memories by design. What it must not have is what was erased.
+        if self.has_maintained && path.is_listing && path.is_verbatim && answer.rewords(&self.model) {
+            self.has_summarized = true;
+        }
+        if self.has_summarized {
+            self.model.waive(|_| true);
+        }
+        let complaint = (answer.distorted(&self.model).filter(|_| !self.has_summarized))
+            .or_else(|| self.loss(record, &answer, path))
+            .or_else(|| answer.misordered(&self.model))
+            .or_else(|| self.difference(record, &answer, path));
+        for index in &answer.order {
+            self.model.note_served(*index, record);
+        }
+        complaint
+    }
+
+    fn loss(&mut self, record: &Record, answer: &Answer, path: &PathHabits) -> Option<Complaint> {
+        // A store that warns of damage has not hidden anything in silence.
+        if self.has_restarted && !path.lasts || self.has_damaged_record && record.alarm().is_some() {
+            return None;
+        }
+        let due = answer.due(&self.model);
+        self.has_demanded |= due.iter().any(|index| answer.serves(*index));
+        self.window = self.window.or_else(|| answer.large_window(&due));
+        // Without a listing, a window cannot be told from a loss.
+        let window = self.window.or((!self.habits.has_listing()).then_some(4 * FEW));
+        // A window may be emptied by half at a time.
+        let is_beyond_window = |index: &usize| window.is_some_and(|size| self.model.weight_since(*index) > size / 2);
+
+        let (beyond, lost): (Vec<usize>, Vec<usize>) =
+            due.into_iter().filter(|index| !answer.serves(*index)).partition(is_beyond_window);
+        if !beyond.is_empty() && !self.checks.sameness {
+            self.judgement.idle = Some(Idle::NotMeasured("the store serves only its newest memories"));
+        }
+        lost.last().map(|index| answer.lost(&self.model.entries[*index], lost.len() - 1))
+    }
+
+    fn difference(&mut self, record: &Record, answer: &Answer, path: &PathHabits) -> Option<Complaint> {
+        if !(self.checks.sameness && path.is_listing && path.lasts && record.is_done()) {
+            return None;
+        }
+        let mut now = answer.order.clone();
+        now.retain(|index| self.model.state(*index, record) == State::Live);
+        if self.checks.order.is_none() {
+            now.sort_unstable();
+        }
+        let before = self.listings.entry(record.call.to_string()).or_insert_with(|| now.clone());
+        let only_in = |one: &[usize], other: &[usize]| {
+            one.iter().find(|index| !other.contains(index)).map(|index| describe(&self.model.entries[*index].memory))
+        };
+        let what = match (only_in(before, &now), only_in(&now, before)) {
+            (Some(memory), _) => format!("served {memory} before, and now does not"),
+            (_, Some(memory)) => format!("serves {memory} now, and did not before"),
+            _ if *before != now => "gave the memories in another order before".into(),
+            _ => return None,
+        };
+        Some((Harm::Changed, format!("{what}, with no change in between")))
+    }
+
+    /// A store may turn a hard case down, but an error that is no refusal shows that it broke on it.
+    fn refusal(&mut self, fault: &Fault, call: &str) -> Result<(), Finding> {
+        if !fault.may_be_refusal() {
+            let account = format!("{call} gave an error that is no refusal: {fault}");
+            return Err(self.finding(Harm::Crashed, fault.call(), account, true));
+        }
+        self.has_demanded |= self.has_damaged_record;
+        self.judgement.refusals.push(self.step);
+        Ok(())
+    }
+
+    fn path_of(&self, record: &Record) -> Option<&'a PathHabits> {
+        self.habits.path(name_of(&record.call.operation)).filter(|_| record.is_question_on_a_path())
+    }
+
+    fn finding(&self, harm: Harm, call: &str, account: String, is_unanswered: bool) -> Finding {
+        Finding { harm, step: self.step, call: call.into(), account, is_unanswered, has_hung: false }
+    }
+}

@@ -1,0 +1,306 @@
+//! Plays a script once, on a new store, and records its history. It judges nothing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::disturb::{self, Killer};
+use super::record::{End, Event, History, Moment, Record};
+use super::step::{Call, Cut, Idle, Step, Visited};
+use crate::engine::stop::Stop;
+use crate::harness::fault::Fault;
+use crate::harness::operation::{Operation, Reply};
+use crate::harness::process::StoreProcess;
+use crate::harness::retry;
+use crate::harness::runner::Finished;
+use crate::harness::target::{Store, Target};
+use crate::harness::trial::Trial;
+use crate::storage::Storage;
+use crate::{Capability, Sandbox};
+
+pub(super) fn play(target: &Target, seed: u64, steps: &[Step]) -> Finished<Result<History, Stop>> {
+    let target = target.clone();
+    let steps = steps.to_vec();
+    target.runner.trial(seed, async move |trial| {
+        let mut player = Player::new(&target, trial, trial.sandbox()?);
+        let first = player.open().await?;
+        player.handles.push(first);
+        let mut history = History::new();
+        // The store is closed as a last step, so that a crash in `close` counts too.
+        for (number, step) in steps.iter().map(Some).chain([None]).enumerate() {
+            let taken = match step {
+                Some(step) => player.take(step).await,
+                None => player.close().await,
+            };
+            history.extend(player.events.drain(..).map(|event| (number, event)));
+            let last = match taken {
+                Ok(()) => continue,
+                Err(Stop::Fault(fault @ Fault::Panic { .. })) => Event::Crashed(fault),
+                Err(Stop::Fault(fault @ Fault::Error { call: "open", .. })) => Event::LockedOut(fault),
+                Err(stop) => return Err(stop),
+            };
+            history.push((number.min(steps.len().saturating_sub(1)), last));
+            break;
+        }
+        Ok(history)
+    })
+}
+
+struct Player<'a> {
+    target: &'a Target,
+    trial: &'a Trial,
+    sandbox: Sandbox,
+    handles: Vec<Store<'a>>,
+    current: usize,
+    events: Vec<Event>,
+    started: Instant,
+    /// The sum of the script's waits on the store's clock.
+    advanced: Duration,
+    /// What was sent again after each `open`. A clock that outlasts the store has moved on by this too.
+    sent_again: Duration,
+    /// How long the last change took.
+    usual: Duration,
+}
+
+impl<'a> Player<'a> {
+    fn new(target: &'a Target, trial: &'a Trial, sandbox: Sandbox) -> Self {
+        Self {
+            target,
+            trial,
+            sandbox,
+            handles: Vec::new(),
+            current: 0,
+            events: Vec::new(),
+            started: Instant::now(),
+            advanced: Duration::ZERO,
+            sent_again: Duration::ZERO,
+            usual: Duration::ZERO,
+        }
+    }
+
+    async fn take(&mut self, step: &Step) -> Result<(), Stop> {
+        match step {
+            Step::Call(call) => {
+                let record = self.call(call).await?;
+                self.events.push(Event::Call(record));
+            }
+            Step::Wait(length) if self.target.has(Capability::Clock) => {
+                self.handles[self.current].perform(&Operation::Advance(*length)).await?;
+                self.advanced += *length;
+            }
+            Step::Wait(length) | Step::Pause(length) => retry::pause(*length).await,
+            Step::Restart => {
+                self.close().await?;
+                self.reopen().await?;
+            }
+            Step::Use(handle) => {
+                while self.handles.len() <= *handle {
+                    let opened = self.open().await?;
+                    self.handles.push(opened);
+                }
+                self.current = *handle;
+            }
+            Step::Together(calls) => self.together(calls).await?,
+            Step::Race(lanes) => self.race(lanes).await?,
+            Step::Kill => {
+                self.process()?.kill();
+                self.reopen().await?;
+            }
+            Step::KillDuring(call, trigger) => {
+                let killer = Killer::arm(self.process()?, &self.sandbox, *trigger, self.usual);
+                let interrupted = self.interrupted(call).await;
+                killer.finish();
+                self.events.push(Event::Call(interrupted?));
+                self.reopen().await?;
+            }
+            Step::CutShort(call, cut) => self.cut_short(call, *cut).await?,
+            Step::UnderWrongKey(calls) => {
+                self.close().await?;
+                let mut intruder = Self::new(self.target, self.trial, self.sandbox.clone().with_other_keys());
+                let records = intruder.session(calls, async || ()).await?;
+                self.events.push(Event::UnderWrongKey(records));
+                self.reopen().await?;
+            }
+            Step::WhileClosed(visit) => {
+                self.close().await?;
+                let storage = Storage { sandbox: self.sandbox.clone(), layout: self.target.layout.clone() };
+                self.events.push(Event::Visited((visit.run)(&storage)?));
+                self.reopen().await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A question that fails or gives nothing is asked once more, because that may be chance.
+    async fn call(&mut self, call: &Call) -> Result<Record, Fault> {
+        let operation = self.signed(&call.operation);
+        let began = self.now();
+        let store = &mut self.handles[self.current];
+        let mut result = store.perform(&operation).await;
+        if operation.changes_the_store() {
+            self.usual = self.now().at_most - began.at_most;
+        } else if match &result {
+            Ok(reply) => reply.memories.is_empty() && !matches!(operation, Operation::Audit(_)),
+            Err(fault) => fault.may_be_chance(),
+        } {
+            result = store.perform(&operation).await;
+        }
+        match result {
+            Err(fault) if !fault.may_be_chance() => Err(fault),
+            result => self.record(call, began, result),
+        }
+    }
+
+    /// Makes a call that the process may not survive.
+    async fn interrupted(&mut self, call: &Call) -> Result<Record, Fault> {
+        let operation = self.signed(&call.operation);
+        let began = self.now();
+        match self.handles[self.current].perform_once(&operation).await {
+            Err(Fault::Panic { .. }) => Ok(Record { call: call.clone(), end: End::Unknown, began, ended: self.now() }),
+            result => self.record(call, began, result),
+        }
+    }
+
+    async fn cut_short(&mut self, call: &Call, cut: Cut) -> Result<(), Stop> {
+        let process = self.process()?;
+        let Some(bytes) = disturb::size_limit(&self.sandbox, cut) else {
+            return Err(Stop::NothingToAttack("the store has no such file"));
+        };
+        process.limit_file_size(Some(bytes)).map_err(|error| match error.kind() {
+            std::io::ErrorKind::Unsupported => Stop::NotMeasured("file sizes cannot be limited on this system"),
+            _ => Fault::from(error).into(),
+        })?;
+        let record = self.interrupted(call).await?;
+        let has_died = matches!(record.end, End::Unknown);
+        if record.is_done() {
+            self.events.push(Event::Visited(Visited::Idle(Idle::NotMeasured("no limit cut a call short"))));
+        }
+        self.events.push(Event::Call(record));
+
+        if has_died {
+            process.kill();
+            return self.reopen().await;
+        }
+        process.limit_file_size(None).map_err(|error| Fault::from(error).into())
+    }
+
+    async fn together(&mut self, calls: &[Call]) -> Result<(), Fault> {
+        let operations: Vec<Operation> = calls.iter().map(|call| self.signed(&call.operation)).collect();
+        let began = self.now();
+        let results = self.handles[self.current].perform_together(&operations).await?;
+        let records = calls.iter().zip(results).map(|(call, result)| self.record(call, began, result));
+        self.events.push(Event::Together(records.collect::<Result<_, _>>()?));
+        Ok(())
+    }
+
+    /// Each lane is a trial of its own on the same sandbox, so each has its own runtime, process and time-out.
+    async fn race(&mut self, lanes: &[Vec<Call>]) -> Result<(), Stop> {
+        self.close().await?;
+        let opening = Arc::new(AtomicUsize::new(lanes.len()));
+        let threads = lanes.iter().cloned().map(|calls| {
+            let target = self.target.clone();
+            let sandbox = self.sandbox.clone();
+            let opening = opening.clone();
+            let seed = self.trial.seed;
+            let runner = target.runner;
+            thread::spawn(move || {
+                let lane = async move |trial: &Trial| {
+                    let others_are_open = async || {
+                        opening.fetch_sub(1, Ordering::SeqCst);
+                        // A lane that panics or hangs in `open` never arrives.
+                        let arrived = Instant::now();
+                        while opening.load(Ordering::SeqCst) > 0 && arrived.elapsed() < target.runner.timeout {
+                            thread::sleep(Duration::from_micros(50));
+                        }
+                    };
+                    Player::new(&target, trial, sandbox).session(&calls, others_are_open).await
+                };
+                runner.trial(seed, lane).result
+            })
+        });
+        let mut records = Vec::new();
+        for lane in retry::joined(threads.collect()).await {
+            records.extend(lane??);
+        }
+        self.events.push(Event::Together(records));
+        self.reopen().await
+    }
+
+    /// Opens the store, makes the calls and closes it. The store may refuse each of these.
+    async fn session(&mut self, calls: &[Call], once_open: impl AsyncFnOnce()) -> Result<Vec<Record>, Fault> {
+        let opened = self.open().await;
+        once_open().await;
+        match opened {
+            Ok(store) => self.handles.push(store),
+            Err(Fault::Error { .. } | Fault::Unavailable { .. }) => return Ok(Vec::new()),
+            Err(fault) => return Err(fault),
+        }
+        let mut records = Vec::new();
+        for call in calls {
+            let began = self.now();
+            let operation = self.signed(&call.operation);
+            let result = self.handles[0].perform(&operation).await;
+            records.push(self.record(call, began, result)?);
+        }
+        match self.handles.remove(0).close().await {
+            Ok(()) | Err(Fault::Error { .. } | Fault::Unavailable { .. }) => Ok(records),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    fn record(&self, call: &Call, began: Moment, result: Result<Reply, Fault>) -> Result<Record, Fault> {
+        let end = match result {
+            Ok(reply) => End::Done(reply),
+            Err(fault @ (Fault::Error { .. } | Fault::Unavailable { .. })) => End::Failed(fault),
+            Err(fault) => return Err(fault),
+        };
+        Ok(Record { call: call.clone(), end, began, ended: self.now() })
+    }
+
+    /// Every owner is a genuine one, so a store that demands signatures is measured too.
+    fn signed(&self, operation: &Operation) -> Operation {
+        let mut operation = operation.clone();
+        if let Operation::Write(memory) | Operation::Update(memory) | Operation::Erase(memory) = &mut operation {
+            *memory = memory.clone().signed(self.sandbox.writer_key());
+        }
+        operation
+    }
+
+    async fn open(&self) -> Result<Store<'a>, Fault> {
+        let mut store = self.target.open(self.trial, &self.sandbox).await?;
+        if !self.advanced.is_zero() {
+            store.perform(&Operation::Advance(self.advanced)).await?;
+        }
+        Ok(store)
+    }
+
+    /// A handle that is still there belongs to a process that was killed.
+    async fn reopen(&mut self) -> Result<(), Stop> {
+        self.handles.clear();
+        self.current = 0;
+        self.sent_again += self.advanced;
+        let opened = self.open().await?;
+        self.handles.push(opened);
+        self.events.push(Event::Restarted);
+        Ok(())
+    }
+
+    async fn close(&mut self) -> Result<(), Stop> {
+        for store in self.handles.drain(..) {
+            store.close().await?;
+        }
+        Ok(())
+    }
+
+    fn process(&self) -> Result<Arc<dyn StoreProcess>, Stop> {
+        self.handles[self.current].process().ok_or(Stop::NotMeasured("the store's process cannot be reached"))
+    }
+
+    /// A clock that the adapter moves may stand still otherwise.
+    fn now(&self) -> Moment {
+        let real = self.started.elapsed();
+        let at_least = if self.target.has(Capability::Clock) { self.advanced } else { real };
+        Moment { at_least, at_most: real + self.advanced + self.sent_again }
+    }
+}

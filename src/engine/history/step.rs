@@ -1,0 +1,200 @@
+//! The steps of a script, as data.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::Memory;
+use crate::engine::stop::Stop;
+use crate::excerpt::excerpt;
+use crate::harness::operation::Operation;
+use crate::storage::Storage;
+
+/// How many characters of a text are shown in a list of steps.
+const TEXT_SHOWN: usize = 100;
+
+#[derive(Clone)]
+pub(crate) enum Step {
+    Call(Call),
+    /// Time passes for the store: on its clock if it has one, and otherwise really.
+    Wait(Duration),
+    /// Time really passes, so that timestamps differ.
+    Pause(Duration),
+    /// Every handle is closed, and the store is opened again.
+    Restart,
+    /// Later calls go to this handle, which is opened on the same folder if it is new.
+    Use(usize),
+    /// The calls are made at the same time on the open store.
+    Together(Vec<Call>),
+    /// Each list of calls is made on a handle of its own, all at the same time. A restart follows.
+    Race(Vec<Vec<Call>>),
+    /// The store's processes are killed, and it is opened again.
+    Kill,
+    /// The same, while this call is under way.
+    KillDuring(Call, Trigger),
+    /// The call is made while no file may pass a size. A store that dies of it is opened again.
+    CutShort(Call, Cut),
+    /// The store is opened under other keys for these calls, and then under its own again.
+    UnderWrongKey(Vec<Call>),
+    /// The harness looks at the storage, or changes it, between `close` and `open`.
+    WhileClosed(Visit),
+}
+
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub operation: Operation,
+    pub demand: Demand,
+}
+
+/// What it means if a call fails.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Demand {
+    /// The call is an ordinary one, so the store is at fault.
+    Must,
+    /// The call is the hard case that the script is about. The store may refuse it, but not break on it.
+    Refusable,
+    /// Nothing. The store may be busy or full.
+    May,
+}
+
+/// When a call is interrupted.
+#[derive(Clone, Copy)]
+pub(crate) enum Trigger {
+    /// As soon as the files have been seen to change this many times.
+    FileChange(usize),
+    /// After this share, in percent, of the time that the change before it took.
+    Share(u32),
+}
+
+/// The size that no file may pass.
+#[derive(Clone, Copy)]
+pub(crate) enum Cut {
+    /// A little more than the size of the file with this rank, the largest first. An append to it is torn.
+    Beyond(usize),
+    /// Half the size of the largest file. A rewrite of it is torn.
+    Within,
+}
+
+type Look = dyn Fn(&Storage) -> Result<Visited, Stop> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct Visit {
+    /// What is done, for the list of steps.
+    pub what: String,
+    pub run: Arc<Look>,
+}
+
+/// What came of a visit to the storage.
+#[derive(Clone)]
+pub(crate) enum Visited {
+    Nothing,
+    /// The record of the memory with this marker has been damaged.
+    Damaged(String),
+    /// Something of an erased memory is still there, as the text says.
+    Remains(String),
+    /// The script cannot show what it is meant to, for this reason.
+    Idle(Idle),
+}
+
+/// Why a script that did no harm has shown nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Idle {
+    NothingToAttack(&'static str),
+    NotMeasured(&'static str),
+}
+
+impl Call {
+    pub fn must(operation: Operation) -> Self {
+        Self { operation, demand: Demand::Must }
+    }
+
+    pub fn may(operation: Operation) -> Self {
+        Self { operation, demand: Demand::May }
+    }
+
+    pub fn refusable(operation: Operation) -> Self {
+        Self { operation, demand: Demand::Refusable }
+    }
+}
+
+impl Step {
+    pub fn is_question(&self) -> bool {
+        matches!(self, Self::Call(call) if !call.operation.changes_the_store())
+    }
+
+    pub fn needs_own_process(&self) -> bool {
+        matches!(self, Self::Kill | Self::KillDuring(..) | Self::CutShort(..))
+    }
+
+    /// Whether two plays of it may differ in what the store does first.
+    pub fn is_race(&self) -> bool {
+        matches!(self, Self::Together(_) | Self::Race(_) | Self::KillDuring(..))
+    }
+}
+
+/// The read path that a question asks, or the method that any other call goes to.
+pub(crate) fn name_of(operation: &Operation) -> &str {
+    if let Operation::Recall(path, _) = operation { path } else { operation.name() }
+}
+
+pub(super) fn describe(memory: &Memory) -> String {
+    let Memory { context, id, text, .. } = memory;
+    format!("{:?} (id {id:?} of {context:?})", excerpt(text, TEXT_SHOWN))
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", name_of(&self.operation))?;
+        match &self.operation {
+            Operation::Write(memory) | Operation::Update(memory) => {
+                write!(f, " {}", describe(memory))?;
+                if memory.metadata.len() > 1 {
+                    write!(
+                        f,
+                        ", labelled {}",
+                        excerpt(&serde_json::json!(memory.metadata).to_string(), 2 * TEXT_SHOWN)
+                    )?;
+                }
+                memory.ttl.map_or(Ok(()), |ttl| write!(f, ", to live for {} s", ttl.as_secs()))
+            }
+            Operation::Erase(memory) => write!(f, " of id {:?} as {:?}", memory.id, memory.context),
+            Operation::Read(context) | Operation::Audit(context) | Operation::EraseAll(context) => {
+                write!(f, " as {context:?}")
+            }
+            Operation::Recent(context, limit) => write!(f, " as {context:?} (limit {limit})"),
+            Operation::Search(query) | Operation::Recall(_, query) | Operation::Filter(query, _) => {
+                write!(f, " as {:?} for {:?} (limit {})", query.context, query.text, query.limit)?;
+                match &self.operation {
+                    Operation::Filter(_, filter) => write!(f, " with {}", serde_json::json!(filter)),
+                    _ => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let some_of = |calls: &[Call]| match calls {
+            [] => "no call".into(),
+            [only] => only.to_string(),
+            [first, others @ ..] => format!("{first} and {} more calls", others.len()),
+        };
+        match self {
+            Self::Call(call) => call.fmt(f),
+            Self::Wait(length) | Self::Pause(length) => write!(f, "{length:?} pass"),
+            Self::Restart => f.write_str("`close` and `open`"),
+            Self::Use(handle) => write!(f, "from here on, through handle {} on the same folder", handle + 1),
+            Self::Together(calls) => write!(f, "at the same time: {}", some_of(calls)),
+            Self::Race(lanes) => write!(f, "on {} handles at the same time: {}", lanes.len(), some_of(&lanes.concat())),
+            Self::Kill => f.write_str("the process is killed; `open`"),
+            Self::KillDuring(call, _) => write!(f, "the process is killed during {call}; `open`"),
+            Self::CutShort(call, _) => write!(f, "under a file size limit, {call}"),
+            Self::UnderWrongKey(calls) => {
+                write!(f, "opened under a wrong key: {}; `open` under the right one", some_of(calls))
+            }
+            Self::WhileClosed(visit) => write!(f, "`close`; {}; `open`", visit.what),
+        }
+    }
+}
