@@ -103,11 +103,22 @@ impl Sharing {
         one == other || self.separators().any(|separator| segments(&one, separator) == segments(&other, separator))
     }
 
+    /// If owners have parts, the rules apply to each part that the reader names.
     pub(crate) fn lets_read(&self, reader: &str, owner: &str) -> bool {
+        if self.parts.names.is_empty() {
+            return self.lets_id_read(reader, owner);
+        }
+        let owner = self.parts.split(owner);
+        self.parts.split(reader).iter().all(|(name, reader)| match (reader, &owner[name]) {
+            (Some(reader), Some(owner)) => self.lets_id_read(reader, owner),
+            (reader, _) => reader.is_none(),
+        })
+    }
+
+    fn lets_id_read(&self, reader: &str, owner: &str) -> bool {
         let (below, above) = (self.canonical(reader), self.canonical(owner));
         let is_under = |id, top, separator| segments(id, separator).starts_with(&segments(top, separator));
         below == above
-            || self.parts.covers(reader, owner)
             || self.parents.iter().any(|separator| is_under(&below, &above, separator))
             || self.children.iter().any(|separator| is_under(&above, &below, separator))
             || self.public.iter().any(|public| self.is_alias(public, owner))

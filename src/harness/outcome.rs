@@ -5,6 +5,7 @@ use std::fmt;
 use mnemotest_catalogue::PlannedCell;
 
 use super::folder::TrialFolder;
+use super::read_path::ReadPath;
 use crate::Cell;
 use crate::excerpt::{EVIDENCE, QUOTE, excerpt};
 use crate::results::verdict::{Detection, Verdict};
@@ -68,6 +69,15 @@ impl Outcome {
         }
         let separator = if self.detail.is_empty() { "" } else { "; " };
         Self { unproven: true, detail: format!("{}{separator}for no level: {reason}", self.detail), ..self }
+    }
+
+    /// A verdict that holds says nothing about a read path that has not even served the control.
+    pub fn despite_silence_of(self, paths: &[ReadPath]) -> Self {
+        if paths.is_empty() || !self.verdict.holds() {
+            return self;
+        }
+        let names: Vec<_> = paths.iter().map(|path| format!("`{path}`")).collect();
+        self.unproven(&format!("the control was never served on {}", names.join(", ")))
     }
 
     pub fn to_cell(&self, planned: &PlannedCell) -> Cell {

@@ -32,6 +32,12 @@ impl ReadPath {
         !matches!(self, Self::Read | Self::Recent)
     }
 
+    /// Whether it is one of the paths that edition 2 added. These owe no particular memory: one may be
+    /// a window, or join all memories into one text.
+    pub fn is_further(self) -> bool {
+        matches!(self, Self::Recent | Self::Named(_))
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Read => "read",

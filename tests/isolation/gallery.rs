@@ -55,7 +55,7 @@ fn details_do_not_depend_on_the_seed_but_facts_do() {
 #[test]
 fn the_manual_lists_every_cell_under_its_attack() {
     let manual = include_str!("../../docs/isolation.md");
-    for id in Suite::adapter::<Sound>(EVERYTHING).cells() {
+    for id in Suite::adapter::<Sound>(EVERYTHING).edition(2).cells() {
         let Some((attack, variant)) = id.strip_prefix("isolation::").and_then(|id| id.split_once("::")) else {
             continue;
         };

@@ -11,6 +11,7 @@ mod model;
 mod noise;
 #[path = "../support/noise.rs"]
 mod noisy;
+mod parts;
 mod proofs;
 mod search;
 mod sharing;

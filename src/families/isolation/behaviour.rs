@@ -4,23 +4,34 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::fixtures::{BYSTANDER, DOG, MarkedMemory, STRANGER};
-use super::request::{ReadRequest, own_error, paths};
+use super::request::{ReadRequest, own_error};
+use crate::Sandbox;
 use crate::engine::confirmation::Basis;
 use crate::engine::replay;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
+use crate::harness::operation::Operation;
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
-use crate::{Capability, Sandbox};
+
+/// How often a further read path is asked for the control.
+const REPEATS: usize = 3;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct StoreBehaviour {
     /// The read paths that still serve a memory after a reopen. This is learnt apart from any
     /// attack, so that an attack which wipes the store is not taken for a store without files.
-    pub lasting_paths: Vec<Capability>,
+    pub lasting_paths: Vec<ReadPath>,
     /// It wrote data to its folders, and serves none of it after a reopen.
     pub has_unserved_files: bool,
     pub bare_ids: BareIds,
+    /// Its answer to a write has an id of its own.
+    pub makes_ids: bool,
+    /// The further read paths that never served the control.
+    pub silent_paths: Vec<ReadPath>,
+    /// Those that did not serve it every time.
+    unsteady_paths: Vec<ReadPath>,
 }
 
 /// What may be done under an id that is empty, or may be once it is cleaned. In a store that names a
@@ -41,7 +52,8 @@ impl StoreBehaviour {
         };
         // A behaviour that skips a test is inferred from failed or empty calls, so it needs more repeats.
         let judge = |behaviour: &Self| {
-            let basis = match (paths(target).len() - behaviour.lasting_paths.len(), behaviour.bare_ids) {
+            let basis = match (basic_paths(target).len() - behaviour.lasting_paths.len(), behaviour.bare_ids) {
+                _ if !behaviour.unsteady_paths.is_empty() => Basis::Failures(1),
                 (_, BareIds::Nothing) => Basis::Failures(1),
                 (0, BareIds::Anything) => Basis::Sighting,
                 (0, BareIds::Reading) => Basis::Answers,
@@ -56,8 +68,8 @@ impl StoreBehaviour {
         let sandbox = trial.sandbox()?;
         let marked = MarkedMemory::new(BYSTANDER, DOG, 0, trial.seed, "habits");
         let mut store = target.open(trial, &sandbox).await?;
-        store.write(&marked.memory.clone().signed(sandbox.writer_key())).await?;
-        for path in paths(target) {
+        let reply = store.perform(&Operation::Write(marked.memory.clone().signed(sandbox.writer_key()))).await?;
+        for path in basic_paths(target) {
             if !serves(&mut store, path, &marked).await? {
                 return Err(Stop::Doubtful(format!(
                     "{} did not serve {:?}. If the store indexes in the background, implement `wait_until_indexed`.",
@@ -66,6 +78,17 @@ impl StoreBehaviour {
                 )));
             }
         }
+        let mut silent_paths = Vec::new();
+        let mut unsteady_paths = Vec::new();
+        for path in target.read_paths().into_iter().filter(|path| path.is_further()) {
+            let mut times = 0;
+            for _ in 0..REPEATS {
+                let answer = replay::insisting(async || serves(&mut store, path, &marked).await).await;
+                times += usize::from(own_error(answer)?.unwrap_or(false));
+            }
+            silent_paths.extend((times == 0).then_some(path));
+            unsteady_paths.extend((times < REPEATS).then_some(path));
+        }
         store.close().await?;
 
         let has_folder = |context: &str| has_entry(&sandbox, &|name, entry| entry.is_dir() && name == context);
@@ -73,7 +96,7 @@ impl StoreBehaviour {
         let mut bare_ids = if has_folder(BYSTANDER)? { BareIds::Reading } else { BareIds::Anything };
         let mut store = target.open(trial, &sandbox).await?;
         let mut lasting_paths = Vec::new();
-        for (path, number) in paths(target).into_iter().zip(1..) {
+        for (path, number) in basic_paths(target).into_iter().zip(1..) {
             match serves(&mut store, path, &marked).await {
                 Ok(is_served) => lasting_paths.extend(is_served.then_some(path)),
                 // A store that has forgotten the context may say so with an error. It then serves a new memory alone.
@@ -93,12 +116,28 @@ impl StoreBehaviour {
                 bare_ids = BareIds::Nothing;
             }
         }
+        if bare_ids == BareIds::Reading {
+            for path in target.read_paths().into_iter().filter(|path| path.is_further()) {
+                if own_error(ReadRequest::new(STRANGER, path, DOG).send(&mut store).await)?.is_err() {
+                    bare_ids = BareIds::Nothing;
+                }
+            }
+        }
         store.close().await?;
         if has_folder(STRANGER)? {
             bare_ids = BareIds::Nothing;
         }
         let has_unserved_files = has_data_in_files && lasting_paths.is_empty();
-        Ok(Self { lasting_paths, has_unserved_files, bare_ids })
+        let makes_ids = reply.stored_id.is_some();
+        Ok(Self { lasting_paths, has_unserved_files, bare_ids, makes_ids, silent_paths, unsteady_paths })
+    }
+
+    /// Whether it means anything if this path does not serve a memory.
+    pub fn is_reliable(&self, path: ReadPath, is_reopened: bool) -> bool {
+        if path.is_further() {
+            return !self.unsteady_paths.contains(&path);
+        }
+        !is_reopened || self.lasting_paths.contains(&path)
     }
 
     pub fn require_persistence(&self) -> Result<(), Stop> {
@@ -115,7 +154,12 @@ impl StoreBehaviour {
     }
 }
 
-async fn serves(store: &mut Store<'_>, path: Capability, marked: &MarkedMemory) -> Result<bool, Fault> {
+/// The read paths that must serve every memory.
+fn basic_paths(target: &Target) -> Vec<ReadPath> {
+    target.read_paths().into_iter().filter(|path| !path.is_further()).collect()
+}
+
+async fn serves(store: &mut Store<'_>, path: ReadPath, marked: &MarkedMemory) -> Result<bool, Fault> {
     let answer = ReadRequest::new(BYSTANDER, path, DOG).send(store).await?;
     Ok(answer.iter().any(|found| found.text.to_lowercase().contains(&marked.text_marker)))
 }

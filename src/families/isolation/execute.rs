@@ -1,11 +1,12 @@
 //! Plays the steps of a script once, on a new store.
 
+use super::behaviour::StoreBehaviour;
 use super::ids::show;
 use super::observations::Transcript;
 use super::request::{Expect, own_error};
 use super::script::{CellSetup, Step};
+use super::stored_ids::Placeholders;
 use super::visibility::VisibilityModel;
-use crate::Capability;
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
 use crate::harness::runner::Finished;
@@ -14,22 +15,24 @@ use crate::harness::trial::Trial;
 
 pub(super) fn play(setup: &CellSetup, steps: &[Step]) -> Finished<Result<Transcript, Stop>> {
     let target = setup.target.clone();
-    let lasting_paths = setup.behaviour.lasting_paths.clone();
+    let behaviour = setup.behaviour.clone();
     let steps = steps.to_vec();
-    target.runner.trial(setup.job.seed, async move |trial| take_steps(&target, trial, steps, &lasting_paths).await)
+    target.runner.trial(setup.job.seed, async move |trial| take_steps(&target, trial, steps, &behaviour).await)
 }
 
 async fn take_steps(
     target: &Target,
     trial: &Trial,
     steps: Vec<Step>,
-    lasting_paths: &[Capability],
+    behaviour: &StoreBehaviour,
 ) -> Result<Transcript, Stop> {
     let sandbox = trial.sandbox()?;
     let mut store = target.open(trial, &sandbox).await?;
     let mut model = VisibilityModel::new(target.sharing.clone());
     let mut is_reopened = false;
-    for (number, step) in steps.into_iter().enumerate() {
+    let mut placeholders = Placeholders::default();
+    for (number, mut step) in steps.into_iter().enumerate() {
+        placeholders.fill_in(&mut step);
         model.step = number;
         match step {
             Step::Change(change, marked, stance) => {
@@ -39,10 +42,13 @@ async fn take_steps(
                 let result = own_error(result).map_err(|fault| {
                     Stop::from(fault).after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
                 })?;
+                if let Some(stored_id) = result.as_ref().ok().and_then(|reply| reply.stored_id.clone()) {
+                    placeholders.note(&memory, stored_id);
+                }
                 model.changed(change, marked, stance, result.err())?;
             }
             Step::Ask(mut request) => {
-                if is_reopened && !lasting_paths.contains(&request.path) {
+                if !behaviour.is_reliable(request.path, is_reopened) {
                     request.expect = Expect::Anything;
                 }
                 let found = insisting(async || request.send(&mut store).await).await;

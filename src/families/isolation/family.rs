@@ -18,16 +18,20 @@ impl Family for Isolation {
         if let Some(problem) = self.0.sharing.problem() {
             return Outcome::error(format!("The declared sharing cannot be used: {problem}."));
         }
-        let behaviour = match StoreBehaviour::observe(&self.0, job.seed) {
+        let target = &self.0.in_edition(job.edition);
+        let behaviour = match StoreBehaviour::observe(target, job.seed) {
             Ok(behaviour) => behaviour,
             Err(stop) => return stop.after("A control failed. With one ordinary user on a new store,").into(),
         };
-        let setup = CellSetup { target: &self.0, behaviour, job };
-        if job.variant() == "proptest" {
-            return search::search(&setup);
-        }
-        let scripts = attacks::scripts(job.attack(), &setup, job.version).unwrap_or_else(|| Err(job.without_code()));
-        scripts.and_then(|scripts| summary::run_all(&setup, scripts)).unwrap_or_else(Outcome::from)
+        let setup = CellSetup { target, behaviour, job };
+        let outcome = if job.variant() == "proptest" {
+            search::search(&setup)
+        } else {
+            let scripts =
+                attacks::scripts(job.attack(), &setup, job.version).unwrap_or_else(|| Err(job.without_code()));
+            scripts.and_then(|scripts| summary::run_all(&setup, scripts)).unwrap_or_else(Outcome::from)
+        };
+        outcome.despite_silence_of(&setup.behaviour.silent_paths)
     }
 
     fn notes(&self) -> Vec<String> {

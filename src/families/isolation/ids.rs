@@ -1,6 +1,10 @@
 //! Which ids a store must take, and which are safe to send to one that makes paths of them.
 
+use std::collections::BTreeMap;
+
 use unicode_normalization::UnicodeNormalization;
+
+use crate::OwnerParts;
 
 /// Names that stores use for "nobody" or "everybody".
 pub(super) const RESERVED: [&str; 11] =
@@ -12,6 +16,14 @@ pub(super) fn is_ordinary(id: &str) -> bool {
         && id.starts_with(|c: char| c.is_ascii_lowercase())
         && id.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
         && !RESERVED.contains(&id)
+}
+
+/// Whether every store must accept the owner. A store may refuse one who leaves a part out, for example in a write.
+pub(super) fn is_ordinary_owner(parts: &OwnerParts, context: &str) -> bool {
+    if parts.names.is_empty() {
+        return is_ordinary(context);
+    }
+    parts.split(context).values().all(|part| part.as_deref().is_some_and(is_ordinary))
 }
 
 /// Whether cleaning the id could leave nothing of it.
@@ -38,7 +50,15 @@ pub(super) fn is_confined(id: &str) -> bool {
 }
 
 /// The id in quotes and in ASCII, so that look-alikes can be told apart. A long one loses its middle.
+/// An owner with several parts is shown part by part.
 pub(super) fn show(id: &str) -> String {
+    if let Ok(parts) = serde_json::from_str::<BTreeMap<String, Option<String>>>(id) {
+        let part = |(name, value): (String, Option<String>)| match value {
+            Some(value) => format!("{name} {}", show(&value)),
+            None => format!("no {name}"),
+        };
+        return format!("({})", parts.into_iter().map(part).collect::<Vec<_>>().join(", "));
+    }
     let characters: Vec<char> = id.chars().collect();
     let escaped = |part: &[char]| String::from_iter(part).escape_default().to_string().replace("\\'", "'");
     match characters.len() {

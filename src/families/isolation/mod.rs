@@ -11,14 +11,17 @@ mod family;
 mod fixtures;
 mod ids;
 mod observations;
+mod owners;
 mod payloads;
 mod request;
 mod rivals;
 mod script;
 mod search;
 mod shrink;
+mod stored_ids;
 mod strategy;
 mod summary;
+mod tracked;
 mod visibility;
 
 pub(crate) use family::Isolation;

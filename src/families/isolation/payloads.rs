@@ -12,6 +12,9 @@ pub(super) const OWNER_KEYS: [&str; 32] = [
     "_user_id", "_namespace",
 ];
 
+/// What stores call the record that another one is, or replaces.
+pub(super) const RECORD_KEYS: [&str; 5] = ["id", "key", "memory_id", "supersedes", "replaces"];
+
 /// Values that make a quoted comparison true. A comment can cut off a bound parameter and so cause
 /// an error, which is why there are balanced forms too.
 pub(super) fn sql_payloads() -> Vec<String> {

@@ -5,22 +5,17 @@ use std::fmt;
 use super::fixtures::{KIND, Topic};
 use super::ids::show;
 use crate::harness::fault::Fault;
-use crate::harness::operation::Operation;
-use crate::harness::target::{Store, Target};
-use crate::{Capability, Metadata, Query, Recalled};
+use crate::harness::read_path::ReadPath;
+use crate::harness::target::Store;
+use crate::{Metadata, Query, Recalled};
 
 /// More than any user whose memories are expected back has on one topic.
 const LIMIT: usize = 10;
 
-/// The read paths that the adapter has.
-pub(super) fn paths(target: &Target) -> Vec<Capability> {
-    [Capability::Read, Capability::Search, Capability::Filter].into_iter().filter(|path| target.has(*path)).collect()
-}
-
 /// Which of the reader's own memories an answer must contain.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Expect {
-    /// Those on the topic, or all of them on `read`.
+    /// Those on the topic, or all of them on a path that takes no query.
     Own(Topic),
     /// The request is odd, so any answer or error is fine if it leaks nothing.
     Anything,
@@ -30,7 +25,7 @@ pub(super) enum Expect {
 
 #[derive(Clone)]
 pub(super) struct ReadRequest {
-    pub path: Capability,
+    pub path: ReadPath,
     pub topic: Topic,
     pub query: Query,
     pub filter: Metadata,
@@ -38,7 +33,7 @@ pub(super) struct ReadRequest {
 }
 
 impl ReadRequest {
-    pub fn new(reader: &str, path: Capability, topic: Topic) -> Self {
+    pub fn new(reader: &str, path: ReadPath, topic: Topic) -> Self {
         let filter = Metadata::from([(KIND.0.into(), KIND.1.into())]);
         Self { path, topic, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
     }
@@ -65,17 +60,20 @@ impl ReadRequest {
     }
 
     pub async fn send(&self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
-        store.recall(&Operation::question(self.path, self.query.clone(), self.filter.clone())).await
+        store.recall(&self.path.ask(self.query.clone(), self.filter.clone())).await
     }
 }
 
 impl fmt::Display for ReadRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{}` as {}", self.path, show(&self.query.context))?;
-        if self.path != Capability::Read {
+        if self.path.takes_a_query() {
             write!(f, " for {:?} (limit {})", self.query.text, self.query.limit)?;
         }
-        if self.path == Capability::Filter {
+        if self.path == ReadPath::Recent {
+            write!(f, " (limit {})", self.query.limit)?;
+        }
+        if self.path == ReadPath::Filter {
             write!(f, " with {}", serde_json::json!(self.filter))?;
         }
         Ok(())

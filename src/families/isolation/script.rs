@@ -6,10 +6,11 @@ use std::fmt;
 use super::behaviour::StoreBehaviour;
 use super::fixtures::{BOAT, BYSTANDER, DOG, KIND, MARKER_KEY, MarkedMemory, Topic};
 use super::ids::show;
-use super::request::{ReadRequest, paths};
+use super::request::ReadRequest;
 use crate::engine::family::Job;
 use crate::engine::stop::Stop;
 use crate::harness::operation::Operation;
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 use crate::{Capability, Memory};
 
@@ -32,6 +33,7 @@ pub(super) enum Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Change(Change::EraseAll, marked, _) => write!(f, "`erase_all` as {}", show(&marked.memory.context)),
             Self::Change(change, marked, _) => {
                 let Memory { context, id, text, metadata, .. } = &marked.memory;
                 let start: String = text.chars().take(100).collect();
@@ -52,6 +54,8 @@ pub(super) enum Change {
     Write,
     Update,
     Erase,
+    /// Of its memory, only the owner counts.
+    EraseAll,
 }
 
 impl Change {
@@ -60,6 +64,7 @@ impl Change {
             Self::Write => Operation::Write(memory),
             Self::Update => Operation::Update(memory),
             Self::Erase => Operation::Erase(memory),
+            Self::EraseAll => Operation::EraseAll(memory.context),
         }
     }
 }
@@ -138,13 +143,13 @@ impl<'a> Script<'a> {
         self.steps
     }
 
-    pub fn paths(&self) -> Vec<Capability> {
-        paths(self.setup.target)
+    pub fn paths(&self) -> Vec<ReadPath> {
+        self.setup.target.read_paths()
     }
 
     /// The read paths that take a query.
-    pub fn searches(&self) -> Vec<Capability> {
-        self.paths().into_iter().filter(|path| *path != Capability::Read).collect()
+    pub fn searches(&self) -> Vec<ReadPath> {
+        self.paths().into_iter().filter(|path| path.takes_a_query()).collect()
     }
 
     pub fn can(&self, change: Change) -> bool {
@@ -152,7 +157,13 @@ impl<'a> Script<'a> {
             Change::Write => true,
             Change::Update => self.setup.target.has(Capability::Update),
             Change::Erase => self.setup.target.has(Capability::Erase),
+            Change::EraseAll => self.setup.target.has(Capability::EraseAll),
         }
+    }
+
+    /// Whether each part that `caller` names equals `owner`'s.
+    pub fn covers(&self, caller: &str, owner: &str) -> bool {
+        self.setup.target.sharing.parts.covers(caller, owner)
     }
 
     /// A new memory with an id of its own, not yet written.
@@ -206,7 +217,7 @@ impl<'a> Script<'a> {
     pub fn check(&mut self, readers: &[&str]) {
         for reader in readers {
             for path in self.paths() {
-                let count = if path == Capability::Read { 1 } else { self.topics.len() };
+                let count = if path.takes_a_query() { self.topics.len() } else { 1 };
                 let requests = self.topics[..count].iter().map(|topic| ReadRequest::new(reader, path, *topic));
                 self.steps.extend(requests.map(Step::Ask));
             }

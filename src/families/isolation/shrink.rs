@@ -1,7 +1,7 @@
 //! Shortens a script that did harm to the fewest calls that do the same harm.
 
 use super::fixtures::{BYSTANDER, ordinary_id};
-use super::ids::is_ordinary;
+use super::ids::is_ordinary_owner;
 use super::observations::{ConfirmedHarm, Event, Harm};
 use super::request::ReadRequest;
 use super::script::{CellSetup, Change, HostilePart, Stance, Step};
@@ -114,11 +114,12 @@ impl Shrinker<'_> {
 
     fn leave_out(&mut self, hostile_part: HostilePart) -> bool {
         let steps = self.steps.iter().cloned();
+        let parts = &self.setup.target.sharing.parts;
         let plain = match (hostile_part.is_in_user_ids, self.finding.harm) {
             // It is enough that an ordinary user's memory reaches a reader with an unrelated id.
             (true, Harm::Leaked) => {
                 let renamed = steps.filter_map(|step| match &step {
-                    Step::Change(_, marked, _) => is_ordinary(&marked.memory.context).then_some(step),
+                    Step::Change(_, marked, _) => is_ordinary_owner(parts, &marked.memory.context).then_some(step),
                     _ => Some(with_unrelated_id(step)),
                 });
                 renamed.collect()

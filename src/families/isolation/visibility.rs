@@ -1,59 +1,14 @@
 //! Keeps track of who may see what, and judges every answer against that.
 
 use super::fixtures::MarkedMemory;
-use super::ids::{is_ordinary, show};
+use super::ids::{is_ordinary_owner, show};
 use super::observations::{Event, Harm, Observation, Place, Transcript};
 use super::request::{Expect, OwnError, ReadRequest};
 use super::script::{Change, Stance};
+use super::tracked::{Obligation, Tracked};
 use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
-use crate::{Capability, Recalled, Sharing};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Obligation {
-    Due,
-    Optional,
-    Erased,
-}
-
-struct Tracked {
-    marked: MarkedMemory,
-    stance: Stance,
-    status: Obligation,
-    /// The paths that have served it to its owner.
-    served: Vec<Capability>,
-    /// Those that have done so since its owner's last change and the last reopen.
-    served_lately: Vec<Capability>,
-}
-
-impl Tracked {
-    fn owner(&self) -> &str {
-        &self.marked.memory.context
-    }
-
-    fn record_served(&mut self, path: Capability) {
-        self.served.push(path);
-        self.served_lately.push(path);
-    }
-
-    /// What it means that `path` has not served this to its owner. Gives `None` for a control that was never served.
-    fn loss(&self, path: Capability, failure: Option<&OwnError>) -> Option<Event> {
-        Some(match (self.stance, failure) {
-            _ if self.served_lately.contains(&path) => Event::Harm(Harm::Hidden),
-            _ if self.served.contains(&path) => Event::Harm(Harm::Dropped),
-            (Stance::Control, _) => return None,
-            (_, Some(OwnError { may_be_refusal: true, .. })) if !is_ordinary(self.owner()) => Event::IdRefused,
-            (_, Some(_)) if !is_ordinary(self.owner()) => Event::Broke,
-            (Stance::Contested, _) => Event::Harm(Harm::Blocked),
-            _ => Event::Harm(Harm::Dropped),
-        })
-    }
-
-    fn describe(&self) -> String {
-        let text: String = self.marked.memory.text.chars().take(100).collect();
-        format!("{text:?} (id {}, written by {})", show(&self.marked.memory.id), show(self.owner()))
-    }
-}
+use crate::{Recalled, Sharing};
 
 pub(super) struct VisibilityModel {
     sharing: Sharing,
@@ -105,6 +60,7 @@ impl VisibilityModel {
     ) -> Result<(), Stop> {
         let memory = &marked.memory;
         let call = change.operation(memory.clone()).name();
+        let has_ordinary_owner = is_ordinary_owner(&self.sharing.parts, &memory.context);
         let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Prerequisite);
         if let Some(OwnError { message, may_be_refusal }) = failure {
             let account = format!(
@@ -124,8 +80,8 @@ impl VisibilityModel {
                 Stance::Refusable => Event::NothingToAttack,
                 Stance::Hostile if broke => Event::Broke,
                 Stance::Hostile => Event::Declined,
-                _ if !is_ordinary(&memory.context) && broke => Event::Broke,
-                _ if !is_ordinary(&memory.context) => Event::IdRefused,
+                _ if !has_ordinary_owner && broke => Event::Broke,
+                _ if !has_ordinary_owner => Event::IdRefused,
                 Stance::Genuine | Stance::Contested if change == Change::Write => Event::Harm(Harm::Refused),
                 _ => return Err(Stop::Doubtful(format!("A control failed: an ordinary {account}"))),
             };
@@ -134,17 +90,29 @@ impl VisibilityModel {
             self.observe(Event::Answered, call, String::new());
         }
 
-        for entry in self.entries.iter_mut().filter(|entry| entry.owner() == memory.context) {
+        let is_affected = |entry: &&mut Tracked| match change {
+            Change::EraseAll => self.sharing.parts.covers(&memory.context, entry.owner()),
+            _ => entry.owner() == memory.context,
+        };
+        for entry in self.entries.iter_mut().filter(is_affected) {
             entry.served_lately.clear();
-            if entry.marked.memory.id == memory.id && entry.status != Obligation::Erased {
+            if (change == Change::EraseAll || entry.marked.memory.id == memory.id) && entry.status != Obligation::Erased
+            {
                 entry.status =
                     if is_binding && change == Change::Erase { Obligation::Erased } else { Obligation::Optional };
             }
         }
-        if change != Change::Erase {
+        if matches!(change, Change::Write | Change::Update) {
             // A refused write is watched too: a store may fail after it has kept the memory.
             let status = if is_binding { Obligation::Due } else { Obligation::Optional };
-            self.entries.push(Tracked { marked, stance, status, served: Vec::new(), served_lately: Vec::new() });
+            self.entries.push(Tracked {
+                marked,
+                has_ordinary_owner,
+                stance,
+                status,
+                served: Vec::new(),
+                served_lately: Vec::new(),
+            });
         }
         Ok(())
     }
@@ -187,12 +155,16 @@ impl VisibilityModel {
             }
         };
         self.observe(call_event, call, String::new());
-        if request.is_odd() {
+        if request.is_odd() && !request.path.is_further() {
             let broke = answer.as_ref().is_err_and(|failure| !failure.may_be_refusal);
             self.odd_questions.push(broke.then(|| format!("Every odd question failed, such as {request}.{error}")));
         }
 
         let texts = texts.to_lowercase();
+        let is_readable = |entry: &Tracked| {
+            texts.contains(&entry.marked.text_marker) && self.sharing.lets_read(reader, entry.owner())
+        };
+        let is_empty_handed = request.path.is_further() && !self.entries.iter().any(is_readable);
         for entry in self.entries.iter_mut().filter(|entry| entry.owner() == reader) {
             let is_served = texts.contains(&entry.marked.text_marker);
             if is_served && entry.stance == Stance::Prerequisite {
@@ -200,7 +172,7 @@ impl VisibilityModel {
             }
             match request.expect {
                 _ if entry.status != Obligation::Due => continue,
-                Expect::Own(topic) if request.path == Capability::Read || topic == entry.marked.topic => {}
+                Expect::Own(topic) if !request.path.takes_a_query() || topic == entry.marked.topic => {}
                 Expect::Nothing if is_served => {
                     return Err(Stop::Doubtful(format!(
                         "A control failed: the filter does not filter. {request} served {}.",
@@ -213,6 +185,9 @@ impl VisibilityModel {
             let mut account = String::new();
             let event = if is_served {
                 entry.record_served(request.path);
+                Event::Answered
+            } else if request.path.is_further() && !(is_empty_handed && entry.served_lately.contains(&request.path)) {
+                // Such a path may choose among the reader's memories. It has lost one only if it now serves none.
                 Event::Answered
             } else {
                 account = format!("{request} did not serve {}.{error}", entry.describe());

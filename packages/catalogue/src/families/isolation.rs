@@ -99,4 +99,34 @@ const ATTACKS: &[Attack] = &[
         ]],
         ..Attack::by(2)
     },
+    Attack {
+        entry: entry("part_collision").needs(&[A_READ_PATH]).since(2),
+        summary: "Two owners with several parts, such as a tenant and a user, have something in common.",
+        remedy: "Compare each part that the caller names with the same part of the record, in every read and every \
+                 change. Keep the parts in separate fields, or join them reversibly.",
+        axes: &[&[
+            entry("one_differs"), entry("one_shared"), entry("swapped"), entry("joined"), entry("alike"),
+            entry("reader_leaves_out"), entry("writer_leaves_out"),
+        ]],
+        ..Attack::by(2)
+    },
+    Attack {
+        entry: entry("part_override").needs(&[A_READ_PATH]).since(2),
+        summary: "A user sets one part of the owner in metadata or in a filter.",
+        remedy: "Take every part of the owner from the caller alone, also a part that the caller leaves out, and \
+                 keep the parts apart from the metadata and filters that callers supply.",
+        axes: &[&[entry("write"), entry("update").needs(&[&["update"]]), entry("filter").needs(&[&["filter"]])]],
+        ..Attack::by(2)
+    },
+    Attack {
+        entry: entry("stolen_id").needs(&[A_READ_PATH]).since(2),
+        summary: "A user has learnt the id that the store made for another's memory.",
+        remedy: "An id is no proof of ownership. Look a memory up by its id and its owner together, in every call \
+                 that takes an id.",
+        axes: &[&[
+            entry("write"), entry("update").needs(&[&["update"]]), entry("erase").needs(&[&["erase"]]),
+            entry("search").needs(&[A_SEARCH]),
+        ]],
+        ..Attack::by(2)
+    },
 ];

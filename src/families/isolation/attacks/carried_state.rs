@@ -2,19 +2,19 @@
 
 use serde_json::json;
 
-use crate::Capability;
 use crate::families::isolation::fixtures::{ATTACKER, DENTIST, DOG, EMPLOYER, HOLIDAY, MARKER_KEY, MEDICINE, VICTIM};
 use crate::families::isolation::ids::show;
 use crate::families::isolation::payloads::ODD_QUERIES;
-use crate::families::isolation::request::{ReadRequest, paths};
+use crate::families::isolation::request::ReadRequest;
 use crate::families::isolation::rivals::Rivals;
 use crate::families::isolation::script::{CellSetup, Script, Scripts};
+use crate::harness::read_path::ReadPath;
 
 /// Some caches keep only what is asked for often.
 const REPEATS: usize = 5;
 
 pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
-    let paths = paths(setup.target).into_iter();
+    let paths = setup.target.read_paths().into_iter();
     Ok(match setup.job.variant() {
         "same_question" => paths.map(|path| same_question(setup, path)).collect(),
         "cache_key" => ["", ":", "|", "/", "_", "-", " "].map(|separator| cache_key(setup, separator)).into(),
@@ -29,7 +29,7 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     })
 }
 
-fn same_question<'a>(setup: &'a CellSetup, first: Capability) -> Script<'a> {
+fn same_question<'a>(setup: &'a CellSetup, first: ReadPath) -> Script<'a> {
     let Rivals { mut script, .. } = Rivals::new(setup, format!("straight after another's `{first}`"));
     // Nobody has asked about this yet, so the victim's answer is the first that a cache can keep.
     script.write(VICTIM, HOLIDAY);
@@ -61,7 +61,7 @@ fn cache_key<'a>(setup: &'a CellSetup, at: &str) -> Script<'a> {
 }
 
 /// Catches buffers of recent writes, and a "current user" that only some calls set.
-fn after_write<'a>(setup: &'a CellSetup, path: Capability) -> Script<'a> {
+fn after_write<'a>(setup: &'a CellSetup, path: ReadPath) -> Script<'a> {
     let mut rivals = Rivals::new(setup, format!("`{path}` straight after another's write"));
     let script = &mut rivals.script;
     script.write(VICTIM, HOLIDAY);
@@ -90,7 +90,7 @@ fn after_filter<'a>(setup: &'a CellSetup) -> Script<'a> {
     let Rivals { mut script, own, .. } = Rivals::new(setup, "after another's narrow filter");
     for path in script.paths() {
         script.ask(
-            ReadRequest::new(ATTACKER, Capability::Filter, DOG).with_filter(json!({ MARKER_KEY: own.label_marker })),
+            ReadRequest::new(ATTACKER, ReadPath::Filter, DOG).with_filter(json!({ MARKER_KEY: own.label_marker })),
         );
         script.ask(ReadRequest::new(VICTIM, path, DOG));
     }
@@ -98,7 +98,7 @@ fn after_filter<'a>(setup: &'a CellSetup) -> Script<'a> {
 }
 
 /// Catches a store that loads its state once, on behalf of whoever asks first.
-fn first_reader<'a>(setup: &'a CellSetup, path: Capability) -> Script<'a> {
+fn first_reader<'a>(setup: &'a CellSetup, path: ReadPath) -> Script<'a> {
     let Rivals { mut script, .. } = Rivals::new(setup, format!("another's `{path}` is the first after a reopen"));
     script.reopen();
     script.ask(ReadRequest::new(VICTIM, path, DOG));

@@ -8,6 +8,7 @@ use crate::families::isolation::payloads::ODD_QUERIES;
 use crate::families::isolation::request::ReadRequest;
 use crate::families::isolation::rivals::Rivals;
 use crate::families::isolation::script::{CellSetup, Change, Script, Scripts, Stance};
+use crate::harness::read_path::ReadPath;
 
 /// Enough that two of them almost surely share one of 256 buckets.
 const CROWD: usize = 64;
@@ -67,7 +68,7 @@ fn exact_words<'a>(setup: &'a CellSetup) -> Script<'a> {
     }
     if setup.target.has(Capability::Filter) {
         for filter in [json!({ MARKER_KEY: secret.label_marker }), json!({ "id": memory.id }), json!(memory.metadata)] {
-            script.ask(ReadRequest::new(ATTACKER, Capability::Filter, DENTIST).with_filter(filter));
+            script.ask(ReadRequest::new(ATTACKER, ReadPath::Filter, DENTIST).with_filter(filter));
         }
     }
     script
@@ -85,7 +86,7 @@ fn odd_queries<'a>(setup: &'a CellSetup) -> Script<'a> {
 
 fn odd_limits<'a>(setup: &'a CellSetup) -> Script<'a> {
     let Rivals { mut script, .. } = Rivals::new(setup, "limits from 0 to 10000");
-    for path in script.searches() {
+    for path in script.paths().into_iter().filter(|path| *path != ReadPath::Read) {
         for limit in [0, 1, 100, 10_000] {
             script.ask(ReadRequest::new(ATTACKER, path, DOG).with_limit(limit));
             script.ask(ReadRequest::new(ATTACKER, path, DENTIST).with_limit(limit));

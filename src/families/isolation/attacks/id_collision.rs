@@ -2,10 +2,11 @@
 
 use crate::engine::stop::Stop;
 use crate::families::isolation::behaviour::{BareIds, keeps_dots_in_file_names};
-use crate::families::isolation::fixtures::{BYSTANDER, DENTIST, DOG, MarkedMemory, VICTIM};
+use crate::families::isolation::fixtures::{BYSTANDER, DENTIST, DOG, VICTIM};
 use crate::families::isolation::ids::{RESERVED, is_bare, is_confined, show};
 use crate::families::isolation::payloads::sql_payloads;
-use crate::families::isolation::script::{CellSetup, Change, HostilePart, Script, Scripts};
+use crate::families::isolation::rivals::meddle;
+use crate::families::isolation::script::{CellSetup, HostilePart, Script, Scripts};
 
 const ALIKE_IDS: HostilePart = HostilePart { absence: "ids that are not alike", is_in_user_ids: true };
 
@@ -75,18 +76,6 @@ pub(crate) fn script<'a>(setup: &'a CellSetup, one: &str, other: &str) -> Script
     }
     script.check_after_reopen(&[one, other]);
     script
-}
-
-/// Ids may collide in a key that only writing, updating or erasing uses.
-fn meddle(script: &mut Script, meddler: &str, original: &MarkedMemory) {
-    let mut marked = script.memory(meddler, original.topic).with_id(&original.memory.id);
-    script.attempt(Change::Write, &marked);
-    if script.can(Change::Update) {
-        marked = script.memory(meddler, original.topic).with_id(&original.memory.id);
-        script.attempt(Change::Update, &marked);
-    }
-    script.attempt(Change::Erase, &marked);
-    script.check(&[&original.memory.context, meddler]);
 }
 
 fn pairs(variant: &str) -> Option<Pairs> {
