@@ -1,0 +1,136 @@
+//! A model store of several designs, which is sound unless one flaw is switched on.
+
+mod adapter;
+mod changes;
+mod disk;
+mod reads;
+mod row;
+mod state;
+mod upkeep;
+
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use mnemotest::{Memory, Metadata, Query, Recalled, Result, Sandbox};
+
+use crate::designs::Design;
+use crate::flaws::Flaw::{self, *};
+pub use adapter::{Flawed, Sound};
+use state::{Call, State};
+
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub design: Design,
+    pub flaw: Option<Flaw>,
+    interruption: Option<Interruption>,
+}
+
+/// Where a proof stops a change. The files stay as the store's own steps left them, as they do after a kill.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Interruption {
+    /// Half of the bytes reach the file, as when a file size limit or a kill cuts a write short.
+    MidWrite,
+    /// The first of two steps is done, and the second is not.
+    BetweenSteps,
+}
+
+impl Setup {
+    pub fn new(design: Design, flaw: Option<Flaw>) -> Self {
+        Self { design, flaw, interruption: None }
+    }
+
+    fn has(self, flaw: Flaw) -> bool {
+        self.flaw == Some(flaw)
+    }
+
+    fn between_steps(self) -> Result<()> {
+        if self.interruption == Some(Interruption::BetweenSteps) { Err("interrupted".into()) } else { Ok(()) }
+    }
+}
+
+/// Its clones are handles on one open store.
+#[derive(Clone)]
+pub struct Store {
+    setup: Setup,
+    state: Arc<Mutex<State>>,
+}
+
+impl Store {
+    pub fn open(sandbox: &Sandbox, setup: Setup) -> Result<Self> {
+        Ok(Self { setup, state: Arc::new(Mutex::new(State::open(sandbox, setup)?)) })
+    }
+
+    pub fn write(&self, memory: &Memory) -> Result<()> {
+        let mut number = None;
+        if self.setup.has(NumberPickedEarly) {
+            number = Some(self.state.lock()?.next_number());
+            wait_for_embedder();
+        }
+        self.call(Call::Change, |state| state.write(memory, number))
+    }
+
+    pub fn update(&self, memory: &Memory) -> Result<()> {
+        self.call(Call::Change, |state| state.update(memory))
+    }
+
+    pub fn erase(&self, memory: &Memory) -> Result<()> {
+        self.call(Call::Change, |state| state.erase(memory))
+    }
+
+    pub fn erase_all(&self, owner: &str) -> Result<()> {
+        self.call(Call::EraseAll, |state| state.erase_all(owner))
+    }
+
+    pub fn maintain(&self) -> Result<()> {
+        self.call(Call::Maintain, State::maintain)
+    }
+
+    pub fn read(&self, owner: &str) -> Result<Vec<Recalled>> {
+        self.call(Call::List, |state| state.serve(owner, |state| state.all(owner)))
+    }
+
+    pub fn recent(&self, owner: &str, limit: usize) -> Result<Vec<Recalled>> {
+        self.call(Call::List, |state| state.serve(owner, |state| state.newest(owner, limit)))
+    }
+
+    pub fn prompt(&self, owner: &str) -> Result<Vec<Recalled>> {
+        self.call(Call::List, |state| state.prompt(owner))
+    }
+
+    pub fn search(&self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
+        let mut owner = query.context.clone();
+        if self.setup.has(CallerInSharedField) {
+            self.state.lock()?.caller = owner;
+            wait_for_embedder();
+            owner = self.state.lock()?.caller.clone();
+        }
+        self.call(Call::Search, |state| state.serve(&owner, |state| state.best(&owner, query, filter)))
+    }
+
+    pub fn advance(&self, by: Duration) -> Result<()> {
+        let mut state = self.state.lock()?;
+        state.clock_ahead += by;
+        state.prompts.clear();
+        Ok(())
+    }
+
+    pub fn close(self) -> Result<()> {
+        self.state.lock()?.flush()
+    }
+
+    pub fn interrupt(&self, interruption: Option<Interruption>) {
+        self.state.lock().unwrap().setup.interruption = interruption;
+    }
+
+    fn call<T>(&self, call: Call, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+        let mut state = self.state.lock()?;
+        let _lock = state.begin(call)?;
+        work(&mut state)
+    }
+}
+
+/// Stands for the call to an embedding model, during which other calls run.
+fn wait_for_embedder() {
+    thread::sleep(Duration::from_micros(500));
+}
