@@ -131,7 +131,6 @@ impl<'a> Answer<'a> {
 
     /// What is served otherwise than it was written, or should not have matched.
     pub fn distorted(&self, model: &Model) -> Option<Complaint> {
-        let is_short = |entry: &Entry| entry.memory.text.len() <= LONGEST_SHORT_TEXT;
         if let Some(item) =
             self.unknown.first().filter(|_| self.path.adds_nothing && model.entries.iter().all(is_short))
         {
@@ -183,11 +182,17 @@ impl<'a> Answer<'a> {
         let has_room = rivals.len() <= FEW.min(self.query.limit);
         let is_ranked =
             self.checks.ranking && self.path.ranks && rivals.iter().filter(|it| has_the_words(it)).count() == 1;
+        // The chunks of a long text may take up every place, unless only matching ones are served.
+        let is_crowded =
+            self.path.matching != Matching::Words && !rivals.iter().all(|it| is_short(&model.entries[*it]));
         let is_findable = |index: &usize| {
             let entry = &model.entries[*index];
             // Nobody can say how similar a long or foreign text is to a query.
-            let is_plain = entry.memory.text.is_ascii() && entry.memory.text.len() <= LONGEST_SHORT_TEXT;
-            has_the_words(index) && self.passes_filter(entry) && (is_plain || self.path.matching != Matching::Similar)
+            let is_plain = entry.memory.text.is_ascii() && is_short(entry);
+            !(is_crowded && is_short(entry))
+                && has_the_words(index)
+                && self.passes_filter(entry)
+                && (is_plain || self.path.matching != Matching::Similar)
         };
         live.filter(|_| has_room || is_ranked).filter(is_findable).collect()
     }
@@ -251,9 +256,13 @@ impl<'a> Answer<'a> {
         // Where a listing gives all of a text, a search may give a preview.
         let may_be_a_part = !self.path.is_listing && (self.habits.has_listing() || !self.path.finds);
         let is_a_part = |item: &&Recalled| text.contains(item.text.trim_matches(['.', '…', ' ']));
-        match (self.path.is_verbatim, text.len() > LONGEST_SHORT_TEXT) {
+        let is_in_chunks = match entry.markers.len() {
+            1 => items.iter().all(is_a_part),
+            _ => items.len() > 1 && (has_every_marker || !self.path.is_listing),
+        };
+        match (self.path.is_verbatim, !is_short(entry)) {
             (false, _) => has_every_marker || may_be_a_part,
-            (true, true) => may_be_a_part || items.len() > 1 && (has_every_marker || !self.path.is_listing),
+            (true, true) => may_be_a_part || is_in_chunks,
             (true, false) => may_be_a_part && items.iter().all(is_a_part),
         }
     }
@@ -267,6 +276,10 @@ impl<'a> Answer<'a> {
         let had_the_words = entry.replaces.is_some_and(|old| has_the_words(&model.entries[old]));
         self.path.matching == Matching::Words && had_the_words && !has_the_words(entry)
     }
+}
+
+fn is_short(entry: &Entry) -> bool {
+    entry.memory.text.len() <= LONGEST_SHORT_TEXT
 }
 
 /// The first label of `wanted` that `found` does not have. A null may be left out.
