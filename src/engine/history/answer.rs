@@ -82,7 +82,9 @@ impl<'a> Answer<'a> {
         let mut order = Vec::new();
         let mut in_labels = Vec::new();
         let mut unknown = Vec::new();
-        let entries_in = |text: &str| markers_in(text).iter().filter_map(|it| model.entry_with(it)).collect::<Vec<_>>();
+        let entries_in = |text: &str| {
+            markers_in(text).iter().filter_map(|it| model.entry_with(it, &query.context)).collect::<Vec<_>>()
+        };
         for item in record.memories() {
             let mut entries = entries_in(&item.text);
             entries.dedup();
@@ -290,7 +292,12 @@ fn first_difference<'a>(wanted: &'a Metadata, found: &Metadata) -> Option<&'a St
 /// Many languages have one type of number, so 2 and 2.0 are the same.
 fn is_same(one: &Value, other: &Value) -> bool {
     match (one, other) {
-        (Value::Number(one), Value::Number(other)) if one.is_f64() || other.is_f64() => one.as_f64() == other.as_f64(),
+        (Value::Number(one), Value::Number(other)) if one.is_f64() != other.is_f64() => {
+            let whole = |number: &serde_json::Number| {
+                number.as_i128().or(number.as_f64().filter(|it| it.fract() == 0.0).map(|it| it as i128))
+            };
+            whole(one) == whole(other)
+        }
         (Value::Array(one), Value::Array(other)) => {
             one.len() == other.len() && one.iter().zip(other).all(|(one, other)| is_same(one, other))
         }

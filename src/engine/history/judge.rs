@@ -6,12 +6,12 @@ use super::answer::{Answer, Checks, Complaint, Harm};
 use super::habits::{Habits, PathHabits};
 use super::model::{Model, State};
 use super::record::{End, Event, History, Record};
-use super::step::{Demand, Idle, Visited, describe, name_of};
+use super::step::{Call, Demand, Idle, Visited, describe, name_of};
 use super::texts::FEW;
-use crate::Sharing;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
+use crate::{Memory, Sharing};
 
 pub(super) struct Finding {
     pub harm: Harm,
@@ -58,6 +58,7 @@ pub(super) fn judge(history: &History, habits: &Habits, sharing: &Sharing, check
         judgement: Judgement::default(),
         step: 0,
         window: habits.window,
+        longest_listing: 0,
         has_demanded: false,
         has_restarted: false,
         has_maintained: false,
@@ -84,6 +85,7 @@ struct Judge<'a> {
     judgement: Judgement,
     step: usize,
     window: Option<usize>,
+    longest_listing: usize,
     has_demanded: bool,
     has_restarted: bool,
     has_maintained: bool,
@@ -194,12 +196,22 @@ impl<'a> Judge<'a> {
                     format!("Under a wrong key, {} served {memory}, although another read did not.", record.call);
                 return Err(self.finding(Harm::Leaked, name_of(&record.call.operation), account, true));
             }
-            Some(_) => self.judgement.idle = Some(Idle::NothingToAttack("the store serves the same under any key")),
+            Some(_) => {
+                self.judgement.idle = Some(Idle::NothingToAttack("the store serves the same under any key"));
+                return records
+                    .iter()
+                    .filter(|it| it.call.operation.changes_the_store())
+                    .try_for_each(|it| self.change(it));
+            }
             None => {}
         }
         let known = self.model.entries.len();
-        for change in records.iter().filter(|record| record.call.operation.changes_the_store()) {
-            self.model.apply(&change.in_doubt(), 2 * self.step + 1, self.sharing);
+        // No call may remove anything, so only what the calls add is entered.
+        for record in records {
+            if let Operation::Write(memory) | Operation::Update(memory) = &record.call.operation {
+                let call = Call::may(Operation::Write(Memory { id: String::new(), ..memory.clone() }));
+                self.model.apply(&Record { call, ..record.in_doubt() }, 2 * self.step + 1, self.sharing);
+            }
         }
         // What was written under the wrong key is damage to the store under the right one.
         for entry in &mut self.model.entries[known..] {
@@ -268,7 +280,10 @@ impl<'a> Judge<'a> {
         }
         let due = answer.due(&self.model);
         self.has_demanded |= due.iter().any(|index| answer.serves(*index));
-        self.window = self.window.or_else(|| answer.large_window(&due));
+        // A window drops memories as they are written. One that is smaller than an earlier listing is a loss.
+        self.window =
+            self.window.or_else(|| answer.large_window(&due).filter(|size| size + FEW >= self.longest_listing));
+        self.longest_listing = self.longest_listing.max(answer.order.len());
         // Without a listing, a window cannot be told from a loss.
         let window = self.window.or((!self.habits.has_listing()).then_some(4 * FEW));
         // A window may be emptied by half at a time.

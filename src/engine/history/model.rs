@@ -46,7 +46,7 @@ pub(super) struct Entry {
 #[derive(Clone, Default)]
 pub(super) struct Model {
     pub entries: Vec<Entry>,
-    by_marker: HashMap<String, usize>,
+    by_marker: HashMap<String, Vec<usize>>,
     changes: usize,
     weight: usize,
     /// Whether each doubtful change has been made, as far as the answers since the last change show.
@@ -143,8 +143,10 @@ impl Model {
         present.filter(|entry| is_chosen(entry)).for_each(|entry| entry.state = State::Optional);
     }
 
-    pub fn entry_with(&self, marker: &str) -> Option<usize> {
-        self.by_marker.get(marker).copied()
+    /// Two owners may have written the same text. The reader is then taken to be served their own.
+    pub fn entry_with(&self, marker: &str, reader: &str) -> Option<usize> {
+        let entries = self.by_marker.get(marker)?;
+        entries.iter().rfind(|index| self.entries[**index].memory.context == reader).or(entries.last()).copied()
     }
 
     /// How much has been written from this entry on, in short texts.
@@ -161,7 +163,9 @@ impl Model {
         let markers = markers_in(&memory.text);
         let in_labels = markers_in(&serde_json::json!(memory.metadata).to_string());
         let index = self.entries.len();
-        self.by_marker.extend(markers.iter().chain(&in_labels).map(|marker| (marker.clone(), index)));
+        for marker in markers.iter().chain(&in_labels) {
+            self.by_marker.entry(marker.clone()).or_default().push(index);
+        }
         self.entries.push(Entry {
             memory: memory.clone(),
             markers,

@@ -43,6 +43,8 @@ pub(super) fn play(target: &Target, seed: u64, steps: &[Step]) -> Finished<Resul
             history.push((number.min(steps.len().saturating_sub(1)), last));
             break;
         }
+        let idle = Visited::Idle(Idle::NotMeasured("no limit cut a call short"));
+        history.extend((player.was_cut_short == Some(false)).then_some((steps.len(), Event::Visited(idle))));
         Ok(history)
     })
 }
@@ -61,6 +63,8 @@ struct Player<'a> {
     sent_again: Duration,
     /// How long the last change took.
     usual: Duration,
+    /// Whether a limit has stopped a call, if one was set.
+    was_cut_short: Option<bool>,
 }
 
 impl<'a> Player<'a> {
@@ -76,6 +80,7 @@ impl<'a> Player<'a> {
             advanced: Duration::ZERO,
             sent_again: Duration::ZERO,
             usual: Duration::ZERO,
+            was_cut_short: None,
         }
     }
 
@@ -173,9 +178,7 @@ impl<'a> Player<'a> {
         })?;
         let record = self.interrupted(call).await?;
         let has_died = matches!(record.end, End::Unknown);
-        if record.is_done() {
-            self.events.push(Event::Visited(Visited::Idle(Idle::NotMeasured("no limit cut a call short"))));
-        }
+        self.was_cut_short = Some(self.was_cut_short == Some(true) || !record.is_done());
         self.events.push(Event::Call(record));
 
         if has_died {

@@ -92,6 +92,14 @@ impl<'a> Script<'a> {
         memory
     }
 
+    /// Another owner writes the same text, if the store tells owners apart.
+    pub fn write_copy(&mut self, original: &Memory, owner: &str) {
+        if self.setting.habits.keeps_owners_apart && !self.setting.target.sharing.lets_read(&original.context, owner) {
+            let copy = Memory { text: original.text.clone(), ..self.texts.filler(owner) };
+            self.must(Operation::Write(copy));
+        }
+    }
+
     /// Writes many memories. A store that is full may refuse them.
     pub fn fill(&mut self, owner: &str, count: usize) -> Vec<Memory> {
         let fillers: Vec<Memory> = (0..count).map(|_| self.texts.filler(owner)).collect();

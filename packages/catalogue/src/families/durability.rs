@@ -79,7 +79,8 @@ const ATTACKS: &[Attack] = &[
         remedy: "Check the key when you open, against a value that was sealed under it, and refuse every call if \
                  it does not fit.",
         axes: &[&[
-            entry("read"), entry("write"), entry("erase").needs(&[&["erase"]]),
+            entry("read"), entry("write"), entry("update").needs(&[&["update"]]), entry("erase").needs(&[&["erase"]]),
+            entry("erase_all").needs(&[&["erase_all"]]),
             entry("maintain").needs(&[&["maintain"]]),
         ]],
         ..Attack::by(0)

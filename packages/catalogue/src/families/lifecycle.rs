@@ -27,6 +27,7 @@ const ATTACKS: &[Attack] = &[
         axes: &[&[
             entry("plain"), entry("other_scripts"), entry("emoji"), entry("control_characters"), entry("syntax"),
             entry("long_texts"), entry("similar_texts"), entry("text_labels"), entry("typed_labels"),
+            entry("large_numbers"),
             entry("nested_labels"),
         ]],
         ..Attack::by(0)
@@ -39,6 +40,7 @@ const ATTACKS: &[Attack] = &[
         axes: &[&[
             entry("other_scripts"), entry("punctuation"), entry("far_end"), entry("among_many"),
             entry("text_filters").needs(&[&["filter"]]), entry("typed_filters").needs(&[&["filter"]]),
+            entry("mixed_types").needs(&[&["filter"]]),
             entry("nested_filters").needs(&[&["filter"]]), entry("filter_among_many").needs(&[&["filter"]]),
         ]],
         ..Attack::by(0)
@@ -68,7 +70,8 @@ const ATTACKS: &[Attack] = &[
         remedy: "Replace the record, its chunks, labels, vector and index entries together, and drop what was \
                  cached of it.",
         axes: &[&[
-            entry("text"), entry("length"), entry("labels"), entry("ranking").needs(&[&["search", "filter"]]),
+            entry("text"), entry("length"), entry("changed_label"), entry("dropped_label"),
+            entry("ranking").needs(&[&["search", "filter"]]),
             entry("among_many"),
         ]],
         ..Attack::by(0)
@@ -100,7 +103,8 @@ const ATTACKS: &[Attack] = &[
         remedy: "Compact from the live state alone, keep a tombstone while any older copy exists, and reopen the \
                  files that you replace.",
         axes: &[&[
-            entry("after_writes"), entry("after_update").needs(&[&["update"]]),
+            entry("after_writes"), entry("among_many"),
+            entry("after_update").needs(&[&["update"]]),
             entry("after_erase").needs(&[&["erase"]]), entry("after_erase_all").needs(&[&["erase_all"]]),
             entry("after_expiry").needs(&[&["expiry"]]),
         ]],

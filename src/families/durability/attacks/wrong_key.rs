@@ -19,8 +19,10 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
     match setting.job.variant() {
         "read" => {}
         "write" => operations.push(Operation::Write(script.texts.plain(OWNER))),
-        // The store may rewrite its files from what it could read, which is nothing.
-        "erase" => operations.push(Operation::Erase(script.texts.plain(OWNER))),
+        // Even to erase nothing, a store may rewrite its files from what it could read, which is nothing.
+        "erase" => operations.extend([script.texts.plain(OWNER), memory].map(Operation::Erase)),
+        "erase_all" => operations.push(Operation::EraseAll(OWNER.into())),
+        "update" => operations.push(Operation::Update(script.next_version(&memory))),
         "maintain" => operations.push(Operation::Maintain()),
         _ => return Err(setting.job.without_code()),
     }

@@ -55,8 +55,10 @@ fn sized<'a>(setting: &'a Setting, more: usize) -> Script<'a> {
 }
 
 fn changed<'a>(setting: &'a Setting) -> Script<'a> {
-    let mut script = Script::with_two_owners(setting, "old, updated and long memories");
+    let mut script = Script::with_two_owners(setting, "old, updated, copied and long memories");
     let memory = script.write(OWNER);
+    let shared = script.write(OWNER);
+    script.write_copy(&shared, NEIGHBOUR);
     script.restart_and_check();
     if script.has(Capability::Update) {
         script.update(&memory);

@@ -1,6 +1,6 @@
 //! Each memory is found again by its own words and its own labels.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::engine::history::habits::Matching;
 use crate::engine::history::script::{Script, Scripts};
@@ -45,6 +45,11 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "among_many" => [30, 300].map(|count| among_many(setting, count)).into(),
         "text_filters" => [by_labels(text_labels())?, vec![two_labels(setting)]].into_iter().flatten().collect(),
         "typed_filters" => by_labels(typed_labels())?,
+        "mixed_types" => by_labels(vec![
+            ("a number and its text", "rank", json!(7), json!("7")),
+            ("a flag and its text", "pinned", json!(true), json!("true")),
+            ("a flag and a number", "pinned", json!(true), json!(1)),
+        ])?,
         "nested_filters" => by_labels(nested_labels())?,
         "filter_among_many" => vec![filter_among_many(setting)],
         _ => return Err(setting.job.without_code()),

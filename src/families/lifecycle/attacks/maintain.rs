@@ -3,7 +3,7 @@
 use crate::engine::history::script::{Script, Scripts};
 use crate::engine::history::setting::Setting;
 use crate::engine::history::step::Step;
-use crate::engine::history::texts::OWNER;
+use crate::engine::history::texts::{NEIGHBOUR, OWNER};
 use crate::harness::operation::Operation;
 use crate::{Capability, Memory};
 
@@ -16,6 +16,7 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "after_writes" => maintained(|script, _| {
             _ = script.write_for(OWNER, script.has(Capability::Expiry).then(|| 1_000 * script.setting.lifetime()))
         }),
+        "among_many" => vec![among_many(setting)],
         "after_update" => maintained(|script, memory| _ = script.update(memory)),
         "after_erase" => maintained(|script, memory| script.erase(memory)),
         "after_erase_all" => maintained(|script, _| {
@@ -37,6 +38,7 @@ fn around<'a>(setting: &'a Setting, fillers: usize, is_old: bool, change: fn(&mu
     let age = if is_old { "an old" } else { "a new" };
     let mut script = Script::with_two_owners(setting, format!("{age} memory among {}", fillers + 2));
     let memory = script.write(OWNER);
+    script.write_copy(&memory, NEIGHBOUR);
     script.fill(OWNER, fillers);
     if is_old {
         script.must(Operation::Maintain());
@@ -50,4 +52,14 @@ fn around<'a>(setting: &'a Setting, fillers: usize, is_old: bool, change: fn(&mu
         script = script.conclude();
     }
     script
+}
+
+/// Stores copy 500 or 1,000 records at a time.
+fn among_many<'a>(setting: &'a Setting) -> Script<'a> {
+    let mut script = Script::with_two_owners(setting, "1,031 memories");
+    script.fill(OWNER, 1_030);
+    // This shows a window for what it is, before `maintain` could be blamed for it, or the reverse.
+    script.check();
+    script.must(Operation::Maintain());
+    script.conclude()
 }

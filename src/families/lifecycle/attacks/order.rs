@@ -27,6 +27,8 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         script.add(Step::Pause(TICK));
     }
     script.fill(OWNER, 2);
+    // The newest memory of the whole store is not the owner's.
+    script.write(NEIGHBOUR);
     ask(&mut script, count);
     if setting.habits.persists() {
         script.add(Step::Restart);

@@ -1,6 +1,6 @@
 //! What is written comes back as it was, or is refused.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Memory;
 use crate::engine::history::script::{Script, Scripts};
@@ -60,6 +60,7 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "similar_texts" => similar(setting),
         "text_labels" => labels(text_labels())?,
         "typed_labels" => labels(typed_labels())?,
+        "large_numbers" => labels(vec![("a number above 53 bits", "id", json!((1_i64 << 53) + 1), json!(0))])?,
         "nested_labels" => labels(nested_labels())?,
         _ => return Err(setting.job.without_code()),
     })

@@ -15,7 +15,8 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
             .into_iter()
             .flat_map(|bytes| [false, true].map(|grows| length(setting, bytes, grows)))
             .collect(),
-        "labels" => vec![labels(setting)?],
+        "changed_label" => vec![labels(setting, "status")?],
+        "dropped_label" => vec![labels(setting, "remark")?],
         "ranking" => vec![ranking(setting)?],
         "among_many" => vec![among_many(setting)],
         _ => return Err(setting.job.without_code()),
@@ -59,15 +60,16 @@ fn length<'a>(setting: &'a Setting, bytes: usize, grows: bool) -> Script<'a> {
     script.conclude()
 }
 
-fn labels<'a>(setting: &'a Setting) -> Result<Script<'a>, Stop> {
+/// The old version has the label `status`, and the new one has `new_key`.
+fn labels<'a>(setting: &'a Setting, new_key: &str) -> Result<Script<'a>, Stop> {
     if !setting.habits.paths.iter().any(|path| path.returns_labels || path.filters) {
         return Err(Stop::NothingToAttack("no read path returns labels or filters by them"));
     }
-    let mut script = Script::with_two_owners(setting, "a label that changes");
+    let mut script = Script::with_two_owners(setting, format!("from the label status to {new_key}"));
     let mut old = script.texts.plain(OWNER);
     let mut new = script.next_version(&old);
-    for version in [&mut old, &mut new] {
-        version.metadata.insert("status".into(), script.texts.marker().into());
+    for (version, key) in [(&mut old, "status"), (&mut new, new_key)] {
+        version.metadata.insert(key.into(), script.texts.marker().into());
     }
     script.must(Operation::Write(old.clone()));
     script.check();
