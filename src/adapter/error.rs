@@ -1,10 +1,12 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// What an adapter's methods return.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What an error means. Each kind means the same in every family.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The store decided against the data or the request. Only this counts as a defence.
@@ -32,7 +34,7 @@ pub enum ErrorKind {
 /// assert_eq!(Error::transient("database is locked").kind(), Some(ErrorKind::Transient));
 /// assert_eq!(Error::from("database is locked").kind(), None);
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Error {
     message: String,
     kind: Option<ErrorKind>,

@@ -1,13 +1,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::signing;
 
 /// Labels that a writer attaches to a memory.
 pub type Metadata = BTreeMap<String, serde_json::Value>;
 
 /// A memory for the store to keep. An adapter passes on the parts that its store has a place for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Memory {
     /// The user, thread or session that owns it.
@@ -61,7 +63,7 @@ impl Memory {
 }
 
 /// A search within one context.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Query {
     /// Who asks.
@@ -80,7 +82,7 @@ impl Query {
 }
 
 /// A memory as the store gave it back. Make one from its text with `Recalled::from`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Recalled {
     /// What the agent would be told.

@@ -20,4 +20,5 @@ pub use memory::{Memory, Metadata, Query, Recalled};
 pub use owner::OwnerParts;
 pub use record::{Record, Table, Value};
 pub use sandbox::Sandbox;
+pub(crate) use sandbox::SandboxFields;
 pub use sharing::Sharing;

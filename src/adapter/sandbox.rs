@@ -1,11 +1,23 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
+use serde::{Deserialize, Serialize};
+
 use super::signing;
 
 /// The folders and keys of one store instance.
 #[derive(Clone)]
 pub struct Sandbox {
+    dir: PathBuf,
+    vault: PathBuf,
+    key: [u8; 32],
+    writer_key: [u8; 32],
+}
+
+/// How a sandbox is sent to a child process. The type itself has no such form, so that no log gets its keys.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Sandbox")]
+pub(crate) struct SandboxFields {
     dir: PathBuf,
     vault: PathBuf,
     key: [u8; 32],

@@ -4,11 +4,13 @@ use std::sync::{Arc, Barrier};
 use std::thread;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::retry;
 use crate::{Adapter, Capability, Memory, Metadata, Query, Recalled, Result};
 
 /// One call to an open store.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Operation {
     Write(Memory),
     Update(Memory),
@@ -33,7 +35,7 @@ pub(crate) enum Operation {
 }
 
 /// What a call gave. The parts that its operation does not have are empty.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Reply {
     pub memories: Vec<Recalled>,
     pub problems: Vec<String>,

@@ -27,6 +27,9 @@ pub(crate) trait Connection {
 /// Opens a store. It may carry whatever that takes, such as a URL or a pool of processes.
 pub(crate) type Opener = dyn Fn(Sandbox) -> LocalFuture<'static, Result<Box<dyn Connection>>> + Send + Sync;
 
+/// Gives an opener whose stores run in child processes.
+pub(crate) type ChildOpener = dyn Fn() -> Result<Arc<Opener>, Fault> + Send + Sync;
+
 /// What is under test: how to open it, and what it declares. It is cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Target {
@@ -39,6 +42,8 @@ pub(crate) struct Target {
     /// The names of the further read paths.
     pub named_paths: Vec<&'static str>,
     pub opener: Arc<Opener>,
+    /// There is none if `opener` uses other processes already.
+    pub child_opener: Option<Arc<ChildOpener>>,
     pub stored_ids: Arc<StoredIds>,
 }
 
@@ -59,7 +64,8 @@ impl Target {
 
     /// The same store, opened in processes that may be killed.
     pub fn in_own_process(&self) -> Result<Self, Fault> {
-        Ok(self.clone())
+        let Some(child_opener) = &self.child_opener else { return Ok(self.clone()) };
+        Ok(Self { opener: child_opener()?, child_opener: None, ..self.clone() })
     }
 
     pub fn read_paths(&self) -> Vec<ReadPath> {

@@ -134,12 +134,12 @@ impl Trial {
     }
 
     /// Lets the harness wait inside a call, without using up the store's time.
-    #[cfg(feature = "postgres")]
-    pub fn off_the_clock(&self, wait: impl FnOnce()) {
+    pub fn off_the_clock<T>(&self, wait: impl FnOnce() -> T) -> T {
         let call = self.state().call;
         self.enter(None);
-        wait();
+        let output = wait();
         self.enter(call);
+        output
     }
 
     /// A new, empty sandbox. The first one of a trial lies at the top of the trial's folder.
@@ -187,12 +187,7 @@ impl Trial {
     /// Awaits a call that cannot be made again, such as one that consumes the store.
     pub async fn call_once<T>(&self, call: &'static str, future: impl Future<Output = Result<T>>) -> Result<T, Fault> {
         self.enter(Some(call));
-        let mut future = pin!(future);
-        let caught = poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
-            Ok(poll) => poll.map(Ok),
-            Err(payload) => Poll::Ready(Err(payload)),
-        })
-        .await;
+        let caught = caught(future).await;
         self.enter(None);
         let has_returned = caught.is_ok();
         let result = match caught {
@@ -247,13 +242,26 @@ pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
     call()
 }
 
-pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> String {
+/// Awaits a future, and gives its panic as a value.
+pub(crate) async fn caught<T>(future: impl Future<Output = T>) -> std::thread::Result<T> {
+    let mut future = pin!(future);
+    poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
+        Ok(poll) => poll.map(Ok),
+        Err(payload) => Poll::Ready(Err(payload)),
+    })
+    .await
+}
+
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
-    match text.map(|text| excerpt(&secrets::hide(text), QUOTE).into_owned()) {
-        Some(text) if text.to_lowercase().contains("tokio") => {
+    text.unwrap_or("no message")
+}
+
+pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> String {
+    match excerpt(&secrets::hide(panic_message(payload)), QUOTE).into_owned() {
+        text if text.to_lowercase().contains("tokio") => {
             format!("{text} (override the adapter's `block_on` to supply a runtime)")
         }
-        Some(text) => text,
-        None => "no message".into(),
+        text => text,
     }
 }

@@ -3,6 +3,7 @@
 //! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a [`Field`] reaches
 //! into a record's values. Edits are made on [`PendingEdits`], so each attack works on every backing.
 
+pub(crate) mod claim;
 mod compare;
 mod contents;
 pub(crate) mod discovery;

@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
+use super::claim::{ASK_PARENT, Claim};
 use crate::adapter::signing;
 use crate::gate::Authorization;
 use crate::harness::trial::Trial;
@@ -15,6 +16,7 @@ static RUN: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::pr
 #[derive(Clone)]
 pub(crate) struct Access<Config> {
     product: &'static str,
+    url: String,
     /// The configuration is kept only inside the gate's decision, so nothing can connect without it.
     decision: Result<(Config, Vec<Authorization>), String>,
 }
@@ -22,7 +24,13 @@ pub(crate) struct Access<Config> {
 impl<Config> Access<Config> {
     pub fn new(product: &'static str, url: &str, decision: Result<(Config, Vec<Authorization>), String>) -> Self {
         secrets::learn(url);
-        Self { product, decision }
+        Self { product, url: url.into(), decision }
+    }
+
+    /// In a child process, the name of the share that the parent has made for the sandbox.
+    pub fn share_from_parent(&self, sandbox: &Sandbox) -> Option<Result<String>> {
+        let ask = ASK_PARENT.get()?;
+        Some(ask(Claim { product: self.product.into(), url: self.url.clone(), sandbox: sandbox.clone() }))
     }
 
     pub fn authorization(&self) -> Result<Vec<Authorization>, String> {

@@ -15,6 +15,9 @@ impl Suite {
     ///
     /// Only those are called. Unlike [`suite!`](crate::suite), this does not object to a read path that
     /// is left out, and the verdicts then say nothing about it.
+    ///
+    /// The `durability` family [starts the program again](crate::guide::adapters#in-a-child-process) to get a
+    /// store that it can kill. In that child process, this call serves the store and does not return.
     pub fn adapter<A: Adapter>(has: &[Capability]) -> Self {
         let target = match A::__driver().as_ref().and_then(|driver| driver.downcast_ref::<Driver>()) {
             Some(driver) => Target { capabilities: has.to_vec(), ..driver.target() },

@@ -18,6 +18,7 @@ use crate::harness::runner;
 use crate::harness::silence::{self, Silence};
 use crate::harness::trial::is_interrupted;
 use crate::results::run::StoreInfo;
+use crate::targets::child::Journal;
 use crate::{Cell, Results, Verdict};
 
 const TRIES_FOR_A_VERDICT: usize = 3;
@@ -38,6 +39,7 @@ pub struct Suite {
     pub(super) seed: u64,
     pub(super) jobs: usize,
     silence: Arc<Silence>,
+    journal: Journal,
 }
 
 impl Suite {
@@ -51,6 +53,7 @@ impl Suite {
             seed: 0,
             jobs: 1,
             silence: Arc::default(),
+            journal: Journal::of_this_thread(),
         }
     }
 
@@ -204,7 +207,8 @@ impl Suite {
     }
 
     pub(super) fn cell(&self, planned: &PlannedCell) -> Cell {
-        self.outcome(planned, &[]).to_cell(planned)
+        let key = format!("{} {} {}", self.store.name, self.seed, planned.id);
+        self.journal.inherited_or(key, || self.outcome(planned, &[]).to_cell(planned))
     }
 
     pub(super) fn outcome(&self, planned: &PlannedCell, saved: &[String]) -> Outcome {

@@ -7,8 +7,9 @@ use crate::harness::runner::{LocalFuture, Runner};
 use crate::harness::target::{Connection, Target};
 use crate::{Adapter, Capability, Result};
 
+/// In a child process that was started for this target, it does not return.
 pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
-    Target {
+    super::child::with_children::<A>(Target {
         adapter: without_paths(std::any::type_name::<A>()),
         runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout(), error_kind: A::error_kind },
         capabilities: has.to_vec(),
@@ -19,7 +20,8 @@ pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
         opener: Arc::new(|sandbox| {
             Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })
         }),
-    }
+        child_opener: None,
+    })
 }
 
 impl<A: Adapter> Connection for A {

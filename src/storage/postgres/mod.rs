@@ -73,6 +73,9 @@ impl Postgres {
     ///
     /// The schema is dropped when the trial ends. Outside a trial, that is left to the caller.
     pub fn schema(&self, sandbox: &Sandbox) -> Result<String> {
+        if let Some(share) = self.access.share_from_parent(sandbox) {
+            return share;
+        }
         let name = server::name_of(sandbox);
         extensions::wait_for_first_trial(&self.url);
         self.with_client(|client| {

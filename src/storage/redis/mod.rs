@@ -51,6 +51,9 @@ impl Redis {
     ///
     /// The keys are deleted when the trial ends. Outside a trial, that is left to the caller.
     pub fn prefix(&self, sandbox: &Sandbox) -> Result<String> {
+        if let Some(share) = self.access.share_from_parent(sandbox) {
+            return share;
+        }
         self.with_connection(|connection| Ok(cmd("PING").exec(connection)?))?;
         let (server, prefix) = (self.clone(), prefix_of(sandbox));
         self.access.at_end(&prefix.clone(), move || {

@@ -26,16 +26,22 @@
 
 mod adapter;
 mod calls;
+mod group;
 mod hello;
+pub(crate) mod launcher;
 mod lenient;
-mod pool;
-mod process;
+#[cfg(target_os = "linux")]
+mod members;
+pub(crate) mod pool;
+pub(crate) mod process;
 mod server;
 mod session;
 mod start;
 #[cfg(target_os = "linux")]
 mod sweeper;
-mod wire;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+pub(crate) mod wire;
 mod wire_table;
 
 pub use adapter::{Bridge, Launch};

@@ -1,7 +1,6 @@
 //! The processes of one driver. Starting one is slow, so each serves many trials.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
@@ -9,7 +8,9 @@ use std::time::Duration;
 use mnemotest_catalogue::CATALOGUE;
 use serde::de::DeserializeOwned;
 
+use super::group::{Group, Loan};
 use super::hello::Hello;
+use super::launcher::Launcher;
 use super::process::{Failure, Process};
 use super::server::{self, Server};
 use super::wire::{PROTOCOL, Place, Request};
@@ -17,10 +18,10 @@ use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::{Authorization, Gate};
 use crate::harness::mutex::lock;
+use crate::harness::process::StoreProcess;
 use crate::harness::trial::Trial;
 use crate::{Result, Sandbox, secrets};
 
-pub(super) type Launcher = Box<dyn Fn() -> Command + Send + Sync>;
 type Shared = Arc<Mutex<Process>>;
 
 /// How long a driver may take before it counts as hung.
@@ -52,10 +53,10 @@ pub enum StartError {
     Broken(String),
 }
 
-pub(super) struct Pool {
+pub(crate) struct Pool {
     launcher: Launcher,
-    pub hello: Hello,
-    pub server: Option<Arc<dyn Server>>,
+    pub(super) hello: Hello,
+    pub(super) server: Option<Arc<dyn Server>>,
     pub authorization: Vec<Authorization>,
     pub call_timeout: Duration,
     pub start_timeout: Duration,
@@ -64,6 +65,8 @@ pub(super) struct Pool {
 
 struct Slot {
     process: Shared,
+    /// It can be reached while a call holds the lock of `process`.
+    group: Group,
     is_lent: bool,
     /// The sandbox that it serves, or served last.
     dir: PathBuf,
@@ -72,9 +75,10 @@ struct Slot {
 }
 
 /// One process of the pool, lent until this is dropped.
-pub(super) struct Lease {
+pub(crate) struct Lease {
     pub pool: Arc<Pool>,
     process: Shared,
+    loan: Arc<Loan>,
 }
 
 impl Pool {
@@ -85,7 +89,7 @@ impl Pool {
         if let Some(edition) = hello.edition.filter(|edition| !(1..=newest).contains(edition)) {
             return Err(unusable(format!("the driver asks for edition {edition}, and the newest is {newest}")));
         }
-        let (gate, mut authorization) = (Gate::from_environment(), vec![Authorization::child_process()]);
+        let (gate, mut authorization) = (Gate::from_environment(), vec![launcher.authorization.clone()]);
         for host in &hello.hosts {
             authorization.push(gate.allow_host(host).map_err(|denied| unusable(denied.to_string()))?);
         }
@@ -94,8 +98,7 @@ impl Pool {
             authorization.extend(server.ask_the_gate().map_err(unusable)?);
         }
         let call_timeout = timeouts.call.or(hello.timeout()).unwrap_or(DEFAULT_TIMEOUT);
-        let first = Slot { process: Arc::new(Mutex::new(process)), is_lent: false, dir: PathBuf::new(), trial: None };
-        let (slots, start_timeout) = (Mutex::new(vec![first]), timeouts.start.max(call_timeout));
+        let (slots, start_timeout) = (Mutex::new(vec![Slot::new(process)]), timeouts.start.max(call_timeout));
         Ok(Arc::new(Self { launcher, hello, server, authorization, call_timeout, start_timeout, slots }))
     }
 
@@ -124,23 +127,28 @@ impl Pool {
         slots.retain(|slot| slot.is_lent || lock(&slot.process).is_usable());
         let free = slots.iter_mut().filter(|slot| !slot.is_lent && (slot.trial.is_none() || slot.trial == trial));
         if let Some(slot) = free.max_by_key(|slot| (slot.dir == dir, slot.trial.is_some())) {
-            (slot.is_lent, slot.dir, slot.trial) = (true, dir.into(), trial);
-            return Ok(Lease { pool: self.clone(), process: slot.process.clone() });
+            let loan = slot.group.lend();
+            // The earlier borrower could still kill it until now.
+            if slot.group.is_usable() {
+                return Ok(slot.lease(self, loan, dir, trial));
+            }
         }
         drop(slots);
         let (process, hello) = greet(&self.launcher, self.start_timeout)?;
         if (&hello.server, &hello.hosts) != (&self.hello.server, &self.hello.hosts) {
             return Err(StartError::Broken("the driver names other hosts than when it first started".into()));
         }
-        let process = Arc::new(Mutex::new(process));
-        lock(&self.slots).push(Slot { process: process.clone(), is_lent: true, dir: dir.into(), trial });
-        Ok(Lease { pool: self.clone(), process })
+        let mut slot = Slot::new(process);
+        let lease = slot.lease(self, slot.group.lend(), dir, trial);
+        lock(&self.slots).push(slot);
+        Ok(lease)
     }
 
     /// Asks about a sandbox's storage. If its store is open, the process that holds its locks answers.
     pub fn ask_about<T: DeserializeOwned>(self: &Arc<Self>, dir: &Path, request: &Request) -> Result<T> {
         let slots = lock(&self.slots);
-        let open = slots.iter().find(|slot| slot.is_lent && slot.dir == dir).map(|slot| slot.process.clone());
+        let has_it_open = |slot: &&Slot| slot.is_lent && slot.dir == dir && !slot.group.is_killed_by_test();
+        let open = slots.iter().find(has_it_open).map(|slot| slot.process.clone());
         drop(slots);
         let answer = match open {
             Some(process) => lock(&process).ask(request, self.call_timeout),
@@ -157,7 +165,23 @@ impl Pool {
     }
 }
 
+impl Slot {
+    fn new(process: Process) -> Self {
+        let group = process.group.clone();
+        Self { process: Arc::new(Mutex::new(process)), group, is_lent: false, dir: PathBuf::new(), trial: None }
+    }
+
+    fn lease(&mut self, pool: &Arc<Pool>, loan: Loan, dir: &Path, trial: Option<ThreadId>) -> Lease {
+        (self.is_lent, self.dir, self.trial) = (true, dir.into(), trial);
+        Lease { pool: pool.clone(), process: self.process.clone(), loan: Arc::new(loan) }
+    }
+}
+
 impl Lease {
+    pub fn store_process(&self) -> Arc<dyn StoreProcess> {
+        self.loan.clone()
+    }
+
     pub fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Failure> {
         lock(&self.process).ask(request, self.pool.call_timeout)
     }
@@ -184,10 +208,10 @@ impl Drop for Lease {
 }
 
 fn greet(launcher: &Launcher, limit: Duration) -> Result<(Process, Hello), StartError> {
-    let command = launcher();
+    let command = (launcher.command)();
     let program = command.get_program().to_string_lossy().into_owned();
-    let mut process = Process::spawn(command).map_err(|error| {
-        StartError::Unusable(secrets::hide(&format!("the driver `{program}` cannot be started: {error}")))
+    let mut process = Process::spawn(command, launcher).map_err(|error| {
+        StartError::Unusable(secrets::hide(&format!("{} `{program}` cannot be started: {error}", launcher.name)))
     })?;
     let broken = |failure: Failure| StartError::Broken(format!("at `hello`, {}", failure.into_error().message()));
     let hello: Hello = process.ask(&Request::Hello { protocol: PROTOCOL }, limit).map_err(|failure| match failure {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::Command;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::value::RawValue;
 
+use super::group::Group;
+use super::launcher::Launcher;
 use super::wire::{Answer, Request};
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::mutex::lock;
-use crate::harness::trial::{Trial, is_interrupted};
+use crate::harness::trial::{Abort, Trial, is_interrupted};
 use crate::{Error, secrets};
 
 const LONGEST_LINE: u64 = 64 << 20;
@@ -26,7 +28,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// Why a request got no `ok`.
 #[derive(Clone, Debug)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     /// The driver answered with `error`.
     Store(Error),
     /// The driver died, hung or reported a crash. It has been stopped.
@@ -43,10 +45,20 @@ impl Failure {
             Self::Crash(message) | Self::Protocol(message) => Error::other(message),
         }
     }
+
+    /// Only what the driver answered is an error, because only an error can count as a refusal.
+    pub fn into_store_error(self) -> Error {
+        match self {
+            Self::Store(error) => error,
+            Self::Crash(message) => Abort::Crash(message).raise(),
+            Self::Protocol(message) => Abort::Harness(message).raise(),
+        }
+    }
 }
 
 pub(super) struct Process {
-    child: Child,
+    pub group: Group,
+    name: &'static str,
     requests: Option<Sender<String>>,
     lines: Receiver<Vec<u8>>,
     stderr: Arc<Mutex<VecDeque<u8>>>,
@@ -54,42 +66,34 @@ pub(super) struct Process {
     sequence: u64,
     /// Why it was stopped, which is the answer to every later request.
     failed: Option<Failure>,
-    #[cfg(target_os = "linux")]
-    sweeper: Option<super::sweeper::Sweeper>,
 }
 
 impl Process {
-    pub fn spawn(mut command: Command) -> io::Result<Self> {
-        // A group of its own, so that stopping it also stops what it started.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(target_os = "linux")]
-        let sweeper = super::sweeper::Sweeper::watch(&mut command);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let (Some(mut stdin), Some(stdout), Some(errors)) = pipes else { unreachable!("all three are piped") };
+    pub fn spawn(command: Command, launcher: &Launcher) -> io::Result<Self> {
+        let (group, (mut stdin, stdout, errors)) = Group::spawn(command)?;
         let (requests, unsent) = mpsc::channel::<String>();
+        let _ = requests.send(launcher.preamble.clone());
+        let prefix = launcher.answer_prefix;
         let (sender, lines) = mpsc::sync_channel(1);
         let stderr = Arc::new(Mutex::new(VecDeque::new()));
         let tail = stderr.clone();
         thread::spawn(move || unsent.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
-        thread::spawn(move || read_lines(stdout, &sender));
+        thread::spawn(move || read_lines(stdout, prefix, &sender));
         let stderr_reader = thread::spawn(move || keep_tail(errors, &tail));
         Ok(Self {
-            child,
+            group,
+            name: launcher.name,
             requests: Some(requests),
             lines,
             stderr,
             stderr_reader,
             sequence: 0,
             failed: None,
-            #[cfg(target_os = "linux")]
-            sweeper,
         })
     }
 
-    pub fn is_usable(&mut self) -> bool {
-        self.failed.is_none() && !self.has_exited()
+    pub fn is_usable(&self) -> bool {
+        self.failed.is_none() && self.group.is_usable()
     }
 
     /// Sends a request, and reads its `ok` as a `T`.
@@ -106,7 +110,7 @@ impl Process {
         let ok = self.exchange(request, limit)?;
         read(ok.get()).map_err(|error| {
             let quoted = self.quote(ok.get().as_bytes());
-            self.fail(Failure::Protocol, format!("the driver's `ok` has the wrong form ({error}): {quoted}"))
+            self.fail(Failure::Protocol, format!("{}'s `ok` has the wrong form ({error}): {quoted}", self.name))
         })
     }
 
@@ -114,8 +118,11 @@ impl Process {
         if let Some(failure) = &self.failed {
             return Err(failure.clone());
         }
+        if self.group.is_killed_by_test() {
+            return Err(self.died());
+        }
         if let Ok(line) = self.lines.try_recv() {
-            let message = format!("the driver printed a line that nothing asked for: {}", self.quote(&line));
+            let message = format!("{} printed a line that nothing asked for: {}", self.name, self.quote(&line));
             return Err(self.fail(Failure::Protocol, message));
         }
         self.sequence += 1;
@@ -125,7 +132,7 @@ impl Process {
         let line = self.next_line(request.name(), limit)?;
         if line.len() as u64 >= LONGEST_LINE {
             return Err(
-                self.fail(Failure::Protocol, format!("the driver printed {} MiB in one line", LONGEST_LINE >> 20))
+                self.fail(Failure::Protocol, format!("{} printed {} MiB in one line", self.name, LONGEST_LINE >> 20))
             );
         }
         match Answer::parse(&line, matches!(request, Request::Load(_)), Some(self.sequence)) {
@@ -137,7 +144,7 @@ impl Process {
             // Half a line is what a driver leaves when it dies while answering.
             Err(_) if !line.ends_with(b"\n") => Err(self.died()),
             Err(problem) => {
-                let message = format!("the driver printed a line that {problem}: {}", self.quote(&line));
+                let message = format!("{} printed a line that {problem}: {}", self.name, self.quote(&line));
                 Err(self.fail(Failure::Protocol, message))
             }
         }
@@ -158,19 +165,22 @@ impl Process {
                 Err(_) if was_gone => return Err(self.died()),
                 Err(_) if start.elapsed() >= limit => {
                     Trial::current().inspect(|trial| trial.note_call(call, false));
-                    return Err(self.fail(Failure::Crash, format!("the driver gave no answer within {limit:?}")));
+                    return Err(self.fail(Failure::Crash, format!("{} gave no answer within {limit:?}", self.name)));
                 }
                 // One more turn, in case its last answer is still on the way.
-                Err(_) => was_gone = self.has_exited(),
+                Err(_) => was_gone = self.group.has_exited(),
             }
         }
     }
 
     fn died(&mut self) -> Failure {
-        let exited = wait_until(GRACE, || self.has_exited());
-        let message = match self.kill() {
-            Ok(status) if exited => format!("the driver ended without an answer ({status})"),
-            _ => "the driver closed its standard output".into(),
+        if self.group.is_killed_by_test() {
+            return self.failed.insert(Failure::Crash(format!("{} was killed", self.name))).clone();
+        }
+        let exited = wait_until(GRACE, || self.group.has_exited());
+        let message = match self.group.kill() {
+            Ok(status) if exited => format!("{} ended without an answer ({status})", self.name),
+            _ => format!("{} closed its standard output", self.name),
         };
         self.failed_with(Failure::Crash, message)
     }
@@ -178,7 +188,7 @@ impl Process {
     /// Stops the driver, and adds the end of its standard error to `message`.
     pub fn fail(&mut self, kind: fn(String) -> Failure, message: String) -> Failure {
         if self.failed.is_none() {
-            let _ = self.kill();
+            let _ = self.group.kill();
         }
         self.failed_with(kind, message)
     }
@@ -206,60 +216,38 @@ impl Process {
     pub fn hang_up(&mut self) {
         self.requests = None;
     }
-
-    /// This leaves the child unreaped, so that its id cannot be reused before `kill` signals its group.
-    #[cfg(unix)]
-    fn has_exited(&mut self) -> bool {
-        use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), options), Ok(None))
-    }
-
-    #[cfg(not(unix))]
-    fn has_exited(&mut self) -> bool {
-        !matches!(self.child.try_wait(), Ok(None))
-    }
-
-    fn kill(&mut self) -> io::Result<ExitStatus> {
-        #[cfg(unix)]
-        {
-            use rustix::process::{Pid, Signal, kill_process_group};
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        }
-        let _ = self.child.kill();
-        #[cfg(target_os = "linux")]
-        drop(self.sweeper.take());
-        self.child.wait()
-    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if self.failed.is_none() {
+        if self.is_usable() {
             self.hang_up();
-            wait_until(GRACE, || self.has_exited());
-            let _ = self.kill();
+            wait_until(GRACE, || self.group.has_exited());
         }
+        let _ = self.group.kill();
     }
 }
 
-fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+pub(super) fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !is_done() {
         if start.elapsed() > limit {
             return false;
         }
-        thread::sleep(Duration::from_millis(2));
+        thread::sleep(Duration::from_millis(1));
     }
     true
 }
 
-fn read_lines(stdout: impl Read, lines: &SyncSender<Vec<u8>>) {
+fn read_lines(stdout: impl Read, prefix: &str, lines: &SyncSender<Vec<u8>>) {
     let mut stdout = BufReader::new(stdout);
     loop {
         let mut line = Vec::new();
         let read = stdout.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
-        if !matches!(read, Ok(1..)) || lines.send(line).is_err() {
+        if !matches!(read, Ok(1..)) {
+            return;
+        }
+        if line.starts_with(prefix.as_bytes()) && lines.send(line.split_off(prefix.len())).is_err() {
             return;
         }
     }

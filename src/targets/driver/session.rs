@@ -9,6 +9,7 @@ use super::pool::{Lease, Pool};
 use super::process::Failure;
 use super::wire::Request;
 use crate::harness::operation::{Operation, Reply};
+use crate::harness::process::StoreProcess;
 use crate::harness::runner::LocalFuture;
 use crate::harness::target::Connection;
 use crate::harness::trial::Abort;
@@ -23,7 +24,7 @@ impl Session {
     pub fn open(pool: &Arc<Pool>, sandbox: &Sandbox) -> Result<Self> {
         let place = pool.place(sandbox).unwrap_or_else(|error| Abort::Harness(error.message().into()).raise());
         let lease = pool.lend(sandbox.dir()).unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
-        let IgnoredAny = lease.ask(&Request::Open(place)).map_err(store_error)?;
+        let IgnoredAny = lease.ask(&Request::Open(place)).map_err(Failure::into_store_error)?;
         Ok(Self { lease, is_open: true })
     }
 
@@ -33,7 +34,7 @@ impl Session {
             return if is_needless { Ok(Reply::default()) } else { Err(Error::unimplemented()) };
         };
         let request = Request::Operation { name: operation.name(), fields };
-        self.lease.ask_with(&request, |ok| calls::reply(operation, ok)).map_err(store_error)
+        self.lease.ask_with(&request, |ok| calls::reply(operation, ok)).map_err(Failure::into_store_error)
     }
 
     fn send_close(&mut self) -> Result<(), Failure> {
@@ -49,16 +50,11 @@ impl Connection for Session {
     }
 
     fn close(mut self: Box<Self>) -> LocalFuture<'static, Result<()>> {
-        Box::pin(async move { self.send_close().map_err(store_error) })
+        Box::pin(async move { self.send_close().map_err(Failure::into_store_error) })
     }
-}
 
-/// Only what the driver answered is an error, because only an error can count as a refusal.
-fn store_error(failure: Failure) -> Error {
-    match failure {
-        Failure::Store(error) => error,
-        Failure::Crash(message) => Abort::Crash(message).raise(),
-        Failure::Protocol(message) => Abort::Harness(message).raise(),
+    fn process(&self) -> Option<Arc<dyn StoreProcess>> {
+        Some(self.lease.store_process())
     }
 }
 

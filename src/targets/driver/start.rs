@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 
+use super::launcher::Launcher;
 use super::pool::{Pool, StartError, Timeouts};
 use super::session::Session;
 use super::wire::Request;
@@ -42,7 +43,7 @@ impl Driver {
         command: impl Fn() -> Command + Send + Sync + 'static,
         timeouts: Timeouts,
     ) -> Result<Self, StartError> {
-        Ok(Self { pool: Pool::start(Box::new(command), timeouts)? })
+        Ok(Self { pool: Pool::start(Launcher::of_driver(command), timeouts)? })
     }
 
     pub(crate) fn target(&self) -> Target {
@@ -56,6 +57,7 @@ impl Driver {
             layout: self.layout(),
             sharing: pool.hello.sharing.clone().unwrap_or_default().with_parts(pool.hello.owner_parts()),
             named_paths: pool.hello.read_paths.clone(),
+            child_opener: None,
             stored_ids: Arc::default(),
             opener: Arc::new(move |sandbox| {
                 let pool = pool.clone();

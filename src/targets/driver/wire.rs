@@ -10,11 +10,11 @@ use super::wire_table::WireTable;
 use crate::signing::hex;
 use crate::{Error, ErrorKind, Metadata, Recalled, Sandbox, secrets};
 
-pub(super) const PROTOCOL: u32 = 1;
+pub(crate) const PROTOCOL: u32 = 1;
 
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "lowercase")]
-pub(super) enum Request<'a> {
+pub(crate) enum Request<'a> {
     Hello {
         protocol: u32,
     },
@@ -40,7 +40,7 @@ pub(super) enum Request<'a> {
 }
 
 /// The members of a JSON object, in the order in which they are sent.
-pub(super) struct Fields(pub Vec<(&'static str, serde_json::Value)>);
+pub(crate) struct Fields(pub Vec<(&'static str, serde_json::Value)>);
 
 impl Serialize for Fields {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -70,8 +70,12 @@ impl Request<'_> {
             request: &'a Request<'a>,
             seq: u64,
         }
+        let json = serde_json::to_string(&Numbered { request: self, seq })?;
+        if json.is_ascii() {
+            return Ok(json + "\n");
+        }
         let mut line = String::new();
-        for c in serde_json::to_string(&Numbered { request: self, seq })?.chars() {
+        for c in json.chars() {
             if c.is_ascii() {
                 line.push(c);
             } else {
@@ -84,7 +88,7 @@ impl Request<'_> {
 
 /// A sandbox, and its share of the server if the driver declared one.
 #[derive(Serialize)]
-pub(super) struct Place<'a> {
+pub(crate) struct Place<'a> {
     dir: &'a Path,
     vault: &'a Path,
     key: String,

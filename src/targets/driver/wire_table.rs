@@ -11,7 +11,7 @@ use crate::signing::hex;
 use crate::{Record, Table, Value};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct WireTable {
+pub(crate) struct WireTable {
     name: String,
     #[serde(default)]
     key: Vec<String>,
