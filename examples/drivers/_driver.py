@@ -23,6 +23,9 @@ from pathlib import Path
 from typing import Any, cast
 from uuid import UUID
 
+if sys.platform == "linux":
+    import resource
+
 # What the library makes as it is imported lasts to the end, so collecting among it only costs time.
 gc.disable()
 
@@ -157,8 +160,10 @@ def serve(
     gc.freeze()
     gc.enable()
     threading.Thread(target=_exit_when_orphaned, daemon=True).start()
+    never_writes_bytecode = sys.dont_write_bytecode
     for line in _requests:
         request = json.loads(line)
+        sys.dont_write_bytecode = never_writes_bytecode or _is_file_size_limited()
         answer = server.attempt(request)
         # Outside the attempt: an answer that cannot be encoded is not the store's error.
         encoded = json.dumps({**answer, "seq": request.get("seq")}, default=_encode)
@@ -367,6 +372,11 @@ def _encode(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"a driver cannot answer with a {type(value).__name__}")
+
+
+def _is_file_size_limited() -> bool:
+    """Under the harness's limit, a late import may leave half a `.pyc` file, which breaks every later run."""
+    return sys.platform == "linux" and resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY
 
 
 def _exit_when_orphaned() -> None:

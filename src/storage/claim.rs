@@ -19,16 +19,3 @@ pub(crate) struct Claim {
     #[serde(with = "SandboxFields")]
     pub sandbox: Sandbox,
 }
-
-impl Claim {
-    /// Gives the name of the share.
-    pub fn grant(&self) -> Result<String> {
-        match self.product.as_str() {
-            #[cfg(feature = "postgres")]
-            "PostgreSQL" => crate::Postgres::new(&self.url).schema(&self.sandbox),
-            #[cfg(feature = "redis")]
-            "Redis" => crate::Redis::new(&self.url).prefix(&self.sandbox),
-            other => Err(format!("there is no backing for {other}").into()),
-        }
-    }
-}

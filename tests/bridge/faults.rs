@@ -66,6 +66,11 @@ fn only_the_end_of_standard_error_is_kept() {
 #[case::timeout(json!({"timeout": -1}), "`timeout` must be")]
 #[case::layout(json!({"layout": {"tabel": "notes"}}), "unknown field `tabel`")]
 #[case::sharing(json!({"sharing": {"parents": [""]}}), "need a separator")]
+#[case::parts_as_text(json!({"owner_parts": "user"}), "expected a sequence")]
+#[case::part_twice(json!({"owner_parts": ["user", "user"]}), "part \"user\" is listed twice")]
+#[case::stray_part(json!({"owner_parts": ["user"], "optional_parts": ["run"]}), "\"run\" is not one of the owner's")]
+#[case::taken_path(json!({"read_paths": ["search"]}), "read path \"search\" needs a name of its own")]
+#[case::odd_path(json!({"read_paths": ["the prompt"]}), "letters, digits and underscores")]
 #[case::name(json!({"name": null}), "wrong form")]
 fn a_mistake_in_hello_is_named(#[case] declared: Value, #[case] message: &str) {
     Run::new(&["check"]).shell(&greeting(declared)).stopped(3, message);

@@ -11,5 +11,6 @@ mod folders;
 mod gate;
 mod hunt;
 mod limits;
+mod operations;
 mod protocol;
 mod support;

@@ -71,7 +71,8 @@ fn problems(imports: &BTreeSet<Import>) -> BTreeSet<String> {
 #[test]
 fn imports_run_one_way() {
     let mut sources = files_in("src");
-    sources.retain(|file, _| file.ends_with(".rs"));
+    // Unit tests may use any layer.
+    sources.retain(|file, _| file.ends_with(".rs") && !file.ends_with("/tests.rs"));
 
     // The reports name `Verdict` through the crate's root, so this shows that re-exports were followed.
     let found = imports(&sources);

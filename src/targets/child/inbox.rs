@@ -44,7 +44,7 @@ impl Inbox {
 }
 
 /// Ends the process when the input ends, even if the store hangs, because the parent is then done or dead.
-pub(super) fn fill_until_parent_leaves() -> ! {
+pub(super) fn fill_until_parent_leaves(greet: fn()) -> ! {
     #[derive(Deserialize)]
     struct Line {
         /// `hello` has none.
@@ -54,7 +54,7 @@ pub(super) fn fill_until_parent_leaves() -> ! {
         match serde_json::from_str(&line) {
             Ok(Line { order: Some(grant @ Order::Granted(_)) }) => GRANTS.put(grant),
             Ok(Line { order: Some(order) }) => CALLS.put(order),
-            Ok(Line { order: None }) => super::serve::greet(),
+            Ok(Line { order: None }) => greet(),
             Err(error) => {
                 eprintln!("mnemotest cannot read its parent's request: {error}");
                 process::exit(1);

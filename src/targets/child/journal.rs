@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::restart::DESTINATION;
+use super::destination::DESTINATION;
 use crate::harness::mutex::lock;
 
 /// A key, and a result as JSON.

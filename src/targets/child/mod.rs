@@ -3,6 +3,7 @@
 //! The child is this program, started again. It runs until it makes the same suite, and from there
 //! on it is a driver whose requests and answers are the harness's own types.
 
+mod destination;
 mod inbox;
 mod journal;
 mod messages;
@@ -12,6 +13,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 
+use std::any::{TypeId, type_name};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -30,10 +32,10 @@ const MARGIN: Duration = Duration::from_secs(3);
 /// Lets the target of adapter `A` open its stores in child processes. In such a child, this serves
 /// the parent's calls and does not return.
 pub(super) fn with_children<A: 'static>(target: Target) -> Target {
-    prepare(target, Restart::here(std::any::type_name::<A>(), std::any::TypeId::of::<A>()))
+    through_restart(target, Restart::here(type_name::<A>(), TypeId::of::<A>()))
 }
 
-fn prepare(target: Target, restart: Restart) -> Target {
+fn through_restart(target: Target, restart: Restart) -> Target {
     if restart.is_destination() {
         serve::serve(&target);
     }

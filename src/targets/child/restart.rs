@@ -6,23 +6,16 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
-use std::sync::LazyLock;
 use std::{env, thread};
 
+use super::destination::{self, DESTINATION, VARIABLE};
 use super::journal::Journal;
 use super::messages::ANSWER_PREFIX;
 use crate::gate::Authorization;
 use crate::targets::driver::StartError;
 use crate::targets::driver::launcher::Launcher;
 
-const VARIABLE: &str = "MNEMOTEST_CHILD";
 const SHELL: &str = "/bin/sh";
-
-/// In a child, the suite at which it is to serve. Another program that inherits the variable is no child.
-pub(super) static DESTINATION: LazyLock<Option<String>> = LazyLock::new(|| {
-    let value = env::var(VARIABLE).ok()?;
-    value.strip_suffix(&in_program(&env::current_exe().ok()?)).map(String::from)
-});
 
 thread_local! {
     /// How many suites this thread has made for each adapter.
@@ -64,7 +57,7 @@ impl Restart {
         }
         let program = env::current_exe().map_err(|error| format!("this program cannot be started again: {error}"))?;
         let arguments = arguments(&program, self.thread.as_deref(), env::args_os().skip(1).collect())?;
-        let destination = format!("{}{}", self.suite, in_program(&program));
+        let destination = destination::value(&self.suite, &program);
         let command = move || {
             let mut command = surviving_a_size_limit(&program);
             // What the test does on its way must not replace the parent's snapshots.
@@ -88,10 +81,6 @@ impl Restart {
             self.adapter
         )
     }
-}
-
-fn in_program(program: &Path) -> String {
-    format!(" in {}", program.display())
 }
 
 /// A test is run alone, and any other program as it was run before.
@@ -127,7 +116,7 @@ mod tests {
     const TESTS: &str = "deps/memory-0123456789abcdef";
 
     #[rstest]
-    #[case::test(TESTS, Some("survives"), Some("survives"))]
+    #[case::named_test(TESTS, Some("survives"), Some("survives"))]
     #[case::renamed_test_program("memory", Some("durability::kill"), Some("durability::kill"))]
     #[case::own_harness(TESTS, Some("main"), Some("own"))]
     #[case::program("check-store", Some("main"), Some("own"))]

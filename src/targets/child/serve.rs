@@ -21,7 +21,7 @@ use crate::{Result, Sandbox};
 
 pub(super) fn serve(target: &Target) -> ! {
     let _ = ASK_PARENT.set(ask_parent);
-    thread::spawn(|| inbox::fill_until_parent_leaves());
+    thread::spawn(|| inbox::fill_until_parent_leaves(greet));
     // The parent keeps the time.
     let runner = Runner { timeout: Duration::MAX, ..target.runner };
     loop {
@@ -79,7 +79,7 @@ fn ask_parent(claim: Claim) -> Result<String> {
     }
 }
 
-pub(super) fn greet() {
+fn greet() {
     answer(&json!({"protocol": PROTOCOL, "name": "adapter", "version": "", "has": []}));
 }
 

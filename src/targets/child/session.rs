@@ -9,6 +9,7 @@ use crate::harness::process::StoreProcess;
 use crate::harness::runner::LocalFuture;
 use crate::harness::target::Connection;
 use crate::harness::trial::{Abort, Trial};
+use crate::storage::claim::Claim;
 use crate::targets::driver::pool::{Lease, Pool};
 use crate::targets::driver::process::Failure;
 use crate::targets::driver::wire::{Fields, Request};
@@ -36,7 +37,7 @@ impl Session {
         loop {
             let value = serde_json::to_value(&order).map_err(|error| Failure::Protocol(error.to_string()))?;
             match self.lease.ask(&Request::Operation { name, fields: Fields(vec![("order", value)]) })? {
-                Report::Claims(claim) => order = Order::Granted(claim.grant()),
+                Report::Claims(claim) => order = Order::Granted(grant(&claim)),
                 report => return Ok(report),
             }
         }
@@ -50,6 +51,17 @@ impl Session {
             self.lease.retire();
         }
         report
+    }
+}
+
+/// Creates the share in the current trial, and gives its name.
+fn grant(claim: &Claim) -> Result<String> {
+    match claim.product.as_str() {
+        #[cfg(feature = "postgres")]
+        "PostgreSQL" => crate::Postgres::new(&claim.url).schema(&claim.sandbox),
+        #[cfg(feature = "redis")]
+        "Redis" => crate::Redis::new(&claim.url).prefix(&claim.sandbox),
+        other => Err(format!("there is no backing for {other}").into()),
     }
 }
 

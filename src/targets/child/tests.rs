@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{process, thread};
 
-use super::restart::DESTINATION;
+use super::destination::DESTINATION;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Target};

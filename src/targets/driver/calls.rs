@@ -108,3 +108,102 @@ fn inner_reply(call: &Operation, answer: &str) -> serde_json::Result<Result<Repl
         Err(problem) => Err(serde::de::Error::custom(format!("one of its answers {problem}"))),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use rstest::rstest;
+
+    use super::*;
+    use crate::{ErrorKind, Memory};
+
+    fn sent(operation: &Operation, declared: Value) -> Option<Value> {
+        let mut hello = json!({"protocol": 1, "name": "model", "version": "1", "has": []});
+        hello.as_object_mut().unwrap().extend(declared.as_object().unwrap().clone());
+        request(operation, &serde_json::from_value(hello).unwrap()).map(|fields| json!(fields))
+    }
+
+    fn recall() -> Operation {
+        Operation::Recall("prompt".into(), Query::new("ann", "tea", 3))
+    }
+
+    #[rstest]
+    #[case(Operation::EraseAll("ann".into()), json!({"has": ["erase_all"]}), json!({"op": "erase_all", "context": "ann"}))]
+    #[case(
+        Operation::Recent("ann".into(), 2),
+        json!({"has": ["recent"]}),
+        json!({"op": "recent", "context": "ann", "limit": 2})
+    )]
+    #[case(Operation::Advance(Duration::from_secs(9)), json!({"has": ["clock"]}), json!({"op": "advance", "seconds": 9}))]
+    #[case(Operation::Maintain(), json!({"has": ["maintain"]}), json!({"op": "maintain"}))]
+    #[case(
+        recall(),
+        json!({"read_paths": ["prompt"]}),
+        json!({"op": "recall", "path": "prompt", "context": "ann", "query": "tea", "limit": 3})
+    )]
+    #[case(
+        Operation::Parallel(vec![Operation::Maintain()]),
+        json!({"has": ["parallel", "maintain"]}),
+        json!({"op": "parallel", "calls": [{"op": "maintain"}]})
+    )]
+    fn an_operation_is_sent_only_if_it_is_listed(#[case] call: Operation, #[case] listed: Value, #[case] line: Value) {
+        assert_eq!(sent(&call, listed), Some(line));
+        assert_eq!(sent(&call, json!({"has": ["read", "search"], "read_paths": ["summary"]})), None);
+    }
+
+    #[test]
+    fn each_call_inside_parallel_must_be_listed() {
+        assert_eq!(sent(&Operation::Parallel(vec![recall()]), json!({"has": ["parallel"]})), None);
+    }
+
+    #[rstest]
+    #[case::lifetime(Some(60), json!({"has": ["expiry"]}), Some(json!(60)))]
+    #[case::none(None, json!({"has": ["expiry"]}), Some(Value::Null))]
+    #[case::unlisted(Some(60), json!({}), None)]
+    fn a_lifetime_needs_expiry(#[case] seconds: Option<u64>, #[case] declared: Value, #[case] ttl: Option<Value>) {
+        let memory = Memory { ttl: seconds.map(Duration::from_secs), ..Memory::new("ann", "note", "tea") };
+        assert_eq!(sent(&Operation::Write(memory), declared).unwrap().get("ttl"), ttl.as_ref());
+    }
+
+    #[rstest]
+    #[case::plain("ann", json!({"tenant": "ann", "user": "ann"}))]
+    #[case::written_out(r#"{"tenant":"acme","user":null}"#, json!({"tenant": "acme", "user": null}))]
+    fn an_owner_is_sent_in_parts_only_if_they_are_declared(#[case] context: &str, #[case] owner: Value) {
+        let read = Operation::Read(context.into());
+        let declared = json!({"has": ["read"], "owner_parts": ["tenant", "user"], "optional_parts": ["user"]});
+        assert_eq!(sent(&read, declared), Some(json!({"op": "read", "context": context, "owner": owner})));
+        assert_eq!(sent(&read, json!({"has": ["read"]})), Some(json!({"op": "read", "context": context})));
+    }
+
+    #[rstest]
+    #[case::text(r#"{"id": "a1"}"#, Some("a1"))]
+    #[case::number(r#"{"id": 7}"#, Some("7"))]
+    #[case::null("null", None)]
+    #[case::list(r#"["a1"]"#, None)]
+    fn the_id_that_a_write_gave_goes_back_as_text(#[case] ok: &str, #[case] id: Option<&str>) {
+        let memory = Memory::new("ann", "note", "tea");
+        let stored_id = reply(&Operation::Write(memory.clone()), ok).unwrap().stored_id;
+        let erase = sent(&Operation::Erase(Memory { stored_id, ..memory }), json!({"has": ["erase"]})).unwrap();
+        assert_eq!(erase.get("stored_id"), id.map(Value::from).as_ref());
+    }
+
+    #[test]
+    fn each_parallel_call_has_its_own_end() {
+        let ok = r#"[{"ok": [{"text": "tea"}]}, {"error": "busy", "kind": "transient"}]"#;
+        let answers = reply(&Operation::Parallel(vec![recall(), recall()]), ok).unwrap().answers;
+        assert_eq!(answers[0].as_ref().unwrap().memories, ["tea".into()]);
+        assert_eq!(answers[1].as_ref().err().unwrap().kind(), Some(ErrorKind::Transient));
+    }
+
+    #[rstest]
+    #[case::no_list("null", "expected a sequence")]
+    #[case::too_few("[]", "one answer for each call")]
+    #[case::bare("[[]]", "one of its answers is no answer")]
+    #[case::both(r#"[{"ok": [], "error": "no"}]"#, "exactly one of `ok` and `error`")]
+    #[case::no_memories(r#"[{"ok": [{}]}]"#, "missing field `text`")]
+    fn a_bad_answer_to_parallel_is_named(#[case] ok: &str, #[case] message: &str) {
+        let error = reply(&Operation::Parallel(vec![recall()]), ok).err().unwrap().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}

@@ -9,7 +9,7 @@ use std::{fs, io};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, Resource, Rlimit, Signal};
 
-use super::process::wait_until;
+use super::wait::wait_until;
 
 /// A process may fork while the others are dealt with, so they are listed again.
 const MOST_ROUNDS: usize = 5;

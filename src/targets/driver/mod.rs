@@ -41,6 +41,7 @@ mod start;
 mod sweeper;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
+mod wait;
 pub(crate) mod wire;
 mod wire_table;
 

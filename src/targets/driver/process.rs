@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 
 use super::group::Group;
 use super::launcher::Launcher;
+use super::wait::wait_until;
 use super::wire::{Answer, Request};
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::mutex::lock;
@@ -226,17 +227,6 @@ impl Drop for Process {
         }
         let _ = self.group.kill();
     }
-}
-
-pub(super) fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
-    let start = Instant::now();
-    while !is_done() {
-        if start.elapsed() > limit {
-            return false;
-        }
-        thread::sleep(Duration::from_millis(1));
-    }
-    true
 }
 
 fn read_lines(stdout: impl Read, prefix: &str, lines: &SyncSender<Vec<u8>>) {
