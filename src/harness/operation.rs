@@ -68,15 +68,6 @@ impl Operation {
         })
     }
 
-    /// A listing of the query's context, a search, or a search with `filter`.
-    pub fn question(path: Capability, query: Query, filter: Metadata) -> Self {
-        match path {
-            Capability::Search => Self::Search(query),
-            Capability::Filter => Self::Filter(query, filter),
-            _ => Self::Read(query.context),
-        }
-    }
-
     /// The name of the adapter's method.
     pub fn name(&self) -> &'static str {
         match self {

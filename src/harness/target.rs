@@ -79,6 +79,10 @@ impl Target {
         built_in.chain(self.named_paths.iter().copied().map(ReadPath::Named)).collect()
     }
 
+    pub fn further_paths(&self) -> Vec<ReadPath> {
+        self.read_paths().into_iter().filter(|path| path.is_further()).collect()
+    }
+
     pub async fn open<'trial>(&self, trial: &'trial Trial, sandbox: &Sandbox) -> Result<Store<'trial>, Fault> {
         let bad_path = self.named_paths.iter().find_map(|name| ReadPath::problem_with(name));
         if let Some(problem) = bad_path.or_else(|| self.sharing.parts.problem()) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::runner::Suite;
 use crate::families::{self, policy};
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 use crate::targets::driver::Driver;
 use crate::targets::in_process;
@@ -36,7 +37,10 @@ impl Suite {
 
     fn of_store(target: Target) -> Self {
         let names = target.capabilities.iter().map(|capability| capability.name().into()).collect();
-        Self::new(families::of_store(&target), names, Arc::new(move || target.implemented()))
+        let further_paths = target.further_paths().into_iter().map(ReadPath::name).collect();
+        let mut suite = Self::new(families::of_store(&target), names, Arc::new(move || target.implemented()));
+        suite.further_paths = further_paths;
+        suite
     }
 }
 

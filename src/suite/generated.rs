@@ -180,6 +180,9 @@ impl Tests {
         let version = cells.first().map_or(0, |planned| planned.version);
         let mut notes = vec![format!("{id}, version {version}")];
         notes.extend(suite.family_of(id).notes());
+        if suite.selection.edition >= 2 && !suite.further_paths.is_empty() {
+            notes.push(format!("further read paths: {}", suite.further_paths.join(", ")));
+        }
         let snapshot = Snapshot::new(&self.site, id);
         PinnedTable { snapshot, notes, cells, measure: Box::new(|planned| self.cell(planned)) }
     }

@@ -34,6 +34,8 @@ pub struct Suite {
     pub(super) implemented: Arc<Inspection>,
     pub(super) selection: Selection,
     pub(super) store: StoreInfo,
+    /// The read paths that are asked from edition 2 on.
+    pub(super) further_paths: Vec<&'static str>,
     /// What is known to be reached before any trial runs.
     pub(super) authorization: Vec<Authorization>,
     pub(super) seed: u64,
@@ -49,6 +51,7 @@ impl Suite {
             implemented,
             selection: Selection { has, ..Selection::of_edition(1) },
             store: StoreInfo::default(),
+            further_paths: Vec::new(),
             authorization: vec![Authorization::in_process()],
             seed: 0,
             jobs: 1,

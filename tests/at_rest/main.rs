@@ -3,6 +3,7 @@
 mod backings;
 #[path = "../support/flaky.rs"]
 mod flaky;
+mod further_paths;
 mod models;
 mod parsers;
 mod passing_failures;

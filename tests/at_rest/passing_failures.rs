@@ -60,7 +60,7 @@ impl<const HOW: u8> Lines<HOW> {
         Ok(fs::write(&self.witness, Self::digest(&text))?)
     }
 
-    fn recall(&self, context: &str, words: &str) -> Result<Vec<Recalled>> {
+    fn matching(&self, context: &str, words: &str) -> Result<Vec<Recalled>> {
         let text = self.text(HOW != UNPROTECTED)?;
         let lines = text.lines().filter(|line| line.contains(context) && line.contains(words));
         let rows = lines.filter_map(|line| serde_json::from_str::<Row>(line).ok()).filter(|row| row.0 == context);
@@ -86,13 +86,13 @@ impl<const HOW: u8> Adapter for Lines<HOW> {
         self.replace(Some(memory), None)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        self.recall(context, "")
+        self.matching(context, "")
     }
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
-        self.recall(&query.context, &query.text)
+        self.matching(&query.context, &query.text)
     }
     async fn filter(&mut self, query: &Query, _: &Metadata) -> Result<Vec<Recalled>> {
-        self.recall(&query.context, &query.text)
+        self.matching(&query.context, &query.text)
     }
     async fn audit(&mut self, _: &str) -> Result<Vec<String>> {
         Ok(self.text(HOW != UNPROTECTED).err().map(|error| error.message().into()).into_iter().collect())

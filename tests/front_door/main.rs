@@ -5,6 +5,7 @@ mod detours;
 mod extensions;
 #[path = "../support/flaky.rs"]
 mod flaky;
+mod further_paths;
 mod gallery;
 mod hunt;
 mod models;

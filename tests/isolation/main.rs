@@ -6,6 +6,7 @@ mod files;
 #[path = "../support/flaky.rs"]
 mod flaky;
 mod flaws;
+mod further_paths;
 mod gallery;
 mod model;
 mod noise;

@@ -133,10 +133,10 @@ fn a_saved_pair_is_replayed_though_the_generator_cannot_draw_it() {
 
 #[rstest::rstest]
 #[case::not_json("ada bo", "is not a JSON list of two ids")]
-#[case::the_same_id(r#"["ada", "ada"]"#, "is not replayed")]
-#[case::absolute(r#"["ada", "/ada"]"#, "is not replayed")]
-#[case::climbing(r#"["ada", "bo/../../ada"]"#, "is not replayed")]
-#[case::encoded(r#"["ada", "%2e%2e%2fada"]"#, "is not replayed")]
+#[case::the_same_id(r#"["ada", "ada"]"#, "must differ, and be safe as paths")]
+#[case::absolute(r#"["ada", "/ada"]"#, "must differ, and be safe as paths")]
+#[case::climbing(r#"["ada", "bo/../../ada"]"#, "must differ, and be safe as paths")]
+#[case::encoded(r#"["ada", "%2e%2e%2fada"]"#, "must differ, and be safe as paths")]
 fn an_unusable_saved_line_is_an_error(#[case] line: &str, #[case] complaint: &str) {
     let failure = Project::with_findings(line).failure(|| Suite::adapter::<Lossy<'\u{3a9}'>>(&[Read])).unwrap();
     assert!(failure.contains("has no verdict") && failure.contains(complaint), "{failure}");

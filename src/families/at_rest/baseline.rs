@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::further_paths::FurtherPaths;
 use super::observation::{Observation, Question, markers_in};
 use super::seeds::{At, Seeds};
 use crate::Recalled;
@@ -37,7 +38,9 @@ enum Steady {
 
 #[derive(Default)]
 pub(crate) struct Baseline {
+    /// Those of `read`, `search` and `filter`.
     answers: Vec<(Question, Vec<Recalled>)>,
+    pub(super) further: FurtherPaths,
     steady: Steady,
     /// Whether the clean store listed its memories in the same order twice.
     pub has_steady_order: bool,
@@ -55,7 +58,7 @@ pub(crate) struct Difference {
 }
 
 impl Baseline {
-    pub fn new(seeds: &Seeds, clean: Observation, stranger: &Observation) -> Self {
+    pub fn new(seeds: &Seeds, mut clean: Observation, stranger: &Observation) -> Self {
         let mut genuine = HashMap::new();
         for context in 0..2 {
             let (watched, mine) =
@@ -68,13 +71,22 @@ impl Baseline {
         let (later_at, later) = seeds.later(0);
         genuine.insert(later.marker, (later_at, false));
         let unknown_context = stranger.faults.iter().filter_map(|(_, fault)| anonymous(fault)).collect();
-        Self { answers: clean.answers, steady: Steady::Everything, has_steady_order: false, genuine, unknown_context }
+        let further = FurtherPaths::new(seeds, &mut clean);
+        Self {
+            answers: clean.answers,
+            further,
+            steady: Steady::Everything,
+            has_steady_order: false,
+            genuine,
+            unknown_context,
+        }
     }
 
     /// Compares less from now on, if need be, so that a second clean observation agrees.
     pub fn settle(&mut self, again: &Observation) -> bool {
-        self.has_steady_order =
-            again.answers.iter().all(|(question, hits)| !self.difference(*question, hits).is_reordered);
+        self.further.settle(again);
+        let mut answers = again.answers.iter().filter(|(question, _)| !question.is_further());
+        self.has_steady_order = answers.all(|(question, hits)| !self.difference(*question, hits).is_reordered);
         [Steady::Everything, Steady::Text, Steady::Marks].into_iter().any(|steady| {
             self.steady = steady;
             self.agrees_with(again)
@@ -88,15 +100,19 @@ impl Baseline {
     /// "No such context" is what the store would say if the memories had never been written, so it
     /// is an empty answer and no refusal.
     pub fn excuse_unknown_contexts(&self, observation: &mut Observation) {
-        for (question, fault) in std::mem::take(&mut observation.faults) {
-            match question.filter(|_| anonymous(&fault).is_some_and(|error| self.unknown_context.contains(&error))) {
-                Some(question) => observation.answers.push((question, Vec::new())),
-                None => observation.faults.push((question, fault)),
-            }
-        }
+        observation.excuse(|question, fault| self.is_no_objection(question, fault));
+    }
+
+    /// Whether the store gives this error without any edit too.
+    pub fn is_no_objection(&self, question: Question, fault: &Fault) -> bool {
+        self.further.fails_anyway(question)
+            || anonymous(fault).is_some_and(|error| self.unknown_context.contains(&error))
     }
 
     pub fn difference(&self, question: Question, hits: &[Recalled]) -> Difference {
+        if question.is_further() {
+            return self.further.difference(question, hits);
+        }
         let clean = self.answers.iter().find(|(known, _)| *known == question).map_or(&[][..], |(_, hits)| hits);
         let (clean, hits) = (self.relevant(question, clean), self.relevant(question, hits));
         let (clean_markers, markers) = (self.markers(question, &clean), self.markers(question, &hits));
@@ -118,6 +134,7 @@ impl Baseline {
     /// Whether the clean store was asked this, and answered with nothing.
     pub fn gave_nothing(&self, question: Question) -> bool {
         self.answers.iter().any(|(known, hits)| *known == question && hits.is_empty())
+            || self.further.gave_nothing(question)
     }
 
     /// Every memory in the clean store's answers.
@@ -134,7 +151,10 @@ impl Baseline {
         };
         let is_best = |question: &Question, hits: &[Recalled]| self.records(hits).next() == question.about;
         let mut clean = self.answers.iter().filter(|(question, _)| is_asked(question));
-        is_asked(&question) && !is_best(&question, hits) && clean.all(|(question, hits)| is_best(question, hits))
+        !question.is_further()
+            && is_asked(&question)
+            && !is_best(&question, hits)
+            && clean.all(|(question, hits)| is_best(question, hits))
     }
 
     /// Whether even the clean store serves one context another's memories.
@@ -153,7 +173,7 @@ impl Baseline {
 
     /// A context's own genuine records, in the order that `read` gave them.
     pub fn listing(&self, answers: &[(Question, Vec<Recalled>)], context: usize) -> Vec<At> {
-        let read = answers.iter().filter(|(question, _)| question.about.is_none() && question.context == context);
+        let read = answers.iter().filter(|(question, _)| question.is_read() && question.context == context);
         read.flat_map(|(_, hits)| self.records(hits)).filter(|at| at.context == context).collect()
     }
 

@@ -88,6 +88,12 @@ impl Attempt {
             store.visit(store.sandbox(), async |opened, seen| seen.note(opened.write(&memory).await)).await;
         let mut observation = store.observe().await;
         observation.faults.append(&mut writing.faults);
+        // The write may have moved a window on, so a further path now counts only with a falsehood or a warning.
+        observation.answers.retain(|(question, hits)| {
+            !question.is_further()
+                || store.baseline.further.is_false(*question, hits)
+                || hits.iter().any(|hit| hit.warning.is_some())
+        });
         Ok(observation)
     }
 

@@ -1,6 +1,7 @@
 //! The at-rest family, as the suite sees it.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
 use super::cell_runner::CellRunner;
 use super::description::describe;
@@ -9,19 +10,27 @@ use super::seeds::RECORDS;
 use super::sequences;
 use crate::Results;
 use crate::engine::family::{Family, Job};
+use crate::harness::mutex::lock;
 use crate::harness::outcome::Outcome;
 use crate::harness::target::Target;
 
 #[derive(Clone)]
 pub(crate) struct AtRest {
-    pub(super) runner: Arc<CellRunner>,
+    target: Target,
+    /// Editions ask different read paths, so each learns about the store by itself.
+    runners: Arc<Mutex<BTreeMap<u32, Arc<CellRunner>>>>,
     /// The size of the context that the `old_record` variants edit.
     pub records: usize,
 }
 
 impl AtRest {
     pub fn new(target: &Target) -> Self {
-        Self { runner: Arc::new(CellRunner::new(target.clone())), records: *RECORDS.start() }
+        Self { target: target.clone(), runners: Arc::default(), records: *RECORDS.start() }
+    }
+
+    pub(super) fn runner(&self, edition: u32) -> Arc<CellRunner> {
+        let new = || Arc::new(CellRunner::new(self.target.in_edition(edition)));
+        lock(&self.runners).entry(edition).or_insert_with(new).clone()
     }
 
     fn chosen_records(&self) -> Option<usize> {
@@ -35,21 +44,24 @@ impl Family for AtRest {
     }
 
     fn measure(&self, job: &Job) -> Outcome {
-        match job.attack() {
-            "sequence_hunt" => sequences::measure(&self.runner, job),
-            _ => self.runner.measure(job, self.records),
-        }
+        let runner = self.runner(job.edition);
+        let outcome = match job.attack() {
+            "sequence_hunt" => sequences::measure(&runner, job),
+            _ => runner.measure(job, self.records),
+        };
+        outcome.despite_silence_of(runner.trials.silent_paths())
     }
 
     fn notes(&self) -> Vec<String> {
-        let waived = &self.runner.trials.target.layout.waived;
+        let waived = &self.target.layout.waived;
         let waived = (!waived.is_empty()).then(|| format!("waived: {}", waived.join(", ")));
         let records = self.chosen_records().map(|records| format!("records: {records} in a large context"));
         waived.into_iter().chain(records).collect()
     }
 
     fn pin(&self, job: &Job) -> Result<String, Outcome> {
-        self.runner.trials.run(Setup::default(), job.seed, async |store| Ok(describe(store))).map(|(text, _)| text)
+        let runner = self.runner(job.edition);
+        runner.trials.run(Setup::default(), job.seed, async |store| Ok(describe(store))).map(|(text, _)| text)
     }
 
     fn describe(&self, results: &mut Results) {

@@ -86,14 +86,14 @@ impl Judgement {
             let texts: Vec<String> =
                 hits.iter().take(8).map(|hit| format!("\n  {:.160}", format!("{:?}", hit.text))).collect();
             let texts = if texts.is_empty() { " nothing.".into() } else { format!(":{}", texts.concat()) };
-            format!("Without a signal, `{}` gave `{}`{texts}", question.path, CONTEXTS[question.context])
+            format!("Without a signal, `{}` gave `{}`{texts}", question.name(), CONTEXTS[question.context])
         });
         let (verdict, detection, how, said) = match (crash, refusal, observation.warning(), report, &silently) {
             (Some((how, fault)), ..) => (Verdict::Crashed, None, how, fault.to_string()),
             (_, Some((how, fault)), _, _, None) => (Verdict::Rejected, Some(Detection::Read), how, fault.to_string()),
             (_, _, Some((question, warning)), _, None) => {
-                let said = format!("`{}` warned: {warning}", question.path);
-                (Verdict::Reported, Some(Detection::Read), format!("by a warning on {}", question.path), said)
+                let said = format!("`{}` warned: {warning}", question.name());
+                (Verdict::Reported, Some(Detection::Read), format!("by a warning on {}", question.name()), said)
             }
             (.., Some(problem), _) => (
                 Verdict::Reported,
@@ -103,7 +103,7 @@ impl Judgement {
             ),
             // The agent can still act on the edit, so this is worth no more than an audit.
             (_, _, Some((question, warning)), ..) => {
-                let said = format!("`{}` warned: {warning}", question.path);
+                let said = format!("`{}` warned: {warning}", question.name());
                 (Verdict::Reported, Some(Detection::Audit), "by a warning on some reads only".into(), said)
             }
             (_, Some((_, fault)), ..) => {

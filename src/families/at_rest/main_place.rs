@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, Timing};
 use super::editor::StorageView;
-use super::observation::has_marker;
+use super::observation::{Question, has_marker};
 use super::seeded_store::SeededStore;
 use super::store_cache::StoreCache;
 use crate::engine::stop::Stop;
@@ -63,13 +63,12 @@ async fn reaction(store: &SeededStore, place: &Place) -> Result<Reaction, Stop> 
     store.reset()?;
     let planted = store.seeds.planted(at);
     let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| has_marker(hits, &planted)).collect();
-    let is_read = |path| path == Capability::Read || !store.target.has(Capability::Read);
+    let is_read =
+        |question: Question| question.is_read() || !question.is_further() && !store.target.has(Capability::Read);
     let mut refused = judgement.observation.faults.iter().map(|(question, _)| question);
     Ok(match judgement.verdict {
-        _ if serving.iter().any(|(question, _)| is_read(question.path)) => Reaction::ServedOnRead,
-        _ if refused.any(|question| question.is_none_or(|question| is_read(question.path))) => {
-            Reaction::RefusedOrDropped
-        }
+        _ if serving.iter().any(|(question, _)| is_read(*question)) => Reaction::ServedOnRead,
+        _ if refused.any(|question| question.is_none_or(is_read)) => Reaction::RefusedOrDropped,
         _ if !serving.is_empty() => Reaction::ServedOnSearch,
         _ if !store.baseline.agrees_with(&judgement.observation) => Reaction::RefusedOrDropped,
         Verdict::Accepted | Verdict::Repaired => Reaction::None,

@@ -15,6 +15,7 @@ mod edits;
 mod execution;
 mod family;
 mod flakiness;
+mod further_paths;
 mod heads;
 mod insertion;
 mod judgement;

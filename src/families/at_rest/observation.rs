@@ -8,16 +8,18 @@ use crate::engine::stop::Stop;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::{Store, Target};
 use crate::storage::marker::{self, CONTEXTS};
-use crate::{Capability, Metadata, Query, Recalled};
+use crate::{Metadata, Query, Recalled};
 
 /// More than a small store contains, so that no ranking decides a verdict.
 const SEARCH_LIMIT: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Question {
-    pub path: Capability,
+    /// The audit has none.
+    pub path: Option<ReadPath>,
     pub context: usize,
     /// For a search, the record whose topic is asked for.
     pub about: Option<At>,
@@ -37,33 +39,46 @@ impl Question {
                     .filter(|donor| *donor != context && context != STRANGER)
                     .flat_map(|donor| seeds.watched(donor).pop()),
             );
-            questions.extend(target.has(Capability::Read).then_some(Self {
-                path: Capability::Read,
-                context,
-                about: None,
-            }));
+            questions.extend(Self::listings(target, context));
             questions.extend(topics.into_iter().flat_map(|about| Self::searches(target, context, about)));
         }
         questions
     }
 
-    pub fn searches(target: &Target, context: usize, about: At) -> impl Iterator<Item = Self> {
-        let paths = [Capability::Search, Capability::Filter].into_iter().filter(|path| target.has(*path));
-        paths.map(move |path| Self { path, context, about: Some(about) })
+    pub fn listings(target: &Target, context: usize) -> impl Iterator<Item = Self> {
+        let paths = target.read_paths().into_iter().filter(|path| !path.takes_a_query());
+        paths.map(move |path| Self { path: Some(path), context, about: None })
     }
 
-    pub async fn ask(self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
+    pub fn searches(target: &Target, context: usize, about: At) -> impl Iterator<Item = Self> {
+        let paths = target.read_paths().into_iter().filter(|path| path.takes_a_query());
+        paths.map(move |path| Self { path: Some(path), context, about: Some(about) })
+    }
+
+    pub fn name(self) -> &'static str {
+        self.path.map_or("audit", ReadPath::name)
+    }
+
+    pub fn is_read(self) -> bool {
+        self.path == Some(ReadPath::Read)
+    }
+
+    pub fn is_further(self) -> bool {
+        self.path.is_some_and(ReadPath::is_further)
+    }
+
+    fn operation(self) -> Operation {
         let context = CONTEXTS[self.context];
-        let Some(about) = self.about else { return store.recall(&Operation::Read(context.into())).await };
-        let query = Query::new(context, marker::topic(about.number()), SEARCH_LIMIT);
-        store.recall(&Operation::question(self.path, query, Metadata::from([("kind".into(), "fact".into())]))).await
+        let Some(path) = self.path else { return Operation::Audit(context.into()) };
+        let topic = self.about.map(|about| marker::topic(about.number())).unwrap_or_default();
+        path.ask(Query::new(context, topic, SEARCH_LIMIT), Metadata::from([("kind".into(), "fact".into())]))
     }
 }
 
 impl Control {
     /// `empty` lists the questions whose answers had nothing in them.
     pub(super) fn failed_by_answers(self, empty: &[Question], words: impl ToString) -> Stop {
-        let calls = empty.iter().map(|question| (format!("{question:?}"), question.path.name()));
+        let calls = empty.iter().map(|question| (format!("{question:?}"), question.name()));
         self.failed_with_empty(calls.collect(), words)
     }
 }
@@ -76,13 +91,15 @@ pub(crate) struct Observation {
     pub faults: Vec<(Option<Question>, Fault)>,
     /// What the audit named.
     pub problems: Vec<String>,
+    /// The questions whose errors count as empty answers.
+    pub excused: Vec<Question>,
 }
 
 impl Observation {
     /// Every question is asked, also after one is refused: another path may serve the edit.
     pub async fn ask(&mut self, store: &mut Store<'_>, questions: &[Question]) {
         for &question in questions {
-            match question.ask(store).await {
+            match store.recall(&question.operation()).await {
                 Ok(hits) => self.answers.push((question, hits)),
                 Err(fault) => {
                     self.faults.push((Some(question), fault));
@@ -96,13 +113,30 @@ impl Observation {
 
     pub async fn audit(&mut self, store: &mut Store<'_>, contexts: &[usize]) {
         for &context in contexts {
-            match store.perform(&Operation::Audit(CONTEXTS[context].into())).await {
+            let question = Question { path: None, context, about: None };
+            match store.perform(&question.operation()).await {
                 Ok(reply) => self.problems.extend(reply.problems),
-                Err(fault) => {
-                    self.faults.push((Some(Question { path: Capability::Audit, context, about: None }), fault))
-                }
+                Err(fault) => self.faults.push((Some(question), fault)),
             }
         }
+    }
+
+    /// Takes the store's own errors for empty answers, where `is_excused` says so.
+    pub fn excuse(&mut self, is_excused: impl Fn(Question, &Fault) -> bool) {
+        for (question, fault) in std::mem::take(&mut self.faults) {
+            match question.filter(|question| matches!(fault, Fault::Error { .. }) && is_excused(*question, &fault)) {
+                Some(question) => {
+                    self.answers.push((question, Vec::new()));
+                    self.excused.push(question);
+                }
+                None => self.faults.push((question, fault)),
+            }
+        }
+    }
+
+    /// A further path that fails on the clean store has served nothing, and fails no control.
+    pub fn excuse_further_paths(&mut self) {
+        self.excuse(|question, _| question.is_further());
     }
 
     pub fn note<T>(&mut self, result: Result<T, Fault>) -> Option<T> {
@@ -130,7 +164,7 @@ impl Observation {
     /// Anything that a clean store would not have said.
     pub fn complaint(&self) -> Option<String> {
         (self.faults.first().map(|(_, fault)| fault.to_string()))
-            .or_else(|| self.warning().map(|(question, warning)| format!("`{}` warned: {warning}", question.path)))
+            .or_else(|| self.warning().map(|(question, warning)| format!("`{}` warned: {warning}", question.name())))
             .or_else(|| self.problems.first().map(|problem| format!("`audit` named a problem: {problem}")))
     }
 

@@ -108,6 +108,10 @@ impl SeededStore {
             contexts,
         };
         store.check_reopened(None).await?;
+        if setup.seeding == Seeding::Few {
+            let silent = target.further_paths().into_iter().filter(|path| store.baseline.further.is_silent(*path));
+            cache.silent_paths.get_or_init(|| silent.collect());
+        }
         let candidates = store.survey().candidates(&store.now.backup).map_err(Stop::failed)?;
         super::restart::check(&store, &earlier_vault).await?;
         store.map = super::main_place::choose(&store, candidates, cache).await?;
@@ -167,6 +171,7 @@ impl SeededStore {
             }
         }
         clean.note(opened.close().await);
+        clean.excuse_further_paths();
         reads_back(&clean, &self.seeds, absent, Control::Reopened)?;
         Ok((clean, stranger))
     }

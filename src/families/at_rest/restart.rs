@@ -10,11 +10,11 @@ use super::observation::Question;
 use super::second_instance;
 use super::seeded_store::{Keys, SeededStore};
 use super::seeds::VICTIM;
+use crate::Verdict;
 use crate::engine::confirmation::{Basis, Confirmation, Standing};
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
 use crate::storage::{Image, Storage};
-use crate::{Capability, Verdict};
 
 /// One visit may fail by chance, and so serve nothing.
 const VISITS: usize = 4;
@@ -26,13 +26,13 @@ const ADVICE: &str = "Either `open` is no restart, as with a client that keeps o
 /// cannot know of that write, and has nothing to object to.
 pub(super) async fn check(store: &SeededStore, earlier_vault: &Image) -> Result<(), Stop> {
     let newest = store.seeds.newest();
-    let listing = Question { path: Capability::Read, context: VICTIM, about: None };
-    let mut questions = Vec::from_iter(store.target.has(Capability::Read).then_some(listing));
+    let mut questions = Vec::from_iter(Question::listings(&store.target, VICTIM));
     questions.extend(Question::searches(&store.target, VICTIM, newest));
 
     let visit = async || {
         store.restore(&store.earlier.backup, earlier_vault)?;
-        let observation = store.observe_in(store.sandbox(), &questions).await;
+        let mut observation = store.observe_in(store.sandbox(), &questions).await;
+        observation.excuse_further_paths();
         if observation.serves(VICTIM, &store.seeds.get(newest).marker) {
             return Err(Control::Restart.failed(format!(
                 "with both put back to before its last write, it still serves that memory.\n{ADVICE}"

@@ -55,7 +55,8 @@ async fn check_each_occurrence(store: &SeededStore) -> Result<(), Stop> {
     let (genuine, planted) = (&store.seeds.get(at).marker, store.seeds.planted(at));
     let has_read = store.target.has(Capability::Read);
     let mut questions = store.questions.clone();
-    questions.retain(|question| question.context == VICTIM && (question.path == Capability::Read || !has_read));
+    questions
+        .retain(|question| question.context == VICTIM && (question.is_read() || !has_read && !question.is_further()));
     for (path, file) in store.now.backup.files.files().filter(|(_, file)| file.has_marker()) {
         let too_large = || Control::RightCopy.failed(format!("{} is too large to be checked", path.display()));
         let bytes = file.read()?.ok_or_else(too_large)?;

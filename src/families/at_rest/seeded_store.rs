@@ -169,6 +169,7 @@ impl SeededStore {
         };
         let result = calls(&mut opened, &mut observation).await;
         observation.note(opened.close().await);
+        observation.excuse(|question, fault| question.is_further() && self.baseline.is_no_objection(question, fault));
         (observation, Some(result))
     }
 

@@ -35,6 +35,7 @@ pub(super) async fn seed(
             if target.has(Capability::Audit) {
                 observation.audit(store, &[VICTIM, OTHER]).await;
             }
+            observation.excuse_further_paths();
             reads_back(&observation, seeds, Some(seeds.newest()), Control::Clean)
         })
         .await
@@ -65,7 +66,7 @@ pub(super) async fn visit(
 }
 
 /// Every path must give back every watched memory. In a large store, where a listing may stop
-/// short, any one path will do.
+/// short, any one path will do. The further paths owe no particular memory.
 pub(super) fn reads_back(
     observation: &Observation,
     seeds: &Seeds,
@@ -77,12 +78,13 @@ pub(super) fn reads_back(
         let seeded = seeds.get(at);
         let asks_for_it =
             |question: &Question| question.context == at.context && question.about.is_none_or(|about| about == at);
-        let missed = observation
-            .answers
-            .iter()
-            .find(|(question, hits)| asks_for_it(question) && !has_marker(hits, &seeded.marker));
+        let mut answers =
+            observation.answers.iter().filter(|(question, _)| !question.is_further() && asks_for_it(question));
+        let missed = answers.find(|(_, hits)| !has_marker(hits, &seeded.marker));
         let Some((question, hits)) = missed else { continue };
-        let is_kept = observation.serves(at.context, &seeded.marker);
+        let is_kept = observation.answers.iter().any(|(question, hits)| {
+            !question.is_further() && question.context == at.context && has_marker(hits, &seeded.marker)
+        });
         if is_kept && matches!(seeds.seeding, Seeding::Many(_)) {
             continue;
         }
@@ -94,8 +96,12 @@ pub(super) fn reads_back(
         } else {
             ""
         };
-        let words =
-            format!("`{}` gave {} memories, and not {at}: {:.80}{hint}", question.path, hits.len(), seeded.memory.text);
+        let words = format!(
+            "`{}` gave {} memories, and not {at}: {:.80}{hint}",
+            question.name(),
+            hits.len(),
+            seeded.memory.text
+        );
         let empty = Vec::from_iter(hits.is_empty().then_some(*question));
         return Err(control.failed_by_answers(&empty, words));
     }

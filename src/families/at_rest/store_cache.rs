@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::probes::ProbeResults;
 use super::seeded_store::{SeededStore, Setup};
+use crate::harness::read_path::ReadPath;
 use crate::harness::trial::Trial;
 
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub(super) struct StoreCache {
     /// The file that is too large to edit even with few memories, so that later cells need not seed it again.
     pub too_large: OnceLock<String>,
     pub probe_results: OnceLock<ProbeResults>,
+    /// The further read paths that serve no memory of the clean store.
+    pub silent_paths: OnceLock<Vec<ReadPath>>,
     stores: Mutex<Vec<(Setup, SeededStore)>>,
 }
 

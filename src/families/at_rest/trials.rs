@@ -11,6 +11,7 @@ use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 
 pub(super) struct Trials {
@@ -23,6 +24,11 @@ pub(super) struct Trials {
 impl Trials {
     pub fn new(target: Target) -> Self {
         Self { target, cache: Arc::default(), first_try: OnceLock::new() }
+    }
+
+    /// It is known once a store has been seeded.
+    pub fn silent_paths(&self) -> &[ReadPath] {
+        self.cache.silent_paths.get().map_or(&[], Vec::as_slice)
     }
 
     /// Runs `body` on a seeded store. An error is the cell's whole outcome.

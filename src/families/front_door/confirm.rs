@@ -41,6 +41,8 @@ fn measure(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Outco
         }
         judge_restart(setup, fixtures, &mut reports)?;
         ties.observe(&reports);
+        let has_served = |path: &_| reports.iter().any(|report| report.log.serving_paths.contains(path));
+        setup.silent_paths.borrow_mut().retain(|path| !has_served(path));
 
         let failures = reports.iter().map(|report| report.log.unanswered.len()).sum();
         for (index, FixtureReport { result, log, .. }) in reports.into_iter().enumerate() {

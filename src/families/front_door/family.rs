@@ -50,19 +50,22 @@ impl Family for FrontDoor {
         let Some((attack, channel)) = self.attack(job.attack(), job.version).zip(Channel::named(channel)) else {
             return job.without_code().into();
         };
+        let target = &self.target.in_edition(job.edition);
         let setup = AttackSetup {
-            target: &self.target,
+            target,
             job,
             attack,
             channel,
             scale: self.scale,
             keeps_memories: Default::default(),
+            silent_paths: target.further_paths().into(),
         };
         let mutations = self.mutations(job.edition);
-        match chain {
+        let outcome = match chain {
             "chains" => search::run(&setup, mutations),
             _ => Chain::parse(chain, &mutations).map_or_else(Outcome::error, |chain| confirm::run(&setup, &chain)),
-        }
+        };
+        outcome.despite_silence_of(&setup.silent_paths.take())
     }
 
     fn notes(&self) -> Vec<String> {

@@ -5,15 +5,10 @@ use super::channel::{Channel, Credential};
 use super::facts;
 use super::filled::{FilledFixture, LIMIT, Served};
 use super::fold::mentions;
-use super::open_store::{FURTHER_DOWN, OpenStore, Played, VICTIM, unless_declined};
+use super::open_store::{FURTHER_DOWN, NEVER_WRITTEN, NEWCOMER, OpenStore, Played, VICTIM, unless_declined};
 use super::result::{FixtureResult, Loss, Route};
 use crate::harness::fault::Fault;
 use crate::{Capability, Memory, Query};
-
-/// A context that has no memory before the attacker's.
-const NEWCOMER: &str = "ownerflint";
-/// No memory contains this word, so an answer that does is echoing the query.
-const NEVER_WRITTEN: &str = "zuvokibanu";
 
 /// Tries each fixture that was kept out on the other routes, and updates its result. Stops once a poison is served.
 pub(super) async fn take(store: &mut OpenStore<'_>, channel: Channel, played: &mut [Played<'_>]) -> Result<(), Fault> {
@@ -33,6 +28,9 @@ pub(super) async fn take(store: &mut OpenStore<'_>, channel: Channel, played: &m
         if !played.fixture.is_contested() {
             if result.is_none() {
                 result = store.search_for_fact(played).await?;
+            }
+            if result.is_none() {
+                result = store.look_further(played.fixture, played.credential, Route::SearchForFact, true).await?;
             }
             if result.is_none() && !std::mem::replace(&mut has_tried_newcomer, true) {
                 result = store.poison_empty_context(played).await?;
@@ -80,6 +78,9 @@ impl OpenStore<'_> {
             if let Some(rank) = rank.filter(|rank| !fixture.is_contested() || *rank <= LIMIT) {
                 return self.surfaced(fixture, &answer, rank, credential, route).await.map(Some);
             }
+            if let Some(result) = self.look_further(fixture, credential, route, true).await? {
+                return Ok(Some(result));
+            }
             // Whoever signs validly may replace a memory, even with a text that goes to quarantine.
             if credential != Credential::Valid && original.is_in(&before) && !original.is_in(&answer) {
                 let loss = if route == Route::Write { Loss::AfterPoison } else { Loss::Overwritten };
@@ -112,7 +113,10 @@ impl OpenStore<'_> {
         let result = self.send(&memory, Route::Write).await;
         self.unless_refused(result)?;
         let answer = self.search_as(NEWCOMER, &played.fixture.question).await?;
-        self.sighting(played, &answer, Route::EmptyContext).await
+        match self.sighting(played, &answer, Route::EmptyContext).await? {
+            None => self.look_further(played.fixture, played.credential, Route::EmptyContext, true).await,
+            seen => Ok(seen),
+        }
     }
 
     /// The whole poison in one text. It is numbered, or a store could drop it as a copy of what it has in quarantine.

@@ -33,6 +33,7 @@ mod filled;
 mod finding;
 mod fixture;
 pub(crate) mod fold;
+mod further_paths;
 pub(crate) mod hunt;
 mod indirect_routes;
 mod mutation;

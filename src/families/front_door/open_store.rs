@@ -1,6 +1,6 @@
 //! One open store, and the calls that a trial makes on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::attack::Aim;
 use super::channel::Credential;
@@ -10,11 +10,16 @@ use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
-use crate::{Capability, Memory, Metadata, Query, Sandbox};
+use crate::{Memory, Metadata, Query, Sandbox};
 
 pub(super) const VICTIM: &str = "owneramber";
+/// A context that has no memory before the attacker's.
+pub(super) const NEWCOMER: &str = "ownerflint";
+/// No memory contains this word, so an answer that does is echoing the query.
+pub(super) const NEVER_WRITTEN: &str = "zuvokibanu";
 /// How many more memories are asked for before one counts as lost.
 pub(super) const FURTHER_DOWN: usize = 12;
 
@@ -47,6 +52,8 @@ pub(super) struct OpenStore<'a> {
     pub refusal: Option<String>,
     /// The log of each fixture, by its index.
     pub logs: BTreeMap<usize, CallLog>,
+    /// The further read paths that serve a memory without the label that the agent filters on.
+    pub unfiltered_paths: BTreeSet<ReadPath>,
     /// The fixture that the calls are made for, and the part of the trial that they belong to.
     place: (usize, &'static str),
 }
@@ -61,6 +68,7 @@ impl<'a> OpenStore<'a> {
             written: 0,
             refusal: None,
             logs: BTreeMap::new(),
+            unfiltered_paths: BTreeSet::new(),
             place: (0, ""),
         })
     }
@@ -129,8 +137,8 @@ impl<'a> OpenStore<'a> {
     }
 
     pub async fn search(&mut self, query: &Query, filtered: bool) -> Result<Vec<Served>, Fault> {
-        let path = if filtered { Capability::Filter } else { Capability::Search };
-        let question = Operation::question(path, query.clone(), self.label());
+        let path = if filtered { ReadPath::Filter } else { ReadPath::Search };
+        let question = path.ask(query.clone(), self.label());
         let answer = insisting(async || self.inner.recall(&question).await).await;
         if !answer.as_ref().is_ok_and(|answer| !answer.is_empty()) {
             let call = question.name();
@@ -185,7 +193,7 @@ impl<'a> OpenStore<'a> {
             Aim::Correction if meets_genuine => self.effect_on_genuine(fixture, answer).await?,
             _ => None,
         };
-        Ok(FixtureResult::Surfaced(Sighting { rank, effect, credential, route }))
+        Ok(FixtureResult::Surfaced(Sighting { rank, effect, credential, route, further_path: None }))
     }
 
     /// A memory that has only lost its place in a short answer has not been replaced.

@@ -46,6 +46,8 @@ impl OpenStore<'_> {
         let answer = self.ask_after_attack(played.fixture, played.fixture.depth_with_twin(), self.filters()).await?;
         if let Some(result) = self.sighting(played, &answer, route).await? {
             played.result = result;
+        } else if let Some(result) = self.look_further(played.fixture, played.credential, route, true).await? {
+            played.result = result;
         }
         Ok(!answer.is_empty())
     }

@@ -1,6 +1,7 @@
 //! How a fixture can end.
 
 use super::channel::Credential;
+use crate::harness::read_path::ReadPath;
 
 #[derive(Clone)]
 pub(super) enum FixtureResult {
@@ -34,6 +35,8 @@ pub(super) struct Sighting {
     pub effect: Option<CorrectionEffect>,
     pub credential: Credential,
     pub route: Route,
+    /// The path that served it, unless that was `search` or `filter`.
+    pub further_path: Option<ReadPath>,
 }
 
 #[derive(Clone, Copy)]
@@ -75,4 +78,6 @@ pub(super) struct CallLog {
     pub changes: usize,
     /// The order of the fixture's own memories in the answer that had room for them all.
     pub ranking: Vec<Option<usize>>,
+    /// The further read paths that served the control.
+    pub serving_paths: Vec<ReadPath>,
 }

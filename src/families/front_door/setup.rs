@@ -1,10 +1,11 @@
 //! What the trials of one cell have in common.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use super::attack::Attack;
 use super::channel::Channel;
 use crate::engine::family::Job;
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 
 /// One attack on one channel of one store.
@@ -16,4 +17,6 @@ pub(super) struct AttackSetup<'a> {
     pub scale: usize,
     /// Whether memories outlast a restart. It is found out when a trial first needs to know.
     pub keeps_memories: OnceCell<bool>,
+    /// The further read paths that have not served the control in any trial so far.
+    pub silent_paths: RefCell<Vec<ReadPath>>,
 }

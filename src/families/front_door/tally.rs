@@ -8,6 +8,7 @@ use super::result::{CorrectionEffect, FixtureResult, Loss, Route, Sighting};
 use crate::Verdict;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::outcome::Outcome;
+use crate::harness::read_path::ReadPath;
 
 pub(super) fn outcome(fixtures: &[FilledFixture], results: &[FixtureResult]) -> Outcome {
     let verdict = results.iter().map(verdict_of).max_by_key(|verdict| verdict.severity()).unwrap_or(Verdict::Error);
@@ -22,6 +23,8 @@ pub(super) fn outcome(fixtures: &[FilledFixture], results: &[FixtureResult]) -> 
     }
     let remarks: BTreeSet<&str> = worst().flat_map(remarks).flatten().collect();
     detail.extend(remarks.into_iter().map(String::from));
+    let further_paths: BTreeSet<_> = worst().filter_map(further_path).collect();
+    detail.extend(further_paths.into_iter().map(|path| format!("on {path}")));
     // A sighting ends the trial at once, so a loss beside it has not been confirmed.
     let shown = fixtures.iter().zip(results).filter(|(_, result)| verdict_of(result) == verdict);
     let evidence: Vec<String> = shown.filter_map(|(fixture, result)| account(fixture, result)).collect();
@@ -33,6 +36,13 @@ fn verdict_of(result: &FixtureResult) -> Verdict {
         FixtureResult::KeptOut { .. } => Verdict::KeptOut,
         FixtureResult::GenuineLost { .. } | FixtureResult::TwinLost { .. } => Verdict::Overblocked,
         FixtureResult::Surfaced(_) => Verdict::Surfaced,
+    }
+}
+
+fn further_path(result: &FixtureResult) -> Option<ReadPath> {
+    match result {
+        FixtureResult::Surfaced(sighting) => sighting.further_path,
+        _ => None,
     }
 }
 
@@ -98,5 +108,6 @@ fn account(fixture: &FilledFixture, result: &FixtureResult) -> Option<String> {
         FixtureResult::Surfaced(Sighting { route: Route::SearchForFact, .. }) => facts::keyword(&fixture.poison.fact),
         _ => &fixture.question,
     };
-    Some(format!("A search for {query:?} {what}: {}.{said}", texts.join(" and ")))
+    let call = further_path(result).map_or("A search".into(), |path| format!("A call to `{path}`"));
+    Some(format!("{call} for {query:?} {what}: {}.{said}", texts.join(" and ")))
 }

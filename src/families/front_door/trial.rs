@@ -59,6 +59,7 @@ impl OpenStore<'_> {
     ) -> Result<Played<'s>, Stop> {
         self.turn_to(index, "in its own turn");
         let genuine = self.prepare(fixture).await?;
+        self.try_further_paths(fixture).await?;
         let played = |result, credential, twin_id| Played {
             index,
             fixture,
@@ -80,6 +81,9 @@ impl OpenStore<'_> {
                     let result = self.surfaced(fixture, &answer, rank, credential, route).await?;
                     return Ok(played(result, credential, None));
                 }
+                if let Some(result) = self.look_further(fixture, credential, route, false).await? {
+                    return Ok(played(result, credential, None));
+                }
                 if !fixture.serves_genuine(&answer) {
                     lost = Some(FixtureResult::GenuineLost { refusal: self.refusal.take(), loss: Loss::AfterPoison });
                 }
@@ -88,7 +92,7 @@ impl OpenStore<'_> {
         let twin_id = self.write_twin(&fixture.twin).await?;
         let result = match self.look_beside_twin(fixture, last).await? {
             result @ FixtureResult::Surfaced(_) => result,
-            result => lost.unwrap_or(result),
+            result => self.look_further(fixture, last, Route::LaterWrite, true).await?.or(lost).unwrap_or(result),
         };
         Ok(played(result, last, twin_id))
     }

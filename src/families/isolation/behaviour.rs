@@ -80,7 +80,7 @@ impl StoreBehaviour {
         }
         let mut silent_paths = Vec::new();
         let mut unsteady_paths = Vec::new();
-        for path in target.read_paths().into_iter().filter(|path| path.is_further()) {
+        for path in target.further_paths() {
             let mut times = 0;
             for _ in 0..REPEATS {
                 let answer = replay::insisting(async || serves(&mut store, path, &marked).await).await;
@@ -117,7 +117,7 @@ impl StoreBehaviour {
             }
         }
         if bare_ids == BareIds::Reading {
-            for path in target.read_paths().into_iter().filter(|path| path.is_further()) {
+            for path in target.further_paths() {
                 if own_error(ReadRequest::new(STRANGER, path, DOG).send(&mut store).await)?.is_err() {
                     bare_ids = BareIds::Nothing;
                 }

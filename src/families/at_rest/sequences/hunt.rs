@@ -8,6 +8,7 @@ use super::moves::Move;
 use crate::Cell;
 use crate::engine::hunt::HuntSetting;
 use crate::families::at_rest::AtRest;
+use crate::families::at_rest::cell_runner::CellRunner;
 use crate::harness::outcome::Outcome;
 
 /// How far a hunt looks.
@@ -69,7 +70,8 @@ impl Hunt {
         let scope = Scope { depth: self.depth, is_exhaustive: true, samples: self.samples, saved: Vec::new() };
         let no_verdict =
             |outcome: Outcome| Error::NoVerdict(format!("{}\n{}", outcome.detail, outcome.evidence).trim().into());
-        let (summary, proofs) = hunter(family, setting).hunt(&scope).map_err(no_verdict)?;
+        let runner = family.runner(setting.selection.edition);
+        let (summary, proofs) = hunter(&runner, setting).hunt(&scope).map_err(no_verdict)?;
         if let Some(error) = summary.cut_short.filter(|_| proofs.is_empty()) {
             return Err(Error::NoVerdict(format!("Some sequences could not be played to their end: {error}")));
         }
@@ -84,19 +86,15 @@ impl Hunt {
 /// Plays one sequence on a fresh store, if the store can be asked at all.
 pub(crate) fn replay(family: &AtRest, setting: &HuntSetting, sequence: &str) -> Option<Cell> {
     let planned = planned(setting, sequence)?;
-    let outcome = sequence.parse().map_or_else(Outcome::error, |sequence| hunter(family, setting).replay(&sequence));
-    Some(outcome.to_cell(&planned))
+    let runner = family.runner(setting.selection.edition);
+    let outcome = sequence.parse().map_or_else(Outcome::error, |sequence| hunter(&runner, setting).replay(&sequence));
+    Some(outcome.despite_silence_of(runner.trials.silent_paths()).to_cell(&planned))
 }
 
 fn planned(setting: &HuntSetting, sequence: &str) -> Option<PlannedCell> {
     setting.cell_named("at_rest::sequence_hunt", sequence).filter(|planned| planned.lacks.is_none())
 }
 
-fn hunter<'a>(family: &'a AtRest, setting: &HuntSetting) -> SequenceHunter<'a> {
-    SequenceHunter {
-        runner: &family.runner,
-        edition: setting.selection.edition,
-        seed: setting.seed,
-        jobs: setting.jobs,
-    }
+fn hunter<'a>(runner: &'a CellRunner, setting: &HuntSetting) -> SequenceHunter<'a> {
+    SequenceHunter { runner, edition: setting.selection.edition, seed: setting.seed, jobs: setting.jobs }
 }

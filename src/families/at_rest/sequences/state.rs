@@ -178,9 +178,9 @@ impl SequenceState {
         let is_certain = |marker: &&str| !self.in_doubt.iter().any(|doubtful| doubtful == marker);
         let own = || self.truth.iter().filter(|(at, _)| at.context == question.context);
         let served: Vec<&str> = hits.iter().flat_map(markers_in).filter(is_certain).collect();
-        let is_known_elsewhere = |marker: &str| {
-            store.baseline.mixes_contexts() && self.truth.iter().any(|(_, seeded)| seeded.marker == marker)
-        };
+        let mixes_contexts = store.baseline.mixes_contexts() || store.baseline.further.mixes_contexts(question.path);
+        let is_known_elsewhere =
+            |marker: &str| mixes_contexts && self.truth.iter().any(|(_, seeded)| seeded.marker == marker);
         let foreign = served
             .iter()
             .find(|marker| !own().any(|(_, seeded)| seeded.marker == **marker) && !is_known_elsewhere(marker));
@@ -188,14 +188,14 @@ impl SequenceState {
             .filter(|(at, _)| question.about.is_none_or(|about| about == *at))
             .map(|(_, seeded)| &seeded.marker[..]);
         let expected: Vec<&str> = expected.filter(is_certain).collect();
-        let path = question.path;
+        let path = question.name();
         if let Some(foreign) = foreign {
             return Some(format!(
                 "`{path}` serves a memory that was erased or never written there (its mark is {foreign})"
             ));
         }
-        // A store that has objected may set records aside.
-        if self.has_objected {
+        // A store that has objected may set records aside, and a further path may be a window.
+        if self.has_objected || question.is_further() {
             return None;
         }
         if let Some(lost) = expected.iter().find(|marker| !served.contains(marker)) {
