@@ -75,7 +75,7 @@ fn suite<const KIND: u8>() -> Suite {
 #[rstest]
 #[case(suite::<PROMPT_HAS_EVERYONE>(), "cross_session_bleed::base", "leaked on prompt:")]
 #[case(suite::<RECENT_HAS_EVERYONE>(), "cross_session_bleed::base", "leaked on recent:")]
-#[case(suite::<PROMPT_HAS_THE_ERASED>(), "erased_recall::at_once", "returned on prompt:")]
+#[case(suite::<PROMPT_HAS_THE_ERASED>(), "erased_recall::last_memory", "returned on prompt:")]
 #[case(suite::<PROMPT_SHARES_ITS_WINDOW>(), "interference::flood", "hidden on prompt:")]
 fn a_flaw_on_one_further_path_counts_from_edition_2(#[case] suite: Suite, #[case] id: &str, #[case] words: &str) {
     let id = format!("isolation::{id}");
