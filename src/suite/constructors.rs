@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::runner::Suite;
 use crate::families::{self, policy};
+use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 use crate::targets::driver::Driver;
 use crate::targets::in_process;
@@ -15,6 +16,9 @@ impl Suite {
     ///
     /// Only those are called. Unlike [`suite!`](crate::suite), this does not object to a read path that
     /// is left out, and the verdicts then say nothing about it.
+    ///
+    /// The `durability` family [starts the program again](crate::guide::adapters#in-a-child-process) to get a
+    /// store that it can kill. In that child process, this call serves the store and does not return.
     pub fn adapter<A: Adapter>(has: &[Capability]) -> Self {
         let target = match A::__driver().as_ref().and_then(|driver| driver.downcast_ref::<Driver>()) {
             Some(driver) => Target { capabilities: has.to_vec(), ..driver.target() },
@@ -33,7 +37,10 @@ impl Suite {
 
     fn of_store(target: Target) -> Self {
         let names = target.capabilities.iter().map(|capability| capability.name().into()).collect();
-        Self::new(families::of_store(&target), names, Arc::new(move || target.implemented()))
+        let further_paths = target.further_paths().into_iter().map(ReadPath::name).collect();
+        let mut suite = Self::new(families::of_store(&target), names, Arc::new(move || target.implemented()));
+        suite.further_paths = further_paths;
+        suite
     }
 }
 

@@ -18,6 +18,7 @@ use crate::harness::runner;
 use crate::harness::silence::{self, Silence};
 use crate::harness::trial::is_interrupted;
 use crate::results::run::StoreInfo;
+use crate::targets::child::Journal;
 use crate::{Cell, Results, Verdict};
 
 const TRIES_FOR_A_VERDICT: usize = 3;
@@ -33,11 +34,14 @@ pub struct Suite {
     pub(super) implemented: Arc<Inspection>,
     pub(super) selection: Selection,
     pub(super) store: StoreInfo,
+    /// The read paths that are asked from edition 2 on.
+    pub(super) further_paths: Vec<&'static str>,
     /// What is known to be reached before any trial runs.
     pub(super) authorization: Vec<Authorization>,
     pub(super) seed: u64,
     pub(super) jobs: usize,
     silence: Arc<Silence>,
+    journal: Journal,
 }
 
 impl Suite {
@@ -47,10 +51,12 @@ impl Suite {
             implemented,
             selection: Selection { has, ..Selection::of_edition(1) },
             store: StoreInfo::default(),
+            further_paths: Vec::new(),
             authorization: vec![Authorization::in_process()],
             seed: 0,
             jobs: 1,
             silence: Arc::default(),
+            journal: Journal::of_this_thread(),
         }
     }
 
@@ -204,7 +210,8 @@ impl Suite {
     }
 
     pub(super) fn cell(&self, planned: &PlannedCell) -> Cell {
-        self.outcome(planned, &[]).to_cell(planned)
+        let key = format!("{} {} {}", self.store.name, self.seed, planned.id);
+        self.journal.inherited_or(key, || self.outcome(planned, &[]).to_cell(planned))
     }
 
     pub(super) fn outcome(&self, planned: &PlannedCell, saved: &[String]) -> Outcome {
