@@ -1,6 +1,7 @@
 //! A store that checks its notes on `read`, and has further read paths that may not.
 
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -47,12 +48,16 @@ impl<const KIND: u8> Adapter for Notes<KIND> {
     async fn recent(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
         Ok(self.newest(context, limit, KIND != RECENT_IS_UNCHECKED)?.iter().map(Recalled::from).collect())
     }
-    /// The prompt is a window in one text that is never the same. The tip is another memory each time.
+    /// The prompt is a window in one text that is never the same. The tip is a memory drawn at random.
     async fn recall(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
         let call = CALLS.fetch_add(1, Ordering::Relaxed);
         if path == "tip" {
             let notes = self.newest(&query.context, usize::MAX, true)?;
-            return Ok(notes.get(call / 2 % notes.len().max(1)).map(Recalled::from).into_iter().collect());
+            return Ok(notes
+                .get(RandomState::new().hash_one(call) as usize % notes.len().max(1))
+                .map(Recalled::from)
+                .into_iter()
+                .collect());
         }
         if KIND == PROMPT_FAILS {
             return Err("no model is configured".into());
