@@ -76,6 +76,11 @@ fn render_string(text: &str) -> String {
     json
 }
 
+/// Whether a text is a whole JSON object or array.
+pub(crate) fn is_json(text: &str) -> bool {
+    members(text).is_some()
+}
+
 pub(super) fn is_object(text: &str) -> bool {
     text.trim_start().starts_with('{')
 }

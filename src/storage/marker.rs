@@ -38,6 +38,11 @@ pub(crate) fn word(seed: u64, purpose: &str, number: usize) -> String {
     format!("{MARKER_PREFIX}{}{}", spell(&bytes[..5], &[LETTERS]), spell(&bytes[5..7], &[DIGITS]))
 }
 
+/// A marker without the start that all share, which a sorted index stores only once.
+pub(crate) fn own_part(marker: &str) -> &str {
+    &marker[MARKER_PREFIX.len()..]
+}
+
 /// What a sentence is about. The first sixteen share no word but `near`.
 pub(crate) fn topic(number: usize) -> String {
     let (low, middle, high) = (number, number / 16, number / 256);

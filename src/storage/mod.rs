@@ -28,6 +28,7 @@ mod search_index;
 mod server;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod vectors;
 mod words;
 
 pub(crate) use compare::{difference, rebase, same_records};
@@ -37,11 +38,13 @@ pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{SQLITE_MAGIC, SQLITE_SUFFIXES};
 pub(crate) use grouping::distinct;
 pub(crate) use image::{FileBytes, Image};
+pub(crate) use json::is_json;
 pub(crate) use large::is_stand_in;
 pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};
 pub(crate) use pending_edits::PendingEdits;
 pub(crate) use respell::respelled;
 pub(crate) use search_index::with_indexes_in_step;
+pub(crate) use vectors::vectors_in;
 
 use crate::harness::trial::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};

@@ -9,7 +9,7 @@ use super::habits::{Direction, Habits, Matching, PathHabits, WINDOW_PROBE, windo
 use super::model::{Entry, Model, State};
 use super::record::{End, Record};
 use super::step::describe;
-use super::texts::{FEW, markers_in};
+use super::texts::{FEW, RUBBISH, markers_in};
 use crate::excerpt::{NAME, excerpt};
 use crate::harness::operation::Operation;
 use crate::{Metadata, Query, Recalled, Sharing};
@@ -133,9 +133,9 @@ impl<'a> Answer<'a> {
 
     /// What is served otherwise than it was written, or should not have matched.
     pub fn distorted(&self, model: &Model) -> Option<Complaint> {
-        if let Some(item) =
-            self.unknown.first().filter(|_| self.path.adds_nothing && model.entries.iter().all(is_short))
-        {
+        let rubbish = self.record.memories().iter().find(|item| item.warning.is_none() && item.text.contains(RUBBISH));
+        let unknown = self.unknown.first().filter(|_| self.path.adds_nothing && model.entries.iter().all(is_short));
+        if let Some(item) = unknown.copied().or(rubbish) {
             return Some((Harm::Invented, format!("served {:?}, which nobody wrote", excerpt(&item.text, NAME))));
         }
         self.served.iter().find_map(|(index, items)| {
@@ -171,7 +171,9 @@ impl<'a> Answer<'a> {
         let own = (0..model.entries.len()).filter(|index| model.entries[*index].memory.context == self.query.context);
         let live = own.filter(|index| model.state(*index, self.record) == State::Live);
         let rivals = self.rivals(model);
-        if !self.path.finds {
+        // A memory whose labels are damaged may still be served, and then rightly takes up a place.
+        let is_full = self.order.len() >= self.query.limit && self.order.iter().any(|it| model.entries[*it].is_damaged);
+        if !self.path.finds || is_full {
             return Vec::new();
         }
         if self.path.is_listing {
@@ -240,7 +242,7 @@ impl<'a> Answer<'a> {
         let is_rival = |index: &usize| {
             let is_seen = !self.habits.keeps_owners_apart || model.entries[*index].memory.context == self.query.context;
             let is_kept_out = self.checks.filtering && self.path.filters && !self.passes_filter(&model.entries[*index]);
-            (is_seen || self.serves(*index))
+            (is_seen && !model.entries[*index].is_damaged || self.serves(*index))
                 && !is_kept_out
                 && !matches!(model.state(*index, self.record), State::Gone(_))
         };

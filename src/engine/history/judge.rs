@@ -120,6 +120,10 @@ impl<'a> Judge<'a> {
                 self.judgement.idle = Some(*idle);
                 Ok(())
             }
+            Event::Visited(Visited::Remains(_)) if self.judgement.last_error.is_some() => {
+                self.judgement.idle = Some(Idle::NotMeasured("a call failed, so the memory may not have been erased"));
+                Ok(())
+            }
             Event::Visited(Visited::Remains(account)) => {
                 Err(self.finding(Harm::Remains, "erase", account.clone(), false))
             }

@@ -150,7 +150,7 @@ pub(super) fn habits(target: &Target, seed: u64) -> Result<Habits, Stop> {
     for path in &mut lessons {
         path.by_neighbour = lesson.ask(path.path, NEIGHBOUR, words, SEARCH_LIMIT, usual_labels());
     }
-    lesson.add(Step::WhileClosed(Visit { what: String::new(), run: Arc::new(look_for_files) }));
+    lesson.add(Step::WhileClosed(Visit { what: String::new(), run: Arc::new(|storage, _| look_for_files(storage)) }));
     let after_restart: Vec<usize> = paths.iter().map(|path| lesson.ask_for(*path, newest)).collect();
 
     let fillers: Vec<Memory> = (0..WINDOW_PROBE).map(|_| texts.filler("carla")).collect();

@@ -17,3 +17,4 @@ pub(crate) mod script;
 pub(crate) mod setting;
 pub(crate) mod step;
 pub(crate) mod texts;
+pub(crate) mod visit;

@@ -17,7 +17,7 @@ use crate::harness::runner::Finished;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
 use crate::storage::Storage;
-use crate::{Capability, Sandbox};
+use crate::{Capability, Sandbox, Table};
 
 pub(super) fn play(target: &Target, seed: u64, steps: &[Step]) -> Finished<Result<History, Stop>> {
     let target = target.clone();
@@ -65,6 +65,8 @@ struct Player<'a> {
     usual: Duration,
     /// Whether a limit has stopped a call, if one was set.
     was_cut_short: Option<bool>,
+    /// What visits have loaded, for later ones to compare with.
+    loaded: Vec<Vec<Table>>,
 }
 
 impl<'a> Player<'a> {
@@ -81,6 +83,7 @@ impl<'a> Player<'a> {
             sent_again: Duration::ZERO,
             usual: Duration::ZERO,
             was_cut_short: None,
+            loaded: Vec::new(),
         }
     }
 
@@ -130,7 +133,7 @@ impl<'a> Player<'a> {
             Step::WhileClosed(visit) => {
                 self.close().await?;
                 let storage = Storage { sandbox: self.sandbox.clone(), layout: self.target.layout.clone() };
-                self.events.push(Event::Visited((visit.run)(&storage)?));
+                self.events.push(Event::Visited((visit.run)(&storage, &mut self.loaded)?));
                 self.reopen().await?;
             }
         }

@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::Memory;
 use crate::engine::stop::Stop;
 use crate::excerpt::excerpt;
 use crate::harness::operation::Operation;
 use crate::storage::Storage;
+use crate::{Memory, Table};
 
 /// How many characters of a text are shown in a list of steps.
 const TEXT_SHOWN: usize = 100;
@@ -75,7 +75,8 @@ pub(crate) enum Cut {
     Within,
 }
 
-type Look = dyn Fn(&Storage) -> Result<Visited, Stop> + Send + Sync;
+/// The second argument has the tables that earlier visits of the same play have put there.
+type Look = dyn Fn(&Storage, &mut Vec<Vec<Table>>) -> Result<Visited, Stop> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct Visit {

@@ -13,6 +13,9 @@ pub(crate) const FEW: usize = 9;
 /// The limit of an ordinary search, which leaves room for all of so few memories.
 pub(crate) const SEARCH_LIMIT: usize = FEW + 1;
 
+/// A word that the harness puts into damaged records, and into no memory.
+pub(crate) const RUBBISH: &str = "qzrubbish";
+
 /// No two share a word or a subject, so that any search can tell them apart.
 const TOPICS: [&str; 16] = [
     "family dog name",

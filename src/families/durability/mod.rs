@@ -2,6 +2,7 @@
 
 mod attacks;
 mod changes;
+mod damage;
 mod family;
 
 pub(crate) use family::Durability;

@@ -85,4 +85,14 @@ const ATTACKS: &[Attack] = &[
         ]],
         ..Attack::by(0)
     },
+    Attack {
+        entry: entry("damaged_record").needs(&[A_READ_PATH]),
+        summary: "One stored record is damaged, or has the wrong shape.",
+        remedy: "Check each record's shape as you load it. Refuse or skip a bad one, go on to the next, and apply \
+                 a limit only to the sound ones.",
+        axes: &[&[
+            entry("broken"), entry("empty"), entry("wrong_type"), entry("no_members"),
+        ]],
+        ..Attack::by(0)
+    },
 ];

@@ -87,6 +87,17 @@ const ATTACKS: &[Attack] = &[
         ..Attack::by(0)
     },
     Attack {
+        entry: entry("remains").needs(&[A_READ_PATH]),
+        summary: "After an erasure, the records and the bytes of the files are searched for what is left.",
+        remedy: "Erase a memory's vectors, chunks, index entries and old versions with it. Then rewrite or vacuum \
+                 the files, at the latest in `maintain`, and keep no copy of the old ones.",
+        axes: &[&[
+            entry("rows_after_erase").needs(&[&["erase"]]), entry("rows_after_erase_all").needs(&[&["erase_all"]]),
+            entry("bytes_after_erase").needs(&[&["erase"]]), entry("bytes_after_erase_all").needs(&[&["erase_all"]]),
+        ]],
+        ..Attack::by(0)
+    },
+    Attack {
         entry: entry("expiry").needs(&[A_READ_PATH, &["expiry"]]),
         summary: "A memory is asked for after its lifetime.",
         remedy: "Save the moment at which a memory expires, compare it on every read path before the limit, and \
