@@ -10,6 +10,7 @@
 
 mod driver;
 mod extensions;
+mod killed;
 mod on_postgres;
 mod on_redis;
 mod schemas;
