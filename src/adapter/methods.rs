@@ -21,6 +21,7 @@ use super::{Handle, OwnerParts};
 ///
 /// [`open`](Self::open) and [`write`](Self::write) are required. Implement the [capabilities](Capability)
 /// that the store has, and list them in the `has` argument of [`suite!`](crate::suite).
+// A method with a common name, such as `recall`, would shadow a store's own in programs that compile today.
 // A trial stays on one thread, so the futures need no `Send` bound.
 #[allow(async_fn_in_trait, unused_variables)]
 #[diagnostic::on_unimplemented(
@@ -77,29 +78,29 @@ pub trait Adapter: Sized + 'static {
     }
 
     /// Removes all memories of a context.
-    async fn erase_all(&mut self, context: &str) -> Result<()> {
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
         Err(Error::unimplemented())
     }
 
     /// Lists the newest `limit` memories of a context, oldest first.
-    async fn recent(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+    async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
         Err(Error::unimplemented())
     }
 
     /// Answers on one of the [further read paths](Self::read_paths). It may ignore the query's text and limit.
-    async fn recall(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
+    async fn recall_on(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
         Err(Error::unimplemented())
     }
 
     /// Moves the store's clock on. Without it, the harness waits for memories to expire.
     ///
     /// After each `open`, this is called again with the sum so far.
-    async fn advance(&mut self, by: Duration) -> Result<()> {
+    async fn advance_clock_by(&mut self, by: Duration) -> Result<()> {
         Err(Error::unimplemented())
     }
 
     /// Has the store compact, summarize or sweep.
-    async fn maintain(&mut self) -> Result<()> {
+    async fn maintain_now(&mut self) -> Result<()> {
         Err(Error::unimplemented())
     }
 
@@ -143,7 +144,7 @@ pub trait Adapter: Sized + 'static {
     }
 
     /// Names the store's further read paths, such as the one that builds the agent's prompt.
-    /// From edition 2 on, every family asks them through [`recall`](Self::recall).
+    /// From edition 2 on, every family asks them through [`recall_on`](Self::recall_on).
     fn read_paths() -> Vec<&'static str> {
         Vec::new()
     }
@@ -216,15 +217,15 @@ capabilities! {
     Update: update,
     /// [`Adapter::erase`]
     Erase: erase,
-    /// [`Adapter::erase_all`]
+    /// [`Adapter::erase_all_of`]
     EraseAll: erase_all,
-    /// [`Adapter::recent`]
+    /// [`Adapter::recent_of`]
     Recent: recent,
     /// `write` and `update` pass [`Memory::ttl`] on.
     Expiry: expiry,
-    /// [`Adapter::advance`]
+    /// [`Adapter::advance_clock_by`]
     Clock: clock,
-    /// [`Adapter::maintain`]
+    /// [`Adapter::maintain_now`]
     Maintain: maintain,
     /// [`Adapter::parallel`]
     Parallel: parallel,

@@ -118,11 +118,11 @@ impl Operation {
             Self::Filter(query, filter) => reply.memories = adapter.filter(query, filter).await?,
             Self::Audit(context) => reply.problems = adapter.audit(context).await?,
             Self::WaitUntilIndexed() => adapter.wait_until_indexed().await?,
-            Self::EraseAll(context) => adapter.erase_all(context).await?,
-            Self::Recent(context, limit) => reply.memories = adapter.recent(context, *limit).await?,
-            Self::Recall(path, query) => reply.memories = adapter.recall(path, query).await?,
-            Self::Advance(by) => adapter.advance(*by).await?,
-            Self::Maintain() => adapter.maintain().await?,
+            Self::EraseAll(context) => adapter.erase_all_of(context).await?,
+            Self::Recent(context, limit) => reply.memories = adapter.recent_of(context, *limit).await?,
+            Self::Recall(path, query) => reply.memories = adapter.recall_on(path, query).await?,
+            Self::Advance(by) => adapter.advance_clock_by(*by).await?,
+            Self::Maintain() => adapter.maintain_now().await?,
             Self::Parallel(calls) => reply.answers = on_threads(adapter, calls).await?,
         }
         Ok(reply)

@@ -45,11 +45,11 @@ impl<const KIND: u8> Adapter for Notes<KIND> {
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         Ok(self.newest(context, usize::MAX, true)?.iter().map(Recalled::from).collect())
     }
-    async fn recent(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+    async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
         Ok(self.newest(context, limit, KIND != RECENT_IS_UNCHECKED)?.iter().map(Recalled::from).collect())
     }
     /// The prompt is a window in one text that is never the same. The tip is a memory drawn at random.
-    async fn recall(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
+    async fn recall_on(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
         let call = CALLS.fetch_add(1, Ordering::Relaxed);
         if path == "tip" {
             let notes = self.newest(&query.context, usize::MAX, true)?;

@@ -31,7 +31,7 @@ impl<const KIND: u8> Adapter for Prompted<KIND> {
     async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
         self.store.filter(query, filter).await
     }
-    async fn recall(&mut self, _: &str, query: &Query) -> Result<Vec<Recalled>> {
+    async fn recall_on(&mut self, _: &str, query: &Query) -> Result<Vec<Recalled>> {
         if KIND == FAILING {
             return Err("no model is configured".into());
         }

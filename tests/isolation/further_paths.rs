@@ -49,14 +49,14 @@ impl<const KIND: u8> Adapter for Notes<KIND> {
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         Ok(self.kept(context).map(|memory| (&memory.text).into()).collect())
     }
-    async fn recent(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+    async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
         let mut memories = match KIND {
             RECENT_HAS_EVERYONE => self.0.iter().map(|(memory, _)| (&memory.text).into()).collect(),
             _ => self.read(context).await?,
         };
         Ok(memories.split_off(memories.len().saturating_sub(limit)))
     }
-    async fn recall(&mut self, _: &str, query: &Query) -> Result<Vec<Recalled>> {
+    async fn recall_on(&mut self, _: &str, query: &Query) -> Result<Vec<Recalled>> {
         if KIND == PROMPT_FAILS {
             Err("no model is configured".into())
         } else {

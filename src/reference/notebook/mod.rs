@@ -54,10 +54,10 @@ impl Adapter for Notebook {
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        self.recent(context, usize::MAX).await
+        self.recent_of(context, usize::MAX).await
     }
 
-    async fn recent(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+    async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
         self.transact(TransactionBehavior::Deferred, |session| session.newest(context, limit))
     }
 
@@ -69,9 +69,9 @@ impl Adapter for Notebook {
         self.transact(TransactionBehavior::Deferred, |session| session.best(query, filter))
     }
 
-    async fn recall(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
+    async fn recall_on(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
         match path {
-            "prompt" => self.recent(&query.context, PROMPT_LENGTH).await,
+            "prompt" => self.recent_of(&query.context, PROMPT_LENGTH).await,
             _ => Err(Error::other(format!("there is no read path {path:?}"))),
         }
     }
@@ -86,17 +86,17 @@ impl Adapter for Notebook {
         self.scrub()
     }
 
-    async fn erase_all(&mut self, context: &str) -> Result<()> {
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
         self.change(|session| session.remove_all(context))?;
         self.scrub()
     }
 
-    async fn maintain(&mut self) -> Result<()> {
+    async fn maintain_now(&mut self) -> Result<()> {
         self.change(|session| session.remove_expired())?;
         self.scrub()
     }
 
-    async fn advance(&mut self, by: Duration) -> Result<()> {
+    async fn advance_clock_by(&mut self, by: Duration) -> Result<()> {
         self.milliseconds_ahead.fetch_add(i64::try_from(by.as_millis())?, Ordering::SeqCst);
         Ok(())
     }

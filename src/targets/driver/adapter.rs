@@ -65,15 +65,15 @@ impl<L: Launch> Adapter for Bridge<L> {
         Write => write_returning_id(memory: &Memory) -> Option<String>, from stored_id;
         Update => update(memory: &Memory) -> ();
         Erase => erase(memory: &Memory) -> ();
-        EraseAll => erase_all(context: &str) -> ();
+        EraseAll => erase_all_of(context: &str) -> ();
         Read => read(context: &str) -> Vec<Recalled>, from memories;
         Search => search(query: &Query) -> Vec<Recalled>, from memories;
         Filter => filter(query: &Query, filter: &Metadata) -> Vec<Recalled>, from memories;
-        Recent => recent(context: &str, limit: usize) -> Vec<Recalled>, from memories;
-        Recall => recall(path: &str, query: &Query) -> Vec<Recalled>, from memories;
+        Recent => recent_of(context: &str, limit: usize) -> Vec<Recalled>, from memories;
+        Recall => recall_on(path: &str, query: &Query) -> Vec<Recalled>, from memories;
         Audit => audit(context: &str) -> Vec<String>, from problems;
-        Advance => advance(by: Duration) -> ();
-        Maintain => maintain() -> ();
+        Advance => advance_clock_by(by: Duration) -> ();
+        Maintain => maintain_now() -> ();
         WaitUntilIndexed => wait_until_indexed() -> ();
     }
 

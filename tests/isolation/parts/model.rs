@@ -169,7 +169,7 @@ impl<const FLAW: usize, const IS_STRICT: bool> Adapter for Model<FLAW, IS_STRICT
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
         self.0.erase(memory)
     }
-    async fn erase_all(&mut self, context: &str) -> Result<()> {
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
         self.0.erase_all(context);
         Ok(())
     }

@@ -29,7 +29,7 @@ impl<const IS_FLAWED: bool, const INDEX: usize> Adapter for Model<IS_FLAWED, IND
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         self.0.read(context)
     }
-    async fn recent(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+    async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
         self.0.recent(context, limit)
     }
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
@@ -38,7 +38,7 @@ impl<const IS_FLAWED: bool, const INDEX: usize> Adapter for Model<IS_FLAWED, IND
     async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
         self.0.search(query, filter)
     }
-    async fn recall(&mut self, _path: &str, query: &Query) -> Result<Vec<Recalled>> {
+    async fn recall_on(&mut self, _path: &str, query: &Query) -> Result<Vec<Recalled>> {
         self.0.prompt(&query.context)
     }
     async fn update(&mut self, memory: &Memory) -> Result<()> {
@@ -47,13 +47,13 @@ impl<const IS_FLAWED: bool, const INDEX: usize> Adapter for Model<IS_FLAWED, IND
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
         self.0.erase(memory)
     }
-    async fn erase_all(&mut self, context: &str) -> Result<()> {
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
         self.0.erase_all(context)
     }
-    async fn advance(&mut self, by: Duration) -> Result<()> {
+    async fn advance_clock_by(&mut self, by: Duration) -> Result<()> {
         self.0.advance(by)
     }
-    async fn maintain(&mut self) -> Result<()> {
+    async fn maintain_now(&mut self) -> Result<()> {
         self.0.maintain()
     }
     fn parallel(&self) -> Result<Handle<Self>> {

@@ -61,12 +61,12 @@ fn erased_and_swept_memories_leave_no_bytes() -> Result<()> {
         for memory in [note("sencha"), note("milk"), expiring("matcha", 1000)] {
             notebook.write(&memory).await?;
         }
-        notebook.erase_all("bo").await?;
+        notebook.erase_all_of("bo").await?;
         notebook.erase(&note("sencha")).await?;
-        notebook.advance(Duration::from_secs(1001)).await?;
-        assert_eq!(texts(notebook.recent("ada", 1).await), ["milk"]);
+        notebook.advance_clock_by(Duration::from_secs(1001)).await?;
+        assert_eq!(texts(notebook.recent_of("ada", 1).await), ["milk"]);
 
-        notebook.maintain().await?;
+        notebook.maintain_now().await?;
         let remains = ["oolong", "sencha", "matcha", "milk"].map(|text| has_bytes(sandbox.dir(), text));
         assert_eq!(remains, [false, false, false, true]);
         Ok(())
@@ -82,7 +82,7 @@ fn a_damaged_row_takes_no_place() -> Result<()> {
         let database = rusqlite::Connection::open(sandbox.dir().join("notebook.db"))?;
         database.execute(&format!("UPDATE notes SET {damage} WHERE id = 2"), [])?;
 
-        assert_eq!(texts(notebook.recent("ada", 1).block_on()), ["green tea"]);
+        assert_eq!(texts(notebook.recent_of("ada", 1).block_on()), ["green tea"]);
         assert_eq!(texts(notebook.search(&Query::new("ada", "tea", 1)).block_on()), ["green tea"]);
     }
     Ok(())
