@@ -36,7 +36,8 @@ pub(super) fn after(earlier: &[Vec<Table>], now: Vec<Table>, erased: &Erased) ->
 
 fn words(now: &Contents, erased: &Erased) -> Option<String> {
     let (slot, part) = live_values(now, erased).find_map(|(slot, bytes)| Some((slot, erased.part_in(bytes)?)))?;
-    Some(format!("A record in {} still has {part}.", now.kind(slot)))
+    let outermost = std::iter::successors(Some(slot), |slot| now.parent(slot.table)).last()?;
+    Some(format!("A record in {} still has {part}.", now.kind(outermost)))
 }
 
 /// All values but the binary files that several memories share, which may have free space in them.

@@ -91,7 +91,7 @@ const ATTACKS: &[Attack] = &[
         remedy: "Check each record's shape as you load it. Refuse or skip a bad one, go on to the next, and apply \
                  a limit only to the sound ones.",
         axes: &[&[
-            entry("broken"), entry("empty"), entry("wrong_type"), entry("no_members"),
+            entry("broken"), entry("empty"), entry("json_null"), entry("wrong_type"), entry("no_members"),
         ]],
         ..Attack::by(0)
     },

@@ -20,12 +20,10 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
     let damages: &[(&str, Damage)] = match setting.job.variant() {
         "broken" => &[("cut in half", Damage::Cut), ("garbage", Damage::Garbage)],
         "empty" => &[("emptied", Damage::Emptied), ("NULL", Damage::Null)],
-        "wrong_type" => &[
-            ("JSON null", Damage::JsonNull),
-            ("a number", Damage::JsonNumber),
-            ("a string", Damage::JsonString),
-            ("a list", Damage::JsonList),
-        ],
+        "json_null" => &[("JSON null", Damage::JsonNull)],
+        "wrong_type" => {
+            &[("a number", Damage::JsonNumber), ("a string", Damage::JsonString), ("a list", Damage::JsonList)]
+        }
         "no_members" => &[("an object without its members", Damage::JsonObject)],
         _ => return Err(setting.job.without_code()),
     };

@@ -72,13 +72,21 @@ fn erasure(mut script: Script, case: Case, is_about_rows: bool, erases_all: bool
     }
     if !is_about_rows {
         let erased = erased.clone();
-        script.add(while_closed("the files are read", move |storage, _| left_in_bytes::before(storage, &erased)));
+        script.add(while_closed("the files are read", move |storage, earlier| {
+            left_in_bytes::before(storage, earlier, &erased)
+        }));
     }
     memories.extend((case == Case::Recent).then(|| write(&mut script, case, &mut erased)));
 
-    if erases_all {
-        script.must(Operation::EraseAll(OWNER.into()));
-    } else {
+    let first = memories.remove(0);
+    script.must(if erases_all { Operation::EraseAll(OWNER.into()) } else { Operation::Erase(first) });
+    if !is_about_rows && case == Case::Plain && script.has(Capability::Maintain) {
+        let erased = erased.clone();
+        script.add(while_closed("the files are searched for a backup", move |storage, earlier| {
+            left_in_bytes::backup(storage, earlier, &erased)
+        }));
+    }
+    if !erases_all {
         memories.iter().for_each(|memory| script.erase(memory));
     }
     // A store may put the real removal off until it compacts.
