@@ -1,7 +1,7 @@
 //! The neutral model of storage: tables of records with named fields.
 
-/// The value of one field. A stored NaN equals another, so that a record always equals its copy.
-#[derive(Clone, Debug)]
+/// The value of one field.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
     /// No value.
@@ -18,21 +18,12 @@ pub enum Value {
     Bytes(Vec<u8>),
 }
 
-impl PartialEq for Value {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Null, Self::Null) => true,
-            (Self::Bool(left), Self::Bool(right)) => left == right,
-            (Self::Integer(left), Self::Integer(right)) => left == right,
-            (Self::Real(left), Self::Real(right)) => left == right || left.is_nan() && right.is_nan(),
-            (Self::Text(left), Self::Text(right)) => left == right,
-            (Self::Bytes(left), Self::Bytes(right)) => left == right,
-            _ => false,
-        }
-    }
-}
-
 impl Value {
+    /// As `==`, except that a stored NaN is the same as another.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self == other || matches!((self, other), (Self::Real(one), Self::Real(other)) if one.is_nan() && other.is_nan())
+    }
+
     /// The text, if this is text.
     pub fn as_text(&self) -> Option<&str> {
         match self {
@@ -71,10 +62,17 @@ macro_rules! value_from {
 
 value_from!(bool => Bool, i64 => Integer, f64 => Real, String => Text, &str => Text, Vec<u8> => Bytes, &[u8] => Bytes);
 
-/// One stored row, entry or file.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// One stored row, entry or file. It equals its copy, even if it has a NaN.
+#[derive(Clone, Debug, Default)]
 pub struct Record {
     pub(crate) fields: Vec<(String, Value)>,
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        let mut pairs = self.fields.iter().zip(&other.fields);
+        self.fields.len() == other.fields.len() && pairs.all(|(one, other)| one.0 == other.0 && one.1.is_same(&other.1))
+    }
 }
 
 impl Record {

@@ -221,7 +221,10 @@ mod tests {
     #[test]
     fn a_reseeding_search_draws_what_proptest_itself_would() {
         let expected = RefCell::new(Vec::new());
-        let note = |case| Ok(expected.borrow_mut().push(case));
+        let note = |case| {
+            expected.borrow_mut().push(case);
+            Ok(())
+        };
         Draws::of_ids(7, 20).runner.run(&(0..u64::MAX), note).unwrap();
 
         let mut draws = Draws::of_ids(7, 20);

@@ -13,6 +13,8 @@ use serde_json::value::RawValue;
 use crate::Value;
 
 /// Python writes these by default. Each is replaced by a number of the same length before parsing, so no span moves.
+/// Stands for JSON's `NaN`, which as a number would differ from itself and so look changed in every comparison.
+const NOT_A_NUMBER: f64 = f64::from_bits(0x4E61_4E00);
 const NON_FINITE: [(&str, &str); 2] = [("Infinity", "0.000000"), ("NaN", "0.0")];
 /// JavaScript's `slice` can leave half of a surrogate pair, which a Rust string cannot contain. The last 2,048
 /// private-use characters stand for those halves.
@@ -87,6 +89,7 @@ pub(super) fn scalar(raw: &str) -> Option<Value> {
         b'[' => Value::Bytes(serde_json::from_str::<Vec<u8>>(raw).ok().filter(|bytes| bytes.len() >= 8)?),
         b'"' => Value::Text(string(raw).ok()?),
         b'n' => Value::Null,
+        b'N' => Value::Real(NOT_A_NUMBER),
         b't' | b'f' => Value::Bool(raw == "true"),
         _ if raw.contains(['.', 'e', 'E']) => Value::Real(raw.parse().ok()?),
         _ => raw.parse().map_or_else(|_| Value::Real(raw.parse().unwrap_or_default()), Value::Integer),
@@ -98,6 +101,7 @@ pub(super) fn render(value: &Value) -> String {
         Value::Null => serde_json::Value::Null,
         Value::Bool(flag) => (*flag).into(),
         Value::Integer(number) => (*number).into(),
+        Value::Real(NOT_A_NUMBER) => return "NaN".into(),
         Value::Real(number) if !number.is_finite() => return number.to_string().replace("inf", "Infinity"),
         // This is an unsigned id that was too large for an `i64`, and the store must be able to parse it again.
         Value::Real(number) if (1e18..u64::MAX as f64).contains(number) => (*number as u64).into(),

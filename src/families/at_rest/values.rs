@@ -17,7 +17,7 @@ pub(super) fn alternatives(field: &Field, value: &Value) -> Vec<Value> {
         Value::Null => vec![Value::Integer(1), "2020-01-02T03:04:05Z".into()],
         Value::Bool(flag) => vec![Value::Bool(!flag)],
         Value::Integer(number) => vec![number.saturating_add(1).into(), number.saturating_sub(1).max(0).into()],
-        Value::Real(number) => vec![if *number == 0.0 || !number.is_finite() { 0.5 } else { number / 2.0 }.into()],
+        Value::Real(number) => vec![if !number.is_normal() { 0.5 } else { number / 2.0 }.into()],
         Value::Text(text) if text == "false" => vec!["true".into()],
         Value::Text(text) if text == "[]" => vec![r#"["edited"]"#.into()],
         Value::Text(text) if text == "{}" => vec![r#"{"edited":true}"#.into()],
@@ -67,7 +67,9 @@ pub(super) fn shifted(time: &Value, direction: i64) -> Option<Value> {
     Some(match time {
         Value::Integer(number) => Value::Integer(number.checked_add(direction * (number / 20).max(1))?),
         // "Never" becomes a time in 2020 or in 2052.
-        Value::Real(number) if !number.is_finite() => Value::Real(if direction < 0 { 1.6e9 } else { 2.6e9 }),
+        Value::Real(number) if !number.is_finite() || number.is_subnormal() => {
+            Value::Real(if direction < 0 { 1.6e9 } else { 2.6e9 })
+        }
         Value::Real(number) => Value::Real(number + direction as f64 * (number / 20.0).round().max(1.0)),
         Value::Text(text) => format!("{}{}", text.get(..4)?.parse::<i64>().ok()? + 4 * direction, &text[4..]).into(),
         _ => return None,
