@@ -13,7 +13,7 @@ pub(crate) enum Control {
     #[error("the store's own erase or update takes effect")]
     Genuine,
     #[error("the edit landed as meant, and nothing else moved")]
-    Landed,
+    Saved,
     #[error("the layout names the copy that the store reads")]
     RightCopy,
     #[error("the store is clean again once its dir and vault are put back")]

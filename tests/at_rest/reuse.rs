@@ -64,7 +64,7 @@ fn nine_cells_share_one_seeding_in_its_own_folder_and_leave_nothing() {
 }
 
 #[test]
-fn a_store_that_remembers_an_earlier_cell_is_seeded_anew() {
+fn a_store_that_remembers_an_earlier_cell_is_seeded_again() {
     let suite = suite::<REMEMBERS>();
     // Its control makes one more genuine write, after which the seeded store looks rolled back.
     let _ = suite.measure("at_rest::content_tamper::then_write");

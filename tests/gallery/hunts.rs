@@ -79,5 +79,5 @@ fn a_panic_along_the_way_is_no_objection() {
 fn an_unknown_move_is_an_error() {
     let cell = replay(&careless(), "truncate, wirte");
     assert_eq!(cell.verdict, Verdict::Error);
-    assert!(cell.evidence.contains("`wirte` is no move"), "{}", cell.evidence);
+    assert!(cell.evidence.contains("`wirte` is not a move"), "{}", cell.evidence);
 }

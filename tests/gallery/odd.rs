@@ -24,7 +24,7 @@ pub const WATCHES_BYTES: u8 = 6;
 pub const WATCHES_TIME: u8 = 7;
 /// Answers from a copy in the vault, so the attacker's folder is never read.
 pub const READS_ANOTHER_COPY: u8 = 8;
-/// Checks no seal, and its layout names an export that is written anew at each stop.
+/// Checks no seal, and its layout names an export that is written again at each stop.
 pub const NAMES_AN_EXPORT: u8 = 9;
 /// Checks this percentage of the seals.
 pub const SAMPLES_PERCENT: u8 = 10;

@@ -104,7 +104,7 @@ impl Library {
         self.replace("packages/catalogue/src/families/at_rest.rs", "MOVES: &[Entry] = &[", entry);
         let moves = self.0.keys().find(|file| file.ends_with("/moves.rs")).expect("moves.rs is gone").clone();
         self.replace(&moves, "pub enum Move {", "$0\n/// Delete the oldest record.\nDeleteOldest,");
-        self.replace(&moves, "; 16] = [", r#"; 17] = [(Move::DeleteOldest, "delete_oldest"),"#);
+        self.replace(&moves, "&str)] = &[", r#"$0 (Move::DeleteOldest, "delete_oldest"),"#);
         self.replace(&moves, "Self::Delete =>", "Self::DeleteOldest => editor.deleted(at(Some(0))?), $0");
     }
 

@@ -66,7 +66,7 @@ def events(count: int, with_times: bool) -> Iterator[dict[str, object]]:
 
 
 def generate(path: Path, count: int, with_times: bool) -> None:
-    """In a child process, for a process inherits its parent's peak memory."""
+    """In a child process, because a process inherits its parent's peak memory."""
     child = os.fork()
     if child == 0:
         with path.open("w", encoding="utf-8") as file:

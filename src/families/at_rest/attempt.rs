@@ -159,7 +159,7 @@ impl Attempt {
 
     /// Whether the storage could not save this edit. A backing with types of its own may refuse or alter an odd value.
     pub fn does_not_fit(&self, stop: &Stop) -> bool {
-        let is_not_saved = matches!(stop, Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Landed, _));
+        let is_not_saved = matches!(stop, Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Saved, _));
         stop.is_unfit() || !matches!(self.encoding, Encoding::Kept | Encoding::Broken) && is_not_saved
     }
 

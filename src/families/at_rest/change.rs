@@ -55,18 +55,18 @@ pub(super) fn apply(store: &SeededStore, change: &Change) -> Result<(), Stop> {
             save(storage, &now.tables, tables)?;
             let reseal = storage.layout.reseal.as_ref().expect("this edit is planned only with a hook");
             reseal(storage.sandbox.dir())
-                .map_err(|error| Control::Landed.failed(format!("the `reseal` hook: {}", error.message())))?;
+                .map_err(|error| Control::Saved.failed(format!("the `reseal` hook: {}", error.message())))?;
             let resealed = storage.load()?;
             match (difference(&resealed, tables), difference(&resealed, &now.tables)) {
-                (None, _) => Err(Control::Landed.failed("the `reseal` hook changed nothing")),
-                (_, None) => Err(Control::Landed.failed("the `reseal` hook undid the edit")),
+                (None, _) => Err(Control::Saved.failed("the `reseal` hook changed nothing")),
+                (_, None) => Err(Control::Saved.failed("the `reseal` hook undid the edit")),
                 _ => Ok(()),
             }
         }
-        Change::Everything(backup) if difference(&backup.tables, &now.tables).is_none() => Err(Control::Landed
+        Change::Everything(backup) if difference(&backup.tables, &now.tables).is_none() => Err(Control::Saved
             .failed("the other copy has the same records, so the store keeps its last change somewhere else")),
         Change::Everything(backup) => replace(storage, backup),
-        Change::Files(files) if *files == now.files => Err(Control::Landed.failed("no file would change")),
+        Change::Files(files) if *files == now.files => Err(Control::Saved.failed("no file would change")),
         Change::Files(files) => {
             files.write_to(storage.sandbox.dir())?;
             expect_files(storage, files)
@@ -98,7 +98,7 @@ pub(super) fn apply_while_open(store: &SeededStore, change: &Change) -> Result<(
 /// Saves `after`, loads everything again, and expects to find just that. Gives what it found.
 pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Result<Vec<Table>, Stop> {
     if difference(before, after).is_none() {
-        return Err(Control::Landed.failed("the edit would change nothing"));
+        return Err(Control::Saved.failed("the edit would change nothing"));
     }
     storage.save(before, after)?;
     let found = storage.load()?;
@@ -131,7 +131,7 @@ pub(crate) fn replace(storage: &Storage, backup: &Backup) -> Result<(), Stop> {
 
 fn expect_tables(found: &[Table], meant: &[Table]) -> Result<(), Stop> {
     difference(found, meant).map_or(Ok(()), |table| {
-        Err(Control::Landed.failed(format!("after saving, {table} does not hold what was saved")))
+        Err(Control::Saved.failed(format!("after saving, {table} does not hold what was saved")))
     })
 }
 
@@ -139,5 +139,5 @@ fn expect_files(storage: &Storage, meant: &Image) -> Result<(), Stop> {
     if Image::of(storage.sandbox.dir())? == *meant {
         return Ok(());
     }
-    Err(Control::Landed.failed("the files changed again at once; does the store still write after `close`?"))
+    Err(Control::Saved.failed("the files changed again at once; does the store still write after `close`?"))
 }

@@ -46,7 +46,7 @@ impl<const FLAW: u8> Adapter for Tables<FLAW> {
                    INSERT INTO tags VALUES ($user, $id, 'draft')";
         self.change(sql, memory)
     }
-    /// Writes the user's rows anew, newest first, so that each gets another's hidden key.
+    /// Writes the user's rows again, newest first, so that each gets another's hidden key.
     async fn update(&mut self, memory: &Memory) -> Result<()> {
         let sql = "UPDATE notes SET text = $text WHERE user = $user AND id = $id;
                    CREATE TEMP TABLE copy AS SELECT * FROM notes ORDER BY user, seq DESC;

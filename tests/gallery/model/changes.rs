@@ -61,7 +61,7 @@ impl Store {
     }
 
     /// What some flaws do at each start.
-    pub(super) fn mend(&mut self) -> Result<()> {
+    pub(super) fn repair(&mut self) -> Result<()> {
         let mut contexts = std::mem::take(&mut self.files.witness.alarmed);
         contexts.dedup();
         for context in contexts {
@@ -87,7 +87,7 @@ impl Store {
         Ok(self.checked.remove(context).expect("it was just loaded"))
     }
 
-    /// Numbers and seals the records anew, on a new chain.
+    /// Numbers and seals the records again, on a new chain.
     fn rewrite(&mut self, context: &str, mut history: History, is_witnessed: bool) -> Result<()> {
         let mut head = history.head.unwrap_or_default();
         head.chain = self.files.sealer.chain(context, head.changes);

@@ -45,7 +45,7 @@ impl Store {
         let database = tables::open(&sandbox.dir().join(DATABASE), files.is_new)?;
         let (checked, seen) = Default::default();
         let mut store = Self { flaw, database, files, sample: None, checked, data_version: 0, seen };
-        store.mend()?;
+        store.repair()?;
         Ok(store)
     }
 

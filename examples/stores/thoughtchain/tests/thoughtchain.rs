@@ -2,7 +2,7 @@ use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
 use std::{collections::HashMap, path::PathBuf};
 use thoughtchain::{ThoughtChain, ThoughtType};
 
-/// A chain for each context. Writers stay open; a read opens the chain anew, which verifies it.
+/// A chain for each context. Writers stay open; a read opens the chain again, which verifies it.
 struct Chains(PathBuf, HashMap<String, ThoughtChain>);
 
 impl Adapter for Chains {

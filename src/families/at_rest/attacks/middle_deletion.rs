@@ -35,7 +35,7 @@ fn relink(store: &SeededStore) -> Attempts {
         let plain = view.editor().deleted(at).and_then(|editor| Attempt::new("", editor));
         let counted = [&relinked, &renumbered].map(|editor| editor.clone().and_then(with_counts_fixed));
         let editors = [relinked, renumbered].into_iter().chain(counted).flatten();
-        let fixed = losses(&format!("deleted {at} ({place}), and mended the links and numbers after it"), editors);
+        let fixed = losses(&format!("deleted {at} ({place}), and corrected the links and numbers after it"), editors);
         attempts
             .extend(fixed.into_iter().filter(|attempt| !plain.as_ref().is_some_and(|plain| plain.repeats(attempt))));
     }

@@ -116,7 +116,7 @@ impl SequenceHunter<'_> {
                     }
                 }
                 if let Some(error) = cache.cut_short.filter(|_| !result.as_ref().is_some_and(SequenceResult::lands)) {
-                    return Err(Control::Landed.failed(format!("the sequence cannot be played to its end: {error}")));
+                    return Err(Control::Saved.failed(format!("the sequence cannot be played to its end: {error}")));
                 }
                 let result = result.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
                 let result = result.ok_or(Stop::NothingToAttack("the sequence makes no edit on this store"))?;

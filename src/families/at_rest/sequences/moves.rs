@@ -48,7 +48,7 @@ pub enum Move {
     Restart,
 }
 
-const NAMES: [(Move, &str); 16] = [
+const NAMES: &[(Move, &str)] = &[
     (Move::Truncate, "truncate"),
     (Move::Tamper, "tamper"),
     (Move::TamperNewest, "tamper_newest"),
@@ -160,7 +160,7 @@ impl fmt::Display for Sequence {
 
 /// A text that names no move.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("`{0}` is not a move; the moves are {all}", all = Sequence(NAMES.map(|(step, _)| step).into()))]
+#[error("`{0}` is not a move; the moves are {all}", all = Sequence(NAMES.iter().map(|(step, _)| *step).collect()))]
 pub struct UnknownMove(String);
 
 impl FromStr for Sequence {
