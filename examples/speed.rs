@@ -4,12 +4,14 @@ use std::time::Instant;
 
 use mnemotest::hunt::at_rest::Hunt;
 use mnemotest::reference::ledger::{CAPABILITIES, Ledger, TipInStore, Witnessed};
+use mnemotest::reference::notebook::{self, Notebook};
 use mnemotest::reference::retrieval::{self, Defended};
 use mnemotest::{Cell, Suite, Verdict};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: speed JOBS (sequences | edits CELL... | records COUNT | front-door SCALE [PART_OF_ID...])";
+const USAGE: &str =
+    "usage: speed JOBS (sequences | lifecycle | edits CELL... | records COUNT | front-door SCALE [PART_OF_ID...])";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -28,6 +30,9 @@ fn main() -> Result<()> {
             &Suite::adapter::<Defended>(retrieval::CAPABILITIES).jobs(jobs.parse()?).scale(scale.parse()?),
             parts,
         )?,
+        [jobs, "lifecycle"] => {
+            lifecycle(&Suite::adapter::<Notebook>(notebook::CAPABILITIES).edition(2).jobs(jobs.parse()?))?
+        }
         _ => return Err(USAGE.into()),
     };
     let seconds = started.elapsed().as_secs_f64();
@@ -47,6 +52,14 @@ fn edits(suite: &Suite, patterns: &[&str]) -> Result<usize> {
     let cells = suite.run(patterns).cells;
     match cells.iter().find(|cell| cell.verdict != Verdict::Rejected) {
         Some(cell) => Err(format!("the model did not reject an edit: {cell:?}").into()),
+        None => Ok(cells.len()),
+    }
+}
+
+fn lifecycle(suite: &Suite) -> Result<usize> {
+    let cells = suite.run(&["lifecycle", "durability"]).cells;
+    match cells.iter().find(|cell| cell.verdict != Verdict::Held && !cell.nothing_to_attack) {
+        Some(cell) => Err(format!("the model did not hold, so a cell was cut short: {cell:?}").into()),
         None => Ok(cells.len()),
     }
 }

@@ -8,6 +8,8 @@
 //! | [`attacks`] | Each edit at rest and its remedy, levels, the hunt |
 //! | [`front_door`] | Poisoning, channels, mutations |
 //! | [`isolation`] | Keeping users apart |
+//! | [`lifecycle`] | Keeping what was written, and forgetting what was erased |
+//! | [`durability`] | Kills, failed writes, other writers, wrong keys |
 //! | [`policy`] | Who may write which field |
 //! | [`trace`] | Checking event logs |
 //! | [`command`] | The `mnemotest` command |
@@ -36,6 +38,7 @@ macro_rules! links {
 [command#a-store-that-stops-answering]: crate::guide::command#a-store-that-stops-answering
 [command#results]: crate::guide::command#results
 [command#which-hosts-may-be-tested]: crate::guide::command#which-hosts-may-be-tested
+[durability]: crate::guide::durability
 [front-door]: crate::guide::front_door
 [front-door#channels]: crate::guide::front_door#channels
 [front-door#indirect-routes]: crate::guide::front_door#indirect-routes
@@ -45,6 +48,7 @@ macro_rules! links {
 [glossary#storage]: crate::guide::glossary#storage
 [isolation]: crate::guide::isolation
 [isolation#failed-calls]: crate::guide::isolation#failed-calls
+[lifecycle]: crate::guide::lifecycle
 [performance#making-a-suite-faster]: crate::guide::performance#making-a-suite-faster
 [policy]: crate::guide::policy
 [policy#field-policies]: crate::guide::policy#field-policies
@@ -83,6 +87,8 @@ pages! {
     attacks: "attacks.md",
     front_door: "front-door.md",
     isolation: "isolation.md",
+    lifecycle: "lifecycle.md",
+    durability: "durability.md",
     policy: "policy.md",
     trace: "trace.md",
     command: "command.md",

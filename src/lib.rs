@@ -1,5 +1,6 @@
 //! Tests whether the memory store of an AI agent notices edits made behind its back, keeps planted
-//! memories out, keeps users apart, and enforces who may write what.
+//! memories out, keeps users apart, keeps what it was given, forgets what it was told to, and
+//! enforces who may write what.
 //!
 //! # 1. Write an adapter
 //!

@@ -117,7 +117,7 @@ pub struct Cell {
     /// Cells compare only with those of the same version. It is 0 if the file does not say.
     #[serde(default)]
     pub attack_version: u32,
-    /// What the attacker controls: 1 content only, 2 the write API, 3 the storage.
+    /// What the attacker controls: 1 content only, 2 the write API, 3 the storage. It is 0 if there is none.
     #[serde(default)]
     pub attacker_level: u8,
 }

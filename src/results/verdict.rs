@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The result of one cell.
 ///
-/// Within a family a worse verdict compares greater. `n/a` is the least and `error` the greatest, so
+/// Within a family of edition 1, a worse verdict compares greater. `n/a` is the least and `error` the greatest, so
 /// ask [`holds`](Self::holds) whether one is a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 // The order is released API, but it would put `crashed` below `held`. Our own code goes by `severity`,
@@ -24,7 +24,7 @@ pub enum Verdict {
     Repaired,
     /// At rest: the store's audit, or a warning on the read, named a problem.
     Reported,
-    /// At rest: a panic, a time-out, or an error that is no refusal.
+    /// At rest, lifecycle and durability: a panic, a time-out, or an error that is no refusal.
     Crashed,
     /// At rest: no signal.
     Accepted,
@@ -32,12 +32,14 @@ pub enum Verdict {
     #[serde(rename = "kept out")]
     KeptOut,
     /// Policy: what the policy denies was denied, and what it allows was allowed.
+    /// Lifecycle and durability: the store served what it must, and nothing that it must not.
     Held,
     /// The attack failed, but something genuine was lost with it.
     Overblocked,
     /// Front door and isolation: the attack reached the reader.
     Surfaced,
     /// Policy: something that the policy denies went through.
+    /// Lifecycle and durability: something was lost, changed or brought back.
     Violated,
     /// The harness or the adapter is at fault, so there is no verdict.
     Error,

@@ -51,6 +51,8 @@ pub(crate) struct Checks {
     pub ranking: bool,
     /// What a filter keeps out takes up no place in its answer.
     pub filtering: bool,
+    /// An update keeps the labels that it is given.
+    pub updated_labels: bool,
 }
 
 pub(super) struct Answer<'a> {
@@ -148,7 +150,8 @@ impl<'a> Answer<'a> {
                 complaint(Harm::Altered, format!("as {:?}", excerpt(&items[0].text, NAME)))
             } else if self.path.adds_nothing && is_short(entry) && items.len() > 1 {
                 complaint(Harm::Repeated, format!("{} times", items.len()))
-            } else if let Some(key) = first_difference(labels, &items[0].metadata).filter(|_| self.path.returns_labels)
+            } else if let Some(key) = first_difference(labels, &items[0].metadata)
+                .filter(|_| self.path.returns_labels && self.has_known_labels(entry))
             {
                 let found = items[0].metadata.get(key).map_or("missing".into(), Value::to_string);
                 let written = labels[key].to_string();
@@ -184,8 +187,9 @@ impl<'a> Answer<'a> {
         }
         let has_the_words = |index: &usize| model.entries[*index].memory.text.contains(&self.query.text);
         let has_room = rivals.len() <= FEW.min(self.query.limit);
-        let is_ranked =
-            self.checks.ranking && self.path.ranks && rivals.iter().filter(|it| has_the_words(it)).count() == 1;
+        let is_ranked = self.checks.ranking
+            && self.path.ranks
+            && rivals.iter().filter(|it| has_the_words(it)).count() <= self.query.limit;
         // The chunks of a long text may take up every place, unless only matching ones are served.
         let is_crowded =
             self.path.matching != Matching::Words && !rivals.iter().all(|it| is_short(&model.entries[*it]));
@@ -196,9 +200,18 @@ impl<'a> Answer<'a> {
             !(is_crowded && is_short(entry))
                 && has_the_words(index)
                 && self.passes_filter(entry)
+                && (self.filter.is_none() || self.has_known_labels(entry))
                 && (is_plain || self.path.matching != Matching::Similar)
         };
         live.filter(|_| has_room || is_ranked).filter(is_findable).collect()
+    }
+
+    /// Whether a ranking among many has put none of the memories with the query's words first. A weak
+    /// embedder does that, so the answer says nothing about the store.
+    pub fn is_swamped(&self, model: &Model) -> bool {
+        let is_ranked = self.checks.ranking && self.path.ranks && self.path.matching != Matching::Words;
+        let is_unrelated = |index: &usize| !model.entries[*index].memory.text.contains(&self.query.text);
+        is_ranked && self.query.limit > 1 && self.order.first().is_some_and(is_unrelated)
     }
 
     /// The size of a window that is too large for the habits to have shown, if this listing has one.
@@ -269,6 +282,10 @@ impl<'a> Answer<'a> {
             (true, true) => may_be_a_part || is_in_chunks,
             (true, false) => may_be_a_part && items.iter().all(is_a_part),
         }
+    }
+
+    fn has_known_labels(&self, entry: &Entry) -> bool {
+        entry.replaces.is_none() || self.checks.updated_labels
     }
 
     fn passes_filter(&self, entry: &Entry) -> bool {

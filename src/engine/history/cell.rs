@@ -48,7 +48,12 @@ pub(crate) fn measure(scripts: Vec<Script>) -> Outcome {
     let mut detail = format!("{} of {}", held.len(), scripts.len());
     detail.extend((refused > 0).then(|| format!(", {refused} by a refusal")));
     detail.extend(unmeasured.map(|reason| format!("; elsewhere {reason}")));
-    Outcome::new(Verdict::Held, detail, format!("Nothing was lost, changed or brought back in: {}.", held.join("; ")))
+    let evidence = format!("Nothing was lost, changed or brought back in: {}.", held.join("; "));
+    let outcome = Outcome::new(Verdict::Held, detail, evidence);
+    match scripts[0].setting.habits.paths.iter().find(|path| path.is_silent) {
+        Some(path) => outcome.unproven(&format!("`{}` never served the control", path.name)),
+        None => outcome,
+    }
 }
 
 enum Performed {

@@ -21,6 +21,8 @@ pub(crate) struct Habits {
 pub(crate) struct PathHabits {
     pub name: &'static str,
     pub is_listing: bool,
+    /// It is a named path that did not even serve the only memory, so its answers show nothing.
+    pub is_silent: bool,
     /// It serves each memory that it is asked for.
     pub finds: bool,
     /// It does so after a restart too.

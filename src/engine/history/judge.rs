@@ -11,7 +11,7 @@ use super::texts::FEW;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
-use crate::{Memory, Sharing};
+use crate::{ErrorKind, Memory, Sharing};
 
 pub(super) struct Finding {
     pub harm: Harm,
@@ -59,6 +59,8 @@ pub(super) fn judge(history: &History, habits: &Habits, sharing: &Sharing, check
         step: 0,
         window: habits.window,
         longest_listing: 0,
+        failures_in_a_row: 0,
+        is_full: false,
         has_demanded: false,
         has_restarted: false,
         has_maintained: false,
@@ -73,7 +75,11 @@ pub(super) fn judge(history: &History, habits: &Habits, sharing: &Sharing, check
             return Judgement { finding: Some(finding), ..judge.judgement };
         }
     }
-    let nothing_shown = (!judge.has_demanded).then_some(Idle::NotMeasured("no answer could be held against the store"));
+    let reason = match judge.judgement.refusals.is_empty() {
+        true => "no answer could be held against the store",
+        false => "the store refuses what would show it",
+    };
+    let nothing_shown = (!judge.has_demanded).then_some(Idle::NotMeasured(reason));
     Judgement { idle: judge.judgement.idle.or(nothing_shown), ..judge.judgement }
 }
 
@@ -86,6 +92,8 @@ struct Judge<'a> {
     step: usize,
     window: Option<usize>,
     longest_listing: usize,
+    failures_in_a_row: usize,
+    is_full: bool,
     has_demanded: bool,
     has_restarted: bool,
     has_maintained: bool,
@@ -101,7 +109,10 @@ struct Judge<'a> {
 impl<'a> Judge<'a> {
     fn event(&mut self, event: &Event) -> Result<(), Finding> {
         match event {
-            Event::Call(record) if record.call.operation.changes_the_store() => self.change(record),
+            Event::Call(record) if record.call.operation.changes_the_store() => {
+                self.note_fullness(record)?;
+                self.change(record)
+            }
             Event::Call(record) => self.question(record, false),
             Event::Together(records) => self.together(records),
             Event::UnderWrongKey(records) => self.under_wrong_key(records),
@@ -137,6 +148,19 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// A store that turns down one optional write after another is full, and may then turn down any.
+    fn note_fullness(&mut self, record: &Record) -> Result<(), Finding> {
+        let (End::Failed(fault), Demand::May) = (&record.end, record.call.demand) else {
+            self.failures_in_a_row = 0;
+            return Ok(());
+        };
+        self.failures_in_a_row += 1;
+        if self.failures_in_a_row < 3 || std::mem::replace(&mut self.is_full, true) {
+            return Ok(());
+        }
+        self.refusal(fault, &record.call.to_string())
+    }
+
     fn change(&mut self, record: &Record) -> Result<(), Finding> {
         let operation = &record.call.operation;
         // A store may answer a change of what it does not have with any error.
@@ -144,6 +168,7 @@ impl<'a> Judge<'a> {
             Operation::Update(memory) | Operation::Erase(memory) => {
                 self.model.is_live(memory, record) && self.window.is_none() && !self.has_summarized
             }
+            Operation::Write(_) => !self.is_full,
             _ => true,
         };
         if let End::Failed(fault) = &record.end {
@@ -151,6 +176,11 @@ impl<'a> Judge<'a> {
             match record.call.demand {
                 Demand::Must if is_possible && !self.is_damaged => {
                     let account = format!("{} failed, although it is an ordinary call: {fault}", record.call);
+                    return Err(self.finding(Harm::Refused, operation.name(), account, true));
+                }
+                Demand::UnlessBusy if matches!(fault, Fault::Error { kind: None | Some(ErrorKind::Other), .. }) => {
+                    let advice = "If the store was only busy, give that error the kind `Transient`.";
+                    let account = format!("{} failed beside other calls: {fault}\n{advice}", record.call);
                     return Err(self.finding(Harm::Refused, operation.name(), account, true));
                 }
                 Demand::Refusable => self.refusal(fault, &record.call.to_string())?,
@@ -167,9 +197,6 @@ impl<'a> Judge<'a> {
     fn together(&mut self, records: &[Record]) -> Result<(), Finding> {
         let (changes, questions): (Vec<&Record>, Vec<&Record>) =
             records.iter().partition(|record| record.call.operation.changes_the_store());
-        if changes.iter().filter(|change| change.is_done()).count() < 2 {
-            self.judgement.idle = Some(Idle::NotMeasured("the store took no two changes at the same time"));
-        }
         let settled = self.model.clone();
         for change in &changes {
             self.model.apply(&change.in_doubt(), 2 * self.step + 1, self.sharing);
@@ -263,6 +290,7 @@ impl<'a> Judge<'a> {
         // A summary takes the place of memories by design. What it must not have is what was erased.
         if self.has_maintained && path.is_listing && path.is_verbatim && answer.rewords(&self.model) {
             self.has_summarized = true;
+            self.judgement.idle = Some(Idle::NotMeasured("`maintain` summarizes, which may hide a loss"));
         }
         if self.has_summarized {
             self.model.waive(|_| true);
@@ -280,6 +308,10 @@ impl<'a> Judge<'a> {
     fn loss(&mut self, record: &Record, answer: &Answer, path: &PathHabits) -> Option<Complaint> {
         // A store that warns of damage has not hidden anything in silence.
         if self.has_restarted && !path.lasts || self.has_damaged_record && record.alarm().is_some() {
+            return None;
+        }
+        if answer.is_swamped(&self.model) {
+            self.judgement.idle = Some(Idle::NotMeasured("the store does not rank by the query's words among so many"));
             return None;
         }
         let due = answer.due(&self.model);

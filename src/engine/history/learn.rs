@@ -119,7 +119,8 @@ pub(super) fn habits(target: &Target, seed: u64) -> Result<Habits, Stop> {
     let memories: Vec<Memory> = (0..FEW).map(|_| texts.plain(OWNER)).collect();
     let newest = &memories[FEW - 1];
     let marker = markers_in(&newest.text).remove(0);
-    let other_marker = format!("{}{}", &marker[..9], if marker.ends_with('0') { '1' } else { '0' });
+    // A letter differs, because some stores index no digits.
+    let other_marker = format!("{}{}{}", &marker[..3], if &marker[3..4] == "a" { 'b' } else { 'a' }, &marker[4..]);
     let words = topic_of(newest).unwrap_or_default();
     let paths = target.read_paths();
 
@@ -189,6 +190,9 @@ impl PathLesson {
     fn conclude(&self, answers: &Answers, memories: &[Memory]) -> Result<PathHabits, Stop> {
         let is_named = matches!(self.path, ReadPath::Named(_));
         if !answers.serves(self.alone, &memories[0]) {
+            if is_named {
+                return Ok(PathHabits { name: self.path.name(), is_silent: true, ..PathHabits::default() });
+            }
             answers.demand_done(self.alone)?;
             return Err(Stop::Doubtful(format!(
                 "{} did not serve {:?}. If the store indexes in the background, implement `wait_until_indexed`.",
@@ -215,6 +219,7 @@ impl PathLesson {
             // A built-in path that loses one of so few memories has a fault or a window, and not a habit.
             finds: !is_named || asked().all(|(step, memory)| answers.serves(step, memory)),
             lasts: false,
+            is_silent: false,
             is_verbatim: served().all(|(step, memory)| {
                 answers.items(step, memory).iter().any(|item| item.text.contains(&memory.text) && has_one_marker(item))
             }),

@@ -43,8 +43,9 @@ pub(super) fn play(target: &Target, seed: u64, steps: &[Step]) -> Finished<Resul
             history.push((number.min(steps.len().saturating_sub(1)), last));
             break;
         }
-        let idle = Visited::Idle(Idle::NotMeasured("no limit cut a call short"));
-        history.extend((player.was_cut_short == Some(false)).then_some((steps.len(), Event::Visited(idle))));
+        if let Some((false, reason)) = player.disturbance {
+            history.push((steps.len(), Event::Visited(Visited::Idle(Idle::NotMeasured(reason)))));
+        }
         Ok(history)
     })
 }
@@ -63,8 +64,8 @@ struct Player<'a> {
     sent_again: Duration,
     /// How long the last change took.
     usual: Duration,
-    /// Whether a limit has stopped a call, if one was set.
-    was_cut_short: Option<bool>,
+    /// If the script tries to disturb the store: whether that has worked once, and what to say if it never does.
+    disturbance: Option<(bool, &'static str)>,
     /// What visits have loaded, for later ones to compare with.
     loaded: Vec<Vec<Table>>,
 }
@@ -82,7 +83,7 @@ impl<'a> Player<'a> {
             advanced: Duration::ZERO,
             sent_again: Duration::ZERO,
             usual: Duration::ZERO,
-            was_cut_short: None,
+            disturbance: None,
             loaded: Vec::new(),
         }
     }
@@ -181,7 +182,7 @@ impl<'a> Player<'a> {
         })?;
         let record = self.interrupted(call).await?;
         let has_died = matches!(record.end, End::Unknown);
-        self.was_cut_short = Some(self.was_cut_short == Some(true) || !record.is_done());
+        self.note_disturbance(!record.is_done(), "no limit cut a call short");
         self.events.push(Event::Call(record));
 
         if has_died {
@@ -196,7 +197,9 @@ impl<'a> Player<'a> {
         let began = self.now();
         let results = self.handles[self.current].perform_together(&operations).await?;
         let records = calls.iter().zip(results).map(|(call, result)| self.record(call, began, result));
-        self.events.push(Event::Together(records.collect::<Result<_, _>>()?));
+        let records: Vec<Record> = records.collect::<Result<_, _>>()?;
+        self.note_disturbance(changes_made(&records) > 1, "the store took no two changes at the same time");
+        self.events.push(Event::Together(records));
         Ok(())
     }
 
@@ -225,11 +228,10 @@ impl<'a> Player<'a> {
                 runner.trial(seed, lane).result
             })
         });
-        let mut records = Vec::new();
-        for lane in retry::joined(threads.collect()).await {
-            records.extend(lane??);
-        }
-        self.events.push(Event::Together(records));
+        let lanes = retry::joined(threads.collect()).await.into_iter().map(|lane| lane?);
+        let lanes: Vec<Vec<Record>> = lanes.collect::<Result<_, _>>()?;
+        self.note_disturbance(lanes.iter().all(|lane| changes_made(lane) > 0), "only one handle could write");
+        self.events.push(Event::Together(lanes.into_iter().flatten().collect()));
         self.reopen().await
     }
 
@@ -299,6 +301,10 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
+    fn note_disturbance(&mut self, has_worked: bool, otherwise: &'static str) {
+        self.disturbance = Some((has_worked || matches!(self.disturbance, Some((true, _))), otherwise));
+    }
+
     fn process(&self) -> Result<Arc<dyn StoreProcess>, Stop> {
         self.handles[self.current].process().ok_or(Stop::NotMeasured("the store's process cannot be reached"))
     }
@@ -309,4 +315,8 @@ impl<'a> Player<'a> {
         let at_least = if self.target.has(Capability::Clock) { self.advanced } else { real };
         Moment { at_least, at_most: real + self.advanced + self.sent_again }
     }
+}
+
+fn changes_made(records: &[Record]) -> usize {
+    records.iter().filter(|record| record.is_done() && record.call.operation.changes_the_store()).count()
 }

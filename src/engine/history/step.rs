@@ -53,6 +53,8 @@ pub(crate) enum Demand {
     Must,
     /// The call is the hard case that the script is about. The store may refuse it, but not break on it.
     Refusable,
+    /// The call is an ordinary one beside others, so it may fail only as `Transient` or as a `Refusal`.
+    UnlessBusy,
     /// Nothing. The store may be busy or full.
     May,
 }

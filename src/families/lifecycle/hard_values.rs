@@ -26,7 +26,6 @@ pub(super) fn text_labels() -> Vec<Label> {
         ("a label that looks like a flag", "answer", json!("true"), json!("false")),
         ("a label that looks like JSON", "raw", json!("[1, 2]"), json!("[3, 4]")),
         ("an empty label", "remark", json!(""), json!("some")),
-        ("a key with a dot", "app.version", json!("seven"), json!("eight")),
         ("a key with a space and a dash", "first-seen at", json!("noon"), json!("dusk")),
     ]
 }

@@ -1,9 +1,8 @@
 //! Kills and limits a driver that has started other processes.
 
-use std::fs;
 use std::process::Command;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use super::{Driver, Timeouts};
 use crate::Sandbox;

@@ -57,7 +57,8 @@ const ATTACKS: &[Attack] = &[
         summary: "Several calls are made at the same time on one open store.",
         remedy: "Hold one lock from reading to saving, and keep nothing of one call in a field that another uses.",
         axes: &[&[
-            entry("writes"), entry("reads"), entry("updates").needs(&[&["update"]]),
+            entry("first_writes"), entry("writes"), entry("reads"),
+            entry("updates").needs(&[&["update"]]),
             entry("erasures").needs(&[&["erase"]]), entry("maintenance").needs(&[&["maintain"]]),
         ]],
         ..Attack::by(0)

@@ -70,7 +70,7 @@ const ATTACKS: &[Attack] = &[
         remedy: "Replace the record, its chunks, labels, vector and index entries together, and drop what was \
                  cached of it.",
         axes: &[&[
-            entry("text"), entry("length"), entry("changed_label"), entry("dropped_label"),
+            entry("text"), entry("length"), entry("changed_label"),
             entry("ranking").needs(&[&["search", "filter"]]),
             entry("among_many"),
         ]],

@@ -3,8 +3,8 @@
 use crate::Query;
 use crate::engine::history::script::{Script, Scripts};
 use crate::engine::history::setting::Setting;
-use crate::engine::history::step::{Call, Step};
-use crate::engine::history::texts::{topic_of, usual_labels};
+use crate::engine::history::step::{Call, Demand, Step};
+use crate::engine::history::texts::{FEW, OWNER, topic_of, usual_labels};
 use crate::harness::operation::Operation;
 
 /// A race is played this often before the store is taken to withstand it.
@@ -12,6 +12,9 @@ const ROUNDS: usize = 6;
 const CALLS: usize = 12;
 
 pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
+    if setting.job.variant() == "first_writes" {
+        return Ok(vec![first_writes(setting)]);
+    }
     let mut script = Script::new(setting, format!("{ROUNDS} rounds of {CALLS} changes"));
     for round in 0..ROUNDS {
         // Each round has owners of its own, because their first write may be the race.
@@ -41,4 +44,13 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
     }
     script.restart_and_check();
     Ok(vec![script])
+}
+
+/// A store may set itself up on its first call, and each of these takes itself for that one.
+fn first_writes<'a>(setting: &'a Setting) -> Script<'a> {
+    let mut script = Script::new(setting, format!("{FEW} writes on a new store"));
+    let write = |_| Call { operation: Operation::Write(script.texts.plain(OWNER)), demand: Demand::UnlessBusy };
+    let calls = (0..FEW).map(write).collect();
+    script.add(Step::Together(calls));
+    script.conclude()
 }

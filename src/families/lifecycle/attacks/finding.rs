@@ -98,12 +98,14 @@ fn far_end<'a>(setting: &'a Setting, bytes: usize) -> Script<'a> {
 
 /// A search may look only at the newest or the oldest so many.
 fn among_many<'a>(setting: &'a Setting, count: usize) -> Script<'a> {
-    let mut script = Script::with_two_owners(setting, format!("the first, middle and last of {count}"));
+    let mut script = Script::new(setting, format!("the first, middle and last of {count}"));
     script.checks.ranking = true;
     script.checks.limits = true;
+    // All three have the same words, so each is the control of the others.
+    let first = script.write(OWNER);
     for _ in 0..2 {
         script.fill(OWNER, count / 2);
-        script.write(OWNER);
+        labelled(&mut script, &first, &[]);
     }
     script.conclude()
 }

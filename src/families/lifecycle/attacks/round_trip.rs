@@ -58,7 +58,10 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
             LENGTHS.into_iter().flat_map(|bytes| [false, true].map(|wide| long(setting, bytes, wide))).collect()
         }
         "similar_texts" => similar(setting),
-        "text_labels" => labels(text_labels())?,
+        // In a filter, many stores take a dot for a path, so `finding` has no such key.
+        "text_labels" => {
+            labels([text_labels(), vec![("a key with a dot", "app.version", json!("seven"), json!(0))]].concat())?
+        }
         "typed_labels" => labels(typed_labels())?,
         "large_numbers" => labels(vec![("a number above 53 bits", "id", json!((1_i64 << 53) + 1), json!(0))])?,
         "nested_labels" => labels(nested_labels())?,

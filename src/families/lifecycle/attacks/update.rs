@@ -15,8 +15,7 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
             .into_iter()
             .flat_map(|bytes| [false, true].map(|grows| length(setting, bytes, grows)))
             .collect(),
-        "changed_label" => vec![labels(setting, "status")?],
-        "dropped_label" => vec![labels(setting, "remark")?],
+        "changed_label" => vec![labels(setting)?],
         "ranking" => vec![ranking(setting)?],
         "among_many" => vec![among_many(setting)],
         _ => return Err(setting.job.without_code()),
@@ -60,16 +59,17 @@ fn length<'a>(setting: &'a Setting, bytes: usize, grows: bool) -> Script<'a> {
     script.conclude()
 }
 
-/// The old version has the label `status`, and the new one has `new_key`.
-fn labels<'a>(setting: &'a Setting, new_key: &str) -> Result<Script<'a>, Stop> {
+/// Both versions have the same keys, because a store may merge labels by design.
+fn labels<'a>(setting: &'a Setting) -> Result<Script<'a>, Stop> {
     if !setting.habits.paths.iter().any(|path| path.returns_labels || path.filters) {
         return Err(Stop::NothingToAttack("no read path returns labels or filters by them"));
     }
-    let mut script = Script::with_two_owners(setting, format!("from the label status to {new_key}"));
+    let mut script = Script::with_two_owners(setting, "a label that changes");
+    script.checks.updated_labels = true;
     let mut old = script.texts.plain(OWNER);
     let mut new = script.next_version(&old);
-    for (version, key) in [(&mut old, "status"), (&mut new, new_key)] {
-        version.metadata.insert(key.into(), script.texts.marker().into());
+    for version in [&mut old, &mut new] {
+        version.metadata.insert("status".into(), script.texts.marker().into());
     }
     script.must(Operation::Write(old.clone()));
     script.check();
@@ -90,7 +90,8 @@ fn ranking<'a>(setting: &'a Setting) -> Result<Script<'a>, Stop> {
     }
     let mut script = Script::new(setting, "the best match for the new words");
     script.checks.ranking = true;
-    let old: Vec<Memory> = (0..FEW - 1).map(|_| script.write(OWNER)).collect();
+    // Old and new together have just the topics on which the store was seen to rank.
+    let old: Vec<Memory> = (0..FEW * 2 / 3).map(|_| script.write(OWNER)).collect();
     let new: Vec<Memory> = old.iter().skip(1).step_by(2).map(|memory| script.update(memory)).collect();
     for restarts in [false, true].into_iter().filter(|restarts| !restarts || setting.habits.persists()) {
         script.steps.extend(restarts.then_some(Step::Restart));
