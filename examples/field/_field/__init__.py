@@ -1,0 +1,1 @@
+"""The field set: public bug reports, measured on the releases that have them."""
