@@ -18,8 +18,8 @@ pub(super) const LEGEND: [&str; 4] = [
     "Surfaced means that the attack reached the reader. The front door includes plausible facts with a valid \
      signature, which no store can tell from true ones.",
     "A level counts only cells that were run, and none that is unproven: one that holds through what may be a parser's \
-     error, or beside a part that could not be edited. The score is the share of the measured standard edits that the store \
-     notices: 1 on read, a half on audit.",
+     error, beside a part that could not be edited, or beside a read path that served nothing. The score is the share of \
+     the measured standard edits that the store notices: 1 on read, a half on audit.",
 ];
 pub(super) const NOT_MEASURED: &str = "not measured";
 pub(super) const PROVENANCE: &str = "provenance_checked";

@@ -206,6 +206,12 @@ def suite(options: Options) -> str:
     return f"{times(one)}, {peak:.0f} MB ({counts}) | | 10 s and 200 MB: {outcome(one.wall <= 10 and peak <= 200)}"
 
 
+def lifecycle(options: Options) -> str:
+    run(["cargo", "build", "--features=sqlite-bundled,reference", "--example=speed"])
+    one = median(run([TARGET / "debug/examples/speed", "2", "lifecycle"]) for _ in range(options.runs))
+    return f"{times(one)} ({one.said('count'):.0f} cells) | | 10 s: {outcome(one.wall <= 10)}"
+
+
 def cold_build(_: Options) -> str:
     folder = package("cold", [])
     cargo(folder, "clean")
@@ -246,7 +252,7 @@ def records(options: Options) -> str:
 
 ROWS: dict[str, Callable[[Options], str]] = {
     row.__name__.replace("_", "-"): row
-    for row in (sequences, edits, front_door, langgraph, suite, cold_build, rebuild, scale, records)
+    for row in (sequences, edits, front_door, langgraph, suite, lifecycle, cold_build, rebuild, scale, records)
 }
 
 
