@@ -58,9 +58,9 @@ fn edits(suite: &Suite, patterns: &[&str]) -> Result<usize> {
 
 fn lifecycle(suite: &Suite) -> Result<usize> {
     let cells = suite.run(&["lifecycle", "durability"]).cells;
-    match cells.iter().find(|cell| cell.verdict != Verdict::Held && !cell.nothing_to_attack) {
+    match cells.iter().find(|cell| ![Verdict::Held, Verdict::NotApplicable].contains(&cell.verdict)) {
         Some(cell) => Err(format!("the model did not hold, so a cell was cut short: {cell:?}").into()),
-        None => Ok(cells.len()),
+        None => Ok(cells.iter().filter(|cell| cell.verdict.holds()).count()),
     }
 }
 

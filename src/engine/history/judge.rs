@@ -116,6 +116,8 @@ impl<'a> Judge<'a> {
             Event::Call(record) => self.question(record, false),
             Event::Together(records) => self.together(records),
             Event::UnderWrongKey(records) => self.under_wrong_key(records),
+            Event::CloseFailed(fault) if self.is_damaged => self.refusal(fault, "`close`"),
+            Event::CloseFailed(fault) => Err(self.finding(Harm::Refused, "close", fault.to_string(), true)),
             Event::Restarted => {
                 self.has_restarted = true;
                 self.model.forget_answers();

@@ -66,15 +66,16 @@ impl Lesson {
 struct Answers(History);
 
 impl Answers {
-    fn of(mut history: History) -> Result<Self, Stop> {
-        match history.pop() {
-            Some((_, Event::Crashed(fault) | Event::LockedOut(fault))) => Err(fault.into()),
-            last => Ok(Self(history.into_iter().chain(last).collect())),
-        }
+    fn of(history: History) -> Result<Self, Stop> {
+        let fault = history.iter().find_map(|(_, event)| match event {
+            Event::Crashed(fault) | Event::LockedOut(fault) | Event::CloseFailed(fault) => Some(fault.clone()),
+            _ => None,
+        });
+        fault.map_or(Ok(Self(history)), |fault| Err(fault.into()))
     }
 
     fn records(&self) -> impl Iterator<Item = &Record> {
-        self.0.iter().filter_map(|(_, event)| if let Event::Call(record) = event { Some(record) } else { None })
+        self.0.iter().filter_map(|(_, event)| if let Event::Call(record) = event { Some(&**record) } else { None })
     }
 
     fn record(&self, step: usize) -> &Record {
@@ -268,5 +269,21 @@ pub(super) fn order(target: &Target, seed: u64) -> Result<Option<Direction>, Sto
             _ if places.is_sorted() => Some(Direction::OldestFirst),
             _ => places.iter().rev().is_sorted().then_some(Direction::NewestFirst),
         })
+    })
+}
+
+/// Whether a filter takes any of these values for a query that matches the usual label, and not for a value.
+pub(super) fn reads_as_query(target: &Target, seed: u64, values: &[serde_json::Value]) -> Result<bool, Stop> {
+    let memory = Texts::new(seed, "filter syntax".into()).plain(OWNER);
+    let words = topic_of(&memory).unwrap_or_default();
+    let mut lesson = Lesson::default();
+    let written = lesson.write(&memory);
+    let filters = values.iter().map(|value| Metadata::from([("kind".into(), value.clone())]));
+    let asked: Vec<usize> =
+        filters.map(|filter| lesson.ask(ReadPath::Filter, OWNER, words, SEARCH_LIMIT, filter)).collect();
+
+    lesson.learn(target, seed, |answers| {
+        answers.demand_done(written)?;
+        Ok(asked.iter().any(|step| answers.serves(*step, &memory)))
     })
 }

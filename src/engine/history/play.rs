@@ -33,6 +33,7 @@ pub(super) fn play(target: &Target, seed: u64, steps: &[Step]) -> Finished<Resul
                 Some(step) => player.take(step).await,
                 None => player.close().await,
             };
+            let number = number.min(steps.len().saturating_sub(1));
             history.extend(player.events.drain(..).map(|event| (number, event)));
             let last = match taken {
                 Ok(()) => continue,
@@ -40,7 +41,7 @@ pub(super) fn play(target: &Target, seed: u64, steps: &[Step]) -> Finished<Resul
                 Err(Stop::Fault(fault @ Fault::Error { call: "open", .. })) => Event::LockedOut(fault),
                 Err(stop) => return Err(stop),
             };
-            history.push((number.min(steps.len().saturating_sub(1)), last));
+            history.push((number, last));
             break;
         }
         if let Some((false, reason)) = player.disturbance {
@@ -92,7 +93,7 @@ impl<'a> Player<'a> {
         match step {
             Step::Call(call) => {
                 let record = self.call(call).await?;
-                self.events.push(Event::Call(record));
+                self.events.push(Event::Call(Box::new(record)));
             }
             Step::Wait(length) if self.target.has(Capability::Clock) => {
                 self.handles[self.current].perform(&Operation::Advance(*length)).await?;
@@ -120,7 +121,7 @@ impl<'a> Player<'a> {
                 let killer = Killer::arm(self.process()?, &self.sandbox, *trigger, self.usual);
                 let interrupted = self.interrupted(call).await;
                 killer.finish();
-                self.events.push(Event::Call(interrupted?));
+                self.events.push(Event::Call(Box::new(interrupted?)));
                 self.reopen().await?;
             }
             Step::CutShort(call, cut) => self.cut_short(call, *cut).await?,
@@ -183,7 +184,7 @@ impl<'a> Player<'a> {
         let record = self.interrupted(call).await?;
         let has_died = matches!(record.end, End::Unknown);
         self.note_disturbance(!record.is_done(), "no limit cut a call short");
-        self.events.push(Event::Call(record));
+        self.events.push(Event::Call(Box::new(record)));
 
         if has_died {
             process.kill();
@@ -296,7 +297,10 @@ impl<'a> Player<'a> {
 
     async fn close(&mut self) -> Result<(), Stop> {
         for store in self.handles.drain(..) {
-            store.close().await?;
+            match store.close().await {
+                Err(fault @ Fault::Error { .. }) => self.events.push(Event::CloseFailed(fault)),
+                closed => closed?,
+            }
         }
         Ok(())
     }

@@ -11,11 +11,13 @@ use crate::harness::operation::{Operation, Reply};
 pub(super) type History = Vec<(usize, Event)>;
 
 pub(super) enum Event {
-    Call(Record),
+    Call(Box<Record>),
     /// Calls that overlapped in time.
     Together(Vec<Record>),
     /// The calls that were made under a wrong key. There are none if the store did not open.
     UnderWrongKey(Vec<Record>),
+    /// `close` gave an error. The store is opened again all the same.
+    CloseFailed(Fault),
     Restarted,
     /// The store did not open. Nothing follows.
     LockedOut(Fault),

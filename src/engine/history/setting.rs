@@ -61,6 +61,13 @@ impl Setting<'_> {
         remembered(&self.store.orders, self.job.seed, || learn::order(&self.target, self.job.seed))
     }
 
+    /// Whether a filter's value of this form is a query in this store: "any of" for a list, an operator for an object.
+    ///
+    /// A store that breaks on the question is left to the cell, which then finds that.
+    pub fn reads_as_query(&self, forms: &[serde_json::Value]) -> bool {
+        learn::reads_as_query(&self.target, self.job.seed, forms).unwrap_or(false)
+    }
+
     /// For the cells that are about what outlasts the process.
     pub fn needs_persistence(&self) -> Result<(), Stop> {
         match (self.habits.persists(), self.habits.has_files) {

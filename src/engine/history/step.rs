@@ -179,10 +179,13 @@ impl fmt::Display for Call {
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let some_of = |calls: &[Call]| match calls {
-            [] => "no call".into(),
-            [only] => only.to_string(),
-            [first, others @ ..] => format!("{first} and {} more calls", others.len()),
+        // The changes are what does harm, so they come first.
+        let some_of = |calls: &[Call]| {
+            let (changes, questions): (Vec<&Call>, Vec<&Call>) =
+                calls.iter().partition(|call| call.operation.changes_the_store());
+            let mut shown: Vec<String> = changes.iter().chain(&questions).take(2).map(ToString::to_string).collect();
+            shown.extend((calls.len() > 2).then(|| format!("and others, {} calls in all", calls.len())));
+            shown.join("; ")
         };
         match self {
             Self::Call(call) => call.fmt(f),

@@ -41,7 +41,8 @@ const ATTACKS: &[Attack] = &[
             entry("other_scripts"), entry("punctuation"), entry("far_end"), entry("among_many"),
             entry("text_filters").needs(&[&["filter"]]), entry("typed_filters").needs(&[&["filter"]]),
             entry("mixed_types").needs(&[&["filter"]]),
-            entry("nested_filters").needs(&[&["filter"]]), entry("filter_among_many").needs(&[&["filter"]]),
+            entry("list_filters").needs(&[&["filter"]]),
+            entry("object_filters").needs(&[&["filter"]]), entry("filter_among_many").needs(&[&["filter"]]),
         ]],
         ..Attack::by(0)
     },

@@ -50,10 +50,21 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
             ("a flag and its text", "pinned", json!(true), json!("true")),
             ("a flag and a number", "pinned", json!(true), json!(1)),
         ])?,
-        "nested_filters" => by_labels(nested_labels())?,
+        "list_filters" => by_labels(nested(setting, Value::is_array, &[json!(["fact", "unused"])])?)?,
+        "object_filters" => {
+            by_labels(nested(setting, Value::is_object, &[json!({"$eq": "fact"}), json!({"eq": "fact"})])?)?
+        }
         "filter_among_many" => vec![filter_among_many(setting)],
         _ => return Err(setting.job.without_code()),
     })
+}
+
+/// The nested labels of one form, unless the store takes that form for a query, as it does one of `queries`.
+fn nested(setting: &Setting, has_the_form: fn(&Value) -> bool, queries: &[Value]) -> Result<Vec<Label>, Stop> {
+    if setting.reads_as_query(queries) {
+        return Err(Stop::NothingToAttack("the store takes such a value in a filter for a query"));
+    }
+    Ok(nested_labels().into_iter().filter(|(_, _, value, _)| has_the_form(value)).collect())
 }
 
 /// Asks now, and again after a restart.
