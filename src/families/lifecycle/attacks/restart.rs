@@ -46,6 +46,8 @@ fn after_changes(mut script: Script, count: usize) -> Script {
     if script.has(Capability::Update) {
         script.update(&first);
         script.update(&last);
+        // An erasure may rewrite the whole store, which would save an update that was not saved.
+        script = script.conclude();
     }
     if script.has(Capability::Erase) {
         script.erase(&fillers[count - 2]);
