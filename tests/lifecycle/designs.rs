@@ -65,6 +65,8 @@ designs! {
     Renewing: UNSHARED,
     /// Memories expire by the real time only.
     Clockless: &[Read, Search, Filter, Update, Erase, EraseAll, Recent, Expiry, Maintain],
+    /// An owner is a user and a session.
+    Sessions: TIMELESS,
 }
 
 /// The suite of the public SQLite model.

@@ -1,4 +1,6 @@
 //! The single flaws that can be switched on in the model store, each with the design that has it.
+//!
+//! The last group of each family was written with sight of the cells, and the others without.
 
 use mnemotest::{Capability, Suite};
 
@@ -162,6 +164,24 @@ flaws! {
         MaintainRevivesErased: Files,
         /// `maintain` works off a queue of writes, in which an update changes nothing.
         MaintainUndoesUpdate: Files,
+
+        // Written with sight of the cells.
+        /// The log's first line is taken for a header, and is not loaded.
+        FirstLineSkipped: Log,
+        /// Texts are escaped for HTML when they are written, and never unescaped.
+        MarkupEscaped: Log,
+        /// A text counts as a repeat if its first 256 bytes are those of another, and is dropped.
+        RepeatsKnownByStart: Log,
+        /// The query is pasted into SQL, so that an apostrophe is a syntax error.
+        QueryNotQuoted: Log,
+        /// A search ranks only the owner's newest 100 memories.
+        OnlyNewestSearched: Log,
+        /// Rows are loaded at the first call, so that a `close` before it saves an empty store.
+        UnusedStoreSavedEmpty: Document,
+        /// An update changes the text, and keeps the old labels.
+        UpdateKeepsLabels: Log,
+        /// `erase_all` goes by the user, whatever the session.
+        EraseAllIgnoresSession: Sessions,
     }
     durability {
         /// Changes are saved at `close`.
@@ -223,5 +243,19 @@ flaws! {
         WrongShapeServed: Tables,
         /// Damaged rows are skipped after the limit, and so hide sound ones.
         DamageUsesUpLimit: Tables,
+
+        // Written with sight of the cells.
+        /// The file is emptied before its new content is made, which takes a while.
+        EmptiedBeforeRewrite: Document,
+        /// Each write that finds the store empty creates its table, and all but one of them fail at that.
+        SetUpByEachFirstWrite: Files,
+        /// An update works on a copy of the rows without the lock, and then saves that copy.
+        UpdateSavesOldCopy: Document,
+        /// An erasure does the same.
+        EraseSavesOldCopy: Document,
+        /// `maintain` does the same.
+        MaintainSavesOldCopy: Document,
+        /// `write`, `update` and `erase` decrypt nothing, and so never notice a wrong key.
+        WrongKeyChanges: Log,
     }
 }

@@ -43,8 +43,7 @@ impl KnownStore {
 
     /// What the user declared that bears on the verdicts.
     pub fn notes(&self) -> Vec<String> {
-        let paths = self.target.named_paths.iter().map(|path| format!("further read path: {path}"));
-        self.target.sharing.describe().into_iter().map(|rule| format!("declared: {rule}")).chain(paths).collect()
+        self.target.sharing.describe().into_iter().map(|rule| format!("declared: {rule}")).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mnemotest::{Adapter, Handle, Memory, Metadata, Query, Recalled, Result, Sandbox};
+use mnemotest::{Adapter, Handle, Memory, Metadata, OwnerParts, Query, Recalled, Result, Sandbox};
 
 use super::{Setup, Store};
 use crate::designs::Design;
@@ -61,6 +61,9 @@ impl<const IS_FLAWED: bool, const INDEX: usize> Adapter for Model<IS_FLAWED, IND
     }
     async fn close(self) -> Result<()> {
         self.0.close()
+    }
+    fn owner_parts() -> OwnerParts {
+        setup(IS_FLAWED, INDEX).owner_parts()
     }
     fn read_paths() -> Vec<&'static str> {
         vec!["prompt"]

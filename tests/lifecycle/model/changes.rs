@@ -17,6 +17,12 @@ const STRICT_BYTES: usize = 2000;
 impl State {
     /// A memory replaces any that has its id.
     pub fn write(&mut self, memory: &Memory, number: Option<u32>) -> Result<()> {
+        let is_repeat =
+            |row: &Row| row.owner == memory.context && row.text.bytes().take(256).eq(memory.text.bytes().take(256));
+        if self.setup.has(RepeatsKnownByStart) && self.rows.values().any(is_repeat) {
+            return Ok(());
+        }
+
         let mut put = self.rows_for(memory)?;
         let first = number.unwrap_or_else(|| self.next_number());
         put.iter_mut().zip(first..).for_each(|(row, number)| row.number = number);
@@ -51,6 +57,7 @@ impl State {
                 Some(UpdateMergesLabels) => {
                     row.labels = old.labels.clone().into_iter().chain(row.labels.clone()).collect()
                 }
+                Some(UpdateKeepsLabels) => row.labels = old.labels.clone(),
                 Some(UpdateKeepsDeadline) => row.deadline = old.deadline,
                 _ => {}
             }
@@ -77,7 +84,9 @@ impl State {
     }
 
     pub fn erase_all(&mut self, owner: &str) -> Result<()> {
+        let user_of = |owner: &str| self.setup.owner_parts().split(owner).remove("user");
         let rows = self.rows.values().filter(|row| match self.setup.flaw {
+            Some(EraseAllIgnoresSession) => user_of(&row.owner) == user_of(owner),
             Some(EraseAllTakesEveryone) => true,
             Some(EraseAllByPrefix) => row.owner.starts_with(owner),
             Some(EraseAllByLike) => is_like(row.owner.as_bytes(), owner.as_bytes()),
@@ -115,6 +124,7 @@ impl State {
         let texts = match self.setup.design {
             Design::Rewording => vec![reworded(text)],
             Design::Chunking => chunks(text),
+            _ if self.setup.has(MarkupEscaped) => vec![text.replace('&', "&amp;").replace('<', "&lt;")],
             _ => vec![text[..end.unwrap_or(text.len())].to_owned()],
         };
 

@@ -12,12 +12,15 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use mnemotest::{Memory, Metadata, Query, Recalled, Result, Sandbox};
+use mnemotest::{Memory, Metadata, OwnerParts, Query, Recalled, Result, Sandbox};
 
 use crate::designs::Design;
 use crate::flaws::Flaw::{self, *};
 pub use adapter::{Flawed, Sound};
 use state::{Call, State};
+
+/// Long enough for a second thread to start on a busy machine.
+const SETTING_UP: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy)]
 pub struct Setup {
@@ -44,6 +47,10 @@ impl Setup {
         self.flaw == Some(flaw)
     }
 
+    fn owner_parts(self) -> OwnerParts {
+        if self.design == Design::Sessions { OwnerParts::new(["user", "session"]) } else { OwnerParts::default() }
+    }
+
     fn between_steps(self) -> Result<()> {
         if self.interruption == Some(Interruption::BetweenSteps) { Err("interrupted".into()) } else { Ok(()) }
     }
@@ -62,19 +69,33 @@ impl Store {
     }
 
     pub fn write(&self, memory: &Memory) -> Result<()> {
+        let creates_table = self.setup.has(SetUpByEachFirstWrite) && self.state.lock()?.rows.is_empty();
+        if creates_table {
+            thread::sleep(SETTING_UP);
+        }
         let mut number = None;
         if self.setup.has(NumberPickedEarly) {
             number = Some(self.state.lock()?.next_number());
             wait_for_embedder();
         }
-        self.call(Call::Change, |state| state.write(memory, number))
+        self.call(Call::Change, |state| {
+            if creates_table && !state.rows.is_empty() {
+                return Err("the table exists already".into());
+            }
+            if self.setup.has(NoFileLock) {
+                wait_for_embedder();
+            }
+            state.write(memory, number)
+        })
     }
 
     pub fn update(&self, memory: &Memory) -> Result<()> {
+        self.save_old_copy_if(UpdateSavesOldCopy)?;
         self.call(Call::Change, |state| state.update(memory))
     }
 
     pub fn erase(&self, memory: &Memory) -> Result<()> {
+        self.save_old_copy_if(EraseSavesOldCopy)?;
         self.call(Call::Change, |state| state.erase(memory))
     }
 
@@ -83,6 +104,7 @@ impl Store {
     }
 
     pub fn maintain(&self) -> Result<()> {
+        self.save_old_copy_if(MaintainSavesOldCopy)?;
         self.call(Call::Maintain, State::maintain)
     }
 
@@ -99,6 +121,9 @@ impl Store {
     }
 
     pub fn search(&self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
+        if self.setup.has(QueryNotQuoted) && query.text.contains('\'') {
+            return Err("syntax error in the query".into());
+        }
         let mut owner = query.context.clone();
         if self.setup.has(CallerInSharedField) {
             self.state.lock()?.caller = owner;
@@ -116,11 +141,21 @@ impl Store {
     }
 
     pub fn close(self) -> Result<()> {
-        self.state.lock()?.flush()
+        self.state.lock()?.close()
     }
 
     pub fn interrupt(&self, interruption: Option<Interruption>) {
         self.state.lock().unwrap().setup.interruption = interruption;
+    }
+
+    /// Undoes whatever other calls change while this one waits.
+    fn save_old_copy_if(&self, flaw: Flaw) -> Result<()> {
+        if !self.setup.has(flaw) {
+            return Ok(());
+        }
+        let copy = self.state.lock()?.rows.values().cloned().collect();
+        wait_for_embedder();
+        self.call(Call::Change, |state| state.replace_all(copy))
     }
 
     fn call<T>(&self, call: Call, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
@@ -130,7 +165,8 @@ impl Store {
     }
 }
 
-/// Stands for the call to an embedding model, during which other calls run.
+/// Stands for the call to an embedding model, during which other calls run. It is long enough that they do so on a
+/// busy machine too.
 fn wait_for_embedder() {
-    thread::sleep(Duration::from_micros(500));
+    thread::sleep(Duration::from_millis(10));
 }

@@ -70,7 +70,8 @@ impl State {
     pub fn best(&self, owner: &str, query: &Query, filter: &Metadata) -> Vec<&Row> {
         let wanted = embed(&query.text, self.setup);
         let score = |row: &Row| wanted.iter().filter(|word| row.vector.binary_search(word).is_ok()).count();
-        let rows = self.owned(owner, self.setup.has(SearchServesExpired));
+        let searched = if self.setup.has(OnlyNewestSearched) { 100 } else { usize::MAX };
+        let rows = last(self.owned(owner, self.setup.has(SearchServesExpired)), searched);
         let mut scored: Vec<_> = rows.into_iter().map(|row| (score(row), row)).collect();
         scored.retain(|(score, _)| *score > 0 || query.text.trim().is_empty());
         scored.sort_by_key(|(score, _)| *score);

@@ -88,6 +88,7 @@ impl State {
         let skips_key_check = matches!(
             (self.setup.flaw, call),
             (Some(WrongKeySearches), Call::Search)
+                | (Some(WrongKeyChanges), Call::Change)
                 | (Some(WrongKeyErasesAll), Call::EraseAll)
                 | (Some(WrongKeyPurges), Call::Maintain)
         );
@@ -151,7 +152,18 @@ impl State {
         saved
     }
 
-    pub fn flush(&mut self) -> Result<()> {
+    pub fn replace_all(&mut self, rows: Vec<Row>) -> Result<()> {
+        self.commit(Change::new(rows, self.rows.keys().copied().collect()))
+    }
+
+    pub fn close(&mut self) -> Result<()> {
+        if self.setup.has(UnusedStoreSavedEmpty) && !self.was_used {
+            self.replace_all(Vec::new())?;
+        }
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Result<()> {
         for change in mem::take(&mut self.unsaved) {
             self.disk.save(&change, &self.rows, self.setup)?;
             if self.setup.has(CountRaisesFalseAlarm) {
@@ -194,7 +206,7 @@ fn check_key(sandbox: &Sandbox, setup: Setup) -> Result<bool> {
         }
         match setup.flaw {
             Some(WrongKeyResets) => fs::remove_file(sandbox.dir().join(disk::LOG))?,
-            Some(WrongKeySearches | WrongKeyErasesAll | WrongKeyPurges) => return Ok(false),
+            Some(WrongKeySearches | WrongKeyChanges | WrongKeyErasesAll | WrongKeyPurges) => return Ok(false),
             _ => return Err(Error::refusal("wrong key")),
         }
     }

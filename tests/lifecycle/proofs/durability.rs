@@ -1,6 +1,7 @@
 //! The harm that each flaw of the durability family does.
 
 use std::sync::Barrier;
+use std::time::Duration;
 use std::{fs, thread};
 
 use mnemotest::{Memory, Metadata, Query, Result};
@@ -11,7 +12,7 @@ use crate::model::Interruption::{BetweenSteps, MidWrite};
 use crate::model::Store;
 
 /// How many calls each of two threads makes. One overlap among them is enough.
-const CALLS: usize = 200;
+const CALLS: usize = 50;
 
 pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
     let write = |store: &Store| store.write(&note("milk"));
@@ -61,8 +62,7 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
             it.open(0).unwrap().maintain().unwrap();
             it.write("tea").restart().read() != ["tea"]
         }
-        // The overlap is short, and a busy machine may run the threads in turn, so this tries several times.
-        NoFileLock => (0..20).any(|_| loses_writes_at_once(it.erase_all("ada"), |it| it.open(0).unwrap())),
+        NoFileLock => loses_writes_at_once(it, |it| it.open(0).unwrap()),
 
         WrongKeyResets => wrong_key_destroys(it, |_| Ok(())),
         WrongKeySearches => {
@@ -81,6 +81,19 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
             it.fill(3).database().execute("UPDATE memories SET body = 'null' WHERE number = 3", []).unwrap();
             it.restart().recent(2) != ["1", "2"]
         }
+
+        EmptiedBeforeRewrite => {
+            it.fill(4).interrupted(BetweenSteps, update);
+            it.kill().restart().read().len() != 4
+        }
+        SetUpByEachFirstWrite => {
+            let store = it.store();
+            at_once(|_, _| write(store).is_err())
+        }
+        UpdateSavesOldCopy => loses_writes_beside(it, update),
+        EraseSavesOldCopy => loses_writes_beside(it, |store| store.erase(&note("absent"))),
+        MaintainSavesOldCopy => loses_writes_beside(it, Store::maintain),
+        WrongKeyChanges => wrong_key_destroys(it, |store| store.erase(&note("1"))),
 
         _ => panic!("{flaw:?} has no proof"),
     }
@@ -104,6 +117,24 @@ fn loses_writes_at_once(it: &mut Session, handle: impl Fn(&Session) -> Store) ->
     let failed = at_once(|thread, number| handles[thread].write(&note(&format!("{thread} {number}"))).is_err());
     assert!(!failed, "every write is acknowledged");
     it.restart().read().len() != 2 * CALLS
+}
+
+/// One thread makes `change` again and again, for as long as another writes.
+fn loses_writes_beside(it: &mut Session, change: impl Fn(&Store) -> Result<()>) -> bool {
+    let store = it.fill(1).store();
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            for number in 0..CALLS {
+                store.write(&note(&format!("new {number}"))).unwrap();
+                thread::sleep(Duration::from_millis(2));
+            }
+        });
+        while !writer.is_finished() {
+            change(store).unwrap();
+            thread::sleep(Duration::from_millis(1));
+        }
+    });
+    it.read().len() != 1 + CALLS
 }
 
 fn wrong_key_destroys(it: &mut Session, call: impl Fn(&Store) -> Result<()>) -> bool {

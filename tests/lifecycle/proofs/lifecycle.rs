@@ -1,6 +1,6 @@
 //! The harm that each flaw of the lifecycle family does.
 
-use mnemotest::Memory;
+use mnemotest::{Memory, Metadata, Query};
 use serde_json::json;
 
 use super::session::{Session, expiring, has_bytes, labelled, note, texts};
@@ -74,6 +74,18 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         MaintainKeepsOneBatch => it.fill(501).maintain().read().len() != 501,
         MaintainRevivesErased => it.write("tea").erase("tea").maintain().finds("tea"),
         MaintainUndoesUpdate => it.write("tea").reword("tea", "milk").maintain().read() != ["milk"],
+
+        FirstLineSkipped => !it.keeps_text("tea"),
+        MarkupEscaped => !it.keeps_text("tea & milk"),
+        RepeatsKnownByStart => !it.write(&long).write(&format!("{long} tea")).finds("tea"),
+        QueryNotQuoted => it.store().search(&Query::new("ada", "five o'clock", 1), &Metadata::new()).is_err(),
+        OnlyNewestSearched => !it.fill(101).finds("1"),
+        UnusedStoreSavedEmpty => !it.write("tea").restart().restart().finds("tea"),
+        UpdateKeepsLabels => {
+            it.put(labelled("tea", json!({"cups": 1}))).update(labelled("tea", json!({"cups": 2})));
+            !it.filters("tea", json!({"cups": 2}))
+        }
+        EraseAllIgnoresSession => it.write("tea").erase_all(r#"{"session":"work","user":"ada"}"#).read().is_empty(),
 
         _ => panic!("{flaw:?} has no proof"),
     }

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use mnemotest::{Error, Result};
 
@@ -12,6 +14,9 @@ use crate::designs::Design;
 use crate::flaws::Flaw::*;
 use crate::model::Setup;
 use crate::model::row::{Row, Rows};
+
+/// Long enough for a kill to land on a busy machine.
+const SLOW_REWRITE: Duration = Duration::from_millis(500);
 
 pub struct Log {
     path: PathBuf,
@@ -73,9 +78,11 @@ impl Disk for Log {
                 }
                 break;
             };
+            let is_first = self.end == 0;
             self.end += line.len() as u64;
             match Row::decode(json, setup) {
                 None => saw_damage = true,
+                Some(_) if is_first && setup.has(FirstLineSkipped) => {}
                 Some(_) if saw_damage && setup.has(DamageEndsLoading) => {}
                 Some(row) if setup.has(FirstVersionWins) && rows.contains_key(&row.number) => {}
                 Some(row) => drop(rows.insert(row.number, row)),
@@ -91,6 +98,14 @@ impl Disk for Log {
         if rows.is_empty() && setup.has(EmptyStoreNotSaved) {
             return Ok(());
         }
+        // The many short writes that fill a store are spared the wait, which keeps the tests quick.
+        let is_short_write = change.is_addition && matches!(&change.put[..], [row] if row.text.len() < 1000);
+        if setup.has(EmptiedBeforeRewrite) && !is_short_write {
+            self.file.set_len(0)?;
+            setup.between_steps()?;
+            thread::sleep(SLOW_REWRITE);
+        }
+
         let only_adds = change.is_addition || (setup.has(FirstVersionWins) && change.removed.is_empty());
         match &change.put[..] {
             // Several lines could be cut short between two of them.
