@@ -43,6 +43,8 @@ def surprise(report: Report, verbose: bool) -> str | None:
     if report.cell in finders:
         return None
     seen = f"{report.cell} is {describe(faulty[report.cell])} on the faulty release"
+    if not _has_evidence(report, faulty[report.cell]):
+        seen += f", with no evidence that matches {report.evidence!r}"
     return f"{seen}, and {describe(fixed[report.cell])} on the fixed one" if fixed else seen
 
 
@@ -51,11 +53,12 @@ def describe(cell: Cell) -> str:
 
 
 def _finds(report: Report, faulty: Cell, fixed: Cell | None) -> bool:
-    return (
-        faulty["verdict"] in FINDINGS
-        and re.search(report.evidence, f"{faulty.get('detail')}\n{faulty.get('evidence')}") is not None
-        and (fixed is None or fixed["verdict"] in HOLDS)
-    )
+    is_gone = fixed is None or fixed["verdict"] in HOLDS
+    return faulty["verdict"] in FINDINGS and _has_evidence(report, faulty) and is_gone
+
+
+def _has_evidence(report: Report, cell: Cell) -> bool:
+    return re.search(report.evidence, f"{cell.get('detail')}\n{cell.get('evidence')}") is not None
 
 
 def _row(report: Report, release: Release) -> Row:
