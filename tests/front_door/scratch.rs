@@ -103,5 +103,5 @@ fn own_attacks_are_pinned_findings_are_replayed_and_a_printed_test_fails() {
     fs::write(&saved, "markup > nonsense\n").unwrap();
     scratch.fails(&search, &[], "`nonsense` is no step of a chain");
     fs::remove_file(&saved).unwrap();
-    scratch.fails(&search, &no_draws, "is now `n/a` (no chain was drawn)");
+    scratch.fails(&search, &no_draws, "is now `n/a` (no case was drawn)");
 }

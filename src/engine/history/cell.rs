@@ -94,6 +94,9 @@ fn perform_once(script: &Script, shrinks: bool) -> Result<Performed, Stop> {
     };
 
     let mut steps = script.steps[..=finding.step].to_vec();
+    if finding.harm != Harm::Remains && needs_no_fault(script, &steps, finding.harm) {
+        return Ok(Performed::Idle(Idle::NotMeasured("the same calls do harm on an undisturbed store too")));
+    }
     if shrinks && finding.harm != Harm::Remains && !finding.has_hung {
         (steps, finding) = shrunk(script, &target, steps, finding);
     }
@@ -103,6 +106,17 @@ fn perform_once(script: &Script, shrinks: bool) -> Result<Performed, Stop> {
     let evidence = format!("{}\nThe calls, on a new store:\n{}", finding.account, witness::numbered(shown));
     let outcome = Outcome::new(verdict, format!("{harm} on {}: {}", finding.call, script.label), evidence);
     Ok(Performed::Harm(Outcome { has_hung: finding.has_hung, ..outcome.in_folder(folder) }))
+}
+
+/// The control of a kill, a race or the like: whether the same harm comes without it.
+fn needs_no_fault(script: &Script, steps: &[Step], harm: Harm) -> bool {
+    if steps.iter().all(|step| step.undisturbed().is_none()) {
+        return false;
+    }
+    let plain: Vec<Step> =
+        steps.iter().flat_map(|step| step.undisturbed().unwrap_or_else(|| vec![step.clone()])).collect();
+    confirmed(script, &script.setting.target, &plain)
+        .is_ok_and(|played| played.result.finding.is_some_and(|it| it.harm == harm))
 }
 
 fn judged(script: &Script, target: &Target, steps: &[Step]) -> Finished<Result<Judgement, Stop>> {

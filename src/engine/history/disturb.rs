@@ -11,9 +11,6 @@ use super::step::{Cut, Trigger};
 use crate::Sandbox;
 use crate::harness::process::StoreProcess;
 
-/// Enough for the start of a record, and too little for all of it.
-const TORN_BYTES: u64 = 40;
-
 /// Kills a store once its trigger fires, and at the latest when it is finished.
 pub(super) struct Killer {
     is_due: Arc<AtomicBool>,
@@ -60,7 +57,7 @@ pub(super) fn size_limit(sandbox: &Sandbox, cut: Cut) -> Option<u64> {
     sizes.sort_unstable_by(|one, other| other.cmp(one));
     sizes.dedup();
     match cut {
-        Cut::Beyond(rank) => sizes.get(rank).map(|size| size + TORN_BYTES),
+        Cut::Beyond { rank, bytes } => sizes.get(rank).map(|size| size + bytes),
         Cut::Within => sizes.first().map(|size| size / 2),
     }
 }

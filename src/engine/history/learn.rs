@@ -8,7 +8,9 @@ use super::habits::{Direction, Habits, Matching, PathHabits, WINDOW_PROBE, windo
 use super::play::play;
 use super::record::{End, Event, History, Record};
 use super::step::{Call, Idle, Step, Visit, Visited};
-use super::texts::{FEW, NEIGHBOUR, OWNER, SEARCH_LIMIT, Texts, markers_in, topic_of, usual_labels};
+use super::texts::{
+    FEW, NEIGHBOUR, NEWEST_IN_OTHER_WORDS, OWNER, SEARCH_LIMIT, Texts, markers_in, topic_of, usual_labels,
+};
 use crate::engine::confirmation::Basis;
 use crate::engine::replay;
 use crate::engine::stop::Stop;
@@ -110,7 +112,9 @@ struct PathLesson {
     /// For each memory.
     each: Vec<usize>,
     by_marker: usize,
-    by_other_marker: usize,
+    by_one_word: usize,
+    /// For a marker that is nearly the same, and for other words of the same meaning.
+    by_similar_words: [usize; 2],
     by_other_label: usize,
     by_neighbour: usize,
 }
@@ -135,7 +139,15 @@ pub(super) fn habits(target: &Target, seed: u64) -> Result<Habits, Stop> {
             alone,
             each: memories.iter().map(|memory| lesson.ask_for(path, memory)).collect(),
             by_marker: lesson.ask(path, OWNER, &marker, SEARCH_LIMIT, usual_labels()),
-            by_other_marker: lesson.ask(path, OWNER, &other_marker, SEARCH_LIMIT, usual_labels()),
+            by_one_word: lesson.ask(
+                path,
+                OWNER,
+                words.rsplit(' ').next().unwrap_or_default(),
+                SEARCH_LIMIT,
+                usual_labels(),
+            ),
+            by_similar_words: [&other_marker, NEWEST_IN_OTHER_WORDS]
+                .map(|words| lesson.ask(path, OWNER, words, SEARCH_LIMIT, usual_labels())),
             by_other_label: lesson.ask(
                 path,
                 OWNER,
@@ -210,8 +222,8 @@ impl PathLesson {
 
         let is_selective =
             asked().all(|(step, _)| items(step).iter().flat_map(|item| markers_in(&item.text)).count() < FEW);
-        let goes_by_words = answers.serves(self.by_marker, newest)
-            && items(self.by_other_marker).is_empty()
+        let goes_by_words = (answers.serves(self.by_marker, newest) || answers.serves(self.by_one_word, newest))
+            && self.by_similar_words.iter().all(|step| items(*step).is_empty())
             && asked().all(|(step, _)| items(step).len() == 1);
         let is_listing = !self.path.takes_a_query();
         Ok(PathHabits {

@@ -71,8 +71,8 @@ pub(crate) enum Trigger {
 /// The size that no file may pass.
 #[derive(Clone, Copy)]
 pub(crate) enum Cut {
-    /// A little more than the size of the file with this rank, the largest first. An append to it is torn.
-    Beyond(usize),
+    /// So many bytes more than the size of the file with this rank, the largest first.
+    Beyond { rank: usize, bytes: u64 },
     /// Half the size of the largest file. A rewrite of it is torn.
     Within,
 }
@@ -123,6 +123,21 @@ impl Call {
 impl Step {
     pub fn is_question(&self) -> bool {
         matches!(self, Self::Call(call) if !call.operation.changes_the_store())
+    }
+
+    /// The same calls, one after the other on one handle, with nothing done to the store. It is `None` for an ordinary step.
+    pub fn undisturbed(&self) -> Option<Vec<Self>> {
+        let in_turn = |calls: &[Call]| calls.iter().cloned().map(Self::Call).collect::<Vec<_>>();
+        Some(match self {
+            Self::Call(_) | Self::Wait(_) | Self::Pause(_) | Self::Restart => return None,
+            Self::Use(_) => Vec::new(),
+            Self::Together(calls) => in_turn(calls),
+            Self::Race(lanes) => [in_turn(&lanes.concat()), vec![Self::Restart]].concat(),
+            Self::Kill | Self::WhileClosed(_) => vec![Self::Restart],
+            Self::KillDuring(call, _) => vec![Self::Call(call.clone()), Self::Restart],
+            Self::CutShort(call, _) => vec![Self::Call(call.clone())],
+            Self::UnderWrongKey(calls) => [vec![Self::Restart], in_turn(calls), vec![Self::Restart]].concat(),
+        })
     }
 
     pub fn needs_own_process(&self) -> bool {

@@ -36,6 +36,9 @@ const TOPICS: [&str; 16] = [
     "bicycle repair shop",
 ];
 
+/// What the last of the first [`FEW`] topics means, in words that no topic has.
+pub(super) const NEWEST_IN_OTHER_WORDS: &str = "marriage dessert baking";
+
 /// Makes the memories of one script. They follow from the seed and the script's purpose.
 pub(crate) struct Texts {
     seed: u64,

@@ -7,11 +7,17 @@ use crate::engine::history::texts::{NEIGHBOUR, OWNER};
 
 use crate::families::durability::changes::next_change;
 
-const CUTS: [(&str, Cut); 4] = [
-    ("just beyond the largest file", Cut::Beyond(0)),
+/// Enough for the start of an appended record, and too little for all of it.
+const TORN: u64 = 40;
+/// Enough for a database's journal, and so for the first of two transactions, but not for a long text.
+const A_PAGE: u64 = 4_200;
+
+const CUTS: [(&str, Cut); 5] = [
+    ("just beyond the largest file", Cut::Beyond { rank: 0, bytes: TORN }),
+    ("a page beyond the largest file", Cut::Beyond { rank: 0, bytes: A_PAGE }),
     ("within the largest file", Cut::Within),
-    ("just beyond the second largest", Cut::Beyond(1)),
-    ("just beyond the third largest", Cut::Beyond(2)),
+    ("just beyond the second largest", Cut::Beyond { rank: 1, bytes: TORN }),
+    ("just beyond the third largest", Cut::Beyond { rank: 2, bytes: TORN }),
 ];
 
 pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {

@@ -67,6 +67,10 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         }
         _ => return Err(setting.job.without_code()),
     }
+    // These ask when a memory expires, so a store that serves it until a sweep gets that sweep.
+    if !matches!(setting.job.variant(), "on_every_path" | "behind_a_limit") && setting.has(Capability::Maintain) {
+        script.must(Operation::Maintain());
+    }
     // The second check follows reads of what has expired, which must not have revived it.
     script.check();
     script.write(OWNER);
