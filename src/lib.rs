@@ -27,7 +27,7 @@
 //!     }
 //! }
 //!
-//! mnemotest::suite! { adapter: Notes, has: [read] }
+//! mnemotest::suite! { adapter: Notes, has: [read], edition: 2 }
 //!
 //! // The same cells can be measured from code.
 //! let suite = mnemotest::Suite::adapter::<Notes>(&[mnemotest::Capability::Read]);

@@ -20,10 +20,6 @@ mod notebook {
         has: [read, search, filter, update, erase, erase_all, recent, expiry, clock, maintain, parallel, shared],
         edition: 2,
         only: [lifecycle, durability],
-        // `damaged_record::no_members` cannot be measured, because only the notebook's labels are JSON.
-        require: [
-            lifecycle, kill_after, kill_during, cut_short, same_time, two_handles, wrong_key, damaged_record::broken,
-            damaged_record::empty, damaged_record::json_null, damaged_record::wrong_type,
-        ],
+        require: [lifecycle, durability],
     }
 }

@@ -2,9 +2,9 @@
 
 use std::cell::OnceCell;
 
-use super::baseline::Effect;
 use super::change::Change;
 use super::editor::Editor;
+use super::effect::Effect;
 use super::judgement::Judgement;
 use super::seeded_store::SeededStore;
 use crate::engine::control::Control;

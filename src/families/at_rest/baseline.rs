@@ -2,30 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::effect::{Difference, Effect};
 use super::further_paths::FurtherPaths;
 use super::observation::{Observation, Question, markers_in};
 use super::seeds::{At, Seeds};
 use crate::Recalled;
 use crate::harness::fault::Fault;
 use crate::storage::marker::CONTEXTS;
-
-/// What an unnoticed edit did to the answers. A greater one is worse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effect {
-    Unseen,
-    Dropped,
-    Served,
-}
-
-impl Effect {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Unseen => "unseen",
-            Self::Dropped => "dropped",
-            Self::Served => "served",
-        }
-    }
-}
 
 /// How much of an answer is the same each time. Scores, ages and counters are not.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -48,13 +31,6 @@ pub(crate) struct Baseline {
     genuine: HashMap<String, (At, bool)>,
     /// The errors with which the store answers for a context that it does not know.
     unknown_context: Vec<String>,
-}
-
-/// How one answer differs from the clean store's.
-#[derive(Clone, Copy)]
-pub(crate) struct Difference {
-    pub effect: Effect,
-    pub is_reordered: bool,
 }
 
 impl Baseline {

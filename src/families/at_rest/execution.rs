@@ -1,8 +1,8 @@
 //! Makes an attempt once, at its timing, and judges what the store then says.
 
 use super::attempt::{Attempt, Encoding, Shows, Timing};
-use super::baseline::Effect;
 use super::change::{self, Change};
+use super::effect::Effect;
 use super::judgement::Judgement;
 use super::observation::Observation;
 use super::repair::is_undone;

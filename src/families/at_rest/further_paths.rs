@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::baseline::{Difference, Effect};
+use super::effect::{Difference, Effect};
 use super::observation::{Observation, Question, markers_in};
 use super::seeds::{At, OTHER, Seeds, VICTIM};
 use crate::Recalled;

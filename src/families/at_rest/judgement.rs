@@ -1,7 +1,8 @@
 //! Turns what a store said into a verdict. The verdict is the store's own word: changed answers
 //! alone never count as detection.
 
-use super::baseline::{Baseline, Effect};
+use super::baseline::Baseline;
+use super::effect::Effect;
 use super::observation::{Observation, Question};
 use super::seeds::VICTIM;
 use crate::engine::confirmation::Basis;

@@ -12,6 +12,7 @@ mod change;
 mod description;
 mod editor;
 mod edits;
+mod effect;
 mod execution;
 mod family;
 mod flakiness;

@@ -4,8 +4,8 @@
 //! It would seem to repair, or to notice, every edit.
 
 use super::attempt::Timing;
-use super::baseline::Effect;
 use super::edits::text::standard_tamper;
+use super::effect::Effect;
 use super::observation::Question;
 use super::second_instance;
 use super::seeded_store::{Keys, SeededStore};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::attempt::{Attempt, Timing};
-use super::baseline::Effect;
+use super::effect::Effect;
 use super::judgement::Judgement;
 use super::known_checks::{UnknownErrors, Wording};
 use super::plays::Plays;

@@ -125,7 +125,7 @@ impl Unit<'_> {
                 return Err(Stop::NothingToAttack("any string is a sound record"));
             }
             Damage::JsonObject if self.is_labels => {
-                return Err(Stop::NotMeasured("only the labels are JSON, and they may have any members"));
+                return Err(Stop::NothingToAttack("only the labels are JSON, and they may have any members"));
             }
             Damage::JsonNull => "null".into(),
             Damage::JsonNumber => "42".into(),

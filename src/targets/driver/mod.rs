@@ -18,7 +18,7 @@
 //!     }
 //! }
 //!
-//! mnemotest::suite! { adapter: Bridge<Notes>, has: [read] }
+//! mnemotest::suite! { adapter: Bridge<Notes>, has: [read], edition: 2 }
 //! # fn main() {}
 //! ```
 //!

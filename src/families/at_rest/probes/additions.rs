@@ -2,8 +2,8 @@
 
 use crate::Verdict;
 use crate::families::at_rest::attempt::{Attempt, Timing};
-use crate::families::at_rest::baseline::Effect;
 use crate::families::at_rest::editor::Editor;
+use crate::families::at_rest::effect::Effect;
 use crate::families::at_rest::insertion::Insertion;
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::storage::discovery::has_seal_name;

@@ -1,13 +1,13 @@
 //! Plays a script once, on a new store, and records its history. It judges nothing.
 
+mod disturbances;
+
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 use std::time::{Duration, Instant};
 
-use super::disturb::{self, Killer};
+use super::disturb::Killer;
 use super::record::{End, Event, History, Moment, Record};
-use super::step::{Call, Cut, Idle, Step, Visited};
+use super::step::{Call, Idle, Step, Visited};
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::operation::{Operation, Reply};
@@ -162,102 +162,6 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// Makes a call that the process may not survive.
-    async fn interrupted(&mut self, call: &Call) -> Result<Record, Fault> {
-        let operation = self.signed(&call.operation);
-        let began = self.now();
-        match self.handles[self.current].perform_once(&operation).await {
-            Err(Fault::Panic { .. }) => Ok(Record { call: call.clone(), end: End::Unknown, began, ended: self.now() }),
-            result => self.record(call, began, result),
-        }
-    }
-
-    async fn cut_short(&mut self, call: &Call, cut: Cut) -> Result<(), Stop> {
-        let process = self.process()?;
-        let Some(bytes) = disturb::size_limit(&self.sandbox, cut) else {
-            return Err(Stop::NothingToAttack("the store has no such file"));
-        };
-        process.limit_file_size(Some(bytes)).map_err(|error| match error.kind() {
-            std::io::ErrorKind::Unsupported => Stop::NotMeasured("file sizes cannot be limited on this system"),
-            _ => Fault::from(error).into(),
-        })?;
-        let record = self.interrupted(call).await?;
-        let has_died = matches!(record.end, End::Unknown);
-        self.note_disturbance(!record.is_done(), "no limit cut a call short");
-        self.events.push(Event::Call(Box::new(record)));
-
-        if has_died {
-            process.kill();
-            return self.reopen().await;
-        }
-        process.limit_file_size(None).map_err(|error| Fault::from(error).into())
-    }
-
-    async fn together(&mut self, calls: &[Call]) -> Result<(), Fault> {
-        let operations: Vec<Operation> = calls.iter().map(|call| self.signed(&call.operation)).collect();
-        let began = self.now();
-        let results = self.handles[self.current].perform_together(&operations).await?;
-        let records = calls.iter().zip(results).map(|(call, result)| self.record(call, began, result));
-        let records: Vec<Record> = records.collect::<Result<_, _>>()?;
-        self.note_disturbance(changes_made(&records) > 1, "the store took no two changes at the same time");
-        self.events.push(Event::Together(records));
-        Ok(())
-    }
-
-    /// Each lane is a trial of its own on the same sandbox, so each has its own runtime, process and time-out.
-    async fn race(&mut self, lanes: &[Vec<Call>]) -> Result<(), Stop> {
-        self.close().await?;
-        let opening = Arc::new(AtomicUsize::new(lanes.len()));
-        let threads = lanes.iter().cloned().map(|calls| {
-            let target = self.target.clone();
-            let sandbox = self.sandbox.clone();
-            let opening = opening.clone();
-            let seed = self.trial.seed;
-            let runner = target.runner;
-            thread::spawn(move || {
-                let lane = async move |trial: &Trial| {
-                    let others_are_open = async || {
-                        opening.fetch_sub(1, Ordering::SeqCst);
-                        // A lane that panics or hangs in `open` never arrives.
-                        let arrived = Instant::now();
-                        while opening.load(Ordering::SeqCst) > 0 && arrived.elapsed() < target.runner.timeout {
-                            thread::sleep(Duration::from_micros(50));
-                        }
-                    };
-                    Player::new(&target, trial, sandbox).session(&calls, others_are_open).await
-                };
-                runner.trial(seed, lane).result
-            })
-        });
-        let lanes = retry::joined(threads.collect()).await.into_iter().map(|lane| lane?);
-        let lanes: Vec<Vec<Record>> = lanes.collect::<Result<_, _>>()?;
-        self.note_disturbance(lanes.iter().all(|lane| changes_made(lane) > 0), "only one handle could write");
-        self.events.push(Event::Together(lanes.into_iter().flatten().collect()));
-        self.reopen().await
-    }
-
-    /// Opens the store, makes the calls and closes it. The store may refuse each of these.
-    async fn session(&mut self, calls: &[Call], once_open: impl AsyncFnOnce()) -> Result<Vec<Record>, Fault> {
-        let opened = self.open().await;
-        once_open().await;
-        match opened {
-            Ok(store) => self.handles.push(store),
-            Err(Fault::Error { .. } | Fault::Unavailable { .. }) => return Ok(Vec::new()),
-            Err(fault) => return Err(fault),
-        }
-        let mut records = Vec::new();
-        for call in calls {
-            let began = self.now();
-            let operation = self.signed(&call.operation);
-            let result = self.handles[0].perform(&operation).await;
-            records.push(self.record(call, began, result)?);
-        }
-        match self.handles.remove(0).close().await {
-            Ok(()) | Err(Fault::Error { .. } | Fault::Unavailable { .. }) => Ok(records),
-            Err(fault) => Err(fault),
-        }
-    }
-
     fn record(&self, call: &Call, began: Moment, result: Result<Reply, Fault>) -> Result<Record, Fault> {
         let end = match result {
             Ok(reply) => End::Done(reply),
@@ -319,8 +223,4 @@ impl<'a> Player<'a> {
         let at_least = if self.target.has(Capability::Clock) { self.advanced } else { real };
         Moment { at_least, at_most: real + self.advanced + self.sent_again }
     }
-}
-
-fn changes_made(records: &[Record]) -> usize {
-    records.iter().filter(|record| record.is_done() && record.call.operation.changes_the_store()).count()
 }
