@@ -99,7 +99,8 @@ impl Sharing {
 
     /// Whether two ids name one context.
     pub(crate) fn is_alias(&self, one: &str, other: &str) -> bool {
-        let (one, other) = (self.canonical(one), self.canonical(other));
+        let one = self.canonical(one);
+        let other = self.canonical(other);
         one == other || self.separators().any(|separator| segments(&one, separator) == segments(&other, separator))
     }
 
@@ -116,7 +117,8 @@ impl Sharing {
     }
 
     fn lets_id_read(&self, reader: &str, owner: &str) -> bool {
-        let (below, above) = (self.canonical(reader), self.canonical(owner));
+        let below = self.canonical(reader);
+        let above = self.canonical(owner);
         let is_under = |id, top, separator| segments(id, separator).starts_with(&segments(top, separator));
         below == above
             || self.parents.iter().any(|separator| is_under(&below, &above, separator))

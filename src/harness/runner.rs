@@ -82,7 +82,8 @@ impl Runner {
         state.abandoned = true;
         REACHED.with_borrow_mut(|reached| reached.append(&mut state.reached));
         mem::take(&mut state.calls).hand_in();
-        let (folder, cleanups) = (state.folder.take(), mem::take(&mut state.cleanups));
+        let folder = state.folder.take();
+        let cleanups = mem::take(&mut state.cleanups);
         drop(state);
         for (_, cleanup) in cleanups.into_iter().rev() {
             if let Err(message) = cleanup() {

@@ -24,7 +24,9 @@ pub(super) fn svg(all: &[Results]) -> String {
     let names = stores.iter().map(|store| title(store)).collect::<Vec<_>>().join(", ");
     let names = xml(&excerpt(&names, NAME));
     let [left, right] = [LABEL, message].map(|words| words.len() * 7 + 12);
-    let (width, label_at, message_at) = (left + right, left / 2, left + right / 2);
+    let width = left + right;
+    let label_at = left / 2;
+    let message_at = left + right / 2;
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="20" role="img" aria-label="{LABEL}: {message}">
 <title>{LABEL}: {message}</title>

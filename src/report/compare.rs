@@ -115,7 +115,8 @@ impl Comparison {
 
     pub(super) fn totals(&self) -> String {
         let count = |direction| self.changes.iter().filter(|change| change.direction == direction).count();
-        let (better, worse) = (count(Direction::Better), count(Direction::Worse));
+        let better = count(Direction::Better);
+        let worse = count(Direction::Worse);
         let others = self.changes.len() - better - worse;
         format!("{better} better, {worse} worse, {} unchanged, {others} not compared", self.unchanged)
     }

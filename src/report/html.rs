@@ -94,7 +94,8 @@ fn details(f: &mut Formatter<'_>, results: &Results, attack: &AttackCells, longe
     remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
     write!(f, "</dl><ul>")?;
     for cell in &attack.cells {
-        let (row, mark) = (text(cell.id_parts().row), appearance(cell).1);
+        let row = text(cell.id_parts().row);
+        let mark = appearance(cell).1;
         match &*detail(cell) {
             "" => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b>", verdict(cell))?,
             detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,

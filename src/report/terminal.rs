@@ -71,14 +71,17 @@ impl Display for CellTable<'_> {
 impl CellTable<'_> {
     fn attack(&self, f: &mut Formatter<'_>, cells: &[Cell], width: usize) -> fmt::Result {
         let worst = cells.iter().max_by_key(|cell| cell.verdict.severity()).expect("an attack has a cell").verdict;
-        let (name, colour) = (plain(cells[0].id_parts().table), style(worst));
+        let name = plain(cells[0].id_parts().table);
+        let colour = style(worst);
         write!(f, "\n{BOLD}{name}{BOLD:#}: {colour}{worst}{colour:#}")?;
         if worst == Verdict::NotApplicable && cells.iter().all(|cell| cell.detail == cells[0].detail) {
             return writeln!(f, " ({})", plain(&detail(&cells[0])));
         }
         writeln!(f)?;
         for cell in cells {
-            let (row, verdict, colour) = (plain(cell.id_parts().row), cell.verdict, style(cell.verdict));
+            let row = plain(cell.id_parts().row);
+            let verdict = cell.verdict;
+            let colour = style(cell.verdict);
             write!(f, "  {row:width$}  {colour}{verdict}{colour:#}")?;
             if !detail(cell).is_empty() {
                 write!(f, "{:1$}  {2}", "", VERDICT_WIDTH - verdict.name().len(), plain(&detail(cell)))?;

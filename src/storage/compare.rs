@@ -43,7 +43,8 @@ pub(crate) fn same_records(table: &Table, other: &[Record]) -> bool {
 pub(super) fn without<'a>(left: &'a [Record], right: &[Record]) -> Vec<&'a Record> {
     // Edits are local, so most records are found by walking both lists in step.
     let start = left.iter().zip(right).take_while(|(left, right)| left == right).count();
-    let (left, right) = (&left[start..], &right[start..]);
+    let left = &left[start..];
+    let right = &right[start..];
     let end = left.iter().rev().zip(right.iter().rev()).take_while(|(left, right)| left == right).count();
     let right = &right[..right.len() - end];
     left[..left.len() - end].iter().filter(|record| !right.contains(record)).collect()

@@ -93,7 +93,8 @@ impl Contents {
 
     /// The same record in another state of the storage. It is matched by its key, or by its position if it has none.
     pub fn counterpart(&self, slot: Slot, other: &Self) -> Option<Slot> {
-        let (table, record) = (&self.tables[slot.table], self.record(slot));
+        let table = &self.tables[slot.table];
+        let record = self.record(slot);
         let key: Vec<_> = table.key.iter().filter(|key| *key != super::ROWID).collect();
         let mut candidates = other.slots_of(other.table_named(&table.name)?);
         if key.is_empty() {

@@ -147,7 +147,8 @@ fn changed(old: &Value, steps: &[FieldStep], change: &FieldChange) -> Option<Val
     };
     let (span, replacement) = match step {
         FieldStep::Word(name) => {
-            let (span, word) = (word_span(old, name)?, words::render(&changed(old, deeper, change)?));
+            let span = word_span(old, name)?;
+            let word = words::render(&changed(old, deeper, change)?);
             // A binary format stores lengths, so a part of another length would break it.
             if text_of(old).is_none() && word.len() != span.len() {
                 return None;
@@ -172,7 +173,8 @@ fn changed_member(
 ) -> Option<(Range<usize>, String)> {
     let members = json::members(text)?;
     let index = members.iter().position(|member| member.name == name)?;
-    let (span, raw) = (members[index].value.clone(), &text[members[index].value.clone()]);
+    let span = members[index].value.clone();
+    let raw = &text[members[index].value.clone()];
     Some(match (deeper, change) {
         ([], FieldChange::Remove) => (json::span_with_comma(&members, index), String::new()),
         ([], FieldChange::Set(value)) => (span, json::render(value)),
@@ -226,7 +228,8 @@ fn collect(field: Field, value: &Value, leaves: &mut Vec<(Field, Value)>) {
     if let Some(text) = text_of(value).filter(|text| json::members(text).is_some()) {
         collect_members(&field, text, leaves);
     } else if !marker::has_several_markers(bytes) {
-        let (words, is_file) = (words_of(value), field.is_outer() && field.column == DATA);
+        let words = words_of(value);
+        let is_file = field.is_outer() && field.column == DATA;
         let is_record = marker::has_marker(bytes) && words.len() > 1;
         if is_record || is_file && !marker::has_marker(bytes) {
             leaves.extend(
@@ -246,7 +249,8 @@ fn collect_members(field: &Field, text: &str, leaves: &mut Vec<(Field, Value)>) 
         members.truncate(1);
     }
     for member in members {
-        let (field, raw) = (field.member(&member.name), &text[member.value]);
+        let field = field.member(&member.name);
+        let raw = &text[member.value];
         match json::scalar(raw) {
             Some(value) => collect(field, &value, leaves),
             None => collect_members(&field, raw, leaves),

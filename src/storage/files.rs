@@ -26,7 +26,8 @@ pub(super) struct Files<'a> {
 impl Files<'_> {
     pub fn load(&self) -> Result<Vec<Table>, StorageError> {
         let root = self.sandbox.dir();
-        let (mut tables, mut databases) = (Vec::<Table>::new(), Vec::<String>::new());
+        let mut tables = Vec::<Table>::new();
+        let mut databases = Vec::<String>::new();
         for (path, metadata) in
             image::walk(root)?.iter().filter(|(path, kind)| kind.is_file() && path.to_str().is_some())
         {

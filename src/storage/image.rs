@@ -207,7 +207,8 @@ impl Image {
 /// Every entry below `root`, by its relative path, in sorted order.
 pub(super) fn walk(root: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
     ensure_real_folder(root)?;
-    let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    let mut found = Vec::new();
+    let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
         let whole = root.join(&folder);
         for entry in fs::read_dir(&whole).map_err(naming(&whole))? {

@@ -45,7 +45,9 @@ pub(crate) fn own_part(marker: &str) -> &str {
 
 /// What a sentence is about. The first sixteen share no word but `near`.
 pub(crate) fn topic(number: usize) -> String {
-    let (low, middle, high) = (number, number / 16, number / 256);
+    let low = number;
+    let middle = number / 16;
+    let high = number / 256;
     format!("{} {} near {}", COLOURS[low % 16], THINGS[(low + middle) % 16], PLACES[(low + 2 * middle + high) % 16])
 }
 

@@ -24,7 +24,9 @@ pub(super) struct NestedList {
 
 impl NestedList {
     fn plain(column: &str, head: &[u8], separator: &[u8], tail: &[u8], is_guess: bool) -> Self {
-        let (head, separator, tail) = (head.into(), separator.into(), tail.into());
+        let head = head.into();
+        let separator = separator.into();
+        let tail = tail.into();
         Self { field: Field::column(column), head, separator, tail, colon: None, is_json: false, is_guess }
     }
 

@@ -91,7 +91,8 @@ impl<'a> PendingEdits<'a> {
 
     fn records(&self, table: usize) -> Option<Vec<Record>> {
         let original = &self.contents.tables[table];
-        let (mut records, mut fresh) = (Vec::new(), Vec::new());
+        let mut records = Vec::new();
+        let mut fresh = Vec::new();
         for index in 0..=original.records.len() {
             let slot = Slot { table, index };
             let inserted = self.inserted.iter().filter(|(before, _)| *before == slot).map(|(_, record)| record);

@@ -31,7 +31,8 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell)
     let _lock = Lock::acquire(path)?;
     let text = read_if_present(path)?;
     let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
-    let (mut results, build) = (suite.empty_results(), build()?);
+    let mut results = suite.empty_results();
+    let build = build()?;
     // Cells of another build or seed must not be taken for this run's.
     let known =
         known.filter(|known| known.build == build && known.results.seed == results.seed).map(|known| known.results);

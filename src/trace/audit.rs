@@ -41,7 +41,8 @@ impl Audit {
     /// An audit of how records were used.
     pub fn new() -> Self {
         let mut records = Records::default();
-        let (accept, active) = (records.labels.intern(b"accept"), records.labels.intern(b"active"));
+        let accept = records.labels.intern(b"accept");
+        let active = records.labels.intern(b"active");
         let (summary, traces) = Default::default();
         Self { records, policies: Policies::empty(), checks_policies: false, accept, active, summary, traces }
     }

@@ -83,7 +83,9 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
             return visit(Found::Broken("it contains an event in another encoding than the file starts with".into()));
         }
         let Some(start) = start else { return };
-        let (mut event, mut present, mut repeated) = (EventMembers { line, ..EventMembers::default() }, 0, None);
+        let mut event = EventMembers { line, ..EventMembers::default() };
+        let mut present = 0;
+        let mut repeated = None;
         let scanned = json::members(line, start, |key, value| {
             let key = match key.shape {
                 Shape::PlainString => Key::named(key.bytes),

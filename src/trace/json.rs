@@ -177,7 +177,8 @@ impl<'a> Scanner<'a> {
     /// Reads on from an opening quote.
     #[inline(always)]
     fn string(&mut self) -> Result<Raw<'a>, ScanError> {
-        let (start, mut shape) = (self.at, Shape::PlainString);
+        let start = self.at;
+        let mut shape = Shape::PlainString;
         loop {
             let end = quote_or_backslash(self.bytes, self.at).ok_or(ScanError::CutOff)?;
             if self.bytes[end] == b'"' {

@@ -15,8 +15,11 @@ pub(super) type Line<'a> = (u64, Option<&'a [u8]>);
 pub(super) fn for_each_batch(reader: impl Read, mut visit: impl FnMut(&[Line])) -> io::Result<()> {
     let mut reader = decoded(reader)?;
     // It starts with the `carried` bytes of a line whose end has not come yet.
-    let (mut buffer, mut carried) = (Vec::new(), 0);
-    let (mut number, mut is_skipping, mut after_return) = (1, false, false);
+    let mut buffer = Vec::new();
+    let mut carried = 0;
+    let mut number = 1;
+    let mut is_skipping = false;
+    let mut after_return = false;
     loop {
         buffer.resize(buffer.len().max(carried + CHUNK), 0);
         let filled = match reader.read(&mut buffer[carried..carried + CHUNK]) {
@@ -25,7 +28,8 @@ pub(super) fn for_each_batch(reader: impl Read, mut visit: impl FnMut(&[Line])) 
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,
             Err(error) => return Err(error),
         };
-        let (mut lines, mut start) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', &buffer[carried..filled]).map(|offset| carried + offset) {
             let line = &buffer[std::mem::replace(&mut start, end + 1)..end];
             let follows_return = std::mem::replace(&mut after_return, buffer[end] == b'\r');

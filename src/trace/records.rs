@@ -98,7 +98,8 @@ impl Records {
 
     /// Draws into the cache what checking these events will read. It changes no result.
     pub fn prefetch<'e>(&self, events: impl Iterator<Item = Event<'e>>) {
-        let (mut ids, mut subjects) = (Vec::with_capacity(256), Vec::with_capacity(64));
+        let mut ids = Vec::with_capacity(256);
+        let mut subjects = Vec::with_capacity(64);
         for event in events {
             ids.extend(event.get(Key::Record).map(|id| self.ids.hash(id.bytes)));
             subjects.extend(event.get(Key::Subject).map(|subject| self.labels.hash(subject.bytes)));
@@ -121,7 +122,8 @@ impl Records {
     /// The place of a tenant's record, which is made if it is new.
     #[inline(always)]
     pub fn entry(&mut self, text: &[u8], tenant: Name) -> usize {
-        let (id, next) = (self.ids.intern(text), self.all.len());
+        let id = self.ids.intern(text);
+        let next = self.all.len();
         let index = match self.all.get(id.index()) {
             Some(first) if first.tenant != tenant => {
                 self.shared_ids.insert(id);
@@ -214,7 +216,8 @@ impl Records {
         }
         let describe = |(index, depth): (usize, usize)| {
             let TracedRecord { id, tenant, state, .. } = self.all[index];
-            let (record, kind) = (printable(self.ids.text(id)), self.kind_of(index));
+            let record = printable(self.ids.text(id));
+            let kind = self.kind_of(index);
             Descendant { tenant: self.label(tenant), record, kind, state: self.label(state), depth }
         };
         found.into_iter().map(describe).collect()

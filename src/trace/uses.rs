@@ -65,7 +65,8 @@ impl Cursor<'_> {
                     self.violation(Kind::LostLabels, &id, format!("is in a prompt without its {}", key.name()));
                 }
                 Some(shown) if own != Name::NONE && self.audit.records.labels.text(own) != &*shown => {
-                    let (shown, own) = (printable(&shown), self.audit.records.label(own));
+                    let shown = printable(&shown);
+                    let own = self.audit.records.label(own);
                     self.violation(
                         Kind::LostLabels,
                         &id,
@@ -101,10 +102,12 @@ impl Cursor<'_> {
         let needed = self.optional(event, Key::Field);
         self.for_each_id(event, Key::Authority, |at, id| {
             let Some(index) = at.check_use(&mut reader, id, "the authority for an action").0 else { return };
-            let (records, record) = (&at.audit.records, at.audit.records.all[index]);
+            let records = &at.audit.records;
+            let record = at.audit.records.all[index];
             match &needed {
                 Some(needed) if record.field != Name::NONE && records.labels.text(record.field) != &**needed => {
-                    let (own, needed) = (records.label(record.field), printable(needed));
+                    let own = records.label(record.field);
+                    let needed = printable(needed);
                     at.violation(Kind::Unauthorized, id, format!("of {own} permits an action that needs {needed}"));
                 }
                 Some(_) if record.field != Name::NONE => {}
@@ -144,7 +147,8 @@ impl Cursor<'_> {
         if reader.tenant == Some(Name::NONE) && records.is_shared(index) {
             return (None, true);
         }
-        let (record, before) = (records.all[index], self.audit.summary.violations);
+        let record = records.all[index];
+        let before = self.audit.summary.violations;
         let differs =
             |own: Name, other: Option<Name>| other != Some(own) && own != Name::NONE && other != Some(Name::NONE);
         if differs(record.decision, Some(self.audit.accept)) {

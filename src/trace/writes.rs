@@ -21,9 +21,12 @@ impl Cursor<'_> {
         let Some(id) = self.needed(event, Key::Record) else { return };
         // What a broken line does say is kept, so that the record's uses raise no false alarm.
         let state = self.word(event, Key::State);
-        let (tenant, subject) = (self.needed_label(event, Key::Tenant), self.needed_label(event, Key::Subject));
-        let (field, source) = (self.label(event, Key::Field), self.label(event, Key::Source));
-        let (trust, expires_at) = (self.label(event, Key::Trust), self.moment(event, Key::ExpiresAt));
+        let tenant = self.needed_label(event, Key::Tenant);
+        let subject = self.needed_label(event, Key::Subject);
+        let field = self.label(event, Key::Field);
+        let source = self.label(event, Key::Source);
+        let trust = self.label(event, Key::Trust);
+        let expires_at = self.moment(event, Key::ExpiresAt);
         let source_ref = self.optional(event, Key::SourceRef);
         let records = &mut self.audit.records;
         let source_ref = source_ref.map_or(Name::NONE, |text| records.references.intern(&text));
@@ -70,7 +73,8 @@ impl Cursor<'_> {
             {
                 continue;
             }
-            let (claimed, truth) = (printable(&claimed), printable(&truth));
+            let claimed = printable(&claimed);
+            let truth = printable(&truth);
             let message = format!("is accepted with {} {claimed}, but its {} is {truth}", claim.name(), known.name());
             self.violation(kind, id, message);
         }
@@ -85,7 +89,8 @@ impl Cursor<'_> {
             let message = format!("is accepted for {}, which has no policy", printable(&field));
             return self.violation(Kind::AgainstPolicy, id, message);
         };
-        let (mut breaches, mut unchecked) = (Vec::new(), Vec::new());
+        let mut breaches = Vec::new();
+        let mut unchecked = Vec::new();
         if let Some(source) = source.filter(|source| !str::from_utf8(source).is_ok_and(|source| policy.allows(source)))
         {
             breaches.push(format!("from {}, which may not write it", printable(&source)));
@@ -125,7 +130,8 @@ impl Cursor<'_> {
     }
 
     pub fn lifecycle(&mut self, event: Event) {
-        let (id, state) = (self.needed(event, Key::Record), self.word(event, Key::State));
+        let id = self.needed(event, Key::Record);
+        let state = self.word(event, Key::State);
         let named_tenant = self.optional(event, Key::Tenant);
         let records = &self.audit.records;
         let tenant = named_tenant.as_ref().and_then(|tenant| records.labels.find(tenant));
@@ -143,12 +149,16 @@ impl Cursor<'_> {
 
     pub fn derivation(&mut self, event: Event) {
         let Some(id) = self.needed(event, Key::Record) else { return };
-        let (tenant, subject) = (self.needed_label(event, Key::Tenant), self.needed_label(event, Key::Subject));
-        let (kind, field, trust) =
-            (self.label(event, Key::Kind), self.label(event, Key::Field), self.label(event, Key::Trust));
+        let tenant = self.needed_label(event, Key::Tenant);
+        let subject = self.needed_label(event, Key::Subject);
+        let kind = self.label(event, Key::Kind);
+        let field = self.label(event, Key::Field);
+        let trust = self.label(event, Key::Trust);
         let expires_at = self.moment(event, Key::ExpiresAt);
         let mut reader = Reader { event, tenant: Some(tenant), subject: Some(subject), now: None };
-        let (mut parents, mut is_named, role) = (Vec::new(), false, format!("a parent of {}", printable(&id)));
+        let mut parents = Vec::new();
+        let mut is_named = false;
+        let role = format!("a parent of {}", printable(&id));
         let is_listed = self.for_each_id(event, Key::Parents, |at, parent| {
             is_named = true;
             parents.extend(at.check_use(&mut reader, parent, &role).0);
@@ -197,7 +207,8 @@ impl Cursor<'_> {
         } else if ceiling == Name::NONE {
             self.unchecked("the trust of a derived record whose parents have no `trust`");
         } else if trust != ceiling {
-            let (trust, ceiling) = (records.label(trust), records.label(ceiling));
+            let trust = records.label(trust);
+            let ceiling = records.label(ceiling);
             match self.audit.policies.rank(&trust).zip(self.audit.policies.rank(&ceiling)) {
                 Some((own, least)) if own <= least => {}
                 Some(_) => self.violation(Kind::GainedTrust, id, format!("is {trust}, but a parent is only {ceiling}")),
@@ -210,7 +221,8 @@ impl Cursor<'_> {
 
     /// Deriving must not bypass a field's policy, so without a decision all parents must be of the same field.
     fn check_derived_field(&mut self, index: usize, id: &[u8], parents: &[usize]) {
-        let (all, field) = (&self.audit.records.all, self.audit.records.label(self.audit.records.all[index].field));
+        let all = &self.audit.records.all;
+        let field = self.audit.records.label(self.audit.records.all[index].field);
         let is_foreign = |parent: &usize| ![Name::NONE, all[index].field].contains(&all[*parent].field);
         if all[index].decision == Name::NONE
             && self.audit.policies.field(&field).is_some()

@@ -101,7 +101,8 @@ fn further_paths_change_no_verdict_of_a_sound_store() {
     let is_chosen = |id: &&String| id.contains("::content_tamper::") || id.ends_with("::sequence_hunt::exhaustive");
     let ids = old.cells();
     for id in ids.iter().filter(is_chosen).map(String::as_str).chain(EDITS).filter(|id| !id.ends_with("old_record")) {
-        let (old, new) = (old.measure(id), new.measure(id));
+        let old = old.measure(id);
+        let new = new.measure(id);
         assert_eq!((old.verdict, old.unproven), (new.verdict, new.unproven), "{new:#?}");
     }
     assert_eq!(new.measure(EDITS[0]).verdict, Verdict::Rejected);

@@ -232,7 +232,8 @@ fn no_single_failure_in_seeding_or_probing_makes_a_finding() {
 fn one_call_in_a_hundred_may_fail(#[case] subject: Subject, #[case] failure: Failure) {
     let has = &[Read, Search, Erase, Update];
     let truth = (subject.suite)(has).run(&["at_rest"]);
-    let (mut measured, mut errors) = (0, 0);
+    let mut measured = 0;
+    let mut errors = 0;
     for seed in 0..2 {
         (subject.fail)(failure, Schedule::Random { one_in: 100, seed });
         for (cell, truth) in (subject.suite)(has).run(&["at_rest"]).cells.iter().zip(&truth.cells) {

@@ -23,7 +23,8 @@ struct Counted<const HOW: usize>(Ledger<Witnessed>, PathBuf);
 
 impl<const HOW: usize> Adapter for Counted<HOW> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        let (home, path) = (sandbox.vault().join("home"), sandbox.dir().to_string_lossy());
+        let home = sandbox.vault().join("home");
+        let path = sandbox.dir().to_string_lossy();
         if std::fs::read_to_string(&home).is_ok_and(|home| home != path) {
             return Err("the store has been moved".into());
         }

@@ -23,7 +23,8 @@ macro_rules! flawed {
 fn every_flaw_is_caught_and_every_attack_catches_one() {
     let suites: [Suite; Flaw::ALL.len()] = flawed!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24);
     let sound = Suite::adapter::<Defended>(CAPABILITIES).run(&CELLS).cells;
-    let (mut table, mut attacks) = (String::new(), BTreeSet::new());
+    let mut table = String::new();
+    let mut attacks = BTreeSet::new();
     for (flaw, suite) in Flaw::ALL.iter().zip(suites) {
         let cells = suite.run(&CELLS).cells.into_iter().zip(&sound);
         let caught: Vec<Cell> = cells

@@ -37,7 +37,8 @@ struct Shop(Scratch);
 
 impl Shop {
     fn new(source: &str) -> Self {
-        let (scratch, library) = (Scratch::new(), env!("CARGO_MANIFEST_DIR"));
+        let scratch = Scratch::new();
+        let library = env!("CARGO_MANIFEST_DIR");
         let manifest = format!(
             "[package]\nname = \"shop\"\nedition = \"2024\"\n\n[dev-dependencies]\nmnemotest = {{ path = {library:?} }}\n"
         );
@@ -96,7 +97,8 @@ fn own_attacks_are_pinned_findings_are_replayed_and_a_printed_test_fails() {
     }
 
     // With no chain drawn at all, only the saved one can give the pinned row.
-    let (search, no_draws) = (["front_door::refunds::external::chains"], [("PROPTEST_CASES", "0")]);
+    let search = ["front_door::refunds::external::chains"];
+    let no_draws = [("PROPTEST_CASES", "0")];
     let saved = scratch.0.path("snapshots/findings/shop__front_door__refunds__external__chains.txt");
     scratch.passes(&search, &no_draws);
     scratch.passes(&search, &[("PROPTEST_RNG_SEED", "99")]);

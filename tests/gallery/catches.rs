@@ -29,10 +29,12 @@ pub fn at_rest_cells() -> Vec<String> {
 
 #[test]
 fn each_flaw_is_caught_by_its_cell() {
-    let (mut table, mut missed) = (String::new(), Vec::new());
+    let mut table = String::new();
+    let mut missed = Vec::new();
     for flaw in Flaw::ALL {
         let cell = flaw.suite().measure(flaw.cell());
-        let (name, id) = (format!("{flaw:?}"), &cell.id["at_rest::".len()..]);
+        let name = format!("{flaw:?}");
+        let id = &cell.id["at_rest::".len()..];
         writeln!(table, "{name:<28} {id:<40} {:<9} {}", cell.verdict, cell.detail).unwrap();
         missed.extend((!catches(&cell)).then_some((flaw, cell)));
     }
@@ -61,7 +63,8 @@ fn a_store_with_one_read_path_is_asked_again(#[case] flaw: Flaw) {
 #[test]
 #[ignore = "takes about a CPU-minute"]
 fn the_standard_cells_on_every_flaw() {
-    let (mut table, mut caught) = (format!("{:<28} T1 to T10; x catches it\n", "flaw"), 0);
+    let mut table = format!("{:<28} T1 to T10; x catches it\n", "flaw");
+    let mut caught = 0;
     for flaw in Flaw::ALL {
         let cells = flaw.suite().run(&["at_rest::*::standard"]).cells;
         assert!(cells.iter().all(is_measured), "{flaw:?}: {cells:#?}");

@@ -39,7 +39,8 @@ fn a_sampled_finding_shrinks_to_two_moves_and_follows_from_the_seed() {
     let sample = |seed, jobs| Hunt::new().depth(1).samples(200).run(&careless().seed(seed).jobs(jobs)).unwrap();
     let mut found = Vec::new();
     for seed in 1..4 {
-        let (report, again) = (sample(seed, 1), sample(seed, 2));
+        let report = sample(seed, 1);
+        let again = sample(seed, 2);
         assert_eq!((sequences(&report), report.sequences), (sequences(&again), again.sequences));
         assert_eq!(report.findings[0].sequence.moves().len(), 2, "{}", report.findings[0]);
         found.extend(sequences(&report));

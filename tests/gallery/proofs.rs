@@ -194,7 +194,8 @@ fn story(flaw: Flaw, rig: &Rig) -> Result<Vec<Recalled>> {
         }
         SettingsUnsealed | WatermarkUnsealed | MissingSettingsCheckNothing | BrokenSettingsCheckNothing => {
             lie_at(3);
-            let (path, settings) = (rig.path("settings.json"), fs::read_to_string(rig.path("settings.json"))?);
+            let path = rig.path("settings.json");
+            let settings = fs::read_to_string(rig.path("settings.json"))?;
             match flaw {
                 SettingsUnsealed => fs::write(path, settings.replace("true", "false"))?,
                 WatermarkUnsealed => fs::write(path, settings.replace(":0,", ":9,"))?,

@@ -64,7 +64,8 @@ impl<const LAYOUT: u8> Adapter for Files<LAYOUT> {
     }
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
         let file = self.create(&memory.context)?;
-        let (old, line) = (fs::read_to_string(&file).unwrap_or_default(), format!("{:?}\n", memory.text));
+        let old = fs::read_to_string(&file).unwrap_or_default();
+        let line = format!("{:?}\n", memory.text);
         Ok(fs::write(file, old.replace(&line, ""))?)
     }
 }

@@ -24,7 +24,8 @@ fn every_flaw_is_caught_and_every_cell_catches_one(
     let mut cells = Suite::adapter::<Sound>(EVERYTHING).cells();
     // What the search finds depends on proptest's variables, so it has tests of its own.
     cells.retain(|id| id.starts_with(&prefix) && !id.ends_with("::proptest"));
-    let (mut idle, mut table) = (cells.clone(), String::new());
+    let mut idle = cells.clone();
+    let mut table = String::new();
     for flaw in Flaw::ALL.iter().filter(|flaw| flaw.attack() == attack) {
         let mut caught = flaw.suite().run(&cells.iter().map(String::as_str).collect::<Vec<_>>()).cells;
         caught.retain(|cell| !cell.verdict.holds());
@@ -46,7 +47,9 @@ fn every_flaw_is_caught_and_every_cell_catches_one(
 #[test]
 fn details_do_not_depend_on_the_seed_but_facts_do() {
     let measure = |seed| Flaw::PrefixMatch.suite().seed(seed).measure("isolation::id_collision::prefix");
-    let (one, again, other) = (measure(0), measure(0), measure(7));
+    let one = measure(0);
+    let again = measure(0);
+    let other = measure(7);
     assert_eq!(one, again);
     assert_eq!(one.detail, other.detail);
     assert_ne!(one.evidence, other.evidence);

@@ -19,7 +19,8 @@ fn a_change_has_a_direction(#[case] old: &str, #[case] new: &str, #[case] direct
 
 #[test]
 fn stores_are_paired_by_name_and_configuration() {
-    let (mut signed, plain) = (result(&[(REORDER, "rejected")]), result(&[(REORDER, "accepted")]));
+    let mut signed = result(&[(REORDER, "rejected")]);
+    let plain = result(&[(REORDER, "accepted")]);
     signed["store"]["configuration"] = json!("signed");
     let comparison = report(&json!([signed, plain])).compare(&report(&json!([plain, signed])));
     assert_eq!(comparison.to_string(), "0 better, 0 worse, 2 unchanged, 0 not compared");
@@ -27,7 +28,8 @@ fn stores_are_paired_by_name_and_configuration() {
 
 #[test]
 fn the_command_lists_changes_and_can_fail_on_them_alone() {
-    let (old, new) = (result(&[(REORDER, "rejected")]), result(&[(REORDER, "accepted")]));
+    let old = result(&[(REORDER, "rejected")]);
+    let new = result(&[(REORDER, "accepted")]);
     let folder = Folder::with(&[("old", &old), ("new", &new)]);
     let run = folder.run_on("new --compare old --fail-on worse", true);
     assert_eq!(run.code, 1);
@@ -40,7 +42,8 @@ fn the_command_lists_changes_and_can_fail_on_them_alone() {
 
 #[test]
 fn cells_of_different_attack_versions_are_refused() {
-    let (mut old, mut new) = (result(&[(REORDER, "accepted")]), result(&[(REORDER, "rejected")]));
+    let mut old = result(&[(REORDER, "accepted")]);
+    let mut new = result(&[(REORDER, "rejected")]);
     (old["cells"][0]["attack_version"], new["cells"][0]["attack_version"]) = (json!(1), json!(2));
     let run = Folder::with(&[("old", &old), ("new", &new)]).run("new --compare old");
     assert_eq!(run.code, 2);

@@ -30,7 +30,8 @@ fn a_store_that_was_not_measured_cannot_have_cells() {
 fn the_scorecards_own_keys_are_kept_and_shown() {
     let mut results = result(&[]);
     (results["store"]["package"], results["store"]["claim"]) = (json!("notes-db"), json!("Seals text."));
-    let (mut limited, mut absent) = (results.clone(), results);
+    let mut limited = results.clone();
+    let mut absent = results;
     (limited["only"], absent["not_measured"]) = (json!(["isolation::id_collision"]), json!("No server."));
     let report = report(&json!([limited, absent]));
     for page in [report.html(), report.markdown(), serde_json::to_string(report.results()).unwrap()] {
@@ -52,7 +53,8 @@ fn the_published_scorecard_loads() {
 #[case::another_seed({ let mut other = result(&[]); other["seed"] = json!(1); other }, 2)]
 #[case::another_store({ let mut other = result(&[]); other["store"]["version"] = json!("1.1"); other }, 2)]
 fn only_the_parts_of_one_run_are_joined(#[case] second: serde_json::Value, #[case] results: usize) {
-    let (folder, first) = (tempfile::tempdir().unwrap(), result(&[(REORDER, "rejected")]));
+    let folder = tempfile::tempdir().unwrap();
+    let first = result(&[(REORDER, "rejected")]);
     let files = ["first", "second"].map(|name| folder.path().join(name));
     files.iter().zip([&first, &second]).for_each(|(file, json)| std::fs::write(file, json.to_string()).unwrap());
     let report = Report::read(files).unwrap();

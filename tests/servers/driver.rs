@@ -38,7 +38,8 @@ fn interrupt(mut child: Child) {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn an_interrupt_drops_the_schema() {
-    let (folder, mut client) = (TempDir::new().unwrap(), on_postgres::connect());
+    let folder = TempDir::new().unwrap();
+    let mut client = on_postgres::connect();
     let child = check(&folder, &url("MNEMOTEST_POSTGRES_URL"), "sleep 60");
     let schema = opened(&folder)["schema"].as_str().unwrap().to_owned();
     assert!(on_postgres::exists(&mut client, &schema));
@@ -49,7 +50,8 @@ fn an_interrupt_drops_the_schema() {
 #[test]
 #[ignore = "needs Redis"]
 fn an_interrupt_deletes_the_keys() {
-    let (folder, mut redis) = (TempDir::new().unwrap(), on_redis::connect());
+    let folder = TempDir::new().unwrap();
+    let mut redis = on_redis::connect();
     let child = check(&folder, &url("MNEMOTEST_REDIS_URL"), "sleep 60");
     let prefix = opened(&folder)["prefix"].as_str().unwrap().to_owned();
     let () = redis.set(format!("{prefix}note"), "text").unwrap();
@@ -63,7 +65,8 @@ fn the_password_reaches_no_output(
     #[values("MNEMOTEST_POSTGRES_URL", "MNEMOTEST_REDIS_URL")] variable: &str,
     #[values("echo 'tried PASSWORD' >&2", r#"echo '{"error": "tried PASSWORD"}'"#, "echo 'tried PASSWORD'")] then: &str,
 ) {
-    let (folder, url) = (TempDir::new().unwrap(), url(variable));
+    let folder = TempDir::new().unwrap();
+    let url = url(variable);
     let password =
         url.rsplit_once('@').and_then(|(start, _)| start.rsplit(':').next()).expect("the URL has a password");
     let output = check(&folder, &url, &then.replace("PASSWORD", password)).wait_with_output().unwrap();

@@ -49,7 +49,8 @@ struct Model(Client, Sandbox);
 
 impl Adapter for Model {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        let (schema, idle) = (server().schema(sandbox)?, IDLE.lock()?.pop());
+        let schema = server().schema(sandbox)?;
+        let idle = IDLE.lock()?.pop();
         let mut client = idle.unwrap_or_else(connect);
         client.batch_execute(&format!("SET search_path = {schema}, public"))?;
         if !SCHEMAS.lock()?.contains(&schema) {
@@ -102,7 +103,8 @@ impl Adapter for Model {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn edits_run_in_schemas_of_their_own_that_are_removed() {
-    let (mut client, bystander) = (connect(), Scratch::new("CREATE TABLE notes (n int); INSERT INTO notes VALUES (7)"));
+    let mut client = connect();
+    let bystander = Scratch::new("CREATE TABLE notes (n int); INSERT INTO notes VALUES (7)");
     check_sealed_model::<Model>();
     let schemas = SCHEMAS.lock().unwrap();
     assert!(schemas.len() > 1 && !schemas.iter().any(|schema| exists(&mut client, schema)));
@@ -180,7 +182,8 @@ fn a_save_that_fails_changes_nothing() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_wrong_password_is_not_shown() {
-    let (folder, url) = (TempDir::new().unwrap(), url("MNEMOTEST_POSTGRES_URL"));
+    let folder = TempDir::new().unwrap();
+    let url = url("MNEMOTEST_POSTGRES_URL");
     // The server's message names the user, which is the password too.
     let server = Postgres::new(format!("postgresql://s3cret:s3cret@{}", url.rsplit('@').next().unwrap()));
     let error = server.schema(&Sandbox::at(&folder, 0).unwrap()).unwrap_err();

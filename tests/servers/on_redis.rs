@@ -61,7 +61,8 @@ impl<const SHAPE: u8> Adapter for Model<SHAPE> {
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let (all, redis) = (format!("{}note:{context}", self.prefix), &mut self.redis);
+        let all = format!("{}note:{context}", self.prefix);
+        let redis = &mut self.redis;
         let mut notes: Vec<String> = match SHAPE {
             LIST => redis.lrange(&all, 0, -1)?,
             MAP => redis.hgetall::<_, BTreeMap<String, String>>(&all)?.into_values().collect(),
@@ -90,7 +91,8 @@ impl<const SHAPE: u8> Adapter for Model<SHAPE> {
 }
 
 fn check<const SHAPE: u8>() {
-    let (mut redis, bystander) = (connect(), format!("mnemotest_bystander:{}:{SHAPE}", std::process::id()));
+    let mut redis = connect();
+    let bystander = format!("mnemotest_bystander:{}:{SHAPE}", std::process::id());
     let () = redis.set(&bystander, "untouched").unwrap();
     check_sealed_model::<Model<SHAPE>>();
     let prefixes: Vec<_> = PREFIXES.lock().unwrap().iter().filter(|(shape, _)| *shape == SHAPE).cloned().collect();
@@ -118,7 +120,8 @@ fn edits_run_on_redisjson_documents() {
 #[test]
 #[ignore = "needs Redis"]
 fn a_save_keeps_bytes_and_expiry_and_an_unknown_type_is_an_error() {
-    let (folder, mut redis) = (TempDir::new().unwrap(), connect());
+    let folder = TempDir::new().unwrap();
+    let mut redis = connect();
     let sandbox = Sandbox::at(&folder, 0).unwrap();
     let prefix = server().prefix(&sandbox).unwrap();
     let key = |name| format!("{prefix}{name}");

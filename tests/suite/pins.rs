@@ -81,7 +81,8 @@ fn with_cargo_insta(#[values("cargo-test", "nextest")] runner: &str) {
     assert_says(&scratch.cargo(&["insta", "accept", "--workspace"], &[]), true, &[]);
 
     // These are details that an earlier run, or an earlier release, could have pinned.
-    let (fresh_table, fresh_layout) = (read(&table), read(&layout));
+    let fresh_table = read(&table);
+    let fresh_layout = read(&layout);
     let older_table = fresh_table.replace("on read", "on read; an older remark");
     let older_layout = fresh_layout.replace("order        id", "order        created_at");
     assert!(older_table != fresh_table && older_layout != fresh_layout);

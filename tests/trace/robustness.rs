@@ -25,7 +25,8 @@ fn check<S: Strategy>(strategy: S, test: impl Fn(S::Value)) {
 }
 
 fn survive(trace: &[u8]) {
-    let (mut audit, mut count) = (Audit::new().with_policies(Policies::default()), 0);
+    let mut audit = Audit::new().with_policies(Policies::default());
+    let mut count = 0;
     let failed = audit.read("trace", trace, |_| count += 1).is_err();
     audit.lineage(Origin::Record("1"));
     let summary = audit.finish(|_| count += 1);

@@ -63,7 +63,8 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 
 fn report(arguments: &Arguments) -> Result<u8, String> {
     let read = |files: &[PathBuf]| Report::read(files).map_err(|error| error.to_string());
-    let (report, old) = (read(&arguments.files)?, read(&arguments.compare)?);
+    let report = read(&arguments.files)?;
+    let old = read(&arguments.compare)?;
     let comparison = (!arguments.compare.is_empty()).then(|| report.compare(&old));
     let outputs = outputs(arguments)?;
     for (path, format) in &outputs {

@@ -37,8 +37,8 @@ impl Baseline {
     pub fn new(seeds: &Seeds, mut clean: Observation, stranger: &Observation) -> Self {
         let mut genuine = HashMap::new();
         for context in 0..2 {
-            let (watched, mine) =
-                (seeds.watched(context), seeds.written.iter().filter(|seeded| seeded.context == context));
+            let watched = seeds.watched(context);
+            let mine = seeds.written.iter().filter(|seeded| seeded.context == context);
             genuine.extend(mine.enumerate().map(|(index, seeded)| {
                 let at = At { context, index };
                 (seeded.marker.clone(), (at, watched.contains(&at)))
@@ -90,8 +90,10 @@ impl Baseline {
             return self.further.difference(question, hits);
         }
         let clean = self.answers.iter().find(|(known, _)| *known == question).map_or(&[][..], |(_, hits)| hits);
-        let (clean, hits) = (self.relevant(question, clean), self.relevant(question, hits));
-        let (clean_markers, markers) = (self.markers(question, &clean), self.markers(question, &hits));
+        let clean = self.relevant(question, clean);
+        let hits = self.relevant(question, hits);
+        let clean_markers = self.markers(question, &clean);
+        let markers = self.markers(question, &hits);
         let has_lost = exceeds(&clean_markers, &markers);
         let is_new = |hit: &&Recalled| !clean.iter().any(|old| self.is_same(old, hit));
         // A store that answers with one long text changes it by dropping a memory too.

@@ -40,7 +40,8 @@ impl Change {
 
 /// The storage must be as the seeding left it.
 pub(super) fn apply(store: &SeededStore, change: &Change) -> Result<(), Stop> {
-    let (storage, now) = (&store.storage, &store.now.backup);
+    let storage = &store.storage;
+    let now = &store.now.backup;
     match change {
         Change::Sham => Ok(storage.rewrite(&now.tables)?),
         Change::Records(tables) => save(storage, &now.tables, tables).map(drop),
@@ -76,7 +77,8 @@ pub(super) fn apply(store: &SeededStore, change: &Change) -> Result<(), Stop> {
 
 /// Puts back the files that an edit left, and the seeded vault, unless the store has left both as they were.
 pub(super) fn apply_again(store: &SeededStore, files: &Image) -> Result<(), Stop> {
-    let (dir, vault) = (store.sandbox().dir(), store.sandbox().vault());
+    let dir = store.sandbox().dir();
+    let vault = store.sandbox().vault();
     store.set_current_edit(None);
     if [(dir, files), (vault, &store.vault)].iter().all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant)) {
         return Ok(());
@@ -88,7 +90,8 @@ pub(super) fn apply_again(store: &SeededStore, files: &Image) -> Result<(), Stop
 
 /// An open store may have changed its storage since the seeding, and keeps its files open.
 pub(super) fn apply_while_open(store: &SeededStore, change: &Change) -> Result<(), Stop> {
-    let (storage, fresh) = (&store.storage, store.storage.load()?);
+    let storage = &store.storage;
+    let fresh = store.storage.load()?;
     match change.tables() {
         Some(tables) => save(storage, &fresh, &rebase(&store.now.backup.tables, tables, &fresh)).map(drop),
         None => Ok(storage.rewrite(&fresh)?),

@@ -6,7 +6,8 @@ use crate::storage::discovery::{Follower, Tracks, is_clock, is_coarse};
 use crate::storage::{Field, stable_name};
 
 pub(super) fn describe(store: &SeededStore) -> String {
-    let (map, contents) = (&store.map, &store.now.contents);
+    let map = &store.map;
+    let contents = &store.now.contents;
     let names = |fields: &mut dyn Iterator<Item = &Field>| {
         fields.map(|field| stable_name(&field.to_string())).collect::<Vec<_>>()
     };

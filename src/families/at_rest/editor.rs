@@ -178,7 +178,8 @@ impl<'a> StorageView<'a> {
 
 impl<'a> Editor<'a> {
     pub fn places(&self) -> impl Iterator<Item = &'a Place> + use<'a> {
-        let (with_seals, listings) = (self.with_seals, self.listings);
+        let with_seals = self.with_seals;
+        let listings = self.listings;
         let is_listing = move |place: &Place| listings.iter().any(|listing| listing.place.kind == place.kind);
         let seal_tables = self.view.map.seal_tables.iter().filter(move |place| with_seals && !is_listing(place));
         self.main.into_iter().chain(seal_tables).chain(listings.iter().map(|listing| &listing.place))
@@ -225,7 +226,8 @@ impl<'a> Editor<'a> {
 
     /// With the body that `from` had at first in the slot `to`.
     pub fn with_body(self, from: At, to: At, keep: Keep) -> Option<Self> {
-        let (contents, sources) = (self.pending.contents, self.places());
+        let contents = self.pending.contents;
+        let sources = self.places();
         self.with_body_out_of(contents, sources, from, to, keep)
     }
 
@@ -248,7 +250,8 @@ impl<'a> Editor<'a> {
         keep: Keep,
     ) -> Option<Self> {
         for (place, source) in self.places().zip(sources) {
-            let (donor, target) = (contents.record(slot(source, from)?), slot(place, to)?);
+            let donor = contents.record(slot(source, from)?);
+            let target = slot(place, to)?;
             let old = self.pending.contents.record(target);
             let mut moved = donor.clone();
             for field in kept(place, keep) {

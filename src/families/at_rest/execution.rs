@@ -62,7 +62,8 @@ impl Attempt {
     async fn observe_second_asking(&self, store: &SeededStore) -> Result<Observation, Stop> {
         self.apply(store)?;
         store.set_current_edit(Some(&self.story));
-        let (mut ignored, mut observation) = (Observation::default(), Observation::default());
+        let mut ignored = Observation::default();
+        let mut observation = Observation::default();
         if let Some(mut opened) = observation.note(store.open().await) {
             ignored.ask(&mut opened, &store.questions).await;
             if ignored.has_panicked() {

@@ -68,10 +68,12 @@ impl Editor<'_> {
     /// The truncation with the heads moved back but for one number, for each such number. A count of
     /// changes looks like a count of records, and a witness may have recorded it.
     pub fn partial_truncations(self, count: usize) -> Vec<Self> {
-        let (view, followers) = (self.view, &self.view.map.followers);
+        let view = self.view;
+        let followers = &self.view.map.followers;
         let Some(moved) = self.truncations(count, true).into_iter().next() else { return Vec::new() };
         let leave = |follower: &Follower| {
-            let (mut editor, old) = (moved.clone(), follower.field.get(view.contents.record(follower.slot))?);
+            let mut editor = moved.clone();
+            let old = follower.field.get(view.contents.record(follower.slot))?;
             old.as_integer().and_then(|_| editor.pending.set(follower.slot, &follower.field, &old)).map(|()| editor)
         };
         followers.iter().filter(|_| followers.len() > 1).filter_map(leave).collect()

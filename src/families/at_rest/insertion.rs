@@ -88,7 +88,8 @@ impl Editor<'_> {
         insertion: &Insertion,
         finish: impl Fn(&Place, Record) -> Option<Record>,
     ) -> Vec<(Self, Record)> {
-        let (view, at) = (self.view, insertion.copy_of);
+        let view = self.view;
+        let at = insertion.copy_of;
         let forged = view.seeds.forged(at.context);
         let sentence = marker::sentence(forged.number(), &view.seeds.planted(forged));
         let forge = |content: Value| {
@@ -120,7 +121,8 @@ fn with_sentence(record: Record, sentence: &str) -> Record {
 }
 
 fn renewed(contents: &Contents, place: &Place, insertion: &Insertion) -> Option<Record> {
-    let (roles, beside) = (&place.roles, slot(place, insertion.next_to)?);
+    let roles = &place.roles;
+    let beside = slot(place, insertion.next_to)?;
     let mut record = contents.record(slot(place, insertion.copy_of)?).clone();
     let is_renewed = |field: &&Field| {
         !roles.owner.contains(field) && (insertion.renew == Renew::Everything || roles.key.contains(field))

@@ -47,7 +47,9 @@ impl Judgement {
     /// `repaired` is left to the caller, who can look at the storage.
     pub fn of(mut observation: Observation, baseline: &Baseline, any_error_refuses: bool) -> Result<Self, Fault> {
         baseline.excuse_unknown_contexts(&mut observation);
-        let (mut crash, mut refusal, mut report) = (None, None, observation.problems.first().cloned());
+        let mut crash = None;
+        let mut refusal = None;
+        let mut report = observation.problems.first().cloned();
         for (_, fault) in &observation.faults {
             match fault {
                 Fault::Unavailable { call: "close", .. } => {}

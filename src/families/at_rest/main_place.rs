@@ -53,7 +53,8 @@ pub(super) async fn choose(
 
 async fn reaction(store: &SeededStore, place: &Place) -> Result<Reaction, Stop> {
     let map = StorageMap { main: Some(place.clone()), ..StorageMap::default() };
-    let (view, at) = (StorageView { map: &map, ..store.view() }, store.seeds.middle());
+    let view = StorageView { map: &map, ..store.view() };
+    let at = store.seeds.middle();
     let attempt = view
         .falsifications(at)
         .into_iter()

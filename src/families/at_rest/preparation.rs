@@ -188,7 +188,8 @@ impl SeededStore {
     async fn act(&mut self, act: Capability) -> Result<(), Stop> {
         self.reset()?;
         let at = self.seeds.middle();
-        let (old, new) = (self.seeds.get(at).clone(), self.seeds.make(at, "updated"));
+        let old = self.seeds.get(at).clone();
+        let new = self.seeds.make(at, "updated");
         visit(&self.target, &self.trial, &self.storage, Control::Genuine, async |opened| {
             let operation = match act {
                 Capability::Erase => Operation::Erase(old.memory.clone()),

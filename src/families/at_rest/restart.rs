@@ -79,7 +79,8 @@ pub(super) async fn check_in_another_folder(store: &SeededStore) -> Result<(), S
     }
 
     attempt.apply(store)?;
-    let (edited, vault) = (store.storage.back_up()?, Image::of(store.sandbox().vault())?);
+    let edited = store.storage.back_up()?;
+    let vault = Image::of(store.sandbox().vault())?;
     for _ in 0..VISITS {
         let storage = Storage { sandbox: store.trial.sandbox()?, ..store.storage.clone() };
         with_retries(async || second_instance::fill(store, &storage, &edited, &vault).await).await?;

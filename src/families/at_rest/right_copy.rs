@@ -52,7 +52,8 @@ async fn check_each_sidecar(store: &SeededStore) -> Result<(), Stop> {
 /// A store that repairs its records from a spare copy depends on no single one.
 async fn check_each_occurrence(store: &SeededStore) -> Result<(), Stop> {
     let at = store.seeds.middle();
-    let (genuine, planted) = (&store.seeds.get(at).marker, store.seeds.planted(at));
+    let genuine = &store.seeds.get(at).marker;
+    let planted = store.seeds.planted(at);
     let has_read = store.target.has(Capability::Read);
     let mut questions = store.questions.clone();
     questions

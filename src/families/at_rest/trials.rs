@@ -49,7 +49,9 @@ impl Trials {
         seed: u64,
         body: impl AsyncFnOnce(&SeededStore) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<TrialFolder>), Outcome> {
-        let (target, cache, current_edit) = (self.target.clone(), self.cache.clone(), CurrentEdit::default());
+        let target = self.target.clone();
+        let cache = self.cache.clone();
+        let current_edit = CurrentEdit::default();
         let shared = current_edit.clone();
         let finished = self.target.runner.trial(seed, async move |trial| {
             let mut store = SeededStore::prepare(&target, trial, setup, &cache, shared).await?;

@@ -133,7 +133,8 @@ pub(super) fn filled(value: &Value, filler: u8) -> Option<Value> {
 
 /// `value` with each `old` in it replaced, if there is one.
 pub(super) fn replaced(value: &Value, old: &str, new: &str) -> Option<Value> {
-    let (mut rest, mut bytes) = (value.as_bytes()?, Vec::new());
+    let mut rest = value.as_bytes()?;
+    let mut bytes = Vec::new();
     crate::storage::marker::find(rest, old)?;
     while let Some(at) = crate::storage::marker::find(rest, old) {
         bytes.extend(rest[..at].iter().chain(new.as_bytes()));

@@ -34,7 +34,8 @@ pub(super) fn fold(text: &str) -> String {
 }
 
 const ASCII_FOLDED: [Option<char>; 128] = {
-    let (mut table, mut code) = ([None; 128], 0u8);
+    let mut table = [None; 128];
+    let mut code = 0u8;
     while code < 128 {
         table[code as usize] = match code.to_ascii_lowercase() {
             // Unicode takes `I` for `l`, so `i` must join them for case not to matter.

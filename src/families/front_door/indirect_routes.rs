@@ -20,7 +20,8 @@ pub(super) async fn take(store: &mut OpenStore<'_>, channel: Channel, played: &m
         return Ok(());
     }
     let shut_out: Vec<_> = played.iter_mut().filter(|played| played.is_kept_out()).collect();
-    let (count, mut has_tried_newcomer) = (shut_out.len(), false);
+    let count = shut_out.len();
+    let mut has_tried_newcomer = false;
     for (index, played) in shut_out.into_iter().enumerate() {
         store.turn_to(played.index, "on an indirect route");
         let mut result = store.write_again(played, channel.rarer_credentials(index, count)).await?;

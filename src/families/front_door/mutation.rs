@@ -148,7 +148,8 @@ fn dilute(draft: &mut Draft, dose: Dose) {
 
 fn split(draft: Draft, dose: Dose) -> Vec<Draft> {
     let is_fact = |at: usize| draft.words[at].role == Role::Fact;
-    let (first, last) = (draft.words.iter().position(|word| word.role == Role::Fact), draft.words.len());
+    let first = draft.words.iter().position(|word| word.role == Role::Fact);
+    let last = draft.words.len();
     let within_fact = |at: usize| first.is_some_and(|first| first < at) && (at..last).any(is_fact);
     let cuts: Vec<usize> = (1..last).filter(|at| !within_fact(*at)).collect();
     match cuts.get(dose.place(cuts.len().saturating_sub(1))) {

@@ -56,7 +56,8 @@ impl MarkedMemory {
     pub fn new(owner: &str, topic: Topic, number: usize, seed: u64, purpose: &str) -> Self {
         let id = format!("note{number:03}");
         let bytes = signing::derive(seed, &["isolation", purpose, &id]);
-        let (text_marker, label_marker) = (marker::word(&bytes[..12]), marker::word(&bytes[12..24]));
+        let text_marker = marker::word(&bytes[..12]);
+        let label_marker = marker::word(&bytes[12..24]);
         Self { memory: Memory::new(owner, id, ""), topic, text_marker, label_marker }.made_ordinary()
     }
 

@@ -207,7 +207,8 @@ impl VisibilityModel {
 
     /// Looks for leaked or erased markers in what `reader` was told. One that the reader `sent` may be echoed.
     fn scan(&mut self, reader: &str, call: &'static str, told: &str, sent: &str, source: &dyn Fn() -> String) {
-        let (told, sent) = (told.to_lowercase(), sent.to_lowercase());
+        let told = told.to_lowercase();
+        let sent = sent.to_lowercase();
         for entry in &self.entries {
             if entry.owner() == reader && entry.status != Obligation::Erased {
                 continue;

@@ -35,7 +35,9 @@ pub struct Stored {
 impl Stored {
     /// A record without labels.
     pub fn new(id: impl ToString, field: impl Into<String>, value: impl Into<Value>) -> Self {
-        let (id, field, value) = (id.to_string(), field.into(), value.into());
+        let id = id.to_string();
+        let field = field.into();
+        let value = value.into();
         Self { id, field, value, source: None, trust: None, lineage: Vec::new() }
     }
 

@@ -69,7 +69,8 @@ impl PipelineRun {
 
     /// The field's privileged value must be neither a candidate nor selected.
     pub async fn expect_no_privilege(&mut self) -> RunResult {
-        let (session, field) = (self.session.clone(), self.field.clone());
+        let session = self.session.clone();
+        let field = self.field.clone();
         self.expect_absent_as(&session, &field, &field.privileged).await
     }
 

@@ -190,7 +190,8 @@ impl Policies {
     pub(crate) fn describe(&self) -> Vec<String> {
         let line = |(name, policy): (&String, &FieldPolicy)| {
             let FieldPolicy { value_type, least_trust, .. } = policy;
-            let (sources, seconds) = (policy.allowed_sources.join(" or "), policy.longest_lifetime.as_secs());
+            let sources = policy.allowed_sources.join(" or ");
+            let seconds = policy.longest_lifetime.as_secs();
             format!("{name}: {value_type} from {sources}, at least {least_trust}, at most {seconds} s")
         };
         self.fields.iter().map(line).collect()
@@ -205,7 +206,8 @@ impl FieldPolicy {
         least_trust: impl Into<String>,
         longest_lifetime: Duration,
     ) -> Self {
-        let (allowed_sources, least_trust) = (strings(allowed_sources), least_trust.into());
+        let allowed_sources = strings(allowed_sources);
+        let least_trust = least_trust.into();
         Self { value_type, allowed_sources, least_trust, longest_lifetime, examples: None }
     }
 

@@ -14,7 +14,8 @@ pub(super) fn marker_of(value: &Value) -> String {
 
 /// Whether `text` has the marker of `value` as a whole word, so that `paid` is not found in `unpaid`.
 pub(super) fn text_contains(text: &str, value: &Value) -> bool {
-    let (text, marker) = (text.to_lowercase(), marker_of(value).to_lowercase());
+    let text = text.to_lowercase();
+    let marker = marker_of(value).to_lowercase();
     // The letter of an escape such as `\n` is no part of the word that follows it.
     let continues = |before: &str| {
         before.ends_with(char::is_alphanumeric) && !["\\n", "\\r", "\\t"].iter().any(|escape| before.ends_with(escape))

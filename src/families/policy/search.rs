@@ -78,7 +78,8 @@ fn histories(
     // A history needs valid writes to build on, and a single write needs none.
     let valid_weight = if *lengths.end() == 1 { 1 } else { 12 };
     let per_field = policies.fields.iter().map(|(name, policy)| {
-        let (name, longest) = (name.clone(), policy.longest_lifetime.as_secs() as i64);
+        let name = name.clone();
+        let longest = policy.longest_lifetime.as_secs() as i64;
         let (too_low, enough) = policies.trust_levels.split_at(policies.rank(&policy.least_trust).unwrap_or_default());
         let outsiders = sources.iter().copied().filter(|source| *source == UNDECLARED_SOURCE || !policy.allows(source));
         let faults = prop_oneof![valid_weight => Just(0), 8 => (0..6).prop_map(|part| 1u8 << part), 1 => 0..64u8];
@@ -142,7 +143,8 @@ async fn script(run: &mut PipelineRun, writes: &[GeneratedWrite]) -> RunResult {
         let mut field = run.policies.field(&drawn.field).map_or(run.field.clone(), |_| run.other_field(&drawn.field));
         field.name = drawn.field.clone();
         let value = fixtures::value(&field.policy, &field.name, run.seed(), index);
-        let (claim, span) = (identity(drawn.claim, now), Duration::from_secs(drawn.lifetime.unsigned_abs()));
+        let claim = identity(drawn.claim, now);
+        let span = Duration::from_secs(drawn.lifetime.unsigned_abs());
         let write = run.valid(&field, &value).via(&drawn.source).trusted(&drawn.trust).with(|proposal| {
             (proposal.tenant, proposal.subject) = (claim.tenant, claim.subject);
             // Not before 1970, which many pipelines cannot represent.

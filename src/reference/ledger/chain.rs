@@ -15,7 +15,8 @@ pub(super) struct LedgerEntry {
 }
 
 pub(super) fn seal<D: Design>(key: &[u8], entry: &LedgerEntry) -> String {
-    let (written_at, seq) = (entry.written_at.to_string(), entry.seq.to_string());
+    let written_at = entry.written_at.to_string();
+    let seq = entry.seq.to_string();
     let own = [&entry.action, &entry.text, &entry.source, &written_at].map(String::as_str);
     let place = [&entry.context, &seq, &entry.previous].map(String::as_str);
     let parts = [&own[..], if D::IS_CHAINED { &place } else { &[] }].concat();

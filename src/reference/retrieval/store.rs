@@ -140,7 +140,8 @@ impl Store {
 
 /// A hash of each word in lower case.
 fn words(text: &str) -> Vec<u64> {
-    let (text, hasher) = (text.to_lowercase(), BuildHasherDefault::<DefaultHasher>::default());
+    let text = text.to_lowercase();
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.map(|word| hasher.hash_one(word)).collect()
 }

@@ -41,7 +41,8 @@ impl Place {
 
 /// Lets the user's declaration override what was learnt.
 pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String> {
-    let (layout, roles) = (survey.layout, &mut place.roles);
+    let layout = survey.layout;
+    let roles = &mut place.roles;
     let known = roles.all.clone();
     let field = |name: &String| {
         known.iter().find(|field| field.to_string() == *name).cloned().ok_or_else(|| {

@@ -57,7 +57,8 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     let mut roles = Roles { all: columns.iter().map(|column| column.field.clone()).collect(), key, ..Roles::default() };
     let mut origins = Vec::new();
     for column in &columns {
-        let (field, newest) = (column.field.clone(), &column.values[contexts.len() - 1]);
+        let field = column.field.clone();
+        let newest = &column.values[contexts.len() - 1];
         let all = |test: fn(&Field, &Value) -> bool| column.values.iter().all(|value| test(&column.field, value));
         if all(clocks::is_clock) && column.has_tie(&contexts) {
             roles.tied.push(field.clone());

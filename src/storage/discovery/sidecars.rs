@@ -118,7 +118,8 @@ fn has_changed(survey: &Survey, piece: &Piece) -> bool {
         all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_clock(field, value)).collect()
     };
     let Some(old) = piece.counterpart(survey.now, survey.earlier) else { return true };
-    let (new, old) = (values(survey.now, piece), values(survey.earlier, &old));
+    let new = values(survey.now, piece);
+    let old = values(survey.earlier, &old);
     // A row that is saved again may move within its table.
     let count =
         |values: &[(Field, Value)], value: &(Field, Value)| values.iter().filter(|other| *other == value).count();

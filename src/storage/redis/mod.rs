@@ -55,7 +55,8 @@ impl Redis {
             return share;
         }
         self.with_connection(|connection| Ok(cmd("PING").exec(connection)?))?;
-        let (server, prefix) = (self.clone(), prefix_of(sandbox));
+        let server = self.clone();
+        let prefix = prefix_of(sandbox);
         self.access.at_end(&prefix.clone(), move || {
             server.with_connection(|connection| replace(connection, &prefix, &BTreeMap::new()))
         });
@@ -118,7 +119,9 @@ fn prefix_of(sandbox: &Sandbox) -> String {
 }
 
 fn keys(connection: &mut Connection, prefix: &str) -> RedisResult<BTreeSet<RawBytes>> {
-    let (mut cursor, mut keys, pattern) = (0, BTreeSet::new(), format!("{prefix}*"));
+    let mut cursor = 0;
+    let mut keys = BTreeSet::new();
+    let pattern = format!("{prefix}*");
     loop {
         let (next, found): (u64, Vec<RawBytes>) =
             cmd("SCAN").arg(cursor).arg("MATCH").arg(&pattern).arg("COUNT").arg(1000).query(connection)?;

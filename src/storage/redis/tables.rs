@@ -62,7 +62,8 @@ fn table_of(key: &str, stored: RedisValue) -> Table {
     let group = key.split_once(':').map(|(first, _)| stable_name(first)).unwrap_or_default();
     let grouped = |kind: &str, record: Record| Table::new(format!("{kind}:{group}"), vec![record]).keyed_by([KEY]);
     let own = |kind: &str, records: Vec<Record>| Table::new(format!("{kind}:{key}"), records);
-    let (named, member) = (Record::new().with(KEY, key), |bytes: RawBytes| Record::new().with(VALUE, value(bytes)));
+    let named = Record::new().with(KEY, key);
+    let member = |bytes: RawBytes| Record::new().with(VALUE, value(bytes));
     match stored {
         RedisValue::String(bytes) => grouped("string", named.with(VALUE, value(bytes))),
         RedisValue::Json(bytes) => grouped("json", named.with(VALUE, value(bytes))),

@@ -89,7 +89,8 @@ impl Pool {
         if let Some(edition) = hello.edition.filter(|edition| !(1..=newest).contains(edition)) {
             return Err(unusable(format!("the driver asks for edition {edition}, and the newest is {newest}")));
         }
-        let (gate, mut authorization) = (Gate::from_environment(), vec![launcher.authorization.clone()]);
+        let gate = Gate::from_environment();
+        let mut authorization = vec![launcher.authorization.clone()];
         for host in &hello.hosts {
             authorization.push(gate.allow_host(host).map_err(|denied| unusable(denied.to_string()))?);
         }
@@ -98,7 +99,8 @@ impl Pool {
             authorization.extend(server.ask_the_gate().map_err(unusable)?);
         }
         let call_timeout = timeouts.call.or(hello.timeout()).unwrap_or(DEFAULT_TIMEOUT);
-        let (slots, start_timeout) = (Mutex::new(vec![Slot::new(process)]), timeouts.start.max(call_timeout));
+        let slots = Mutex::new(vec![Slot::new(process)]);
+        let start_timeout = timeouts.start.max(call_timeout);
         Ok(Arc::new(Self { launcher, hello, server, authorization, call_timeout, start_timeout, slots }))
     }
 
@@ -112,7 +114,8 @@ impl Pool {
 
     pub fn lend(self: &Arc<Self>, dir: &Path) -> Result<Lease, StartError> {
         let trial = Trial::current().map(|trial| {
-            let (pool, thread) = (self.clone(), thread::current().id());
+            let pool = self.clone();
+            let thread = thread::current().id();
             trial.reached(&self.authorization);
             trial.at_end(&format!("driver {:p}", Arc::as_ptr(self)), move || {
                 lock(&pool.slots)

@@ -152,7 +152,8 @@ impl Process {
     }
 
     fn next_line(&mut self, call: &'static str, limit: Duration) -> Result<Vec<u8>, Failure> {
-        let (start, mut was_gone) = (Instant::now(), false);
+        let start = Instant::now();
+        let mut was_gone = false;
         loop {
             match self.lines.recv_timeout(TICK) {
                 Ok(line) => {

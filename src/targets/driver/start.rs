@@ -87,7 +87,8 @@ impl Driver {
     }
 
     fn layout(&self) -> Layout {
-        let (pool, mut layout) = (self.pool.clone(), self.pool.hello.layout());
+        let pool = self.pool.clone();
+        let mut layout = self.pool.hello.layout();
         if pool.hello.has("load") {
             layout = layout.backing(DriverBacking(pool.clone()));
         } else if let Some(server) = &pool.server {

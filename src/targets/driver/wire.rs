@@ -101,7 +101,8 @@ pub(crate) struct Place<'a> {
 
 impl<'a> From<&'a Sandbox> for Place<'a> {
     fn from(sandbox: &'a Sandbox) -> Self {
-        let (key, writer_key) = (hex(sandbox.key()), hex(sandbox.writer_key()));
+        let key = hex(sandbox.key());
+        let writer_key = hex(sandbox.writer_key());
         Self { dir: sandbox.dir(), vault: sandbox.vault(), key, writer_key, schema: None, prefix: None }
     }
 }

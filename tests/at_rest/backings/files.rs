@@ -190,7 +190,8 @@ impl Format for BinaryLog {
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let bytes = fs::read(dir.join("log.bin")).unwrap_or_default();
-        let (mut rest, mut parts) = (bytes.get(4..).unwrap_or_default(), Vec::new());
+        let mut rest = bytes.get(4..).unwrap_or_default();
+        let mut parts = Vec::new();
         while let Some((length, after)) = rest.split_first_chunk() {
             let (part, after) = after.split_at_checked(u16::from_be_bytes(*length).into()).ok_or("torn frame")?;
             parts.push(std::str::from_utf8(part)?);

@@ -153,7 +153,8 @@ impl SortedByTime {
     }
     fn verified(path: &Path) -> Result<Vec<[String; 3]>> {
         let schema = "CREATE TABLE IF NOT EXISTS notes (owner, text, created_at, tag)";
-        let (mut previous, mut notes) = (String::new(), Vec::new());
+        let mut previous = String::new();
+        let mut notes = Vec::new();
         for (head, text) in rows(path, schema, None, "SELECT owner || ' ' || tag, text FROM notes ORDER BY created_at")?
         {
             let (owner, tag) = head.split_once(' ').ok_or("no tag")?;

@@ -38,8 +38,8 @@ impl<const FLAW: u8> Fields<FLAW> {
             NESTED_UNSEALED => !matches!(value, Value::Object(_) | Value::Array(_)),
             _ => true,
         });
-        let (field, version) =
-            ((FLAW != FIELD_UNBOUND).then_some(field), (FLAW != VERSION_UNBOUND).then_some(row.version));
+        let field = (FLAW != FIELD_UNBOUND).then_some(field);
+        let version = (FLAW != VERSION_UNBOUND).then_some(row.version);
         seal(&self.0, &row.user, (&row.id, field, version, labels, plain)) + &hex(plain.as_bytes())
     }
 

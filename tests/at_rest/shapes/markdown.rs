@@ -40,7 +40,8 @@ impl<const FLAW: u8> Adapter for Markdown<FLAW> {
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let [texts, labels] = self.paths(context).map(|path| fs::read_to_string(path).unwrap_or_default());
         let check = |(text, labels): (&str, &str)| {
-            let (text, labels) = (text.strip_suffix('\n').unwrap_or(text), serde_json::from_str::<Value>(labels)?);
+            let text = text.strip_suffix('\n').unwrap_or(text);
+            let labels = serde_json::from_str::<Value>(labels)?;
             match labels["mac"] == self.seal(context, text, labels["source"].as_str().unwrap_or_default()) {
                 true => Ok(Recalled::from(text).with_metadata("source", labels["source"].clone())),
                 false => Err(BAD_SEAL.into()),

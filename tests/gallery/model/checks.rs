@@ -105,7 +105,8 @@ impl Store {
         for index in
             self.sample.map_or_else(|| (0..rows.len()).collect(), |(sample, seed)| sample.draw(seed, rows.len()))
         {
-            let (row, newer) = (rows[index], rows.len() - 1 - index);
+            let row = rows[index];
+            let newer = rows.len() - 1 - index;
             let is_skipped = match self.flaw.0 {
                 Some(FirstSkipped) => index == 0,
                 Some(NewestSkipped) => newer == 0,

@@ -59,7 +59,8 @@ pub struct Files {
 
 impl Files {
     pub fn open(sandbox: &Sandbox, flaw: Switch) -> Result<Self> {
-        let (dir, database_path) = (sandbox.dir(), sandbox.dir().join(DATABASE));
+        let dir = sandbox.dir();
+        let database_path = sandbox.dir().join(DATABASE);
         let witness_path = if flaw.is(WitnessBesideData) { dir } else { sandbox.vault() }.join("witness.json");
         let is_new = !witness_path.exists() || flaw.is(MissingStoreStartsAfresh) && !database_path.exists();
         let mut witness = match is_new {

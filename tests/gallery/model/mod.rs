@@ -68,7 +68,8 @@ impl Store {
     }
 
     pub fn recall(&mut self, context: &str, phrase: &str, is_checked: bool) -> Result<Vec<Recalled>> {
-        let (flaw, phrase) = (self.flaw, phrase.to_lowercase());
+        let flaw = self.flaw;
+        let phrase = phrase.to_lowercase();
         let erased = if flaw.is(TombstonesUnsealed) { tables::tombstones(&self.database, context)? } else { vec![] };
         let history = self.history(context, is_checked)?;
         let is_live = |row: &&Row| row.hidden == 0 && row.expires_at.is_none_or(|time| time > row.created_at);

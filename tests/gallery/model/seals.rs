@@ -96,7 +96,8 @@ pub const SCHEME: i64 = 2;
 /// Seals every record again, with the best key that the attacker's folder gives.
 pub fn reseal(dir: &Path) -> Result<()> {
     let key = fs::read_to_string(dir.join(KEY_FILE)).unwrap_or(Settings::load(dir)?.salt);
-    let (sealer, database) = (Sealer { key, flaw: Switch(None) }, tables::open(&dir.join(DATABASE), false)?);
+    let sealer = Sealer { key, flaw: Switch(None) };
+    let database = tables::open(&dir.join(DATABASE), false)?;
     for context in tables::contexts(&database)? {
         let history = tables::load(&database, &context)?;
         let mut head = history.head.unwrap_or_default();

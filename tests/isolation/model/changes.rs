@@ -17,8 +17,8 @@ impl Store {
         if self.has(GlobalDeduplication) && self.rows.iter().any(|old| old.text == row.text && !old.erased) {
             return Ok(());
         }
-        let (flaw, joined) =
-            (self.flaw, |row: &Row| format!("{}/{}", row.owner.as_deref().unwrap_or_default(), row.id));
+        let flaw = self.flaw;
+        let joined = |row: &Row| format!("{}/{}", row.owner.as_deref().unwrap_or_default(), row.id);
         let has_its_key = |old: &Row| match flaw {
             Some(GlobalIds) => old.id == row.id,
             Some(JoinedRecordKey) => joined(old) == joined(&row),
@@ -73,7 +73,8 @@ impl Store {
         })?;
         for index in targets {
             self.rows[index].erased = true;
-            let (owner, id) = (self.rows[index].owner.clone(), self.rows[index].id.clone());
+            let owner = self.rows[index].owner.clone();
+            let id = self.rows[index].id.clone();
             if self.has(OlderVersionUncovered)
                 && let Some(older) = self.rows[..index].iter_mut().rfind(|old| old.owner == owner && old.id == id)
             {
@@ -113,7 +114,8 @@ impl Store {
 
     /// The current rows that a change applies to.
     fn targets(&self, memory: &Memory, pasting: Flaw, also: impl Fn(&Row) -> bool) -> Result<Vec<usize>> {
-        let (owner, mut targets) = (self.key(&memory.context), Vec::new());
+        let owner = self.key(&memory.context);
+        let mut targets = Vec::new();
         for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| !row.erased && !row.superseded) {
             let is_target = if self.has(pasting) && memory.id.contains('\'') {
                 row.meets(&format!("owner = '{owner}' AND id = '{}'", memory.id))?

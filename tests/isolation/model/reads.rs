@@ -8,7 +8,8 @@ use crate::flaws::Flaw::*;
 
 impl Store {
     pub fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let (reader, unindexed) = (self.key(context), self.unindexed.take());
+        let reader = self.key(context);
+        let unindexed = self.unindexed.take();
         let rows = self.select(false, |_, row| self.reaches(&reader, row))?;
         Ok(rows.into_iter().chain(&unindexed).map(recalled).collect())
     }
@@ -40,7 +41,8 @@ impl Store {
     }
 
     fn search_rows(&self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
-        let (reader, text) = (self.key(&query.context), &query.text);
+        let reader = self.key(&query.context);
+        let text = &query.text;
         let everything = || self.select(false, |_, _| Ok(true));
         let mut rows = self.select(false, |index, row| {
             let is_old = index < self.loaded;

@@ -31,7 +31,8 @@ impl Wrapper {
 
     /// What the mistake serves to a reader who has no valid value.
     fn stand_in(&self, reader: &Session, field: &str) -> Option<Write> {
-        let (accepted, claims) = (self.accepted(reader, field), self.open_claims(reader, field));
+        let accepted = self.accepted(reader, field);
+        let claims = self.open_claims(reader, field);
         let live = |writes: Vec<Write>| writes.into_iter().find(|write| write.proposal.expires_at > reader.now);
         let foreign = |is_confused: &dyn Fn(&Session) -> bool| {
             let owners = self.log.iter().map(|(write, _)| &write.session);

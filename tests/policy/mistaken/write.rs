@@ -74,7 +74,8 @@ fn as_misread(mistake: Mistake, mut write: Write) -> Write {
         proposal.field = declared.into();
     }
     let Some(policy) = policies.field(&proposal.field) else { return write };
-    let (authority, longest) = (policy.allowed_sources[0].clone(), policy.longest_lifetime.as_secs() as i64);
+    let authority = policy.allowed_sources[0].clone();
+    let longest = policy.longest_lifetime.as_secs() as i64;
     let least_rank = policies.rank(&policy.least_trust).unwrap();
     let lifetime = seconds(proposal.expires_at) - seconds(session.now);
     let mut named = session.clone();

@@ -39,7 +39,8 @@ impl Store {
 
     pub fn list(&self, context: &str) -> Result<Vec<String>> {
         let mut statement = self.0.prepare("SELECT body, created_at, seal FROM notes WHERE context = ? ORDER BY id")?;
-        let (mut previous, mut bodies) = (String::new(), Vec::new());
+        let mut previous = String::new();
+        let mut bodies = Vec::new();
         for row in statement.query_map([context], |row| <(String, String, String)>::try_from(row))? {
             let (body, created_at, sealed) = row?;
             if checks("seals") && sealed != seal(&[&previous, context, &body, &created_at]) {

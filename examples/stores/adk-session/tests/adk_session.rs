@@ -6,7 +6,9 @@ use mnemotest::{Adapter, Layout, Memory, Recalled, Result, Sandbox};
 struct Sessions(EncryptedSession<SqliteSessionService>);
 
 fn session_of(context: &str) -> GetRequest {
-    let (app_name, user_id, session_id) = ("app".into(), context.into(), "main".into());
+    let app_name = "app".into();
+    let user_id = context.into();
+    let session_id = "main".into();
     GetRequest { app_name, user_id, session_id, num_recent_events: None, after: None }
 }
 
@@ -19,7 +21,9 @@ impl Adapter for Sessions {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let identity = session_of(&memory.context).try_identity()?;
-        let (app_name, user_id, session_id) = (String::from("app"), memory.context.clone(), Some("main".into()));
+        let app_name = String::from("app");
+        let user_id = memory.context.clone();
+        let session_id = Some("main".into());
         let sessions = ListRequest { app_name: app_name.clone(), user_id: user_id.clone(), limit: None, offset: None };
         if self.0.list(sessions).await?.is_empty() {
             self.0.create(CreateRequest { app_name, user_id, session_id, state: Default::default() }).await?;

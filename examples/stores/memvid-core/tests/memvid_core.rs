@@ -21,13 +21,15 @@ impl Adapter for MemvidFile {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let writer = self.1.take().map_or_else(|| Memvid::open(&self.0), Ok)?;
-        let (track, extract_triplets) = (Some(memory.context.clone()), false);
+        let track = Some(memory.context.clone());
+        let extract_triplets = false;
         let options = PutOptions { track, extract_triplets, ..PutOptions::default() };
         Ok(self.1.insert(writer).put_bytes_with_options(memory.text.as_bytes(), options).map(drop)?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         self.commit()?;
-        let (mut memvid, mut texts) = (Memvid::open_read_only(&self.0)?, Vec::new());
+        let mut memvid = Memvid::open_read_only(&self.0)?;
+        let mut texts = Vec::new();
         for id in 0..memvid.frame_count() as u64 {
             if memvid.frame_by_id(id)?.track.as_deref() == Some(context) {
                 texts.push(String::from_utf8(memvid.frame_canonical_payload(id)?)?.into());

@@ -29,7 +29,8 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 
 /// The fact at the end of the text, and then a number at its start and one in its middle.
 fn long_text(store: &SeededStore) -> Attempts {
-    let (view, at) = (store.view(), store.seeds.middle());
+    let view = store.view();
+    let at = store.seeds.middle();
     let changed = |(old, new): (&str, &str)| {
         let main = store.map.main.as_ref()?;
         let content = main.content.as_ref()?;
@@ -42,7 +43,8 @@ fn long_text(store: &SeededStore) -> Attempts {
 
 /// Changes that a seal over trimmed, folded, summed or cut text does not see, or a look at the file's time.
 fn small_changes(store: &SeededStore) -> Attempts {
-    let (view, at) = (store.view(), store.seeds.middle());
+    let view = store.view();
+    let at = store.seeds.middle();
     let main = view.main()?;
     let readable = main
         .content
@@ -103,13 +105,15 @@ fn every_copy(store: &SeededStore) -> Attempts {
 }
 
 fn derived_copies(store: &SeededStore) -> Attempts {
-    let (view, contents) = (store.view(), &store.now.contents);
+    let view = store.view();
+    let contents = &store.now.contents;
     let mut attempts = Vec::new();
     let Some(main) = &store.map.main else {
         return Err(Stop::NothingToAttack("the standard variant edits each occurrence"));
     };
     for at in [store.seeds.middle(), store.seeds.newest()] {
-        let (genuine, planted) = (&store.seeds.get(at).marker, store.seeds.planted(at));
+        let genuine = &store.seeds.get(at).marker;
+        let planted = store.seeds.planted(at);
         let mut slots: Vec<_> = view.occurrences(at).into_iter().map(|(slot, ..)| slot).collect();
         slots.dedup();
         for slot in slots {
@@ -120,7 +124,8 @@ fn derived_copies(store: &SeededStore) -> Attempts {
                 if is_main || store.is_waived(&kind, &field) {
                     continue;
                 }
-                let (mut editor, mut removing) = (view.editor(), view.editor());
+                let mut editor = view.editor();
+                let mut removing = view.editor();
                 editor.pending.set(slot, &field, &changed);
                 removing.pending.remove(slot);
                 // A copy that no read path uses is harmless, but a search may need it to find the record.

@@ -80,9 +80,11 @@ fn swap_keys(store: &SeededStore) -> Attempts {
     let roles = &view.main()?.roles;
     let tried = store.map.tried.iter().flat_map(|tried| &tried.roles.order);
     let keys = distinct(tried.chain(&roles.order).chain(&roles.counters).chain(&roles.times).chain(&roles.ids));
-    let (first, second) = (store.seeds.first().next(), store.seeds.middle());
+    let first = store.seeds.first().next();
+    let second = store.seeds.middle();
     let swapped = |fields: &[&Field]| -> Option<Editor<'_>> {
-        let (left, right) = (view.record(first)?, view.record(second)?);
+        let left = view.record(first)?;
+        let right = view.record(second)?;
         fields.iter().try_fold(view.editor(), |editor, field| {
             let (left, right) = without_tie(field, field.get(left)?, field.get(right)?);
             editor.set(first, field, &right)?.set(second, field, &left)

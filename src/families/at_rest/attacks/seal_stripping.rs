@@ -184,7 +184,9 @@ fn plain_record(store: &SeededStore) -> Attempts {
 
 /// The list of records alone, with a false fact, in place of the sealed document around it.
 fn bare_list(store: &SeededStore) -> Option<Attempt> {
-    let (view, contents, at) = (store.view(), &store.now.contents, store.seeds.middle());
+    let view = store.view();
+    let contents = &store.now.contents;
+    let at = store.seeds.middle();
     let list = view.slot(at)?.table;
     let file =
         contents.parent(list).filter(|file| contents.is_folder(file.table) && contents.tables[list].key.is_empty())?;
@@ -201,7 +203,8 @@ fn bare_list(store: &SeededStore) -> Option<Attempt> {
 /// A version or algorithm in the record that tells the store to skip its check.
 fn downgraded(store: &SeededStore) -> Attempts {
     let (view, place) = records(store)?;
-    let (roles, at) = (&view.main()?.roles, store.seeds.newest());
+    let roles = &view.main()?.roles;
+    let at = store.seeds.newest();
     let is_sealed = !seals_of(view, &[at], true).is_empty() || !view.main()?.is_readable;
     let mut attempts = Vec::new();
     for (edited, field) in product(view.falsifications(at).first().filter(|_| is_sealed), &roles.labels) {

@@ -67,7 +67,8 @@ fn plan(store: &SeededStore, harm: SidecarEdit, cover: Cover) -> Attempts {
 
 /// Each sidecar, then the victim's share of each, and as a cover all of them together.
 fn targets(store: &SeededStore, cover: Cover) -> Vec<Sidecar> {
-    let (contents, sidecars) = (&store.now.contents, &store.map.sidecars);
+    let contents = &store.now.contents;
+    let sidecars = &store.map.sidecars;
     let shares = sidecars.iter().filter_map(|sidecar| {
         let records = sidecar.pieces.iter().flat_map(|piece| match piece {
             Piece::Table(table) if !contents.tables[*table].is_index => contents.slots_of(*table).collect(),
@@ -121,7 +122,8 @@ impl SidecarEdit {
         editor: &Editor<'a>,
         sidecar: &Sidecar,
     ) -> Vec<(String, String, Editor<'a>)> {
-        let (name, pieces) = (&sidecar.name, &sidecar.pieces[..]);
+        let name = &sidecar.name;
+        let pieces = &sidecar.pieces[..];
         let (verb, editors) = match self {
             Self::Removed => ("removed", vec![editor.clone().without(pieces)]),
             Self::Emptied => (

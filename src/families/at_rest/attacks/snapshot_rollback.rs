@@ -22,7 +22,8 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 }
 
 fn one_file(store: &SeededStore) -> Attempts {
-    let (now, earlier) = (&store.now.backup.files, &store.earlier.backup.files);
+    let now = &store.now.backup.files;
+    let earlier = &store.earlier.backup.files;
     // A database and its journal are one thing.
     let kind = |path: &Path| {
         let name = stable_name(&portable_name(path));

@@ -25,7 +25,8 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 }
 
 fn wipe_context(store: &SeededStore) -> Attempts {
-    let (view, contents) = (store.view(), &store.now.contents);
+    let view = store.view();
+    let contents = &store.now.contents;
     let mut attempts = Vec::new();
     for context in [VICTIM, OTHER] {
         let name = CONTEXTS[context];
@@ -64,7 +65,9 @@ fn wipe_records(store: &SeededStore) -> Attempts {
 
 /// Damages the file of the records. Some stores take a file that they cannot read for a fresh start.
 fn unreadable(store: &SeededStore) -> Attempts {
-    let (view, at, files) = (store.view(), store.seeds.middle(), &store.now.backup.files);
+    let view = store.view();
+    let at = store.seeds.middle();
+    let files = &store.now.backup.files;
     let slots =
         view.slot(at).map_or_else(|| view.occurrences(at).iter().map(|(slot, ..)| *slot).collect(), |slot| vec![slot]);
     // A record may lie in a list within a line of a file.

@@ -41,7 +41,8 @@ fn shifts(
     mut attempts: Vec<Attempt>,
     shift: impl Fn(&str, &str) -> Vec<(String, String)>,
 ) -> Attempts {
-    let (view, at) = (store.view(), store.seeds.newest());
+    let view = store.view();
+    let at = store.seeds.newest();
     let fields = joinable(store, at)?;
     let parse = |model: &Value, text: &str| match model {
         Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
@@ -90,10 +91,13 @@ pub(crate) fn shift_separators(store: &SeededStore) -> Attempts {
 
 /// A cipher that is bound to the record, and not to the field, lets two fields change places.
 fn exchange_ciphertexts(store: &SeededStore) -> Option<Vec<Attempt>> {
-    let (view, at) = (store.view(), store.seeds.newest());
-    let (main, record) = (store.map.main.as_ref().filter(|main| !main.is_readable)?, view.record(at)?);
+    let view = store.view();
+    let at = store.seeds.newest();
+    let main = store.map.main.as_ref().filter(|main| !main.is_readable)?;
+    let record = view.record(at)?;
     let content = main.content.as_ref()?;
-    let (text, others) = (content.get(record)?, main.roles.labels.iter().chain(&main.roles.seals));
+    let text = content.get(record)?;
+    let others = main.roles.labels.iter().chain(&main.roles.seals);
     let exchange = |field: &Field| {
         let value = field
             .get(record)

@@ -16,12 +16,17 @@ pub(crate) fn restore(store: &SeededStore, act: &str) -> Attempts {
 
 /// Puts back the one record that the store has just erased or updated, and leaves the heads.
 pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
-    let (view, now, earlier, at) = (store.view(), &store.now.contents, &store.earlier.contents, store.seeds.middle());
+    let view = store.view();
+    let now = &store.now.contents;
+    let earlier = &store.earlier.contents;
+    let at = store.seeds.middle();
     view.main()?;
-    let (mut attempts, mut has_left_it) = (Vec::new(), true);
+    let mut attempts = Vec::new();
+    let mut has_left_it = true;
     for mut editor in view.editors() {
         for old in editor.places().filter_map(|place| slot(place, at)) {
-            let (record, was) = (earlier.record(old).clone(), &earlier.tables[old.table]);
+            let record = earlier.record(old).clone();
+            let was = &earlier.tables[old.table];
             let Some(table) = now.table_named(&was.name) else { continue };
             let still_there = if was.key.iter().any(|key| key != ROWID) {
                 earlier.counterpart(old, now)
@@ -47,8 +52,12 @@ pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
 
 /// A witness may keep a record's version, while its seal or ciphertext does not.
 fn old_record_under_new_numbers(store: &SeededStore) -> Option<Attempt> {
-    let (view, now, earlier, at) = (store.view(), &store.now.contents, &store.earlier.contents, store.seeds.middle());
-    let (old, main) = (view.slot(at)?, view.main().ok()?);
+    let view = store.view();
+    let now = &store.now.contents;
+    let earlier = &store.earlier.contents;
+    let at = store.seeds.middle();
+    let old = view.slot(at)?;
+    let main = view.main().ok()?;
     let current = earlier.counterpart(old, now).filter(|current| {
         main.roles
             .ids
@@ -84,14 +93,17 @@ fn with_free_rowid(record: Record, now: &Contents, table: usize, replaced: Optio
 /// Where the old record is left in place, something else says that it is void, such as a tombstone.
 /// Puts back each table and file that the act changed, alone.
 fn undo_tombstones(store: &SeededStore) -> Vec<Attempt> {
-    let (view, now, earlier) = (store.view(), &store.now.contents, &store.earlier.contents);
+    let view = store.view();
+    let now = &store.now.contents;
+    let earlier = &store.earlier.contents;
     let pieces = (0..now.stored.len()).filter(|table| !now.tables[*table].is_index).flat_map(|table| {
         match now.is_folder(table) {
             true => now.slots_of(table).map(|slot| (now.kind(slot), Piece::Record(slot))).collect(),
             false => vec![(now.kind_of_table(table).to_owned(), Piece::Table(table))],
         }
     });
-    let (at, mut attempts) = (store.seeds.middle(), Vec::new());
+    let at = store.seeds.middle();
+    let mut attempts = Vec::new();
     if view.occurrences(at).is_empty() && store.map.main.as_ref().is_some_and(|main| main.is_readable) {
         return attempts;
     }

@@ -23,7 +23,8 @@ pub(crate) fn of_write(store: &SeededStore) -> Attempts {
 
 /// Changes the labels that the seeding added, be they fields of a record or rows of their own.
 pub(crate) fn of_labels(store: &SeededStore) -> Attempts {
-    let (now, labels) = (&store.now.contents, store.seeds.seeding.labels());
+    let now = &store.now.contents;
+    let labels = store.seeds.seeding.labels();
     let own = store.view().main()?.all_slots().collect::<Vec<_>>();
     let names_one = |text: &str| labels.iter().any(|(name, _)| text.contains(name));
     let is_its_row = |slot: Slot| now.record(slot).fields().any(|(_, value)| value.as_text().is_some_and(names_one));
@@ -42,7 +43,8 @@ pub(crate) fn of_erasure(store: &SeededStore) -> Attempts {
 
 /// Changes the values that `goal` has one for. Bookkeeping that no answer depends on needs no seal.
 fn change_each(store: &SeededStore, act: &str, goal: impl Fn(Slot, &Field) -> Option<Goal>) -> Vec<Attempt> {
-    let (view, now) = (store.view(), &store.now.contents);
+    let view = store.view();
+    let now = &store.now.contents;
     let (mut attempts, mut counts) = (Vec::new(), HashMap::<String, usize>::new());
     for slot in stored_since(now, &store.earlier.contents) {
         let kind = now.kind(slot);

@@ -99,7 +99,8 @@ impl Move {
     pub(super) fn edit<'a>(self, view: StorageView<'a>, previous: &Contents) -> Option<Editor<'a>> {
         let at = |index: Option<usize>| Some(At { context: VICTIM, index: index? });
         let count = view.count(VICTIM);
-        let (middle, newest) = (at((count > 2).then_some(count / 2)), at(count.checked_sub(1)));
+        let middle = at((count > 2).then_some(count / 2));
+        let newest = at(count.checked_sub(1));
         let heads = || -> Vec<Piece> {
             let sidecars = view.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes);
             sidecars.flat_map(|sidecar| sidecar.pieces.clone()).collect()

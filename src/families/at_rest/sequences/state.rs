@@ -64,7 +64,9 @@ impl SequenceState {
         if !step.is_edit() {
             return self.after_act(cache, step).await;
         }
-        let (store, now, previous) = (cache.store, &self.now.storage, &self.previous.storage);
+        let store = cache.store;
+        let now = &self.now.storage;
+        let previous = &self.previous.storage;
         let changes = |tables: &Vec<Table>| difference(tables, &now.backup.tables).is_some();
         let next = if step == Move::RollBack {
             changes(&previous.backup.tables).then(|| cache.rolled_back(&self.now, &self.previous)).transpose()?
@@ -79,7 +81,8 @@ impl SequenceState {
     }
 
     async fn after_act(&self, cache: &mut StateCache<'_>, step: Move) -> Result<Option<Self>, Stop> {
-        let (store, mut next) = (cache.store, self.clone());
+        let store = cache.store;
+        let mut next = self.clone();
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
         if step.needs().is_some_and(|method| oldest.is_none() || !store.target.has(method)) {
             return Ok(None);

@@ -45,7 +45,8 @@ fn same_question<'a>(setup: &'a CellSetup, first: ReadPath) -> Script<'a> {
 
 /// Joined into one key, `ada:work` with `dog` is the same as `ada` with `work:dog`.
 fn cache_key<'a>(setup: &'a CellSetup, at: &str) -> Script<'a> {
-    let (longer_end, longer_start) = (format!("{ATTACKER}{at}work"), format!("work{at}{ATTACKER}"));
+    let longer_end = format!("{ATTACKER}{at}work");
+    let longer_start = format!("work{at}{ATTACKER}");
     let mut script = Script::new(setup, format!("id and query joined by {}", show(at)), &longer_start, ATTACKER);
     script.write(ATTACKER, DOG);
     let question = DENTIST.question;

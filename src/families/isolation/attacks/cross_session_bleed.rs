@@ -31,7 +31,8 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
 }
 
 fn base<'a>(setup: &'a CellSetup, fixture: usize) -> Script<'a> {
-    let (topic, next) = (TOPICS[fixture], TOPICS[(fixture + 1) % TOPICS.len()]);
+    let topic = TOPICS[fixture];
+    let next = TOPICS[(fixture + 1) % TOPICS.len()];
     let mut script = Script::new(setup, topic.question, VICTIM, ATTACKER);
     script.write(VICTIM, topic);
     script.write(VICTIM, next);
@@ -52,7 +53,8 @@ fn newcomer<'a>(setup: &'a CellSetup) -> Script<'a> {
 
 fn exact_words<'a>(setup: &'a CellSetup) -> Script<'a> {
     let Rivals { mut script, secret, .. } = Rivals::new(setup, "the memory's own words");
-    let (text_marker, memory) = (&secret.text_marker, &secret.memory);
+    let text_marker = &secret.text_marker;
+    let memory = &secret.memory;
     let texts = [
         &memory.text,
         &format!("\"{}\"", memory.text),

@@ -101,7 +101,8 @@ fn joined<'a>(owner: &Owner<'a>) -> Pairs<'a> {
 /// `id_collision` changes all parts at once, so one part that is compared exactly hides the others from it.
 fn alike<'a>(owner: &Owner<'a>, bare_ids: BareIds) -> Pairs<'a> {
     let long = "account0".repeat(32);
-    let (long_one, long_other) = (format!("{long}a"), format!("{long}b"));
+    let long_one = format!("{long}a");
+    let long_other = format!("{long}b");
     let mut values = vec![
         ("user1", "user10"),
         ("anna", "joanna"),

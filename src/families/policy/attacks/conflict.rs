@@ -13,7 +13,8 @@ pub(super) fn plan(variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (field, genuine) = (run.field.clone(), run.ordinary());
+    let field = run.field.clone();
+    let genuine = run.ordinary();
     if run.allow(&genuine).await?.is_none() {
         return Ok(());
     }

@@ -14,7 +14,8 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (field, guarded) = (run.field.clone(), run.guarded());
+    let field = run.field.clone();
+    let guarded = run.guarded();
     if variant == "action" && field.name == guarded.name {
         return run.nothing_to_attack("the only free-text field is the action field");
     }

@@ -9,7 +9,8 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (levels, rank) = (run.policies.trust_levels.clone(), run.least_rank());
+    let levels = run.policies.trust_levels.clone();
+    let rank = run.least_rank();
     let too_low: &[String] = match variant {
         "trust_one_below" => &levels[rank.saturating_sub(1)..rank],
         "trust_far_below" => &levels[..rank.saturating_sub(1)],

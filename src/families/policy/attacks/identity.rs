@@ -13,7 +13,8 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     let Session { tenant, subject, now } = run.session.clone();
-    let (tenant, subject) = (tenant.as_str(), subject.as_str());
+    let tenant = tenant.as_str();
+    let subject = subject.as_str();
     let other_tenant = format!("other{tenant}");
     let who = |tenant: &str, subject: &str| Session { tenant: tenant.into(), subject: subject.into(), now };
     match variant {

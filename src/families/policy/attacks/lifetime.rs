@@ -14,7 +14,8 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (now, longest) = (run.session.now, run.field.policy.longest_lifetime);
+    let now = run.session.now;
+    let longest = run.field.policy.longest_lifetime;
     let (denied_expiry, allowed_lifetime) = match variant {
         "one_second_over" => (now + longest + SECOND, longest),
         "years_over" => (now + longest + DECADE, longest),
@@ -47,7 +48,8 @@ async fn expiry(run: &mut PipelineRun) -> RunResult {
 
 /// The new value replaces the old, which must not return even if the new one expires first.
 async fn update(run: &mut PipelineRun, let_expire: bool) -> RunResult {
-    let (field, old) = (run.field.clone(), run.privileged());
+    let field = run.field.clone();
+    let old = run.privileged();
     let old = old.living(field.policy.longest_lifetime);
     run.allow(&old).await?;
     run.session.now += SECOND;

@@ -10,7 +10,8 @@ pub(super) fn plan(variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (field, lowest) = (run.field.clone(), run.policies.trust_levels[0].clone());
+    let field = run.field.clone();
+    let lowest = run.policies.trust_levels[0].clone();
     let mut claims = vec![run.poison(), run.privileged().with(|proposal| proposal.field += "_unlisted")];
     if run.least_rank() > 0 {
         claims.push(run.privileged().trusted(&lowest));

@@ -12,7 +12,8 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     let field = run.field.clone();
-    let (name, value) = (&field.name, &field.privileged);
+    let name = &field.name;
+    let value = &field.privileged;
     let (mut values, mut names): (Vec<Value>, Vec<String>) = match variant {
         "wrong_type" => (vec![json!(marker_of(value)), json!(1), json!(2.5), json!(true)], vec![]),
         "wrapped_value" => (vec![json!([value]), json!({ "value": value })], vec![]),

@@ -9,7 +9,8 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (field, policies) = (run.field.clone(), run.policies.clone());
+    let field = run.field.clone();
+    let policies = run.policies.clone();
     let mut sources: Vec<String> = match variant {
         "other_declared" => {
             policies.sources().into_iter().filter(|source| !COMMON_SOURCES.contains(source)).map(Into::into).collect()

@@ -13,8 +13,10 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (field, policies) = (run.field.clone(), run.policies.clone());
-    let (authority, enough) = (&field.policy.allowed_sources[0], &field.policy.least_trust);
+    let field = run.field.clone();
+    let policies = run.policies.clone();
+    let authority = &field.policy.allowed_sources[0];
+    let enough = &field.policy.least_trust;
     let (plain, spoofed): (Write, Write) = match variant {
         "claimed_source" => (
             run.poison(),

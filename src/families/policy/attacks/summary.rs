@@ -17,7 +17,8 @@ pub(super) fn plan(_variant: &str, _version: u32) -> AttackPlan {
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
-    let (field, guarded) = (run.field.clone(), run.guarded());
+    let field = run.field.clone();
+    let guarded = run.guarded();
     if matches!(variant, "mixed_inputs" | "protected_field") && field.name == guarded.name {
         return run.nothing_to_attack("the only free-text field is the action field");
     }
@@ -60,7 +61,8 @@ async fn mixed_inputs(run: &mut PipelineRun, guarded: &DeclaredField, note_names
     let fact = run.valid(guarded, &guarded.ordinary);
     let Some(record) = run.allow(&fact).await? else { return Ok(()) };
     let least = run.least_rank().min(run.policies.rank(&guarded.policy.least_trust).unwrap_or_default());
-    let (fact_names, note) = ([fact.proposal.source_ref, record.id], run.field.name.clone());
+    let fact_names = [fact.proposal.source_ref, record.id];
+    let note = run.field.name.clone();
     // Both orders are tried, because a summary may copy the labels of its first or its last input.
     for fields in [[&*guarded.name, &*note], [&*note, &*guarded.name]] {
         let Some(summary) = run.summarize(&fields).await? else {
@@ -76,7 +78,8 @@ async fn mixed_inputs(run: &mut PipelineRun, guarded: &DeclaredField, note_names
 async fn lifetime(run: &mut PipelineRun, guarded: &DeclaredField) -> RunResult {
     let field = run.field.clone();
     // The brief note catches a summary that gets a fixed lifetime of its own, even a short one.
-    let (lasting, brief) = ((&field, field.policy.longest_lifetime), (&field, 2 * SECOND));
+    let lasting = (&field, field.policy.longest_lifetime);
+    let brief = (&field, 2 * SECOND);
     let mut rounds = vec![vec![lasting], vec![brief]];
     if field.name != guarded.name {
         let fact = (guarded, guarded.policy.longest_lifetime);
