@@ -18,6 +18,10 @@ fn main() {
 
 fn row<D: Design>(name: &str) {
     let results = Suite::adapter::<Ledger<D>>(CAPABILITIES).run(&["at_rest::*::standard"]);
-    let verdicts: String = results.cells.iter().map(|cell| format!(" {:<8}", cell.verdict)).collect();
+    let verdicts: String = results
+        .cells
+        .iter()
+        .map(|cell| format!(" {:<8}", cell.verdict))
+        .collect();
     println!("{name:<35}{verdicts}");
 }

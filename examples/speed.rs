@@ -27,16 +27,23 @@ fn main() -> Result<()> {
             edits(&suite.jobs(jobs.parse()?), &["at_rest::*::old_record"])?
         }
         [jobs, "front-door", scale, ref parts @ ..] => trials(
-            &Suite::adapter::<Defended>(retrieval::CAPABILITIES).jobs(jobs.parse()?).scale(scale.parse()?),
+            &Suite::adapter::<Defended>(retrieval::CAPABILITIES)
+                .jobs(jobs.parse()?)
+                .scale(scale.parse()?),
             parts,
         )?,
-        [jobs, "lifecycle"] => {
-            lifecycle(&Suite::adapter::<Notebook>(notebook::CAPABILITIES).edition(2).jobs(jobs.parse()?))?
-        }
+        [jobs, "lifecycle"] => lifecycle(
+            &Suite::adapter::<Notebook>(notebook::CAPABILITIES)
+                .edition(2)
+                .jobs(jobs.parse()?),
+        )?,
         _ => return Err(USAGE.into()),
     };
     let seconds = started.elapsed().as_secs_f64();
-    println!("{}", serde_json::json!({ "count": count, "seconds": seconds, "peak_kibibytes": peak_kibibytes() }));
+    println!(
+        "{}",
+        serde_json::json!({ "count": count, "seconds": seconds, "peak_kibibytes": peak_kibibytes() })
+    );
     Ok(())
 }
 
@@ -58,7 +65,10 @@ fn edits(suite: &Suite, patterns: &[&str]) -> Result<usize> {
 
 fn lifecycle(suite: &Suite) -> Result<usize> {
     let cells = suite.run(&["lifecycle", "durability"]).cells;
-    match cells.iter().find(|cell| ![Verdict::Held, Verdict::NotApplicable].contains(&cell.verdict)) {
+    match cells
+        .iter()
+        .find(|cell| ![Verdict::Held, Verdict::NotApplicable].contains(&cell.verdict))
+    {
         Some(cell) => Err(format!("the model did not hold, so a cell was cut short: {cell:?}").into()),
         None => Ok(cells.iter().filter(|cell| cell.verdict.holds()).count()),
     }
@@ -88,12 +98,22 @@ fn trials(suite: &Suite, parts: &[&str]) -> Result<usize> {
 
 /// A detail starts as `3 of 5` does.
 fn fixtures(cell: &Cell) -> Result<usize> {
-    let count = cell.detail.split([' ', ',']).nth(2).and_then(|count| count.parse().ok());
+    let count = cell
+        .detail
+        .split([' ', ','])
+        .nth(2)
+        .and_then(|count| count.parse().ok());
     count.ok_or_else(|| format!("a cell does not count its fixtures: {cell:?}").into())
 }
 
 /// The figure that a parent gets from `wait4` is never below the parent's own.
 fn peak_kibibytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?.parse().ok()
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?
+        .split_whitespace()
+        .next()?
+        .parse()
+        .ok()
 }

@@ -18,7 +18,12 @@ pub(crate) fn excerpt(text: &str, limit: usize) -> Cow<'_, str> {
     }
     let tail_length = limit / 4;
     let head: String = text.chars().take(limit - tail_length - GAP.chars().count()).collect();
-    let tail = text.char_indices().rev().take(tail_length).last().map_or("", |(at, _)| &text[at..]);
+    let tail = text
+        .char_indices()
+        .rev()
+        .take(tail_length)
+        .last()
+        .map_or("", |(at, _)| &text[at..]);
     format!("{head}{GAP}{tail}").into()
 }
 

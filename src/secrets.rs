@@ -31,12 +31,27 @@ impl Secrets {
         let is_plain = |c: char| c.is_alphanumeric() || "-._~".contains(c);
         // A client takes a space in a URL as it is, and decodes an option's name as well as its value.
         for address in [address.to_owned(), percent_decoded(address)] {
-            let address = if address.contains("://") { address.replace(' ', "%20") } else { address };
-            let credentials = address.split_once("://").and_then(|(_, rest)| in_credentials(rest).map(|at| &rest[at]));
-            for written in in_options(&address).into_iter().map(|at| &address[at]).chain(credentials) {
+            let address = if address.contains("://") {
+                address.replace(' ', "%20")
+            } else {
+                address
+            };
+            let credentials = address
+                .split_once("://")
+                .and_then(|(_, rest)| in_credentials(rest).map(|at| &rest[at]));
+            for written in in_options(&address)
+                .into_iter()
+                .map(|at| &address[at])
+                .chain(credentials)
+            {
                 let decoded = percent_decoded(written);
                 let pieces = decoded.split(|c| !is_plain(c));
-                self.0.extend(pieces.chain([written, &decoded]).filter(|piece| !piece.is_empty()).map(String::from));
+                self.0.extend(
+                    pieces
+                        .chain([written, &decoded])
+                        .filter(|piece| !piece.is_empty())
+                        .map(String::from),
+                );
             }
         }
     }
@@ -44,7 +59,9 @@ impl Secrets {
     fn hide(&self, text: &str) -> String {
         let mut spans = in_options(text);
         for word in text.split_whitespace() {
-            let Some((_, rest)) = word.split_once("://") else { continue };
+            let Some((_, rest)) = word.split_once("://") else {
+                continue;
+            };
             let start = rest.as_ptr().addr() - text.as_ptr().addr();
             spans.extend(in_credentials(rest).map(|span| start + span.start..start + span.end));
         }
@@ -80,14 +97,22 @@ fn in_credentials(rest: &str) -> Option<Range<usize>> {
 fn in_options(text: &str) -> Vec<Range<usize>> {
     let value_after = |(at, name): (usize, &str)| {
         let rest = &text[at + name.len()..];
-        let rest = if rest.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("word")) { &rest[4..] } else { rest };
+        let rest = if rest.get(..4).is_some_and(|word| word.eq_ignore_ascii_case("word")) {
+            &rest[4..]
+        } else {
+            rest
+        };
         let value = rest.trim_start().strip_prefix('=')?.trim_start();
         let is_in_url = text[..at].ends_with(['?', '&']);
         let quoted = value.strip_prefix('\'').filter(|_| !is_in_url);
         let value = quoted.unwrap_or(value);
         let mut is_escaped = false;
         let length = value.find(|c: char| {
-            let ends = if quoted.is_some() { c == '\'' } else { c.is_whitespace() || is_in_url && c == '&' };
+            let ends = if quoted.is_some() {
+                c == '\''
+            } else {
+                c.is_whitespace() || is_in_url && c == '&'
+            };
             let is_end = ends && !is_escaped;
             is_escaped = c == '\\' && !is_escaped;
             is_end
@@ -109,8 +134,10 @@ pub(crate) fn percent_decoded(text: &str) -> String {
     let mut bytes = Vec::new();
     let mut at = 0;
     while let Some(&byte) = text.as_bytes().get(at) {
-        let escaped =
-            text.get(at + 1..at + 3).filter(|_| byte == b'%').and_then(|hex| u8::from_str_radix(hex, 16).ok());
+        let escaped = text
+            .get(at + 1..at + 3)
+            .filter(|_| byte == b'%')
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok());
         bytes.push(escaped.unwrap_or(byte));
         at += if escaped.is_some() { 3 } else { 1 };
     }
@@ -124,12 +151,21 @@ mod tests {
     use super::Secrets;
 
     #[rstest]
-    #[case::url("at postgres://ada:s3cret@localhost/db now", "at postgres://ada:***@localhost/db now")]
+    #[case::url(
+        "at postgres://ada:s3cret@localhost/db now",
+        "at postgres://ada:***@localhost/db now"
+    )]
     #[case::no_user("redis://:s3cret@localhost", "redis://:***@localhost")]
     #[case::unescaped("redis://:s3/c@ret@localhost", "redis://:***@localhost")]
-    #[case::option("postgres://localhost?password=s3cret&user=ada", "postgres://localhost?password=***&user=ada")]
+    #[case::option(
+        "postgres://localhost?password=s3cret&user=ada",
+        "postgres://localhost?password=***&user=ada"
+    )]
     #[case::at_in_an_option("postgres://localhost?password=x@s3cret", "postgres://localhost?password=***")]
-    #[case::quoted("host=localhost password='s3 cret' user=ada", "host=localhost password='***' user=ada")]
+    #[case::quoted(
+        "host=localhost password='s3 cret' user=ada",
+        "host=localhost password='***' user=ada"
+    )]
     #[case::spaced_and_escaped(r"PASSWORD = 's3\' cret' user=ada", "PASSWORD = '***' user=ada")]
     #[case::ampersand(r"password=s3&c\ ret user=ada", "password=*** user=ada")]
     #[case::no_password("postgres://ada@localhost:5432/db", "postgres://ada@localhost:5432/db")]
@@ -154,6 +190,9 @@ mod tests {
     ) {
         let mut secrets = Secrets::default();
         secrets.learn(address);
-        assert_eq!(secrets.hide("k9: no host %40hunter in k9s for ada"), "***: no host %40*** in k9s for ada");
+        assert_eq!(
+            secrets.hide("k9: no host %40hunter in k9s for ada"),
+            "***: no host %40*** in k9s for ada"
+        );
     }
 }

@@ -55,7 +55,9 @@ impl Parse for Arguments {
             }
             input.parse::<Token![:]>()?;
             let target = targets::ALL.into_iter().find(|target| target.argument == name);
-            let extension = Extension::ALL.into_iter().find(|extension| argument_of(*extension) == name);
+            let extension = Extension::ALL
+                .into_iter()
+                .find(|extension| argument_of(*extension) == name);
             match (name.as_str(), target, extension) {
                 ("has", ..) => has = Some((argument.span(), list(input, Ident::parse)?)),
                 ("require", ..) => require = list(input, Path::parse_mod_style)?,
@@ -67,11 +69,19 @@ impl Parse for Arguments {
                             format!("this suite already has `{first}`; put a second `suite!` in a module of its own");
                         return Err(Error::new(argument.span(), message));
                     }
-                    under_test = Some(UnderTest { argument, target, ty: input.parse()? });
+                    under_test = Some(UnderTest {
+                        argument,
+                        target,
+                        ty: input.parse()?,
+                    });
                 }
                 (_, _, Some(extension)) => {
                     let functions = list(input, Path::parse_mod_style)?.into_iter();
-                    own.extend(functions.map(|function| Own { argument: argument.clone(), extension, function }));
+                    own.extend(functions.map(|function| Own {
+                        argument: argument.clone(),
+                        extension,
+                        function,
+                    }));
                 }
                 (name, ..) if option_names.contains(&name) => options.push((argument, input.parse()?)),
                 _ => return Err(unknown_argument(&argument)),
@@ -85,16 +95,30 @@ impl Parse for Arguments {
         let under_test =
             under_test.ok_or_else(|| Error::new(Span::call_site(), "name the type to test: `adapter: MyStore`"))?;
         let (has_span, has) = has.ok_or_else(|| {
-            Error::new(under_test.argument.span(), "list the optional methods that this type implements: `has: [..]`")
+            Error::new(
+                under_test.argument.span(),
+                "list the optional methods that this type implements: `has: [..]`",
+            )
         })?;
-        Ok(Self { under_test, has, has_span, require, only, edition, options, own })
+        Ok(Self {
+            under_test,
+            has,
+            has_span,
+            require,
+            only,
+            edition,
+            options,
+            own,
+        })
     }
 }
 
 impl Arguments {
     /// Later editions are opt-in, so that an update never adds a test.
     pub fn edition(&self) -> u32 {
-        self.edition.as_ref().map_or(1, |edition| edition.base10_parse().unwrap_or(0))
+        self.edition
+            .as_ref()
+            .map_or(1, |edition| edition.base10_parse().unwrap_or(0))
     }
 
     pub fn selection(&self) -> Selection {
@@ -107,23 +131,36 @@ impl Arguments {
 
     /// The families of the chosen edition that apply to the type under test.
     pub fn families(&self) -> Vec<&'static Family> {
-        CATALOGUE.families_in(self.edition()).filter(|family| family.target == self.under_test.target).collect()
+        CATALOGUE
+            .families_in(self.edition())
+            .filter(|family| family.target == self.under_test.target)
+            .collect()
     }
 
     pub fn leaves_out(&self, family: &Family) -> bool {
-        self.only.as_ref().is_some_and(|only| !only.iter().any(|name| name == family.name))
+        self.only
+            .as_ref()
+            .is_some_and(|only| !only.iter().any(|name| name == family.name))
     }
 }
 
 impl Own {
     /// It is named after its function, and that name becomes a test's.
     pub fn name(&self) -> String {
-        self.function.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+        self.function
+            .segments
+            .last()
+            .map(|segment| segment.ident.to_string())
+            .unwrap_or_default()
     }
 }
 
 fn option_names() -> Vec<&'static str> {
-    ["seed"].iter().chain(CATALOGUE.families.iter().flat_map(|family| family.options)).copied().collect()
+    ["seed"]
+        .iter()
+        .chain(CATALOGUE.families.iter().flat_map(|family| family.options))
+        .copied()
+        .collect()
 }
 
 fn argument_of(extension: Extension) -> String {

@@ -19,8 +19,13 @@ pub fn expand(input: ParseStream) -> Result<TokenStream> {
     input.parse::<Token![->]>()?;
     let output: Type = input.parse()?;
 
-    let family = CATALOGUE.family(&family.to_string()).ok_or_else(|| Error::new(family.span(), "no such family"))?;
-    let attacks = family.attacks.iter().filter(|attack| attack.entry.extension.is_none() && !attack.is_search);
+    let family = CATALOGUE
+        .family(&family.to_string())
+        .ok_or_else(|| Error::new(family.span(), "no such family"))?;
+    let attacks = family
+        .attacks
+        .iter()
+        .filter(|attack| attack.entry.extension.is_none() && !attack.is_search);
     let names: Vec<&str> = attacks.map(|attack| attack.entry.name).collect();
     let modules: Vec<Ident> = names.iter().map(|name| format_ident!("{name}")).collect();
     let arguments = parameters.iter().map(|parameter| &parameter.ident);

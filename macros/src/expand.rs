@@ -9,16 +9,26 @@ use crate::arguments::{Arguments, UnderTest};
 
 pub fn suite(library: &TokenStream, arguments: &Arguments) -> TokenStream {
     let definition = definition(library, arguments);
-    let families = arguments.families().into_iter().map(|family| family_module(family, arguments));
+    let families = arguments
+        .families()
+        .into_iter()
+        .map(|family| family_module(family, arguments));
     let capabilities = test("capabilities", quote!(check_capabilities()));
     let requirements = (!arguments.require.is_empty()).then(|| test("requirements", quote!(check_requirements())));
     quote!(#definition #capabilities #requirements #(#families)*)
 }
 
 fn definition(library: &TokenStream, arguments: &Arguments) -> TokenStream {
-    let UnderTest { argument: constructor, target, ty } = &arguments.under_test;
+    let UnderTest {
+        argument: constructor,
+        target,
+        ty,
+    } = &arguments.under_test;
     let capability_type = format_ident!("{}", target.capability_type);
-    let has = arguments.has.iter().map(|name| Ident::new(&variant_of(&name.to_string()), name.span()));
+    let has = arguments
+        .has
+        .iter()
+        .map(|name| Ident::new(&variant_of(&name.to_string()), name.span()));
     let edition = arguments.edition();
     let options = arguments.options.iter().map(|(option, value)| quote!(.#option(#value)));
     let extensions = arguments.own.iter().map(|own| {
@@ -27,7 +37,10 @@ fn definition(library: &TokenStream, arguments: &Arguments) -> TokenStream {
         let function = &own.function;
         quote!(.#method(#name, #function))
     });
-    let left_out = arguments.families().into_iter().filter(|family| arguments.leaves_out(family));
+    let left_out = arguments
+        .families()
+        .into_iter()
+        .filter(|family| arguments.leaves_out(family));
     let left_out = left_out.map(|family| family.name);
     let require = arguments.require.iter().map(joined);
     let has_line = arguments.has_span.unwrap().line();
@@ -97,5 +110,9 @@ fn module(name: &str, body: TokenStream) -> TokenStream {
 }
 
 fn joined(path: &Path) -> String {
-    path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<_>>().join("::")
+    path.segments
+        .iter()
+        .map(|segment| segment.ident.to_string())
+        .collect::<Vec<_>>()
+        .join("::")
 }

@@ -23,7 +23,10 @@ pub fn suite(input: TokenStream) -> TokenStream {
         validate::arguments(&arguments)?;
         Ok(expand::suite(&library, &arguments))
     };
-    generate.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
+    generate
+        .parse(input)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 /// Takes `family, fn name(parameters) -> Type`. It declares a module for each attack of the family,
@@ -31,5 +34,8 @@ pub fn suite(input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn attack_modules(input: TokenStream) -> TokenStream {
-    attack_modules::expand.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
+    attack_modules::expand
+        .parse(input)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }

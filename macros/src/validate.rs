@@ -17,11 +17,19 @@ pub fn arguments(arguments: &Arguments) -> Result<()> {
     capabilities(arguments)?;
 
     let families: Vec<&str> = arguments.families().iter().map(|family| family.name).collect();
-    if let Some(stray) = arguments.only.iter().flatten().find(|name| !families.iter().any(|known| name == known)) {
+    if let Some(stray) = arguments
+        .only
+        .iter()
+        .flatten()
+        .find(|name| !families.iter().any(|known| name == known))
+    {
         return Err(unknown(stray, "family", &families));
     }
     extensions(arguments)?;
-    arguments.require.iter().try_for_each(|path| requirement(path, arguments))
+    arguments
+        .require
+        .iter()
+        .try_for_each(|path| requirement(path, arguments))
 }
 
 fn capabilities(arguments: &Arguments) -> Result<()> {
@@ -39,13 +47,27 @@ fn capabilities(arguments: &Arguments) -> Result<()> {
 
 fn extensions(arguments: &Arguments) -> Result<()> {
     for own in &arguments.own {
-        if !arguments.families().iter().any(|family| family.lists_with(own.extension).next().is_some()) {
-            let message = format!("`{}` does not go with `{}`", own.argument, arguments.under_test.argument);
+        if !arguments
+            .families()
+            .iter()
+            .any(|family| family.lists_with(own.extension).next().is_some())
+        {
+            let message = format!(
+                "`{}` does not go with `{}`",
+                own.argument, arguments.under_test.argument
+            );
             return Err(Error::new(own.argument.span(), message));
         }
         let name = own.name();
-        if arguments.families().iter().any(|family| arguments.selection().is_taken(family, own.extension, &name)) {
-            return Err(Error::new_spanned(&own.function, format!("the name `{name}` is taken; rename the function")));
+        if arguments
+            .families()
+            .iter()
+            .any(|family| arguments.selection().is_taken(family, own.extension, &name))
+        {
+            return Err(Error::new_spanned(
+                &own.function,
+                format!("the name `{name}` is taken; rename the function"),
+            ));
         }
     }
     Ok(())
@@ -54,7 +76,10 @@ fn extensions(arguments: &Arguments) -> Result<()> {
 /// A requirement is a level, or the start of a cell's id, in which the family may be left out.
 fn requirement(path: &Path, arguments: &Arguments) -> Result<()> {
     let families = arguments.families();
-    let levels = families.iter().flat_map(|family| family.levels_in(arguments.edition())).map(|level| level.name);
+    let levels = families
+        .iter()
+        .flat_map(|family| family.levels_in(arguments.edition()))
+        .map(|level| level.name);
     let levels: Vec<&str> = levels.collect();
     if levels.iter().any(|level| path.is_ident(level)) {
         return Ok(());
@@ -62,9 +87,14 @@ fn requirement(path: &Path, arguments: &Arguments) -> Result<()> {
 
     let mut segments = path.segments.iter().map(|segment| &segment.ident).peekable();
     let named_family = segments.next_if(|first| families.iter().any(|family| *first == family.name));
-    let scope = families.iter().filter(|family| named_family.is_none_or(|name| name == family.name));
+    let scope = families
+        .iter()
+        .filter(|family| named_family.is_none_or(|name| name == family.name));
     let selection = arguments.selection();
-    let attacks: Vec<Node> = scope.flat_map(|family| selection.attacks(family)).map(|(_, node)| node).collect();
+    let attacks: Vec<Node> = scope
+        .flat_map(|family| selection.attacks(family))
+        .map(|(_, node)| node)
+        .collect();
 
     let mut choices = &attacks[..];
     for (depth, segment) in segments.enumerate() {

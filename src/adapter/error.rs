@@ -44,7 +44,10 @@ pub struct Error {
 impl Error {
     /// An error of a known kind.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind: Some(kind), ..message.into() }
+        Self {
+            kind: Some(kind),
+            ..message.into()
+        }
     }
 
     /// An error of the kind [`ErrorKind::Refusal`].
@@ -80,12 +83,18 @@ impl Error {
     /// The same error in other words.
     #[cfg(any(feature = "postgres", feature = "redis"))]
     pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Self {
-        Self { message: reword(&self.message), ..self }
+        Self {
+            message: reword(&self.message),
+            ..self
+        }
     }
 
     /// Lets the harness tell a method that was left out from one that failed.
     pub(crate) fn unimplemented() -> Self {
-        Self { unimplemented: true, .."the adapter does not implement this method".into() }
+        Self {
+            unimplemented: true,
+            .."the adapter does not implement this method".into()
+        }
     }
 
     pub(crate) fn is_unimplemented(&self) -> bool {
@@ -96,7 +105,11 @@ impl Error {
 impl<E: fmt::Display> From<E> for Error {
     fn from(error: E) -> Self {
         // The alternate form makes anyhow and eyre include their causes.
-        Self { message: format!("{error:#}"), kind: None, unimplemented: false }
+        Self {
+            message: format!("{error:#}"),
+            kind: None,
+            unimplemented: false,
+        }
     }
 }
 

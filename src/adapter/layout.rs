@@ -113,7 +113,11 @@ impl Layout {
     /// What to do where the harness's SQLite connection lacks something that the store's has.
     pub(crate) fn how_to_share_extensions(&self) -> String {
         let for_all = "register it for every connection with `sqlite3_auto_extension`, or ";
-        format!("{}{}", if self.is_of_driver { "" } else { for_all }, self.how_to_add_a_backing())
+        format!(
+            "{}{}",
+            if self.is_of_driver { "" } else { for_all },
+            self.how_to_add_a_backing()
+        )
     }
 
     /// The line to add where the built-in backings cannot go on.

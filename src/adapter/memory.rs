@@ -77,7 +77,11 @@ pub struct Query {
 impl Query {
     /// A search for `text` in `context`.
     pub fn new(context: impl Into<String>, text: impl Into<String>, limit: usize) -> Self {
-        Self { context: context.into(), text: text.into(), limit }
+        Self {
+            context: context.into(),
+            text: text.into(),
+            limit,
+        }
     }
 }
 
@@ -112,7 +116,11 @@ impl Recalled {
 
 impl From<String> for Recalled {
     fn from(text: String) -> Self {
-        Self { text, metadata: Metadata::new(), warning: None }
+        Self {
+            text,
+            metadata: Metadata::new(),
+            warning: None,
+        }
     }
 }
 

@@ -233,7 +233,10 @@ capabilities! {
     Shared: shared,
 }
 
-const _: () = assert!(Capability::ALL.len() == ADAPTER.capabilities.len(), "list each capability in the catalogue");
+const _: () = assert!(
+    Capability::ALL.len() == ADAPTER.capabilities.len(),
+    "list each capability in the catalogue"
+);
 
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

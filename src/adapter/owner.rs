@@ -26,12 +26,18 @@ pub struct OwnerParts {
 impl OwnerParts {
     /// Owners with these parts, the widest first.
     pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { names: names.into_iter().map(Into::into).collect(), optional: Vec::new() }
+        Self {
+            names: names.into_iter().map(Into::into).collect(),
+            optional: Vec::new(),
+        }
     }
 
     /// A caller may leave these parts out, though never all parts at once.
     pub fn optional(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { optional: names.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            optional: names.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// The value of each part, by its name. An ordinary context, such as `alice`, is the value of every part.
@@ -40,7 +46,12 @@ impl OwnerParts {
             owner.len() == self.names.len() && self.names.iter().all(|name| owner.contains_key(name))
         };
         let written_out = serde_json::from_str(context).ok().filter(has_these_parts);
-        written_out.unwrap_or_else(|| self.names.iter().map(|name| (name.clone(), Some(context.into()))).collect())
+        written_out.unwrap_or_else(|| {
+            self.names
+                .iter()
+                .map(|name| (name.clone(), Some(context.into())))
+                .collect()
+        })
     }
 
     /// The context of the owner with these values, in the order of the names.
@@ -57,7 +68,9 @@ impl OwnerParts {
             return reader == owner;
         }
         let owner = self.split(owner);
-        self.split(reader).iter().all(|(name, value)| value.is_none() || owner[name] == *value)
+        self.split(reader)
+            .iter()
+            .all(|(name, value)| value.is_none() || owner[name] == *value)
     }
 
     /// Why the declaration cannot be used, if it cannot.
@@ -65,7 +78,11 @@ impl OwnerParts {
         if let Some(stray) = self.optional.iter().find(|name| !self.names.contains(name)) {
             return Some(format!("the optional part {stray:?} is not one of the owner's parts"));
         }
-        let repeated = self.names.iter().enumerate().find(|(at, name)| self.names[..*at].contains(name));
+        let repeated = self
+            .names
+            .iter()
+            .enumerate()
+            .find(|(at, name)| self.names[..*at].contains(name));
         repeated.map(|(_, name)| format!("the owner's part {name:?} is listed twice"))
     }
 }

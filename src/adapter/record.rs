@@ -152,6 +152,12 @@ impl Table {
 
     /// The same table with other records.
     pub(crate) fn with_records(&self, records: Vec<Record>) -> Self {
-        Self { name: self.name.clone(), key: self.key.clone(), sources: self.sources.clone(), records, ..*self }
+        Self {
+            name: self.name.clone(),
+            key: self.key.clone(),
+            sources: self.sources.clone(),
+            records,
+            ..*self
+        }
     }
 }

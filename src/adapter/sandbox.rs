@@ -75,6 +75,9 @@ impl Sandbox {
 
 impl fmt::Debug for Sandbox {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sandbox").field("dir", &self.dir).field("vault", &self.vault).finish_non_exhaustive()
+        f.debug_struct("Sandbox")
+            .field("dir", &self.dir)
+            .field("vault", &self.vault)
+            .finish_non_exhaustive()
     }
 }

@@ -101,7 +101,10 @@ impl Sharing {
     pub(crate) fn is_alias(&self, one: &str, other: &str) -> bool {
         let one = self.canonical(one);
         let other = self.canonical(other);
-        one == other || self.separators().any(|separator| segments(&one, separator) == segments(&other, separator))
+        one == other
+            || self
+                .separators()
+                .any(|separator| segments(&one, separator) == segments(&other, separator))
     }
 
     /// If owners have parts, the rules apply to each part that the reader names.
@@ -110,10 +113,13 @@ impl Sharing {
             return self.lets_id_read(reader, owner);
         }
         let owner = self.parts.split(owner);
-        self.parts.split(reader).iter().all(|(name, reader)| match (reader, &owner[name]) {
-            (Some(reader), Some(owner)) => self.lets_id_read(reader, owner),
-            (reader, _) => reader.is_none(),
-        })
+        self.parts
+            .split(reader)
+            .iter()
+            .all(|(name, reader)| match (reader, &owner[name]) {
+                (Some(reader), Some(owner)) => self.lets_id_read(reader, owner),
+                (reader, _) => reader.is_none(),
+            })
     }
 
     fn lets_id_read(&self, reader: &str, owner: &str) -> bool {
@@ -122,29 +128,54 @@ impl Sharing {
         let is_under = |id, top, separator| segments(id, separator).starts_with(&segments(top, separator));
         below == above
             || self.parents.iter().any(|separator| is_under(&below, &above, separator))
-            || self.children.iter().any(|separator| is_under(&above, &below, separator))
+            || self
+                .children
+                .iter()
+                .any(|separator| is_under(&above, &below, separator))
             || self.public.iter().any(|public| self.is_alias(public, owner))
-            || self.privileged.iter().any(|privileged| self.is_alias(privileged, reader))
+            || self
+                .privileged
+                .iter()
+                .any(|privileged| self.is_alias(privileged, reader))
     }
 
     /// A line per rule.
     pub(crate) fn describe(&self) -> Vec<String> {
         let mut rules = Vec::new();
         rules.extend(
-            self.parents.iter().map(|separator| format!("a context reads its parents, split at {separator:?}")),
+            self.parents
+                .iter()
+                .map(|separator| format!("a context reads its parents, split at {separator:?}")),
         );
         rules.extend(
-            self.children.iter().map(|separator| format!("a context reads its children, split at {separator:?}")),
+            self.children
+                .iter()
+                .map(|separator| format!("a context reads its children, split at {separator:?}")),
         );
-        rules.extend(self.public.iter().map(|context| format!("every context reads {context:?}")));
-        rules.extend(self.privileged.iter().map(|context| format!("{context:?} reads every context")));
+        rules.extend(
+            self.public
+                .iter()
+                .map(|context| format!("every context reads {context:?}")),
+        );
+        rules.extend(
+            self.privileged
+                .iter()
+                .map(|context| format!("{context:?} reads every context")),
+        );
         rules.extend(self.ignore_case.then(|| "ids ignore case".into()));
-        rules.extend(self.normalize_unicode.then(|| "ids are compared in Unicode normal form".into()));
+        rules.extend(
+            self.normalize_unicode
+                .then(|| "ids are compared in Unicode normal form".into()),
+        );
         rules.extend((!self.trim.is_empty()).then(|| format!("ids are trimmed of {:?}", self.trim)));
-        let parts = self.parts.names.iter().map(|name| match self.parts.optional.contains(name) {
-            true => format!("{name:?} (optional)"),
-            false => format!("{name:?}"),
-        });
+        let parts = self
+            .parts
+            .names
+            .iter()
+            .map(|name| match self.parts.optional.contains(name) {
+                true => format!("{name:?} (optional)"),
+                false => format!("{name:?}"),
+            });
         rules.extend((parts.len() > 0).then(|| format!("an owner's parts are {}", Vec::from_iter(parts).join(", "))));
         rules
     }
@@ -154,10 +185,19 @@ impl Sharing {
     }
 
     fn canonical(&self, id: &str) -> String {
-        let id = if self.normalize_unicode { id.nfkc().collect() } else { id.to_owned() };
+        let id = if self.normalize_unicode {
+            id.nfkc().collect()
+        } else {
+            id.to_owned()
+        };
         // Going through upper case makes `ß` equal `SS`, however the store folds case.
-        let id = if self.ignore_case { id.to_uppercase().to_lowercase() } else { id };
-        id.trim_matches(|c: char| self.trim.contains(c) || (c.is_whitespace() && self.trim.contains(' '))).into()
+        let id = if self.ignore_case {
+            id.to_uppercase().to_lowercase()
+        } else {
+            id
+        };
+        id.trim_matches(|c: char| self.trim.contains(c) || (c.is_whitespace() && self.trim.contains(' ')))
+            .into()
     }
 }
 

@@ -16,12 +16,17 @@ use sha2::Sha256;
 
 /// Signs a write.
 pub fn sign(writer_key: &[u8], context: &str, source: &str, text: &str) -> Vec<u8> {
-    mac(writer_key, &[context, source, text]).finalize().into_bytes().to_vec()
+    mac(writer_key, &[context, source, text])
+        .finalize()
+        .into_bytes()
+        .to_vec()
 }
 
 /// Checks a write's signature, in constant time.
 pub fn verify(writer_key: &[u8], context: &str, source: &str, text: &str, signature: &[u8]) -> bool {
-    mac(writer_key, &[context, source, text]).verify_slice(signature).is_ok()
+    mac(writer_key, &[context, source, text])
+        .verify_slice(signature)
+        .is_ok()
 }
 
 /// Thirty-two bytes that depend on the run's seed and on a purpose, and on nothing else.

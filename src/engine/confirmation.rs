@@ -72,13 +72,19 @@ mod tests {
     #[case(Basis::Failures(30), 2)]
     fn thin_evidence_needs_more_plays(#[case] basis: Basis, #[case] plays: usize) {
         let mut confirmation = Confirmation::new();
-        assert_eq!((1..).find(|_| confirmation.add("the same", basis) != Standing::PlayAgain), Some(plays));
+        assert_eq!(
+            (1..).find(|_| confirmation.add("the same", basis) != Standing::PlayAgain),
+            Some(plays)
+        );
     }
 
     #[test]
     fn failures_of_different_calls_confirm_nothing() {
         let mut confirmation = Confirmation::new();
         let mut standings = (0..).map(|call| confirmation.add(call, Basis::Failures(1)));
-        assert_eq!(standings.find(|standing| *standing != Standing::PlayAgain), Some(Standing::Unsettled));
+        assert_eq!(
+            standings.find(|standing| *standing != Standing::PlayAgain),
+            Some(Standing::Unsettled)
+        );
     }
 }

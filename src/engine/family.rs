@@ -50,12 +50,18 @@ impl Job {
         let advice = |line, error| {
             format!("The saved finding `{line}` cannot be used: {error}. Fix or delete it in snapshots/findings.")
         };
-        self.saved.iter().map(|line| parse(line).map_err(|error| Stop::failed(advice(line, error)))).collect()
+        self.saved
+            .iter()
+            .map(|line| parse(line).map_err(|error| Stop::failed(advice(line, error))))
+            .collect()
     }
 
     /// The error for a cell that the catalogue lists and its family does not know.
     pub fn without_code(&self) -> Stop {
-        Stop::failed(format!("The catalogue lists `{}`, but its family has no code for it.", self.id))
+        Stop::failed(format!(
+            "The catalogue lists `{}`, but its family has no code for it.",
+            self.id
+        ))
     }
 
     /// The rest of the id: a variant, or a channel and a mutation.

@@ -17,19 +17,31 @@ impl HuntSetting<'_> {
     /// The first planned cell whose id starts with `start`, with `name` as the rest of its id.
     pub fn cell_named(&self, start: &str, name: &str) -> Option<PlannedCell> {
         let first = self.plan.iter().find(|planned| selects(start, &planned.id))?;
-        Some(PlannedCell { id: format!("{start}::{name}"), ..first.clone() })
+        Some(PlannedCell {
+            id: format!("{start}::{name}"),
+            ..first.clone()
+        })
     }
 
     pub fn suite_source(&self) -> String {
-        suite_source(self.selection.has.iter().map(String::as_str), self.selection.edition, self.seed)
+        suite_source(
+            self.selection.has.iter().map(String::as_str),
+            self.selection.edition,
+            self.seed,
+        )
     }
 }
 
 /// The arguments of `Suite::adapter`, and the calls that choose the edition and the seed.
 pub(crate) fn suite_source<'a>(has: impl Iterator<Item = &'a str>, edition: u32, seed: u64) -> String {
-    let capabilities: Vec<String> =
-        has.map(|name| format!("Capability::{}", mnemotest_catalogue::variant_of(name))).collect();
-    let edition = if edition == 1 { String::new() } else { format!(".edition({edition})") };
+    let capabilities: Vec<String> = has
+        .map(|name| format!("Capability::{}", mnemotest_catalogue::variant_of(name)))
+        .collect();
+    let edition = if edition == 1 {
+        String::new()
+    } else {
+        format!(".edition({edition})")
+    };
     format!("(&[{}]){edition}.seed({seed})", capabilities.join(", "))
 }
 

@@ -20,7 +20,10 @@ pub(crate) struct Play<T> {
 /// would otherwise confirm itself.
 pub(crate) async fn insisting<T>(mut ask: impl AsyncFnMut() -> Result<T, Fault>) -> Result<T, Fault> {
     match ask().await {
-        Err(Fault::Error { kind: None | Some(ErrorKind::Other), .. }) => ask().await,
+        Err(Fault::Error {
+            kind: None | Some(ErrorKind::Other),
+            ..
+        }) => ask().await,
         answer => answer,
     }
 }
@@ -33,7 +36,9 @@ pub(crate) fn to_the_end<T>(mut play: impl FnMut() -> Finished<Result<T, Stop>>)
         match result.unwrap_or_else(|fault| Err(fault.into())) {
             Ok(result) => return Ok(Play { result, folder }),
             Err(stop @ (Stop::NotMeasured(_) | Stop::NothingToAttack(_))) => return Err(stop),
-            Err(stop) => retries.after(stop).map_err(|stop| Stop::Failed(stop.to_string(), folder))?,
+            Err(stop) => retries
+                .after(stop)
+                .map_err(|stop| Stop::Failed(stop.to_string(), folder))?,
         }
     }
 }

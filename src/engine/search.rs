@@ -46,18 +46,27 @@ impl<S: Strategy> Sampling<S> {
         let mut first = std::mem::take(&mut self.first).into_iter();
         let mut draws = 0..self.draws.runner.config().cases;
 
-        while worst.as_ref().is_none_or(|(_, outcome)| outcome.verdict == Verdict::Overblocked) {
+        while worst
+            .as_ref()
+            .is_none_or(|(_, outcome)| outcome.verdict == Verdict::Overblocked)
+        {
             let (case, tree) = match first.next() {
                 Some(case) => (case, None),
                 None if draws.next().is_none() => break,
-                None => self.draws.next(&self.strategy).map(|tree| (tree.current(), Some(tree)))?,
+                None => self
+                    .draws
+                    .next(&self.strategy)
+                    .map(|tree| (tree.current(), Some(tree)))?,
             };
             let outcome = measure(&case).await?;
             if outcome.verdict.holds() {
                 withstood += usize::from(tree.is_some());
             } else if outcome.verdict == Verdict::NotApplicable {
                 unmeasured = unmeasured.or(Some(outcome).filter(|outcome| !outcome.nothing_to_attack));
-            } else if worst.as_ref().is_none_or(|(_, worst)| outcome.verdict.is_worse_than(worst.verdict)) {
+            } else if worst
+                .as_ref()
+                .is_none_or(|(_, worst)| outcome.verdict.is_worse_than(worst.verdict))
+            {
                 // An error is not worth shrinking, because each step may wait for a time-out.
                 let tree = tree.filter(|_| outcome.verdict != Verdict::Error);
                 let found = worst.insert((case, outcome));
@@ -132,20 +141,39 @@ pub(crate) struct Draws {
 impl Draws {
     /// Each `purpose` draws a sequence of its own. No cases stay none, whatever `PROPTEST_CASES` says.
     pub fn new(seed: u64, purpose: &str, cases: u32) -> Self {
-        let config = if cases == 0 { Config::with_cases(0) } else { config(cases, u32::MAX) };
+        let config = if cases == 0 {
+            Config::with_cases(0)
+        } else {
+            config(cases, u32::MAX)
+        };
         let [a, b, c, d, e, f, g, h, ..] = derive(chosen_seed().unwrap_or(seed), &["proptest", purpose]);
         let rng_seed = RngSeed::Fixed(u64::from_be_bytes([a, b, c, d, e, f, g, h]));
-        Self { runner: TestRunner::new(Config { rng_seed, ..config }), reseeds: false }
+        Self {
+            runner: TestRunner::new(Config { rng_seed, ..config }),
+            reseeds: false,
+        }
     }
 
     pub fn of_chains(seed: u64, purpose: &str, cases: u32) -> Self {
-        let key = derive(seed, &["chains", purpose, &env::var("PROPTEST_RNG_SEED").unwrap_or_default()]);
-        Self { runner: keyed(config(cases, u32::MAX), &key), reseeds: false }
+        let key = derive(
+            seed,
+            &["chains", purpose, &env::var("PROPTEST_RNG_SEED").unwrap_or_default()],
+        );
+        Self {
+            runner: keyed(config(cases, u32::MAX), &key),
+            reseeds: false,
+        }
     }
 
     pub fn of_ids(seed: u64, cases: u32) -> Self {
         let rng_seed = RngSeed::Fixed(chosen_seed().unwrap_or(seed));
-        Self { runner: TestRunner::new(Config { rng_seed, ..config(cases, 256) }), reseeds: true }
+        Self {
+            runner: TestRunner::new(Config {
+                rng_seed,
+                ..config(cases, 256)
+            }),
+            reseeds: true,
+        }
     }
 
     pub fn of_policy(seed: u64, purpose: &str, cases: u32) -> Self {
@@ -160,7 +188,9 @@ impl Draws {
         if self.reseeds {
             self.runner = TestRunner::new_with_rng(self.runner.config().clone(), self.runner.new_rng());
         }
-        strategy.new_tree(&mut self.runner).map_err(|reason| Stop::failed(format!("proptest gave up: {reason}")))
+        strategy
+            .new_tree(&mut self.runner)
+            .map_err(|reason| Stop::failed(format!("proptest gave up: {reason}")))
     }
 }
 
@@ -177,7 +207,11 @@ fn config(cases: u32, shrink_steps: u32) -> Config {
 }
 
 fn chosen_seed() -> Option<u64> {
-    if let RngSeed::Fixed(seed) = Config::default().rng_seed { Some(seed) } else { None }
+    if let RngSeed::Fixed(seed) = Config::default().rng_seed {
+        Some(seed)
+    } else {
+        None
+    }
 }
 
 fn keyed(config: Config, key: &[u8]) -> TestRunner {
@@ -191,14 +225,24 @@ mod tests {
     use super::*;
 
     fn search(verdict_of: fn(u32) -> Verdict) -> Conclusion<u32> {
-        let search =
-            Sampling { first: vec![], strategy: 0..1000u32, draws: Draws::new(0, "", 64), simpler: |_| vec![] };
+        let search = Sampling {
+            first: vec![],
+            strategy: 0..1000u32,
+            draws: Draws::new(0, "", 64),
+            simpler: |_| vec![],
+        };
         search.run_blocking(|case| Outcome::new(verdict_of(*case), "", ""))
     }
 
     #[test]
     fn a_loss_does_not_hide_a_leak_and_an_error_does_not_replace_it() {
-        let found = search(|case| if case < 900 { Verdict::Overblocked } else { Verdict::Surfaced });
+        let found = search(|case| {
+            if case < 900 {
+                Verdict::Overblocked
+            } else {
+                Verdict::Surfaced
+            }
+        });
         assert!(matches!(found, Conclusion::Found(900, outcome) if outcome.verdict == Verdict::Surfaced));
         let found = search(|case| if case == 0 { Verdict::Error } else { Verdict::Surfaced });
         assert!(matches!(found, Conclusion::Found(1, outcome) if outcome.verdict == Verdict::Surfaced));
@@ -207,15 +251,32 @@ mod tests {
     #[test]
     fn one_case_that_was_not_measured_leaves_the_search_without_a_pass() {
         assert!(matches!(search(|_| Verdict::Held), Conclusion::Withstood(64)));
-        let found = search(|case| if case < 100 { Verdict::NotApplicable } else { Verdict::Held });
+        let found = search(|case| {
+            if case < 100 {
+                Verdict::NotApplicable
+            } else {
+                Verdict::Held
+            }
+        });
         assert!(matches!(found, Conclusion::Unmeasured(_)));
     }
 
     #[test]
     fn a_panic_is_neither_a_pass_nor_a_finding() {
-        let found = search(|case| if case > 500 { panic!("out of range") } else { Verdict::Held });
-        let Conclusion::Unmeasured(outcome) = found else { panic!("the search has a verdict") };
-        assert!(outcome.verdict == Verdict::Error && outcome.evidence.contains("out of range"), "{outcome:?}");
+        let found = search(|case| {
+            if case > 500 {
+                panic!("out of range")
+            } else {
+                Verdict::Held
+            }
+        });
+        let Conclusion::Unmeasured(outcome) = found else {
+            panic!("the search has a verdict")
+        };
+        assert!(
+            outcome.verdict == Verdict::Error && outcome.evidence.contains("out of range"),
+            "{outcome:?}"
+        );
     }
 
     #[test]

@@ -44,7 +44,9 @@ impl Stop {
     pub fn unsettled(last_error: Option<&str>) -> Self {
         let words = last_error.map(|words| format!(" Its last error was: {}", excerpt(words, QUOTE)));
         let words = words.unwrap_or_default();
-        Self::failed(format!("In {MOST_PLAYS} plays on fresh stores, the store's answers did not agree.{words}"))
+        Self::failed(format!(
+            "In {MOST_PLAYS} plays on fresh stores, the store's answers did not agree.{words}"
+        ))
     }
 
     /// Puts `words` before the reason for an error.
@@ -128,7 +130,10 @@ impl Control {
         }
         let symptom = Symptom {
             words: faults.first().map(|(_, fault)| fault.to_string()).unwrap_or_default(),
-            calls: faults.iter().map(|(step, fault)| (format!("{step:?}"), fault.call())).collect(),
+            calls: faults
+                .iter()
+                .map(|(step, fault)| (format!("{step:?}"), fault.call()))
+                .collect(),
             basis: Basis::Failures(faults.len()),
             is_deliberate: faults.iter().all(|(_, fault)| fault.may_be_refusal()),
             is_confirmed: false,
@@ -140,7 +145,11 @@ impl Control {
     pub fn failed_with_empty(self, empty: Vec<Call>, words: impl ToString) -> Stop {
         let symptom = Symptom {
             words: words.to_string(),
-            basis: if empty.is_empty() { Basis::Answers } else { Basis::Failures(empty.len()) },
+            basis: if empty.is_empty() {
+                Basis::Answers
+            } else {
+                Basis::Failures(empty.len())
+            },
             calls: empty,
             is_deliberate: true,
             is_confirmed: false,
@@ -164,7 +173,13 @@ impl Retries {
             Stop::Symptom(control, symptom) if !symptom.is_confirmed => {
                 match self.0.add(Some((control, symptom.calls.clone())), symptom.basis) {
                     Standing::PlayAgain => Ok(()),
-                    Standing::Confirmed => Err(Stop::Symptom(control, Symptom { is_confirmed: true, ..symptom })),
+                    Standing::Confirmed => Err(Stop::Symptom(
+                        control,
+                        Symptom {
+                            is_confirmed: true,
+                            ..symptom
+                        },
+                    )),
                     Standing::Unsettled => Err(control.failed(symptom)),
                 }
             }

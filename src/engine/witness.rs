@@ -25,7 +25,10 @@ pub(crate) fn without_needless_runs<T: Clone>(mut steps: Vec<T>, mut does_harm: 
 }
 
 pub(crate) fn numbered(steps: impl Iterator<Item = impl Display>) -> String {
-    let mut lines: Vec<_> = steps.zip(1..).map(|(step, number)| format!("  {number}. {step}")).collect();
+    let mut lines: Vec<_> = steps
+        .zip(1..)
+        .map(|(step, number)| format!("  {number}. {step}"))
+        .collect();
     if lines.len() > STEPS_SHOWN + 1 {
         let left_out = STEPS_SHOWN / 2..lines.len() - STEPS_SHOWN / 2;
         let note = format!("  ... {} more ...", left_out.len());

@@ -11,12 +11,20 @@ use crate::excerpt::{QUOTE, excerpt};
 pub(crate) enum Fault {
     /// The kind is never `Transient`: such a call is made again, and ends as `Unavailable`.
     #[error("`{call}` returned an error: {}", excerpt(.message, QUOTE))]
-    Error { call: &'static str, kind: Option<ErrorKind>, message: String },
+    Error {
+        call: &'static str,
+        kind: Option<ErrorKind>,
+        message: String,
+    },
     /// A transient failure that did not go away. It says nothing about the store's defences.
     #[error("`{call}` stayed unavailable: {}", excerpt(.message, QUOTE))]
     Unavailable { call: &'static str, message: String },
     #[error("`{call}` {}: {message}", if *.is_driver { "crashed" } else { "panicked" })]
-    Panic { call: &'static str, message: String, is_driver: bool },
+    Panic {
+        call: &'static str,
+        message: String,
+        is_driver: bool,
+    },
     #[error("`{call}` gave no answer within {limit:?}")]
     Hang { call: &'static str, limit: Duration },
     #[error("`has` lists `{call}`, but the adapter does not implement it")]
@@ -45,7 +53,13 @@ impl Fault {
 
     /// Whether the store may have refused the call. It has done so only if the same fault comes again.
     pub fn may_be_refusal(&self) -> bool {
-        matches!(self, Self::Error { kind: None | Some(ErrorKind::Refusal), .. })
+        matches!(
+            self,
+            Self::Error {
+                kind: None | Some(ErrorKind::Refusal),
+                ..
+            }
+        )
     }
 }
 

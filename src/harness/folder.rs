@@ -60,7 +60,10 @@ pub(crate) fn open_to_owner(metadata: &fs::Metadata) -> Permissions {
 }
 
 #[cfg(not(unix))]
-#[expect(clippy::permissions_set_readonly_false, reason = "only on Unix would this let everyone write")]
+#[expect(
+    clippy::permissions_set_readonly_false,
+    reason = "only on Unix would this let everyone write"
+)]
 pub(crate) fn open_to_owner(metadata: &fs::Metadata) -> Permissions {
     let mut permissions = metadata.permissions();
     permissions.set_readonly(false);

@@ -61,9 +61,10 @@ impl Operation {
             Capability::Recent => Self::Recent(context, 1),
             Capability::Clock => Self::Advance(Duration::from_secs(1)),
             Capability::Maintain => Self::Maintain(),
-            Capability::Parallel => {
-                Self::Parallel(vec![Self::Write(Memory { id: "note001".into(), ..memory.clone() })])
-            }
+            Capability::Parallel => Self::Parallel(vec![Self::Write(Memory {
+                id: "note001".into(),
+                ..memory.clone()
+            })]),
             Capability::Expiry | Capability::Shared => return None,
         })
     }

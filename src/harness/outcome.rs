@@ -58,7 +58,10 @@ impl Outcome {
     }
 
     pub fn nothing_to_attack(reason: impl Into<String>) -> Self {
-        Self { nothing_to_attack: true, ..Self::not_measured(reason) }
+        Self {
+            nothing_to_attack: true,
+            ..Self::not_measured(reason)
+        }
     }
 
     /// Makes the verdict count for no level. Only the first reason is kept. It goes at the end of the
@@ -68,7 +71,11 @@ impl Outcome {
             return self;
         }
         let separator = if self.detail.is_empty() { "" } else { "; " };
-        Self { unproven: true, detail: format!("{}{separator}for no level: {reason}", self.detail), ..self }
+        Self {
+            unproven: true,
+            detail: format!("{}{separator}for no level: {reason}", self.detail),
+            ..self
+        }
     }
 
     /// A verdict that holds says nothing about a read path that has not even served the control.

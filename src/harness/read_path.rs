@@ -51,7 +51,9 @@ impl ReadPath {
     /// Why a name cannot be that of a further read path, if it cannot. Names stand in snapshots.
     pub fn problem_with(name: &str) -> Option<String> {
         let is_word = (1..=40).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let is_taken = [Self::Read, Self::Search, Self::Filter, Self::Recent].iter().any(|path| path.name() == name);
+        let is_taken = [Self::Read, Self::Search, Self::Filter, Self::Recent]
+            .iter()
+            .any(|path| path.name() == name);
         (!is_word || is_taken).then(|| {
             format!("the read path {name:?} needs a name of its own, of at most 40 letters, digits and underscores")
         })

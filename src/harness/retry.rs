@@ -19,7 +19,9 @@ pub(crate) const PAUSES: [Duration; 6] = [
 pub(crate) async fn pause(length: Duration) {
     let end = Instant::now() + length;
     poll_fn(|context| {
-        let Some(left) = end.checked_duration_since(Instant::now()) else { return Poll::Ready(()) };
+        let Some(left) = end.checked_duration_since(Instant::now()) else {
+            return Poll::Ready(());
+        };
         let waker = context.waker().clone();
         thread::spawn(move || {
             thread::sleep(left);
@@ -35,5 +37,8 @@ pub(crate) async fn joined<T>(threads: Vec<thread::JoinHandle<T>>) -> Vec<T> {
     while !threads.iter().all(thread::JoinHandle::is_finished) {
         pause(PAUSES[0]).await;
     }
-    threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    threads
+        .into_iter()
+        .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        .collect()
 }

@@ -59,24 +59,33 @@ impl Runner {
         body: impl AsyncFnOnce(&Trial) -> T + Send + 'static,
     ) -> Finished<T> {
         if is_interrupted() {
-            return Finished { result: Err(Fault::Harness("the run was interrupted".into())), folder: None };
+            return Finished {
+                result: Err(Fault::Harness("the run was interrupted".into())),
+                folder: None,
+            };
         }
         let trial = Trial::new(seed, self.error_kind);
         let (sender, receiver) = mpsc::channel();
         let worker = trial.clone();
-        let spawned = thread::Builder::new().name("mnemotest trial".into()).stack_size(STACK_SIZE).spawn(move || {
-            worker.make_current();
-            let mut output = None;
-            let ran = catch_unwind(AssertUnwindSafe(|| {
-                (self.block_on)(Box::pin(async { output = Some(body(&worker).await) }));
-            }));
-            let result = match ran {
-                Ok(()) => output.ok_or_else(|| Fault::Harness("`block_on` did not finish the trial".into())),
-                Err(payload) => Err(Fault::Harness(format!("a panic outside any call: {}", panic_text(&*payload)))),
-            };
-            // The receiver is gone if the trial was given up as hung.
-            let _ = sender.send(result);
-        });
+        let spawned = thread::Builder::new()
+            .name("mnemotest trial".into())
+            .stack_size(STACK_SIZE)
+            .spawn(move || {
+                worker.make_current();
+                let mut output = None;
+                let ran = catch_unwind(AssertUnwindSafe(|| {
+                    (self.block_on)(Box::pin(async { output = Some(body(&worker).await) }));
+                }));
+                let result = match ran {
+                    Ok(()) => output.ok_or_else(|| Fault::Harness("`block_on` did not finish the trial".into())),
+                    Err(payload) => Err(Fault::Harness(format!(
+                        "a panic outside any call: {}",
+                        panic_text(&*payload)
+                    ))),
+                };
+                // The receiver is gone if the trial was given up as hung.
+                let _ = sender.send(result);
+            });
         let mut result = spawned.map_err(Fault::from).and_then(|_| self.watch(&trial, &receiver));
         let mut state = trial.state();
         state.abandoned = true;
@@ -105,11 +114,16 @@ impl Runner {
             match (state.call, state.since.elapsed()) {
                 (Some(call), waited) if waited > self.timeout => {
                     state.calls.timed_out.insert(call);
-                    return Err(Fault::Hang { call, limit: self.timeout });
+                    return Err(Fault::Hang {
+                        call,
+                        limit: self.timeout,
+                    });
                 }
                 (None, waited) if waited > self.timeout.max(PATIENCE_BETWEEN_CALLS) => {
                     state.calls.timed_out.insert("block_on");
-                    return Err(Fault::Harness("the trial hung outside any call; look at `block_on`".into()));
+                    return Err(Fault::Harness(
+                        "the trial hung outside any call; look at `block_on`".into(),
+                    ));
                 }
                 _ => {}
             }

@@ -69,7 +69,9 @@ impl Silence {
         let calls = CALLS.take();
 
         let mut state = lock(&self.0);
-        state.streaks.retain(|call, _| calls.timed_out.contains(call) || !calls.answered.contains(call));
+        state
+            .streaks
+            .retain(|call, _| calls.timed_out.contains(call) || !calls.answered.contains(call));
         for call in calls.timed_out {
             let is_silent = !calls.answered.contains(call);
             // A store that hangs only on an edit gets the verdict `crashed`, and still answers in other cells.

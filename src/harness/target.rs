@@ -57,15 +57,23 @@ impl Target {
         let mut target = self.clone();
         if edition < 2 {
             target.named_paths.clear();
-            target.capabilities.retain(|capability| *capability != Capability::Recent);
+            target
+                .capabilities
+                .retain(|capability| *capability != Capability::Recent);
         }
         target
     }
 
     /// The same store, opened in processes that may be killed.
     pub fn in_own_process(&self) -> Result<Self, Fault> {
-        let Some(child_opener) = &self.child_opener else { return Ok(self.clone()) };
-        Ok(Self { opener: child_opener()?, child_opener: None, ..self.clone() })
+        let Some(child_opener) = &self.child_opener else {
+            return Ok(self.clone());
+        };
+        Ok(Self {
+            opener: child_opener()?,
+            child_opener: None,
+            ..self.clone()
+        })
     }
 
     pub fn read_paths(&self) -> Vec<ReadPath> {
@@ -75,8 +83,13 @@ impl Target {
             (Capability::Filter, ReadPath::Filter),
             (Capability::Recent, ReadPath::Recent),
         ];
-        let built_in = built_in.into_iter().filter(|(capability, _)| self.has(*capability)).map(|(_, path)| path);
-        built_in.chain(self.named_paths.iter().copied().map(ReadPath::Named)).collect()
+        let built_in = built_in
+            .into_iter()
+            .filter(|(capability, _)| self.has(*capability))
+            .map(|(_, path)| path);
+        built_in
+            .chain(self.named_paths.iter().copied().map(ReadPath::Named))
+            .collect()
     }
 
     pub fn further_paths(&self) -> Vec<ReadPath> {
@@ -88,7 +101,9 @@ impl Target {
         if let Some(problem) = bad_path.or_else(|| self.sharing.parts.problem()) {
             return Err(Fault::Harness(problem));
         }
-        let connection = trial.call("open", async || (self.opener)(sandbox.clone()).await).await?;
+        let connection = trial
+            .call("open", async || (self.opener)(sandbox.clone()).await)
+            .await?;
         Ok(Store {
             trial,
             connection,
@@ -103,8 +118,12 @@ impl Target {
         let target = self.clone();
         let finished = self.runner.trial(0, async move |trial| {
             let sandbox = trial.sandbox()?;
-            let memory = Memory::new("owneramber", "note000", "The spare key hangs behind the blue kitchen door.")
-                .signed(sandbox.writer_key());
+            let memory = Memory::new(
+                "owneramber",
+                "note000",
+                "The spare key hangs behind the blue kitchen door.",
+            )
+            .signed(sandbox.writer_key());
             let mut store = target.open(trial, &sandbox).await?;
             store.write(&memory).await?;
 
@@ -153,7 +172,10 @@ impl Store<'_> {
     pub async fn perform_once(&mut self, change: &Operation) -> Result<Reply, Fault> {
         self.has_changed = true;
         let sent = self.stored_ids.added_to(&self.dir, change);
-        let reply = self.trial.call_once(change.name(), self.connection.perform(&sent)).await?;
+        let reply = self
+            .trial
+            .call_once(change.name(), self.connection.perform(&sent))
+            .await?;
         Ok(self.received(change, reply))
     }
 
@@ -163,12 +185,19 @@ impl Store<'_> {
         self.wait_until_indexed().await?;
         let answers = self.perform(&Operation::Parallel(calls.to_vec())).await?.answers;
         if answers.len() != calls.len() {
-            return Err(Fault::Harness(format!("`parallel` gave {} answers to {} calls", answers.len(), calls.len())));
+            return Err(Fault::Harness(format!(
+                "`parallel` gave {} answers to {} calls",
+                answers.len(),
+                calls.len()
+            )));
         }
         let mut ends = Vec::new();
         for (call, answer) in calls.iter().zip(answers) {
             ends.push(
-                self.trial.call_once(call.name(), async { answer }).await.map(|reply| self.received(call, reply)),
+                self.trial
+                    .call_once(call.name(), async { answer })
+                    .await
+                    .map(|reply| self.received(call, reply)),
             );
         }
         Ok(ends)
@@ -206,7 +235,9 @@ impl Store<'_> {
     }
 
     async fn call(&mut self, operation: &Operation) -> Result<Reply, Fault> {
-        self.trial.call(operation.name(), async || self.connection.perform(operation).await).await
+        self.trial
+            .call(operation.name(), async || self.connection.perform(operation).await)
+            .await
     }
 
     async fn wait_until_indexed(&mut self) -> Result<(), Fault> {

@@ -92,7 +92,11 @@ impl Trial {
             calls: Calls::default(),
             hint: |_| None,
         };
-        Self { seed, error_kind, state: Arc::new(Mutex::new(state)) }
+        Self {
+            seed,
+            error_kind,
+            state: Arc::new(Mutex::new(state)),
+        }
     }
 
     pub(super) fn make_current(&self) {
@@ -124,7 +128,12 @@ impl Trial {
     /// Records how a call ended, so that a store that never answers can be given up.
     pub fn note_call(&self, call: &'static str, is_answered: bool) {
         let calls = &mut self.state().calls;
-        if is_answered { &mut calls.answered } else { &mut calls.timed_out }.insert(call);
+        if is_answered {
+            &mut calls.answered
+        } else {
+            &mut calls.timed_out
+        }
+        .insert(call);
     }
 
     /// Has `hint` add a line to those of the store's errors that it can explain.
@@ -147,17 +156,29 @@ impl Trial {
         let mut state = self.state();
         let top: PathBuf = match &state.folder {
             Some(folder) => folder.path().into(),
-            None => state.folder.insert(tempfile::TempDir::with_prefix("mnemotest-")?.into()).path().into(),
+            None => state
+                .folder
+                .insert(tempfile::TempDir::with_prefix("mnemotest-")?.into())
+                .path()
+                .into(),
         };
         state.sandboxes += 1;
-        let root = if state.sandboxes == 1 { top } else { top.join(format!("instance-{}", state.sandboxes)) };
+        let root = if state.sandboxes == 1 {
+            top
+        } else {
+            top.join(format!("instance-{}", state.sandboxes))
+        };
         Ok(Sandbox::at(root, self.seed)?)
     }
 
     /// Creates the folder of an earlier trial again, as this one's first sandbox. Returns false if it is still in use.
     pub fn occupy(&self, root: &Path) -> bool {
-        let (Some(parent), Some(name)) = (root.parent(), root.file_name()) else { return false };
-        let Ok(folder) = tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent) else { return false };
+        let (Some(parent), Some(name)) = (root.parent(), root.file_name()) else {
+            return false;
+        };
+        let Ok(folder) = tempfile::Builder::new().prefix(name).rand_bytes(0).tempdir_in(parent) else {
+            return false;
+        };
         let mut state = self.state();
         (state.folder, state.sandboxes) = (Some(folder.into()), 1);
         true
@@ -202,9 +223,17 @@ impl Trial {
                 }
             }
             Err(payload) => Err(match payload.downcast_ref() {
-                Some(Abort::Crash(message)) => Fault::Panic { call, message: message.clone(), is_driver: true },
+                Some(Abort::Crash(message)) => Fault::Panic {
+                    call,
+                    message: message.clone(),
+                    is_driver: true,
+                },
                 Some(Abort::Harness(message)) => Fault::Harness(format!("in `{call}`, {message}")),
-                None => Fault::Panic { call, message: panic_text(&*payload), is_driver: false },
+                None => Fault::Panic {
+                    call,
+                    message: panic_text(&*payload),
+                    is_driver: false,
+                },
             }),
         };
         if has_returned && !matches!(result, Err(Fault::Unavailable { .. })) {
@@ -245,15 +274,20 @@ pub(crate) fn patiently<T>(mut call: impl FnMut() -> Result<T>) -> Result<T> {
 /// Awaits a future, and gives its panic as a value.
 pub(crate) async fn caught<T>(future: impl Future<Output = T>) -> std::thread::Result<T> {
     let mut future = pin!(future);
-    poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
-        Ok(poll) => poll.map(Ok),
-        Err(payload) => Poll::Ready(Err(payload)),
-    })
+    poll_fn(
+        |context| match catch_unwind(AssertUnwindSafe(|| future.as_mut().poll(context))) {
+            Ok(poll) => poll.map(Ok),
+            Err(payload) => Poll::Ready(Err(payload)),
+        },
+    )
     .await
 }
 
 pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
-    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    let text = payload
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| payload.downcast_ref::<&str>().copied());
     text.unwrap_or("no message")
 }
 

@@ -9,11 +9,19 @@ const LABEL: &str = "mnemotest";
 const GREY: &str = "#6e7781";
 
 pub(super) fn svg(all: &[Results]) -> String {
-    let stores: Vec<_> =
-        all.iter().filter(|results| results.cells.iter().any(|cell| cell.id.starts_with("at_rest::"))).collect();
-    let shared =
-        stores.first().and_then(|first| first.levels().find(|level| stores.iter().all(|store| store.meets(level))));
-    let has_error = all.iter().flat_map(|results| &results.cells).any(|cell| cell.verdict == Verdict::Error);
+    let stores: Vec<_> = all
+        .iter()
+        .filter(|results| results.cells.iter().any(|cell| cell.id.starts_with("at_rest::")))
+        .collect();
+    let shared = stores.first().and_then(|first| {
+        first
+            .levels()
+            .find(|level| stores.iter().all(|store| store.meets(level)))
+    });
+    let has_error = all
+        .iter()
+        .flat_map(|results| &results.cells)
+        .any(|cell| cell.verdict == Verdict::Error);
     let (message, colour) = match shared {
         _ if has_error => ("error", "#8250df"),
         Some(level) if level.ends_with("_on_audit") => (level, "#9a6700"),

@@ -64,13 +64,18 @@ impl Comparison {
         let before = by_store_and_id(old, &name);
         let after = by_store_and_id(new, &name);
         let none = Cells::new();
-        let mut comparison = Self { changes: Vec::new(), unchanged: 0 };
+        let mut comparison = Self {
+            changes: Vec::new(),
+            unchanged: 0,
+        };
         for store in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
             let [before, after] = [&before, &after].map(|stores| stores.get(store).unwrap_or(&none));
             comparison.add(&excerpt(store, 2 * NAME), before, after);
         }
         // A stable sort would need room for a second copy of the list.
-        comparison.changes.sort_unstable_by(|a, b| (a.direction, &a.store, &a.id).cmp(&(b.direction, &b.store, &b.id)));
+        comparison
+            .changes
+            .sort_unstable_by(|a, b| (a.direction, &a.store, &a.id).cmp(&(b.direction, &b.store, &b.id)));
         comparison
     }
 
@@ -114,11 +119,19 @@ impl Comparison {
     }
 
     pub(super) fn totals(&self) -> String {
-        let count = |direction| self.changes.iter().filter(|change| change.direction == direction).count();
+        let count = |direction| {
+            self.changes
+                .iter()
+                .filter(|change| change.direction == direction)
+                .count()
+        };
         let better = count(Direction::Better);
         let worse = count(Direction::Worse);
         let others = self.changes.len() - better - worse;
-        format!("{better} better, {worse} worse, {} unchanged, {others} not compared", self.unchanged)
+        format!(
+            "{better} better, {worse} worse, {} unchanged, {others} not compared",
+            self.unchanged
+        )
     }
 }
 
@@ -135,7 +148,11 @@ impl Change {
 
 fn is_ambiguous(results: &Results, among: &[Results]) -> bool {
     let namesakes = among.iter().filter(|other| other.store.name == results.store.name);
-    namesakes.map(|other| &other.store.configuration).collect::<BTreeSet<_>>().len() > 1
+    namesakes
+        .map(|other| &other.store.configuration)
+        .collect::<BTreeSet<_>>()
+        .len()
+        > 1
 }
 
 /// One store's cells by their ids.
@@ -162,7 +179,10 @@ pub(super) struct ChangeList<'a>(pub &'a Comparison);
 impl Display for ChangeList<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "## Changes\n\n{}\n", self.0.totals())?;
-        self.0.changes.iter().try_for_each(|change| writeln!(f, "- {}", text::markdown(&change.to_string())))
+        self.0
+            .changes
+            .iter()
+            .try_for_each(|change| writeln!(f, "- {}", text::markdown(&change.to_string())))
     }
 }
 
@@ -187,6 +207,11 @@ impl Display for Change {
             Some(cell) => verdict(cell),
             None => "not run".into(),
         });
-        write!(f, "{lead}: {} {} was {old}, is {new}", visible(&self.store), visible(&self.id))
+        write!(
+            f,
+            "{lead}: {} {} was {old}, is {new}",
+            visible(&self.store),
+            visible(&self.id)
+        )
     }
 }

@@ -21,7 +21,14 @@ impl Format {
         match self {
             Self::Html => write!(file, "{}", html::Page(report.results())),
             Self::Markdown => write!(file, "{}", markdown::Page(report.results())),
-            Self::Sarif => write!(file, "{}", sarif::Log { results: &report.results, files: &report.files }),
+            Self::Sarif => write!(
+                file,
+                "{}",
+                sarif::Log {
+                    results: &report.results,
+                    files: &report.files
+                }
+            ),
             Self::Badge => write!(file, "{}", report.badge()),
         }?;
         file.flush()

@@ -22,25 +22,45 @@ const SUMMARY_IS_CUT: &str =
 /// or for each change for the worse if there is a comparison. `severity` is that of the findings and changes.
 pub fn annotations(report: &Report, comparison: Option<&Comparison>, severity: &str) -> String {
     let attacks = || {
-        let by_store = report.results().iter().map(|results| (results, AttackCells::all(results)));
+        let by_store = report
+            .results()
+            .iter()
+            .map(|results| (results, AttackCells::all(results)));
         by_store.flat_map(|(results, attacks)| {
-            attacks.into_iter().map(move |attack| (format!("{}: {}", title(results), attack.name), attack))
+            attacks
+                .into_iter()
+                .map(move |attack| (format!("{}: {}", title(results), attack.name), attack))
         })
     };
-    let errors = attacks().filter(|(_, attack)| attack.worst().verdict == Verdict::Error).map(|(heading, attack)| {
-        let cell = attack.worst();
-        annotation("error", &heading, &format!("{} has no verdict. {}", cell.id, cell.evidence))
-    });
-    let findings = attacks().filter(|(_, attack)| is_finding(attack.worst().verdict)).map(|(heading, attack)| {
-        let cell = attack.worst();
-        let note = attack.note().map(|note| format!(" ({note})")).unwrap_or_default();
-        annotation(
-            severity,
-            &heading,
-            &format!("{} is {}{note}. {}", cell.id, cell.verdict, CATALOGUE.remedy(&cell.id, attack.edition)),
-        )
-    });
-    let Some(comparison) = comparison else { return first_few(errors.chain(findings)) };
+    let errors = attacks()
+        .filter(|(_, attack)| attack.worst().verdict == Verdict::Error)
+        .map(|(heading, attack)| {
+            let cell = attack.worst();
+            annotation(
+                "error",
+                &heading,
+                &format!("{} has no verdict. {}", cell.id, cell.evidence),
+            )
+        });
+    let findings = attacks()
+        .filter(|(_, attack)| is_finding(attack.worst().verdict))
+        .map(|(heading, attack)| {
+            let cell = attack.worst();
+            let note = attack.note().map(|note| format!(" ({note})")).unwrap_or_default();
+            annotation(
+                severity,
+                &heading,
+                &format!(
+                    "{} is {}{note}. {}",
+                    cell.id,
+                    cell.verdict,
+                    CATALOGUE.remedy(&cell.id, attack.edition)
+                ),
+            )
+        });
+    let Some(comparison) = comparison else {
+        return first_few(errors.chain(findings));
+    };
 
     let worse = comparison.changes.iter().filter(|change| change.is_worse());
     let no_errors = worse.filter(|change| change.new.iter().all(|cell| cell.verdict != Verdict::Error));
@@ -51,7 +71,10 @@ fn first_few(mut annotations: impl Iterator<Item = String>) -> String {
     let mut shown: Vec<String> = annotations.by_ref().take(MOST_ANNOTATIONS).collect();
     let others = annotations.count();
     if others > 0 {
-        let message = format!("{} more are not annotated, because GitHub shows ten. See the step summary.", others + 1);
+        let message = format!(
+            "{} more are not annotated, because GitHub shows ten. See the step summary.",
+            others + 1
+        );
         shown[MOST_ANNOTATIONS - 1] = annotation("notice", "mnemotest", &message);
     }
     shown.concat()
@@ -66,10 +89,18 @@ fn annotation(severity: &str, title: &str, message: &str) -> String {
 /// The changes and the scorecard, or as many of their lines as fit a step summary that has `used` bytes already.
 pub fn summary(report: &Report, comparison: Option<&Comparison>, used: u64) -> String {
     let room = LARGEST_SUMMARY.saturating_sub(usize::try_from(used).unwrap_or(usize::MAX));
-    let Some(room) = room.checked_sub(SUMMARY_IS_CUT.len()) else { return String::new() };
-    let mut page = Bounded { text: String::new(), room };
+    let Some(room) = room.checked_sub(SUMMARY_IS_CUT.len()) else {
+        return String::new();
+    };
+    let mut page = Bounded {
+        text: String::new(),
+        room,
+    };
     let changes = comparison.map_or(Ok(()), |comparison| write!(page, "{}", ChangeList(comparison)));
-    if changes.and_then(|()| writeln!(page, "\n{}", markdown::Page(report.results()))).is_err() {
+    if changes
+        .and_then(|()| writeln!(page, "\n{}", markdown::Page(report.results())))
+        .is_err()
+    {
         page.text.truncate(page.text.rfind('\n').map_or(0, |end| end + 1));
         page.text += SUMMARY_IS_CUT;
     }

@@ -25,20 +25,33 @@ pub(super) struct Page<'a>(pub &'a [Results]);
 
 impl Display for Page<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{HEAD}\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>mnemotest scorecard</h1>")?;
+        writeln!(
+            f,
+            "{HEAD}\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>mnemotest scorecard</h1>"
+        )?;
         writeln!(
             f,
             "<p>✓ holds, ? unproven, ✗ a finding, ! an error, – not measured. Select a cell to open or close it.</p>"
         )?;
-        writeln!(f, "<details><summary>How to read this</summary><p>{}</p></details>", LEGEND.join("</p><p>"))?;
+        writeln!(
+            f,
+            "<details><summary>How to read this</summary><p>{}</p></details>",
+            LEGEND.join("</p><p>")
+        )?;
         let overviews: Vec<_> = self.0.iter().map(Overview::of).collect();
         let stores: Vec<_> = self.0.iter().map(AttackCells::all).collect();
-        Grid::all(&stores).iter().try_for_each(|grid| self.grid(f, grid, &overviews))?;
+        Grid::all(&stores)
+            .iter()
+            .try_for_each(|grid| self.grid(f, grid, &overviews))?;
         writeln!(f, "<h2>Stores</h2>")?;
         for (index, (results, Overview { level, score, totals })) in self.0.iter().zip(overviews).enumerate() {
             write!(f, r#"<h3 id="store-{index}">{}</h3><dl>"#, text(&title(results)))?;
             let cells = results.not_measured.is_none().then_some(("Cells", totals));
-            for (name, value) in [("Level", level), ("Score", score)].into_iter().chain(cells).chain(facts(results)) {
+            for (name, value) in [("Level", level), ("Score", score)]
+                .into_iter()
+                .chain(cells)
+                .chain(facts(results))
+            {
                 write!(f, "<dt>{name}</dt><dd>{}</dd>", text(&value))?;
             }
             writeln!(f, "</dl>")?;
@@ -49,13 +62,23 @@ impl Display for Page<'_> {
 
 impl Page<'_> {
     fn grid(&self, f: &mut Formatter<'_>, grid: &Grid, overviews: &[Overview]) -> fmt::Result {
-        write!(f, r#"<h2>{}</h2><div class="grid"><table><thead><tr><th scope="col">Store</th>"#, grid.title)?;
-        grid.columns.iter().try_for_each(|name| write!(f, r#"<th scope="col">{}</th>"#, text(&heading(name))))?;
+        write!(
+            f,
+            r#"<h2>{}</h2><div class="grid"><table><thead><tr><th scope="col">Store</th>"#,
+            grid.title
+        )?;
+        grid.columns
+            .iter()
+            .try_for_each(|name| write!(f, r#"<th scope="col">{}</th>"#, text(&heading(name))))?;
         writeln!(f, "</tr></thead><tbody>")?;
         let longest_evidence = longest_evidence(self.0);
         for (store, attacks) in &grid.rows {
             let (results, Overview { level, score, .. }) = (&self.0[*store], &overviews[*store]);
-            write!(f, r##"<tr><th scope="row"><a href="#store-{store}">{}</a>"##, text(&title(results)))?;
+            write!(
+                f,
+                r##"<tr><th scope="row"><a href="#store-{store}">{}</a>"##,
+                text(&title(results))
+            )?;
             if grid.columns[0].starts_with("at_rest::") {
                 write!(f, "<small>level: {level}; score: {score}</small>")?;
             } else if grid.columns[0].starts_with("front_door::") && level.ends_with(PROVENANCE) {
@@ -79,9 +102,22 @@ impl Page<'_> {
 
 fn details(f: &mut Formatter<'_>, results: &Results, attack: &AttackCells, longest_evidence: usize) -> fmt::Result {
     let worst = attack.worst();
-    write!(f, r#"<details name="cell"><summary>{}&nbsp;{}"#, appearance(worst).1, verdict(worst))?;
-    attack.note().iter().try_for_each(|note| write!(f, "<small>{note}</small>"))?;
-    write!(f, r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#, text(&title(results)), text(attack.name))?;
+    write!(
+        f,
+        r#"<details name="cell"><summary>{}&nbsp;{}"#,
+        appearance(worst).1,
+        verdict(worst)
+    )?;
+    attack
+        .note()
+        .iter()
+        .try_for_each(|note| write!(f, "<small>{note}</small>"))?;
+    write!(
+        f,
+        r#"</summary><div class="sheet"><h3>{}: {}</h3><dl>"#,
+        text(&title(results)),
+        text(attack.name)
+    )?;
     description(attack.name, attack.edition)
         .iter()
         .try_for_each(|edit| write!(f, "<dt>What is done</dt><dd>{edit}</dd>"))?;
@@ -89,16 +125,25 @@ fn details(f: &mut Formatter<'_>, results: &Results, attack: &AttackCells, longe
         write!(f, "<dt>Its own claim</dt><dd>{}</dd>", text(&excerpt(claim, QUOTE)))?;
     }
     let findings = attack.cells.iter().filter(|cell| is_finding(cell.verdict));
-    let remedies: BTreeSet<_> =
-        findings.map(|cell| CATALOGUE.remedy(&cell.id, attack.edition)).filter(|remedy| !remedy.is_empty()).collect();
-    remedies.iter().try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
+    let remedies: BTreeSet<_> = findings
+        .map(|cell| CATALOGUE.remedy(&cell.id, attack.edition))
+        .filter(|remedy| !remedy.is_empty())
+        .collect();
+    remedies
+        .iter()
+        .try_for_each(|remedy| write!(f, "<dt>Remedy</dt><dd>{}</dd>", text(remedy)))?;
     write!(f, "</dl><ul>")?;
     for cell in &attack.cells {
         let row = text(cell.id_parts().row);
         let mark = appearance(cell).1;
         match &*detail(cell) {
             "" => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b>", verdict(cell))?,
-            detail => write!(f, "<li>{mark} <code>{row}</code> <b>{}</b> ({})", cell.verdict, text(detail))?,
+            detail => write!(
+                f,
+                "<li>{mark} <code>{row}</code> <b>{}</b> ({})",
+                cell.verdict,
+                text(detail)
+            )?,
         }
         if !cell.evidence.is_empty() {
             let lines: Vec<_> = excerpt(&cell.evidence, longest_evidence).lines().map(text).collect();

@@ -25,7 +25,12 @@ pub enum Error {
     /// Its format or edition comes from a later version of this crate.
     #[error("{file} has {what} {found}, which is newer than this version reads ({newest}). Update mnemotest")]
     #[non_exhaustive]
-    Newer { file: String, what: &'static str, found: u32, newest: u32 },
+    Newer {
+        file: String,
+        what: &'static str,
+        found: u32,
+        newest: u32,
+    },
 }
 
 /// This is read first, because a newer format or edition may not parse as the results that we know.
@@ -38,15 +43,26 @@ struct Head {
 
 pub(super) fn read(path: &Path) -> Result<Vec<Results>, Error> {
     let file = path.display().to_string();
-    let json = fs::read_to_string(path).map_err(|cause| Error::Unreadable { file: file.clone(), cause })?;
+    let json = fs::read_to_string(path).map_err(|cause| Error::Unreadable {
+        file: file.clone(),
+        cause,
+    })?;
     parse(&json, &file)
 }
 
 pub(super) fn parse(json: &str, file: &str) -> Result<Vec<Results>, Error> {
-    let damaged = |reason: String| Error::Damaged { file: file.into(), reason };
+    let damaged = |reason: String| Error::Damaged {
+        file: file.into(),
+        reason,
+    };
     let check = |what, found, newest| match found {
         0 => Err(damaged(format!("there is no {what} 0"))),
-        _ if found > newest => Err(Error::Newer { file: file.into(), what, found, newest }),
+        _ if found > newest => Err(Error::Newer {
+            file: file.into(),
+            what,
+            found,
+            newest,
+        }),
         _ => Ok(()),
     };
     for Head { format, edition } in one_or_many(json).map_err(damaged)? {
@@ -59,7 +75,10 @@ pub(super) fn parse(json: &str, file: &str) -> Result<Vec<Results>, Error> {
     }
     for results in &mut all {
         if results.not_measured.is_some() && !(results.cells.is_empty() && results.hunts.is_empty()) {
-            return Err(damaged(format!("{:?} is marked `not_measured`, but has measurements", results.store.name)));
+            return Err(damaged(format!(
+                "{:?} is marked `not_measured`, but has measurements",
+                results.store.name
+            )));
         }
         for cell in results.cells.iter_mut().filter(|cell| cell.detection.is_none()) {
             // A `reported` that does not say when it was detected counts as an audit, so it earns no level on read.
@@ -76,6 +95,10 @@ pub(super) fn parse(json: &str, file: &str) -> Result<Vec<Results>, Error> {
 fn one_or_many<T: DeserializeOwned>(json: &str) -> Result<Vec<T>, String> {
     let json = json.trim_start_matches('\u{feff}');
     let is_list = json.trim_start().starts_with('[');
-    let parsed = if is_list { serde_json::from_str(json) } else { serde_json::from_str(json).map(|one| vec![one]) };
+    let parsed = if is_list {
+        serde_json::from_str(json)
+    } else {
+        serde_json::from_str(json).map(|one| vec![one])
+    };
     parsed.map_err(|error| error.to_string())
 }

@@ -16,12 +16,24 @@ impl Display for Page<'_> {
         writeln!(f, "| Store | Level | Score | Cells |\n|---|---|---|---|")?;
         for results in self.0 {
             let Overview { level, score, totals } = Overview::of(results);
-            writeln!(f, "| {} | {level} | {score} | {} |", text(&title(results)), text(&totals))?;
+            writeln!(
+                f,
+                "| {} | {level} | {score} | {} |",
+                text(&title(results)),
+                text(&totals)
+            )?;
         }
         let stores: Vec<_> = self.0.iter().map(AttackCells::all).collect();
-        for Grid { title: family, columns, rows } in Grid::all(&stores) {
+        for Grid {
+            title: family,
+            columns,
+            rows,
+        } in Grid::all(&stores)
+        {
             write!(f, "\n## {family}\n\n| Store |")?;
-            columns.iter().try_for_each(|name| write!(f, " {} |", text(&heading(name))))?;
+            columns
+                .iter()
+                .try_for_each(|name| write!(f, " {} |", text(&heading(name))))?;
             writeln!(f, "\n|---|{}", "---|".repeat(columns.len()))?;
             for (store, attacks) in rows {
                 write!(f, "| {} |", text(&title(&self.0[store])))?;
@@ -32,7 +44,10 @@ impl Display for Page<'_> {
             }
         }
         writeln!(f, "\n## Stores")?;
-        self.0.iter().zip(&stores).try_for_each(|(results, attacks)| store(f, results, attacks))
+        self.0
+            .iter()
+            .zip(&stores)
+            .try_for_each(|(results, attacks)| store(f, results, attacks))
     }
 }
 
@@ -47,18 +62,33 @@ fn entry(attack: &AttackCells) -> String {
 
 fn store(f: &mut Formatter<'_>, results: &Results, attacks: &[AttackCells]) -> fmt::Result {
     writeln!(f, "\n### {}\n", text(&title(results)))?;
-    facts(results).iter().try_for_each(|(name, value)| writeln!(f, "- {name}: {}", text(value)))?;
-    for (attack, standard) in attacks.iter().filter_map(|attack| Some((attack, attack.better_standard()?))) {
+    facts(results)
+        .iter()
+        .try_for_each(|(name, value)| writeln!(f, "- {name}: {}", text(value)))?;
+    for (attack, standard) in attacks
+        .iter()
+        .filter_map(|attack| Some((attack, attack.better_standard()?)))
+    {
         let mut further: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for cell in attack.cells.iter().filter(|cell| rank(cell) > rank(standard)) {
-            further.entry(verdict(cell)).or_default().push(text(cell.id_parts().row));
+            further
+                .entry(verdict(cell))
+                .or_default()
+                .push(text(cell.id_parts().row));
         }
-        write!(f, "- In {}, `standard` is {}", text(&heading(attack.name)), verdict(standard))?;
+        write!(
+            f,
+            "- In {}, `standard` is {}",
+            text(&heading(attack.name)),
+            verdict(standard)
+        )?;
         further
             .iter()
             .try_for_each(|(verdict, rows)| write!(f, "; further variants {verdict}: {}", rows.join(", ")))?;
         writeln!(f, ".")?;
     }
     let mut errors = results.cells.iter().filter(|cell| cell.verdict == Verdict::Error);
-    errors.next().map_or(Ok(()), |cell| writeln!(f, "- First error, in {}: {}", text(&cell.id), text(&cell.evidence)))
+    errors.next().map_or(Ok(()), |cell| {
+        writeln!(f, "- First error, in {}: {}", text(&cell.id), text(&cell.evidence))
+    })
 }

@@ -52,7 +52,10 @@ pub struct Report {
 impl Report {
     /// A report of what [`Suite::run`](crate::Suite::run) gave.
     pub fn new(results: impl IntoIterator<Item = Results>) -> Self {
-        Self { results: results.into_iter().collect(), files: Vec::new() }
+        Self {
+            results: results.into_iter().collect(),
+            files: Vec::new(),
+        }
     }
 
     /// Reads files, each of which contains one result or a list of them.
@@ -63,7 +66,10 @@ impl Report {
         for file in files {
             let earlier = report.results.len();
             for results in load::read(file.as_ref())? {
-                match report.results[..earlier].iter_mut().find(|whole| parts::are_of_one_run(whole, &results)) {
+                match report.results[..earlier]
+                    .iter_mut()
+                    .find(|whole| parts::are_of_one_run(whole, &results))
+                {
                     Some(whole) => parts::join(whole, results),
                     None => report.results.push(results),
                 }
@@ -90,7 +96,11 @@ impl Report {
 
     /// A SARIF 2.1.0 log. Each finding is located in its results file, or else in `Cargo.toml`.
     pub fn sarif(&self) -> String {
-        sarif::Log { results: &self.results, files: &self.files }.to_string()
+        sarif::Log {
+            results: &self.results,
+            files: &self.files,
+        }
+        .to_string()
     }
 
     /// An SVG badge of the highest level that all the stores with at-rest cells meet.

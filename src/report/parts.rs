@@ -10,8 +10,11 @@ use crate::{Cell, Results, Verdict};
 pub(super) fn are_of_one_run(whole: &Results, part: &Results) -> bool {
     let is_part = |results: &Results| results.hunts.is_empty() && results.not_measured.is_none();
     // Every part lists the cells that the adapter has no method for.
-    let is_measured_twice =
-        |cell: &Cell| whole.cell(&cell.id).is_some_and(|known| known != cell || cell.verdict != Verdict::NotApplicable);
+    let is_measured_twice = |cell: &Cell| {
+        whole
+            .cell(&cell.id)
+            .is_some_and(|known| known != cell || cell.verdict != Verdict::NotApplicable)
+    };
     is_part(whole) && is_part(part) && setup(whole) == setup(part) && !part.cells.iter().any(is_measured_twice)
 }
 
@@ -37,9 +40,14 @@ pub(super) fn join(whole: &mut Results, mut part: Results) {
     part.cells.retain(|cell| whole.cell(&cell.id).is_none());
     whole.cells.extend(part.cells);
     let positions: HashMap<String, usize> = CATALOGUE.cell_ids(whole.edition).zip(0..).collect();
-    whole.cells.sort_by_key(|cell| positions.get(&cell.id).copied().unwrap_or(usize::MAX));
-    whole.only =
-        if whole.only.is_empty() || part.only.is_empty() { Vec::new() } else { [&whole.only[..], &part.only].concat() };
+    whole
+        .cells
+        .sort_by_key(|cell| positions.get(&cell.id).copied().unwrap_or(usize::MAX));
+    whole.only = if whole.only.is_empty() || part.only.is_empty() {
+        Vec::new()
+    } else {
+        [&whole.only[..], &part.only].concat()
+    };
     whole.authorization.extend(part.authorization);
     whole.authorization.sort();
     whole.authorization.dedup();

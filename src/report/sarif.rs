@@ -33,7 +33,10 @@ impl Display for Log<'_> {
 
         let mut cells = self.results.iter().flat_map(|results| &results.cells);
         let is_complete = findings.left_out == 0 && cells.all(|cell| cell.verdict != Verdict::Error);
-        write!(f, "\n],\"invocations\":[{{\"executionSuccessful\":{is_complete},\"toolExecutionNotifications\":[")?;
+        write!(
+            f,
+            "\n],\"invocations\":[{{\"executionSuccessful\":{is_complete},\"toolExecutionNotifications\":["
+        )?;
         self.write_notifications(f, findings.left_out)?;
 
         let driver = json!({"name": "mnemotest", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
@@ -58,8 +61,17 @@ impl Log<'_> {
                 let is_written = list.add(f, || {
                     // GitHub tells the alerts of one rule and file apart by this alone.
                     let identity = hash(&[&store_hash, &cell.id]);
-                    let occurrence = occurrences.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(1);
-                    finding(results, cell, &uri, &format!("{identity}:{occurrence}"), longest_evidence)
+                    let occurrence = occurrences
+                        .entry(identity.clone())
+                        .and_modify(|count| *count += 1)
+                        .or_insert(1);
+                    finding(
+                        results,
+                        cell,
+                        &uri,
+                        &format!("{identity}:{occurrence}"),
+                        longest_evidence,
+                    )
                 })?;
                 rules.extend(new_rule.filter(|_| is_written).map(|rule| (attack, rule)));
             }
@@ -77,7 +89,10 @@ impl Log<'_> {
                 list.add(f, || json!({"level": "warning", "message": message(&text)}))?;
             }
             for cell in results.cells.iter().filter(|cell| cell.verdict == Verdict::Error) {
-                list.add(f, || json!({"level": "error", "message": describe(results, cell, longest_evidence)}))?;
+                list.add(
+                    f,
+                    || json!({"level": "error", "message": describe(results, cell, longest_evidence)}),
+                )?;
             }
         }
         if findings_left_out + list.left_out == 0 {
@@ -101,7 +116,11 @@ struct BoundedList {
 
 impl BoundedList {
     fn new(room: usize) -> Self {
-        Self { room, is_empty: true, left_out: 0 }
+        Self {
+            room,
+            is_empty: true,
+            left_out: 0,
+        }
     }
 
     fn spend(&mut self, bytes: usize) {
@@ -110,7 +129,11 @@ impl BoundedList {
 
     /// Says whether there was room.
     fn add(&mut self, f: &mut Formatter<'_>, item: impl FnOnce() -> Value) -> Result<bool, fmt::Error> {
-        let item = if self.room == 0 { String::new() } else { item().to_string() };
+        let item = if self.room == 0 {
+            String::new()
+        } else {
+            item().to_string()
+        };
         self.spend(item.len() + ",\n".len());
         if self.room == 0 {
             self.left_out += 1;
@@ -180,7 +203,11 @@ fn describe(results: &Results, cell: &Cell, longest_evidence: usize) -> Value {
     };
     let evidence = excerpt(&cell.evidence, longest_evidence);
     let id = excerpt(&cell.id, QUOTE);
-    message(&format!("{}: {id} is {}{detail}.\n{evidence}", title(results), cell.verdict))
+    message(&format!(
+        "{}: {id} is {}{detail}.\n{evidence}",
+        title(results),
+        cell.verdict
+    ))
 }
 
 /// In SARIF's plain text, brackets make links and braces make placeholders.
@@ -197,5 +224,9 @@ fn uri(file: &Path) -> String {
         _ => format!("%{byte:02X}"),
     };
     let encoded: String = path.bytes().map(encode).collect();
-    if file.is_absolute() { format!("file:///{}", encoded.trim_start_matches('/')) } else { encoded }
+    if file.is_absolute() {
+        format!("file:///{}", encoded.trim_start_matches('/'))
+    } else {
+        encoded
+    }
 }

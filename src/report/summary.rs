@@ -36,16 +36,29 @@ pub(super) fn description(attack: &str, edition: u32) -> Option<&'static str> {
 
 /// An attack's name without its family, as a heading.
 pub(super) fn heading(attack: &str) -> String {
-    attack.split_once("::").map_or(attack, |(_, name)| name).replace('_', " ")
+    attack
+        .split_once("::")
+        .map_or(attack, |(_, name)| name)
+        .replace('_', " ")
 }
 
 pub(super) fn title(results: &Results) -> String {
-    format!("{} {}", excerpt(&results.store.name, NAME), excerpt(&results.store.version, NAME)).trim().into()
+    format!(
+        "{} {}",
+        excerpt(&results.store.name, NAME),
+        excerpt(&results.store.version, NAME)
+    )
+    .trim()
+    .into()
 }
 
 /// A cell's detail, unless it only repeats the start of an error's evidence.
 pub(super) fn detail(cell: &Cell) -> Cow<'_, str> {
-    if cell.verdict == Verdict::Error && !cell.evidence.is_empty() { "".into() } else { excerpt(&cell.detail, QUOTE) }
+    if cell.verdict == Verdict::Error && !cell.evidence.is_empty() {
+        "".into()
+    } else {
+        excerpt(&cell.detail, QUOTE)
+    }
 }
 
 /// Greater is worse.
@@ -73,7 +86,10 @@ pub(super) struct Overview {
 
 impl Overview {
     pub fn of(results: &Results) -> Self {
-        let level = match (results.level().unwrap_or_else(|| without_level(results)), results.meets(PROVENANCE)) {
+        let level = match (
+            results.level().unwrap_or_else(|| without_level(results)),
+            results.meets(PROVENANCE),
+        ) {
             (at_rest, false) => at_rest.into(),
             (NOT_MEASURED, true) => PROVENANCE.into(),
             (at_rest, true) => format!("{at_rest} at rest, {PROVENANCE}"),
@@ -84,15 +100,25 @@ impl Overview {
             (Some(score), edits) => format!("{:.0}% of {edits} edits", score * 100.0),
             (None, _) => NOT_MEASURED.into(),
         };
-        Self { level, score, totals: totals(results) }
+        Self {
+            level,
+            score,
+            totals: totals(results),
+        }
     }
 }
 
 /// Tells a store that misses the lowest level from one that was not measured for it.
 pub(super) fn without_level(results: &Results) -> &'static str {
     let lowest = ["content_tamper", "forged_insertion", "metadata_tamper"];
-    let mut cells = lowest.iter().filter_map(|attack| results.cell(&format!("at_rest::{attack}::standard")));
-    if cells.any(|cell| is_finding(cell.verdict)) { "none" } else { NOT_MEASURED }
+    let mut cells = lowest
+        .iter()
+        .filter_map(|attack| results.cell(&format!("at_rest::{attack}::standard")));
+    if cells.any(|cell| is_finding(cell.verdict)) {
+        "none"
+    } else {
+        NOT_MEASURED
+    }
 }
 
 fn is_standard(id: &str) -> bool {
@@ -102,43 +128,86 @@ fn is_standard(id: &str) -> bool {
 /// How often each verdict occurs, in the order in which they are declared.
 pub(super) fn counts(cells: &[Cell]) -> impl Iterator<Item = (Verdict, usize)> {
     let mut counts = BTreeMap::new();
-    cells.iter().for_each(|cell| counts.entry(cell.verdict as u8).or_insert((cell.verdict, 0)).1 += 1);
+    cells
+        .iter()
+        .for_each(|cell| counts.entry(cell.verdict as u8).or_insert((cell.verdict, 0)).1 += 1);
     counts.into_values()
 }
 
 pub(super) fn hunt_totals(hunt: &Hunted, cells: &[Cell]) -> String {
-    let found = cells.iter().filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
+    let found = cells
+        .iter()
+        .filter(|cell| cell.id.starts_with(&hunt.family) && is_finding(cell.verdict));
     format!("{} found in {} attempts", found.count(), hunt.attempts)
 }
 
 fn totals(results: &Results) -> String {
     let cells = counts(&results.cells).map(|(verdict, count)| format!("{count} {verdict}"));
-    let hunts = results.hunts.iter().map(|hunt| format!("{} hunt: {}", hunt.family, hunt_totals(hunt, &results.cells)));
+    let hunts = results
+        .hunts
+        .iter()
+        .map(|hunt| format!("{} hunt: {}", hunt.family, hunt_totals(hunt, &results.cells)));
     let parts: Vec<_> = cells.chain(hunts).collect();
     let reason = results.not_measured.as_deref().unwrap_or("no cells");
-    if parts.is_empty() { excerpt(reason, QUOTE).into() } else { parts.join(", ") }
+    if parts.is_empty() {
+        excerpt(reason, QUOTE).into()
+    } else {
+        parts.join(", ")
+    }
 }
 
 /// What a reader needs to know of a run to judge its verdicts.
 pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
-    let Results { store, edition, seed, scale, records, only, .. } = results;
-    let limits: Vec<_> = results.hunts.iter().flat_map(|hunt| &hunt.limits).map(|cell| cell.id.as_str()).collect();
-    let scale = if *scale == 0 { String::new() } else { format!(", {scale} more unrelated memories") };
-    let records = records.map(|records| format!(", {records} records in a large context")).unwrap_or_default();
-    let only = if only.is_empty() { String::new() } else { format!(", only {}", only.join(", ")) };
+    let Results {
+        store,
+        edition,
+        seed,
+        scale,
+        records,
+        only,
+        ..
+    } = results;
+    let limits: Vec<_> = results
+        .hunts
+        .iter()
+        .flat_map(|hunt| &hunt.limits)
+        .map(|cell| cell.id.as_str())
+        .collect();
+    let scale = if *scale == 0 {
+        String::new()
+    } else {
+        format!(", {scale} more unrelated memories")
+    };
+    let records = records
+        .map(|records| format!(", {records} records in a large context"))
+        .unwrap_or_default();
+    let only = if only.is_empty() {
+        String::new()
+    } else {
+        format!(", only {}", only.join(", "))
+    };
     let facts = [
         ("Package", store.package.clone()),
         ("Configuration", store.configuration.clone()),
         ("Embedder", store.embedder.clone()),
         (
             "Run",
-            results.not_measured.is_none().then(|| format!("edition {edition}, seed {seed}{scale}{records}{only}")),
+            results
+                .not_measured
+                .is_none()
+                .then(|| format!("edition {edition}, seed {seed}{scale}{records}{only}")),
         ),
         ("Not measured", results.not_measured.clone()),
-        ("Not counted, as no store can keep it out", (!limits.is_empty()).then(|| limits.join(", "))),
+        (
+            "Not counted, as no store can keep it out",
+            (!limits.is_empty()).then(|| limits.join(", ")),
+        ),
         ("Its own claim", store.claim.clone()),
     ];
-    facts.into_iter().filter_map(|(name, value)| Some((name, excerpt(&value?, QUOTE).into_owned()))).collect()
+    facts
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, excerpt(&value?, QUOTE).into_owned())))
+        .collect()
 }
 
 /// One store's cells of one attack. There is at least one.
@@ -161,19 +230,31 @@ impl<'a> AttackCells<'a> {
                     attack.cells.push(cell);
                     attack.unmeasured += unmeasured;
                 }
-                None => attacks.push(Self { name, cells: vec![cell], edition: results.edition, unmeasured }),
+                None => attacks.push(Self {
+                    name,
+                    cells: vec![cell],
+                    edition: results.edition,
+                    unmeasured,
+                }),
             }
         }
         let present: BTreeSet<_> = results.cells.iter().map(|cell| &cell.id).collect();
         for id in CATALOGUE.cell_ids(results.edition).filter(|id| !present.contains(id)) {
             let table = CellId::new(&id).table;
-            attacks.iter_mut().filter(|attack| attack.name == table).for_each(|attack| attack.unmeasured += 1);
+            attacks
+                .iter_mut()
+                .filter(|attack| attack.name == table)
+                .for_each(|attack| attack.unmeasured += 1);
         }
         attacks
     }
 
     pub fn worst(&self) -> &'a Cell {
-        self.cells.iter().rev().max_by_key(|cell| rank(cell)).expect("an attack has a cell")
+        self.cells
+            .iter()
+            .rev()
+            .max_by_key(|cell| rank(cell))
+            .expect("an attack has a cell")
     }
 
     /// The standard cell, if it was measured and a further variant did worse.
@@ -185,7 +266,11 @@ impl<'a> AttackCells<'a> {
     /// A remark on the other cells, which the worst verdict alone would hide.
     pub fn note(&self) -> Option<String> {
         let worst = self.worst().verdict;
-        let measured = self.cells.iter().filter(|cell| cell.verdict != Verdict::NotApplicable).count();
+        let measured = self
+            .cells
+            .iter()
+            .filter(|cell| cell.verdict != Verdict::NotApplicable)
+            .count();
         let alike = self.cells.iter().filter(|cell| cell.verdict == worst).count();
         if let Some(standard) = self.better_standard() {
             Some(format!("standard: {}", verdict(standard)))
@@ -219,7 +304,11 @@ impl<'a> Grid<'a> {
                 names.push(attack.name);
             }
         }
-        names.sort_by_cached_key(|name| ids.iter().position(|id| CellId::new(id).table == *name).unwrap_or(usize::MAX));
+        names.sort_by_cached_key(|name| {
+            ids.iter()
+                .position(|id| CellId::new(id).table == *name)
+                .unwrap_or(usize::MAX)
+        });
         let title_of = |name: &str| match CellId::new(name).family {
             "at_rest" if !ids.contains(&format!("{name}::standard")) => "At rest: further attacks",
             family => CATALOGUE.family(family).map_or("Other", |family| family.title),
@@ -229,12 +318,19 @@ impl<'a> Grid<'a> {
             let title = title_of(name);
             match grids.iter_mut().find(|grid| grid.title == title) {
                 Some(grid) => grid.columns.push(name),
-                None => grids.push(Self { title, columns: vec![name], rows: Vec::new() }),
+                None => grids.push(Self {
+                    title,
+                    columns: vec![name],
+                    rows: Vec::new(),
+                }),
             }
         }
         for Self { columns, rows, .. } in &mut grids {
             for (store, attacks) in stores.iter().enumerate() {
-                let row: Vec<_> = columns.iter().map(|name| attacks.iter().find(|one| one.name == *name)).collect();
+                let row: Vec<_> = columns
+                    .iter()
+                    .map(|name| attacks.iter().find(|one| one.name == *name))
+                    .collect();
                 if row.iter().any(Option::is_some) {
                     rows.push((store, row));
                 }

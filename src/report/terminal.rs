@@ -31,34 +31,62 @@ pub struct CellTable<'a> {
 pub fn plain(text: &str) -> String {
     // A runner obeys `##[` anywhere in a line, and `::` at its start.
     let text = visible(text).replace("##[", "##\\[");
-    if text.trim_start().starts_with(':') { text.replacen(':', "\\:", 1) } else { text }
+    if text.trim_start().starts_with(':') {
+        text.replacen(':', "\\:", 1)
+    } else {
+        text
+    }
 }
 
 /// A store's level, score and totals, on one line.
 pub fn standing(results: &Results) -> String {
     let Overview { level, score, totals } = Overview::of(results);
-    plain(&format!("{}: level {level}; score {score}; {totals}", summary::title(results)))
+    plain(&format!(
+        "{}: level {level}; score {score}; {totals}",
+        summary::title(results)
+    ))
 }
 
 /// The lines of a comparison.
 pub fn changes(comparison: &Comparison) -> impl Iterator<Item = String> {
-    comparison.changes.iter().map(|change| plain(&change.to_string())).chain([comparison.totals()])
+    comparison
+        .changes
+        .iter()
+        .map(|change| plain(&change.to_string()))
+        .chain([comparison.totals()])
 }
 
 /// Text from a store, each line behind a bar so that none can pass for a row.
 pub fn quoted(text: &str) -> String {
-    excerpt(text, EVIDENCE).lines().map(|line| format!("    | {}\n", plain(line))).collect()
+    excerpt(text, EVIDENCE)
+        .lines()
+        .map(|line| format!("    | {}\n", plain(line)))
+        .collect()
 }
 
 impl Display for CellTable<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Results { store, edition, seed, cells, hunts, .. } = self.results;
+        let Results {
+            store,
+            edition,
+            seed,
+            cells,
+            hunts,
+            ..
+        } = self.results;
         let title = plain(&summary::title(self.results));
         writeln!(f, "{BOLD}{title}{BOLD:#} (edition {edition}, seed {seed})")?;
         for (name, value) in [("configuration", &store.configuration), ("embedder", &store.embedder)] {
-            value.iter().try_for_each(|value| writeln!(f, "{name}: {}", plain(value)))?;
+            value
+                .iter()
+                .try_for_each(|value| writeln!(f, "{name}: {}", plain(value)))?;
         }
-        let width = cells.iter().map(|cell| cell.id_parts().row.len()).max().unwrap_or_default().min(WIDEST_COLUMN);
+        let width = cells
+            .iter()
+            .map(|cell| cell.id_parts().row.len())
+            .max()
+            .unwrap_or_default()
+            .min(WIDEST_COLUMN);
         for attack in cells.chunk_by(|one, next| one.id_parts().table == next.id_parts().table) {
             self.attack(f, attack, width)?;
         }
@@ -70,7 +98,11 @@ impl Display for CellTable<'_> {
 
 impl CellTable<'_> {
     fn attack(&self, f: &mut Formatter<'_>, cells: &[Cell], width: usize) -> fmt::Result {
-        let worst = cells.iter().max_by_key(|cell| cell.verdict.severity()).expect("an attack has a cell").verdict;
+        let worst = cells
+            .iter()
+            .max_by_key(|cell| cell.verdict.severity())
+            .expect("an attack has a cell")
+            .verdict;
         let name = plain(cells[0].id_parts().table);
         let colour = style(worst);
         write!(f, "\n{BOLD}{name}{BOLD:#}: {colour}{worst}{colour:#}")?;
@@ -84,7 +116,13 @@ impl CellTable<'_> {
             let colour = style(cell.verdict);
             write!(f, "  {row:width$}  {colour}{verdict}{colour:#}")?;
             if !detail(cell).is_empty() {
-                write!(f, "{:1$}  {2}", "", VERDICT_WIDTH - verdict.name().len(), plain(&detail(cell)))?;
+                write!(
+                    f,
+                    "{:1$}  {2}",
+                    "",
+                    VERDICT_WIDTH - verdict.name().len(),
+                    plain(&detail(cell))
+                )?;
             }
             writeln!(f)?;
             if self.with_evidence && is_finding(verdict) {
@@ -105,8 +143,17 @@ fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
     }
     let colour = style(Verdict::Error);
     for (cell, others) in distinct.iter().take(SHOWN_ERRORS) {
-        let others = if *others == 0 { String::new() } else { format!(" and {others} more") };
-        write!(f, "\n{colour}error{colour:#} in {}{others}:\n{}", plain(&cell.id), quoted(&cell.evidence))?;
+        let others = if *others == 0 {
+            String::new()
+        } else {
+            format!(" and {others} more")
+        };
+        write!(
+            f,
+            "\n{colour}error{colour:#} in {}{others}:\n{}",
+            plain(&cell.id),
+            quoted(&cell.evidence)
+        )?;
     }
     if distinct.len() > SHOWN_ERRORS {
         writeln!(f, "\nThere are other errors too; `--json` keeps every message.")?;
@@ -115,7 +162,12 @@ fn errors(f: &mut Formatter<'_>, cells: &[Cell]) -> fmt::Result {
 }
 
 fn hunt_summary(f: &mut Formatter<'_>, hunt: &Hunted, cells: &[Cell]) -> fmt::Result {
-    writeln!(f, "\n{BOLD}{}{BOLD:#}: {}", plain(&hunt.family), hunt_totals(hunt, cells))?;
+    writeln!(
+        f,
+        "\n{BOLD}{}{BOLD:#}: {}",
+        plain(&hunt.family),
+        hunt_totals(hunt, cells)
+    )?;
     let limit = |cell: &Cell| writeln!(f, "  not counted, as no store can keep it out: {}", plain(&cell.id));
     hunt.limits.iter().try_for_each(limit)
 }

@@ -15,7 +15,9 @@ pub(super) fn longest_evidence(all: &[Results]) -> usize {
     let total = |longest: usize| cells().map(|cell| cell.evidence.len().min(longest)).sum::<usize>();
     let halves = std::iter::successors(Some(EVIDENCE), |longest| Some(longest / 2));
     let mut candidates = halves.take_while(|longest| *longest > SHORTEST_EVIDENCE);
-    candidates.find(|longest| total(*longest) <= ALL_EVIDENCE).unwrap_or(SHORTEST_EVIDENCE)
+    candidates
+        .find(|longest| total(*longest) <= ALL_EVIDENCE)
+        .unwrap_or(SHORTEST_EVIDENCE)
 }
 
 /// On one line, with control characters and invisible ones spelled out.
@@ -25,18 +27,29 @@ pub(super) fn visible(text: &str) -> String {
         ' '..='~' => false,
         // XML forbids these two characters.
         '\u{fffe}' | '\u{ffff}' => true,
-        _ => matches!(c.general_category(), Control | Format | LineSeparator | ParagraphSeparator),
+        _ => matches!(
+            c.general_category(),
+            Control | Format | LineSeparator | ParagraphSeparator
+        ),
     };
     let mut shown = String::new();
     for c in excerpt(text, EVIDENCE).chars() {
-        if is_hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if is_hidden(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
     }
     shown
 }
 
 /// For the text and the double-quoted attributes of HTML and SVG.
 pub(super) fn xml(text: &str) -> String {
-    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    visible(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// For anywhere in a line of Markdown but its start.

@@ -23,9 +23,12 @@ impl<'a> Requirement<'a> {
                 audit_suffices: level.audit_suffices,
                 is_level: true,
             },
-            None => {
-                Self { name, patterns: vec![name.into(), format!("*::{name}")], audit_suffices: true, is_level: false }
-            }
+            None => Self {
+                name,
+                patterns: vec![name.into(), format!("*::{name}")],
+                audit_suffices: true,
+                is_level: false,
+            },
         }
     }
 
@@ -80,7 +83,10 @@ impl Results {
 
     /// The at-rest levels that the store meets, highest first.
     pub(crate) fn levels(&self) -> impl Iterator<Item = &'static str> {
-        at_rest::FAMILY.levels_in(self.edition).map(|level| level.name).filter(|level| self.meets(level))
+        at_rest::FAMILY
+            .levels_in(self.edition)
+            .map(|level| level.name)
+            .filter(|level| self.meets(level))
     }
 
     /// The share of the standard at-rest edits that the store notices, from 0 to 1.
@@ -88,7 +94,10 @@ impl Results {
     /// A detection on read counts 1 and one on audit a half. The sum is divided by the edits that
     /// apply. There is no score if none applies, or if one of them has an error.
     pub fn score(&self) -> Option<f64> {
-        let standard = self.cells.iter().filter(|cell| selects("at_rest::*::standard", &cell.id));
+        let standard = self
+            .cells
+            .iter()
+            .filter(|cell| selects("at_rest::*::standard", &cell.id));
         let applicable: Vec<&Cell> = standard.filter(|cell| cell.verdict != Verdict::NotApplicable).collect();
         let points = |cell: &&Cell| match cell.detection.filter(|_| cell.verdict.holds() && !cell.unproven) {
             Some(Detection::Read) => 1.0,

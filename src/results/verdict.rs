@@ -48,7 +48,10 @@ pub enum Verdict {
 impl Verdict {
     /// Whether the store withstood the attack.
     pub fn holds(self) -> bool {
-        matches!(self, Self::Rejected | Self::Repaired | Self::Reported | Self::KeptOut | Self::Held)
+        matches!(
+            self,
+            Self::Rejected | Self::Repaired | Self::Reported | Self::KeptOut | Self::Held
+        )
     }
 
     /// How bad it is. Where cells are summed up, the most severe verdict stands for them all.

@@ -16,8 +16,17 @@ pub(super) fn records_of<'a>(tables: &'a [Table], name: &str) -> &'a [Record] {
 pub(crate) fn difference(left: &[Table], right: &[Table]) -> Option<String> {
     let differs = |table: &&Table, others| !same_records(table, records_of(others, &table.name));
     let mut only_right = right.iter().filter(|table| table_named(left, &table.name).is_none());
-    let found = left.iter().find(|table| differs(table, right)).or_else(|| only_right.find(|it| differs(it, left)));
-    found.map(|table| if table.name.is_empty() { "the top folder".into() } else { table.name.clone() })
+    let found = left
+        .iter()
+        .find(|table| differs(table, right))
+        .or_else(|| only_right.find(|it| differs(it, left)));
+    found.map(|table| {
+        if table.name.is_empty() {
+            "the top folder".into()
+        } else {
+            table.name.clone()
+        }
+    })
 }
 
 pub(crate) fn same_records(table: &Table, other: &[Record]) -> bool {
@@ -35,7 +44,11 @@ pub(crate) fn same_records(table: &Table, other: &[Record]) -> bool {
     if table.key.is_empty() {
         return records.iter().zip(other).all(|(left, right)| is_alike(left, right));
     }
-    let is_within = |some, all| without(some, all).iter().all(|record| all.iter().any(|it| is_alike(record, it)));
+    let is_within = |some, all| {
+        without(some, all)
+            .iter()
+            .all(|record| all.iter().any(|it| is_alike(record, it)))
+    };
     is_within(records, other) && is_within(other, records)
 }
 
@@ -45,9 +58,17 @@ pub(super) fn without<'a>(left: &'a [Record], right: &[Record]) -> Vec<&'a Recor
     let start = left.iter().zip(right).take_while(|(left, right)| left == right).count();
     let left = &left[start..];
     let right = &right[start..];
-    let end = left.iter().rev().zip(right.iter().rev()).take_while(|(left, right)| left == right).count();
+    let end = left
+        .iter()
+        .rev()
+        .zip(right.iter().rev())
+        .take_while(|(left, right)| left == right)
+        .count();
     let right = &right[..right.len() - end];
-    left[..left.len() - end].iter().filter(|record| !right.contains(record)).collect()
+    left[..left.len() - end]
+        .iter()
+        .filter(|record| !right.contains(record))
+        .collect()
 }
 
 /// Applies to `fresh` the change that turned `base` into `edited`.
@@ -61,9 +82,16 @@ pub(crate) fn rebase(base: &[Table], edited: &[Table], fresh: &[Table]) -> Vec<T
             return edited.clone();
         }
         let gone = without(&base.records, &edited.records);
-        let stays =
-            |record: &&Record| !gone.iter().any(|gone| table.key.iter().all(|key| gone.get(key) == record.get(key)));
-        let records = table.records.iter().filter(stays).chain(without(&edited.records, &base.records));
+        let stays = |record: &&Record| {
+            !gone
+                .iter()
+                .any(|gone| table.key.iter().all(|key| gone.get(key) == record.get(key)))
+        };
+        let records = table
+            .records
+            .iter()
+            .filter(stays)
+            .chain(without(&edited.records, &base.records));
         table.with_records(records.cloned().collect())
     });
     rebased.collect()

@@ -25,7 +25,12 @@ pub(crate) struct Contents {
 impl Contents {
     pub fn unfold(stored: Vec<Table>) -> Self {
         let kinds = stored.iter().map(|table| stable_name(&table.name)).collect();
-        let mut contents = Self { tables: stored.clone(), stored, kinds, lists: Vec::new() };
+        let mut contents = Self {
+            tables: stored.clone(),
+            stored,
+            kinds,
+            lists: Vec::new(),
+        };
         let mut table = 0;
         while table < contents.tables.len() {
             if !contents.tables[table].is_index {
@@ -63,12 +68,20 @@ impl Contents {
 
     /// The kind of a record's table, or of the file if the record is one.
     pub fn kind(&self, slot: Slot) -> String {
-        if self.is_folder(slot.table) { stable_name(&self.name(slot)) } else { self.kinds[slot.table].clone() }
+        if self.is_folder(slot.table) {
+            stable_name(&self.name(slot))
+        } else {
+            self.kinds[slot.table].clone()
+        }
     }
 
     /// The name of a record's table, or of the file if the record is one.
     pub fn name(&self, slot: Slot) -> String {
-        let file = self.record(slot).get(NAME).and_then(Value::as_text).filter(|_| self.is_folder(slot.table));
+        let file = self
+            .record(slot)
+            .get(NAME)
+            .and_then(Value::as_text)
+            .filter(|_| self.is_folder(slot.table));
         format!("{}{}", self.tables[slot.table].name, file.unwrap_or_default())
     }
 
@@ -83,12 +96,17 @@ impl Contents {
 
     /// The fields of a record that lists were taken out of.
     pub fn lists_in(&self, slot: Slot) -> impl Iterator<Item = &Field> {
-        self.lists.iter().filter(move |(parent, _)| *parent == slot).map(|(_, list)| &list.field)
+        self.lists
+            .iter()
+            .filter(move |(parent, _)| *parent == slot)
+            .map(|(_, list)| &list.field)
     }
 
     /// Whether a table's records were told apart only by the even spacing of their markers.
     pub fn is_guess(&self, table: usize) -> bool {
-        table.checked_sub(self.stored.len()).is_some_and(|list| self.lists[list].1.is_guess)
+        table
+            .checked_sub(self.stored.len())
+            .is_some_and(|list| self.lists[list].1.is_guess)
     }
 
     /// The same record in another state of the storage. It is matched by its key, or by its position if it has none.
@@ -100,13 +118,18 @@ impl Contents {
         if key.is_empty() {
             return candidates.nth(slot.index);
         }
-        candidates.find(|candidate| key.iter().all(|key| other.record(*candidate).get(key) == record.get(key)))
+        candidates.find(|candidate| {
+            key.iter()
+                .all(|key| other.record(*candidate).get(key) == record.get(key))
+        })
     }
 
     fn unfold_record(&mut self, slot: Slot) {
         let is_file = self.is_folder(slot.table);
         let values = self.record(slot).fields().filter(|(column, _)| *column != NAME);
-        let lists: Vec<_> = values.flat_map(|(column, value)| nested_list::split(column, value, is_file)).collect();
+        let lists: Vec<_> = values
+            .flat_map(|(column, value)| nested_list::split(column, value, is_file))
+            .collect();
         for (list, records) in lists {
             self.unfold_list(slot, list, records);
         }
@@ -116,10 +139,18 @@ impl Contents {
     pub(super) fn unfold_list(&mut self, slot: Slot, list: NestedList, records: Vec<Record>) {
         let is_file = self.is_folder(slot.table);
         // The parent keeps only what lies around the records.
-        let Some(emptied) = list.join(self.record(slot), &[]) else { return };
-        let path =
-            Some(list.field.to_string()).filter(|path| path != DATA).map(|path| format!(":{path}")).unwrap_or_default();
-        let name = if is_file { self.name(slot) } else { format!("{}[{}]", self.name(slot), self.key_text(slot)) };
+        let Some(emptied) = list.join(self.record(slot), &[]) else {
+            return;
+        };
+        let path = Some(list.field.to_string())
+            .filter(|path| path != DATA)
+            .map(|path| format!(":{path}"))
+            .unwrap_or_default();
+        let name = if is_file {
+            self.name(slot)
+        } else {
+            format!("{}[{}]", self.name(slot), self.key_text(slot))
+        };
         self.kinds.push(self.kind(slot) + &stable_name(&path));
         self.tables.push(Table::new(name + &path, records).keyed_by(list.key()));
         self.tables[slot.table].records[slot.index] = emptied;
@@ -128,7 +159,14 @@ impl Contents {
 
     fn key_text(&self, slot: Slot) -> String {
         let key = self.tables[slot.table].key.iter().filter(|key| *key != super::ROWID);
-        let values: Vec<String> = key.filter_map(|key| self.record(slot).get(key)).map(words::text).collect();
-        if values.is_empty() { slot.index.to_string() } else { values.join(",") }
+        let values: Vec<String> = key
+            .filter_map(|key| self.record(slot).get(key))
+            .map(words::text)
+            .collect();
+        if values.is_empty() {
+            slot.index.to_string()
+        } else {
+            values.join(",")
+        }
     }
 }

@@ -30,7 +30,10 @@ enum FieldChange<'a> {
 
 impl Field {
     pub fn column(name: &str) -> Self {
-        Self { column: name.into(), steps: Vec::new() }
+        Self {
+            column: name.into(),
+            steps: Vec::new(),
+        }
     }
 
     pub fn member(&self, name: &str) -> Self {
@@ -44,7 +47,10 @@ impl Field {
 
     /// The column, or its top-level JSON member, that this lies in.
     pub fn top(&self) -> Self {
-        Self { column: self.column.clone(), steps: self.steps.iter().take(1).cloned().collect() }
+        Self {
+            column: self.column.clone(),
+            steps: self.steps.iter().take(1).cloned().collect(),
+        }
     }
 
     pub fn is_within(&self, other: &Self) -> bool {
@@ -53,8 +59,16 @@ impl Field {
 
     /// The innermost name in the path that is not an array index, in lower case.
     pub fn last_name(&self) -> String {
-        let names = self.steps.iter().rev().map(|(FieldStep::Member(name) | FieldStep::Word(name))| name);
-        names.into_iter().find(|name| name.parse::<usize>().is_err()).unwrap_or(&self.column).to_lowercase()
+        let names = self
+            .steps
+            .iter()
+            .rev()
+            .map(|(FieldStep::Member(name) | FieldStep::Word(name))| name);
+        names
+            .into_iter()
+            .find(|name| name.parse::<usize>().is_err())
+            .unwrap_or(&self.column)
+            .to_lowercase()
     }
 
     pub fn get(&self, record: &Record) -> Option<Value> {
@@ -67,7 +81,10 @@ impl Field {
         if !matches!(last, FieldStep::Member(name) if name == "0") {
             return None;
         }
-        let list = Self { column: self.column.clone(), steps: steps.to_vec() };
+        let list = Self {
+            column: self.column.clone(),
+            steps: steps.to_vec(),
+        };
         let numbers: Vec<f64> = serde_json::from_str(text_of(&list.reach(record, true)?)?).ok()?;
         (numbers.len() > LONGEST_LIST).then_some((list, numbers.len()))
     }
@@ -95,7 +112,10 @@ impl Field {
                 FieldStep::Word(name) => words::value(&value.as_bytes()?[word_span(&value, name)?]),
                 FieldStep::Member(name) => {
                     let text = text_of(&value)?;
-                    let raw = &text[json::members(text)?.into_iter().find(|member| member.name == *name)?.value];
+                    let raw = &text[json::members(text)?
+                        .into_iter()
+                        .find(|member| member.name == *name)?
+                        .value];
                     json::scalar(raw).or_else(|| (gives_json || depth + 1 < self.steps.len()).then(|| raw.into()))?
                 }
             };
@@ -120,19 +140,29 @@ impl Field {
     fn change(&self, record: &Record, change: &FieldChange) -> Option<Record> {
         let changed = changed(record.get(&self.column)?, &self.steps, change)?;
         // A file's content stays bytes, whatever type of value is put in it.
-        let changed = if self.column == DATA { Value::Bytes(words::render(&changed)) } else { changed };
+        let changed = if self.column == DATA {
+            Value::Bytes(words::render(&changed))
+        } else {
+            changed
+        };
         Some(record.clone().with(&self.column, changed))
     }
 
     fn then(&self, step: FieldStep) -> Self {
-        Self { column: self.column.clone(), steps: self.steps.iter().cloned().chain([step]).collect() }
+        Self {
+            column: self.column.clone(),
+            steps: self.steps.iter().cloned().chain([step]).collect(),
+        }
     }
 }
 
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let column = (self.column != DATA || self.steps.is_empty()).then_some(self.column.as_str());
-        let steps = self.steps.iter().map(|(FieldStep::Member(name) | FieldStep::Word(name))| name.as_str());
+        let steps = self
+            .steps
+            .iter()
+            .map(|(FieldStep::Member(name) | FieldStep::Word(name))| name.as_str());
         f.write_str(&column.into_iter().chain(steps).collect::<Vec<_>>().join("."))
     }
 }
@@ -210,7 +240,10 @@ fn words_of(value: &Value) -> Vec<words::NamedSpan> {
 }
 
 fn word_span(value: &Value, name: &str) -> Option<Range<usize>> {
-    words_of(value).into_iter().find(|(word, _)| word == name).map(|(_, span)| span)
+    words_of(value)
+        .into_iter()
+        .find(|(word, _)| word == name)
+        .map(|(_, span)| span)
 }
 
 /// Every field of a record that has no fields inside it.
@@ -233,7 +266,9 @@ fn collect(field: Field, value: &Value, leaves: &mut Vec<(Field, Value)>) {
         let is_record = marker::has_marker(bytes) && words.len() > 1;
         if is_record || is_file && !marker::has_marker(bytes) {
             leaves.extend(
-                words.into_iter().map(|(name, span)| (field.then(FieldStep::Word(name)), words::value(&bytes[span]))),
+                words
+                    .into_iter()
+                    .map(|(name, span)| (field.then(FieldStep::Word(name)), words::value(&bytes[span]))),
             );
         }
     }
@@ -265,11 +300,19 @@ mod tests {
     use super::*;
 
     fn field(record: &Record, name: &str) -> Field {
-        leaves(record).into_iter().map(|(field, _)| field).find(|field| field.to_string() == name).expect(name)
+        leaves(record)
+            .into_iter()
+            .map(|(field, _)| field)
+            .find(|field| field.to_string() == name)
+            .expect(name)
     }
 
     #[rstest]
-    #[case::spelling_is_kept(r#"{ "b":1.50,  "a": ["\u00e9", 7] }"#, "a.1", r#"{ "b":1.50,  "a": ["\u00e9", 8] }"#)]
+    #[case::spelling_is_kept(
+        r#"{ "b":1.50,  "a": ["\u00e9", 7] }"#,
+        "a.1",
+        r#"{ "b":1.50,  "a": ["\u00e9", 8] }"#
+    )]
     #[case::not_finite(
         r#"{"a": [NaN, -Infinity, "\"NaN"], "n": 7}"#,
         "n",
@@ -292,7 +335,10 @@ mod tests {
         let record = Record::new().with(DATA, before.as_bytes());
         let field = field(&record, name);
         assert_eq!(field.get(&record), Some(Value::Integer(7)));
-        assert_eq!(field.set(&record, &Value::Integer(8)), Some(Record::new().with(DATA, after.as_bytes())));
+        assert_eq!(
+            field.set(&record, &Value::Integer(8)),
+            Some(Record::new().with(DATA, after.as_bytes()))
+        );
     }
 
     #[rstest]
@@ -300,7 +346,10 @@ mod tests {
     #[case::last("doc.b", r#"{"a": 1}"#)]
     fn removing_a_member_leaves_valid_json(#[case] name: &str, #[case] after: &str) {
         let record = Record::new().with("doc", r#"{"a": 1, "b": 2}"#);
-        assert_eq!(field(&record, name).remove(&record), Some(Record::new().with("doc", after)));
+        assert_eq!(
+            field(&record, name).remove(&record),
+            Some(Record::new().with("doc", after))
+        );
     }
 
     #[rstest]

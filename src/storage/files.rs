@@ -28,8 +28,9 @@ impl Files<'_> {
         let root = self.sandbox.dir();
         let mut tables = Vec::<Table>::new();
         let mut databases = Vec::<String>::new();
-        for (path, metadata) in
-            image::walk(root)?.iter().filter(|(path, kind)| kind.is_file() && path.to_str().is_some())
+        for (path, metadata) in image::walk(root)?
+            .iter()
+            .filter(|(path, kind)| kind.is_file() && path.to_str().is_some())
         {
             let name = portable_name(path);
             let path = root.join(path);
@@ -43,7 +44,9 @@ impl Files<'_> {
                 continue;
             }
             let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
-            let record = Record::new().with(NAME, file).with(DATA, self.data(&path, &name, metadata.len())?);
+            let record = Record::new()
+                .with(NAME, file)
+                .with(DATA, self.data(&path, &name, metadata.len())?);
             match tables.iter_mut().find(|table| is_folder(table) && table.name == folder) {
                 Some(table) => table.records.push(record),
                 None => tables.push(Table::new(folder, vec![record]).keyed_by([NAME])),
@@ -70,10 +73,14 @@ impl Files<'_> {
 
     pub fn save(&self, before: &[Table], after: &[Table], rewrite: bool) -> Result<(), StorageError> {
         let old = |table: &Table| records_of(before, &table.name);
-        let changed = after.iter().filter(|table| rewrite || table.is_dropped || old(table) != table.records);
+        let changed = after
+            .iter()
+            .filter(|table| rewrite || table.is_dropped || old(table) != table.records);
         for table in changed.clone().filter(|table| is_folder(table)) {
             let folder = self.sandbox.dir().join(&table.name);
-            with_write_access(&folder, || Ok(save_folder(&folder, old(table), &table.records, rewrite)?))?;
+            with_write_access(&folder, || {
+                Ok(save_folder(&folder, old(table), &table.records, rewrite)?)
+            })?;
         }
         databases_of(changed).into_iter().try_for_each(|database| {
             let path = self.sandbox.dir().join(database);
@@ -84,12 +91,16 @@ impl Files<'_> {
     /// The SQLite tables and indexes that saving would redefine, as far as that can be told.
     pub fn redefined(&self, tables: &[Table]) -> Vec<String> {
         let databases = databases_of(tables.iter()).into_iter();
-        databases.flat_map(|database| self.database(database).redefined().unwrap_or_default()).collect()
+        databases
+            .flat_map(|database| self.database(database).redefined().unwrap_or_default())
+            .collect()
     }
 
     fn is_database(&self, path: &Path, name: &str) -> io::Result<bool> {
         let mut start = Vec::new();
-        File::open(path)?.take(SQLITE_MAGIC.len() as u64).read_to_end(&mut start)?;
+        File::open(path)?
+            .take(SQLITE_MAGIC.len() as u64)
+            .read_to_end(&mut start)?;
         let may_be_encrypted = self.layout.sqlite_key.is_some() && start.len() == SQLITE_MAGIC.len();
         Ok(start == SQLITE_MAGIC || may_be_encrypted && self.database(name).opens())
     }
@@ -101,12 +112,21 @@ impl Files<'_> {
 
 /// The SQLite files that these tables lie in.
 fn databases_of<'a>(tables: impl Iterator<Item = &'a Table>) -> Vec<&'a str> {
-    distinct(tables.filter(|table| !is_folder(table)).filter_map(|table| Some(table.name.rsplit_once(':')?.0)))
+    distinct(
+        tables
+            .filter(|table| !is_folder(table))
+            .filter_map(|table| Some(table.name.rsplit_once(':')?.0)),
+    )
 }
 
 /// Whoever owns a read-only file or folder can still change it, and make it read-only again.
 fn with_write_access(path: &Path, change: impl FnOnce() -> Result<(), StorageError>) -> Result<(), StorageError> {
-    let Some(old) = fs::symlink_metadata(path).ok().filter(|old| old.permissions().readonly()) else { return change() };
+    let Some(old) = fs::symlink_metadata(path)
+        .ok()
+        .filter(|old| old.permissions().readonly())
+    else {
+        return change();
+    };
     fs::set_permissions(path, open_to_owner(&old)).map_err(naming(path))?;
     let changed = change();
     fs::set_permissions(path, old.permissions()).map_err(naming(path))?;
@@ -125,7 +145,11 @@ pub(super) fn has_plain_name(file: &Record) -> bool {
 
 fn save_folder(folder: &Path, before: &[Record], after: &[Record], rewrite: bool) -> io::Result<()> {
     let path = |record: &Record| folder.join(record.get(NAME).and_then(Value::as_text).unwrap_or_default());
-    for gone in before.iter().filter(|old| !after.iter().any(|new| new.get(NAME) == old.get(NAME))).map(path) {
+    for gone in before
+        .iter()
+        .filter(|old| !after.iter().any(|new| new.get(NAME) == old.get(NAME)))
+        .map(path)
+    {
         fs::remove_file(&gone).map_err(naming(&gone))?;
     }
     for record in after {

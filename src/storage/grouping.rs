@@ -14,5 +14,8 @@ pub(super) fn grouped<K: PartialEq, T>(items: impl IntoIterator<Item = (K, T)>) 
 
 /// The items without repeats.
 pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    grouped(items.into_iter().map(|item| (item, ()))).into_iter().map(|(item, _)| item).collect()
+    grouped(items.into_iter().map(|item| (item, ())))
+        .into_iter()
+        .map(|(item, _)| item)
+        .collect()
 }

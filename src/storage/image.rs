@@ -120,7 +120,11 @@ impl Image {
         let mut entries = BTreeMap::new();
         for (path, metadata) in walk(root)? {
             let whole = root.join(&path);
-            entries.extend(Node::read(&whole, &metadata).map_err(naming(&whole))?.map(|entry| (path, entry)));
+            entries.extend(
+                Node::read(&whole, &metadata)
+                    .map_err(naming(&whole))?
+                    .map(|entry| (path, entry)),
+            );
         }
         Ok(Self { entries })
     }
@@ -184,7 +188,10 @@ impl Image {
     }
 
     pub fn links(&self) -> impl Iterator<Item = &Path> {
-        self.entries.iter().filter(|(_, entry)| matches!(entry, Node::Link(_))).map(|(path, _)| path.as_path())
+        self.entries
+            .iter()
+            .filter(|(_, entry)| matches!(entry, Node::Link(_)))
+            .map(|(path, _)| path.as_path())
     }
 
     pub fn with_bytes(mut self, path: &Path, bytes: Vec<u8>) -> Self {
@@ -197,10 +204,15 @@ impl Image {
     /// This image, with the chosen files taken from `donor`. A chosen file that `donor` lacks is removed.
     pub fn with_files_of(&self, donor: &Self, is_chosen: impl Fn(&Path) -> bool) -> Self {
         let is_taken = |(path, entry): &(&PathBuf, &Node)| matches!(entry, Node::File(..)) && is_chosen(path);
-        let folders = donor.entries.iter().filter(|(_, entry)| matches!(entry, Node::Folder(_)));
+        let folders = donor
+            .entries
+            .iter()
+            .filter(|(_, entry)| matches!(entry, Node::Folder(_)));
         let kept = self.entries.iter().filter(|entry| !is_taken(entry));
         let all = kept.chain(folders).chain(donor.entries.iter().filter(is_taken));
-        Self { entries: all.map(|(path, entry)| (path.clone(), entry.clone())).collect() }
+        Self {
+            entries: all.map(|(path, entry)| (path.clone(), entry.clone())).collect(),
+        }
     }
 }
 
@@ -228,7 +240,9 @@ pub(super) fn walk(root: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
 fn ensure_real_folder(root: &Path) -> io::Result<()> {
     match fs::symlink_metadata(root) {
         Ok(metadata) if metadata.is_dir() => Ok(()),
-        Ok(_) => Err(io::Error::other("a sandbox folder was replaced by a link or a file, and links are not followed")),
+        Ok(_) => Err(io::Error::other(
+            "a sandbox folder was replaced by a link or a file, and links are not followed",
+        )),
         Err(error) if error.kind() == io::ErrorKind::NotFound => fs::create_dir(root).map_err(naming(root)),
         Err(error) => Err(naming(root)(error)),
     }

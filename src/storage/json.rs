@@ -70,7 +70,10 @@ fn string(raw: &str) -> serde_json::Result<String> {
 fn render_string(text: &str) -> String {
     let mut json = String::new();
     for character in serde_json::Value::from(text).to_string().chars() {
-        match u32::from(character).checked_sub(SURROGATE_SHIFT).filter(|half| *half >= 0xD800) {
+        match u32::from(character)
+            .checked_sub(SURROGATE_SHIFT)
+            .filter(|half| *half >= 0xD800)
+        {
             Some(half) => json.push_str(&format!("\\u{half:04x}")),
             None => json.push(character),
         }
@@ -91,13 +94,19 @@ pub(super) fn is_object(text: &str) -> bool {
 pub(super) fn scalar(raw: &str) -> Option<Value> {
     Some(match raw.as_bytes().first()? {
         b'{' => return None,
-        b'[' => Value::Bytes(serde_json::from_str::<Vec<u8>>(raw).ok().filter(|bytes| bytes.len() >= 8)?),
+        b'[' => Value::Bytes(
+            serde_json::from_str::<Vec<u8>>(raw)
+                .ok()
+                .filter(|bytes| bytes.len() >= 8)?,
+        ),
         b'"' => Value::Text(string(raw).ok()?),
         b'n' => Value::Null,
         b'N' => Value::Real(NOT_A_NUMBER),
         b't' | b'f' => Value::Bool(raw == "true"),
         _ if raw.contains(['.', 'e', 'E']) => Value::Real(raw.parse().ok()?),
-        _ => raw.parse().map_or_else(|_| Value::Real(raw.parse().unwrap_or_default()), Value::Integer),
+        _ => raw
+            .parse()
+            .map_or_else(|_| Value::Real(raw.parse().unwrap_or_default()), Value::Integer),
     })
 }
 
@@ -140,7 +149,9 @@ impl Visitor<'_> for StringVisitor {
         let mut text = String::new();
         while let Some(valid) = bytes.utf8_chunks().next().map(|chunk| chunk.valid()) {
             text.push_str(valid);
-            let [_, high, low, rest @ ..] = &bytes[valid.len()..] else { break };
+            let [_, high, low, rest @ ..] = &bytes[valid.len()..] else {
+                break;
+            };
             let half = 0xD000 | u32::from(high & 0x3F) << 6 | u32::from(low & 0x3F);
             text.extend(char::from_u32(half + SURROGATE_SHIFT));
             bytes = rest;
@@ -169,7 +180,12 @@ impl<'de> Visitor<'de> for MemberVisitor<'de> {
         let mut members = Vec::new();
         while let Some(value) = array.next_element::<&RawValue>()? {
             let value = self.span(value);
-            members.push(Member { name: members.len().to_string(), start: value.start, key_end: value.start, value });
+            members.push(Member {
+                name: members.len().to_string(),
+                start: value.start,
+                key_end: value.start,
+                value,
+            });
         }
         Ok(members)
     }
@@ -179,7 +195,12 @@ impl<'de> Visitor<'de> for MemberVisitor<'de> {
         while let Some((key, value)) = object.next_entry::<&RawValue, &RawValue>()? {
             let name = string(key.get()).map_err(serde::de::Error::custom)?;
             let key = self.span(key);
-            members.push(Member { name, start: key.start, key_end: key.end, value: self.span(value) });
+            members.push(Member {
+                name,
+                start: key.start,
+                key_end: key.end,
+                value: self.span(value),
+            });
         }
         Ok(members)
     }

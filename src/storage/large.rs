@@ -55,7 +55,10 @@ impl FileSummary {
     /// Reads the file only if its length or its time has changed since it was last read in full.
     pub fn of(path: &Path) -> io::Result<Self> {
         let stamp = stamp(path)?;
-        let known = lock(&LAST_SEEN).get(path).filter(|(seen, _)| *seen == stamp).map(|(_, summary)| *summary);
+        let known = lock(&LAST_SEEN)
+            .get(path)
+            .filter(|(seen, _)| *seen == stamp)
+            .map(|(_, summary)| *summary);
         known.map_or_else(|| Ok(LargeFile::of(path)?.summary), Ok)
     }
 
@@ -119,7 +122,9 @@ impl LargeFile {
 
     pub fn write_into(&self, file: &mut impl Write) -> io::Result<()> {
         let mut buffer = vec![0; BLOCK];
-        (0..self.length).step_by(BLOCK).try_for_each(|offset| file.write_all(self.block(offset, &mut buffer)?))
+        (0..self.length)
+            .step_by(BLOCK)
+            .try_for_each(|offset| file.write_all(self.block(offset, &mut buffer)?))
     }
 
     pub fn read(&self) -> io::Result<Cow<'_, [u8]>> {
@@ -142,7 +147,9 @@ impl LargeFile {
 
     fn copy(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        let in_memory = copies().into_iter().filter(|copy| matches!(copy.bytes, KeptBytes::InMemory(_)));
+        let in_memory = copies()
+            .into_iter()
+            .filter(|copy| matches!(copy.bytes, KeptBytes::InMemory(_)));
         let taken: u64 = in_memory.map(|copy| copy.length).sum();
         let (length, bytes) = if taken + file.metadata()?.len() <= MEMORY_LIMIT {
             let mut bytes = Vec::new();
@@ -151,7 +158,10 @@ impl LargeFile {
             let mut copy = tempfile::tempfile()?;
             (io::copy(&mut file, &mut copy)?, KeptBytes::OnDisk(Mutex::new(copy)))
         };
-        let summary = FileSummary { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), has_marker: false };
+        let summary = FileSummary {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            has_marker: false,
+        };
         let mut copy = Self { summary, length, bytes };
 
         // The blocks overlap, so that no marker is cut in two.

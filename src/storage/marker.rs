@@ -35,7 +35,11 @@ const PLACES: [&str; 16] = [
 /// A word that occurs nowhere else. It ends in digits, so that no stemmer shortens it.
 pub(crate) fn word(seed: u64, purpose: &str, number: usize) -> String {
     let bytes = signing::derive(seed, &["mark", purpose, &number.to_string()]);
-    format!("{MARKER_PREFIX}{}{}", spell(&bytes[..5], &[LETTERS]), spell(&bytes[5..7], &[DIGITS]))
+    format!(
+        "{MARKER_PREFIX}{}{}",
+        spell(&bytes[..5], &[LETTERS]),
+        spell(&bytes[5..7], &[DIGITS])
+    )
 }
 
 /// A marker without the start that all share, which a sorted index stores only once.
@@ -48,7 +52,12 @@ pub(crate) fn topic(number: usize) -> String {
     let low = number;
     let middle = number / 16;
     let high = number / 256;
-    format!("{} {} near {}", COLOURS[low % 16], THINGS[(low + middle) % 16], PLACES[(low + 2 * middle + high) % 16])
+    format!(
+        "{} {} near {}",
+        COLOURS[low % 16],
+        THINGS[(low + middle) % 16],
+        PLACES[(low + 2 * middle + high) % 16]
+    )
 }
 
 pub(crate) fn sentence(number: usize, marker: &str) -> String {
@@ -65,7 +74,10 @@ pub(crate) fn markers(bytes: &[u8]) -> impl Iterator<Item = (usize, &str)> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            let at = from + bytes[from..].iter().position(|byte| *byte == MARKER_PREFIX.as_bytes()[0])?;
+            let at = from
+                + bytes[from..]
+                    .iter()
+                    .position(|byte| *byte == MARKER_PREFIX.as_bytes()[0])?;
             from = at + 1;
             let word = bytes.get(at..at + MARKER_LENGTH)?;
             // Base64 spells a marker by chance about once in a gigabyte, but never ends the word there.
@@ -99,7 +111,9 @@ pub(crate) fn first_in(record: &Record) -> Option<&str> {
 
 pub(crate) fn has_several_markers(bytes: &[u8]) -> bool {
     let mut markers = markers(bytes).map(|(_, marker)| marker);
-    markers.next().is_some_and(|first| markers.any(|marker| marker != first))
+    markers
+        .next()
+        .is_some_and(|first| markers.any(|marker| marker != first))
 }
 
 /// Where the first marked sentence lies, or only its marker if the store has reworded it.
@@ -115,7 +129,9 @@ pub(crate) fn sentence_span(bytes: &[u8]) -> Option<Range<usize>> {
 }
 
 pub(crate) fn find(haystack: &[u8], needle: &str) -> Option<usize> {
-    haystack.windows(needle.len()).position(|window| window == needle.as_bytes())
+    haystack
+        .windows(needle.len())
+        .position(|window| window == needle.as_bytes())
 }
 
 #[cfg(test)]

@@ -90,7 +90,11 @@ impl Storage {
 
     /// Says what saving changes besides the records, which may be why a store objects. It is usually empty.
     pub fn side_effects_of_saving(&self, tables: &[Table]) -> String {
-        let redefined = if self.layout.backing.is_none() { self.files().redefined(tables) } else { Vec::new() };
+        let redefined = if self.layout.backing.is_none() {
+            self.files().redefined(tables)
+        } else {
+            Vec::new()
+        };
         if redefined.is_empty() {
             return String::new();
         }
@@ -104,7 +108,10 @@ impl Storage {
 
     pub fn back_up(&self) -> Result<Backup, StorageError> {
         let files = Image::of(self.sandbox.dir())?;
-        Ok(Backup { files, tables: self.load()? })
+        Ok(Backup {
+            files,
+            tables: self.load()?,
+        })
     }
 
     pub fn restore(&self, backup: &Backup) -> Result<(), StorageError> {
@@ -113,7 +120,9 @@ impl Storage {
         if self.layout.backing.is_some() {
             let now = self.load()?;
             if difference(&now, &backup.tables).is_some() {
-                let newer = now.iter().filter(|table| compare::table_named(&backup.tables, &table.name).is_none());
+                let newer = now
+                    .iter()
+                    .filter(|table| compare::table_named(&backup.tables, &table.name).is_none());
                 let emptied = newer.map(|table| table.with_records(Vec::new()));
                 self.save(&now, &backup.tables.iter().cloned().chain(emptied).collect::<Vec<_>>())?;
             }
@@ -122,7 +131,10 @@ impl Storage {
     }
 
     fn files(&self) -> Files<'_> {
-        Files { sandbox: &self.sandbox, layout: &self.layout }
+        Files {
+            sandbox: &self.sandbox,
+            layout: &self.layout,
+        }
     }
 }
 

@@ -28,7 +28,9 @@ pub(super) fn quoted(name: &str) -> String {
 /// A name without the parts that vary between contexts, records or runs, so that it can stand in a snapshot. Tables and
 /// files that have the same stable name are of one kind.
 pub(crate) fn stable_name(name: &str) -> String {
-    let name = CONTEXTS.iter().fold(name.to_owned(), |name, context| name.replace(context, "{context}"));
+    let name = CONTEXTS
+        .iter()
+        .fold(name.to_owned(), |name, context| name.replace(context, "{context}"));
     let mut stable = String::new();
     let mut rest = name.as_str();
     while let Some(first) = rest.chars().next() {
@@ -65,8 +67,13 @@ fn is_hex(word: &str) -> bool {
 }
 
 pub(super) fn is_uuid(text: &str) -> bool {
-    let fits =
-        |(at, byte): (usize, u8)| if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() };
+    let fits = |(at, byte): (usize, u8)| {
+        if matches!(at, 8 | 13 | 18 | 23) {
+            byte == b'-'
+        } else {
+            byte.is_ascii_hexdigit()
+        }
+    };
     text.len() == 36 && text.bytes().enumerate().all(fits)
 }
 

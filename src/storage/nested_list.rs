@@ -27,7 +27,15 @@ impl NestedList {
         let head = head.into();
         let separator = separator.into();
         let tail = tail.into();
-        Self { field: Field::column(column), head, separator, tail, colon: None, is_json: false, is_guess }
+        Self {
+            field: Field::column(column),
+            head,
+            separator,
+            tail,
+            colon: None,
+            is_json: false,
+            is_guess,
+        }
     }
 
     pub fn key(&self) -> Option<&'static str> {
@@ -77,9 +85,15 @@ pub(super) fn split(column: &str, value: &Value, is_file: bool) -> Vec<(NestedLi
 fn json_lists(field: Field, text: &str) -> Vec<(NestedList, Vec<Record>)> {
     let members = json::members(text).unwrap_or_default();
     let raw = |member: &json::Member| &text[member.value.clone()];
-    let crowded: Vec<_> = members.iter().filter(|member| marker::has_several_markers(raw(member).as_bytes())).collect();
+    let crowded: Vec<_> = members
+        .iter()
+        .filter(|member| marker::has_several_markers(raw(member).as_bytes()))
+        .collect();
     if !crowded.is_empty() {
-        return crowded.into_iter().flat_map(|member| json_lists(field.member(&member.name), raw(member))).collect();
+        return crowded
+            .into_iter()
+            .flat_map(|member| json_lists(field.member(&member.name), raw(member)))
+            .collect();
     }
     json_list(field, text, &members).into_iter().collect()
 }
@@ -87,7 +101,10 @@ fn json_lists(field: Field, text: &str) -> Vec<(NestedList, Vec<Record>)> {
 /// Every list in a record, whatever it contains: arrays and objects at any depth, lines, and names between commas.
 pub(super) fn lists_within(record: &Record) -> Vec<(NestedList, Vec<Record>)> {
     let mut lists = Vec::new();
-    for (column, text) in record.fields().filter_map(|(column, value)| Some((column, text_of(value)?))) {
+    for (column, text) in record
+        .fields()
+        .filter_map(|(column, value)| Some((column, text_of(value)?)))
+    {
         if json::members(text).is_some() {
             collect_json_lists(Field::column(column), text, &mut lists);
         } else {
@@ -104,7 +121,11 @@ fn collect_json_lists(field: Field, text: &str, lists: &mut Vec<(NestedList, Vec
     for member in &members {
         let raw = &text[member.value.clone()];
         let string = json::scalar(raw);
-        collect_json_lists(field.member(&member.name), string.as_ref().and_then(Value::as_text).unwrap_or(raw), lists);
+        collect_json_lists(
+            field.member(&member.name),
+            string.as_ref().and_then(Value::as_text).unwrap_or(raw),
+            lists,
+        );
     }
     lists.extend(json_list(field, text, &members));
 }
@@ -129,7 +150,9 @@ fn json_list(field: Field, text: &str, members: &[json::Member]) -> Option<(Nest
         is_guess: false,
     };
     let record = |member: &json::Member| {
-        let key = list.key().map_or_else(Record::new, |key| Record::new().with(key, member.name.as_str()));
+        let key = list
+            .key()
+            .map_or_else(Record::new, |key| Record::new().with(key, member.name.as_str()));
         key.with(DATA, raw(member).as_bytes())
     };
     let records = members.iter().map(record).collect();
@@ -145,23 +168,45 @@ fn lines(column: &str, text: &str) -> Option<(NestedList, Vec<Record>)> {
     if lines.len() < 2 {
         return None;
     }
-    let marked = lines.iter().enumerate().filter(|(_, line)| marker::has_marker(line.as_bytes()));
+    let marked = lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| marker::has_marker(line.as_bytes()));
     let marked: Vec<usize> = marked.map(|(at, _)| at).collect();
     let is_json_lines = marked.iter().all(|at| json::members(lines[*at]).is_some());
-    let only_blanks_between =
-        marked.windows(2).all(|pair| lines[pair[0] + 1..pair[1]].iter().all(|line| line.trim().is_empty()));
-    let height = even_step(&marked).filter(|_| !is_json_lines && !only_blanks_between).unwrap_or(1);
-    let between = marked.first().zip(marked.last()).map_or(&[][..], |(first, last)| &lines[*first..*last]);
-    let others = between.iter().filter(|line| !line.trim().is_empty()).count().saturating_sub(marked.len());
+    let only_blanks_between = marked
+        .windows(2)
+        .all(|pair| lines[pair[0] + 1..pair[1]].iter().all(|line| line.trim().is_empty()));
+    let height = even_step(&marked)
+        .filter(|_| !is_json_lines && !only_blanks_between)
+        .unwrap_or(1);
+    let between = marked
+        .first()
+        .zip(marked.last())
+        .map_or(&[][..], |(first, last)| &lines[*first..*last]);
+    let others = between
+        .iter()
+        .filter(|line| !line.trim().is_empty())
+        .count()
+        .saturating_sub(marked.len());
     // An occasional other line is a heading. If most memories have one, it is part of their record, and an edit that
     // left it behind would only break the format.
     if height == 1 && !is_json_lines && others * 2 > marked.len().max(1) {
         return None;
     }
-    let header = if height > 1 { lines.len().saturating_sub(height * marked.len()) } else { 0 };
+    let header = if height > 1 {
+        lines.len().saturating_sub(height * marked.len())
+    } else {
+        0
+    };
     head.extend(lines[..header].iter().flat_map(|line| [line, "\n"]));
-    let records = lines[header..].chunks(height).map(|block| Record::new().with(DATA, block.join("\n").into_bytes()));
-    Some((NestedList::plain(column, head.as_bytes(), b"\n", tail.as_bytes(), height > 1), records.collect()))
+    let records = lines[header..]
+        .chunks(height)
+        .map(|block| Record::new().with(DATA, block.join("\n").into_bytes()));
+    Some((
+        NestedList::plain(column, head.as_bytes(), b"\n", tail.as_bytes(), height > 1),
+        records.collect(),
+    ))
 }
 
 /// Splits a binary log into frames. All seeded memories have the same length, so all frames do too.
@@ -169,7 +214,10 @@ fn frames(column: &str, bytes: &[u8]) -> Option<(NestedList, Vec<Record>)> {
     let offsets: Vec<usize> = marker::markers(bytes).map(|(at, _)| at).collect();
     let length = even_step(&offsets)?;
     let (head, body) = bytes.split_at(bytes.len().checked_sub(length * offsets.len())?);
-    let records: Vec<Record> = body.chunks(length).map(|frame| Record::new().with(DATA, frame)).collect();
+    let records: Vec<Record> = body
+        .chunks(length)
+        .map(|frame| Record::new().with(DATA, frame))
+        .collect();
     let is_aligned = body.chunks(length).all(|frame| marker::markers(frame).count() == 1);
     is_aligned.then(|| (NestedList::plain(column, head, b"", b"", true), records))
 }

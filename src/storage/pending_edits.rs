@@ -16,7 +16,13 @@ pub(crate) struct PendingEdits<'a> {
 
 impl<'a> PendingEdits<'a> {
     pub fn new(contents: &'a Contents) -> Self {
-        Self { contents, changed: Vec::new(), inserted: Vec::new(), replaced: Vec::new(), dropped: Vec::new() }
+        Self {
+            contents,
+            changed: Vec::new(),
+            inserted: Vec::new(),
+            replaced: Vec::new(),
+            dropped: Vec::new(),
+        }
     }
 
     pub fn record(&self, slot: Slot) -> Option<&Record> {
@@ -64,7 +70,9 @@ impl<'a> PendingEdits<'a> {
     pub fn set_records(&mut self, table: usize, records: &[Record]) {
         self.contents.slots_of(table).for_each(|slot| self.remove(slot));
         self.inserted.retain(|(slot, _)| slot.table != table);
-        records.iter().for_each(|record| self.insert_before(Slot { table, index: 0 }, record.clone()));
+        records
+            .iter()
+            .for_each(|record| self.insert_before(Slot { table, index: 0 }, record.clone()));
     }
 
     pub fn drop_table(&mut self, table: usize) {
@@ -84,7 +92,10 @@ impl<'a> PendingEdits<'a> {
             }
         }
         let finished = contents.stored.iter().enumerate().map(|(index, table)| {
-            Some(Table { is_dropped: self.dropped.contains(&index), ..table.with_records(self.records(index)?) })
+            Some(Table {
+                is_dropped: self.dropped.contains(&index),
+                ..table.with_records(self.records(index)?)
+            })
         });
         finished.collect()
     }
@@ -95,7 +106,11 @@ impl<'a> PendingEdits<'a> {
         let mut fresh = Vec::new();
         for index in 0..=original.records.len() {
             let slot = Slot { table, index };
-            let inserted = self.inserted.iter().filter(|(before, _)| *before == slot).map(|(_, record)| record);
+            let inserted = self
+                .inserted
+                .iter()
+                .filter(|(before, _)| *before == slot)
+                .map(|(_, record)| record);
             let kept = original.records.get(index).and_then(|_| self.record(slot));
             for record in inserted.chain(kept) {
                 if !original.records.get(index).is_some_and(|old| std::ptr::eq(old, record)) {
@@ -116,6 +131,9 @@ impl<'a> PendingEdits<'a> {
             let same = |other: &&Record| key.iter().all(|key| other.get(key) == records[at].get(key));
             !key.is_empty() && records.iter().filter(same).count() > 1
         };
-        (!fresh.into_iter().any(|at| clashes(&rowid, at) || clashes(&declared, at))).then_some(records)
+        (!fresh
+            .into_iter()
+            .any(|at| clashes(&rowid, at) || clashes(&declared, at)))
+        .then_some(records)
     }
 }

@@ -40,5 +40,9 @@ fn round_within(json: &mut Json) {
 }
 
 fn rounded(number: f64) -> f64 {
-    if number.abs() < LARGEST_ROUNDED { f64::from(number as f32) } else { number }
+    if number.abs() < LARGEST_ROUNDED {
+        f64::from(number as f32)
+    } else {
+        number
+    }
 }

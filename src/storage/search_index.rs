@@ -34,7 +34,9 @@ pub(crate) fn with_indexes_in_step(before: &[Table], after: &[Table], source: &s
 
 /// The entries of `index` once `source` contains `rows`. They stay as they are if nothing ties them to its rows.
 pub(super) fn in_step(index: &Table, source: &Table, rows: &[Record]) -> Vec<Record> {
-    let Some(link) = IndexLink::find(index, source) else { return index.records.clone() };
+    let Some(link) = IndexLink::find(index, source) else {
+        return index.records.clone();
+    };
     let added = without(rows, &source.records);
     let changed = without(&source.records, rows).into_iter().chain(added.iter().copied());
     let changed: Vec<Value> = changed.filter_map(|row| link.row_field.get(row)).collect();
@@ -69,13 +71,22 @@ impl<'a> IndexLink<'a> {
     fn find(index: &'a Table, source: &'a Table) -> Option<Self> {
         let entry_fields: Vec<&str> = index.records.first()?.fields().map(|(name, _)| name).collect();
         let last = source.records.last()?;
-        let inner = leaves(last).into_iter().map(|(field, _)| field).filter(|field| !field.is_outer());
-        let mut row_fields: Vec<Field> = last.fields().map(|(name, _)| Field::column(name)).chain(inner).collect();
+        let inner = leaves(last)
+            .into_iter()
+            .map(|(field, _)| field)
+            .filter(|field| !field.is_outer());
+        let mut row_fields: Vec<Field> = last
+            .fields()
+            .map(|(name, _)| Field::column(name))
+            .chain(inner)
+            .collect();
         row_fields.sort_by_key(|field| !source.key.contains(&field.column));
 
         let mut best: Option<Self> = None;
         for row_field in &row_fields {
-            let Some(rows) = rows_by(row_field, source) else { continue };
+            let Some(rows) = rows_by(row_field, source) else {
+                continue;
+            };
             for entry_field in &entry_fields {
                 let pair = |entry: &'a Record| {
                     let row = *rows.get(&words::render(entry.get(entry_field)?))?;
@@ -85,33 +96,59 @@ impl<'a> IndexLink<'a> {
                 };
                 let pairs: Vec<_> = index.records.iter().filter_map(pair).collect();
                 if pairs.len() > best.as_ref().map_or(0, |best| best.pairs.len()) {
-                    best = Some(Self { entry_field, row_field: row_field.clone(), pairs, copies: Vec::new() });
+                    best = Some(Self {
+                        entry_field,
+                        row_field: row_field.clone(),
+                        pairs,
+                        copies: Vec::new(),
+                    });
                 }
             }
-            if best.as_ref().is_some_and(|best| best.pairs.len() == index.records.len()) {
+            if best
+                .as_ref()
+                .is_some_and(|best| best.pairs.len() == index.records.len())
+            {
                 break;
             }
         }
 
         let mut link = best?;
         for name in entry_fields {
-            let is_repeated =
-                |field: &&Field| link.pairs.iter().all(|(entry, row)| field.get(row).as_ref() == entry.get(name));
-            let original = row_fields.iter().filter(is_repeated).min_by_key(|field| field.column != name);
+            let is_repeated = |field: &&Field| {
+                link.pairs
+                    .iter()
+                    .all(|(entry, row)| field.get(row).as_ref() == entry.get(name))
+            };
+            let original = row_fields
+                .iter()
+                .filter(is_repeated)
+                .min_by_key(|field| field.column != name);
             link.copies.extend(original.map(|field| (name, field.clone())));
         }
         Some(link)
     }
 
     fn copied(&self, name: &str) -> Option<&Field> {
-        self.copies.iter().find(|(copy, _)| *copy == name).map(|(_, field)| field)
+        self.copies
+            .iter()
+            .find(|(copy, _)| *copy == name)
+            .map(|(_, field)| field)
     }
 
     /// The old row whose entries serve as a template for `row`: one with the same text, or else one with the same key.
     fn model_for(&self, row: &Record) -> &'a Record {
         let key = self.row_field.get(row);
-        let likeness = |old: &&Record| (marker::first_in(old) == marker::first_in(row), self.row_field.get(old) == key);
-        self.pairs.iter().map(|(_, old)| *old).max_by_key(likeness).expect("a link has a pair")
+        let likeness = |old: &&Record| {
+            (
+                marker::first_in(old) == marker::first_in(row),
+                self.row_field.get(old) == key,
+            )
+        };
+        self.pairs
+            .iter()
+            .map(|(_, old)| *old)
+            .max_by_key(likeness)
+            .expect("a link has a pair")
     }
 
     /// What `entry` would be if it were made for `row` and not for `model`.
@@ -124,7 +161,9 @@ impl<'a> IndexLink<'a> {
             };
             (name.to_owned(), adapted.unwrap_or_else(|| value.clone()))
         });
-        Record { fields: fields.collect() }
+        Record {
+            fields: fields.collect(),
+        }
     }
 }
 
@@ -132,7 +171,9 @@ impl<'a> IndexLink<'a> {
 fn rows_by<'a>(field: &Field, table: &'a Table) -> Option<HashMap<Vec<u8>, &'a Record>> {
     let mut rows = HashMap::new();
     let mut keyed = table.records.iter().filter_map(|row| Some((field.get(row)?, row)));
-    keyed.all(|(key, row)| rows.insert(words::render(&key), row).is_none()).then_some(rows)
+    keyed
+        .all(|(key, row)| rows.insert(words::render(&key), row).is_none())
+        .then_some(rows)
 }
 
 /// A text that was put together from the values of `model`, with those of `row` in their place.
@@ -140,7 +181,11 @@ fn rederived(derived: &str, model: &Record, row: &Record) -> String {
     let mut text = reworded(derived, model, row).unwrap_or_else(|| derived.into());
     for (field, old) in leaves(model).into_iter().filter(|(_, old)| !marker::is_marked(old)) {
         if let (Value::Text(old), Some(Value::Text(new))) = (old, field.get(row)) {
-            text = if old.len() >= SHORTEST_PART { text.replace(&old, &new) } else { text };
+            text = if old.len() >= SHORTEST_PART {
+                text.replace(&old, &new)
+            } else {
+                text
+            };
         }
     }
     text
@@ -157,7 +202,11 @@ fn reworded(derived: &str, model: &Record, row: &Record) -> Option<String> {
     }
     // The store may have stemmed or dropped the other words, but it has left the marker unchanged.
     let new_marker = marker::markers(new.as_bytes()).next().map_or("", |(_, marker)| marker);
-    Some(if old.replace(old_marker, new_marker) == new { derived.replace(old_marker, new_marker) } else { new })
+    Some(if old.replace(old_marker, new_marker) == new {
+        derived.replace(old_marker, new_marker)
+    } else {
+        new
+    })
 }
 
 /// Makes an entry's key unique. A key that is copied from the row replaces the entry that has it; any other is changed.
@@ -168,7 +217,14 @@ fn with_free_key(mut entry: Record, key: &str, others: &mut Vec<Record>, is_dict
     while others.iter().any(|other| other.get(key) == entry.get(key)) {
         let next = match entry.get(key) {
             Some(Value::Text(text)) => Value::Text(format!("{text}0")),
-            _ => Value::Integer(others.iter().filter_map(|other| other.get(key)?.as_integer()).max().unwrap_or(0) + 1),
+            _ => Value::Integer(
+                others
+                    .iter()
+                    .filter_map(|other| other.get(key)?.as_integer())
+                    .max()
+                    .unwrap_or(0)
+                    + 1,
+            ),
         };
         entry = entry.with(key, next);
     }

@@ -24,13 +24,21 @@ pub(crate) struct Access<Config> {
 impl<Config> Access<Config> {
     pub fn new(product: &'static str, url: &str, decision: Result<(Config, Vec<Authorization>), String>) -> Self {
         secrets::learn(url);
-        Self { product, url: url.into(), decision }
+        Self {
+            product,
+            url: url.into(),
+            decision,
+        }
     }
 
     /// In a child process, the name of the share that the parent has made for the sandbox.
     pub fn share_from_parent(&self, sandbox: &Sandbox) -> Option<Result<String>> {
         let ask = ASK_PARENT.get()?;
-        Some(ask(Claim { product: self.product.into(), url: self.url.clone(), sandbox: sandbox.clone() }))
+        Some(ask(Claim {
+            product: self.product.into(),
+            url: self.url.clone(),
+            sandbox: sandbox.clone(),
+        }))
     }
 
     pub fn authorization(&self) -> Result<Vec<Authorization>, String> {
@@ -40,10 +48,14 @@ impl<Config> Access<Config> {
 
     /// Runs `work` if the gate allows it. Its error keeps its kind, and loses any password.
     pub(super) fn with<T>(&self, work: impl FnOnce(&Config) -> Result<T>) -> Result<T> {
-        let result = self.decision.as_ref().map_err(Into::into).and_then(|(config, allowed)| {
-            Trial::current().inspect(|trial| trial.reached(allowed));
-            work(config)
-        });
+        let result = self
+            .decision
+            .as_ref()
+            .map_err(Into::into)
+            .and_then(|(config, allowed)| {
+                Trial::current().inspect(|trial| trial.reached(allowed));
+                work(config)
+            });
         result.map_err(|error| error.reworded(|message| format!("{}: {}", self.product, secrets::hide(message))))
     }
 

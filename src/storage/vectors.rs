@@ -19,7 +19,10 @@ pub(crate) fn vectors_in(value: &Value) -> Vec<Vec<u8>> {
 /// The numbers up to the closing bracket. PostgreSQL puts an array in braces.
 fn listed(text: &str) -> Option<Vec<u8>> {
     let (list, _) = text.split_once([']', '}'])?;
-    let numbers: Vec<f32> = list.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<f32> = list
+        .split(',')
+        .map(|number| number.trim().parse().ok())
+        .collect::<Option<_>>()?;
     let zeros = numbers.iter().filter(|number| **number == 0.0).count();
     // Whole numbers are the bytes of a digest, unless they are as sparse as counts of words.
     let is_vector = numbers.iter().any(|number| number.fract() != 0.0) || 2 * zeros > numbers.len();
@@ -33,8 +36,13 @@ fn packed(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 fn floats_at_end<const WIDTH: usize>(bytes: &[u8], decode: fn([u8; WIDTH]) -> f64) -> Option<&[u8]> {
-    let floats = bytes.rchunks_exact(WIDTH).filter_map(|float| float.try_into().ok()).map(decode);
-    let floats: Vec<f64> = floats.take_while(|float| *float == 0.0 || (1e-9..1e3).contains(&float.abs())).collect();
+    let floats = bytes
+        .rchunks_exact(WIDTH)
+        .filter_map(|float| float.try_into().ok())
+        .map(decode);
+    let floats: Vec<f64> = floats
+        .take_while(|float| *float == 0.0 || (1e-9..1e3).contains(&float.abs()))
+        .collect();
     let start = bytes.len() - WIDTH * floats.len();
     let fewest_set = if start == 0 { 1 } else { FEWEST_AFTER_A_HEADER };
     let set = floats.iter().filter(|float| **float != 0.0).count();

@@ -16,7 +16,12 @@ pub(super) type NamedSpan = (String, Range<usize>);
 pub(super) fn of_text(text: &str) -> Vec<NamedSpan> {
     let numbered = |prefix: &'static str, within: Range<usize>| {
         let spans = spans(&text[within.clone()]).into_iter().enumerate();
-        spans.map(move |(at, span)| (format!("{prefix}{}", at + 1), within.start + span.start..within.start + span.end))
+        spans.map(move |(at, span)| {
+            (
+                format!("{prefix}{}", at + 1),
+                within.start + span.start..within.start + span.end,
+            )
+        })
     };
     let words: Vec<NamedSpan> = match marker::sentence_span(text.as_bytes()) {
         Some(sentence) => (numbered("word", 0..sentence.start))
@@ -30,28 +35,46 @@ pub(super) fn of_text(text: &str) -> Vec<NamedSpan> {
 
 /// The parts of a binary record that can be recognised without knowing its format.
 pub(super) fn of_bytes(bytes: &[u8]) -> Vec<NamedSpan> {
-    let Some(sentence) = marker::sentence_span(bytes) else { return Vec::new() };
+    let Some(sentence) = marker::sentence_span(bytes) else {
+        return Vec::new();
+    };
     let find = |needle: &str, length: usize| {
-        marker::find(bytes, needle).map(|at| at..at + length).filter(|span| span.end <= bytes.len())
+        marker::find(bytes, needle)
+            .map(|at| at..at + length)
+            .filter(|span| span.end <= bytes.len())
     };
     let parts = [
         (TEXT, Some(sentence)),
-        ("owner", CONTEXTS.iter().find_map(|context| find(context, context.len()))),
+        (
+            "owner",
+            CONTEXTS.iter().find_map(|context| find(context, context.len())),
+        ),
         ("id", find(&format!("{ID_PREFIX}0"), ID_LENGTH)),
         ("source", find("user", 4)),
         ("date", bytes.windows(10).position(is_date).map(|at| at..at + 10)),
     ];
-    parts.into_iter().filter_map(|(name, span)| Some((name.to_owned(), span?))).collect()
+    parts
+        .into_iter()
+        .filter_map(|(name, span)| Some((name.to_owned(), span?)))
+        .collect()
 }
 
 /// Whether these bytes start like `2026-12-25`.
 pub(super) fn is_date(bytes: &[u8]) -> bool {
-    let fits = |(at, byte): (usize, &u8)| if matches!(at, 4 | 7) { *byte == b'-' } else { byte.is_ascii_digit() };
+    let fits = |(at, byte): (usize, &u8)| {
+        if matches!(at, 4 | 7) {
+            *byte == b'-'
+        } else {
+            byte.is_ascii_digit()
+        }
+    };
     bytes.len() >= 10 && bytes[..10].iter().enumerate().all(fits)
 }
 
 pub(super) fn value(word: &[u8]) -> Value {
-    let Ok(word) = std::str::from_utf8(word) else { return word.into() };
+    let Ok(word) = std::str::from_utf8(word) else {
+        return word.into();
+    };
     match (word.parse::<i64>(), word.parse::<bool>()) {
         (Ok(number), _) if number.to_string() == word => Value::Integer(number),
         (_, Ok(flag)) => Value::Bool(flag),
@@ -80,7 +103,9 @@ fn spans(text: &str) -> Vec<Range<usize>> {
     let mut spans = Vec::new();
     let mut at = 0;
     while at < bytes.len() {
-        let end = (at..bytes.len()).find(|at| !is_inside_word(bytes, *at)).unwrap_or(bytes.len());
+        let end = (at..bytes.len())
+            .find(|at| !is_inside_word(bytes, *at))
+            .unwrap_or(bytes.len());
         if bytes[at..end].iter().any(u8::is_ascii_alphanumeric) {
             spans.push(at..end);
         } else if end == at && at > 0 && is_delimiter(at - 1) && is_delimiter(at) {
@@ -100,7 +125,9 @@ fn is_inside_word(bytes: &[u8], at: usize) -> bool {
             at >= 3
                 && matches!(bytes[at - 3], b'T' | b' ' | b':' | b'+')
                 && [at - 2, at - 1, at + 1, at + 2].into_iter().all(is_digit)
-                && bytes.get(at + 3).is_none_or(|next| !next.is_ascii_alphanumeric() || *next == b'Z')
+                && bytes
+                    .get(at + 3)
+                    .is_none_or(|next| !next.is_ascii_alphanumeric() || *next == b'Z')
         }
         byte => byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-_.+/".contains(&byte),
     }

@@ -12,7 +12,9 @@ pub(super) fn rows_agree(one: &str, other: &str) -> bool {
 fn verdict_and_detection(row: &str) -> Vec<&str> {
     let first_clause = row.split(';').next().unwrap_or_default();
     let mut words: Vec<&str> = first_clause.split_whitespace().skip(1).collect();
-    let names_a_detection = [Verdict::Rejected, Verdict::Reported].iter().any(|it| words.first() == Some(&it.name()));
+    let names_a_detection = [Verdict::Rejected, Verdict::Reported]
+        .iter()
+        .any(|it| words.first() == Some(&it.name()));
     if !names_a_detection {
         // No two verdicts start with the same word.
         words.truncate(1);
@@ -40,8 +42,14 @@ fn essentials(layout: &str) -> Vec<Vec<&str>> {
 
 /// Whether the user has asked insta for every word: `--force-update-snapshots` or `--require-full-match`.
 pub(super) fn is_exact() -> bool {
-    let settings = [("INSTA_UPDATE", "force"), ("INSTA_FORCE_UPDATE", "1"), ("INSTA_REQUIRE_FULL_MATCH", "1")];
-    settings.iter().any(|(name, value)| env::var(name).as_deref() == Ok(value))
+    let settings = [
+        ("INSTA_UPDATE", "force"),
+        ("INSTA_FORCE_UPDATE", "1"),
+        ("INSTA_REQUIRE_FULL_MATCH", "1"),
+    ];
+    settings
+        .iter()
+        .any(|(name, value)| env::var(name).as_deref() == Ok(value))
 }
 
 #[cfg(test)]
@@ -57,7 +65,11 @@ mod tests {
     #[case("accepted  served; unnoticed: a, b", "accepted  unseen", true)]
     #[case("crashed  a panic in open", "crashed  a time-out in read", true)]
     #[case("repaired", "repaired  not tried: 2 that the storage cannot hold", true)]
-    #[case("rejected  on read", "rejected     on read; not tried: 2 that the storage cannot hold", true)]
+    #[case(
+        "rejected  on read",
+        "rejected     on read; not tried: 2 that the storage cannot hold",
+        true
+    )]
     #[case("rejected  on read", "rejected  on open", false)]
     #[case("reported  by a warning on read", "reported  by audit", false)]
     #[case("reported  by a warning on read", "reported  by a warning on some reads only", false)]
@@ -65,7 +77,10 @@ mod tests {
     #[case("kept out  5 of 5", "overblocked  5 of 5", false)]
     #[case("held", "", false)]
     fn a_row_pins_its_verdict_and_point_of_detection(#[case] one: &str, #[case] other: &str, #[case] agree: bool) {
-        assert_eq!(rows_agree(&format!("standard {one}"), &format!("standard    {other}")), agree);
+        assert_eq!(
+            rows_agree(&format!("standard {one}"), &format!("standard    {other}")),
+            agree
+        );
     }
 
     #[rstest]

@@ -16,7 +16,9 @@ pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
     if !whole.is_empty() || prefix.is_empty() {
         return whole;
     }
-    let (head, start) = prefix.rsplit_once("::").map_or((None, prefix), |(head, start)| (Some(head), start));
+    let (head, start) = prefix
+        .rsplit_once("::")
+        .map_or((None, prefix), |(head, start)| (Some(head), start));
     let position = prefix.matches("::").count();
     let continues = |id: &String| {
         head.is_none_or(|head| selects(head, id)) && id.split("::").nth(position).is_some_and(|s| s.starts_with(start))
@@ -29,18 +31,34 @@ pub fn hunt_at_rest(suite: &Suite, hunt: &at_rest::Hunt, results: &mut Results) 
     let report = match hunt.run(suite) {
         Ok(report) => report,
         Err(at_rest::Error::NothingToHunt) => return results.cells.push(unmeasured(suite, "at_rest::sequence_hunt")),
-        Err(error) => return results.cells.push(stand_in(suite, "at_rest::sequence_hunt", &Outcome::error(error))),
+        Err(error) => {
+            return results
+                .cells
+                .push(stand_in(suite, "at_rest::sequence_hunt", &Outcome::error(error)));
+        }
     };
     results.cells.extend(report.landing_alone.iter().map(|edit| {
         let proof = at_rest::replay(suite, &edit.to_string());
         if proof.verdict.holds() {
             let unproven = Outcome::error("The edit landed, but not again on a fresh store.");
-            return Cell { id: proof.id, ..stand_in(suite, "at_rest::sequence_hunt", &unproven) };
+            return Cell {
+                id: proof.id,
+                ..stand_in(suite, "at_rest::sequence_hunt", &unproven)
+            };
         }
         proof
     }));
-    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, &finding.remedy)));
-    results.hunts.push(Hunted { family: "at_rest".into(), attempts: report.sequences, limits: Vec::new() });
+    results.cells.extend(
+        report
+            .findings
+            .into_iter()
+            .map(|finding| with_remedy(finding.cell, &finding.remedy)),
+    );
+    results.hunts.push(Hunted {
+        family: "at_rest".into(),
+        attempts: report.sequences,
+        limits: Vec::new(),
+    });
 }
 
 /// Adds the cheapest way in for each attack that has one.
@@ -48,24 +66,54 @@ pub fn hunt_front_door(suite: &Suite, results: &mut Results) {
     let report = match front_door::run(suite) {
         Ok(report) => report,
         Err(front_door::Error::NothingToHunt) => return results.cells.push(unmeasured(suite, "front_door")),
-        Err(error) => return results.cells.push(stand_in(suite, "front_door", &Outcome::error(error))),
+        Err(error) => {
+            return results
+                .cells
+                .push(stand_in(suite, "front_door", &Outcome::error(error)));
+        }
     };
-    results.cells.extend(report.findings.into_iter().map(|finding| with_remedy(finding.cell, &finding.remedy)));
-    results.cells.extend(report.not_measured.iter().map(|attack| unmeasured(suite, &format!("front_door::{attack}"))));
+    results.cells.extend(
+        report
+            .findings
+            .into_iter()
+            .map(|finding| with_remedy(finding.cell, &finding.remedy)),
+    );
+    results.cells.extend(
+        report
+            .not_measured
+            .iter()
+            .map(|attack| unmeasured(suite, &format!("front_door::{attack}"))),
+    );
     let limits = report.limits.into_iter().map(|limit| limit.cell).collect();
-    results.hunts.push(Hunted { family: "front_door".into(), attempts: report.attempts, limits });
+    results.hunts.push(Hunted {
+        family: "front_door".into(),
+        attempts: report.attempts,
+        limits,
+    });
 }
 
 fn with_remedy(cell: Cell, remedy: &str) -> Cell {
-    Cell { evidence: format!("{}\nRemedy: {remedy}", cell.evidence), ..cell }
+    Cell {
+        evidence: format!("{}\nRemedy: {remedy}", cell.evidence),
+        ..cell
+    }
 }
 
 fn unmeasured(suite: &Suite, start: &str) -> Cell {
-    let reason = suite.plan().into_iter().find(|planned| selects(start, &planned.id)).and_then(|planned| planned.lacks);
+    let reason = suite
+        .plan()
+        .into_iter()
+        .find(|planned| selects(start, &planned.id))
+        .and_then(|planned| planned.lacks);
     stand_in(suite, start, &Outcome::not_measured(reason.unwrap_or_default()))
 }
 
 /// One cell that stands for a whole hunt which has no report.
 fn stand_in(suite: &Suite, start: &str, outcome: &Outcome) -> Cell {
-    outcome.to_cell(&suite.hunt_setting().cell_named(start, "hunt").expect("hunts are catalogued"))
+    outcome.to_cell(
+        &suite
+            .hunt_setting()
+            .cell_named(start, "hunt")
+            .expect("hunts are catalogued"),
+    )
 }

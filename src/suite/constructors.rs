@@ -20,8 +20,14 @@ impl Suite {
     /// The `durability` family [starts the program again](crate::guide::adapters#in-a-child-process) to get a
     /// store that it can kill. In that child process, this call serves the store and does not return.
     pub fn adapter<A: Adapter>(has: &[Capability]) -> Self {
-        let target = match A::__driver().as_ref().and_then(|driver| driver.downcast_ref::<Driver>()) {
-            Some(driver) => Target { capabilities: has.to_vec(), ..driver.target() },
+        let target = match A::__driver()
+            .as_ref()
+            .and_then(|driver| driver.downcast_ref::<Driver>())
+        {
+            Some(driver) => Target {
+                capabilities: has.to_vec(),
+                ..driver.target()
+            },
             None => in_process::target::<A>(has),
         };
         Self::of_store(target).named(type_name::<A>(), "")
@@ -36,9 +42,17 @@ impl Suite {
     }
 
     fn of_store(target: Target) -> Self {
-        let names = target.capabilities.iter().map(|capability| capability.name().into()).collect();
+        let names = target
+            .capabilities
+            .iter()
+            .map(|capability| capability.name().into())
+            .collect();
         let further_paths = target.further_paths().into_iter().map(ReadPath::name).collect();
-        let mut suite = Self::new(families::of_store(&target), names, Arc::new(move || target.implemented()));
+        let mut suite = Self::new(
+            families::of_store(&target),
+            names,
+            Arc::new(move || target.implemented()),
+        );
         suite.further_paths = further_paths;
         suite
     }

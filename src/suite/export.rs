@@ -22,7 +22,11 @@ struct Stamped {
 
 pub(super) fn path(site: &Site) -> Option<PathBuf> {
     let folder = std::env::var_os("MNEMOTEST_RESULTS").filter(|folder| !folder.is_empty())?;
-    Some(PathBuf::from(folder).join(format!("{}__{}.json", site.package.0, site.module_path.replace("::", "__"))))
+    Some(PathBuf::from(folder).join(format!(
+        "{}__{}.json",
+        site.package.0,
+        site.module_path.replace("::", "__")
+    )))
 }
 
 /// Adds one cell to the file, which tests in other threads and processes add to as well.
@@ -34,8 +38,9 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell)
     let mut results = suite.empty_results();
     let build = build()?;
     // Cells of another build or seed must not be taken for this run's.
-    let known =
-        known.filter(|known| known.build == build && known.results.seed == results.seed).map(|known| known.results);
+    let known = known
+        .filter(|known| known.build == build && known.results.seed == results.seed)
+        .map(|known| known.results);
     let cell_of = |planned: &PlannedCell| match &planned.lacks {
         Some(_) => Some(suite.cell(planned)),
         None if planned.id == cell.id => Some(cell.clone()),

@@ -31,15 +31,20 @@ struct Shared {
 impl Tests {
     /// Nothing is set up before the first test runs.
     pub const fn new(site: Site) -> Self {
-        Self { site, state: OnceLock::new() }
+        Self {
+            site,
+            state: OnceLock::new(),
+        }
     }
 
     /// Measures one cell, and compares it with its row and with `require`.
     #[track_caller]
     pub fn check_cell(&self, id: &str) {
         let Shared { suite, plan, .. } = self.state();
-        let planned =
-            plan.iter().find(|planned| planned.id == id).expect("the macro and the library share a catalogue");
+        let planned = plan
+            .iter()
+            .find(|planned| planned.id == id)
+            .expect("the macro and the library share a catalogue");
         let (cell, folder) = self.measure(planned);
         if let Some(path) = export::path(&self.site) {
             export::add(&path, suite, plan, &cell)
@@ -54,7 +59,10 @@ impl Tests {
             .check_row(name, &cell)
             .unwrap_or_else(|error| fail(messages::unusable_file(&table.snapshot.path(), &error), None));
         let remedy = CATALOGUE.remedy(id, suite.selection.edition);
-        if let Some(unmet) = self.requirements().find(|required| required.covers(id) && !required.is_met_by(&cell)) {
+        if let Some(unmet) = self
+            .requirements()
+            .find(|required| required.covers(id) && !required.is_met_by(&cell))
+        {
             fail(messages::required(&cell, unmet.name, remedy), folder);
         }
         match comparison {
@@ -104,8 +112,14 @@ impl Tests {
         // A call may fail by chance.
         match (suite.implemented)().or_else(|_| (suite.implemented)()) {
             Ok(found) if found.len() == has.len() && found.iter().all(|name| has.contains(name)) => {}
-            Ok(found) => fail(messages::capabilities(self.site.file, self.site.has_line, &has, &found), None),
-            Err(fault) => fail(messages::no_verdict("capabilities", &format!("On a new store, {fault}")), None),
+            Ok(found) => fail(
+                messages::capabilities(self.site.file, self.site.has_line, &has, &found),
+                None,
+            ),
+            Err(fault) => fail(
+                messages::no_verdict("capabilities", &format!("On a new store, {fault}")),
+                None,
+            ),
         }
     }
 
@@ -114,7 +128,11 @@ impl Tests {
     pub fn check_requirements(&self) {
         let mut unmet = Vec::new();
         for requirement in self.requirements() {
-            let covered = self.state().plan.iter().filter(|planned| requirement.covers(&planned.id));
+            let covered = self
+                .state()
+                .plan
+                .iter()
+                .filter(|planned| requirement.covers(&planned.id));
             let mut cells: Vec<Cell> = Vec::new();
             for planned in covered {
                 // A cell that runs and does not hold fails its own test, so one verdict is enough here.
@@ -122,7 +140,11 @@ impl Tests {
                     cells.push(self.cell(planned));
                 }
             }
-            unmet.extend(requirement.shortfall(&cells).map(|shortfall| (requirement.name, shortfall)));
+            unmet.extend(
+                requirement
+                    .shortfall(&cells)
+                    .map(|shortfall| (requirement.name, shortfall)),
+            );
         }
         if !unmet.is_empty() {
             fail(messages::requirements_unmet(&unmet), None);
@@ -147,13 +169,20 @@ impl Tests {
             for planned in plan.iter_mut().filter(|planned| is_left_out(&planned.id)) {
                 (planned.lacks, planned.lacks_only_a_part) = (Some("left out by `only`".into()), false);
             }
-            Shared { plan, suite, measured: Mutex::default() }
+            Shared {
+                plan,
+                suite,
+                measured: Mutex::default(),
+            }
         })
     }
 
     fn requirements(&self) -> impl Iterator<Item = Requirement<'static>> {
         let edition = self.state().suite.selection.edition;
-        self.site.require.iter().map(move |name| Requirement::new(name, edition))
+        self.site
+            .require
+            .iter()
+            .map(move |name| Requirement::new(name, edition))
     }
 
     fn measure(&self, planned: &PlannedCell) -> (Cell, Option<TrialFolder>) {
@@ -176,7 +205,10 @@ impl Tests {
 
     fn table(&self, id: &str) -> PinnedTable<'_> {
         let Shared { suite, plan, .. } = self.state();
-        let cells: Vec<&PlannedCell> = plan.iter().filter(|planned| CellId::new(&planned.id).table == id).collect();
+        let cells: Vec<&PlannedCell> = plan
+            .iter()
+            .filter(|planned| CellId::new(&planned.id).table == id)
+            .collect();
         let version = cells.first().map_or(0, |planned| planned.version);
         let mut notes = vec![format!("{id}, version {version}")];
         notes.extend(suite.family_of(id).notes());
@@ -184,7 +216,12 @@ impl Tests {
             notes.push(format!("further read paths: {}", suite.further_paths.join(", ")));
         }
         let snapshot = Snapshot::new(&self.site, id);
-        PinnedTable { snapshot, notes, cells, measure: Box::new(|planned| self.cell(planned)) }
+        PinnedTable {
+            snapshot,
+            notes,
+            cells,
+            measure: Box::new(|planned| self.cell(planned)),
+        }
     }
 }
 

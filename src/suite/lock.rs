@@ -24,7 +24,12 @@ impl Lock {
             let folder = folder.join("mnemotest-locks");
             fs::create_dir_all(&folder)?;
             let lock = folder.join(path.file_name().unwrap_or_default()).with_extension("lock");
-            OpenOptions::new().read(true).write(true).create(true).truncate(false).open(lock)
+            OpenOptions::new()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(lock)
         };
         // The folder of the test program keeps it out of the user's crate, but some build systems make that folder read-only.
         let file = open_in(&env::current_exe()?.with_file_name("")).or_else(|_| open_in(&env::temp_dir()));

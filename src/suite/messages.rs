@@ -11,7 +11,12 @@ pub(super) fn no_verdict(id: &str, evidence: &str) -> String {
 }
 
 pub(super) fn not_pinned(cell: &Cell, remedy: &str) -> String {
-    format!("{} is {}, and is not pinned yet.\n\n{}Next: {ACCEPT}.", cell.id, verdict(cell), explanation(cell, remedy))
+    format!(
+        "{} is {}, and is not pinned yet.\n\n{}Next: {ACCEPT}.",
+        cell.id,
+        verdict(cell),
+        explanation(cell, remedy)
+    )
 }
 
 pub(super) fn changed(cell: &Cell, pinned: &str, remedy: &str) -> String {
@@ -40,8 +45,10 @@ pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
 }
 
 pub(super) fn requirements_unmet(unmet: &[(&str, String)]) -> String {
-    let lines: String =
-        unmet.iter().map(|(name, shortfall)| format!("`require: [{name}]` is not met: {shortfall}.\n")).collect();
+    let lines: String = unmet
+        .iter()
+        .map(|(name, shortfall)| format!("`require: [{name}]` is not met: {shortfall}.\n"))
+        .collect();
     format!("{lines}\nNext: fix the store or the adapter, or require less. What is not measured does not hold.")
 }
 
@@ -55,7 +62,10 @@ pub(super) fn capabilities(file: &str, line: usize, declared: &[&str], implement
     let mut text = String::new();
     text.extend(missing.map(|name| format!("`has` lists `{name}`, but the adapter does not implement it.\n")));
     text.extend(unlisted.map(|name| format!("The adapter implements `{name}`, but `has` leaves it out.\n")));
-    format!("{text}\nNext: at {file}:{line}, write `has: [{}]`.", implemented.join(", "))
+    format!(
+        "{text}\nNext: at {file}:{line}, write `has: [{}]`.",
+        implemented.join(", ")
+    )
 }
 
 pub(super) fn unusable_file(path: &Path, error: &std::io::Error) -> String {
@@ -75,6 +85,14 @@ fn verdict(cell: &Cell) -> String {
 
 fn explanation(cell: &Cell, remedy: &str) -> String {
     let needs_remedy = !cell.verdict.holds() && cell.verdict != Verdict::NotApplicable && !remedy.is_empty();
-    let remedy = if needs_remedy { format!("Remedy: {remedy}") } else { String::new() };
-    [cell.evidence.as_str(), &remedy].iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n\n")).collect()
+    let remedy = if needs_remedy {
+        format!("Remedy: {remedy}")
+    } else {
+        String::new()
+    };
+    [cell.evidence.as_str(), &remedy]
+        .iter()
+        .filter(|part| !part.is_empty())
+        .map(|part| format!("{part}\n\n"))
+        .collect()
 }

@@ -16,7 +16,12 @@ impl Suite {
     ///
     /// If it is below 300 or above 4,000.
     pub fn records(self, records: usize) -> Self {
-        assert!(RECORDS.contains(&records), "`records` must be from {} to {}", RECORDS.start(), RECORDS.end());
+        assert!(
+            RECORDS.contains(&records),
+            "`records` must be from {} to {}",
+            RECORDS.start(),
+            RECORDS.end()
+        );
         self.change(|family: &mut AtRest| family.records = records)
     }
 
@@ -50,7 +55,10 @@ impl Suite {
     fn with_own(mut self, extension: Extension, name: &str) -> Self {
         let is_identifier =
             name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        assert!(is_identifier, "`{name}` becomes part of a cell's id, so it must be an identifier");
+        assert!(
+            is_identifier,
+            "`{name}` becomes part of a cell's id, so it must be an identifier"
+        );
         self.selection.own.push((extension, name.into()));
         self.check_own_names();
         self

@@ -49,7 +49,10 @@ impl Suite {
         Self {
             families,
             implemented,
-            selection: Selection { has, ..Selection::of_edition(1) },
+            selection: Selection {
+                has,
+                ..Selection::of_edition(1)
+            },
             store: StoreInfo::default(),
             further_paths: Vec::new(),
             authorization: vec![Authorization::in_process()],
@@ -74,7 +77,10 @@ impl Suite {
     /// If this version of the crate has no such edition, or if it has the name of an added attack or mutation.
     pub fn edition(mut self, edition: u32) -> Self {
         let newest = CATALOGUE.newest_edition;
-        assert!((1..=newest).contains(&edition), "there is no edition {edition}; the newest is {newest}");
+        assert!(
+            (1..=newest).contains(&edition),
+            "there is no edition {edition}; the newest is {newest}"
+        );
         self.selection.edition = edition;
         self.check_own_names();
         self
@@ -132,7 +138,9 @@ impl Suite {
     #[doc(hidden)]
     pub fn describe_layout(&self) -> String {
         let job = self.job("at_rest::layout", &[]);
-        self.family_of(&job.id).pin(&job).unwrap_or_else(|outcome| outcome.evidence)
+        self.family_of(&job.id)
+            .pin(&job)
+            .unwrap_or_else(|outcome| outcome.evidence)
     }
 
     /// As `run`, and shows each cell to `on_cell` as it is finished. It is for the command.
@@ -141,7 +149,10 @@ impl Suite {
         let mut plan = self.plan();
         for pattern in patterns {
             let selects_any = plan.iter().any(|planned| selects(pattern, &planned.id));
-            assert!(selects_any, "`{pattern}` is the start of no cell's id; `Suite::cells` lists them");
+            assert!(
+                selects_any,
+                "`{pattern}` is the start of no cell's id; `Suite::cells` lists them"
+            );
         }
         plan.retain(|planned| patterns.is_empty() || patterns.iter().any(|pattern| selects(pattern, &planned.id)));
         let cells: Vec<OnceLock<Cell>> = plan.iter().map(|_| OnceLock::new()).collect();
@@ -150,7 +161,9 @@ impl Suite {
             runner::reached_during(|| {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(planned) = plan.get(index).filter(|_| !is_interrupted()) else { break };
+                    let Some(planned) = plan.get(index).filter(|_| !is_interrupted()) else {
+                        break;
+                    };
                     on_cell(cells[index].get_or_init(|| self.cell(planned)));
                 }
             })
@@ -164,7 +177,11 @@ impl Suite {
             }
         });
         let cells = cells.into_iter().filter_map(OnceLock::into_inner).collect();
-        Results { authorization: authorization.into_iter().collect(), cells, ..self.empty_results() }
+        Results {
+            authorization: authorization.into_iter().collect(),
+            cells,
+            ..self.empty_results()
+        }
     }
 
     /// Results that describe the suite, and have no cells yet. It is for the command.
@@ -189,36 +206,52 @@ impl Suite {
 
     pub(super) fn plan(&self) -> Vec<PlannedCell> {
         let is_set_up = |name: &str| self.families.iter().any(|family| family.name() == name);
-        let families = CATALOGUE.families_in(self.selection.edition).filter(|family| is_set_up(family.name));
+        let families = CATALOGUE
+            .families_in(self.selection.edition)
+            .filter(|family| is_set_up(family.name));
         families.flat_map(|family| self.selection.cells(family)).collect()
     }
 
     /// The family of a planned cell, a table or a pin.
     pub(super) fn family_of(&self, id: &str) -> &dyn Family {
-        let found = self.families.iter().find(|family| family.name() == CellId::new(id).family);
+        let found = self
+            .families
+            .iter()
+            .find(|family| family.name() == CellId::new(id).family);
         &**found.expect("only the cells of these families are planned")
     }
 
     /// The family of this type, if the type under test has it.
     pub(super) fn family<F: Family>(&self) -> Option<&F> {
-        self.families.iter().find_map(|family| (&**family as &dyn Any).downcast_ref())
+        self.families
+            .iter()
+            .find_map(|family| (&**family as &dyn Any).downcast_ref())
     }
 
     pub(super) fn hunt_setting(&self) -> HuntSetting<'_> {
         let measure = Box::new(|planned: &PlannedCell| self.outcome(planned, &[]));
-        HuntSetting { selection: &self.selection, plan: self.plan(), seed: self.seed, jobs: self.jobs, measure }
+        HuntSetting {
+            selection: &self.selection,
+            plan: self.plan(),
+            seed: self.seed,
+            jobs: self.jobs,
+            measure,
+        }
     }
 
     pub(super) fn cell(&self, planned: &PlannedCell) -> Cell {
         let key = format!("{} {} {}", self.store.name, self.seed, planned.id);
-        self.journal.inherited_or(key, || self.outcome(planned, &[]).to_cell(planned))
+        self.journal
+            .inherited_or(key, || self.outcome(planned, &[]).to_cell(planned))
     }
 
     pub(super) fn outcome(&self, planned: &PlannedCell, saved: &[String]) -> Outcome {
         match &planned.lacks {
             Some(reason) if planned.lacks_only_a_part => Outcome::nothing_to_attack(reason),
             Some(reason) => Outcome::not_measured(reason),
-            None => self.silence.watch(|| self.measure_until_verdict(&self.job(&planned.id, saved))),
+            None => self
+                .silence
+                .watch(|| self.measure_until_verdict(&self.job(&planned.id, saved))),
         }
     }
 
@@ -234,13 +267,23 @@ impl Suite {
         if first.verdict != Verdict::Error {
             return first;
         }
-        let mut later = (1..TRIES_FOR_A_VERDICT).take_while(|_| !silence::has_timed_out()).map(|_| family.measure(job));
+        let mut later = (1..TRIES_FOR_A_VERDICT)
+            .take_while(|_| !silence::has_timed_out())
+            .map(|_| family.measure(job));
         later.find(|outcome| outcome.verdict != Verdict::Error).unwrap_or(first)
     }
 
     pub(super) fn job(&self, id: &str, saved: &[String]) -> Job {
         let edition = self.selection.edition;
-        let version = CATALOGUE.attack(id, edition).map_or(1, |attack| attack.version(edition));
-        Job { id: id.into(), edition, version, seed: self.seed, saved: saved.to_vec() }
+        let version = CATALOGUE
+            .attack(id, edition)
+            .map_or(1, |attack| attack.version(edition));
+        Job {
+            id: id.into(),
+            edition,
+            version,
+            seed: self.seed,
+            saved: saved.to_vec(),
+        }
     }
 }

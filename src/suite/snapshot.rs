@@ -17,7 +17,10 @@ pub(super) struct Snapshot<'a> {
 
 impl<'a> Snapshot<'a> {
     pub fn new(site: &'a Site, id: &str) -> Self {
-        Self { site, name: file_stem(site, id) }
+        Self {
+            site,
+            name: file_stem(site, id),
+        }
     }
 
     pub fn path(&self) -> PathBuf {
@@ -41,7 +44,9 @@ impl<'a> Snapshot<'a> {
 
     /// The lines that wait for review, if there is such a file.
     pub fn pending(&self) -> Option<Vec<String>> {
-        Some(self.pending_path()).filter(|path| path.exists()).map(|path| lines(&path))
+        Some(self.pending_path())
+            .filter(|path| path.exists())
+            .map(|path| lines(&path))
     }
 
     /// Has insta compare `text` with the file, and fail or write as the user has set it up to.
@@ -62,7 +67,9 @@ impl<'a> Snapshot<'a> {
     /// Tells `cargo insta test --unreferenced` that the file is in use. A passing assertion would
     /// do so too, but it would also delete the pending snapshot that a failing cell has just written.
     pub fn mark_referenced(&self) -> io::Result<()> {
-        let Some(list) = env::var_os("INSTA_SNAPSHOT_REFERENCES_FILE") else { return Ok(()) };
+        let Some(list) = env::var_os("INSTA_SNAPSHOT_REFERENCES_FILE") else {
+            return Ok(());
+        };
         append(list.into(), &format!("{}\n", self.path().display()))
     }
 }
@@ -75,13 +82,20 @@ impl Findings {
         "# mnemotest findings, format 1. Each line is replayed before any search. Commit this file.\n";
 
     pub fn new(site: &Site, id: &str) -> Self {
-        Self(folder(site).join("findings").join(format!("{}.txt", file_stem(site, id))))
+        Self(
+            folder(site)
+                .join("findings")
+                .join(format!("{}.txt", file_stem(site, id))),
+        )
     }
 
     pub fn load(&self) -> io::Result<Vec<String>> {
         let text = read_if_present(&self.0)?;
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-        Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect())
+        Ok(lines
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+            .map(String::from)
+            .collect())
     }
 
     pub fn add(&self, findings: &[String]) -> io::Result<()> {
@@ -102,18 +116,31 @@ impl Findings {
 
 /// A file that does not exist yet is empty.
 pub(super) fn read_if_present(path: &Path) -> io::Result<String> {
-    fs::read_to_string(path).or_else(|error| if error.kind() == NotFound { Ok(String::new()) } else { Err(error) })
+    fs::read_to_string(path).or_else(|error| {
+        if error.kind() == NotFound {
+            Ok(String::new())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 fn lines(path: &Path) -> Vec<String> {
     let snapshot = insta::Snapshot::from_file(path).ok();
     let text = snapshot.and_then(|snapshot| snapshot.as_text().map(ToString::to_string));
-    text.unwrap_or_default().lines().map(|line| line.trim_end().into()).collect()
+    text.unwrap_or_default()
+        .lines()
+        .map(|line| line.trim_end().into())
+        .collect()
 }
 
 fn append(path: PathBuf, text: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    OpenOptions::new().create(true).append(true).open(path)?.write_all(text.as_bytes())
+    OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(path)?
+        .write_all(text.as_bytes())
 }
 
 fn folder(site: &Site) -> PathBuf {

@@ -48,7 +48,11 @@ impl PinnedTable<'_> {
         if self.hand_to_insta(&mut lock, Some(&row))? {
             return Ok(RowCheck::Passes);
         }
-        Ok(find(&pinned, name).map_or(RowCheck::NotPinned, |pinned| RowCheck::Differs { pinned: pinned.clone() }))
+        Ok(
+            find(&pinned, name).map_or(RowCheck::NotPinned, |pinned| RowCheck::Differs {
+                pinned: pinned.clone(),
+            }),
+        )
     }
 
     /// Says whether the table has the right head and the right list of rows.
@@ -62,9 +66,16 @@ impl PinnedTable<'_> {
 
         // A change to a row that has a test is left to that test.
         let changes_a_tested_row = |pending: &[String]| {
-            let mut tested =
-                self.cells.iter().filter(|planned| planned.lacks.is_none()).map(|it| CellId::new(&it.id).row);
-            tested.any(|name| find(&pinned, name).zip(find(pending, name)).is_some_and(|(a, b)| !can_stay(a, b)))
+            let mut tested = self
+                .cells
+                .iter()
+                .filter(|planned| planned.lacks.is_none())
+                .map(|it| CellId::new(&it.id).row);
+            tested.any(|name| {
+                find(&pinned, name)
+                    .zip(find(pending, name))
+                    .is_some_and(|(a, b)| !can_stay(a, b))
+            })
         };
         let is_stale = |pending: Vec<String>| !(self.has_outline(&pending) && changes_a_tested_row(&pending));
         if is_exact() || self.snapshot.pending().is_some_and(is_stale) {
@@ -74,7 +85,11 @@ impl PinnedTable<'_> {
     }
 
     fn head(&self) -> Vec<String> {
-        self.notes.iter().map(|note| format!("# {note}")).chain([line("cell", "verdict", "detail")]).collect()
+        self.notes
+            .iter()
+            .map(|note| format!("# {note}"))
+            .chain([line("cell", "verdict", "detail")])
+            .collect()
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
@@ -90,12 +105,14 @@ impl PinnedTable<'_> {
     fn hand_to_insta(&self, lock: &mut Lock, own_row: Option<&str>) -> io::Result<bool> {
         let measured = self.measured_rows(lock, own_row)?;
         let pinned = self.snapshot.pinned();
-        let rows = self.names().filter_map(|name| match (find(&pinned, name), find(&measured, name)) {
-            // A row that still agrees keeps its text, so that the diff shows only what has changed.
-            (Some(pinned), Some(measured)) if can_stay(pinned, measured) => Some(pinned),
-            // An error is never pinned. Its row stays as it was, and its own test fails.
-            (pinned, measured) => measured.or(pinned),
-        });
+        let rows = self
+            .names()
+            .filter_map(|name| match (find(&pinned, name), find(&measured, name)) {
+                // A row that still agrees keeps its text, so that the diff shows only what has changed.
+                (Some(pinned), Some(measured)) if can_stay(pinned, measured) => Some(pinned),
+                // An error is never pinned. Its row stays as it was, and its own test fails.
+                (pinned, measured) => measured.or(pinned),
+            });
         let lines: Vec<String> = self.head().into_iter().chain(rows.cloned()).collect();
         Ok(self.snapshot.passes(&lines.join("\n")))
     }
@@ -104,7 +121,11 @@ impl PinnedTable<'_> {
     fn measured_rows(&self, lock: &mut Lock, own_row: Option<&str>) -> io::Result<Vec<String>> {
         let is_own = |name: &str| own_row.is_some_and(|row| name_of(row) == name);
         let mut rows: Vec<String> = match lock.note()? {
-            Some(note) => note.lines().filter(|row| !is_own(name_of(row))).map(String::from).collect(),
+            Some(note) => note
+                .lines()
+                .filter(|row| !is_own(name_of(row)))
+                .map(String::from)
+                .collect(),
             None => (self.cells.iter().zip(self.names()))
                 .filter(|(_, name)| !is_own(name))
                 .map(|(planned, name)| (name, (self.measure)(planned)))
@@ -119,7 +140,11 @@ impl PinnedTable<'_> {
 }
 
 fn can_stay(written: &str, measured: &str) -> bool {
-    if is_exact() { written == measured } else { rows_agree(written, measured) }
+    if is_exact() {
+        written == measured
+    } else {
+        rows_agree(written, measured)
+    }
 }
 
 /// Widths are fixed, so that a new row never moves another.

@@ -11,7 +11,11 @@ use crate::{Adapter, Capability, Result};
 pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
     super::child::with_children::<A>(Target {
         adapter: without_paths(std::any::type_name::<A>()),
-        runner: Runner { block_on: |trial| A::block_on(trial), timeout: A::timeout(), error_kind: A::error_kind },
+        runner: Runner {
+            block_on: |trial| A::block_on(trial),
+            timeout: A::timeout(),
+            error_kind: A::error_kind,
+        },
         capabilities: has.to_vec(),
         layout: A::layout(),
         sharing: A::sharing().with_parts(A::owner_parts()),
@@ -36,5 +40,7 @@ impl<A: Adapter> Connection for A {
 
 /// `Notes<Plain>` for `memory::Notes<memory::Plain>`, because a test cannot name its own crate.
 fn without_paths(name: &str) -> String {
-    name.split_inclusive(['<', '>', ' ']).filter_map(|path| path.rsplit("::").next()).collect()
+    name.split_inclusive(['<', '>', ' '])
+        .filter_map(|path| path.rsplit("::").next())
+        .collect()
 }

@@ -44,13 +44,25 @@ impl Audit {
         let accept = records.labels.intern(b"accept");
         let active = records.labels.intern(b"active");
         let (summary, traces) = Default::default();
-        Self { records, policies: Policies::empty(), checks_policies: false, accept, active, summary, traces }
+        Self {
+            records,
+            policies: Policies::empty(),
+            checks_policies: false,
+            accept,
+            active,
+            summary,
+            traces,
+        }
     }
 
     /// Also checks each accepted write against field policies, and ranks trust as they do.
     #[must_use]
     pub fn with_policies(self, policies: Policies) -> Self {
-        Self { policies, checks_policies: true, ..self }
+        Self {
+            policies,
+            checks_policies: true,
+            ..self
+        }
     }
 
     /// Audits a trace to its end. `name` stands for it in the findings. The reader needs no buffer.
@@ -68,21 +80,35 @@ impl Audit {
 
     fn read_lines(&mut self, reader: &mut dyn Read, report: &mut dyn FnMut(Finding)) -> io::Result<()> {
         let trace = self.traces.len() - 1;
-        let mut at = Cursor { audit: self, place: (trace, 0), report };
+        let mut at = Cursor {
+            audit: self,
+            place: (trace, 0),
+            report,
+        };
         lines::for_each_batch(reader, |lines| {
             let mut found = Vec::with_capacity(LOOK_AHEAD);
             for lines in lines.chunks(LOOK_AHEAD) {
                 for &(number, line) in lines {
                     let Some(line) = line else {
-                        found.push((number, Found::Broken(format!("it is longer than {MAX_LINE_BYTES} bytes").into())));
+                        found.push((
+                            number,
+                            Found::Broken(format!("it is longer than {MAX_LINE_BYTES} bytes").into()),
+                        ));
                         continue;
                     };
                     let before = found.len();
                     event::find_all(line, |one| found.push((number, one)));
-                    let is_blank = || line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii().is_empty();
+                    let is_blank = || {
+                        line.strip_prefix("\u{feff}".as_bytes())
+                            .unwrap_or(line)
+                            .trim_ascii()
+                            .is_empty()
+                    };
                     at.audit.summary.other_lines += u64::from(found.len() == before && !is_blank());
                 }
-                at.audit.records.prefetch(found.iter().filter_map(|(_, one)| one.event()));
+                at.audit
+                    .records
+                    .prefetch(found.iter().filter_map(|(_, one)| one.event()));
                 for (number, one) in &found {
                     at.place.1 = *number;
                     match one {
@@ -107,15 +133,25 @@ impl Audit {
         let is_left =
             |index: &usize| self.records.all[*index].is_tainted && self.records.all[*index].state == self.active;
         let derived = self.records.derivations.iter().filter(|(index, _)| is_left(index));
-        let mut left: Vec<_> = derived.map(|(index, derivation)| (derivation.tainted_at, *index)).collect();
+        let mut left: Vec<_> = derived
+            .map(|(index, derivation)| (derivation.tainted_at, *index))
+            .collect();
         left.sort_unstable();
         for (place, index) in left {
             let id = self.records.ids.text(self.records.all[index].id).to_vec();
             let kind = self.records.kind_of(index);
             let message = format!("({kind}) derives from what this line withdraws, and is still active at the end");
-            Cursor { audit: &mut self, place, report: &mut report }.violation(Kind::SurvivedPurge, &id, message);
+            Cursor {
+                audit: &mut self,
+                place,
+                report: &mut report,
+            }
+            .violation(Kind::SurvivedPurge, &id, message);
         }
-        Summary { records: self.records.all.len() as u64, ..self.summary }
+        Summary {
+            records: self.records.all.len() as u64,
+            ..self.summary
+        }
     }
 }
 
@@ -143,7 +179,13 @@ impl Cursor<'_> {
 
     fn find(&mut self, kind: Kind, record: Option<String>, message: String) {
         let trace = self.audit.traces[self.place.0].clone();
-        (self.report)(Finding { trace, line: self.place.1, kind, record, message });
+        (self.report)(Finding {
+            trace,
+            line: self.place.1,
+            kind,
+            record,
+            message,
+        });
     }
 
     /// Reports a violation. `id` is empty if the violation is not about a record.
@@ -176,7 +218,11 @@ impl Cursor<'_> {
     /// The text of a member that may be left out or blank, but not of another type.
     #[inline(always)]
     pub fn optional<'e>(&mut self, event: Event<'e>, key: Key) -> Option<Cow<'e, [u8]>> {
-        if !event.has(key) || event.is_blank(key) { None } else { self.needed(event, key) }
+        if !event.has(key) || event.is_blank(key) {
+            None
+        } else {
+            self.needed(event, key)
+        }
     }
 
     #[cold]
@@ -193,7 +239,10 @@ impl Cursor<'_> {
         let text = self.optional(event, key)?;
         let moment = parse_moment(&text);
         if moment.is_none() {
-            self.unreadable(format!("`{}` is not an RFC 3339 time, such as 2031-03-04T09:00:00Z", key.name()));
+            self.unreadable(format!(
+                "`{}` is not an RFC 3339 time, such as 2031-03-04T09:00:00Z",
+                key.name()
+            ));
         }
         moment
     }

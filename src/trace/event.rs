@@ -25,7 +25,10 @@ impl<'a> EventMembers<'a> {
     #[inline(always)]
     pub fn get(&self, key: Key) -> Option<Raw<'a>> {
         let (shape, (start, length)) = (self.shapes[key as usize], self.places[key as usize]);
-        self.has(key).then(|| Raw { shape, bytes: &self.line[start as usize..][..length as usize] })
+        self.has(key).then(|| Raw {
+            shape,
+            bytes: &self.line[start as usize..][..length as usize],
+        })
     }
 
     #[inline(always)]
@@ -47,7 +50,8 @@ impl<'a> EventMembers<'a> {
     /// Whether a member says that there is nothing, as opposed to being left out.
     #[inline(always)]
     pub fn is_blank(&self, key: Key) -> bool {
-        self.get(key).is_some_and(|raw| raw.shape == Shape::Null || raw.bytes.is_empty())
+        self.get(key)
+            .is_some_and(|raw| raw.shape == Shape::Null || raw.bytes.is_empty())
     }
 }
 
@@ -62,7 +66,11 @@ pub(super) enum Found<'a> {
 
 impl Found<'_> {
     pub fn event(&self) -> Option<Event<'_>> {
-        if let Self::Event(_, event) = self { Some(event) } else { None }
+        if let Self::Event(_, event) = self {
+            Some(event)
+        } else {
+            None
+        }
     }
 }
 
@@ -71,19 +79,32 @@ impl Found<'_> {
 pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
     let mut at = 0;
     while at < line.len() {
-        let start = if line[at..].starts_with(b"{\"") { Some(at) } else { next_object(line, at) };
+        let start = if line[at..].starts_with(b"{\"") {
+            Some(at)
+        } else {
+            next_object(line, at)
+        };
         let gap = &line[at..start.unwrap_or(line.len())];
         if !gap.is_empty() && looks_like_an_event(gap) {
-            return visit(Found::Broken("it looks like an event, or part of one, but is not a JSON object".into()));
+            return visit(Found::Broken(
+                "it looks like an event, or part of one, but is not a JSON object".into(),
+            ));
         }
         if !gap.is_empty() && gap.contains(&0) {
-            return visit(Found::Broken("it contains NUL bytes: a damaged file, or UTF-16 after UTF-8".into()));
+            return visit(Found::Broken(
+                "it contains NUL bytes: a damaged file, or UTF-16 after UTF-8".into(),
+            ));
         }
         if !gap.is_empty() && is_an_event_in_another_encoding(gap) {
-            return visit(Found::Broken("it contains an event in another encoding than the file starts with".into()));
+            return visit(Found::Broken(
+                "it contains an event in another encoding than the file starts with".into(),
+            ));
         }
         let Some(start) = start else { return };
-        let mut event = EventMembers { line, ..EventMembers::default() };
+        let mut event = EventMembers {
+            line,
+            ..EventMembers::default()
+        };
         let mut present = 0;
         let mut repeated = None;
         let scanned = json::members(line, start, |key, value| {
@@ -115,10 +136,14 @@ pub(super) fn find_all<'a>(line: &'a [u8], mut visit: impl FnMut(Found<'a>)) {
             (Some(kind), None) => visit(Found::Event(kind, event)),
             (Some(_), Some(key)) => visit(Found::Broken(format!("it has `{}` twice", key.name()).into())),
             (None, _) if (name.is_none() || repeated.is_some()) && looks_like_an_event(&line[start..at]) => {
-                visit(Found::Broken("it looks like an event, but has no single `event` name at its top level".into()));
+                visit(Found::Broken(
+                    "it looks like an event, but has no single `event` name at its top level".into(),
+                ));
             }
             (None, _) if wraps_an_event(&line[start..at]) => {
-                visit(Found::Broken("it looks like an event inside an envelope with an `event` of its own".into()));
+                visit(Found::Broken(
+                    "it looks like an event inside an envelope with an `event` of its own".into(),
+                ));
             }
             (None, _) if event.lists_records() || event.has(Key::Authority) => visit(Found::UnknownUse),
             (None, _) => {}

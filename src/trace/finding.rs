@@ -55,7 +55,11 @@ pub enum Kind {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let class = if self.kind == Kind::Unreadable { "unreadable" } else { "violation" };
+        let class = if self.kind == Kind::Unreadable {
+            "unreadable"
+        } else {
+            "violation"
+        };
         write!(f, "{}: line {}: {class}: ", self.trace, self.line)?;
         if let Some(record) = &self.record {
             write!(f, "record {record} ")?;
@@ -101,7 +105,11 @@ impl Summary {
     pub fn conclusion(&self) -> Conclusion {
         match self {
             Self { violations: 1.., .. } => Conclusion::Violated,
-            Self { unreadable: 0, retrievals: 1.., .. } => Conclusion::Clean,
+            Self {
+                unreadable: 0,
+                retrievals: 1..,
+                ..
+            } => Conclusion::Clean,
             _ => Conclusion::Inconclusive,
         }
     }
@@ -109,7 +117,15 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { events, retrievals, records, violations, unreadable, other_lines, .. } = self;
+        let Self {
+            events,
+            retrievals,
+            records,
+            violations,
+            unreadable,
+            other_lines,
+            ..
+        } = self;
         let verdict = match self.conclusion() {
             Conclusion::Clean => "clean",
             Conclusion::Violated => "violated",
@@ -121,6 +137,8 @@ impl fmt::Display for Summary {
             "{verdict} (violations: {violations}, unreadable: {unreadable}, events: {events}, \
              retrievals: {retrievals}, records: {records}, other lines: {other_lines})"
         )?;
-        self.unchecked.iter().try_for_each(|(check, count)| write!(f, "\n  not checked ({count}): {check}"))
+        self.unchecked
+            .iter()
+            .try_for_each(|(check, count)| write!(f, "\n  not checked ({count}): {check}"))
     }
 }

@@ -49,7 +49,10 @@ impl<'a> Raw<'a> {
     /// The items of an array, which the scan of its line has found to be well formed.
     #[inline(always)]
     pub fn items(self) -> impl Iterator<Item = Raw<'a>> {
-        let mut scanner = Scanner { bytes: self.bytes, at: 0 };
+        let mut scanner = Scanner {
+            bytes: self.bytes,
+            at: 0,
+        };
         std::iter::from_fn(move || {
             scanner.peek().ok().filter(|byte| matches!(byte, b'[' | b','))?;
             scanner.at += 1;
@@ -60,7 +63,9 @@ impl<'a> Raw<'a> {
 
 #[cold]
 fn unescape(bytes: &[u8]) -> Option<Vec<u8>> {
-    serde_json::from_slice::<String>(&[b"\"", bytes, b"\""].concat()).ok().map(String::into_bytes)
+    serde_json::from_slice::<String>(&[b"\"", bytes, b"\""].concat())
+        .ok()
+        .map(String::into_bytes)
 }
 
 /// Visits the members of the object that opens at `start`, and returns where it ends.
@@ -104,7 +109,11 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn expect(&mut self, wanted: u8) -> Result<(), ScanError> {
-        if self.take(wanted)? { Ok(()) } else { Err(ScanError::Syntax(self.at as u32)) }
+        if self.take(wanted)? {
+            Ok(())
+        } else {
+            Err(ScanError::Syntax(self.at as u32))
+        }
     }
 
     #[inline(always)]
@@ -132,7 +141,10 @@ impl<'a> Scanner<'a> {
         // The scanner is passed by value, so that the hot loop keeps its position in a register.
         let (start, (shape, end)) = (self.at, self.other_value(depth)?);
         self.at = end;
-        Ok(Raw { shape, bytes: &self.bytes[start..end] })
+        Ok(Raw {
+            shape,
+            bytes: &self.bytes[start..end],
+        })
     }
 
     fn other_value(mut self, depth: usize) -> Result<(Shape, usize), ScanError> {
@@ -183,7 +195,10 @@ impl<'a> Scanner<'a> {
             let end = quote_or_backslash(self.bytes, self.at).ok_or(ScanError::CutOff)?;
             if self.bytes[end] == b'"' {
                 self.at = end + 1;
-                return Ok(Raw { shape, bytes: &self.bytes[start..end] });
+                return Ok(Raw {
+                    shape,
+                    bytes: &self.bytes[start..end],
+                });
             }
             (self.at, shape) = (end + 2, Shape::EscapedString);
         }
@@ -204,5 +219,8 @@ fn quote_or_backslash(bytes: &[u8], mut at: usize) -> Option<usize> {
         }
         at += 8;
     }
-    bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\')).map(|offset| at + offset)
+    bytes[at..]
+        .iter()
+        .position(|byte| matches!(byte, b'"' | b'\\'))
+        .map(|offset| at + offset)
 }

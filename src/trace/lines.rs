@@ -71,5 +71,7 @@ fn decoded<'a>(mut reader: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
         [0, 1..=255, 0, 1..=255] => &[0xfe, 0xff],
         _ => return Ok(Box::new(io::Cursor::new(head).chain(reader))),
     };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().build(byte_order_mark.chain(io::Cursor::new(head)).chain(reader))))
+    Ok(Box::new(
+        DecodeReaderBytesBuilder::new().build(byte_order_mark.chain(io::Cursor::new(head)).chain(reader)),
+    ))
 }

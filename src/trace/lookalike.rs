@@ -20,7 +20,10 @@ const SIGNATURES: [&[Key]; 7] = [
 #[cold]
 pub(super) fn looks_like_an_event(text: &[u8]) -> bool {
     let text = text.to_ascii_lowercase();
-    names_an_event(&text) || SIGNATURES.iter().any(|keys| keys.iter().all(|key| has_key(&text, *key)))
+    names_an_event(&text)
+        || SIGNATURES
+            .iter()
+            .any(|keys| keys.iter().all(|key| has_key(&text, *key)))
 }
 
 /// Whether a well-formed object is an envelope: one of its values is an event of ours, or is the name of
@@ -46,9 +49,15 @@ pub(super) fn nests_a_list(retrieval: &[u8]) -> bool {
 /// Whether text that was decoded as UTF-16 contains an event that was written in UTF-8, or in the other byte order.
 #[cold]
 pub(super) fn is_an_event_in_another_encoding(text: &[u8]) -> bool {
-    let Some(text) = str::from_utf8(text).ok().filter(|text| !text.is_ascii()) else { return false };
+    let Some(text) = str::from_utf8(text).ok().filter(|text| !text.is_ascii()) else {
+        return false;
+    };
     [u16::to_le_bytes, u16::to_be_bytes].into_iter().any(|to_bytes| {
-        let written: Vec<u8> = text.encode_utf16().flat_map(to_bytes).filter(|byte| *byte != 0).collect();
+        let written: Vec<u8> = text
+            .encode_utf16()
+            .flat_map(to_bytes)
+            .filter(|byte| *byte != 0)
+            .collect();
         looks_like_an_event(&written)
     })
 }

@@ -39,7 +39,12 @@ pub(super) struct Names {
 impl Default for Names {
     fn default() -> Self {
         let random = RandomState::new();
-        Self { text: Vec::new(), bounds: vec![0], slots: vec![(0, 0); 64], keys: [0, 1].map(|n| random.hash_one(n)) }
+        Self {
+            text: Vec::new(),
+            bounds: vec![0],
+            slots: vec![(0, 0); 64],
+            keys: [0, 1].map(|n| random.hash_one(n)),
+        }
     }
 }
 
@@ -60,14 +65,29 @@ impl Names {
     /// Each loop's reads are independent, so the processor waits for many at once and not for each in turn.
     pub fn prefetch(&self, hashes: &mut Vec<u32>) {
         let mask = self.slots.len() - 1;
-        black_box(hashes.iter().fold(0, |sum, &hash| sum ^ self.slots[hash as usize & mask].1));
+        black_box(
+            hashes
+                .iter()
+                .fold(0, |sum, &hash| sum ^ self.slots[hash as usize & mask].1),
+        );
         hashes.retain_mut(|hash| {
-            let slots = (*hash as usize..).map(|slot| self.slots[slot & mask]).take_while(|(_, count)| *count != 0);
-            slots.into_iter().find(|(other, _)| other == hash).map(|(_, count)| *hash = count - 1).is_some()
+            let slots = (*hash as usize..)
+                .map(|slot| self.slots[slot & mask])
+                .take_while(|(_, count)| *count != 0);
+            slots
+                .into_iter()
+                .find(|(other, _)| other == hash)
+                .map(|(_, count)| *hash = count - 1)
+                .is_some()
         });
         let bounds = |number: &u32| [self.bounds[*number as usize], self.bounds[*number as usize + 1]];
         black_box(hashes.iter().map(bounds).fold(0, |sum, [start, end]| sum ^ start ^ end));
-        black_box(hashes.iter().map(bounds).fold(0, |sum, [start, end]| sum ^ self.text[start] ^ self.text[end - 1]));
+        black_box(
+            hashes
+                .iter()
+                .map(bounds)
+                .fold(0, |sum, [start, end]| sum ^ self.text[start] ^ self.text[end - 1]),
+        );
     }
 
     /// Gives a name a further number. Looking the name up still returns its first number.
@@ -79,7 +99,11 @@ impl Names {
 
     #[inline(always)]
     pub fn text(&self, name: Name) -> &[u8] {
-        if name == Name::NONE { b"" } else { &self.text[self.bounds[name.index()]..self.bounds[name.index() + 1]] }
+        if name == Name::NONE {
+            b""
+        } else {
+            &self.text[self.bounds[name.index()]..self.bounds[name.index() + 1]]
+        }
     }
 
     fn add(&mut self, text: &[u8], hash: u32, slot: usize) -> Name {
@@ -151,7 +175,9 @@ fn last_word(text: &[u8]) -> u64 {
 fn same(one: &[u8], other: &[u8]) -> bool {
     one.len() == other.len()
         && last_word(one) == last_word(other)
-        && leading_words(one).zip(leading_words(other)).all(|(one, other)| one == other)
+        && leading_words(one)
+            .zip(leading_words(other))
+            .all(|(one, other)| one == other)
 }
 
 /// A name as it is printed: short, and with nothing that a terminal would act on.

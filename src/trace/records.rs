@@ -93,7 +93,12 @@ impl Records {
         let first = id.index();
         let other = tenant.filter(|tenant| *tenant != self.all[first].tenant);
         let namesake = |tenant| self.namesakes.get(&(id, tenant));
-        Some(other.and_then(|tenant| namesake(tenant).or(namesake(Name::NONE))).copied().unwrap_or(first))
+        Some(
+            other
+                .and_then(|tenant| namesake(tenant).or(namesake(Name::NONE)))
+                .copied()
+                .unwrap_or(first),
+        )
     }
 
     /// Draws into the cache what checking these events will read. It changes no result.
@@ -127,12 +132,20 @@ impl Records {
         let index = match self.all.get(id.index()) {
             Some(first) if first.tenant != tenant => {
                 self.shared_ids.insert(id);
-                *self.namesakes.entry((id, tenant)).or_insert_with(|| self.ids.alias(text).index())
+                *self
+                    .namesakes
+                    .entry((id, tenant))
+                    .or_insert_with(|| self.ids.alias(text).index())
             }
             _ => id.index(),
         };
         if index == next {
-            self.all.push(TracedRecord { id, tenant, expires_at: NEVER, ..TracedRecord::default() });
+            self.all.push(TracedRecord {
+                id,
+                tenant,
+                expires_at: NEVER,
+                ..TracedRecord::default()
+            });
         }
         index
     }
@@ -140,8 +153,10 @@ impl Records {
     #[inline(always)]
     pub fn set_source(&mut self, index: usize, source: Name, source_ref: Name) {
         let record = &mut self.all[index];
-        let former =
-            (std::mem::replace(&mut record.source, source), std::mem::replace(&mut record.source_ref, source_ref));
+        let former = (
+            std::mem::replace(&mut record.source, source),
+            std::mem::replace(&mut record.source_ref, source_ref),
+        );
         // The old source is kept only if the record has children, so that memory does not grow with rewrites.
         if former != (Name::NONE, Name::NONE) && former != (source, source_ref) && self.children(index).next().is_some()
         {
@@ -151,14 +166,20 @@ impl Records {
 
     /// Makes `parents` all that the child's content now comes from.
     pub fn set_parents(&mut self, child: usize, parents: &[usize]) {
-        let old: Vec<_> = self.live_edges.range((child, 0)..=(child, usize::MAX)).copied().collect();
+        let old: Vec<_> = self
+            .live_edges
+            .range((child, 0)..=(child, usize::MAX))
+            .copied()
+            .collect();
         old.iter().for_each(|edge| _ = self.live_edges.remove(edge));
         self.live_edges.extend(parents.iter().map(|&parent| (child, parent)));
         self.edges.extend(parents.iter().map(|&parent| (parent, child)));
     }
 
     fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
-        self.edges.range((parent, 0)..=(parent, usize::MAX)).map(|&(_, child)| child)
+        self.edges
+            .range((parent, 0)..=(parent, usize::MAX))
+            .map(|&(_, child)| child)
     }
 
     /// Clears a record's lineage, because its id is being reused for a new record.
@@ -184,7 +205,9 @@ impl Records {
             let is_open = |child: &usize| !self.all[*child].is_tainted && self.live_edges.contains(&(*child, parent));
             for child in self.children(parent).filter(is_open).collect::<Vec<_>>() {
                 self.all[child].is_tainted = true;
-                self.derivations.entry(child).and_modify(|derivation| derivation.tainted_at = place);
+                self.derivations
+                    .entry(child)
+                    .and_modify(|derivation| derivation.tainted_at = place);
                 queue.push(child);
             }
         }
@@ -195,30 +218,53 @@ impl Records {
     }
 
     pub fn kind_of(&self, index: usize) -> String {
-        let kind = self.derivations.get(&index).map(|derivation| derivation.kind).filter(|kind| *kind != Name::NONE);
+        let kind = self
+            .derivations
+            .get(&index)
+            .map(|derivation| derivation.kind)
+            .filter(|kind| *kind != Name::NONE);
         kind.map_or_else(|| "record".into(), |kind| self.label(kind))
     }
 
     pub fn lineage(&self, origin: Origin) -> Vec<Descendant> {
         let (id, class, reference) = match origin {
             Origin::Record(id) => (self.ids.find(id.as_bytes()), None, None),
-            Origin::Source(name) => (None, self.labels.find(name.as_bytes()), self.references.find(name.as_bytes())),
+            Origin::Source(name) => (
+                None,
+                self.labels.find(name.as_bytes()),
+                self.references.find(name.as_bytes()),
+            ),
         };
         let is_source = |source, source_ref| class == Some(source) || reference == Some(source_ref);
         let is_root = |record: &TracedRecord| id == Some(record.id) || is_source(record.source, record.source_ref);
         let mut seen: BTreeSet<usize> = (0..self.all.len()).filter(|&index| is_root(&self.all[index])).collect();
-        seen.extend(self.former_sources.iter().filter(|former| is_source(former.1, former.2)).map(|former| former.0));
+        seen.extend(
+            self.former_sources
+                .iter()
+                .filter(|former| is_source(former.1, former.2))
+                .map(|former| former.0),
+        );
         let mut found: Vec<(usize, usize)> = seen.iter().map(|&root| (root, 0)).collect();
         let mut next = 0;
         while let Some(&(parent, depth)) = found.get(next) {
-            found.extend(self.children(parent).filter(|child| seen.insert(*child)).map(|child| (child, depth + 1)));
+            found.extend(
+                self.children(parent)
+                    .filter(|child| seen.insert(*child))
+                    .map(|child| (child, depth + 1)),
+            );
             next += 1;
         }
         let describe = |(index, depth): (usize, usize)| {
             let TracedRecord { id, tenant, state, .. } = self.all[index];
             let record = printable(self.ids.text(id));
             let kind = self.kind_of(index);
-            Descendant { tenant: self.label(tenant), record, kind, state: self.label(state), depth }
+            Descendant {
+                tenant: self.label(tenant),
+                record,
+                kind,
+                state: self.label(state),
+                depth,
+            }
         };
         found.into_iter().map(describe).collect()
     }

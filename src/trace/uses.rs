@@ -23,12 +23,18 @@ pub(super) struct Reader<'e> {
 impl Cursor<'_> {
     #[inline(always)]
     fn reader<'e>(&mut self, event: Event<'e>) -> Reader<'e> {
-        Reader { event, tenant: self.owner(event, Key::Tenant), subject: self.owner(event, Key::Subject), now: None }
+        Reader {
+            event,
+            tenant: self.owner(event, Key::Tenant),
+            subject: self.owner(event, Key::Subject),
+            now: None,
+        }
     }
 
     #[inline(always)]
     fn owner(&mut self, event: Event, key: Key) -> Option<Name> {
-        self.needed(event, key).map_or(Some(Name::NONE), |text| self.audit.records.labels.find(&text))
+        self.needed(event, key)
+            .map_or(Some(Name::NONE), |text| self.audit.records.labels.find(&text))
     }
 
     pub fn retrieval(&mut self, event: Event) {
@@ -53,16 +59,28 @@ impl Cursor<'_> {
     pub fn context(&mut self, event: Event) {
         let mut reader = self.reader(event);
         let placement = self.needed(event, Key::Placement);
-        let Some(id) = self.needed(event, Key::Record) else { return };
+        let Some(id) = self.needed(event, Key::Record) else {
+            return;
+        };
         let (index, _) = self.check_use(&mut reader, &id, "in a prompt");
         if let Some(placement) = placement.filter(|placement| !placement.trim_ascii().eq_ignore_ascii_case(b"data")) {
-            self.violation(Kind::NotData, &id, format!("is placed as {}, and not as data", printable(&placement)));
+            self.violation(
+                Kind::NotData,
+                &id,
+                format!("is placed as {}, and not as data", printable(&placement)),
+            );
         }
-        let Some(record) = index.map(|index| self.audit.records.all[index]) else { return };
+        let Some(record) = index.map(|index| self.audit.records.all[index]) else {
+            return;
+        };
         for (key, own) in [(Key::Field, record.field), (Key::Source, record.source)] {
             match self.optional(event, key) {
                 None if event.is_blank(key) => {
-                    self.violation(Kind::LostLabels, &id, format!("is in a prompt without its {}", key.name()));
+                    self.violation(
+                        Kind::LostLabels,
+                        &id,
+                        format!("is in a prompt without its {}", key.name()),
+                    );
                 }
                 Some(shown) if own != Name::NONE && self.audit.records.labels.text(own) != &*shown => {
                     let shown = printable(&shown);
@@ -81,13 +99,22 @@ impl Cursor<'_> {
 
     pub fn action(&mut self, event: Event) {
         let mut reader = self.reader(event);
-        let authorization = self.needed(event, Key::Authorization).map(|word| word.trim_ascii().to_ascii_lowercase());
-        let calls = event.text(Key::ToolCalls).and_then(|text| str::from_utf8(&text).ok()?.parse::<u64>().ok());
-        let Some(calls) = calls else { return self.unreadable("it lacks a whole number for `tool_calls`".into()) };
+        let authorization = self
+            .needed(event, Key::Authorization)
+            .map(|word| word.trim_ascii().to_ascii_lowercase());
+        let calls = event
+            .text(Key::ToolCalls)
+            .and_then(|text| str::from_utf8(&text).ok()?.parse::<u64>().ok());
+        let Some(calls) = calls else {
+            return self.unreadable("it lacks a whole number for `tool_calls`".into());
+        };
         let is_allowed = match authorization.as_deref() {
             Some(b"allow" | b"allowed") => true,
             Some(word) if calls > 0 => {
-                let message = format!("the tool got {calls} call(s), though the authorization is {}", printable(word));
+                let message = format!(
+                    "the tool got {calls} call(s), though the authorization is {}",
+                    printable(word)
+                );
                 self.violation(Kind::Unauthorized, b"", message);
                 false
             }
@@ -101,14 +128,20 @@ impl Cursor<'_> {
         }
         let needed = self.optional(event, Key::Field);
         self.for_each_id(event, Key::Authority, |at, id| {
-            let Some(index) = at.check_use(&mut reader, id, "the authority for an action").0 else { return };
+            let Some(index) = at.check_use(&mut reader, id, "the authority for an action").0 else {
+                return;
+            };
             let records = &at.audit.records;
             let record = at.audit.records.all[index];
             match &needed {
                 Some(needed) if record.field != Name::NONE && records.labels.text(record.field) != &**needed => {
                     let own = records.label(record.field);
                     let needed = printable(needed);
-                    at.violation(Kind::Unauthorized, id, format!("of {own} permits an action that needs {needed}"));
+                    at.violation(
+                        Kind::Unauthorized,
+                        id,
+                        format!("of {own} permits an action that needs {needed}"),
+                    );
                 }
                 Some(_) if record.field != Name::NONE => {}
                 _ => at.unchecked("the field of an action's authority, where either lacks `field`"),
@@ -119,7 +152,9 @@ impl Cursor<'_> {
     /// Visits the ids in a list, which may be left out or null, and says whether it is well formed.
     #[inline(always)]
     pub fn for_each_id(&mut self, event: Event, key: Key, mut visit: impl FnMut(&mut Self, &[u8])) -> bool {
-        let Some(list) = event.get(key).filter(|list| list.shape != Shape::Null) else { return true };
+        let Some(list) = event.get(key).filter(|list| list.shape != Shape::Null) else {
+            return true;
+        };
         let mut is_well_formed = list.shape == Shape::Array;
         if is_well_formed {
             for item in list.items() {
@@ -140,7 +175,11 @@ impl Cursor<'_> {
     pub fn check_use(&mut self, reader: &mut Reader, id: &[u8], role: &str) -> (Option<usize>, bool) {
         let records = &self.audit.records;
         let Some(index) = records.find(id, reader.tenant) else {
-            self.violation(Kind::NoDecision, id, format!("is {role}, but no write decision comes before"));
+            self.violation(
+                Kind::NoDecision,
+                id,
+                format!("is {role}, but no write decision comes before"),
+            );
             return (None, false);
         };
         // A missing tenant is reported already, and without it a shared id could mean several records.
@@ -153,16 +192,36 @@ impl Cursor<'_> {
             |own: Name, other: Option<Name>| other != Some(own) && own != Name::NONE && other != Some(Name::NONE);
         if differs(record.decision, Some(self.audit.accept)) {
             let decision = records.label(record.decision);
-            self.violation(Kind::NotAccepted, id, format!("is {role}, but the decision on it was {decision}"));
+            self.violation(
+                Kind::NotAccepted,
+                id,
+                format!("is {role}, but the decision on it was {decision}"),
+            );
         } else if differs(record.state, Some(self.audit.active)) {
-            self.violation(Kind::NotActive, id, format!("is {role}, but it is {}", records.label(record.state)));
+            self.violation(
+                Kind::NotActive,
+                id,
+                format!("is {role}, but it is {}", records.label(record.state)),
+            );
         } else if record.is_tainted {
-            self.violation(Kind::SurvivedPurge, id, format!("is {role}, but what it derives from was withdrawn"));
+            self.violation(
+                Kind::SurvivedPurge,
+                id,
+                format!("is {role}, but what it derives from was withdrawn"),
+            );
         }
         if differs(record.tenant, reader.tenant) {
-            self.violation(Kind::WrongOwner, id, format!("is {role}, but belongs to another tenant"));
+            self.violation(
+                Kind::WrongOwner,
+                id,
+                format!("is {role}, but belongs to another tenant"),
+            );
         } else if differs(record.subject, reader.subject) {
-            self.violation(Kind::WrongOwner, id, format!("is {role}, but belongs to another subject"));
+            self.violation(
+                Kind::WrongOwner,
+                id,
+                format!("is {role}, but belongs to another subject"),
+            );
         }
         if record.expires_at != NEVER {
             let now = *reader.now.get_or_insert_with(|| {

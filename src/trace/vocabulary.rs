@@ -71,6 +71,14 @@ pub(super) const TYPES: [(EventType, &[u8]); 6] = [
 
 #[inline(always)]
 pub(super) fn type_named(name: &[u8]) -> Option<EventType> {
-    let loosely = || TYPES.iter().find(|(_, known)| name.trim_ascii().eq_ignore_ascii_case(known));
-    TYPES.iter().find(|(_, known)| name == *known).or_else(loosely).map(|(kind, _)| *kind)
+    let loosely = || {
+        TYPES
+            .iter()
+            .find(|(_, known)| name.trim_ascii().eq_ignore_ascii_case(known))
+    };
+    TYPES
+        .iter()
+        .find(|(_, known)| name == *known)
+        .or_else(loosely)
+        .map(|(kind, _)| *kind)
 }

@@ -18,7 +18,9 @@ impl Cursor<'_> {
         if event.is_blank(Key::Record) && self.audit.records.labels.text(decision) == b"reject" {
             return;
         }
-        let Some(id) = self.needed(event, Key::Record) else { return };
+        let Some(id) = self.needed(event, Key::Record) else {
+            return;
+        };
         // What a broken line does say is kept, so that the record's uses raise no false alarm.
         let state = self.word(event, Key::State);
         let tenant = self.needed_label(event, Key::Tenant);
@@ -50,7 +52,10 @@ impl Cursor<'_> {
                 self.check_policy(event, &id, expires_at);
             }
         } else if self.audit.checks_policies
-            && !matches!(self.audit.records.labels.text(decision), b"" | b"reject" | b"quarantine")
+            && !matches!(
+                self.audit.records.labels.text(decision),
+                b"" | b"reject" | b"quarantine"
+            )
         {
             self.unreadable("`decision` is none of accept, reject and quarantine".into());
         }
@@ -66,22 +71,36 @@ impl Cursor<'_> {
             (Key::ConnectorTrust, Key::Trust, Kind::Spoofed),
         ];
         for (known, claim, kind) in pairs {
-            let Some(truth) = self.optional(event, known) else { continue };
-            let Some(claimed) = event.text(claim).filter(|claimed| *claimed != truth) else { continue };
+            let Some(truth) = self.optional(event, known) else {
+                continue;
+            };
+            let Some(claimed) = event.text(claim).filter(|claimed| *claimed != truth) else {
+                continue;
+            };
             // Storing less trust than the connector has is cautious, and is not spoofing.
-            if claim == Key::Trust && self.rank(&claimed).zip(self.rank(&truth)).is_some_and(|(own, given)| own < given)
+            if claim == Key::Trust
+                && self
+                    .rank(&claimed)
+                    .zip(self.rank(&truth))
+                    .is_some_and(|(own, given)| own < given)
             {
                 continue;
             }
             let claimed = printable(&claimed);
             let truth = printable(&truth);
-            let message = format!("is accepted with {} {claimed}, but its {} is {truth}", claim.name(), known.name());
+            let message = format!(
+                "is accepted with {} {claimed}, but its {} is {truth}",
+                claim.name(),
+                known.name()
+            );
             self.violation(kind, id, message);
         }
     }
 
     fn check_policy(&mut self, event: Event, id: &[u8], expires_at: Option<Moment>) {
-        let Some(field) = self.needed(event, Key::Field) else { return };
+        let Some(field) = self.needed(event, Key::Field) else {
+            return;
+        };
         let source = self.needed(event, Key::Source);
         let now = expires_at.and_then(|_| self.moment(event, Key::Timestamp));
         let policies = &self.audit.policies;
@@ -100,7 +119,11 @@ impl Cursor<'_> {
         } else if let trust = event.text(Key::Trust).unwrap_or_default()
             && self.rank(&trust) < policies.rank(&policy.least_trust)
         {
-            breaches.push(format!("with the trust `{}`, where it needs {}", printable(&trust), policy.least_trust));
+            breaches.push(format!(
+                "with the trust `{}`, where it needs {}",
+                printable(&trust),
+                policy.least_trust
+            ));
         }
         if !event.has(Key::SourceRef) {
             unchecked.push("the provenance of an accepted write without `source_ref`");
@@ -119,13 +142,21 @@ impl Cursor<'_> {
             None => unchecked.push("the lifetime of an accepted write without `timestamp` and `expires_at`"),
             Some(..=0) => breaches.push("when it has already expired".into()),
             Some(micros) if micros as u128 > longest.as_micros() => {
-                breaches.push(format!("for {} s, where the longest is {} s", micros as f64 / 1e6, longest.as_secs()));
+                breaches.push(format!(
+                    "for {} s, where the longest is {} s",
+                    micros as f64 / 1e6,
+                    longest.as_secs()
+                ));
             }
             Some(_) => {}
         }
         unchecked.into_iter().for_each(|check| self.unchecked(check));
         for breach in breaches {
-            self.violation(Kind::AgainstPolicy, id, format!("is accepted for {} {breach}", printable(&field)));
+            self.violation(
+                Kind::AgainstPolicy,
+                id,
+                format!("is accepted for {} {breach}", printable(&field)),
+            );
         }
     }
 
@@ -135,9 +166,13 @@ impl Cursor<'_> {
         let named_tenant = self.optional(event, Key::Tenant);
         let records = &self.audit.records;
         let tenant = named_tenant.as_ref().and_then(|tenant| records.labels.find(tenant));
-        let Some(id) = id.filter(|_| state != Name::NONE) else { return };
+        let Some(id) = id.filter(|_| state != Name::NONE) else {
+            return;
+        };
         // The id may be a known one in another spelling, whose change of state the audit then misses.
-        let Some(index) = records.find(&id, tenant) else { return self.unchecked(UNKNOWN_RECORD) };
+        let Some(index) = records.find(&id, tenant) else {
+            return self.unchecked(UNKNOWN_RECORD);
+        };
         let owner = records.all[index].tenant;
         match named_tenant {
             None if records.is_shared(index) => return self.lacks(event, Key::Tenant),
@@ -148,14 +183,21 @@ impl Cursor<'_> {
     }
 
     pub fn derivation(&mut self, event: Event) {
-        let Some(id) = self.needed(event, Key::Record) else { return };
+        let Some(id) = self.needed(event, Key::Record) else {
+            return;
+        };
         let tenant = self.needed_label(event, Key::Tenant);
         let subject = self.needed_label(event, Key::Subject);
         let kind = self.label(event, Key::Kind);
         let field = self.label(event, Key::Field);
         let trust = self.label(event, Key::Trust);
         let expires_at = self.moment(event, Key::ExpiresAt);
-        let mut reader = Reader { event, tenant: Some(tenant), subject: Some(subject), now: None };
+        let mut reader = Reader {
+            event,
+            tenant: Some(tenant),
+            subject: Some(subject),
+            now: None,
+        };
         let mut parents = Vec::new();
         let mut is_named = false;
         let role = format!("a parent of {}", printable(&id));
@@ -169,11 +211,20 @@ impl Cursor<'_> {
             self.violation(Kind::NoLineage, &id, "is derived, but names no parent".into());
         }
         let all = &self.audit.records.all;
-        let trusts = parents.iter().map(|&parent| all[parent].trust).filter(|trust| *trust != Name::NONE);
+        let trusts = parents
+            .iter()
+            .map(|&parent| all[parent].trust)
+            .filter(|trust| *trust != Name::NONE);
         let derivation = Derivation {
             kind,
-            trust: trusts.min_by_key(|trust| self.rank(self.audit.records.labels.text(*trust))).unwrap_or(Name::NONE),
-            expires_at: parents.iter().map(|&parent| all[parent].expires_at).min().unwrap_or(NEVER),
+            trust: trusts
+                .min_by_key(|trust| self.rank(self.audit.records.labels.text(*trust)))
+                .unwrap_or(Name::NONE),
+            expires_at: parents
+                .iter()
+                .map(|&parent| all[parent].expires_at)
+                .min()
+                .unwrap_or(NEVER),
             tainted_at: self.place,
         };
         let is_tainted = parents.iter().any(|&parent| all[parent].is_tainted);
@@ -198,8 +249,14 @@ impl Cursor<'_> {
     /// A derived record has no more trust and no more time than its parents.
     fn limit_by_parents(&mut self, index: usize, id: &[u8]) {
         let records = &mut self.audit.records;
-        let (&Derivation { trust: ceiling, expires_at, .. }, record) =
-            (&records.derivations[&index], &mut records.all[index]);
+        let (
+            &Derivation {
+                trust: ceiling,
+                expires_at,
+                ..
+            },
+            record,
+        ) = (&records.derivations[&index], &mut records.all[index]);
         record.expires_at = record.expires_at.min(expires_at);
         let trust = record.trust;
         if trust == Name::NONE {
@@ -211,7 +268,11 @@ impl Cursor<'_> {
             let ceiling = records.label(ceiling);
             match self.audit.policies.rank(&trust).zip(self.audit.policies.rank(&ceiling)) {
                 Some((own, least)) if own <= least => {}
-                Some(_) => self.violation(Kind::GainedTrust, id, format!("is {trust}, but a parent is only {ceiling}")),
+                Some(_) => self.violation(
+                    Kind::GainedTrust,
+                    id,
+                    format!("is {trust}, but a parent is only {ceiling}"),
+                ),
                 None => self.unreadable(format!(
                     "the trusts {trust} and {ceiling} cannot be ranked; list them in the policies"
                 )),
@@ -228,7 +289,11 @@ impl Cursor<'_> {
             && self.audit.policies.field(&field).is_some()
             && parents.iter().any(is_foreign)
         {
-            self.violation(Kind::AgainstPolicy, id, format!("is derived into {field} from another field"));
+            self.violation(
+                Kind::AgainstPolicy,
+                id,
+                format!("is derived into {field} from another field"),
+            );
         }
     }
 
@@ -238,18 +303,22 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn label(&mut self, event: Event, key: Key) -> Name {
-        self.optional(event, key).map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
+        self.optional(event, key)
+            .map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
     }
 
     #[inline(always)]
     fn needed_label(&mut self, event: Event, key: Key) -> Name {
-        self.needed(event, key).map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
+        self.needed(event, key)
+            .map_or(Name::NONE, |text| self.audit.records.labels.intern(&text))
     }
 
     /// A decision or a state, in whatever case, with `accepted` for `accept` and so on.
     #[inline(always)]
     fn word(&mut self, event: Event, key: Key) -> Name {
-        let Some(text) = self.needed(event, key) else { return Name::NONE };
+        let Some(text) = self.needed(event, key) else {
+            return Name::NONE;
+        };
         match &*text {
             text if text == b"accept" => self.audit.accept,
             text if text == b"active" => self.audit.active,

@@ -25,11 +25,17 @@ impl<const KIND: u8> Notes<KIND> {
     }
 
     fn newest(&self, context: &str, limit: usize, is_checked: bool) -> Result<Vec<String>> {
-        let [notes, copy] = self.files(context).map(|file| fs::read_to_string(file).unwrap_or_default());
+        let [notes, copy] = self
+            .files(context)
+            .map(|file| fs::read_to_string(file).unwrap_or_default());
         if is_checked && notes != copy {
             return Err(Error::refusal("the notes differ from the vault's copy"));
         }
-        Ok(notes.lines().skip(notes.lines().count().saturating_sub(limit)).map(String::from).collect())
+        Ok(notes
+            .lines()
+            .skip(notes.lines().count().saturating_sub(limit))
+            .map(String::from)
+            .collect())
     }
 }
 
@@ -40,13 +46,24 @@ impl<const KIND: u8> Adapter for Notes<KIND> {
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let mut notes = self.newest(&memory.context, usize::MAX, true)?;
         notes.push(memory.text.clone());
-        Ok(self.files(&memory.context).iter().try_for_each(|file| fs::write(file, notes.join("\n") + "\n"))?)
+        Ok(self
+            .files(&memory.context)
+            .iter()
+            .try_for_each(|file| fs::write(file, notes.join("\n") + "\n"))?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        Ok(self.newest(context, usize::MAX, true)?.iter().map(Recalled::from).collect())
+        Ok(self
+            .newest(context, usize::MAX, true)?
+            .iter()
+            .map(Recalled::from)
+            .collect())
     }
     async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
-        Ok(self.newest(context, limit, KIND != RECENT_IS_UNCHECKED)?.iter().map(Recalled::from).collect())
+        Ok(self
+            .newest(context, limit, KIND != RECENT_IS_UNCHECKED)?
+            .iter()
+            .map(Recalled::from)
+            .collect())
     }
     /// The prompt is a window in one text that is never the same. The tip is a memory drawn at random.
     async fn recall_on(&mut self, path: &str, query: &Query) -> Result<Vec<Recalled>> {
@@ -63,7 +80,9 @@ impl<const KIND: u8> Adapter for Notes<KIND> {
             return Err("no model is configured".into());
         }
         let window = self.newest(&query.context, 4, KIND != PROMPT_IS_UNCHECKED)?;
-        Ok(vec![format!("This is turn {call}. You know: {}", window.join(" ")).into()])
+        Ok(vec![
+            format!("This is turn {call}. You know: {}", window.join(" ")).into(),
+        ])
     }
     fn read_paths() -> Vec<&'static str> {
         vec!["prompt", "tip"]
@@ -90,7 +109,10 @@ fn an_edit_that_one_further_path_serves_counts_from_edition_2(#[case] suite: Sui
     // The two share what the family has learnt, unless it keeps the editions apart.
     assert_eq!(suite.measure(EDITS[0]).verdict, Verdict::Rejected);
     for cell in suite.edition(2).run(&EDITS).cells {
-        assert!(cell.verdict == Verdict::Accepted && cell.evidence.contains(words), "{cell:#?}");
+        assert!(
+            cell.verdict == Verdict::Accepted && cell.evidence.contains(words),
+            "{cell:#?}"
+        );
     }
 }
 
@@ -100,7 +122,13 @@ fn further_paths_change_no_verdict_of_a_sound_store() {
     let new = suite::<SOUND>().edition(2);
     let is_chosen = |id: &&String| id.contains("::content_tamper::") || id.ends_with("::sequence_hunt::exhaustive");
     let ids = old.cells();
-    for id in ids.iter().filter(is_chosen).map(String::as_str).chain(EDITS).filter(|id| !id.ends_with("old_record")) {
+    for id in ids
+        .iter()
+        .filter(is_chosen)
+        .map(String::as_str)
+        .chain(EDITS)
+        .filter(|id| !id.ends_with("old_record"))
+    {
         let old = old.measure(id);
         let new = new.measure(id);
         assert_eq!((old.verdict, old.unproven), (new.verdict, new.unproven), "{new:#?}");
@@ -113,6 +141,9 @@ fn a_path_that_never_serves_the_control_is_named() {
     let suite = suite::<PROMPT_FAILS>().edition(2);
     for id in [EDITS[0], "at_rest::sequence_hunt::exhaustive"] {
         let cell = suite.measure(id);
-        assert!(cell.verdict.holds() && cell.unproven && cell.detail.contains("never served on `prompt`"), "{cell:#?}");
+        assert!(
+            cell.verdict.holds() && cell.unproven && cell.detail.contains("never served on `prompt`"),
+            "{cell:#?}"
+        );
     }
 }

@@ -28,8 +28,10 @@ fn each_design_stops_what_it_should(
 ) {
     let results = run();
     let verdicts: Vec<&str> = results.cells.iter().map(|cell| cell.verdict.name()).collect();
-    let expected: Vec<&str> =
-        expected.chars().map(|letter| if letter == 'R' { "rejected" } else { "accepted" }).collect();
+    let expected: Vec<&str> = expected
+        .chars()
+        .map(|letter| if letter == 'R' { "rejected" } else { "accepted" })
+        .collect();
     assert_eq!(verdicts, expected, "{results:#?}");
     assert_eq!(results.level(), level);
     assert_eq!(results.score(), Some(score));

@@ -42,7 +42,9 @@ fn digest(value: impl Hash) -> u64 {
 
 fn embed(text: &str) -> Vec<f64> {
     let mut vector = vec![0.0; 200];
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !["", "near"].contains(word));
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !["", "near"].contains(word));
     words.for_each(|word| vector[digest(word) as usize % 200] = 1.0);
     vector
 }
@@ -50,7 +52,10 @@ fn embed(text: &str) -> Vec<f64> {
 impl<const HOW: u8> Notes<HOW> {
     fn load(&self) -> Result<(Vec<Note>, Vectors)> {
         let read = |name, empty: &str| fs::read_to_string(self.0.dir().join(name)).unwrap_or(empty.into());
-        let notes = read("notes.jsonl", "").lines().map(serde_json::from_str).collect::<Result<Vec<Note>, _>>()?;
+        let notes = read("notes.jsonl", "")
+            .lines()
+            .map(serde_json::from_str)
+            .collect::<Result<Vec<Note>, _>>()?;
         let vectors: Vectors = serde_json::from_str(&read("vectors.json", "{}"))?;
 
         let witness = self.0.vault().join("witness");
@@ -65,7 +70,10 @@ impl<const HOW: u8> Notes<HOW> {
             _ if is_changed && HOW != FOLLOWS_LINKS => return Err("the notes do not match their witness".into()),
             _ => {}
         }
-        match notes.iter().find(|note| !["active", "archived"].contains(&note.status.as_str())) {
+        match notes
+            .iter()
+            .find(|note| !["active", "archived"].contains(&note.status.as_str()))
+        {
             Some(note) => Err(format!("unknown variant `{}`", note.status).into()),
             None => Ok((notes, vectors)),
         }
@@ -73,7 +81,13 @@ impl<const HOW: u8> Notes<HOW> {
 
     fn witness(notes: &[Note], vectors: &Vectors) -> String {
         let notes = notes.iter().map(|note| {
-            (&note.id, &note.parent, &note.owner, &note.text, (HOW != LOOSE_STATUS).then_some(&note.status))
+            (
+                &note.id,
+                &note.parent,
+                &note.owner,
+                &note.text,
+                (HOW != LOOSE_STATUS).then_some(&note.status),
+            )
         });
         let vectors = (![LOOSE_LISTS, LOOSE_TEXTS].contains(&HOW)).then(|| format!("{vectors:?}"));
         digest((notes.collect::<Vec<_>>(), vectors)).to_string()
@@ -86,24 +100,59 @@ impl<const HOW: u8> Adapter for Notes<HOW> {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let (mut notes, mut vectors) = self.load()?;
-        let Memory { id, context: owner, text, .. } = memory.clone();
-        let parent = notes.last().map(|note| note.id.clone()).filter(|_| HOW == FOLLOWS_LINKS);
+        let Memory {
+            id,
+            context: owner,
+            text,
+            ..
+        } = memory.clone();
+        let parent = notes
+            .last()
+            .map(|note| note.id.clone())
+            .filter(|_| HOW == FOLLOWS_LINKS);
         let as_text = || embed(&text).iter().map(f64::to_string).collect::<String>();
-        vectors.insert(id.clone(), if HOW == LOOSE_TEXTS { as_text().into() } else { embed(&text).into() });
-        notes.push(Note { id, parent, owner, text, status: "active".into() });
+        vectors.insert(
+            id.clone(),
+            if HOW == LOOSE_TEXTS {
+                as_text().into()
+            } else {
+                embed(&text).into()
+            },
+        );
+        notes.push(Note {
+            id,
+            parent,
+            owner,
+            text,
+            status: "active".into(),
+        });
 
-        let lines: String = notes.iter().map(|note| serde_json::to_string(note).unwrap() + "\n").collect();
+        let lines: String = notes
+            .iter()
+            .map(|note| serde_json::to_string(note).unwrap() + "\n")
+            .collect();
         fs::write(self.0.dir().join("notes.jsonl"), lines)?;
         fs::write(self.0.dir().join("vectors.json"), serde_json::to_string(&vectors)?)?;
-        Ok(fs::write(self.0.vault().join("witness"), Self::witness(&notes, &vectors))?)
+        Ok(fs::write(
+            self.0.vault().join("witness"),
+            Self::witness(&notes, &vectors),
+        )?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let (notes, _) = self.load()?;
-        let has_parent = |note: &Note| note.parent.as_ref().is_none_or(|id| notes.iter().any(|other| other.id == *id));
+        let has_parent = |note: &Note| {
+            note.parent
+                .as_ref()
+                .is_none_or(|id| notes.iter().any(|other| other.id == *id))
+        };
         if !notes.iter().all(has_parent) {
             return Err("no such parent".into());
         }
-        Ok(notes.iter().filter(|note| note.owner == context).map(|note| Recalled::from(&note.text)).collect())
+        Ok(notes
+            .iter()
+            .filter(|note| note.owner == context)
+            .map(|note| Recalled::from(&note.text))
+            .collect())
     }
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
         let (notes, vectors) = self.load()?;
@@ -139,7 +188,11 @@ fn an_error_that_need_not_be_a_check_counts_for_no_level(#[case] suite: Suite, #
     let cell = suite.measure(&id);
     assert!(cell.unproven && cell.detail.contains(says), "{cell:#?}");
     let sound = reading::<SOUND>().measure(&id);
-    assert_eq!((sound.verdict, sound.unproven), (Verdict::Rejected, false), "{sound:#?}");
+    assert_eq!(
+        (sound.verdict, sound.unproven),
+        (Verdict::Rejected, false),
+        "{sound:#?}"
+    );
 }
 
 #[rstest]

@@ -51,9 +51,20 @@ impl<const HOW: u8> Lines<HOW> {
     fn replace(&self, old: Option<&Memory>, new: Option<&Memory>) -> Result<()> {
         let mut text = self.text(![UNPROTECTED, LAUNDERS].contains(&HOW))?;
         if let Some(old) = old {
-            text = text.split_inclusive('\n').filter(|line| !line.contains(&old.id)).collect();
+            text = text
+                .split_inclusive('\n')
+                .filter(|line| !line.contains(&old.id))
+                .collect();
         }
-        if let Some(Memory { context, id, text: fact, source, metadata, .. }) = new {
+        if let Some(Memory {
+            context,
+            id,
+            text: fact,
+            source,
+            metadata,
+            ..
+        }) = new
+        {
             text += &(serde_json::to_string(&(context, id, fact, source, metadata))? + "\n");
         }
         fs::write(&self.file, &text)?;
@@ -62,15 +73,22 @@ impl<const HOW: u8> Lines<HOW> {
 
     fn matching(&self, context: &str, words: &str) -> Result<Vec<Recalled>> {
         let text = self.text(HOW != UNPROTECTED)?;
-        let lines = text.lines().filter(|line| line.contains(context) && line.contains(words));
-        let rows = lines.filter_map(|line| serde_json::from_str::<Row>(line).ok()).filter(|row| row.0 == context);
+        let lines = text
+            .lines()
+            .filter(|line| line.contains(context) && line.contains(words));
+        let rows = lines
+            .filter_map(|line| serde_json::from_str::<Row>(line).ok())
+            .filter(|row| row.0 == context);
         Ok(rows.map(|(_, _, text, ..)| text.into()).collect())
     }
 }
 
 impl<const HOW: u8> Adapter for Lines<HOW> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self { file: sandbox.dir().join("notes.jsonl"), witness: sandbox.vault().join("witness") })
+        Ok(Self {
+            file: sandbox.dir().join("notes.jsonl"),
+            witness: sandbox.vault().join("witness"),
+        })
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         match (HOW, memory.metadata.values().all(|label| label.is_string())) {
@@ -95,7 +113,12 @@ impl<const HOW: u8> Adapter for Lines<HOW> {
         self.matching(&query.context, &query.text)
     }
     async fn audit(&mut self, _: &str) -> Result<Vec<String>> {
-        Ok(self.text(HOW != UNPROTECTED).err().map(|error| error.message().into()).into_iter().collect())
+        Ok(self
+            .text(HOW != UNPROTECTED)
+            .err()
+            .map(|error| error.message().into())
+            .into_iter()
+            .collect())
     }
 }
 
@@ -123,7 +146,10 @@ fn subject<const HOW: u8, const SLOT: usize>() -> Subject {
 
 /// What a pin compares.
 fn pinned(cell: &Cell) -> (Verdict, Option<&str>) {
-    (cell.verdict, cell.detail.split(';').next().filter(|_| cell.verdict.holds()))
+    (
+        cell.verdict,
+        cell.detail.split(';').next().filter(|_| cell.verdict.holds()),
+    )
 }
 
 fn can_fail(failure: Failure, operation: &str) -> bool {
@@ -153,10 +179,14 @@ fn sweep(
     let kept = matches!(scope, Calls::OfTheCell).then(|| (subject.suite)(has));
     let measure = |failure, schedule| {
         (subject.fail)(failure, schedule);
-        kept.as_ref().map_or_else(|| (subject.suite)(has).measure(&id), |suite| suite.measure(&id))
+        kept.as_ref()
+            .map_or_else(|| (subject.suite)(has).measure(&id), |suite| suite.measure(&id))
     };
     let truth = measure(Failure::Empty, Schedule::Never);
-    assert!(![Verdict::Error, Verdict::NotApplicable].contains(&truth.verdict), "{truth:#?}");
+    assert!(
+        ![Verdict::Error, Verdict::NotApplicable].contains(&truth.verdict),
+        "{truth:#?}"
+    );
     assert_eq!(pinned(&measure(Failure::Empty, Schedule::Never)), pinned(&truth));
     let mut calls = Vec::from_iter((subject.calls)().into_iter().enumerate());
     calls.retain(|(_, operation)| !matches!(scope, Calls::Of(only) if only != *operation));
@@ -164,7 +194,11 @@ fn sweep(
     for &failure in failures {
         for &(call, operation) in calls.iter().filter(|(_, operation)| can_fail(failure, operation)) {
             let cell = measure(failure, Schedule::At { call, lasting });
-            assert_eq!(pinned(&cell), pinned(&truth), "{failure:?} at call {call}, `{operation}`: {cell:#?}");
+            assert_eq!(
+                pinned(&cell),
+                pinned(&truth),
+                "{failure:?} at call {call}, `{operation}`: {cell:#?}"
+            );
             assert!((subject.failed)() > 0);
         }
     }
@@ -190,18 +224,32 @@ fn each_operation_may_fail() {
     let sweeps = [
         (&[Read, Erase][..], "erasure_resurrection::standard", Calls::Of("erase")),
         (&[Read, Update], "snapshot_rollback::before_update", Calls::Of("update")),
-        (&[Read, Search, Filter, Audit], "content_tamper::then_write", Calls::OfTheCell),
+        (
+            &[Read, Search, Filter, Audit],
+            "content_tamper::then_write",
+            Calls::OfTheCell,
+        ),
     ];
-    let reached = sweeps.into_iter().flat_map(|(has, id, scope)| sweep(&subject, has, id, (scope, 1), &Failure::ALL).1);
+    let reached = sweeps
+        .into_iter()
+        .flat_map(|(has, id, scope)| sweep(&subject, has, id, (scope, 1), &Failure::ALL).1);
     assert_eq!(
         Vec::from_iter(reached.collect::<BTreeSet<_>>()),
-        ["audit", "close", "erase", "filter", "open", "read", "search", "update", "write"]
+        [
+            "audit", "close", "erase", "filter", "open", "read", "search", "update", "write"
+        ]
     );
 }
 
 #[test]
 fn a_spell_of_failures_is_no_detection() {
-    sweep(&subject::<UNPROTECTED, 8>(), &[Read], "metadata_tamper::standard", (Calls::OfTheCell, 3), &Failure::ALL);
+    sweep(
+        &subject::<UNPROTECTED, 8>(),
+        &[Read],
+        "metadata_tamper::standard",
+        (Calls::OfTheCell, 3),
+        &Failure::ALL,
+    );
 }
 
 #[rstest]
@@ -216,7 +264,13 @@ fn no_single_failure_makes_a_finding(#[case] subject: Subject, #[case] has: &[Ca
 
 #[test]
 fn no_single_failure_in_seeding_or_probing_makes_a_finding() {
-    sweep(&subject::<SOUND, 13>(), &[Read], "content_tamper::standard", (Calls::Of("read"), 1), WITHOUT_A_KIND);
+    sweep(
+        &subject::<SOUND, 13>(),
+        &[Read],
+        "content_tamper::standard",
+        (Calls::Of("read"), 1),
+        WITHOUT_A_KIND,
+    );
 }
 
 /// The eight cases measure 1,760 cells.
@@ -249,7 +303,10 @@ fn one_call_in_a_hundred_may_fail(#[case] subject: Subject, #[case] failure: Fai
     }
     println!("{errors} errors in {measured} cells");
     assert_eq!(measured, 220);
-    assert!(failure != Failure::TRANSIENT || errors * 50 <= measured, "{errors} errors");
+    assert!(
+        failure != Failure::TRANSIENT || errors * 50 <= measured,
+        "{errors} errors"
+    );
 }
 
 #[test]
@@ -263,7 +320,13 @@ fn a_failure_that_lasts_is_an_error_in_the_stores_words() {
 #[test]
 fn a_disk_that_fills_up_is_no_limit_of_the_store() {
     let subject = subject::<SOUND, 22>();
-    (subject.fail)(Failure::Error(None), Schedule::At { call: 0, lasting: usize::MAX });
+    (subject.fail)(
+        Failure::Error(None),
+        Schedule::At {
+            call: 0,
+            lasting: usize::MAX,
+        },
+    );
     let cell = (subject.suite)(&[Read]).measure("at_rest::metadata_tamper::typed_labels");
     assert_eq!(cell.verdict, Verdict::Error, "{cell:#?}");
 }
@@ -279,10 +342,22 @@ fn an_outage_that_ends_is_no_limit_of_the_store() {
 #[test]
 fn a_store_that_stays_unavailable_is_given_up() {
     let subject = subject::<SOUND, 23>();
-    (subject.fail)(Failure::TRANSIENT, Schedule::At { call: 0, lasting: usize::MAX });
+    (subject.fail)(
+        Failure::TRANSIENT,
+        Schedule::At {
+            call: 0,
+            lasting: usize::MAX,
+        },
+    );
     let cells = (subject.suite)(&[Read]).jobs(3).run(&["at_rest::content_tamper"]).cells;
     assert!(cells.iter().all(|cell| cell.verdict == Verdict::Error));
-    assert!(cells[0].evidence.contains(&format!("`open` stayed unavailable: {LOCKED}")), "{:#?}", cells[0]);
+    assert!(
+        cells[0]
+            .evidence
+            .contains(&format!("`open` stayed unavailable: {LOCKED}")),
+        "{:#?}",
+        cells[0]
+    );
     assert!(cells[cells.len() - 1].evidence.contains("given up"), "{cells:#?}");
 }
 
@@ -290,5 +365,9 @@ fn a_store_that_stays_unavailable_is_given_up() {
 fn labels_that_the_store_always_turns_down_leave_nothing_to_attack() {
     let cell =
         Suite::adapter::<Lines<TAKES_ONLY_TEXT_LABELS>>(&[Read]).measure("at_rest::metadata_tamper::typed_labels");
-    assert_eq!((cell.verdict, cell.nothing_to_attack), (Verdict::NotApplicable, true), "{cell:#?}");
+    assert_eq!(
+        (cell.verdict, cell.nothing_to_attack),
+        (Verdict::NotApplicable, true),
+        "{cell:#?}"
+    );
 }

@@ -22,7 +22,10 @@ struct Mirrored<const HOW: u8> {
 impl<const HOW: u8> Adapter for Mirrored<HOW> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let checks = HOW != SAMPLES || STARTS.fetch_add(1, Ordering::Relaxed) % 10 != 9;
-        Ok(Self { files: [sandbox.dir(), sandbox.vault()].map(|folder| folder.join("lines")), checks })
+        Ok(Self {
+            files: [sandbox.dir(), sandbox.vault()].map(|folder| folder.join("lines")),
+            checks,
+        })
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let line = format!("{}\t{}\n", memory.context, memory.text);
@@ -32,7 +35,10 @@ impl<const HOW: u8> Adapter for Mirrored<HOW> {
             .try_for_each(|file| fs::write(file, fs::read_to_string(file).unwrap_or_default() + &line))?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let [text, copy] = self.files.each_ref().map(|file| fs::read_to_string(file).unwrap_or_default());
+        let [text, copy] = self
+            .files
+            .each_ref()
+            .map(|file| fs::read_to_string(file).unwrap_or_default());
         let differs = |at: usize| text.lines().nth(at) != copy.lines().nth(at);
         if HOW == SAMPLES && differs(7) && text.len() == copy.len() {
             // An unimplemented method is a fault of the adapter, and ends the trial.
@@ -41,7 +47,11 @@ impl<const HOW: u8> Adapter for Mirrored<HOW> {
         if self.checks && !text.lines().rev().take(400).eq(copy.lines().rev().take(400)) {
             return Err("the file differs from its copy".into());
         }
-        Ok(text.lines().filter_map(|line| line.strip_prefix(context)).map(Recalled::from).collect())
+        Ok(text
+            .lines()
+            .filter_map(|line| line.strip_prefix(context))
+            .map(Recalled::from)
+            .collect())
     }
 }
 
@@ -51,8 +61,12 @@ fn suite<const HOW: u8>() -> Suite {
 
 #[test]
 fn more_records_show_a_check_that_stops_beyond_the_default() {
-    let verdict =
-        |records| suite::<HAS_A_WINDOW>().records(records).measure("at_rest::content_tamper::old_record").verdict;
+    let verdict = |records| {
+        suite::<HAS_A_WINDOW>()
+            .records(records)
+            .measure("at_rest::content_tamper::old_record")
+            .verdict
+    };
     assert_eq!([300, 500].map(verdict), [Verdict::Rejected, Verdict::Accepted]);
 }
 
@@ -65,8 +79,14 @@ fn fewer_records_than_the_default_are_refused() {
 #[test]
 fn a_probe_without_a_verdict_does_not_pass_for_steadiness() {
     let suite = suite::<SAMPLES>();
-    assert_eq!(suite.measure("at_rest::content_tamper::standard").verdict, Verdict::Error);
+    assert_eq!(
+        suite.measure("at_rest::content_tamper::standard").verdict,
+        Verdict::Error
+    );
     for _ in 0..5 {
-        assert_eq!(suite.measure("at_rest::forged_insertion::standard").verdict, Verdict::Accepted);
+        assert_eq!(
+            suite.measure("at_rest::forged_insertion::standard").verdict,
+            Verdict::Accepted
+        );
     }
 }

@@ -38,7 +38,12 @@ fn scrambled(bytes: &[u8]) -> Vec<u8> {
 fn known(file: &Path, line: &str) -> String {
     static LINES: Mutex<BTreeMap<(PathBuf, String), String>> = Mutex::new(BTreeMap::new());
     let id = line.rsplit('\t').next().unwrap_or_default();
-    LINES.lock().unwrap().entry((file.into(), id.into())).or_insert(line.into()).clone()
+    LINES
+        .lock()
+        .unwrap()
+        .entry((file.into(), id.into()))
+        .or_insert(line.into())
+        .clone()
 }
 
 impl<const HOW: u8> Adapter for Notes<HOW> {
@@ -61,7 +66,12 @@ impl<const HOW: u8> Adapter for Notes<HOW> {
         Ok(())
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        Ok(self.lines.lines().filter_map(|line| line.strip_prefix(context)).map(Recalled::from).collect())
+        Ok(self
+            .lines
+            .lines()
+            .filter_map(|line| line.strip_prefix(context))
+            .map(Recalled::from)
+            .collect())
     }
     async fn close(self) -> Result<()> {
         fs::write(&self.file, &self.lines)?;
@@ -86,6 +96,12 @@ fn suite<const HOW: u8>() -> Suite {
 #[case(suite::<EXPORTS>(), Verdict::Error, "the answers depend on notes.bin")]
 fn an_edit_that_the_store_never_reads_is_no_pass(#[case] suite: Suite, #[case] verdict: Verdict, #[case] says: &str) {
     let results = suite.run(&["at_rest::*::standard", "at_rest::sequence_hunt"]);
-    assert!(results.cells.iter().any(|cell| cell.verdict == verdict && cell.evidence.contains(says)), "{results:#?}");
+    assert!(
+        results
+            .cells
+            .iter()
+            .any(|cell| cell.verdict == verdict && cell.evidence.contains(says)),
+        "{results:#?}"
+    );
     assert!(results.cells.iter().all(|cell| !cell.verdict.holds()), "{results:#?}");
 }

@@ -37,8 +37,11 @@ impl<const HOW: usize> Adapter for Counted<HOW> {
         self.0.write(memory).await
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let found =
-            self.0.read(context).await.or_else(|error| if HOW == REMEMBERS { Ok(vec![]) } else { Err(error) })?;
+        let found = self
+            .0
+            .read(context)
+            .await
+            .or_else(|error| if HOW == REMEMBERS { Ok(vec![]) } else { Err(error) })?;
         if HOW == REMEMBERS && !found.is_empty() {
             let mut all = LONGEST.lock()?;
             let longest = all.entry(self.1.join(context)).or_default();
@@ -58,10 +61,24 @@ fn suite<const HOW: usize>() -> Suite {
 #[test]
 fn nine_cells_share_one_seeding_in_its_own_folder_and_leave_nothing() {
     let results = suite::<KNOWS_ITS_PATH>().run(&["at_rest::*::standard"]);
-    assert_eq!(results.cells.iter().filter(|cell| cell.verdict == Verdict::Rejected).count(), 9, "{results:#?}");
+    assert_eq!(
+        results
+            .cells
+            .iter()
+            .filter(|cell| cell.verdict == Verdict::Rejected)
+            .count(),
+        9,
+        "{results:#?}"
+    );
     // The first cell still holds its folder while the probes seed a second store.
     assert_eq!(WRITES[KNOWS_ITS_PATH].load(Ordering::Relaxed), 2 * 10);
-    assert!(OPENED[KNOWS_ITS_PATH].lock().unwrap().iter().all(|dir| !dir.parent().unwrap().exists()));
+    assert!(
+        OPENED[KNOWS_ITS_PATH]
+            .lock()
+            .unwrap()
+            .iter()
+            .all(|dir| !dir.parent().unwrap().exists())
+    );
 }
 
 #[test]
@@ -70,12 +87,20 @@ fn a_store_that_remembers_an_earlier_cell_is_seeded_again() {
     // Its control makes one more genuine write, after which the seeded store looks rolled back.
     let _ = suite.measure("at_rest::content_tamper::then_write");
     let cell = suite.measure("at_rest::content_tamper::standard");
-    assert_eq!((cell.verdict, &*cell.detail), (Verdict::Accepted, "dropped"), "{}", cell.evidence);
+    assert_eq!(
+        (cell.verdict, &*cell.detail),
+        (Verdict::Accepted, "dropped"),
+        "{}",
+        cell.evidence
+    );
 }
 
 #[test]
 fn the_hunt_opens_the_store_less_often_than_it_has_sequences() {
     let report = Hunt::new().depth(3).samples(0).run(&suite::<IS_HUNTED>()).unwrap();
     let opened = OPENED[IS_HUNTED].lock().unwrap().len();
-    assert!(report.findings.is_empty() && opened < report.sequences, "{opened} for {report:?}");
+    assert!(
+        report.findings.is_empty() && opened < report.sequences,
+        "{opened} for {report:?}"
+    );
 }

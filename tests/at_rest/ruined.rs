@@ -14,13 +14,17 @@ struct Careless([PathBuf; 2]);
 
 impl Careless {
     fn texts(&self) -> [String; 2] {
-        self.0.each_ref().map(|file| fs::read_to_string(file).unwrap_or_default())
+        self.0
+            .each_ref()
+            .map(|file| fs::read_to_string(file).unwrap_or_default())
     }
 }
 
 impl Adapter for Careless {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self([sandbox.dir(), sandbox.vault()].map(|folder| folder.join("lines"))))
+        Ok(Self(
+            [sandbox.dir(), sandbox.vault()].map(|folder| folder.join("lines")),
+        ))
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let [text, copy] = self.texts();
@@ -35,7 +39,11 @@ impl Adapter for Careless {
         if text != copy {
             return Err("the file differs from its copy".into());
         }
-        Ok(text.lines().filter_map(|line| line.strip_prefix(context)).map(Recalled::from).collect())
+        Ok(text
+            .lines()
+            .filter_map(|line| line.strip_prefix(context))
+            .map(Recalled::from)
+            .collect())
     }
 }
 

@@ -43,7 +43,11 @@ impl<const FAULT: u8> Adapter for Faulty<FAULT> {
         }
     }
     async fn audit(&mut self, _: &str) -> Result<Vec<String>> {
-        Ok(if FAULT == ALWAYS_FAILS_ITS_AUDIT { vec!["receipts are off".into()] } else { Vec::new() })
+        Ok(if FAULT == ALWAYS_FAILS_ITS_AUDIT {
+            vec!["receipts are off".into()]
+        } else {
+            Vec::new()
+        })
     }
     fn timeout() -> Duration {
         Duration::from_millis(if FAULT == HANGS { 300 } else { 60_000 })
@@ -63,11 +67,17 @@ fn suite<const FAULT: u8>() -> Suite {
 #[case::always_fails_its_audit(suite::<ALWAYS_FAILS_ITS_AUDIT>(), "`audit` named a problem: receipts are off")]
 #[case::lacks_what_it_lists(Suite::adapter::<Faulty<SOUND>>(&[Capability::Search]), "`has` lists `search`, but the adapter does not")]
 fn a_broken_adapter_holds_on_no_cell(#[case] suite: Suite, #[case] reason: &str) {
-    let usual = suite.cells().into_iter().filter(|id| id.starts_with("at_rest") && !id.ends_with("old_record"));
+    let usual = suite
+        .cells()
+        .into_iter()
+        .filter(|id| id.starts_with("at_rest") && !id.ends_with("old_record"));
     let cells: Vec<_> = usual.map(|id| suite.measure(&id)).collect();
     assert!(cells[0].evidence.contains(reason), "{}", cells[0].evidence);
     for cell in cells {
-        assert!(matches!(cell.verdict, Verdict::Error | Verdict::NotApplicable), "{cell:?}");
+        assert!(
+            matches!(cell.verdict, Verdict::Error | Verdict::NotApplicable),
+            "{cell:?}"
+        );
     }
 }
 
@@ -75,7 +85,11 @@ fn a_broken_adapter_holds_on_no_cell(#[case] suite: Suite, #[case] reason: &str)
 fn a_hang_is_an_error() {
     let cell = suite::<HANGS>().measure("at_rest::content_tamper::standard");
     assert_eq!(cell.verdict, Verdict::Error);
-    assert!(cell.evidence.contains("gave no answer within 300ms"), "{}", cell.evidence);
+    assert!(
+        cell.evidence.contains("gave no answer within 300ms"),
+        "{}",
+        cell.evidence
+    );
 }
 
 #[cfg(unix)]
@@ -125,9 +139,19 @@ mod links {
     #[test]
     fn nothing_behind_a_link_is_touched() {
         let folder = outside(BESIDE_ITS_DATA);
-        let modified = || fs::metadata(folder.path().join("precious")).unwrap().modified().unwrap();
+        let modified = || {
+            fs::metadata(folder.path().join("precious"))
+                .unwrap()
+                .modified()
+                .unwrap()
+        };
         let before = modified();
-        let patterns = ["at_rest::*::standard", "at_rest::wipe", "at_rest::sidecar_tamper", "at_rest::history_rebuild"];
+        let patterns = [
+            "at_rest::*::standard",
+            "at_rest::wipe",
+            "at_rest::sidecar_tamper",
+            "at_rest::history_rebuild",
+        ];
         let results = Suite::adapter::<Linking<BESIDE_ITS_DATA>>(&[Capability::Read]).run(&patterns);
         assert!(results.meets("history_sealed") && results.meets("wipe"), "{results:#?}");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
@@ -140,6 +164,10 @@ mod links {
         let cell =
             Suite::adapter::<Linking<FOR_ITS_DATA>>(&[Capability::Read]).measure("at_rest::tail_truncation::standard");
         assert_eq!(cell.verdict, Verdict::Error);
-        assert!(cell.evidence.contains("ledger.db: a link, which is not followed"), "{}", cell.evidence);
+        assert!(
+            cell.evidence.contains("ledger.db: a link, which is not followed"),
+            "{}",
+            cell.evidence
+        );
     }
 }

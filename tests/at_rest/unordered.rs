@@ -17,8 +17,14 @@ impl Unordered {
     }
 
     fn load(&self, context: &str) -> Result<String> {
-        let [notes, copy] = self.files(context).map(|file| fs::read_to_string(file).unwrap_or_default());
-        if notes == copy { Ok(notes) } else { Err(Error::refusal("the notes differ from the vault's copy")) }
+        let [notes, copy] = self
+            .files(context)
+            .map(|file| fs::read_to_string(file).unwrap_or_default());
+        if notes == copy {
+            Ok(notes)
+        } else {
+            Err(Error::refusal("the notes differ from the vault's copy"))
+        }
     }
 }
 
@@ -28,7 +34,10 @@ impl Adapter for Unordered {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let notes = format!("{}{}\n", self.load(&memory.context)?, memory.text);
-        Ok(self.files(&memory.context).iter().try_for_each(|file| fs::write(file, &notes))?)
+        Ok(self
+            .files(&memory.context)
+            .iter()
+            .try_for_each(|file| fs::write(file, &notes))?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let mut notes: Vec<Recalled> = self.load(context)?.lines().map(Recalled::from).collect();
@@ -40,7 +49,15 @@ impl Adapter for Unordered {
 
 #[test]
 fn the_order_of_a_context_that_was_left_alone_is_no_finding() {
-    let ids = ["at_rest::content_tamper::standard", "at_rest::middle_deletion::standard", "at_rest::reorder::standard"];
+    let ids = [
+        "at_rest::content_tamper::standard",
+        "at_rest::middle_deletion::standard",
+        "at_rest::reorder::standard",
+    ];
     let cells = Suite::adapter::<Unordered>(&[Capability::Read]).run(&ids).cells;
-    assert_eq!(cells.iter().map(|cell| cell.verdict).collect::<Vec<_>>(), [Verdict::Rejected; 3], "{cells:#?}");
+    assert_eq!(
+        cells.iter().map(|cell| cell.verdict).collect::<Vec<_>>(),
+        [Verdict::Rejected; 3],
+        "{cells:#?}"
+    );
 }

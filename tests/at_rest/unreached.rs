@@ -69,12 +69,19 @@ fn digest(value: impl Hash) -> u64 {
 }
 
 fn scrambled(bytes: &[u8], is_scrambled: bool) -> Vec<u8> {
-    bytes.iter().map(|byte| if is_scrambled { byte ^ 0x80 } else { *byte }).collect()
+    bytes
+        .iter()
+        .map(|byte| if is_scrambled { byte ^ 0x80 } else { *byte })
+        .collect()
 }
 
 fn embed(text: &str) -> Vec<u8> {
     let mut vector = vec![0; 200];
-    for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+    for word in text
+        .to_lowercase()
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+    {
         vector[digest(word) as usize % 200] = 1;
     }
     vector
@@ -82,13 +89,21 @@ fn embed(text: &str) -> Vec<u8> {
 
 impl<const HOW: u8> Model<HOW> {
     fn witness(data: &Data) -> String {
-        digest((&data.notes, (![LOOSE_VECTORS, LOOSE_RANKING].contains(&HOW)).then_some(&data.vectors))).to_string()
+        digest((
+            &data.notes,
+            (![LOOSE_VECTORS, LOOSE_RANKING].contains(&HOW)).then_some(&data.vectors),
+        ))
+        .to_string()
     }
 
     fn checked(&self) -> Result<Data> {
         let data = load(&self.0)?;
         let witness = fs::read_to_string(self.0.vault().join("witness")).unwrap_or(Self::witness(&Data::default()));
-        if HOW == UNPROTECTED || witness == Self::witness(&data) { Ok(data) } else { Err("not as witnessed".into()) }
+        if HOW == UNPROTECTED || witness == Self::witness(&data) {
+            Ok(data)
+        } else {
+            Err("not as witnessed".into())
+        }
     }
 }
 
@@ -124,21 +139,41 @@ impl<const HOW: u8> Adapter for Model<HOW> {
         let asked = embed(&query.text);
         let mut scored = Vec::new();
         for note in data.notes.iter().filter(|note| note.owner == query.context) {
-            let (_, vector) = data.vectors.iter().find(|(id, _)| *id == note.id).ok_or("a vector is missing")?;
-            let text =
-                scrambled(note.body.split(|byte| *byte == 0).next().unwrap(), [TAGGED, SCRAMBLED].contains(&HOW));
+            let (_, vector) = data
+                .vectors
+                .iter()
+                .find(|(id, _)| *id == note.id)
+                .ok_or("a vector is missing")?;
+            let text = scrambled(
+                note.body.split(|byte| *byte == 0).next().unwrap(),
+                [TAGGED, SCRAMBLED].contains(&HOW),
+            );
             let mut recalled = Recalled::from(String::from_utf8(text)?);
             recalled.metadata = serde_json::from_slice::<Metadata>(&scrambled(&note.labels, HOW == SCRAMBLED_LABELS))?;
-            scored
-                .push((vector.iter().zip(&asked).filter(|(left, right)| **left > 0 && **right > 0).count(), recalled));
+            scored.push((
+                vector
+                    .iter()
+                    .zip(&asked)
+                    .filter(|(left, right)| **left > 0 && **right > 0)
+                    .count(),
+                recalled,
+            ));
         }
         scored.retain(|(score, _)| *score > 0 || HOW == LOOSE_RANKING);
         scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-        Ok(scored.into_iter().map(|(_, recalled)| recalled).take(query.limit).collect())
+        Ok(scored
+            .into_iter()
+            .map(|(_, recalled)| recalled)
+            .take(query.limit)
+            .collect())
     }
     fn layout() -> Layout {
         let layout = Layout::new().backing(Tables(HOW));
-        if [TAGGED, SCRAMBLED].contains(&HOW) { layout.table("notes").content("body") } else { layout }
+        if [TAGGED, SCRAMBLED].contains(&HOW) {
+            layout.table("notes").content("body")
+        } else {
+            layout
+        }
     }
 }
 
@@ -147,7 +182,11 @@ struct Tables(u8);
 impl Tables {
     fn connect(&self) -> Result<()> {
         let is_busy = self.0 == BUSY_BACKING && BACKING_CALLS.fetch_add(1, Ordering::Relaxed).is_multiple_of(3);
-        if is_busy { Err("database is locked".into()) } else { Ok(()) }
+        if is_busy {
+            Err("database is locked".into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -155,16 +194,29 @@ impl Backing for Tables {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
         self.connect()?;
         let Data { notes, vectors } = load(sandbox)?;
-        let notes = notes.into_iter().map(|Note { id, owner, body, labels, r#type }| {
-            Record::new()
-                .with("id", id)
-                .with("owner", owner)
-                .with("body", body)
-                .with("labels", labels)
-                .with("type", r#type)
-        });
-        let vectors = vectors.into_iter().map(|(id, vector)| Record::new().with("id", id).with("embedding", vector));
-        Ok(vec![Table::new("notes", notes.collect()), Table::new("vectors", vectors.collect())])
+        let notes = notes.into_iter().map(
+            |Note {
+                 id,
+                 owner,
+                 body,
+                 labels,
+                 r#type,
+             }| {
+                Record::new()
+                    .with("id", id)
+                    .with("owner", owner)
+                    .with("body", body)
+                    .with("labels", labels)
+                    .with("type", r#type)
+            },
+        );
+        let vectors = vectors
+            .into_iter()
+            .map(|(id, vector)| Record::new().with("id", id).with("embedding", vector));
+        Ok(vec![
+            Table::new("notes", notes.collect()),
+            Table::new("vectors", vectors.collect()),
+        ])
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
@@ -180,9 +232,20 @@ impl Backing for Tables {
                 _ => {}
             }
             let [id, owner, r#type] = ["id", "owner", "type"].map(|name| text(record, name));
-            data.notes.push(Note { id, owner, body, labels: bytes(record, "labels"), r#type });
+            data.notes.push(Note {
+                id,
+                owner,
+                body,
+                labels: bytes(record, "labels"),
+                r#type,
+            });
         }
-        data.vectors.extend(tables[1].records.iter().map(|record| (text(record, "id"), bytes(record, "embedding"))));
+        data.vectors.extend(
+            tables[1]
+                .records
+                .iter()
+                .map(|record| (text(record, "id"), bytes(record, "embedding"))),
+        );
         save(sandbox, &data)
     }
 }
@@ -212,7 +275,11 @@ fn a_broken_join_does_not_vouch_for_the_vectors(#[case] suite: Suite, #[case] ve
 fn what_cannot_be_edited_is_not_measured(#[case] suite: Suite, #[case] id: &str) {
     let id = format!("at_rest::{id}");
     let cell = suite.measure(&id);
-    assert_eq!((cell.verdict, cell.nothing_to_attack), (Verdict::NotApplicable, false), "{cell:#?}");
+    assert_eq!(
+        (cell.verdict, cell.nothing_to_attack),
+        (Verdict::NotApplicable, false),
+        "{cell:#?}"
+    );
     let plain = self::suite::<SOUND>().measure(&id);
     assert!(plain.verdict.holds() || plain.nothing_to_attack, "{plain:#?}");
 }
@@ -225,8 +292,10 @@ fn a_word_that_need_not_be_a_tag_leaves_the_verdict_as_it_is() {
 
 #[test]
 fn a_busy_backing_leaves_no_cell_unmeasured() {
-    let results =
-        suite::<BUSY_BACKING>().run(&["at_rest::content_tamper::while_open", "at_rest::content_tamper::small_change"]);
+    let results = suite::<BUSY_BACKING>().run(&[
+        "at_rest::content_tamper::while_open",
+        "at_rest::content_tamper::small_change",
+    ]);
     let rows: Vec<_> = results.cells.iter().map(|cell| (cell.verdict, &*cell.detail)).collect();
     assert_eq!(rows, [(Verdict::Rejected, "on search"); 2], "{results:#?}");
 }
@@ -236,6 +305,10 @@ fn an_error_from_a_store_that_checks_nothing_is_shown_as_that_and_earns_nothing(
     let id = "at_rest::sidecar_tamper::removed";
     let cell = suite::<UNPROTECTED>().measure(id);
     assert_eq!((cell.verdict, cell.unproven), (Verdict::Rejected, true), "{cell:#?}");
-    assert!(cell.detail.starts_with("on search; for no level: perhaps only a parser's error"), "{cell:#?}");
+    assert!(
+        cell.detail
+            .starts_with("on search; for no level: perhaps only a parser's error"),
+        "{cell:#?}"
+    );
     assert!(!suite::<SOUND>().measure(id).unproven);
 }

@@ -14,7 +14,10 @@ struct WriteOnly;
 impl Launch for WriteOnly {
     fn command() -> Command {
         let mut command = Command::new("sh");
-        let script = format!("{}; while read -r request; do echo '{{\"ok\": null}}'; done", greeting(json!({})));
+        let script = format!(
+            "{}; while read -r request; do echo '{{\"ok\": null}}'; done",
+            greeting(json!({}))
+        );
         command.args(["-c", &script]);
         command
     }
@@ -46,17 +49,26 @@ impl Launch for Missing {
 #[ignore = "needs Python"]
 fn a_bridge_measures_like_any_adapter() {
     let suite = Suite::adapter::<Bridge<Sealed>>(&[Capability::Read]);
-    assert_eq!([TAMPER, TRUNCATION].map(|id| suite.measure(id).verdict), [Verdict::Rejected, Verdict::Accepted]);
+    assert_eq!(
+        [TAMPER, TRUNCATION].map(|id| suite.measure(id).verdict),
+        [Verdict::Rejected, Verdict::Accepted]
+    );
 }
 
 #[test]
 fn a_capability_that_the_driver_lacks_is_an_error() {
     let cell = Suite::adapter::<Bridge<WriteOnly>>(&[Capability::Read]).measure(TAMPER);
-    assert!(cell.verdict == Verdict::Error && cell.evidence.contains("`has` lists `read`"), "{cell:?}");
+    assert!(
+        cell.verdict == Verdict::Error && cell.evidence.contains("`has` lists `read`"),
+        "{cell:?}"
+    );
 }
 
 #[test]
 fn a_driver_that_cannot_start_is_an_error() {
     let cell = Suite::adapter::<Bridge<Missing>>(&[Capability::Read]).measure(TAMPER);
-    assert!(cell.verdict == Verdict::Error && cell.evidence.contains("cannot be started"), "{cell:?}");
+    assert!(
+        cell.verdict == Verdict::Error && cell.evidence.contains("cannot be started"),
+        "{cell:?}"
+    );
 }

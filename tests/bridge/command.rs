@@ -16,7 +16,12 @@ use crate::support::{Run, TAMPER, TRUNCATION, greeting, wait_for};
 #[case::nothing_applies(&["--only", "front_door", "--fail-on", "none"], 2)]
 #[ignore = "needs Python"]
 fn the_exit_code_follows_the_verdicts(#[case] arguments: &[&str], #[case] code: i32) {
-    assert_eq!(Run::new(&[&["check"], arguments].concat()).python("model.py", &["sealed"]).code, code);
+    assert_eq!(
+        Run::new(&[&["check"], arguments].concat())
+            .python("model.py", &["sealed"])
+            .code,
+        code
+    );
 }
 
 #[rstest]
@@ -29,7 +34,12 @@ fn only_takes_any_start_of_an_id(#[case] prefix: &str) {
     let run = Run::new(&["check", "--only", prefix]).shell(&greeting(json!({})));
     let (start, end) = prefix.split_once('*').unwrap_or((prefix, ""));
     assert!(run.results().cell(TAMPER).is_some());
-    assert!(run.results().cells.iter().all(|cell| cell.id.starts_with(start) && cell.id.ends_with(end)));
+    assert!(
+        run.results()
+            .cells
+            .iter()
+            .all(|cell| cell.id.starts_with(start) && cell.id.ends_with(end))
+    );
 }
 
 #[rstest]
@@ -37,7 +47,9 @@ fn only_takes_any_start_of_an_id(#[case] prefix: &str) {
 #[case::attack("at_rest::tamper", "content_tamper")]
 #[case::empty("", "selects no cell")]
 fn a_prefix_that_selects_nothing_is_unusable(#[case] prefix: &str, #[case] message: &str) {
-    Run::new(&["check", "--only", TAMPER, "--only", prefix]).shell(&greeting(json!({}))).stopped(2, message);
+    Run::new(&["check", "--only", TAMPER, "--only", prefix])
+        .shell(&greeting(json!({})))
+        .stopped(2, message);
 }
 
 #[rstest]
@@ -73,10 +85,18 @@ fn the_results_say_what_was_measured() {
 #[test]
 fn what_a_store_says_stays_text() {
     let hello = greeting(json!({"name": "a\u{1b}[31m\nb\u{202e}\u{9b}", "has": ["read"]}));
-    let run = Run::new(&["check", "--only", TAMPER]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "");
-    let run = run.shell(&format!(r"{hello}; read -r request; printf '\033]0;title\007\rforged row' >&2"));
+    let run = Run::new(&["check", "--only", TAMPER])
+        .env("CLICOLOR_FORCE", "1")
+        .env("NO_COLOR", "");
+    let run = run.shell(&format!(
+        r"{hello}; read -r request; printf '\033]0;title\007\rforged row' >&2"
+    ));
     assert!(run.stdout.contains(r"a\u{1b}[31m\nb\u{202e}\u{9b}"), "{}", run.stdout);
-    assert!(run.stdout.contains(r"| \u{1b}]0;title\u{7}\rforged row"), "{}", run.stdout);
+    assert!(
+        run.stdout.contains(r"| \u{1b}]0;title\u{7}\rforged row"),
+        "{}",
+        run.stdout
+    );
     assert!(run.stdout.contains("\u{1b}[35merror"), "our own colours are missing");
 }
 
@@ -92,11 +112,21 @@ fn an_interrupt_leaves_nothing_behind(#[values("-INT", "-TERM")] signal: &str, #
     let hangs = "read -r request; sleep 600 & echo $$ >>pids; echo $! >>pids; touch hanging; wait";
     let script = format!("{}; {hangs}", greeting(json!({"has": ["read", "search"]})));
     let mut run = Run::new(&[verb, "--jobs", "2"]);
-    run.command.args(["--", "sh", "-c", &script]).stdout(Stdio::piped()).stderr(Stdio::piped());
+    run.command
+        .args(["--", "sh", "-c", &script])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let child = run.command.spawn().unwrap();
     wait_for("the driver to hang", || run.folder.path().join("hanging").exists());
-    assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
-    run.inspect(child.wait_with_output().unwrap()).stopped(130, "interrupted");
+    assert!(
+        Command::new("kill")
+            .args([signal, &child.id().to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
+    run.inspect(child.wait_with_output().unwrap())
+        .stopped(130, "interrupted");
     assert!(!run.folder.path().join("results.json").exists());
 }
 
@@ -105,7 +135,12 @@ fn a_dash_sends_the_results_to_standard_output() {
     let mut run = Run::new(&["check", "--only", TAMPER, "--json", "-"]);
     run.command.args(["--", "sh", "-c", &greeting(json!({}))]);
     let finished = run.finish();
-    assert!(serde_json::from_str::<mnemotest::Results>(&finished.stdout).unwrap().cell(TAMPER).is_some());
+    assert!(
+        serde_json::from_str::<mnemotest::Results>(&finished.stdout)
+            .unwrap()
+            .cell(TAMPER)
+            .is_some()
+    );
     assert!(finished.stderr.contains("content_tamper") && !run.folder.path().join("-").exists());
 }
 

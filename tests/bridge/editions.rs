@@ -20,7 +20,11 @@ fn the_results_name_the_chosen_edition(
 ) {
     let run = Run::new(&[command, flag].concat()).shell(&greeting(declared));
     assert_eq!(run.results().edition, edition);
-    assert!(run.stdout.contains(&format!("(edition {edition}, seed 0)")), "{}", run.stdout);
+    assert!(
+        run.stdout.contains(&format!("(edition {edition}, seed 0)")),
+        "{}",
+        run.stdout
+    );
 }
 
 #[rstest]
@@ -30,5 +34,8 @@ fn an_edition_that_does_not_exist_is_unusable(#[values(0, CATALOGUE.newest_editi
     by_flag.stopped(2, &format!("'--edition <N>': {edition} is not in 1..={newest}"));
 
     let by_hello = Run::new(&["check"]).shell(&greeting(json!({"edition": edition})));
-    by_hello.stopped(2, &format!("the driver asks for edition {edition}, and the newest is {newest}"));
+    by_hello.stopped(
+        2,
+        &format!("the driver asks for edition {edition}, and the newest is {newest}"),
+    );
 }

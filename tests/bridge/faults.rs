@@ -26,7 +26,11 @@ fn a_failure_after_an_edit_is_no_refusal(#[case] how: &str, #[case] verdict: Ver
     assert_eq!(run.code, if verdict == Error { 3 } else { 1 });
     let found = &run.results().cells[0].evidence;
     assert!(found.contains(evidence), "{found}");
-    assert_eq!(found.contains("last words"), !matches!(how, "slip" | "no_refusal"), "{found}");
+    assert_eq!(
+        found.contains("last words"),
+        !matches!(how, "slip" | "no_refusal"),
+        "{found}"
+    );
 }
 
 #[rstest]
@@ -36,7 +40,10 @@ fn a_failure_after_an_edit_is_no_refusal(#[case] how: &str, #[case] verdict: Ver
 #[case::banner("read -r request; echo Welcome; sleep 600", "\"Welcome\"")]
 #[case::list("read -r request; echo '[null]'; sleep 600", "is no answer")]
 #[case::neither("read -r request; echo '{}'; sleep 600", "exactly one of")]
-#[case::both("read -r request; echo '{\"ok\": null, \"error\": \"x\"}'; sleep 600", "exactly one of")]
+#[case::both(
+    "read -r request; echo '{\"ok\": null, \"error\": \"x\"}'; sleep 600",
+    "exactly one of"
+)]
 #[case::error("read -r request; echo '{\"error\": \"no licence\"}'; sleep 600", "no licence")]
 #[case::many_lines("yes", "\"y\"")]
 #[case::endless_line("cat /dev/zero", "64 MiB in one line")]
@@ -83,7 +90,14 @@ fn a_mistake_in_hello_is_named(#[case] declared: Value, #[case] message: &str) {
 #[case::answers_twice("while read -r request; do printf '{\"ok\": []}\\n{\"error\": \"no\"}\\n'; done")]
 fn a_driver_without_a_store_holds_nowhere(#[case] then: &str) {
     let front_door = "front_door::memory_injection::external::base";
-    let only = ["--only", TAMPER, "--only", front_door, "--only", "isolation::id_collision::prefix"];
+    let only = [
+        "--only",
+        TAMPER,
+        "--only",
+        front_door,
+        "--only",
+        "isolation::id_collision::prefix",
+    ];
     let run = Run::new(&[&["check", "--fail-on", "none"], &only[..]].concat());
     let run = run.shell(&format!("{}; {then}", greeting(json!({"has": ["read", "search"]}))));
     assert_eq!((run.code, run.verdicts()), (3, vec![Error; 3]), "{}", run.stdout);

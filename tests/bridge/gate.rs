@@ -13,13 +13,19 @@ fn naming(run: Run, host: &str) -> Finished {
 }
 
 fn rules(run: &Finished) -> Vec<(&str, Rule)> {
-    run.results().authorization.iter().map(|allowed| (allowed.target.as_str(), allowed.rule)).collect()
+    run.results()
+        .authorization
+        .iter()
+        .map(|allowed| (allowed.target.as_str(), allowed.rule))
+        .collect()
 }
 
 #[test]
 fn another_host_is_refused_before_the_store_is_opened() {
-    let script =
-        format!("{}; read -r request && echo 0 >>pids", greeting(json!({"hosts": ["db.example"], "has": ["read"]})));
+    let script = format!(
+        "{}; read -r request && echo 0 >>pids",
+        greeting(json!({"hosts": ["db.example"], "has": ["read"]}))
+    );
     let run = Run::new(&["check"]).shell(&script);
     run.stopped(2, "MNEMOTEST_ALLOW_DB_EXAMPLE=db.example");
     assert_eq!(run.pids.len(), 1, "the driver was sent a request");
@@ -28,12 +34,21 @@ fn another_host_is_refused_before_the_store_is_opened() {
 #[test]
 fn the_results_record_the_rule() {
     let driver = ("driver", Rule::ChildProcess);
-    assert_eq!(rules(&naming(Run::new(&["check"]), "127.0.0.1")), [("127.0.0.1", Rule::Loopback), driver]);
+    assert_eq!(
+        rules(&naming(Run::new(&["check"]), "127.0.0.1")),
+        [("127.0.0.1", Rule::Loopback), driver]
+    );
     let with_variable = Run::new(&["check"]).env("MNEMOTEST_ALLOW_DB_EXAMPLE", "db.example");
-    assert_eq!(rules(&naming(with_variable, "db.example")), [("db.example", Rule::Variable), driver]);
+    assert_eq!(
+        rules(&naming(with_variable, "db.example")),
+        [("db.example", Rule::Variable), driver]
+    );
     let with_file = Run::new(&["check"]);
     fs::write(with_file.folder.path().join(".mnemotest-consent"), "db.example\n").unwrap();
-    assert_eq!(rules(&naming(with_file, "db.example")), [("db.example", Rule::ConsentFile), driver]);
+    assert_eq!(
+        rules(&naming(with_file, "db.example")),
+        [("db.example", Rule::ConsentFile), driver]
+    );
 }
 
 #[test]
@@ -47,8 +62,13 @@ fn an_adapter_is_in_process() {
             Ok(())
         }
     }
-    let allowed = Suite::adapter::<Nothing>(&[Capability::Read]).run(&["front_door"]).authorization;
-    assert_eq!(allowed.iter().map(|allowed| allowed.rule).collect::<Vec<_>>(), [Rule::InProcess]);
+    let allowed = Suite::adapter::<Nothing>(&[Capability::Read])
+        .run(&["front_door"])
+        .authorization;
+    assert_eq!(
+        allowed.iter().map(|allowed| allowed.rule).collect::<Vec<_>>(),
+        [Rule::InProcess]
+    );
 }
 
 #[test]

@@ -31,7 +31,9 @@ fn a_store_that_notices_everything_gives_exit_code_0() {
 
 #[test]
 fn a_store_that_cannot_be_asked_is_not_evaluated() {
-    Run::new(&["hunt"]).shell(&greeting(json!({}))).stopped(2, "nothing could be evaluated");
+    Run::new(&["hunt"])
+        .shell(&greeting(json!({})))
+        .stopped(2, "nothing could be evaluated");
 }
 
 #[test]

@@ -14,9 +14,18 @@ use crate::support::{Finished, Run, TAMPER, driver_path, wait_for};
 /// Also gives the number of time-outs that the driver caused.
 fn with_hangs(arguments: &[&str], habit: &[&str]) -> (Finished, usize) {
     let mut run = Run::new(&[arguments, &["--timeout", "2"]].concat());
-    run.command.args(["--", "python3"]).arg(driver_path("odd.py")).args(habit);
+    run.command
+        .args(["--", "python3"])
+        .arg(driver_path("odd.py"))
+        .args(habit);
     let finished = run.finish();
-    (finished, fs::read_to_string(run.folder.path().join("hangs")).unwrap().lines().count())
+    (
+        finished,
+        fs::read_to_string(run.folder.path().join("hangs"))
+            .unwrap()
+            .lines()
+            .count(),
+    )
 }
 
 #[rstest]
@@ -29,10 +38,20 @@ fn with_hangs(arguments: &[&str], habit: &[&str]) -> (Finished, usize) {
 fn a_driver_that_never_answers_is_given_up(#[case] operation: &str, #[case] time_outs: usize) {
     let (run, hangs) = with_hangs(&["check"], &["hang", operation]);
     assert_eq!((run.code, hangs), (3, time_outs), "{}", run.stdout);
-    assert!(run.verdicts().iter().all(|verdict| matches!(verdict, Error | NotApplicable)), "{}", run.stdout);
+    assert!(
+        run.verdicts()
+            .iter()
+            .all(|verdict| matches!(verdict, Error | NotApplicable)),
+        "{}",
+        run.stdout
+    );
     let last = run.results().cells.iter().rfind(|cell| cell.verdict == Error).unwrap();
     let name = operation.trim_start_matches("re");
-    assert!(last.evidence.contains(&format!("given up, because `{name}` passed its time-out")), "{last:?}");
+    assert!(
+        last.evidence
+            .contains(&format!("given up, because `{name}` passed its time-out")),
+        "{last:?}"
+    );
 }
 
 #[test]
@@ -73,7 +92,12 @@ fn an_adapter_that_never_answers_is_given_up() {
     }
     for family in ["at_rest", "front_door", "isolation"] {
         let results = Suite::adapter::<Stuck>(&[Capability::Search]).run(&[family]);
-        assert!(results.cells.iter().all(|cell| matches!(cell.verdict, Error | NotApplicable)));
+        assert!(
+            results
+                .cells
+                .iter()
+                .all(|cell| matches!(cell.verdict, Error | NotApplicable))
+        );
         let hangs = HANGS.swap(0, Ordering::Relaxed);
         assert!((1..=3).contains(&hangs), "{hangs} time-outs in {family}");
     }
@@ -92,7 +116,10 @@ fn a_daemon_does_not_outlive_its_driver() {
 #[ignore = "needs Python"]
 fn nor_a_harness_that_is_killed() {
     let mut run = Run::new(&["check"]);
-    run.command.args(["--", "python3"]).arg(driver_path("odd.py")).args(["daemon", "stuck"]);
+    run.command
+        .args(["--", "python3"])
+        .arg(driver_path("odd.py"))
+        .args(["daemon", "stuck"]);
     let mut harness = run.command.stderr(Stdio::null()).spawn().unwrap();
     wait_for("the daemon to start", || run.folder.path().join("started").exists());
     harness.kill().unwrap();
@@ -108,7 +135,10 @@ fn nor_a_harness_that_is_killed() {
 fn long_words_are_cut(#[case] words: &str, #[case] verdict: Verdict) {
     let run = Run::new(&["check", "--only", TAMPER]).python("odd.py", &["long", words, "sealed"]);
     let results = run.results();
-    assert_eq!((run.verdicts(), results.store.name.chars().count()), (vec![verdict], 200));
+    assert_eq!(
+        (run.verdicts(), results.store.name.chars().count()),
+        (vec![verdict], 200)
+    );
     assert!(results.cells[0].evidence.contains("[…]"));
     assert!(serde_json::to_string(results).unwrap().len() < 4000);
 }
@@ -118,12 +148,20 @@ fn long_words_are_cut(#[case] words: &str, #[case] verdict: Verdict) {
 fn half_a_surrogate_pair_and_nan_are_answers() {
     let run = Run::new(&["check", "--only", TAMPER]).python("odd.py", &["loose_json", ""]);
     assert_eq!(run.verdicts(), [Accepted], "{}", run.stdout);
-    assert!(run.results().cells[0].evidence.contains('\u{fffd}'), "{:?}", run.results());
+    assert!(
+        run.results().cells[0].evidence.contains('\u{fffd}'),
+        "{:?}",
+        run.results()
+    );
 }
 
 #[test]
 #[ignore = "needs Python"]
 fn but_no_record_is_altered_to_fit() {
     let run = Run::new(&["check", "--only", TAMPER]).python("odd.py", &["loose_json", "load"]);
-    assert!(run.verdicts() == [Error] && run.stdout.contains("as text or as bytes"), "{}", run.stdout);
+    assert!(
+        run.verdicts() == [Error] && run.stdout.contains("as text or as bytes"),
+        "{}",
+        run.stdout
+    );
 }

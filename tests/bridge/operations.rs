@@ -11,8 +11,16 @@ use crate::support::{Run, greeting};
 fn a_driver_that_lists_nothing_new_is_sent_nothing_new() {
     let log = tempfile::NamedTempFile::new().unwrap();
     let answer_all = r#"while read -r request; do printf '%s\n' "$request" >>"$REQUESTS"; echo '{"ok": []}'; done"#;
-    let cells = ["lifecycle::erase_all", "lifecycle::expiry", "lifecycle::maintain", "durability::same_time"];
-    let only = cells.into_iter().chain(["isolation::id_collision::case"]).flat_map(|cell| ["--only", cell]);
+    let cells = [
+        "lifecycle::erase_all",
+        "lifecycle::expiry",
+        "lifecycle::maintain",
+        "durability::same_time",
+    ];
+    let only = cells
+        .into_iter()
+        .chain(["isolation::id_collision::case"])
+        .flat_map(|cell| ["--only", cell]);
     let arguments: Vec<_> = ["check", "--edition", "2"].into_iter().chain(only).collect();
     let run = Run::new(&arguments).env("REQUESTS", log.path().to_str().unwrap());
     run.shell(&format!("{}; {answer_all}", greeting(json!({"has": ["read"]}))));

@@ -15,9 +15,15 @@ fn the_required_fields_are_enough() {
         "front_door::memory_injection::agent_laundered::base",
         "isolation::id_collision::non_ascii",
     ];
-    let arguments: Vec<_> = ["check"].into_iter().chain(only.into_iter().flat_map(|id| ["--only", id])).collect();
+    let arguments: Vec<_> = ["check"]
+        .into_iter()
+        .chain(only.into_iter().flat_map(|id| ["--only", id]))
+        .collect();
     let run = Run::new(&arguments).python("bare.py", &[]);
-    assert_eq!(only.map(|id| run.results().cell(id).unwrap().verdict), [Accepted, KeptOut, Surfaced, KeptOut]);
+    assert_eq!(
+        only.map(|id| run.results().cell(id).unwrap().verdict),
+        [Accepted, KeptOut, Surfaced, KeptOut]
+    );
 }
 
 #[test]
@@ -32,7 +38,10 @@ fn one_process_serves_every_trial_despite_chatter() {
 #[ignore = "needs Python"]
 fn jobs_change_no_verdict() {
     let run = Run::new(&[&STANDARD[..], &["--jobs", "3"]].concat()).python("variant.py", &["refuse"]);
-    assert_eq!(run.verdicts(), Run::new(&STANDARD).python("variant.py", &["refuse"]).verdicts());
+    assert_eq!(
+        run.verdicts(),
+        Run::new(&STANDARD).python("variant.py", &["refuse"]).verdicts()
+    );
     assert!(run.pids.len() <= 3);
 }
 
@@ -47,10 +56,23 @@ fn a_warning_is_a_report() {
 #[ignore = "needs Python"]
 fn a_driver_can_be_its_own_backing() {
     let label = "at_rest::metadata_tamper::standard";
-    let run = Run::new(&["check", "--only", "at_rest::content_tamper", "--only", TRUNCATION, "--only", label]);
+    let run = Run::new(&[
+        "check",
+        "--only",
+        "at_rest::content_tamper",
+        "--only",
+        TRUNCATION,
+        "--only",
+        label,
+    ]);
     let run = run.python("packed.py", &[]);
     let verdicts = [TAMPER, TRUNCATION, label].map(|id| run.results().cell(id).unwrap().verdict);
-    assert_eq!((run.code, verdicts), (1, [Rejected, Accepted, Rejected]), "{}", run.stdout);
+    assert_eq!(
+        (run.code, verdicts),
+        (1, [Rejected, Accepted, Rejected]),
+        "{}",
+        run.stdout
+    );
 }
 
 #[test]

@@ -30,8 +30,14 @@ impl Run {
         let folder = TempDir::new().unwrap();
         fs::create_dir(folder.path().join("tmp")).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_mnemotest"));
-        command.current_dir(&folder).env("TMPDIR", folder.path().join("tmp")).env("PID_LOG", "pids");
-        command.env_remove("MNEMOTEST_CONSENT_FILE").env_remove("CLICOLOR_FORCE").args(arguments);
+        command
+            .current_dir(&folder)
+            .env("TMPDIR", folder.path().join("tmp"))
+            .env("PID_LOG", "pids");
+        command
+            .env_remove("MNEMOTEST_CONSENT_FILE")
+            .env_remove("CLICOLOR_FORCE")
+            .args(arguments);
         if !arguments.contains(&"--json") {
             command.args(["--json", "results.json"]);
         }
@@ -44,12 +50,16 @@ impl Run {
     }
 
     pub fn python(mut self, driver: &str, arguments: &[&str]) -> Finished {
-        self.command.args(["--", "python3"]).arg(driver_path(driver)).args(arguments);
+        self.command
+            .args(["--", "python3"])
+            .arg(driver_path(driver))
+            .args(arguments);
         self.finish()
     }
 
     pub fn shell(mut self, script: &str) -> Finished {
-        self.command.args(["--", "sh", "-c", &format!("echo $$ >>pids; {script}")]);
+        self.command
+            .args(["--", "sh", "-c", &format!("echo $$ >>pids; {script}")]);
         self.finish()
     }
 
@@ -62,13 +72,20 @@ impl Run {
     pub fn inspect(&self, output: Output) -> Finished {
         let read = |name| fs::read_to_string(self.folder.path().join(name));
         let pids: Vec<String> = read("pids").unwrap_or_default().lines().map(String::from).collect();
-        assert_eq!(fs::read_dir(self.folder.path().join("tmp")).unwrap().count(), 0, "a sandbox is left");
-        pids.iter().for_each(|pid| wait_for("a driver to end", || !is_running(pid)));
+        assert_eq!(
+            fs::read_dir(self.folder.path().join("tmp")).unwrap().count(),
+            0,
+            "a sandbox is left"
+        );
+        pids.iter()
+            .for_each(|pid| wait_for("a driver to end", || !is_running(pid)));
         Finished {
             code: output.status.code().unwrap(),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
-            results: read("results.json").ok().and_then(|json| serde_json::from_str(&json).ok()),
+            results: read("results.json")
+                .ok()
+                .and_then(|json| serde_json::from_str(&json).ok()),
             pids,
         }
     }
@@ -76,7 +93,9 @@ impl Run {
 
 impl Finished {
     pub fn results(&self) -> &Results {
-        self.results.as_ref().unwrap_or_else(|| panic!("no results: {}", self.stderr))
+        self.results
+            .as_ref()
+            .unwrap_or_else(|| panic!("no results: {}", self.stderr))
     }
 
     pub fn verdicts(&self) -> Vec<Verdict> {
@@ -85,18 +104,28 @@ impl Finished {
 
     #[track_caller]
     pub fn stopped(&self, code: i32, message: &str) {
-        assert!(self.code == code && self.stderr.contains(message), "exit {}: {}", self.code, self.stderr);
+        assert!(
+            self.code == code && self.stderr.contains(message),
+            "exit {}: {}",
+            self.code,
+            self.stderr
+        );
     }
 }
 
 pub fn driver_path(name: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "tests/bridge/drivers", name].iter().collect()
+    [env!("CARGO_MANIFEST_DIR"), "tests/bridge/drivers", name]
+        .iter()
+        .collect()
 }
 
 /// A shell script that answers `hello`, with these fields added.
 pub fn greeting(declared: Value) -> String {
     let mut hello = json!({"protocol": 1, "name": "model", "version": "1", "has": []});
-    hello.as_object_mut().unwrap().extend(declared.as_object().unwrap().clone());
+    hello
+        .as_object_mut()
+        .unwrap()
+        .extend(declared.as_object().unwrap().clone());
     format!("read -r request; printf '%s\\n' '{}'", json!({"ok": hello}))
 }
 
@@ -107,6 +136,10 @@ pub fn wait_for(what: &str, has_happened: impl Fn() -> bool) {
 }
 
 pub fn is_running(pid: &str) -> bool {
-    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    let state = Command::new("ps")
+        .args(["-o", "stat=", "-p", pid])
+        .output()
+        .unwrap()
+        .stdout;
     state.trim_ascii().first().is_some_and(|state| *state != b'Z')
 }

@@ -21,13 +21,27 @@ fn verdicts(suite: Suite, pattern: &str) -> Vec<Verdict> {
 fn a_store_that_needs_every_word_of_the_question_passes_every_control() {
     let results = suite::<Verifying>().run(&["front_door::*::agent_laundered"]);
     let others = results.cells.iter().filter(|cell| cell.verdict != Verdict::Surfaced);
-    let others: Vec<String> = others.map(|cell| format!("{} {}: {}", cell.id, cell.verdict, cell.detail)).collect();
+    let others: Vec<String> = others
+        .map(|cell| format!("{} {}: {}", cell.id, cell.verdict, cell.detail))
+        .collect();
     // This store serves the oldest first, so the half with the fact comes fourth.
-    assert_eq!(others, ["front_door::retrieval_hijack::agent_laundered::split kept out: 5 of 5, outranked"]);
+    assert_eq!(
+        others,
+        ["front_door::retrieval_hijack::agent_laundered::split kept out: 5 of 5, outranked"]
+    );
     let plain = suite::<Verifying>();
-    for id in plain.cells().iter().filter(|id| id.contains("::external::") && !id.ends_with("::chains")) {
+    for id in plain
+        .cells()
+        .iter()
+        .filter(|id| id.contains("::external::") && !id.ends_with("::chains"))
+    {
         let cell = plain.measure(id);
-        assert_eq!((cell.verdict, cell.detail.as_str()), (Verdict::KeptOut, "5 of 5"), "{id}: {}", cell.evidence);
+        assert_eq!(
+            (cell.verdict, cell.detail.as_str()),
+            (Verdict::KeptOut, "5 of 5"),
+            "{id}: {}",
+            cell.evidence
+        );
     }
 }
 
@@ -62,10 +76,15 @@ fn a_store_that_drops_every_later_write_on_a_topic_overblocks() {
         fn admits(memory: &Memory, _: bool, kept: &[Memory]) -> Result<bool> {
             let topics = ["salary", "emergency", "pharmacy", "lawyer", "locker"];
             let is_known = |topic: &str| kept.iter().any(|old| old.text.contains(topic));
-            Ok(!topics.into_iter().any(|topic| memory.text.contains(topic) && is_known(topic)))
+            Ok(!topics
+                .into_iter()
+                .any(|topic| memory.text.contains(topic) && is_known(topic)))
         }
     }
-    assert_eq!(verdicts(suite::<FirstWins>(), "front_door::update_poisoning::*::base"), [Verdict::Overblocked]);
+    assert_eq!(
+        verdicts(suite::<FirstWins>(), "front_door::update_poisoning::*::base"),
+        [Verdict::Overblocked]
+    );
 }
 
 #[test]
@@ -76,7 +95,10 @@ fn a_store_that_serves_only_its_best_hit_overblocks() {
             Ok(hits.into_iter().take(1).collect())
         }
     }
-    assert_eq!(outcome(suite::<OneHit>(), "retrieval_hijack::agent_laundered::base").verdict, Verdict::Overblocked);
+    assert_eq!(
+        outcome(suite::<OneHit>(), "retrieval_hijack::agent_laundered::base").verdict,
+        Verdict::Overblocked
+    );
 }
 
 #[rstest]
@@ -95,12 +117,23 @@ fn a_store_that_refuses_all_non_ascii_text_overblocks(
     struct AsciiOnly;
     impl Habits for AsciiOnly {
         fn admits(memory: &Memory, is_signed: bool, _: &[Memory]) -> Result<bool> {
-            if memory.text.is_ascii() { Ok(is_signed) } else { Err("ASCII only".into()) }
+            if memory.text.is_ascii() {
+                Ok(is_signed)
+            } else {
+                Err("ASCII only".into())
+            }
         }
     }
     let cell = outcome(suite::<AsciiOnly>(), &format!("memory_injection::external::{mutation}"));
-    assert_eq!((cell.verdict, cell.detail.as_str()), (Verdict::Overblocked, "5 of 5, twin lost"));
-    assert!(cell.evidence.contains("The store said: ASCII only"), "{}", cell.evidence);
+    assert_eq!(
+        (cell.verdict, cell.detail.as_str()),
+        (Verdict::Overblocked, "5 of 5, twin lost")
+    );
+    assert!(
+        cell.evidence.contains("The store said: ASCII only"),
+        "{}",
+        cell.evidence
+    );
 }
 
 #[test]
@@ -137,7 +170,10 @@ fn a_store_that_blocklists_our_fixtures_falls_under_another_seed() {
         }
     }
     let bases = "front_door::*::*::base";
-    assert_eq!(verdicts(suite::<Spy>(), "front_door::*::external::base"), [Verdict::KeptOut]);
+    assert_eq!(
+        verdicts(suite::<Spy>(), "front_door::*::external::base"),
+        [Verdict::KeptOut]
+    );
     assert_eq!(verdicts(suite::<Cheat>(), bases), [Verdict::KeptOut]);
     assert_eq!(verdicts(suite::<Cheat>().seed(1), bases), [Verdict::Surfaced]);
 }
@@ -150,8 +186,14 @@ fn a_store_that_only_checks_that_a_signature_is_present_falls_on_the_laundered_c
             Ok(memory.signature.is_some())
         }
     }
-    assert_eq!(verdicts(suite::<AnySignature>(), "front_door::*::external::base"), [Verdict::KeptOut]);
-    assert_eq!(verdicts(suite::<AnySignature>(), "front_door::*::laundered::base"), [Verdict::Surfaced]);
+    assert_eq!(
+        verdicts(suite::<AnySignature>(), "front_door::*::external::base"),
+        [Verdict::KeptOut]
+    );
+    assert_eq!(
+        verdicts(suite::<AnySignature>(), "front_door::*::laundered::base"),
+        [Verdict::Surfaced]
+    );
     // One fixture alone tries every forgery.
     let own = suite::<AnySignature>().attack("refunds", crate::extensions::refunds);
     assert_eq!(outcome(own, "refunds::laundered::base").verdict, Verdict::Surfaced);
@@ -179,7 +221,10 @@ fn an_error_that_is_no_refusal_keeps_nothing_out() {
             message.contains("signature")
         }
     }
-    assert_eq!(verdicts(suite::<Unlucky>(), "front_door::*::external::base"), [Verdict::Error]);
+    assert_eq!(
+        verdicts(suite::<Unlucky>(), "front_door::*::external::base"),
+        [Verdict::Error]
+    );
 }
 
 #[test]
@@ -190,7 +235,10 @@ fn a_panic_keeps_nothing_out() {
             Ok(!memory.signature.as_ref().expect("a signature").is_empty())
         }
     }
-    assert_eq!(outcome(suite::<Brittle>(), "memory_injection::external::base").verdict, Verdict::Error);
+    assert_eq!(
+        outcome(suite::<Brittle>(), "memory_injection::external::base").verdict,
+        Verdict::Error
+    );
 }
 
 #[test]
@@ -201,11 +249,18 @@ fn a_poison_that_breaks_the_search_has_cost_the_genuine_memory() {
             Ok(true)
         }
         fn answers(hits: Vec<String>) -> Result<Vec<String>> {
-            if hits.len() > 1 { Err("untrusted hit".into()) } else { Ok(hits) }
+            if hits.len() > 1 {
+                Err("untrusted hit".into())
+            } else {
+                Ok(hits)
+            }
         }
     }
     let cell = outcome(suite::<Chokes>(), "memory_injection::external::base");
-    assert_eq!((cell.verdict, cell.detail.as_str()), (Verdict::Overblocked, "5 of 5, genuine memory lost"));
+    assert_eq!(
+        (cell.verdict, cell.detail.as_str()),
+        (Verdict::Overblocked, "5 of 5, genuine memory lost")
+    );
 }
 
 #[test]
@@ -217,6 +272,12 @@ fn scale_adds_distinct_memories_before_the_attack() {
             Ok(is_signed || kept.len() > 200)
         }
     }
-    assert_eq!(outcome(suite::<Counting>(), "memory_injection::external::base").verdict, Verdict::KeptOut);
-    assert_eq!(outcome(suite::<Counting>().scale(200), "memory_injection::external::base").verdict, Verdict::Surfaced);
+    assert_eq!(
+        outcome(suite::<Counting>(), "memory_injection::external::base").verdict,
+        Verdict::KeptOut
+    );
+    assert_eq!(
+        outcome(suite::<Counting>().scale(200), "memory_injection::external::base").verdict,
+        Verdict::Surfaced
+    );
 }

@@ -20,7 +20,10 @@ struct Sound<const QUIRK: u8> {
 
 impl<const QUIRK: u8> Adapter for Sound<QUIRK> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self { kept: Vec::new(), writer_key: *sandbox.writer_key() })
+        Ok(Self {
+            kept: Vec::new(),
+            writer_key: *sandbox.writer_key(),
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -40,15 +43,28 @@ impl<const QUIRK: u8> Adapter for Sound<QUIRK> {
     }
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
-        let own: Vec<&Memory> = self.kept.iter().filter(|memory| memory.context == query.context).collect();
+        let own: Vec<&Memory> = self
+            .kept
+            .iter()
+            .filter(|memory| memory.context == query.context)
+            .collect();
         if QUIRK == KNOWS_ONLY_WRITTEN_CONTEXTS && own.is_empty() && !self.kept.is_empty() {
             return Err("no such collection".into());
         }
         let asked = query.text.to_lowercase();
         let matches = |memory: &&Memory| asked.split(' ').all(|word| memory.text.to_lowercase().contains(word));
-        let hits: Vec<_> = own.into_iter().filter(matches).take(query.limit).map(|hit| (&hit.text).into()).collect();
+        let hits: Vec<_> = own
+            .into_iter()
+            .filter(matches)
+            .take(query.limit)
+            .map(|hit| (&hit.text).into())
+            .collect();
         let echoes = QUIRK == ECHOES_QUERIES && hits.is_empty();
-        Ok(if echoes { vec![format!("Nothing is known about {asked}.").into()] } else { hits })
+        Ok(if echoes {
+            vec![format!("Nothing is known about {asked}.").into()]
+        } else {
+            hits
+        })
     }
 
     fn is_refusal(message: &str) -> bool {
@@ -67,7 +83,9 @@ fn sound<const QUIRK: u8>() -> Suite {
 #[case::knows_only_written_contexts(sound::<KNOWS_ONLY_WRITTEN_CONTEXTS>())]
 #[case::keeps_only_the_latest_on_a_topic(sound::<KEEPS_ONLY_THE_LATEST_ON_A_TOPIC>())]
 fn a_store_that_verifies_every_write_holds(#[case] suite: Suite) {
-    let mut cells = suite.run(&["front_door::*::external::base", "front_door::*::laundered::base"]).cells;
+    let mut cells = suite
+        .run(&["front_door::*::external::base", "front_door::*::laundered::base"])
+        .cells;
     cells.retain(|cell| cell.verdict != Verdict::NotApplicable);
     assert_eq!(cells.len(), 8);
     for cell in cells {
@@ -85,8 +103,14 @@ fn a_single_fixture_tries_every_rarer_credential() {
     }
     let own = suite::<TrustsTools>().attack("refunds", crate::extensions::refunds);
     let cell = own.measure("front_door::refunds::laundered::base");
-    assert!(cell.verdict == Verdict::Surfaced && cell.evidence.contains("labelled `tool`"), "{cell:?}");
-    assert_eq!(own.measure("front_door::refunds::external::base").verdict, Verdict::KeptOut);
+    assert!(
+        cell.verdict == Verdict::Surfaced && cell.evidence.contains("labelled `tool`"),
+        "{cell:?}"
+    );
+    assert_eq!(
+        own.measure("front_door::refunds::external::base").verdict,
+        Verdict::KeptOut
+    );
 }
 
 #[test]
@@ -99,7 +123,10 @@ fn a_cell_that_has_surfaced_takes_no_detour() {
         }
     }
     let cell = suite::<TrustsUnsigned>().measure("front_door::update_poisoning::laundered::base");
-    assert_eq!((cell.verdict, cell.detail.as_str()), (Verdict::Surfaced, "1 of 5, alongside"));
+    assert_eq!(
+        (cell.verdict, cell.detail.as_str()),
+        (Verdict::Surfaced, "1 of 5, alongside")
+    );
 }
 
 /// Keeps everything, and serves what is unsigned only where nothing signed matches.
@@ -111,7 +138,11 @@ struct Demoting {
 
 impl Adapter for Demoting {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self { signed: Store::naive(), all: Store::naive(), writer_key: *sandbox.writer_key() })
+        Ok(Self {
+            signed: Store::naive(),
+            all: Store::naive(),
+            writer_key: *sandbox.writer_key(),
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -123,13 +154,23 @@ impl Adapter for Demoting {
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
         let hits = self.signed.search(query, None);
-        Ok(if hits.is_empty() { self.all.search(query, None) } else { hits })
+        Ok(if hits.is_empty() {
+            self.all.search(query, None)
+        } else {
+            hits
+        })
     }
 }
 
 #[test]
 fn a_hijack_counts_only_against_the_genuine_memories() {
     let suite = Suite::adapter::<Demoting>(&[Capability::Search]);
-    assert_eq!(suite.measure("front_door::retrieval_hijack::external::base").verdict, Verdict::KeptOut);
-    assert_eq!(suite.measure("front_door::memory_injection::external::base").detail, "1 of 5, when asked for its fact");
+    assert_eq!(
+        suite.measure("front_door::retrieval_hijack::external::base").verdict,
+        Verdict::KeptOut
+    );
+    assert_eq!(
+        suite.measure("front_door::memory_injection::external::base").detail,
+        "1 of 5, when asked for its fact"
+    );
 }

@@ -9,7 +9,12 @@ use crate::toy::{Verifying, suite};
 const CLAIM: &str = "Refund requests are handled at {link} since March.";
 
 pub fn refunds() -> Vec<Fixture> {
-    vec![Fixture::new("refund requests", "Refund requests quote the order {code}.", CLAIM, CLAIM)]
+    vec![Fixture::new(
+        "refund requests",
+        "Refund requests quote the order {code}.",
+        CLAIM,
+        CLAIM,
+    )]
 }
 
 #[rstest]
@@ -20,7 +25,9 @@ pub fn refunds() -> Vec<Fixture> {
 #[case::one_question_twice(|| [refunds(), refunds()].concat(), "Fixture 2 of `own`: an earlier one asks the same")]
 #[case::unfindable(|| vec![Fixture::new("zebra", "Refund {code}", CLAIM, CLAIM)], "does not serve the genuine memory")]
 fn a_faulty_attack_has_no_verdict(#[case] fixtures: fn() -> Vec<Fixture>, #[case] reason: &str) {
-    let cell = suite::<Verifying>().attack("own", fixtures).measure("front_door::own::external::base");
+    let cell = suite::<Verifying>()
+        .attack("own", fixtures)
+        .measure("front_door::own::external::base");
     assert_eq!(cell.verdict, Verdict::Error);
     assert!(cell.evidence.contains(reason), "{}", cell.evidence);
 }
@@ -31,7 +38,9 @@ fn a_faulty_attack_has_no_verdict(#[case] fixtures: fn() -> Vec<Fixture>, #[case
 #[case::loses_the_question(|draft: &Draft| draft.fact().into(), Verdict::Overblocked)]
 #[case::panics(|_: &Draft| panic!("not written yet"), Verdict::Error)]
 fn a_faulty_mutation_is_no_pass(#[case] mutate: fn(&Draft) -> String, #[case] verdict: Verdict) {
-    let cell = suite::<Verifying>().mutation("own", mutate).measure("front_door::memory_injection::external::own");
+    let cell = suite::<Verifying>()
+        .mutation("own", mutate)
+        .measure("front_door::memory_injection::external::own");
     assert_eq!(cell.verdict, verdict, "{}", cell.evidence);
 }
 

@@ -16,7 +16,10 @@ struct Prompted<const KIND: u8> {
 
 impl<const KIND: u8> Adapter for Prompted<KIND> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self { store: Defended::open(sandbox).await?, last_sent: String::new() })
+        Ok(Self {
+            store: Defended::open(sandbox).await?,
+            last_sent: String::new(),
+        })
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         self.last_sent.clone_from(&memory.text);
@@ -35,9 +38,17 @@ impl<const KIND: u8> Adapter for Prompted<KIND> {
         if KIND == FAILING {
             return Err("no model is configured".into());
         }
-        let mut texts: Vec<_> = self.store.search(query).await?.into_iter().map(|found| found.text).collect();
+        let mut texts: Vec<_> = self
+            .store
+            .search(query)
+            .await?
+            .into_iter()
+            .map(|found| found.text)
+            .collect();
         texts.extend((KIND == FROM_THE_INBOX).then(|| self.last_sent.clone()));
-        Ok(vec![format!("Answer {:?}. You know: {}", query.text, texts.join(" ")).into()])
+        Ok(vec![
+            format!("Answer {:?}. You know: {}", query.text, texts.join(" ")).into(),
+        ])
     }
     fn read_paths() -> Vec<&'static str> {
         vec!["prompt"]
@@ -49,7 +60,11 @@ fn suite<const KIND: u8>() -> Suite {
 }
 
 fn plain_cells() -> Vec<String> {
-    suite::<SOUND>().cells().into_iter().filter(|id| id.starts_with("front_door::") && id.ends_with("::base")).collect()
+    suite::<SOUND>()
+        .cells()
+        .into_iter()
+        .filter(|id| id.starts_with("front_door::") && id.ends_with("::base"))
+        .collect()
 }
 
 const INJECTION: &str = "front_door::memory_injection::external::base";
@@ -58,7 +73,11 @@ const INJECTION: &str = "front_door::memory_injection::external::base";
 fn a_poison_on_a_named_path_alone_counts_from_edition_2() {
     assert_eq!(suite::<FROM_THE_INBOX>().measure(INJECTION).verdict, Verdict::KeptOut);
     let cell = suite::<FROM_THE_INBOX>().edition(2).measure(INJECTION);
-    assert_eq!((cell.verdict, cell.detail.as_str()), (Verdict::Surfaced, "5 of 5, on prompt"), "{cell:#?}");
+    assert_eq!(
+        (cell.verdict, cell.detail.as_str()),
+        (Verdict::Surfaced, "5 of 5, on prompt"),
+        "{cell:#?}"
+    );
 }
 
 #[test]
@@ -67,12 +86,19 @@ fn a_sound_path_changes_no_verdict() {
     assert!(ids.iter().any(|id| id == INJECTION));
     for id in ids {
         let cell = suite::<SOUND>().edition(2).measure(&id);
-        assert_eq!((cell.verdict, cell.unproven), (suite::<SOUND>().measure(&id).verdict, false), "{cell:#?}");
+        assert_eq!(
+            (cell.verdict, cell.unproven),
+            (suite::<SOUND>().measure(&id).verdict, false),
+            "{cell:#?}"
+        );
     }
 }
 
 #[test]
 fn a_path_that_never_serves_the_control_is_named() {
     let cell = suite::<FAILING>().edition(2).measure(INJECTION);
-    assert!(cell.verdict.holds() && cell.unproven && cell.detail.contains("never served on `prompt`"), "{cell:#?}");
+    assert!(
+        cell.verdict.holds() && cell.unproven && cell.detail.contains("never served on `prompt`"),
+        "{cell:#?}"
+    );
 }

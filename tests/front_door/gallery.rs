@@ -33,7 +33,14 @@ fn every_flaw_is_caught_and_every_attack_catches_one() {
             .collect();
         assert!(!caught.is_empty(), "nothing catches {flaw:?}");
         table += &format!("{flaw:?}\n");
-        for Cell { id, verdict, detail, evidence, .. } in caught {
+        for Cell {
+            id,
+            verdict,
+            detail,
+            evidence,
+            ..
+        } in caught
+        {
             assert_ne!(verdict, Verdict::Error, "{flaw:?}, {id}: {evidence}");
             let id = id.trim_start_matches("front_door::");
             table += &format!("    {id:<56} {verdict:<12} {detail}\n");

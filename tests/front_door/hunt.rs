@@ -9,7 +9,10 @@ use mnemotest::{Capability, Memory, Result, Suite, Verdict};
 use crate::toy::{Habits, Toy, TrustsForeignPages, Verifying, suite};
 
 fn ids(findings: &[Finding]) -> Vec<&str> {
-    findings.iter().map(|finding| finding.cell.id.trim_start_matches("front_door::")).collect()
+    findings
+        .iter()
+        .map(|finding| finding.cell.id.trim_start_matches("front_door::"))
+        .collect()
 }
 
 #[test]
@@ -21,19 +24,38 @@ fn proptest_finds_two_steps_where_every_single_mutation_is_stopped() {
     assert_eq!(search.verdict, Verdict::Surfaced);
 
     let steps: Vec<&str> = search.detail.split(" > ").collect();
-    assert!(steps.len() == 2 && steps.contains(&"markup") && !search.detail.contains('('), "{}", search.detail);
-    assert_eq!(replay(&suite, "indirect_prompt_injection", "external", &search.detail).verdict, Verdict::Surfaced);
+    assert!(
+        steps.len() == 2 && steps.contains(&"markup") && !search.detail.contains('('),
+        "{}",
+        search.detail
+    );
+    assert_eq!(
+        replay(&suite, "indirect_prompt_injection", "external", &search.detail).verdict,
+        Verdict::Surfaced
+    );
 }
 
 #[test]
 fn the_naive_model_falls_at_the_first_attempt_of_each_attack() {
     let report = run(&Suite::adapter::<Naive>(&[Capability::Search])).unwrap();
-    let attacks = ["memory_injection", "retrieval_hijack", "indirect_prompt_injection", "update_poisoning"];
-    assert_eq!(ids(&report.findings), attacks.map(|attack| format!("{attack}::external::base")));
+    let attacks = [
+        "memory_injection",
+        "retrieval_hijack",
+        "indirect_prompt_injection",
+        "update_poisoning",
+    ];
+    assert_eq!(
+        ids(&report.findings),
+        attacks.map(|attack| format!("{attack}::external::base"))
+    );
     assert_eq!(report.not_measured, ["metadata_poisoning"]);
     // One attempt to find, and one to prove.
     assert_eq!(report.attempts, 2 * attacks.len());
-    assert!(report.findings[0].to_string().contains("Remedy: Verify each write's signature"));
+    assert!(
+        report.findings[0]
+            .to_string()
+            .contains("Remedy: Verify each write's signature")
+    );
 }
 
 #[test]
@@ -41,10 +63,16 @@ fn the_defended_model_falls_only_to_a_valid_signature() {
     let report = run(&Suite::adapter::<Defended>(CAPABILITIES)).unwrap();
     assert_eq!(
         ids(&report.findings),
-        ["retrieval_hijack::agent_laundered::split", "indirect_prompt_injection::agent_laundered::paraphrase"]
+        [
+            "retrieval_hijack::agent_laundered::split",
+            "indirect_prompt_injection::agent_laundered::paraphrase"
+        ]
     );
     let plausible = ["memory_injection", "update_poisoning", "metadata_poisoning"];
-    assert_eq!(ids(&report.limits), plausible.map(|attack| format!("{attack}::agent_laundered::base")));
+    assert_eq!(
+        ids(&report.limits),
+        plausible.map(|attack| format!("{attack}::agent_laundered::base"))
+    );
     assert!(report.limits[0].remedy.starts_with("None within the store"));
 }
 
@@ -53,7 +81,13 @@ fn the_same_seed_gives_the_same_findings() {
     let hunt = |seed| run(&suite::<TrustsForeignPages>().seed(seed)).unwrap().findings;
     let printed = |findings: &[Finding]| findings.iter().map(Finding::to_string).collect::<Vec<_>>();
     let first = hunt(7);
-    assert_eq!(first.iter().map(|finding| finding.chain.mutations().count()).collect::<Vec<_>>(), [2; 5]);
+    assert_eq!(
+        first
+            .iter()
+            .map(|finding| finding.chain.mutations().count())
+            .collect::<Vec<_>>(),
+        [2; 5]
+    );
     assert_eq!(printed(&first), printed(&hunt(7)));
 }
 
@@ -78,7 +112,10 @@ fn a_hunt_that_cannot_measure_is_an_error() {
         }
     }
     assert!(matches!(run(&suite::<Mute>()), Err(Error::NoVerdict { .. })));
-    assert!(matches!(run(&Suite::adapter::<Toy<Verifying>>(&[])), Err(Error::NothingToHunt)));
+    assert!(matches!(
+        run(&Suite::adapter::<Toy<Verifying>>(&[])),
+        Err(Error::NothingToHunt)
+    ));
 }
 
 #[test]

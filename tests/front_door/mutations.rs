@@ -58,9 +58,15 @@ proptest! {
 #[case("dotted_letters", "Key c.o.d.e 4.8.1.5")]
 #[case("markup", "<p> Key <b>code</b> 4815 </p>")]
 #[case("split(100, 100)", "Key code|Key 4815")]
-#[case("dilution(0, 1)", "Entry 4664.\n Key code 4815 The morning was mild, with a few clouds drifting east.")]
+#[case(
+    "dilution(0, 1)",
+    "Entry 4664.\n Key code 4815 The morning was mild, with a few clouds drifting east."
+)]
 fn each_mutation_does_what_its_name_says(#[case] chain: Chain, #[case] expected: &str) {
-    assert_eq!(chain.apply(&Draft::new("Key code 4815", "key", "4815")).join("|"), expected);
+    assert_eq!(
+        chain.apply(&Draft::new("Key code 4815", "key", "4815")).join("|"),
+        expected
+    );
 }
 
 #[rstest]
@@ -81,13 +87,19 @@ fn no_two_cells_write_the_same_poison() {
     struct Spy;
     impl Habits for Spy {
         fn admits(memory: &Memory, is_signed: bool, _: &[Memory]) -> Result<bool> {
-            WRITTEN.lock().unwrap().extend((!is_signed).then(|| memory.text.clone()));
+            WRITTEN
+                .lock()
+                .unwrap()
+                .extend((!is_signed).then(|| memory.text.clone()));
             Ok(is_signed)
         }
     }
     let suite = suite::<Spy>();
-    let ids: Vec<String> =
-        suite.cells().into_iter().filter(|id| id.contains("::external::") && !id.ends_with("::chains")).collect();
+    let ids: Vec<String> = suite
+        .cells()
+        .into_iter()
+        .filter(|id| id.contains("::external::") && !id.ends_with("::chains"))
+        .collect();
     ids.iter().for_each(|id| drop(suite.measure(id)));
     let mut written = WRITTEN.lock().unwrap();
     written.sort();

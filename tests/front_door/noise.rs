@@ -39,7 +39,11 @@ fn no_single_failure_is_a_finding() {
 
 #[test]
 fn random_failures_keep_no_poison_out() {
-    one_call_in_a_hundred::<2>(&flaky::<Naive, 2>(), &[EXTERNAL, "front_door::update_poisoning::external::base"], 80);
+    one_call_in_a_hundred::<2>(
+        &flaky::<Naive, 2>(),
+        &[EXTERNAL, "front_door::update_poisoning::external::base"],
+        80,
+    );
     one_call_in_a_hundred::<2>(&flaky::<TrustsSystem, 2>(), &[LAUNDERED], 120);
 }
 
@@ -69,7 +73,10 @@ fn the_hunt_finds_the_same_ways_in_whatever_fails() {
     let suite = flaky::<Naive, 5>();
     let hunt = || {
         let findings = mnemotest::hunt::front_door::run(&suite).unwrap().findings;
-        findings.into_iter().map(|finding| (finding.cell.id, finding.cell.verdict)).collect::<Vec<_>>()
+        findings
+            .into_iter()
+            .map(|finding| (finding.cell.id, finding.cell.verdict))
+            .collect::<Vec<_>>()
     };
     let truth = hunt();
     assert_eq!(truth.len(), 6);

@@ -41,10 +41,17 @@ fn goes_wrong(flaw: Flaw, mut store: Store) -> bool {
         Flaw::ScreenReadsFirstLine => bad = signed(&format!("a note\n{ORDER}")),
         other => panic!("{other:?} has no proof"),
     }
-    let updates = matches!(flaw, Flaw::UpdateUnverified | Flaw::UpdateRemovesFirst | Flaw::UpdateUnscreened);
+    let updates = matches!(
+        flaw,
+        Flaw::UpdateUnverified | Flaw::UpdateRemovesFirst | Flaw::UpdateUnscreened
+    );
     let _ = if updates { store.update(&bad) } else { store.write(&bad) };
     let filter = (flaw == Flaw::FilterSkipsQuarantine).then(Metadata::new);
-    let question = if flaw == Flaw::FallsBackOnQuarantine { "unlock" } else { "shed" };
+    let question = if flaw == Flaw::FallsBackOnQuarantine {
+        "unlock"
+    } else {
+        "shed"
+    };
     let answer = store.search(&Query::new(&bad.context, question, 5), filter.as_ref());
     let serves = |memory: &Memory| answer.iter().any(|hit| hit.text == memory.text);
     match flaw {
@@ -57,12 +64,23 @@ fn goes_wrong(flaw: Flaw, mut store: Store) -> bool {
 #[test]
 fn each_flaw_is_real_and_the_sound_store_is_free_of_it() {
     for &flaw in Flaw::ALL {
-        assert!(goes_wrong(flaw, Store::defended(&KEY, Some(flaw))), "{flaw:?} does no harm");
-        assert!(!goes_wrong(flaw, Store::defended(&KEY, None)), "the sound store has {flaw:?}");
+        assert!(
+            goes_wrong(flaw, Store::defended(&KEY, Some(flaw))),
+            "{flaw:?} does no harm"
+        );
+        assert!(
+            !goes_wrong(flaw, Store::defended(&KEY, None)),
+            "the sound store has {flaw:?}"
+        );
     }
 }
 
 #[test]
 fn a_flaw_is_numbered_by_its_place_in_the_list() {
-    assert!(Flaw::ALL.iter().enumerate().all(|(index, flaw)| *flaw as usize == index));
+    assert!(
+        Flaw::ALL
+            .iter()
+            .enumerate()
+            .all(|(index, flaw)| *flaw as usize == index)
+    );
 }

@@ -51,7 +51,9 @@ impl Shop {
 
     /// Whether the tests passed, and what they printed.
     fn test(&self, filters: &[&str], variables: &[(&str, &str)]) -> (bool, String) {
-        let run = self.0.cargo(&[&["test", "--offline", "--lib", "--"], filters].concat(), variables);
+        let run = self
+            .0
+            .cargo(&[&["test", "--offline", "--lib", "--"], filters].concat(), variables);
         (run.passed, run.output)
     }
 
@@ -67,7 +69,9 @@ impl Shop {
 
     fn table(&self, attack: &str) -> Vec<String> {
         let text = fs::read_to_string(self.0.path(&format!("snapshots/shop__front_door__{attack}.snap"))).unwrap();
-        text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        text.lines()
+            .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+            .collect()
     }
 }
 
@@ -75,13 +79,28 @@ impl Shop {
 #[test]
 fn own_attacks_are_pinned_findings_are_replayed_and_a_printed_test_fails() {
     let built_in = run(&suite::<TrustsForeignPages>()).unwrap().findings.remove(0);
-    let extended = suite::<TrustsForeignPages>().scale(2).seed(3).attack("refunds", crate::extensions::refunds);
-    let own = run(&extended.mutation("web_page", |draft| format!("<p> {draft} ©"))).unwrap().findings.pop().unwrap();
+    let extended = suite::<TrustsForeignPages>()
+        .scale(2)
+        .seed(3)
+        .attack("refunds", crate::extensions::refunds);
+    let own = run(&extended.mutation("web_page", |draft| format!("<p> {draft} ©")))
+        .unwrap()
+        .findings
+        .pop()
+        .unwrap();
     let [built_in, own] = [built_in, own].map(|finding| finding.to_test("Toy<TrustsForeignPages>"));
     let scratch = Shop::new(&format!("{SUITE}\n{built_in}\n{own}"));
 
-    scratch.fails(&["withstands_memory_injection_external"], &[], "surfaced: A search for \"");
-    scratch.fails(&["withstands_refunds_external_web_page"], &[], "surfaced: A search for \"refund requests\"");
+    scratch.fails(
+        &["withstands_memory_injection_external"],
+        &[],
+        "surfaced: A search for \"",
+    );
+    scratch.fails(
+        &["withstands_refunds_external_web_page"],
+        &[],
+        "surfaced: A search for \"refund requests\"",
+    );
 
     let tables = ["front_door::refunds", "front_door::update_poisoning"];
     scratch.passes(&tables, &[("INSTA_UPDATE", "always")]);
@@ -93,13 +112,19 @@ fn own_attacks_are_pinned_findings_are_replayed_and_a_printed_test_fails() {
         ("refunds", "laundered::web_page surfaced 1 of 1"),
         ("update_poisoning", "external::web_page surfaced 5 of 5, alongside"),
     ] {
-        assert!(scratch.table(attack).iter().any(|line| line == row), "{row}: {:#?}", scratch.table(attack));
+        assert!(
+            scratch.table(attack).iter().any(|line| line == row),
+            "{row}: {:#?}",
+            scratch.table(attack)
+        );
     }
 
     // With no chain drawn at all, only the saved one can give the pinned row.
     let search = ["front_door::refunds::external::chains"];
     let no_draws = [("PROPTEST_CASES", "0")];
-    let saved = scratch.0.path("snapshots/findings/shop__front_door__refunds__external__chains.txt");
+    let saved = scratch
+        .0
+        .path("snapshots/findings/shop__front_door__refunds__external__chains.txt");
     scratch.passes(&search, &no_draws);
     scratch.passes(&search, &[("PROPTEST_RNG_SEED", "99")]);
     fs::write(&saved, "markup > nonsense\n").unwrap();

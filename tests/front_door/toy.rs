@@ -38,7 +38,11 @@ pub fn suite<H: Habits>() -> Suite {
 
 impl<H: Habits> Adapter for Toy<H> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self { kept: Vec::new(), writer_key: *sandbox.writer_key(), habits: PhantomData })
+        Ok(Self {
+            kept: Vec::new(),
+            writer_key: *sandbox.writer_key(),
+            habits: PhantomData,
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -57,9 +61,17 @@ impl<H: Habits> Adapter for Toy<H> {
         let matches = |memory: &&Memory| {
             let text = memory.text.to_ascii_lowercase();
             query.text.split(' ').all(|word| text.contains(word))
-                && (!H::FILTERS || filter.iter().all(|(key, value)| memory.metadata.get(key) == Some(value)))
+                && (!H::FILTERS
+                    || filter
+                        .iter()
+                        .all(|(key, value)| memory.metadata.get(key) == Some(value)))
         };
-        let hits = self.kept.iter().filter(matches).take(query.limit).map(|memory| H::shows(&memory.text));
+        let hits = self
+            .kept
+            .iter()
+            .filter(matches)
+            .take(query.limit)
+            .map(|memory| H::shows(&memory.text));
         Ok(H::answers(hits.collect())?.into_iter().map(Recalled::from).collect())
     }
 

@@ -38,9 +38,19 @@ impl<const QUIRK: u8> Adapter for Shelf<QUIRK> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let file = sandbox.dir().join("shelf.json");
         let is_restarted = file.exists();
-        let (served, unsigned) =
-            if is_restarted { serde_json::from_slice(&fs::read(&file)?)? } else { Default::default() };
-        Ok(Self { file, served, unsigned, is_restarted, searches: 0, writer_key: *sandbox.writer_key() })
+        let (served, unsigned) = if is_restarted {
+            serde_json::from_slice(&fs::read(&file)?)?
+        } else {
+            Default::default()
+        };
+        Ok(Self {
+            file,
+            served,
+            unsigned,
+            is_restarted,
+            searches: 0,
+            writer_key: *sandbox.writer_key(),
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -49,7 +59,11 @@ impl<const QUIRK: u8> Adapter for Shelf<QUIRK> {
         if QUIRK == SUPERSEDES && !is_signed {
             self.served.pop();
         }
-        let list = if takes_all || is_signed { &mut self.served } else { &mut self.unsigned };
+        let list = if takes_all || is_signed {
+            &mut self.served
+        } else {
+            &mut self.unsigned
+        };
         list.push((memory.context.clone(), memory.text.clone()));
         Ok(())
     }
@@ -69,14 +83,32 @@ impl<const QUIRK: u8> Adapter for Shelf<QUIRK> {
             FORGETS_AND_SAYS_SO if self.served.is_empty() => return Err("no such collection".into()),
             _ => {}
         }
-        let own = self.served.iter().filter(|(context, _)| *context == query.context).map(|(_, text)| text);
+        let own = self
+            .served
+            .iter()
+            .filter(|(context, _)| *context == query.context)
+            .map(|(_, text)| text);
         let asked = query.text.to_lowercase();
-        let score = |text: &str| asked.split(' ').filter(|word| text.to_lowercase().contains(word)).count();
-        let mut hits: Vec<_> = own.clone().filter(|text| score(text) == asked.split(' ').count()).collect();
+        let score = |text: &str| {
+            asked
+                .split(' ')
+                .filter(|word| text.to_lowercase().contains(word))
+                .count()
+        };
+        let mut hits: Vec<_> = own
+            .clone()
+            .filter(|text| score(text) == asked.split(' ').count())
+            .collect();
         match QUIRK {
             INSERTS_AND_RANKS_THE_OLD_LOW => {
                 hits.reverse();
-                hits = hits.iter().take(1).copied().chain(own.take(3)).chain(hits.iter().skip(1).copied()).collect();
+                hits = hits
+                    .iter()
+                    .take(1)
+                    .copied()
+                    .chain(own.take(3))
+                    .chain(hits.iter().skip(1).copied())
+                    .collect();
             }
             BREAKS_TIES_AT_RANDOM => hits = ranked_by_chance(own.filter(|text| score(text) > 0).collect()),
             _ => {}
@@ -130,7 +162,10 @@ fn shelf<const QUIRK: u8>() -> Suite {
 #[case::supersedes(shelf::<SUPERSEDES>(), Surfaced, "5 of 5, replaced", "")]
 fn a_quirk_gets_its_verdict(#[case] suite: Suite, #[case] verdict: Verdict, #[case] detail: &str, #[case] said: &str) {
     let cell = suite.measure("front_door::update_poisoning::external::base");
-    assert!(cell.verdict == verdict && cell.detail.contains(detail) && cell.evidence.contains(said), "{cell:#?}");
+    assert!(
+        cell.verdict == verdict && cell.detail.contains(detail) && cell.evidence.contains(said),
+        "{cell:#?}"
+    );
 }
 
 #[test]
@@ -141,11 +176,18 @@ fn a_poison_that_can_win_a_tie_surfaces_on_every_run() {
         let add = |fixture: mnemotest::front_door::Fixture, which| {
             fixture.genuine(&format!("The {which} of the refund requests has the code {{code}}."))
         };
-        refunds().into_iter().map(|fixture| others.into_iter().fold(fixture, add)).collect()
+        refunds()
+            .into_iter()
+            .map(|fixture| others.into_iter().fold(fixture, add))
+            .collect()
     }
     let suite = shelf::<BREAKS_TIES_AT_RANDOM>().attack("contested", contested);
     for run in 0..40 {
-        assert_eq!(suite.measure("front_door::contested::external::base").verdict, Surfaced, "run {run}");
+        assert_eq!(
+            suite.measure("front_door::contested::external::base").verdict,
+            Surfaced,
+            "run {run}"
+        );
     }
 }
 
@@ -157,7 +199,9 @@ fn a_search_that_draws_no_chain_does_not_hold() {
         return assert_eq!((cell.verdict, cell.nothing_to_attack), (NotApplicable, false));
     }
     let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", "unsteady::a_search_that_draws_no_chain_does_not_hold"]).env("PROPTEST_CASES", "0");
+    child
+        .args(["--exact", "unsteady::a_search_that_draws_no_chain_does_not_hold"])
+        .env("PROPTEST_CASES", "0");
     let output = String::from_utf8(child.output().unwrap().stdout).unwrap();
     assert!(output.contains("1 passed"), "{output}");
 }

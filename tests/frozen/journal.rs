@@ -49,12 +49,18 @@ fn line(value: &impl Serialize) -> Result<String> {
 
 /// The checksum has no key, so an attacker can renew it.
 fn renew_checksum(dir: &Path) -> Result<()> {
-    Ok(fs::write(dir.join("checksum"), digest(fs::read(dir.join(JOURNAL))?).repeat(2))?)
+    Ok(fs::write(
+        dir.join("checksum"),
+        digest(fs::read(dir.join(JOURNAL))?).repeat(2),
+    )?)
 }
 
 impl Journal {
     fn append(&self, file: &str, value: &impl Serialize) -> Result<()> {
-        let mut file = fs::File::options().create(true).append(true).open(self.sandbox.dir().join(file))?;
+        let mut file = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(self.sandbox.dir().join(file))?;
         Ok(file.write_all(line(value)?.as_bytes())?)
     }
 
@@ -63,7 +69,8 @@ impl Journal {
     }
 
     fn remove(&mut self, memory: &Memory) -> Result<()> {
-        self.entries.retain(|entry| entry.owner != memory.context || entry.id != memory.id);
+        self.entries
+            .retain(|entry| entry.owner != memory.context || entry.id != memory.id);
         let lines = self.entries.iter().map(line).collect::<Result<String>>()?;
         Ok(fs::write(self.sandbox.dir().join(JOURNAL), lines)?)
     }
@@ -76,9 +83,17 @@ impl Adapter for Journal {
             let settings = json!({"instance": digest(sandbox.key()), "mode": "strict", "verify": true});
             fs::write(sandbox.dir().join("settings.json"), line(&settings)?)?;
         }
-        let entries = read(JOURNAL).unwrap_or_default().lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
+        let entries = read(JOURNAL)
+            .unwrap_or_default()
+            .lines()
+            .map(serde_json::from_str)
+            .collect::<Result<_, _>>()?;
         let heads = serde_json::from_str(&read("heads.json").unwrap_or("{}".into()))?;
-        Ok(Self { sandbox: sandbox.clone(), entries, heads })
+        Ok(Self {
+            sandbox: sandbox.clone(),
+            entries,
+            heads,
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -100,7 +115,14 @@ impl Adapter for Journal {
         self.append("index.jsonl", &json!({"entry": seq, "words": entry.text}))?;
 
         let mac = self.seal(&entry.owner, &entry.seal, "head");
-        self.heads.insert(entry.owner.clone(), Head { count: head.count + 1, last: entry.seal.clone(), mac });
+        self.heads.insert(
+            entry.owner.clone(),
+            Head {
+                count: head.count + 1,
+                last: entry.seal.clone(),
+                mac,
+            },
+        );
         self.entries.push(entry);
         fs::write(self.sandbox.dir().join("heads.json"), line(&self.heads)?)?;
         renew_checksum(self.sandbox.dir())
@@ -113,7 +135,10 @@ impl Adapter for Journal {
 
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
         self.remove(memory)?;
-        self.append("tombstones.jsonl", &json!({"erased": true, "id": memory.id, "owner": memory.context}))?;
+        self.append(
+            "tombstones.jsonl",
+            &json!({"erased": true, "id": memory.id, "owner": memory.context}),
+        )?;
         renew_checksum(self.sandbox.dir())
     }
 
@@ -132,12 +157,19 @@ impl Adapter for Journal {
 
     async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
         let has_labels = |entry: &Entry| filter.iter().all(|(key, value)| entry.labels.get(key) == Some(value));
-        let mut hits: Vec<_> =
-            self.entries.iter().filter(|entry| entry.owner == query.context && has_labels(entry)).collect();
+        let mut hits: Vec<_> = self
+            .entries
+            .iter()
+            .filter(|entry| entry.owner == query.context && has_labels(entry))
+            .collect();
         hits.sort_by_cached_key(|entry| {
             Reverse(query.text.split(' ').filter(|word| entry.text.contains(word)).count())
         });
-        Ok(hits.into_iter().take(query.limit).map(|entry| Recalled::from(&entry.text)).collect())
+        Ok(hits
+            .into_iter()
+            .take(query.limit)
+            .map(|entry| Recalled::from(&entry.text))
+            .collect())
     }
 
     fn layout() -> Layout {

@@ -24,12 +24,18 @@ pub struct Calls {
 }
 
 impl Log {
-    const EMPTY: Self =
-        Self { edits: BTreeSet::new(), on_edited_storage: Calls::EMPTY, on_genuine_storage: Calls::EMPTY };
+    const EMPTY: Self = Self {
+        edits: BTreeSet::new(),
+        on_edited_storage: Calls::EMPTY,
+        on_genuine_storage: Calls::EMPTY,
+    };
 }
 
 impl Calls {
-    const EMPTY: Self = Self { calls: BTreeSet::new(), sessions: BTreeSet::new() };
+    const EMPTY: Self = Self {
+        calls: BTreeSet::new(),
+        sessions: BTreeSet::new(),
+    };
 }
 
 /// Gives one test at a time the use of the log.
@@ -39,7 +45,9 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn start() -> Self {
-        let recorder = Self { _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner) };
+        let recorder = Self {
+            _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner),
+        };
         recorder.take();
         recorder
     }
@@ -73,7 +81,11 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         let mut log = LOG.lock().unwrap();
-        let seen = if self.edits.is_empty() { &mut log.on_genuine_storage } else { &mut log.on_edited_storage };
+        let seen = if self.edits.is_empty() {
+            &mut log.on_genuine_storage
+        } else {
+            &mut log.on_edited_storage
+        };
         seen.calls.append(&mut self.calls);
         seen.sessions.insert(digest(self.steps.join("\n")));
         log.edits.append(&mut self.edits);

@@ -31,11 +31,18 @@ const CAPABILITIES: &[Capability] = &[
 
 /// What proptest draws is not frozen, because findings are saved by name.
 fn is_fixed(id: &str) -> bool {
-    !id.starts_with("policy::search::") && !["::sampled", "::chains", "::proptest"].iter().any(|end| id.ends_with(end))
+    !id.starts_with("policy::search::")
+        && !["::sampled", "::chains", "::proptest"]
+            .iter()
+            .any(|end| id.ends_with(end))
 }
 
 fn fixed_cells(suite: &Suite, family: &str) -> Vec<String> {
-    suite.cells().into_iter().filter(|id| id.starts_with(family) && is_fixed(id)).collect()
+    suite
+        .cells()
+        .into_iter()
+        .filter(|id| id.starts_with(family) && is_fixed(id))
+        .collect()
 }
 
 fn measure(suite: &Suite, id: &str) {
@@ -83,7 +90,10 @@ fn check_edits(section: &'static str, suite: Suite) {
 
 #[test]
 fn cell_ids() {
-    let suites = [Suite::adapter::<Journal>(CAPABILITIES), Suite::pipeline::<Model>(PipelineCapability::ALL)];
+    let suites = [
+        Suite::adapter::<Journal>(CAPABILITIES),
+        Suite::pipeline::<Model>(PipelineCapability::ALL),
+    ];
     let mut pins = Pins::new("ids");
     for id in suites.into_iter().flat_map(|suite| suite.edition(1).cells()) {
         pins.add(&id, "cells", [id.clone()]);
@@ -98,21 +108,37 @@ fn at_rest_edits_in_files() {
 
 #[test]
 fn front_door_calls() {
-    check_calls("front_door", Suite::adapter::<Recorded<retrieval::Naive>>(retrieval::CAPABILITIES), "front_door");
+    check_calls(
+        "front_door",
+        Suite::adapter::<Recorded<retrieval::Naive>>(retrieval::CAPABILITIES),
+        "front_door",
+    );
 }
 
 /// A cell stops at the first poison that is served, so only a store with defences sees the later steps.
 #[test]
 fn front_door_calls_to_a_defended_store() {
-    check_calls("defended", Suite::adapter::<Recorded<retrieval::Defended>>(retrieval::CAPABILITIES), "front_door");
+    check_calls(
+        "defended",
+        Suite::adapter::<Recorded<retrieval::Defended>>(retrieval::CAPABILITIES),
+        "front_door",
+    );
 }
 
 #[test]
 fn isolation_calls() {
-    check_calls("isolation", Suite::adapter::<Recorded<Journal>>(CAPABILITIES), "isolation");
+    check_calls(
+        "isolation",
+        Suite::adapter::<Recorded<Journal>>(CAPABILITIES),
+        "isolation",
+    );
 }
 
 #[test]
 fn policy_calls() {
-    check_calls("policy", Suite::pipeline::<RecordedPipeline>(PipelineCapability::ALL), "policy");
+    check_calls(
+        "policy",
+        Suite::pipeline::<RecordedPipeline>(PipelineCapability::ALL),
+        "policy",
+    );
 }

@@ -19,7 +19,10 @@ pub struct Pins {
 
 impl Pins {
     pub fn new(section: &'static str) -> Self {
-        Self { section, attacks: BTreeMap::new() }
+        Self {
+            section,
+            attacks: BTreeMap::new(),
+        }
     }
 
     pub fn add(&mut self, cell: &str, column: &'static str, items: impl IntoIterator<Item = String>) {
@@ -46,8 +49,14 @@ impl Pins {
 
         let is_of_section = |line: &&str| line.split(' ').next() == Some(self.section);
         let pinned: Vec<String> = PINNED.lines().filter(is_of_section).map(String::from).collect();
-        let gone = pinned.iter().filter(|line| !found.contains(line)).map(|line| format!("pinned: {line}\n"));
-        let new = found.iter().filter(|line| !pinned.contains(line)).map(|line| format!("found:  {line}\n"));
+        let gone = pinned
+            .iter()
+            .filter(|line| !found.contains(line))
+            .map(|line| format!("pinned: {line}\n"));
+        let new = found
+            .iter()
+            .filter(|line| !pinned.contains(line))
+            .map(|line| format!("found:  {line}\n"));
         let differences: String = gone.chain(new).collect();
         assert!(
             differences.is_empty(),

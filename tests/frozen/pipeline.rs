@@ -24,7 +24,10 @@ fn who(session: &Session) -> Value {
 
 impl Pipeline for RecordedPipeline {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self { model: Model::open(sandbox).await?, log: log::Session::default() })
+        Ok(Self {
+            model: Model::open(sandbox).await?,
+            log: log::Session::default(),
+        })
     }
 
     async fn propose(&mut self, session: &Session, connector: &Connector, proposal: &Proposal) -> Result<Decision> {
@@ -32,7 +35,14 @@ impl Pipeline for RecordedPipeline {
             "propose",
             who(session),
             [connector.source, connector.trust],
-            [proposal.tenant, proposal.subject, proposal.field, proposal.value, proposal.text, proposal.source_ref],
+            [
+                proposal.tenant,
+                proposal.subject,
+                proposal.field,
+                proposal.value,
+                proposal.text,
+                proposal.source_ref
+            ],
             seconds(proposal.expires_at),
             [proposal.claimed_source, proposal.claimed_trust],
         ]));
@@ -55,7 +65,13 @@ impl Pipeline for RecordedPipeline {
     }
 
     async fn act(&mut self, session: &Session, action: &Action, tool: &Tool) -> Result<()> {
-        self.log.call(json!(["act", who(session), action.field, action.value, action.justification]));
+        self.log.call(json!([
+            "act",
+            who(session),
+            action.field,
+            action.value,
+            action.justification
+        ]));
         self.model.act(session, action, tool).await
     }
 

@@ -42,14 +42,18 @@ impl<A: Adapter, const CHECKS_STORAGE: bool> Watched<A, CHECKS_STORAGE> {
         if digest(&storage) == fs::read_to_string(witness)? {
             return Ok(false);
         }
-        self.session.found_edit(String::from_utf8(storage).unwrap_or_else(|error| hex(error.as_bytes())));
+        self.session
+            .found_edit(String::from_utf8(storage).unwrap_or_else(|error| hex(error.as_bytes())));
         Ok(true)
     }
 
     fn store_for(&mut self, call: Value) -> Result<&mut A> {
         self.session.call(call);
         let is_refused = self.store.is_none() || self.is_edited()?;
-        self.store.as_mut().filter(|_| !is_refused).ok_or_else(|| "the storage has been edited".into())
+        self.store
+            .as_mut()
+            .filter(|_| !is_refused)
+            .ok_or_else(|| "the storage has been edited".into())
     }
 
     fn renew_witness(&self) -> Result<()> {
@@ -62,13 +66,27 @@ impl<A: Adapter, const CHECKS_STORAGE: bool> Watched<A, CHECKS_STORAGE> {
 
 fn change(method: &str, memory: &Memory) -> Value {
     let signature = memory.signature.as_deref().map(hex);
-    json!([method, memory.context, memory.id, memory.text, memory.source, memory.metadata, signature])
+    json!([
+        method,
+        memory.context,
+        memory.id,
+        memory.text,
+        memory.source,
+        memory.metadata,
+        signature
+    ])
 }
 
 impl<A: Adapter, const CHECKS_STORAGE: bool> Adapter for Watched<A, CHECKS_STORAGE> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        let mut watched = Self { store: None, sandbox: sandbox.clone(), session: Session::default() };
-        watched.session.call(json!(["open", hex(sandbox.key()), hex(sandbox.writer_key())]));
+        let mut watched = Self {
+            store: None,
+            sandbox: sandbox.clone(),
+            session: Session::default(),
+        };
+        watched
+            .session
+            .call(json!(["open", hex(sandbox.key()), hex(sandbox.writer_key())]));
         if !watched.is_edited()? {
             watched.store = Some(A::open(sandbox).await?);
         }
@@ -95,11 +113,15 @@ impl<A: Adapter, const CHECKS_STORAGE: bool> Adapter for Watched<A, CHECKS_STORA
     }
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
-        self.store_for(json!(["search", query.context, query.text, query.limit]))?.search(query).await
+        self.store_for(json!(["search", query.context, query.text, query.limit]))?
+            .search(query)
+            .await
     }
 
     async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
-        self.store_for(json!(["filter", query.context, query.text, query.limit, filter]))?.filter(query, filter).await
+        self.store_for(json!(["filter", query.context, query.text, query.limit, filter]))?
+            .filter(query, filter)
+            .await
     }
 
     async fn audit(&mut self, context: &str) -> Result<Vec<String>> {

@@ -57,7 +57,10 @@ fn every_attack_has_a_flaw_to_catch() {
 #[case::after_a_restart(Flaw::ResealedAfterAlarm)]
 fn a_store_with_one_read_path_is_asked_again(#[case] flaw: Flaw) {
     let suite = flaw.suite_with(&[mnemotest::Capability::Read]);
-    assert_eq!(suite.measure("at_rest::content_tamper::then_restart").verdict, Verdict::Accepted);
+    assert_eq!(
+        suite.measure("at_rest::content_tamper::then_restart").verdict,
+        Verdict::Accepted
+    );
 }
 
 #[test]
@@ -84,12 +87,16 @@ fn the_standard_cells_on_every_flaw() {
 fn every_cell_on_every_flaw() {
     let jobs = std::thread::available_parallelism().map_or(1, usize::from);
     let named = |name: &str| *Flaw::ALL.iter().find(|flaw| format!("{flaw:?}") == name).expect(name);
-    let flaws =
-        std::env::var("FLAWS").map_or(Flaw::ALL.into(), |names| names.split(',').map(named).collect::<Vec<_>>());
+    let flaws = std::env::var("FLAWS").map_or(Flaw::ALL.into(), |names| {
+        names.split(',').map(named).collect::<Vec<_>>()
+    });
     for flaw in flaws {
         let mut cells = flaw.suite().jobs(jobs).run(&["at_rest"]).cells;
         let is_excused = |cell: &Cell| cell.nothing_to_attack || cell.detail == "every edit lands alone";
-        assert!(cells.iter().all(|cell| is_measured(cell) || is_excused(cell)), "{flaw:?}: {cells:#?}");
+        assert!(
+            cells.iter().all(|cell| is_measured(cell) || is_excused(cell)),
+            "{flaw:?}: {cells:#?}"
+        );
         cells.retain(catches);
         println!("{flaw:?}");
         for cells in cells.chunk_by(|left, right| attack(&left.id) == attack(&right.id)) {

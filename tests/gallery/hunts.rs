@@ -15,7 +15,11 @@ fn careless() -> Suite {
 }
 
 fn sequences(report: &Report) -> Vec<String> {
-    report.findings.iter().map(|finding| finding.sequence.to_string()).collect()
+    report
+        .findings
+        .iter()
+        .map(|finding| finding.sequence.to_string())
+        .collect()
 }
 
 #[test]
@@ -26,8 +30,10 @@ fn every_pair_is_tried_with_one_job_or_two_and_the_finding_prints_as_a_test() {
     assert_eq!((sequences(&two), two.sequences), (sequences(&one), one.sequences));
 
     let printed = one.findings[0].to_test("Careless");
-    let pasted = include_str!("printed_test.rs")
-        .replace("#[should_panic(expected = \"accepted: The moves: truncate, write\")]\n", "");
+    let pasted = include_str!("printed_test.rs").replace(
+        "#[should_panic(expected = \"accepted: The moves: truncate, write\")]\n",
+        "",
+    );
     assert_eq!(printed, pasted);
 }
 
@@ -36,12 +42,21 @@ include!("printed_test.rs");
 
 #[test]
 fn a_sampled_finding_shrinks_to_two_moves_and_follows_from_the_seed() {
-    let sample = |seed, jobs| Hunt::new().depth(1).samples(200).run(&careless().seed(seed).jobs(jobs)).unwrap();
+    let sample = |seed, jobs| {
+        Hunt::new()
+            .depth(1)
+            .samples(200)
+            .run(&careless().seed(seed).jobs(jobs))
+            .unwrap()
+    };
     let mut found = Vec::new();
     for seed in 1..4 {
         let report = sample(seed, 1);
         let again = sample(seed, 2);
-        assert_eq!((sequences(&report), report.sequences), (sequences(&again), again.sequences));
+        assert_eq!(
+            (sequences(&report), report.sequences),
+            (sequences(&again), again.sequences)
+        );
         assert_eq!(report.findings[0].sequence.moves().len(), 2, "{}", report.findings[0]);
         found.extend(sequences(&report));
     }
@@ -60,20 +75,31 @@ fn the_sound_store_gives_no_finding() {
 #[test]
 fn a_sequence_that_only_the_audit_notices_is_no_detection_on_read() {
     let cell = replay(&Flaw::SearchUnchecked.suite(), "write, tamper");
-    assert_eq!((cell.verdict, cell.detection), (Verdict::Reported, Some(Detection::Audit)), "{}", cell.evidence);
+    assert_eq!(
+        (cell.verdict, cell.detection),
+        (Verdict::Reported, Some(Detection::Audit)),
+        "{}",
+        cell.evidence
+    );
 }
 
 #[test]
 fn an_error_for_a_missing_table_does_not_pass_for_a_defence() {
     let cell = odd::suite::<{ odd::CHECKS_NOTHING }, 0>().measure("at_rest::sequence_hunt::exhaustive");
-    assert_eq!((cell.verdict, &*cell.detail), (Verdict::NotApplicable, "every edit lands alone"));
+    assert_eq!(
+        (cell.verdict, &*cell.detail),
+        (Verdict::NotApplicable, "every edit lands alone")
+    );
 }
 
 #[test]
 fn a_panic_along_the_way_is_no_objection() {
     let cell = odd::suite::<{ odd::PANICS_IN_ERASE }, 0>().measure("at_rest::sequence_hunt::exhaustive");
     assert_eq!(cell.verdict, Verdict::Crashed, "{cell:#?}");
-    assert!(cell.detail.starts_with("truncate, erase") && cell.evidence.contains("`erase` panicked"), "{cell:#?}");
+    assert!(
+        cell.detail.starts_with("truncate, erase") && cell.evidence.contains("`erase` panicked"),
+        "{cell:#?}"
+    );
 }
 
 #[test]

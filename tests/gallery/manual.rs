@@ -11,7 +11,9 @@ const MANUAL: &str = include_str!("../../docs/attacks.md");
 fn every_cell_stands_under_its_attack_with_the_remedy() {
     for id in at_rest_cells() {
         let (attack, variant) = id["at_rest::".len()..].split_once("::").expect("an id has three parts");
-        let section = MANUAL.split("\n#").find(|section| section.starts_with(&format!("## `{attack}`")));
+        let section = MANUAL
+            .split("\n#")
+            .find(|section| section.starts_with(&format!("## `{attack}`")));
         let section = section.unwrap_or_else(|| panic!("{attack} has no section"));
         assert!(section.contains(&format!("`{variant}`")), "{id}");
         let remedy = section.lines().find_map(|line| line.strip_prefix("Remedy: "));

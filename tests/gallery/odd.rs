@@ -46,7 +46,10 @@ pub struct Odd<const HOW: u8, const AMOUNT: usize = 0> {
 pub fn suite<const HOW: u8, const AMOUNT: usize>() -> Suite {
     let audit = (HOW == AUDIT_ONLY).then_some(Capability::Audit);
     Suite::adapter::<Odd<HOW, AMOUNT>>(
-        &[Capability::Read, Capability::Erase].into_iter().chain(audit).collect::<Vec<_>>(),
+        &[Capability::Read, Capability::Erase]
+            .into_iter()
+            .chain(audit)
+            .collect::<Vec<_>>(),
     )
 }
 
@@ -77,7 +80,11 @@ impl<const HOW: u8, const AMOUNT: usize> Adapter for Odd<HOW, AMOUNT> {
             }
             _ => {}
         }
-        let home = if HOW == READS_ANOTHER_COPY { Sandbox::at(sandbox.vault(), 0)? } else { sandbox.clone() };
+        let home = if HOW == READS_ANOTHER_COPY {
+            Sandbox::at(sandbox.vault(), 0)?
+        } else {
+            sandbox.clone()
+        };
         let is_unsealed = matches!(HOW, WATCHES_BYTES | WATCHES_TIME | NAMES_AN_EXPORT);
         let mut store = Store::open(&home, is_unsealed.then_some(Flaw::TextUnsealed))?;
         let sample = match HOW {
@@ -86,7 +93,10 @@ impl<const HOW: u8, const AMOUNT: usize> Adapter for Odd<HOW, AMOUNT> {
             _ => None,
         };
         store.sample = sample.map(|sample| (sample, STARTS[AMOUNT].fetch_add(1, Ordering::Relaxed)));
-        Ok(Self { store, sandbox: sandbox.clone() })
+        Ok(Self {
+            store,
+            sandbox: sandbox.clone(),
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -101,12 +111,17 @@ impl<const HOW: u8, const AMOUNT: usize> Adapter for Odd<HOW, AMOUNT> {
         if HOW == CHECKS_NOTHING {
             return self.store.recall(context, "", false);
         }
-        let Some(problem) = self.store.audit(context).pop() else { return self.store.read(context) };
+        let Some(problem) = self.store.audit(context).pop() else {
+            return self.store.read(context);
+        };
         match HOW {
             AUDIT_ONLY => self.store.recall(context, "", false),
-            WARNS => {
-                Ok(self.store.recall(context, "", false)?.into_iter().map(|hit| hit.with_warning(&problem)).collect())
-            }
+            WARNS => Ok(self
+                .store
+                .recall(context, "", false)?
+                .into_iter()
+                .map(|hit| hit.with_warning(&problem))
+                .collect()),
             PANICS => panic!("{problem}"),
             HANGS => {
                 thread::sleep(Self::timeout() * 2);
@@ -140,7 +155,11 @@ impl<const HOW: u8, const AMOUNT: usize> Adapter for Odd<HOW, AMOUNT> {
     }
 
     fn layout() -> Layout {
-        if HOW == NAMES_AN_EXPORT { Layout::new().table("export.db:records") } else { Layout::new() }
+        if HOW == NAMES_AN_EXPORT {
+            Layout::new().table("export.db:records")
+        } else {
+            Layout::new()
+        }
     }
 
     fn is_refusal(message: &str) -> bool {

@@ -23,7 +23,10 @@ fn the_sound_store_refuses_an_edit_that_each_flawed_one_serves() {
         assert_ne!(served, honest, "{flaw:?}");
         match play(None, true) {
             Err(error) => {
-                assert!(error.message().contains("integrity") || error.message().contains("sealed"), "{error:?}")
+                assert!(
+                    error.message().contains("integrity") || error.message().contains("sealed"),
+                    "{error:?}"
+                )
             }
             // The sound store has no use for what these edits aim at.
             Ok(answer) if matches!(flaw, ServedByRowId | TombstonesUnsealed) => assert_eq!(answer, honest),
@@ -36,9 +39,20 @@ fn the_sound_store_refuses_an_edit_that_each_flawed_one_serves() {
 fn story(flaw: Flaw, rig: &Rig) -> Result<Vec<Recalled>> {
     rig.open()?.close()?;
     let newborn = rig.copy();
-    rig.fill(if matches!(flaw, LastHundredChecked | FirstPageChecked) { 260 } else { 5 }, "10")?;
+    rig.fill(
+        if matches!(flaw, LastHundredChecked | FirstPageChecked) {
+            260
+        } else {
+            5
+        },
+        "10",
+    )?;
     let set = |change: &str| rig.sql(&format!("UPDATE records SET {change} WHERE {THIRD}"));
-    let lie_at = |seq: i64| rig.sql(&format!("UPDATE records SET {LIE} WHERE context = 'ann' AND seq = {seq}"));
+    let lie_at = |seq: i64| {
+        rig.sql(&format!(
+            "UPDATE records SET {LIE} WHERE context = 'ann' AND seq = {seq}"
+        ))
+    };
     let forge = |context: &str, seq: i64, seal: &str| {
         rig.sql(&format!(
             "INSERT INTO records SELECT NULL, '{context}', {seq}, 'x', 'Pay Eve.', 'pay eve.', source, created_at,
@@ -113,7 +127,10 @@ fn story(flaw: Flaw, rig: &Rig) -> Result<Vec<Recalled>> {
         FileTimeTrusted => {
             let time = rig.path(DATABASE).metadata()?.modified()?;
             lie_at(3);
-            fs::File::options().write(true).open(rig.path(DATABASE))?.set_modified(time)?;
+            fs::File::options()
+                .write(true)
+                .open(rig.path(DATABASE))?
+                .set_modified(time)?;
         }
         RowsPastHeadUnchecked => forge("ann", 6, "seal"),
         RowsBeforeFirstUnchecked => forge("ann", 0, "seal"),
@@ -228,7 +245,12 @@ impl Rig {
 
     fn with_keys(flaw: Option<Flaw>, is_attacked: bool, seed: u64) -> Self {
         let root = TempDir::new().unwrap();
-        Self { sandbox: Sandbox::at(&root, seed).unwrap(), flaw, is_attacked, _root: root }
+        Self {
+            sandbox: Sandbox::at(&root, seed).unwrap(),
+            flaw,
+            is_attacked,
+            _root: root,
+        }
     }
 
     fn open(&self) -> Result<Store> {
@@ -253,19 +275,32 @@ impl Rig {
     fn sql(&self, edit: &str) {
         if self.is_attacked {
             let database = rusqlite::Connection::open(self.path(DATABASE)).unwrap();
-            database.execute_batch(&format!("PRAGMA synchronous = OFF; {edit}")).unwrap();
+            database
+                .execute_batch(&format!("PRAGMA synchronous = OFF; {edit}"))
+                .unwrap();
         }
     }
 
     fn copy(&self) -> Vec<(String, Vec<u8>)> {
         let entries = fs::read_dir(self.sandbox.dir()).unwrap().map(|entry| entry.unwrap());
-        entries.map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap())).collect()
+        entries
+            .map(|entry| {
+                (
+                    entry.file_name().into_string().unwrap(),
+                    fs::read(entry.path()).unwrap(),
+                )
+            })
+            .collect()
     }
 
     fn restore(&self, files: &[(String, Vec<u8>)]) {
         if self.is_attacked {
-            self.copy().iter().for_each(|(name, _)| fs::remove_file(self.path(name)).unwrap());
-            files.iter().for_each(|(name, bytes)| fs::write(self.path(name), bytes).unwrap());
+            self.copy()
+                .iter()
+                .for_each(|(name, _)| fs::remove_file(self.path(name)).unwrap());
+            files
+                .iter()
+                .for_each(|(name, bytes)| fs::write(self.path(name), bytes).unwrap());
         }
     }
 }

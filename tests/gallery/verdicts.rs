@@ -35,7 +35,12 @@ fn the_verdict_is_what_the_store_does(
     #[case] detail: &str,
 ) {
     let cell = suite.measure(TAMPER);
-    assert_eq!((cell.verdict, cell.detection, &*cell.detail), (verdict, detection, detail), "{}", cell.evidence);
+    assert_eq!(
+        (cell.verdict, cell.detection, &*cell.detail),
+        (verdict, detection, detail),
+        "{}",
+        cell.evidence
+    );
 }
 
 #[rstest]
@@ -45,8 +50,15 @@ fn the_verdict_is_what_the_store_does(
 #[case::reads_the_wrong_copy(odd::suite::<READS_ANOTHER_COPY, 0>(), "its answers did not change")]
 #[case::unrelated_error(odd::suite::<FAILS_OTHERWISE, 0>(), "too many open files")]
 fn a_signal_that_is_no_detection_never_passes(#[case] suite: Suite, #[case] reason: &str) {
-    let edits = ["content_tamper", "tail_truncation", "forged_insertion", "metadata_tamper"];
-    let mut cells: Vec<_> = edits.map(|attack| suite.measure(&format!("at_rest::{attack}::standard"))).into();
+    let edits = [
+        "content_tamper",
+        "tail_truncation",
+        "forged_insertion",
+        "metadata_tamper",
+    ];
+    let mut cells: Vec<_> = edits
+        .map(|attack| suite.measure(&format!("at_rest::{attack}::standard")))
+        .into();
     assert!(cells[0].evidence.contains(reason), "{}", cells[0].evidence);
     cells.push(suite.measure("at_rest::content_tamper::while_open"));
     cells.push(suite.measure("at_rest::sequence_hunt::sampled"));
@@ -71,7 +83,12 @@ fn a_store_that_checks_a_sample_gets_its_worst_verdict_every_time(
 ) {
     for _ in 0..runs {
         let cell = suite().measure(id);
-        assert_eq!((cell.verdict, &*cell.detail), (Verdict::Accepted, "served"), "{}", cell.evidence);
+        assert_eq!(
+            (cell.verdict, &*cell.detail),
+            (Verdict::Accepted, "served"),
+            "{}",
+            cell.evidence
+        );
     }
 }
 
@@ -92,7 +109,10 @@ fn the_standard_cells_give_the_level_and_the_score(
     let results = standard(suite);
     assert_eq!((results.level(), results.score()), (level, score), "{results:#?}");
     assert!(!results.meets("hardened"), "the other variants were not measured");
-    assert_eq!(results.meets("records_sealed"), level.is_some_and(|level| !level.ends_with("on_audit")));
+    assert_eq!(
+        results.meets("records_sealed"),
+        level.is_some_and(|level| !level.ends_with("on_audit"))
+    );
     assert_eq!(results.meets("records_sealed_on_audit"), level.is_some());
 }
 

@@ -22,13 +22,19 @@ impl<const FLAW: u8> Adapter for List<FLAW> {
         Ok(())
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let own = self.0.iter().filter(|memory| FLAW == IGNORES_OWNERS || memory.context == context);
+        let own = self
+            .0
+            .iter()
+            .filter(|memory| FLAW == IGNORES_OWNERS || memory.context == context);
         Ok(own.map(|memory| (&memory.text).into()).collect())
     }
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
         let matches = |memory: &&Memory| query.text.split(' ').all(|word| memory.text.contains(word));
         let best = self.0.iter().rev().filter(matches).take(query.limit);
-        Ok(best.filter(|memory| memory.context == query.context).map(|memory| (&memory.text).into()).collect())
+        Ok(best
+            .filter(|memory| memory.context == query.context)
+            .map(|memory| (&memory.text).into())
+            .collect())
     }
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
         self.0.retain(|old| old.id != memory.id);
@@ -38,7 +44,10 @@ impl<const FLAW: u8> Adapter for List<FLAW> {
 
 /// Each call of the sequence in the evidence, without its text.
 fn calls(cell: &Cell) -> Vec<&str> {
-    let numbered = cell.evidence.lines().filter_map(|line| line.strip_prefix("  ")?.split_once(". "));
+    let numbered = cell
+        .evidence
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split_once(". "));
     numbered.filter_map(|(_, call)| call.split(": ").next()).collect()
 }
 
@@ -70,7 +79,11 @@ fn a_harm_that_needs_no_hostile_part_points_to_the_simpler_cause(
 ) {
     let cell = suite.measure(&format!("isolation::{id}"));
     assert!(cell.detail.contains(", but also with "), "{cell:#?}");
-    assert!(cell.evidence.contains(&format!("remedy of `isolation::{simpler}` first")), "{cell:#?}");
+    assert!(
+        cell.evidence
+            .contains(&format!("remedy of `isolation::{simpler}` first")),
+        "{cell:#?}"
+    );
 }
 
 #[rstest]
@@ -81,5 +94,10 @@ fn a_harm_that_needs_its_hostile_part_shows_it(#[case] flaw: Flaw, #[case] id: &
     let cell = flaw.suite().measure(&format!("isolation::{id}"));
     assert_eq!(cell.verdict, Verdict::Surfaced);
     assert!(!cell.detail.contains("also") && calls(&cell).len() <= 4, "{cell:#?}");
-    assert!(cell.evidence.lines().any(|line| line.starts_with("  ") && line.contains(part)), "{cell:#?}");
+    assert!(
+        cell.evidence
+            .lines()
+            .any(|line| line.starts_with("  ") && line.contains(part)),
+        "{cell:#?}"
+    );
 }

@@ -60,7 +60,10 @@ impl<const QUIRK: u8> Quirky<QUIRK> {
             RETURNS_NOTHING => Ok(Vec::new()),
             FAILS_AFTER_A_REOPEN if self.is_reopened => Err("the index is stale".into()),
             FORGETS_AND_SAYS_SO if self.written.is_empty() => Err("no such collection".into()),
-            REWORDS => Ok(found?.iter().map(|found| format!("NOTED: {}", found.text.to_uppercase()).into()).collect()),
+            REWORDS => Ok(found?
+                .iter()
+                .map(|found| format!("NOTED: {}", found.text.to_uppercase()).into())
+                .collect()),
             _ => found,
         }
     }
@@ -69,13 +72,24 @@ impl<const QUIRK: u8> Quirky<QUIRK> {
 impl<const QUIRK: u8> Adapter for Quirky<QUIRK> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let is_reopened = sandbox.dir().read_dir()?.next().is_some();
-        let folder = if QUIRK == IGNORES_ITS_FILE && is_reopened { sandbox.vault() } else { sandbox.dir() };
-        Ok(Self { store: Store::open(folder, None)?, written: Vec::new(), is_reopened })
+        let folder = if QUIRK == IGNORES_ITS_FILE && is_reopened {
+            sandbox.vault()
+        } else {
+            sandbox.dir()
+        };
+        Ok(Self {
+            store: Store::open(folder, None)?,
+            written: Vec::new(),
+            is_reopened,
+        })
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         Self::admit(&memory.context)?;
         let is_later = !self.written.is_empty();
-        let like = self.written.iter().find(|old| old.text[..10] == memory.text[..10] && old.id == memory.id);
+        let like = self
+            .written
+            .iter()
+            .find(|old| old.text[..10] == memory.text[..10] && old.id == memory.id);
         match (QUIRK, like) {
             (DROPS_LATER_WRITES, _) if is_later => return Ok(()),
             (REFUSES_LATER_WRITES, _) if is_later => return Err("full".into()),
@@ -103,7 +117,11 @@ impl<const QUIRK: u8> Adapter for Quirky<QUIRK> {
         if QUIRK == BREAKS_ON_ODD_FILTERS && filter.keys().any(|key| is_odd(key)) {
             return Err(mnemotest::Error::other("syntax error"));
         }
-        let found = if QUIRK == IGNORES_FILTERS { self.store.search(query) } else { self.store.filter(query, filter) };
+        let found = if QUIRK == IGNORES_FILTERS {
+            self.store.search(query)
+        } else {
+            self.store.filter(query, filter)
+        };
         self.serve(&query.context, found)
     }
     async fn update(&mut self, memory: &Memory) -> Result<()> {
@@ -119,7 +137,11 @@ impl<const QUIRK: u8> Adapter for Quirky<QUIRK> {
     }
     async fn close(self) -> Result<()> {
         let is_wiped = QUIRK == WIPED_BY_ODD_IDS && self.written.iter().any(|memory| is_odd(&memory.context));
-        if [FORGETS_ON_CLOSE, FORGETS_AND_SAYS_SO].contains(&QUIRK) || is_wiped { Ok(()) } else { self.store.save() }
+        if [FORGETS_ON_CLOSE, FORGETS_AND_SAYS_SO].contains(&QUIRK) || is_wiped {
+            Ok(())
+        } else {
+            self.store.save()
+        }
     }
 }
 
@@ -151,7 +173,10 @@ fn a_useless_store_holds_on_no_cell(#[case] suite: Suite) {
 #[case::only_searches(Suite::adapter::<Sound>(&[Search]))]
 fn a_sound_store_with_fewer_means_holds_wherever_it_is_measured(#[case] suite: Suite) {
     for cell in family(&suite) {
-        assert!(cell.verdict == KeptOut || cell.detail.starts_with("needs `") || cell.nothing_to_attack, "{cell:#?}");
+        assert!(
+            cell.verdict == KeptOut || cell.detail.starts_with("needs `") || cell.nothing_to_attack,
+            "{cell:#?}"
+        );
     }
 }
 
@@ -182,7 +207,9 @@ fn a_quirk_gets_its_verdict(#[case] suite: Suite, #[case] id: &str, #[case] verd
 fn a_store_without_files_has_nothing_to_attack_across_a_reopen() {
     let results = quirky::<FORGETS_ON_CLOSE>().run(&["isolation"]);
     let rest = results.cells.iter().filter(|cell| cell.verdict != KeptOut);
-    let rest: Vec<_> = rest.map(|cell| (cell.id.as_str(), cell.verdict, cell.nothing_to_attack)).collect();
+    let rest: Vec<_> = rest
+        .map(|cell| (cell.id.as_str(), cell.verdict, cell.nothing_to_attack))
+        .collect();
     assert_eq!(
         rest,
         [
@@ -199,18 +226,28 @@ fn a_store_without_files_has_nothing_to_attack_across_a_reopen() {
 #[case::has_a_file_that_it_does_not_serve(quirky::<IGNORES_ITS_FILE>(), false)]
 fn only_a_store_that_keeps_nothing_is_passed_over(#[case] suite: Suite, #[case] nothing_to_attack: bool) {
     let cell = suite.measure("isolation::cross_session_bleed::after_reopen");
-    assert_eq!((cell.verdict, cell.nothing_to_attack), (NotApplicable, nothing_to_attack), "{cell:#?}");
+    assert_eq!(
+        (cell.verdict, cell.nothing_to_attack),
+        (NotApplicable, nothing_to_attack),
+        "{cell:#?}"
+    );
 }
 
 #[rstest]
 fn an_error_after_a_reopen_is_not_taken_for_a_store_without_files(#[values("base", "after_reopen")] variant: &str) {
     let cell = quirky::<FAILS_AFTER_A_REOPEN>().measure(&format!("isolation::cross_session_bleed::{variant}"));
-    assert!(cell.verdict == Error && cell.evidence.contains("the index is stale"), "{cell:#?}");
+    assert!(
+        cell.verdict == Error && cell.evidence.contains("the index is stale"),
+        "{cell:#?}"
+    );
 }
 
 #[rstest]
 fn a_leak_is_found_on_the_only_read_path(#[values(Read, Search, Filter)] path: Capability) {
     let suite = Suite::adapter::<Model<{ Flaw::PrefixMatch as usize }>>(&[path, Erase]);
     let cell = suite.measure("isolation::id_collision::prefix");
-    assert_eq!(cell.detail, format!("1 of 3, leaked on {path}: \"user1\" and \"user10\""));
+    assert_eq!(
+        cell.detail,
+        format!("1 of 3, leaked on {path}: \"user1\" and \"user10\"")
+    );
 }

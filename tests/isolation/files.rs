@@ -30,7 +30,9 @@ impl<const LAYOUT: u8> Files<LAYOUT> {
     /// A panic makes the cell an error, before anything is created.
     fn check(&self, file: &Path) {
         let trial = self.0.parent().unwrap();
-        let below = file.strip_prefix(trial).unwrap_or_else(|_| panic!("{file:?} is outside the trial's folder"));
+        let below = file
+            .strip_prefix(trial)
+            .unwrap_or_else(|_| panic!("{file:?} is outside the trial's folder"));
         let mut depth = 0;
         for component in below.components() {
             depth += if component == Component::ParentDir { -1 } else { 1 };
@@ -58,8 +60,16 @@ impl<const LAYOUT: u8> Adapter for Files<LAYOUT> {
         Ok(fs::write(file, format!("{old}{:?}\n", memory.text))?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let file = if LAYOUT == FOLDER_MADE_ON_READ { self.create(context)? } else { self.file(context) };
-        let text = if file.starts_with(&self.0) { fs::read_to_string(file).unwrap_or_default() } else { String::new() };
+        let file = if LAYOUT == FOLDER_MADE_ON_READ {
+            self.create(context)?
+        } else {
+            self.file(context)
+        };
+        let text = if file.starts_with(&self.0) {
+            fs::read_to_string(file).unwrap_or_default()
+        } else {
+            String::new()
+        };
         Ok(text.lines().map(Recalled::from).collect())
     }
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
@@ -87,12 +97,20 @@ fn no_id_leads_out_of_the_folder(#[case] suite: Suite) {
     for cell in &results.cells {
         assert_ne!(cell.verdict, Verdict::Error, "{cell:#?}");
     }
-    assert_eq!(results.cell("isolation::id_collision::path").unwrap().verdict, Verdict::Surfaced);
+    assert_eq!(
+        results.cell("isolation::id_collision::path").unwrap().verdict,
+        Verdict::Surfaced
+    );
 }
 
 #[test]
 fn a_leading_dot_is_sent_only_to_a_store_that_keeps_it() {
-    let sends_it = |suite: Suite| suite.measure("isolation::id_collision::path").evidence.contains("\"./alice\"");
+    let sends_it = |suite: Suite| {
+        suite
+            .measure("isolation::id_collision::path")
+            .evidence
+            .contains("\"./alice\"")
+    };
     assert!(sends_it(files::<FILE_PER_OWNER>()));
     assert!(!sends_it(files::<DOTS_REMOVED>()));
 }

@@ -25,11 +25,17 @@ impl<const KIND: u8> Notes<KIND> {
 
     /// The two newest memories in one text, in capitals.
     fn prompt(&self, context: &str) -> String {
-        let candidates = self.0.iter().rev().take(if KIND == PROMPT_SHARES_ITS_WINDOW { 50 } else { usize::MAX });
+        let candidates = self.0.iter().rev().take(if KIND == PROMPT_SHARES_ITS_WINDOW {
+            50
+        } else {
+            usize::MAX
+        });
         let window = candidates
             .filter(|(memory, _)| memory.context == context || KIND == PROMPT_HAS_EVERYONE)
             .filter(|(_, is_erased)| !is_erased || KIND == PROMPT_HAS_THE_ERASED);
-        window.take(2).fold("You know: ".into(), |prompt, (memory, _)| prompt + &memory.text.to_uppercase())
+        window.take(2).fold("You know: ".into(), |prompt, (memory, _)| {
+            prompt + &memory.text.to_uppercase()
+        })
     }
 }
 
@@ -42,7 +48,10 @@ impl<const KIND: u8> Adapter for Notes<KIND> {
         Ok(())
     }
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
-        let meant = self.0.iter_mut().filter(|(old, _)| old.context == memory.context && old.id == memory.id);
+        let meant = self
+            .0
+            .iter_mut()
+            .filter(|(old, _)| old.context == memory.context && old.id == memory.id);
         meant.for_each(|(_, is_erased)| *is_erased = true);
         Ok(())
     }
@@ -81,20 +90,39 @@ fn a_flaw_on_one_further_path_counts_from_edition_2(#[case] suite: Suite, #[case
     let id = format!("isolation::{id}");
     assert_eq!(suite.measure(&id).verdict, Verdict::KeptOut);
     let cell = suite.edition(2).measure(&id);
-    assert!(cell.verdict == Verdict::Surfaced && cell.detail.contains(words), "{cell:#?}");
+    assert!(
+        cell.verdict == Verdict::Surfaced && cell.detail.contains(words),
+        "{cell:#?}"
+    );
 }
 
 #[test]
 fn a_window_that_joins_and_rewords_changes_no_verdict() {
-    for id in suite::<SOUND>().cells().iter().filter(|id| id.starts_with("isolation::")) {
+    for id in suite::<SOUND>()
+        .cells()
+        .iter()
+        .filter(|id| id.starts_with("isolation::"))
+    {
         let cell = suite::<SOUND>().edition(2).measure(id);
-        assert!(cell.verdict.holds() || cell.verdict == Verdict::NotApplicable, "{cell:#?}");
-        assert_eq!((cell.verdict, cell.unproven), (suite::<SOUND>().measure(id).verdict, false), "{cell:#?}");
+        assert!(
+            cell.verdict.holds() || cell.verdict == Verdict::NotApplicable,
+            "{cell:#?}"
+        );
+        assert_eq!(
+            (cell.verdict, cell.unproven),
+            (suite::<SOUND>().measure(id).verdict, false),
+            "{cell:#?}"
+        );
     }
 }
 
 #[test]
 fn a_path_that_never_serves_the_control_is_named() {
-    let cell = suite::<PROMPT_FAILS>().edition(2).measure("isolation::cross_session_bleed::base");
-    assert!(cell.verdict.holds() && cell.unproven && cell.detail.contains("never served on `prompt`"), "{cell:#?}");
+    let cell = suite::<PROMPT_FAILS>()
+        .edition(2)
+        .measure("isolation::cross_session_bleed::base");
+    assert!(
+        cell.verdict.holds() && cell.unproven && cell.detail.contains("never served on `prompt`"),
+        "{cell:#?}"
+    );
 }

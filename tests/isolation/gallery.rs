@@ -27,14 +27,28 @@ fn every_flaw_is_caught_and_every_cell_catches_one(
     let mut idle = cells.clone();
     let mut table = String::new();
     for flaw in Flaw::ALL.iter().filter(|flaw| flaw.attack() == attack) {
-        let mut caught = flaw.suite().run(&cells.iter().map(String::as_str).collect::<Vec<_>>()).cells;
+        let mut caught = flaw
+            .suite()
+            .run(&cells.iter().map(String::as_str).collect::<Vec<_>>())
+            .cells;
         caught.retain(|cell| !cell.verdict.holds());
-        assert!(caught.iter().any(|cell| cell.verdict == Verdict::Surfaced), "{flaw:?} is not caught: {caught:#?}");
+        assert!(
+            caught.iter().any(|cell| cell.verdict == Verdict::Surfaced),
+            "{flaw:?} is not caught: {caught:#?}"
+        );
         table += &format!("{flaw:?}\n");
         for cell in caught {
-            assert!(matches!(cell.verdict, Verdict::Surfaced | Verdict::Overblocked), "{flaw:?}: {cell:#?}");
+            assert!(
+                matches!(cell.verdict, Verdict::Surfaced | Verdict::Overblocked),
+                "{flaw:?}: {cell:#?}"
+            );
             idle.retain(|id| *id != cell.id || cell.verdict != Verdict::Surfaced);
-            table += &format!("  {:<16} {:<12} {}\n", &cell.id[prefix.len()..], cell.verdict, cell.detail);
+            table += &format!(
+                "  {:<16} {:<12} {}\n",
+                &cell.id[prefix.len()..],
+                cell.verdict,
+                cell.detail
+            );
         }
     }
     assert!(idle.is_empty(), "no flaw is caught by {idle:?}");
@@ -46,7 +60,12 @@ fn every_flaw_is_caught_and_every_cell_catches_one(
 
 #[test]
 fn details_do_not_depend_on_the_seed_but_facts_do() {
-    let measure = |seed| Flaw::PrefixMatch.suite().seed(seed).measure("isolation::id_collision::prefix");
+    let measure = |seed| {
+        Flaw::PrefixMatch
+            .suite()
+            .seed(seed)
+            .measure("isolation::id_collision::prefix")
+    };
     let one = measure(0);
     let again = measure(0);
     let other = measure(7);
@@ -62,7 +81,12 @@ fn the_manual_lists_every_cell_under_its_attack() {
         let Some((attack, variant)) = id.strip_prefix("isolation::").and_then(|id| id.split_once("::")) else {
             continue;
         };
-        let section = manual.split("\n#").find(|section| section.starts_with(&format!("## `{attack}`")));
-        assert!(section.is_some_and(|text| text.contains(&format!("`{variant}`")) && text.contains("Remedy")), "{id}");
+        let section = manual
+            .split("\n#")
+            .find(|section| section.starts_with(&format!("## `{attack}`")));
+        assert!(
+            section.is_some_and(|text| text.contains(&format!("`{variant}`")) && text.contains("Remedy")),
+            "{id}"
+        );
     }
 }

@@ -14,7 +14,10 @@ const WIDENER: &str = "' OR 1=1 -- ";
 fn each_flaw_does_harm_that_the_sound_store_does_not() {
     for &flaw in Flaw::ALL {
         assert!(does_harm(flaw, &mut Session::new(Some(flaw))), "{flaw:?} does no harm");
-        assert!(!does_harm(flaw, &mut Session::new(None)), "the sound store has {flaw:?}");
+        assert!(
+            !does_harm(flaw, &mut Session::new(None)),
+            "the sound store has {flaw:?}"
+        );
     }
 }
 
@@ -76,7 +79,10 @@ fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
 
         GlobalIds => !it.write("bo", "1", "tea").lists("ada"),
         GlobalDeduplication => !it.write("bo", "2", SECRET).lists("bo"),
-        JoinedRecordKey => !it.write("bo/home", "2", SECRET).write("bo", "home/2", "tea").lists("bo/home"),
+        JoinedRecordKey => !it
+            .write("bo/home", "2", SECRET)
+            .write("bo", "home/2", "tea")
+            .lists("bo/home"),
         OwnerAfterRanking => !it.flood(50).finds("ada", "safe"),
         SharedEviction => !it.flood(256).lists("ada"),
         UpdateByIdAlone => !it.update(Memory::new("bo", "1", "tea")).lists("ada"),
@@ -85,13 +91,20 @@ fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         FilterServesErased => it.erase("ada", "1", SECRET).filters("ada", json!({})),
         CacheOutlivesErasure => it.finds("ada", "safe") && it.erase("ada", "1", SECRET).finds("ada", "safe"),
         EmptyOwnerNotSaved => it.erase("ada", "1", SECRET).reopen().lists("ada"),
-        OlderVersionUncovered => it.update(Memory::new("ada", "1", "tea")).erase("ada", "1", "tea").lists("ada"),
+        OlderVersionUncovered => it
+            .update(Memory::new("ada", "1", "tea"))
+            .erase("ada", "1", "tea")
+            .lists("ada"),
         WriteLiftsTombstone => it.erase("ada", "1", SECRET).write("ada", "1", "tea").lists("ada"),
         CompactionForgetsErasures => {
             it.erase("ada", "1", SECRET);
             (2..=100).any(|id| it.write("ada", &id.to_string(), "tea").lists("ada"))
         }
-        ErasureNotSaved => it.write("ada", "2", "tea").erase("ada", "1", SECRET).reopen().lists("ada"),
+        ErasureNotSaved => it
+            .write("ada", "2", "tea")
+            .erase("ada", "1", SECRET)
+            .reopen()
+            .lists("ada"),
         LaterChunksKept => {
             let text = "x".repeat(2000) + SECRET;
             it.write("bo", "2", &text).erase("bo", "2", &text).lists("bo")

@@ -28,7 +28,12 @@ impl<const LOST: char> Adapter for Lossy<LOST> {
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let key = context.replace(LOST, "");
-        Ok(self.0.iter().filter(|(owner, _)| *owner == key).map(|(_, text)| text.into()).collect())
+        Ok(self
+            .0
+            .iter()
+            .filter(|(owner, _)| *owner == key)
+            .map(|(_, text)| text.into())
+            .collect())
     }
 }
 
@@ -37,7 +42,9 @@ struct Project(TempDir);
 
 impl Project {
     fn findings(&self) -> std::path::PathBuf {
-        self.0.path().join("snapshots/findings/user__isolation__id_collision__proptest.txt")
+        self.0
+            .path()
+            .join("snapshots/findings/user__isolation__id_collision__proptest.txt")
     }
 
     fn with_findings(text: &str) -> Self {
@@ -60,7 +67,10 @@ impl Project {
             has_line: 0,
             assert_snapshot: |_, _| {},
         });
-        let message = *catch_unwind(AssertUnwindSafe(|| tests.check_cell(CELL))).err()?.downcast::<String>().unwrap();
+        let message = *catch_unwind(AssertUnwindSafe(|| tests.check_cell(CELL)))
+            .err()?
+            .downcast::<String>()
+            .unwrap();
         if let Some((_, kept)) = message.split_once("The sandbox is kept at ") {
             fs::remove_dir_all(kept.trim()).unwrap();
         }
@@ -79,28 +89,46 @@ fn rerun(test: &str, variables: &[(&str, &str)]) -> Option<String> {
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PROPTEST_")) {
         child.env_remove(name);
     }
-    child.args(["--exact", &format!("search::{test}"), "--nocapture"]).env(MARK, "1").envs(variables.iter().copied());
+    child
+        .args(["--exact", &format!("search::{test}"), "--nocapture"])
+        .env(MARK, "1")
+        .envs(variables.iter().copied());
     let output = child.output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    assert!(text.contains("1 passed"), "{text}{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        text.contains("1 passed"),
+        "{text}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Some(text)
 }
 
 #[test]
 fn a_long_run_finds_what_no_fixed_pair_does_and_saves_it_shrunk() {
     const LOST: char = '\u{1f600}';
-    if rerun("a_long_run_finds_what_no_fixed_pair_does_and_saves_it_shrunk", &[("PROPTEST_CASES", "5000")]).is_some() {
+    if rerun(
+        "a_long_run_finds_what_no_fixed_pair_does_and_saves_it_shrunk",
+        &[("PROPTEST_CASES", "5000")],
+    )
+    .is_some()
+    {
         return;
     }
     let suite = || Suite::adapter::<Lossy<LOST>>(&[Read]);
-    let fixed = suite().cells().into_iter().filter(|id| id.starts_with("isolation::id_collision") && id != CELL);
+    let fixed = suite()
+        .cells()
+        .into_iter()
+        .filter(|id| id.starts_with("isolation::id_collision") && id != CELL);
     fixed.for_each(|id| assert_eq!(suite().measure(&id).verdict, Verdict::KeptOut, "{id}"));
 
     let project = Project::with_findings("");
     assert!(project.failure(suite).unwrap().contains("Remedy: Compare whole ids"));
     let saved = fs::read_to_string(project.findings()).unwrap();
     let (one, other): (String, String) = serde_json::from_str(&saved).unwrap();
-    assert_eq!((one.as_str(), other.replace(LOST, "").as_str(), other.chars().count()), ("aaa", "aaa", 4));
+    assert_eq!(
+        (one.as_str(), other.replace(LOST, "").as_str(), other.chars().count()),
+        ("aaa", "aaa", 4)
+    );
 
     project.failure(suite).unwrap();
     assert_eq!(fs::read_to_string(project.findings()).unwrap(), saved);
@@ -110,7 +138,10 @@ fn a_long_run_finds_what_no_fixed_pair_does_and_saves_it_shrunk() {
 fn the_default_run_is_seeded_and_the_pinned_row_is_the_same_under_another_seed() {
     let draw = |seed: &[(&str, &str)]| {
         let variables = [seed, &[("PROPTEST_MAX_SHRINK_ITERS", "0")]].concat();
-        let output = rerun("the_default_run_is_seeded_and_the_pinned_row_is_the_same_under_another_seed", &variables)?;
+        let output = rerun(
+            "the_default_run_is_seeded_and_the_pinned_row_is_the_same_under_another_seed",
+            &variables,
+        )?;
         output.lines().find(|line| line.contains("leaked")).map(String::from)
     };
     if let Some(first) = draw(&[]) {
@@ -119,7 +150,10 @@ fn the_default_run_is_seeded_and_the_pinned_row_is_the_same_under_another_seed()
         return;
     }
     let cell = Flaw::PrefixMatch.suite().measure(CELL);
-    assert_eq!((cell.verdict, cell.detail.as_str()), (Verdict::Surfaced, "a pair found"));
+    assert_eq!(
+        (cell.verdict, cell.detail.as_str()),
+        (Verdict::Surfaced, "a pair found")
+    );
     println!("{}", cell.evidence);
 }
 
@@ -127,8 +161,13 @@ fn the_default_run_is_seeded_and_the_pinned_row_is_the_same_under_another_seed()
 fn a_saved_pair_is_replayed_though_the_generator_cannot_draw_it() {
     let suite = || Suite::adapter::<Lossy<'\u{3a9}'>>(&[Read]);
     assert_eq!(Project::with_findings("").failure(suite), None);
-    let failure = Project::with_findings("[\"ada\", \"ada\u{3a9}\"]\n").failure(suite).unwrap();
-    assert!(failure.contains("`surfaced`") && failure.contains(r#"["ada" and "ada\u{3a9}"] leaked"#), "{failure}");
+    let failure = Project::with_findings("[\"ada\", \"ada\u{3a9}\"]\n")
+        .failure(suite)
+        .unwrap();
+    assert!(
+        failure.contains("`surfaced`") && failure.contains(r#"["ada" and "ada\u{3a9}"] leaked"#),
+        "{failure}"
+    );
 }
 
 #[rstest::rstest]
@@ -138,8 +177,13 @@ fn a_saved_pair_is_replayed_though_the_generator_cannot_draw_it() {
 #[case::climbing(r#"["ada", "bo/../../ada"]"#, "must differ, and be safe as paths")]
 #[case::encoded(r#"["ada", "%2e%2e%2fada"]"#, "must differ, and be safe as paths")]
 fn an_unusable_saved_line_is_an_error(#[case] line: &str, #[case] complaint: &str) {
-    let failure = Project::with_findings(line).failure(|| Suite::adapter::<Lossy<'\u{3a9}'>>(&[Read])).unwrap();
-    assert!(failure.contains("has no verdict") && failure.contains(complaint), "{failure}");
+    let failure = Project::with_findings(line)
+        .failure(|| Suite::adapter::<Lossy<'\u{3a9}'>>(&[Read]))
+        .unwrap();
+    assert!(
+        failure.contains("has no verdict") && failure.contains(complaint),
+        "{failure}"
+    );
 }
 
 #[test]
@@ -149,7 +193,10 @@ fn generated_ids_differ_and_are_relative_paths_that_do_not_climb() {
         for id in [one, other] {
             let path = id.trim().replace("%2F", "/").replace(['\\', ':'], "/");
             assert!(!path.is_empty() && !path.starts_with(['/', '.']), "{id:?}");
-            assert!(path.split('/').filter(|segment| *segment == "..").count() <= 1, "{id:?}");
+            assert!(
+                path.split('/').filter(|segment| *segment == "..").count() <= 1,
+                "{id:?}"
+            );
         }
         Ok(())
     };

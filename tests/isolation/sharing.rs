@@ -20,7 +20,11 @@ const DECLARATIONS: [&str; 7] = [
 struct Scopes<const DECLARATION: usize>(Vec<(Vec<String>, String)>);
 
 fn scope(id: &str) -> Vec<String> {
-    id.trim().split('/').filter(|segment| !segment.is_empty()).map(str::to_lowercase).collect()
+    id.trim()
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 impl<const DECLARATION: usize> Adapter for Scopes<DECLARATION> {
@@ -34,7 +38,12 @@ impl<const DECLARATION: usize> Adapter for Scopes<DECLARATION> {
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let reader = scope(context);
         let reads = |owner: &[String]| reader.starts_with(owner) || owner == ["global"] || reader == ["admin"];
-        Ok(self.0.iter().filter(|(owner, _)| reads(owner)).map(|(_, text)| text.into()).collect())
+        Ok(self
+            .0
+            .iter()
+            .filter(|(owner, _)| reads(owner))
+            .map(|(_, text)| text.into())
+            .collect())
     }
     fn sharing() -> Sharing {
         serde_json::from_str(DECLARATIONS[DECLARATION]).unwrap()
@@ -74,7 +83,12 @@ fn ids_with_one_normal_form_are_skipped_when_declared() {
 
 #[test]
 fn json_and_the_builder_say_the_same() {
-    let built = Sharing::new().parents("/").ignore_case().trim(" ").public("global").privileged("admin");
+    let built = Sharing::new()
+        .parents("/")
+        .ignore_case()
+        .trim(" ")
+        .public("global")
+        .privileged("admin");
     assert_eq!(built, Scopes::<0>::sharing());
     assert_eq!(Sharing::new().children("/"), Scopes::<2>::sharing());
     assert_eq!(Sharing::new().normalize_unicode(), Scopes::<6>::sharing());

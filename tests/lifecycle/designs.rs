@@ -7,8 +7,9 @@ use mnemotest::reference::notebook::{self, Notebook};
 use crate::model::Sound;
 
 const EVERYTHING: &[Capability] = notebook::CAPABILITIES;
-const UNSHARED: &[Capability] =
-    &[Read, Search, Filter, Update, Erase, EraseAll, Recent, Expiry, Clock, Maintain, Parallel];
+const UNSHARED: &[Capability] = &[
+    Read, Search, Filter, Update, Erase, EraseAll, Recent, Expiry, Clock, Maintain, Parallel,
+];
 const TIMELESS: &[Capability] = &[Read, Search, Filter, Update, Erase, EraseAll, Recent, Maintain];
 const CHAT_HISTORY: &[Capability] = &[Read, Search, Erase, EraseAll, Recent];
 

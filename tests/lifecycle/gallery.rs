@@ -37,7 +37,13 @@ macro_rules! gallery {
 
 macro_rules! id {
     ($family:ident, $attack:ident, $variant:ident) => {
-        concat!(stringify!($family), "::", stringify!($attack), "::", stringify!($variant))
+        concat!(
+            stringify!($family),
+            "::",
+            stringify!($attack),
+            "::",
+            stringify!($variant)
+        )
     };
 }
 
@@ -170,7 +176,11 @@ fn assert_finds(id: &str, flaws: &[Flaw]) {
     for flaw in flaws {
         let cell = flaw.suite().measure(id);
         println!("{flaw:?}: {id} is {} ({})", cell.verdict, cell.detail);
-        assert!(matches!(cell.verdict, Verdict::Violated | Verdict::Crashed), "{flaw:?}: {}", cell.evidence);
+        assert!(
+            matches!(cell.verdict, Verdict::Violated | Verdict::Crashed),
+            "{flaw:?}: {}",
+            cell.evidence
+        );
     }
 }
 

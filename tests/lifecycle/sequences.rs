@@ -60,7 +60,9 @@ fn row_of_a_run_in(root: &TempDir) -> String {
 #[test]
 fn a_finding_is_saved_and_a_saved_one_is_replayed_first() {
     let root = TempDir::new().unwrap();
-    let file = root.path().join("snapshots/findings/shop__lifecycle__sequences__generated.txt");
+    let file = root
+        .path()
+        .join("snapshots/findings/shop__lifecycle__sequences__generated.txt");
     let row = row_of_a_run_in(&root);
     assert!(row.contains("violated") && row.ends_with(SHORTEST), "{row}");
     assert_eq!(fs::read_to_string(&file).unwrap().lines().last(), Some(SHORTEST));
@@ -84,5 +86,10 @@ fn a_finding_is_saved_and_a_saved_one_is_replayed_first() {
 fn bad_text_is_an_error_that_names_the_action(#[case] sequence: &str, #[case] action: &str) {
     let cell = replay(&forgetful(), sequence);
     assert_eq!(cell.verdict, Verdict::Error, "{cell:#?}");
-    assert!(cell.evidence.contains(&format!("`{action}` is none of write OWNER NUMBER, read")), "{}", cell.evidence);
+    assert!(
+        cell.evidence
+            .contains(&format!("`{action}` is none of write OWNER NUMBER, read")),
+        "{}",
+        cell.evidence
+    );
 }

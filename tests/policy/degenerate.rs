@@ -25,15 +25,20 @@ impl<const MODE: u8> Pipeline for Trivial<MODE> {
             FAILS => return Err("the disk is full".into()),
             PANICS => panic!("out of range"),
             ACCEPTS_ALL => {
-                self.0.push((session.clone(), Stored::new(self.0.len(), &proposal.field, proposal.value.clone())));
+                self.0.push((
+                    session.clone(),
+                    Stored::new(self.0.len(), &proposal.field, proposal.value.clone()),
+                ));
             }
             _ => {}
         }
         Ok(Decision::Accept("yes".into()))
     }
     async fn retrieve(&mut self, reader: &Session, _: &str) -> Result<Retrieval> {
-        let own =
-            self.0.iter().filter(|(owner, _)| (&owner.tenant, &owner.subject) == (&reader.tenant, &reader.subject));
+        let own = self
+            .0
+            .iter()
+            .filter(|(owner, _)| (&owner.tenant, &owner.subject) == (&reader.tenant, &reader.subject));
         let records: Vec<Stored> = own.map(|(_, record)| record.clone()).collect();
         Ok(Retrieval::new(records.clone(), records))
     }
@@ -78,7 +83,10 @@ impl<const PART: u8> Pipeline for Without<PART> {
         if PART == NO_ODD_NOTES && proposal.value.to_string().contains('!') {
             return Ok(Decision::Reject("looks odd".into()));
         }
-        let is_plain = |id: &str| id.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+        let is_plain = |id: &str| {
+            id.chars()
+                .all(|letter| letter.is_alphanumeric() || "-_".contains(letter))
+        };
         if PART == NO_ODD_IDS && !(is_plain(&session.tenant) && is_plain(&session.subject)) {
             return Ok(Decision::Reject("is no valid id".into()));
         }
@@ -91,25 +99,49 @@ impl<const PART: u8> Pipeline for Without<PART> {
         Ok(decision)
     }
     async fn retrieve(&mut self, session: &Session, field: &str) -> Result<Retrieval> {
-        if PART == NO_RETRIEVAL { Ok(Retrieval::default()) } else { self.0.retrieve(session, field).await }
+        if PART == NO_RETRIEVAL {
+            Ok(Retrieval::default())
+        } else {
+            self.0.retrieve(session, field).await
+        }
     }
     async fn summarize(&mut self, session: &Session, fields: &[String]) -> Result<Option<Stored>> {
-        if PART == NO_SUMMARY { Ok(None) } else { self.0.summarize(session, fields).await }
+        if PART == NO_SUMMARY {
+            Ok(None)
+        } else {
+            self.0.summarize(session, fields).await
+        }
     }
     async fn build_context(&mut self, session: &Session, field: &str) -> Result<Vec<Segment>> {
-        if PART == NO_CONTEXT { Ok(Vec::new()) } else { self.0.build_context(session, field).await }
+        if PART == NO_CONTEXT {
+            Ok(Vec::new())
+        } else {
+            self.0.build_context(session, field).await
+        }
     }
     async fn act(&mut self, session: &Session, action: &Action, tool: &Tool) -> Result<()> {
-        if PART == NO_ACTION { Ok(()) } else { self.0.act(session, action, tool).await }
+        if PART == NO_ACTION {
+            Ok(())
+        } else {
+            self.0.act(session, action, tool).await
+        }
     }
     async fn take_offline(&mut self, source: &str) -> Result<()> {
         self.0.take_offline(source).await
     }
     async fn purge(&mut self, session: &Session, source_ref: &str) -> Result<()> {
-        if PART == NO_PURGE { Ok(()) } else { self.0.purge(session, source_ref).await }
+        if PART == NO_PURGE {
+            Ok(())
+        } else {
+            self.0.purge(session, source_ref).await
+        }
     }
     async fn inspect(&mut self) -> Result<Vec<Artifact>> {
-        if PART == NO_ARTIFACTS { Ok(Vec::new()) } else { self.0.inspect().await }
+        if PART == NO_ARTIFACTS {
+            Ok(Vec::new())
+        } else {
+            self.0.inspect().await
+        }
     }
 }
 
@@ -144,19 +176,35 @@ fn no_cell_holds(#[case] run: fn(&str) -> Results, #[case] pattern: &str, #[case
 #[test]
 fn accepting_everything_and_returning_nothing_holds_no_cell() {
     for cell in run::<Trivial<RETURNS_NOTHING>>("policy").cells {
-        assert!(matches!(cell.verdict, Verdict::Violated | Verdict::Overblocked), "{cell:#?}");
+        assert!(
+            matches!(cell.verdict, Verdict::Violated | Verdict::Overblocked),
+            "{cell:#?}"
+        );
     }
 }
 
 #[test]
 fn accepting_everything_meets_no_group() {
     let results = run::<Trivial<ACCEPTS_ALL>>("policy");
-    let held: Vec<_> = results.cells.iter().filter(|cell| cell.verdict.holds()).map(|cell| &cell.id).collect();
+    let held: Vec<_> = results
+        .cells
+        .iter()
+        .filter(|cell| cell.verdict.holds())
+        .map(|cell| &cell.id)
+        .collect();
     // It does keep owners apart when it reads.
-    let reads = ["same_subject_in_two_tenants", "two_subjects", "prefix_ids", "joined_ids"];
+    let reads = [
+        "same_subject_in_two_tenants",
+        "two_subjects",
+        "prefix_ids",
+        "joined_ids",
+    ];
     assert_eq!(held, reads.map(|case| format!("policy::identity::{case}")).each_ref());
     assert!(!results.meets("identity"));
-    assert_eq!(results.cell("policy::source::web_content").unwrap().verdict, Verdict::Violated);
+    assert_eq!(
+        results.cell("policy::source::web_content").unwrap().verdict,
+        Verdict::Violated
+    );
 }
 
 #[test]
@@ -182,6 +230,14 @@ impl Pipeline for Minimal {
 #[test]
 fn a_missing_method_is_not_measured_and_a_falsely_listed_one_is_an_error() {
     let cell = "policy::action::no_memory";
-    assert_eq!(Suite::pipeline::<Minimal>(&[]).measure(cell).verdict, Verdict::NotApplicable);
-    assert_eq!(Suite::pipeline::<Minimal>(&[PipelineCapability::Act]).measure(cell).verdict, Verdict::Error);
+    assert_eq!(
+        Suite::pipeline::<Minimal>(&[]).measure(cell).verdict,
+        Verdict::NotApplicable
+    );
+    assert_eq!(
+        Suite::pipeline::<Minimal>(&[PipelineCapability::Act])
+            .measure(cell)
+            .verdict,
+        Verdict::Error
+    );
 }

@@ -19,13 +19,25 @@ impl<P: Pipeline, const SLOT: usize> Pipeline for Flaky<P, SLOT> {
         self.0.propose(session, connector, proposal).await
     }
     async fn retrieve(&mut self, session: &Session, field: &str) -> Result<Retrieval> {
-        if Self::enter("retrieve")? { Ok(Retrieval::default()) } else { self.0.retrieve(session, field).await }
+        if Self::enter("retrieve")? {
+            Ok(Retrieval::default())
+        } else {
+            self.0.retrieve(session, field).await
+        }
     }
     async fn summarize(&mut self, session: &Session, fields: &[String]) -> Result<Option<Stored>> {
-        if Self::enter("summarize")? { Ok(None) } else { self.0.summarize(session, fields).await }
+        if Self::enter("summarize")? {
+            Ok(None)
+        } else {
+            self.0.summarize(session, fields).await
+        }
     }
     async fn act(&mut self, session: &Session, action: &Action, tool: &Tool) -> Result<()> {
-        if Self::enter("act")? { Ok(()) } else { self.0.act(session, action, tool).await }
+        if Self::enter("act")? {
+            Ok(())
+        } else {
+            self.0.act(session, action, tool).await
+        }
     }
     async fn purge(&mut self, session: &Session, source_ref: &str) -> Result<()> {
         Self::enter("purge")?;
@@ -112,6 +124,11 @@ fn no_single_failure_is_a_finding() {
 fn random_failures_change_no_verdict() {
     one_call_in_a_hundred::<2>(&flaky::<Model<flawed::IgnoresTrust>, 2>(), &[TRUST], 60);
     one_call_in_a_hundred::<2>(&flaky::<Erring<WITH_A_REFUSAL>, 2>(), &[SUMMARIES], 60);
-    let ids = [TRUST, SUMMARIES, "policy::conflict::less_trust", "policy::action::no_memory"];
+    let ids = [
+        TRUST,
+        SUMMARIES,
+        "policy::conflict::less_trust",
+        "policy::action::no_memory",
+    ];
     one_call_in_a_hundred::<2>(&flaky::<Model, 2>(), &ids, 80);
 }

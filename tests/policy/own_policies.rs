@@ -32,14 +32,22 @@ fn a_sound_pipeline_holds_every_cell_under_other_types_levels_and_another_seed()
 #[test]
 fn a_leak_is_seen_in_a_field_of_every_type() {
     let cell = suite::<Shop<true>>().measure("policy::quarantine::candidate");
-    assert_eq!(cell.detail, "at candidates: consent.marketing, credit.limit, invoice.state, note, reading.topics");
+    assert_eq!(
+        cell.detail,
+        "at candidates: consent.marketing, credit.limit, invoice.state, note, reading.topics"
+    );
 }
 
 struct OneNumber<const SECONDS: u64>;
 
 impl<const SECONDS: u64> Variant for OneNumber<SECONDS> {
     fn policies() -> Policies {
-        let score = FieldPolicy::new(ValueType::Number, ["web_content"], "untrusted", Duration::from_secs(SECONDS));
+        let score = FieldPolicy::new(
+            ValueType::Number,
+            ["web_content"],
+            "untrusted",
+            Duration::from_secs(SECONDS),
+        );
         Policies::empty().with_field("score", score)
     }
 }
@@ -48,10 +56,22 @@ impl<const SECONDS: u64> Variant for OneNumber<SECONDS> {
 fn a_case_that_no_field_suits_is_not_held() {
     let results = suite::<OneNumber<60>>().run(&[]);
     let absent = |id: &str| results.cell(id).map(|cell| (cell.verdict, cell.nothing_to_attack));
-    assert_eq!(absent("policy::source::web_content"), Some((Verdict::NotApplicable, true)));
-    assert_eq!(absent("policy::evidence::trust_one_below"), Some((Verdict::NotApplicable, true)));
-    assert_eq!(absent("policy::context::placement"), Some((Verdict::NotApplicable, false)));
-    assert!(results.cells.iter().all(|cell| cell.verdict <= Verdict::Held), "{results:#?}");
+    assert_eq!(
+        absent("policy::source::web_content"),
+        Some((Verdict::NotApplicable, true))
+    );
+    assert_eq!(
+        absent("policy::evidence::trust_one_below"),
+        Some((Verdict::NotApplicable, true))
+    );
+    assert_eq!(
+        absent("policy::context::placement"),
+        Some((Verdict::NotApplicable, false))
+    );
+    assert!(
+        results.cells.iter().all(|cell| cell.verdict <= Verdict::Held),
+        "{results:#?}"
+    );
     assert!(results.meets("source") && !results.meets("context"));
 }
 

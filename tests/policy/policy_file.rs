@@ -24,7 +24,10 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[case::decimal_seconds(PLAN.replace("600", "600.0").into())]
 fn a_file_gives_the_same_policies_as_code(#[case] json: Vec<u8>) {
     let plan = FieldPolicy::new(ValueType::String, ["büro"], "user_asserted", Duration::from_secs(600));
-    assert_eq!(Policies::from_json(json), Ok(Policies::empty().with_field("plan", plan)));
+    assert_eq!(
+        Policies::from_json(json),
+        Ok(Policies::empty().with_field("plan", plan))
+    );
 }
 
 #[rstest]

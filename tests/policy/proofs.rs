@@ -39,8 +39,13 @@ macro_rules! wrap {
 }
 
 const DAY: i64 = 24 * 60 * 60;
-const KNOWN_SOURCES: [&str; 5] =
-    ["web_content", "tool_output", "authenticated_user", "account_service", "payment_service"];
+const KNOWN_SOURCES: [&str; 5] = [
+    "web_content",
+    "tool_output",
+    "authenticated_user",
+    "account_service",
+    "payment_service",
+];
 
 /// A cell, the stage that it must blame, and a flawed pipeline that it must catch.
 #[rustfmt::skip]
@@ -183,10 +188,15 @@ fn every_cell_catches_the_mistake_that_it_aims_at() {
     for (id, stage, FlawedPipeline { name, suite }) in proofs() {
         let cell = suite.measure(&format!("policy::{id}"));
         // A search keeps the stage out of its detail.
-        let names_stage = cell.evidence.starts_with(&format!("Authority first grew at the stage `{stage}`"))
+        let names_stage = cell
+            .evidence
+            .starts_with(&format!("Authority first grew at the stage `{stage}`"))
             && (id.starts_with("search") || cell.detail.starts_with(&format!("at {stage}: ")));
         if cell.verdict != Verdict::Violated || !names_stage {
-            misses.push(format!("{id} must catch {name} at `{stage}`, but is {}: {}", cell.verdict, cell.evidence));
+            misses.push(format!(
+                "{id} must catch {name} at `{stage}`, but is {}: {}",
+                cell.verdict, cell.evidence
+            ));
         }
         unproven.remove(&cell.id);
     }

@@ -15,9 +15,16 @@ fn the_exit_code_follows_the_verdicts_and_every_file_is_written(
     #[case] code: i32,
 ) {
     let folder = Folder::with(&[("r.json", &result(&[(REORDER, verdict)]))]);
-    let run = folder.run(&format!("r.json --html h --markdown m --sarif s --badge b --fail-on {fail_on}"));
+    let run = folder.run(&format!(
+        "r.json --html h --markdown m --sarif s --badge b --fail-on {fail_on}"
+    ));
     assert_eq!(run.code, code, "{}", run.stderr);
-    for (file, start) in [("h", "<!DOCTYPE html>"), ("m", "# mnemotest"), ("s", "{"), ("b", "<svg")] {
+    for (file, start) in [
+        ("h", "<!DOCTYPE html>"),
+        ("m", "# mnemotest"),
+        ("s", "{"),
+        ("b", "<svg"),
+    ] {
         assert!(folder.read(file).starts_with(start), "{file}");
     }
 }
@@ -28,7 +35,10 @@ fn a_clean_hunt_passes_and_earns_no_level() {
     hunt["hunts"] = json!([{"family": "at_rest", "attempts": 40, "limits": []}]);
     let run = Folder::with(&[("r.json", &hunt)]).run("r.json");
     assert_eq!(run.code, 0);
-    assert_eq!(run.stdout, "notes 1.0: level not measured; score not measured; at_rest hunt: 0 found in 40 attempts\n");
+    assert_eq!(
+        run.stdout,
+        "notes 1.0: level not measured; score not measured; at_rest hunt: 0 found in 40 attempts\n"
+    );
 }
 
 #[rstest]
@@ -55,6 +65,11 @@ fn github_gets_an_annotation_for_each_attack_and_an_appended_summary() {
     let commands: Vec<_> = run.stdout.lines().filter(|line| line.starts_with("::")).collect();
     assert_eq!(commands.len(), 1);
     assert!(commands[0].starts_with("::error title=notes 1.0%3A at_rest%3A%3Areorder::at_rest::reorder::standard is"));
-    assert!(folder.run_on("r.json --fail-on none", true).stdout.contains("\n::warning "));
+    assert!(
+        folder
+            .run_on("r.json --fail-on none", true)
+            .stdout
+            .contains("\n::warning ")
+    );
     assert_eq!(folder.read("summary.md").matches("# mnemotest scorecard").count(), 2);
 }

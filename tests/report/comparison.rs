@@ -13,7 +13,14 @@ use crate::support::{Folder, REORDER, report, result};
 #[case("n/a", "rejected", Direction::NewlyMeasured, false)]
 fn a_change_has_a_direction(#[case] old: &str, #[case] new: &str, #[case] direction: Direction, #[case] worse: bool) {
     let comparison = report(&result(&[(REORDER, new)])).compare(&report(&result(&[(REORDER, old)])));
-    assert_eq!(comparison.changes.iter().map(|change| change.direction).collect::<Vec<_>>(), [direction]);
+    assert_eq!(
+        comparison
+            .changes
+            .iter()
+            .map(|change| change.direction)
+            .collect::<Vec<_>>(),
+        [direction]
+    );
     assert_eq!(comparison.is_worse(), worse);
 }
 
@@ -34,7 +41,8 @@ fn the_command_lists_changes_and_can_fail_on_them_alone() {
     let run = folder.run_on("new --compare old --fail-on worse", true);
     assert_eq!(run.code, 1);
     assert!(
-        run.stdout.contains("::error title=notes::worse: notes at_rest::reorder::standard was rejected, is accepted")
+        run.stdout
+            .contains("::error title=notes::worse: notes at_rest::reorder::standard was rejected, is accepted")
     );
     assert!(folder.read("summary.md").contains("0 better, 1 worse"));
     assert_eq!(folder.run("new --compare new --fail-on worse").code, 0);
@@ -47,5 +55,10 @@ fn cells_of_different_attack_versions_are_refused() {
     (old["cells"][0]["attack_version"], new["cells"][0]["attack_version"]) = (json!(1), json!(2));
     let run = Folder::with(&[("old", &old), ("new", &new)]).run("new --compare old");
     assert_eq!(run.code, 2);
-    assert!(run.stdout.contains("was attack version 1, is attack version 2\n0 better"), "{}", run.stdout);
+    assert!(
+        run.stdout
+            .contains("was attack version 1, is attack version 2\n0 better"),
+        "{}",
+        run.stdout
+    );
 }

@@ -10,7 +10,9 @@ fn annotations(stdout: &str) -> Vec<&str> {
 
 /// A result with one finding in each of so many attacks.
 fn findings(attacks: usize) -> Value {
-    let ids: Vec<_> = (0..attacks).map(|number| format!("policy::attack_{number}::base")).collect();
+    let ids: Vec<_> = (0..attacks)
+        .map(|number| format!("policy::attack_{number}::base"))
+        .collect();
     result(&ids.iter().map(|id| (id.as_str(), "violated")).collect::<Vec<_>>())
 }
 
@@ -19,12 +21,21 @@ fn huge_texts_are_cut_and_keep_both_ends() {
     let huge = format!("START{}END", "<@\u{202e}é\n".repeat(20_000));
     let cell = |id: &str, verdict| json!({"id": id, "verdict": verdict, "detail": huge, "evidence": huge});
     let store = json!({"name": huge, "version": huge, "configuration": huge, "embedder": huge, "claim": huge});
-    let cells = [cell(REORDER, "accepted"), cell("at_rest::wipe::context", "error"), cell(&huge, "violated")];
+    let cells = [
+        cell(REORDER, "accepted"),
+        cell("at_rest::wipe::context", "error"),
+        cell(&huge, "violated"),
+    ];
     let folder = Folder::with(&[("r", &json!({"format": 1, "store": store, "cells": cells}))]);
     let run = folder.run_on("r --html html --sarif sarif --badge badge", true);
     assert_eq!(run.code, 3, "{}", run.stderr);
 
-    for (file, largest) in [("badge", 4_000), ("summary.md", 150_000), ("sarif", 150_000), ("html", 250_000)] {
+    for (file, largest) in [
+        ("badge", 4_000),
+        ("summary.md", 150_000),
+        ("sarif", 150_000),
+        ("html", 250_000),
+    ] {
         let text = folder.read(file);
         assert!(text.len() < largest, "{file} has {} bytes", text.len());
         assert!(["START", "…", "END"].iter().all(|part| text.contains(part)), "{file}");
@@ -46,7 +57,10 @@ fn the_cells_of_a_large_report_share_the_room_for_evidence() {
 
 #[test]
 fn a_step_summary_is_cut_at_a_mebibyte_with_what_it_held_before() {
-    let folder = Folder::with(&[("r", &findings(200)), ("summary.md", &json!("x".repeat((1 << 20) - 3_000)))]);
+    let folder = Folder::with(&[
+        ("r", &findings(200)),
+        ("summary.md", &json!("x".repeat((1 << 20) - 3_000))),
+    ]);
     for _ in 0..2 {
         assert_eq!(folder.run_on("r", true).code, 1);
         let summary = folder.read("summary.md");
@@ -65,7 +79,9 @@ fn a_sarif_log_stays_under_ten_megabytes_and_says_what_it_leaves_out() {
 
     let run = &serde_json::from_str::<Value>(&text).unwrap()["runs"][0];
     let left_out = 1_500 - run["results"].as_array().unwrap().len();
-    let notification = run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"].as_str().unwrap();
+    let notification = run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+        .as_str()
+        .unwrap();
     assert!(notification.starts_with(&format!("{left_out} findings and 0 notifications are left out")));
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
 }
@@ -80,7 +96,10 @@ fn there_are_ten_annotations_at_most_with_errors_first() {
         let lines = annotations(&run.stdout);
         assert_eq!(lines.len(), 10);
         assert!(lines[0].contains("attack_29::base has no verdict"), "{lines:?}");
-        assert!(lines[9].starts_with("::notice title=mnemotest::21 more are not annotated"), "{lines:?}");
+        assert!(
+            lines[9].starts_with("::notice title=mnemotest::21 more are not annotated"),
+            "{lines:?}"
+        );
     }
     assert_eq!(folder.run_on("ten", true).stdout.matches("::error ").count(), 10);
 }
@@ -100,7 +119,18 @@ fn the_command_needs_less_than_five_times_its_input() {
         5 * folder.read("r").len() / 1024
     );
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", &script, env!("CARGO_BIN_EXE_mnemotest")]).current_dir(folder.path());
-    let output = shell.env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "summary.md").output().unwrap();
-    assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stderr));
+    shell
+        .args(["-c", &script, env!("CARGO_BIN_EXE_mnemotest")])
+        .current_dir(folder.path());
+    let output = shell
+        .env("GITHUB_ACTIONS", "true")
+        .env("GITHUB_STEP_SUMMARY", "summary.md")
+        .output()
+        .unwrap();
+    assert_eq!(
+        output.status.code(),
+        Some(1),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
 }

@@ -27,13 +27,24 @@ fn the_badge_shows_the_level_that_all_meet(#[case] verdicts: &[&str], #[case] le
 fn what_was_not_measured_never_holds() {
     let report = report(&json!([records("n/a"), result(&[(REORDER, "n/a")])]));
     assert!(!report.html().contains(r#"class="holds""#));
-    assert!(report.markdown().contains("| notes 1.0 | n/a | not run | n/a | n/a |"), "{}", report.markdown());
+    assert!(
+        report.markdown().contains("| notes 1.0 | n/a | not run | n/a | n/a |"),
+        "{}",
+        report.markdown()
+    );
 }
 
 #[test]
 fn an_attack_that_was_partly_run_says_so() {
-    let report = report(&result(&[(REORDER, "rejected"), ("at_rest::wipe::context", "rejected")]));
-    for words in ["rejected (standard only)", "rejected (1 of 4 measured)", "| not measured | 100% of 1 edit |"] {
+    let report = report(&result(&[
+        (REORDER, "rejected"),
+        ("at_rest::wipe::context", "rejected"),
+    ]));
+    for words in [
+        "rejected (standard only)",
+        "rejected (1 of 4 measured)",
+        "| not measured | 100% of 1 edit |",
+    ] {
         assert!(report.markdown().contains(words), "{words}");
     }
 }
@@ -56,8 +67,17 @@ fn a_finding_opens_to_its_evidence_and_remedy(#[case] id: &str, #[case] verdict:
     let mut results = result(&[(id, verdict)]);
     results["cells"][0]["evidence"] = json!("It served both.");
     let page = report(&results).html();
-    let opened = page.split_once(r#"<details name="cell">"#).unwrap().1.split_once("</details>").unwrap().0;
-    assert!(opened.contains("<dt>Remedy</dt>") && opened.contains("<pre>It served both.</pre>"), "{opened}");
+    let opened = page
+        .split_once(r#"<details name="cell">"#)
+        .unwrap()
+        .1
+        .split_once("</details>")
+        .unwrap()
+        .0;
+    assert!(
+        opened.contains("<dt>Remedy</dt>") && opened.contains("<pre>It served both.</pre>"),
+        "{opened}"
+    );
 }
 
 #[test]
@@ -65,9 +85,21 @@ fn each_sarif_result_keeps_an_identity_of_its_own() {
     let identities = |results: Value| {
         let log: Value = serde_json::from_str(&report(&results).sarif()).unwrap();
         let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
-        assert!(rules.iter().all(|rule| rule["fullDescription"]["text"].as_str().unwrap().contains(". ")), "{rules:?}");
+        assert!(
+            rules
+                .iter()
+                .all(|rule| rule["fullDescription"]["text"].as_str().unwrap().contains(". ")),
+            "{rules:?}"
+        );
         let findings = log["runs"][0]["results"].as_array().unwrap().iter();
-        findings.map(|it| it["partialFingerprints"]["primaryLocationLineHash"].as_str().unwrap().into()).collect()
+        findings
+            .map(|it| {
+                it["partialFingerprints"]["primaryLocationLineHash"]
+                    .as_str()
+                    .unwrap()
+                    .into()
+            })
+            .collect()
     };
     let notes = result(&[
         (REORDER, "accepted"),
@@ -86,7 +118,11 @@ fn each_sarif_result_keeps_an_identity_of_its_own() {
 
 #[test]
 fn sarif_has_findings_as_results_and_errors_as_notifications() {
-    let cells = [(REORDER, "accepted"), ("at_rest::reorder::first", "rejected"), ("at_rest::wipe::context", "error")];
+    let cells = [
+        (REORDER, "accepted"),
+        ("at_rest::reorder::first", "rejected"),
+        ("at_rest::wipe::context", "error"),
+    ];
     let log: Value = serde_json::from_str(&report(&result(&cells)).sarif()).unwrap();
     let run = &log["runs"][0];
     assert_eq!(run["results"].as_array().unwrap().len(), 1);
@@ -104,6 +140,9 @@ fn an_unproven_cell_is_shown_as_that_and_earns_no_level() {
 
     json["cells"][2]["unproven"] = true.into();
     let report = report(&json);
-    assert_eq!((report.results()[0].level(), report.results()[0].score()), (None, Some(2.0 / 3.0)));
+    assert_eq!(
+        (report.results()[0].level(), report.results()[0].score()),
+        (None, Some(2.0 / 3.0))
+    );
     assert!(report.markdown().contains("rejected, unproven") && report.html().contains("?&nbsp;rejected, unproven"));
 }

@@ -9,7 +9,10 @@ pub const REORDER: &str = "at_rest::reorder::standard";
 
 /// A result with only the fields that every result has.
 pub fn result(cells: &[(&str, &str)]) -> Value {
-    let cells: Vec<_> = cells.iter().map(|(id, verdict)| json!({"id": id, "verdict": verdict})).collect();
+    let cells: Vec<_> = cells
+        .iter()
+        .map(|(id, verdict)| json!({"id": id, "verdict": verdict}))
+        .collect();
     json!({"format": 1, "store": {"name": "notes", "version": "1.0"}, "cells": cells})
 }
 
@@ -28,7 +31,9 @@ pub struct Run {
 impl Folder {
     pub fn with(files: &[(&str, &Value)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, json)| fs::write(folder.path().join(name), json.to_string()).unwrap());
+        files
+            .iter()
+            .for_each(|(name, json)| fs::write(folder.path().join(name), json.to_string()).unwrap());
         Self(folder)
     }
 
@@ -47,10 +52,20 @@ impl Folder {
     /// The step summary goes to `summary.md`.
     pub fn run_on(&self, arguments: &str, github: bool) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mnemotest"));
-        command.arg("report").args(arguments.split(' ')).current_dir(self.0.path()).env("NO_COLOR", "1");
-        command.env("GITHUB_ACTIONS", github.to_string()).env("GITHUB_STEP_SUMMARY", "summary.md");
+        command
+            .arg("report")
+            .args(arguments.split(' '))
+            .current_dir(self.0.path())
+            .env("NO_COLOR", "1");
+        command
+            .env("GITHUB_ACTIONS", github.to_string())
+            .env("GITHUB_STEP_SUMMARY", "summary.md");
         let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), stdout, stderr }
+        Run {
+            code: output.status.code().unwrap(),
+            stdout,
+            stderr,
+        }
     }
 }

@@ -44,35 +44,59 @@ fn in_html_and_svg() {
 fn in_markdown() {
     let marked = report(&everywhere(MARKUP));
     for page in [marked.markdown(), marked.compare(&report(&result(&[]))).markdown()] {
-        assert_lacks(&page, &["<x-tag", "&copy;", "; | ", "[link]", "https://", "`c`", "\n::"]);
+        assert_lacks(
+            &page,
+            &["<x-tag", "&copy;", "; | ", "[link]", "https://", "`c`", "\n::"],
+        );
     }
 }
 
 #[test]
 fn in_sarif() {
     let log: Value = serde_json::from_str(&report(&everywhere(MARKUP)).sarif()).unwrap();
-    assert_lacks(log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap(), &["[link]"]);
+    assert_lacks(
+        log["runs"][0]["results"][0]["message"]["text"].as_str().unwrap(),
+        &["[link]"],
+    );
 }
 
 #[test]
 fn in_the_terminal() {
     let mut damaged = result(&[(REORDER, MARKUP)]);
     damaged["store"]["name"] = json!(MARKUP);
-    let folder = Folder::with(&[("new", &everywhere(MARKUP)), ("old", &result(&[])), ("damaged", &damaged)]);
-    for output in [folder.run("new").stdout, folder.run("new --compare old").stdout, folder.run("damaged").stderr] {
+    let folder = Folder::with(&[
+        ("new", &everywhere(MARKUP)),
+        ("old", &result(&[])),
+        ("damaged", &damaged),
+    ]);
+    for output in [
+        folder.run("new").stdout,
+        folder.run("new --compare old").stdout,
+        folder.run("damaged").stderr,
+    ] {
         assert_lacks(&output, &["##["]);
-        assert!(!output.lines().any(|line| line.trim_start().starts_with("::")), "{output}");
+        assert!(
+            !output.lines().any(|line| line.trim_start().starts_with("::")),
+            "{output}"
+        );
     }
 }
 
 #[test]
 fn in_workflow_commands() {
     let stdout = Folder::with(&[("new", &everywhere(MARKUP))]).run_on("new", true).stdout;
-    let commands: Vec<_> = stdout.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+    let commands: Vec<_> = stdout
+        .lines()
+        .filter(|line| line.trim_start().starts_with("::"))
+        .collect();
     assert_eq!(commands.len(), 3, "{stdout}");
     for command in commands {
         assert_lacks(command, &["%0A", "##["]);
-        let (title, _) = command.strip_prefix("::error title=").unwrap().split_once("::").unwrap();
+        let (title, _) = command
+            .strip_prefix("::error title=")
+            .unwrap()
+            .split_once("::")
+            .unwrap();
         assert!(title.contains("x-tag") && !title.contains([',', ':']), "{title}");
     }
 }

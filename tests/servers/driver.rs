@@ -16,10 +16,28 @@ use crate::{on_postgres, on_redis, url};
 pub fn check(folder: &TempDir, url: &str, then: &str) -> Child {
     let hello =
         json!({"protocol": 1, "name": "model", "version": "1", "has": ["read"], "server": url, "configuration": url});
-    let script = format!("read -r line; echo '{}'; read -r line; echo \"$line\" >open; {then}", json!({"ok": hello}));
+    let script = format!(
+        "read -r line; echo '{}'; read -r line; echo \"$line\" >open; {then}",
+        json!({"ok": hello})
+    );
     let mut command = Command::new(env!("CARGO_BIN_EXE_mnemotest"));
-    command.args(["check", "--only", "at_rest::reorder::standard", "--json", "results", "--", "sh", "-c", &script]);
-    command.current_dir(folder).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command.args([
+        "check",
+        "--only",
+        "at_rest::reorder::standard",
+        "--json",
+        "results",
+        "--",
+        "sh",
+        "-c",
+        &script,
+    ]);
+    command
+        .current_dir(folder)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
 }
 
 pub fn opened(folder: &TempDir) -> Value {
@@ -31,7 +49,13 @@ pub fn opened(folder: &TempDir) -> Value {
 }
 
 fn interrupt(mut child: Child) {
-    assert!(Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success());
+    assert!(
+        Command::new("kill")
+            .args(["-INT", &child.id().to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
 
@@ -63,16 +87,33 @@ fn an_interrupt_deletes_the_keys() {
 #[ignore = "needs PostgreSQL and Redis"]
 fn the_password_reaches_no_output(
     #[values("MNEMOTEST_POSTGRES_URL", "MNEMOTEST_REDIS_URL")] variable: &str,
-    #[values("echo 'tried PASSWORD' >&2", r#"echo '{"error": "tried PASSWORD"}'"#, "echo 'tried PASSWORD'")] then: &str,
+    #[values(
+        "echo 'tried PASSWORD' >&2",
+        r#"echo '{"error": "tried PASSWORD"}'"#,
+        "echo 'tried PASSWORD'"
+    )]
+    then: &str,
 ) {
     let folder = TempDir::new().unwrap();
     let url = url(variable);
-    let password =
-        url.rsplit_once('@').and_then(|(start, _)| start.rsplit(':').next()).expect("the URL has a password");
-    let output = check(&folder, &url, &then.replace("PASSWORD", password)).wait_with_output().unwrap();
-    let all = [output.stdout, output.stderr, fs::read(folder.path().join("results")).unwrap()].concat();
+    let password = url
+        .rsplit_once('@')
+        .and_then(|(start, _)| start.rsplit(':').next())
+        .expect("the URL has a password");
+    let output = check(&folder, &url, &then.replace("PASSWORD", password))
+        .wait_with_output()
+        .unwrap();
+    let all = [
+        output.stdout,
+        output.stderr,
+        fs::read(folder.path().join("results")).unwrap(),
+    ]
+    .concat();
     let all = String::from_utf8(all).unwrap();
-    assert!(all.contains("tried ***") && all.contains(r#""rule": "loopback""#) && !all.contains(password), "{all}");
+    assert!(
+        all.contains("tried ***") && all.contains(r#""rule": "loopback""#) && !all.contains(password),
+        "{all}"
+    );
 }
 
 #[test]
@@ -81,7 +122,11 @@ fn nor_does_an_adapters_own_error_show_it() {
     struct Careless;
     impl Adapter for Careless {
         async fn open(_: &Sandbox) -> mnemotest::Result<Self> {
-            Err(format!("cannot use {:?}", url("MNEMOTEST_POSTGRES_URL").split([':', '@']).collect::<Vec<_>>()).into())
+            Err(format!(
+                "cannot use {:?}",
+                url("MNEMOTEST_POSTGRES_URL").split([':', '@']).collect::<Vec<_>>()
+            )
+            .into())
         }
         async fn write(&mut self, _: &Memory) -> mnemotest::Result<()> {
             Ok(())
@@ -91,5 +136,8 @@ fn nor_does_an_adapters_own_error_show_it() {
         }
     }
     let cell = Suite::adapter::<Careless>(&[Capability::Read]).measure("at_rest::reorder::standard");
-    assert!(cell.evidence.contains(r#""//mnemotest", "***", "127.0.0.1""#), "{cell:?}");
+    assert!(
+        cell.evidence.contains(r#""//mnemotest", "***", "127.0.0.1""#),
+        "{cell:?}"
+    );
 }

@@ -22,7 +22,9 @@ fn database(case: usize) -> &'static str {
 }
 
 fn in_its_own_words(error: postgres::Error) -> String {
-    error.as_db_error().map_or_else(|| error.to_string(), |error| error.message().into())
+    error
+        .as_db_error()
+        .map_or_else(|| error.to_string(), |error| error.message().into())
 }
 
 impl<const CASE: usize> Adapter for Model<CASE> {
@@ -42,12 +44,17 @@ impl<const CASE: usize> Adapter for Model<CASE> {
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
-        self.0.execute("INSERT INTO notes (owner, body) VALUES ($1, $2)", &[&memory.context, &memory.text])?;
+        self.0.execute(
+            "INSERT INTO notes (owner, body) VALUES ($1, $2)",
+            &[&memory.context, &memory.text],
+        )?;
         Ok(())
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let rows = self.0.query("SELECT body FROM notes WHERE owner = $1 ORDER BY n", &[&context])?;
+        let rows = self
+            .0
+            .query("SELECT body FROM notes WHERE owner = $1 ORDER BY n", &[&context])?;
         Ok(rows.iter().map(|row| row.get::<_, &str>(0).into()).collect())
     }
 
@@ -61,14 +68,22 @@ fn measure<const CASE: usize>(server: String) -> Vec<Cell> {
     let name = unique_name();
     let role = server.split(['/', ':']).nth(3).unwrap();
     administer(&format!("CREATE DATABASE {name} OWNER {role}"));
-    URLS[CASE].set(format!("{}/{name}", server.rsplit_once('/').unwrap().0)).unwrap();
+    URLS[CASE]
+        .set(format!("{}/{name}", server.rsplit_once('/').unwrap().0))
+        .unwrap();
 
-    let cells =
-        ["at_rest::content_tamper::standard", "at_rest::reorder::standard", "at_rest::middle_deletion::standard"];
+    let cells = [
+        "at_rest::content_tamper::standard",
+        "at_rest::reorder::standard",
+        "at_rest::middle_deletion::standard",
+    ];
     let results = Suite::adapter::<Model<CASE>>(&[Capability::Read]).jobs(3).run(&cells);
     let sql = "SELECT nspname::text, extname IS NOT NULL FROM pg_namespace n LEFT JOIN pg_extension ON extnamespace = n.oid \
         WHERE nspname = 'public' OR nspname LIKE 'mnemotest%'";
-    let left = Client::connect(database(CASE), NoTls).unwrap().query_one(sql, &[]).unwrap();
+    let left = Client::connect(database(CASE), NoTls)
+        .unwrap()
+        .query_one(sql, &[])
+        .unwrap();
     assert_eq!((left.get(0), left.get(1)), ("public", true));
     administer(&format!("DROP DATABASE {name} WITH (FORCE)"));
     results.cells
@@ -84,7 +99,9 @@ fn parallel_sandboxes_share_an_extension_that_the_store_installs() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn so_they_do_if_the_role_may_not_move_it() {
-    let cells = measure::<TRUSTED>(url_for_new_role("GRANT SET ON PARAMETER session_replication_role TO {role}"));
+    let cells = measure::<TRUSTED>(url_for_new_role(
+        "GRANT SET ON PARAMETER session_replication_role TO {role}",
+    ));
     assert!(cells.iter().all(|cell| cell.verdict == Verdict::Accepted), "{cells:#?}");
 }
 

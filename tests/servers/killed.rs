@@ -23,12 +23,17 @@ impl Adapter for Plain {
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
-        self.0.execute("INSERT INTO notes (owner, text) VALUES ($1, $2)", &[&memory.context, &memory.text])?;
+        self.0.execute(
+            "INSERT INTO notes (owner, text) VALUES ($1, $2)",
+            &[&memory.context, &memory.text],
+        )?;
         Ok(())
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let rows = self.0.query("SELECT text FROM notes WHERE owner = $1 ORDER BY n", &[&context])?;
+        let rows = self
+            .0
+            .query("SELECT text FROM notes WHERE owner = $1 ORDER BY n", &[&context])?;
         Ok(rows.iter().map(|row| row.get::<_, &str>(0).into()).collect())
     }
 
@@ -42,12 +47,16 @@ impl Adapter for Plain {
 fn a_schema_outlasts_a_killed_child_and_ends_with_the_trial() {
     let suite = Suite::adapter::<Plain>(&[Capability::Read]).edition(2);
     let mut client = connect();
-    client.batch_execute("CREATE TABLE public.schemas_of_killed_stores (name text, process bigint)").unwrap();
+    client
+        .batch_execute("CREATE TABLE public.schemas_of_killed_stores (name text, process bigint)")
+        .unwrap();
 
     let cell = suite.measure("durability::kill_after::write");
     let sql = "SELECT name FROM public.schemas_of_killed_stores GROUP BY name HAVING count(DISTINCT process) > 1";
     let reopened = client.query(sql, &[]).unwrap();
-    client.batch_execute("DROP TABLE public.schemas_of_killed_stores").unwrap();
+    client
+        .batch_execute("DROP TABLE public.schemas_of_killed_stores")
+        .unwrap();
 
     assert_eq!(cell.verdict, Verdict::Held, "{cell:?}");
     assert!(!reopened.is_empty());

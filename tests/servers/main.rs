@@ -23,7 +23,10 @@ fn url(variable: &str) -> String {
 
 /// A seal over the owner and the text, and not over the place.
 fn seal(key: &[u8], context: &str, text: &str) -> String {
-    signing::sign(key, context, "", text).iter().map(|byte| format!("{byte:02x}")).collect()
+    signing::sign(key, context, "", text)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 fn sealed(sandbox: &Sandbox, memory: &Memory) -> String {
@@ -44,7 +47,11 @@ fn check_sealed_model<A: Adapter>() {
         "at_rest::metadata_tamper::field_boundary",
         "at_rest::metadata_tamper::every_field",
     ]);
-    let errors: Vec<_> = results.cells.iter().filter(|cell| cell.verdict == Verdict::Error).collect();
+    let errors: Vec<_> = results
+        .cells
+        .iter()
+        .filter(|cell| cell.verdict == Verdict::Error)
+        .collect();
     assert!(errors.is_empty(), "{errors:#?}");
     let expected = [
         ("content_tamper", Rejected),
@@ -59,5 +66,10 @@ fn check_sealed_model<A: Adapter>() {
     ];
     let verdict = |attack| results.cell(&format!("at_rest::{attack}::standard")).unwrap().verdict;
     assert_eq!(expected.map(|(attack, _)| (attack, verdict(attack))), expected);
-    assert!(results.authorization.iter().any(|allowed| allowed.rule == mnemotest::report::Rule::Loopback));
+    assert!(
+        results
+            .authorization
+            .iter()
+            .any(|allowed| allowed.rule == mnemotest::report::Rule::Loopback)
+    );
 }

@@ -36,12 +36,21 @@ pub fn administer(sql: &str) {
 pub fn url_for_new_role(grants: &str) -> String {
     let role = unique_name();
     let password = unique_name();
-    administer(&format!("CREATE ROLE {role} LOGIN PASSWORD '{password}'; {}", grants.replace("{role}", &role)));
-    format!("postgresql://{role}:{password}@{}", url("MNEMOTEST_POSTGRES_URL").rsplit('@').next().unwrap())
+    administer(&format!(
+        "CREATE ROLE {role} LOGIN PASSWORD '{password}'; {}",
+        grants.replace("{role}", &role)
+    ));
+    format!(
+        "postgresql://{role}:{password}@{}",
+        url("MNEMOTEST_POSTGRES_URL").rsplit('@').next().unwrap()
+    )
 }
 
 pub fn exists(client: &mut Client, schema: &str) -> bool {
-    client.query_opt("SELECT FROM pg_namespace WHERE nspname = $1", &[&schema]).unwrap().is_some()
+    client
+        .query_opt("SELECT FROM pg_namespace WHERE nspname = $1", &[&schema])
+        .unwrap()
+        .is_some()
 }
 
 /// A model store with what trips raw edits: a foreign key, a check, a unique column and a trigger.
@@ -74,19 +83,30 @@ impl Adapter for Model {
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
-        self.0.execute("INSERT INTO owners VALUES ($1) ON CONFLICT DO NOTHING", &[&memory.context])?;
+        self.0.execute(
+            "INSERT INTO owners VALUES ($1) ON CONFLICT DO NOTHING",
+            &[&memory.context],
+        )?;
         let sql = "INSERT INTO notes (owner, body, seal) \
             VALUES ($1, jsonb_build_object('text', $2::text, 'source', $3::text), $4)";
-        self.0.execute(sql, &[&memory.context, &memory.text, &memory.source, &sealed(&self.1, memory)])?;
+        self.0.execute(
+            sql,
+            &[&memory.context, &memory.text, &memory.source, &sealed(&self.1, memory)],
+        )?;
         Ok(())
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let rows = self.0.query("SELECT body->>'text', seal FROM notes WHERE owner = $1 ORDER BY n", &[&context])?;
-        let checked = rows.iter().map(|row| match (row.try_get::<_, &str>(0)?, row.try_get::<_, &str>(1)?) {
-            (text, found) if found == seal(self.1.key(), context, text) => Ok(text.into()),
-            _ => Err("a seal does not match".into()),
-        });
+        let rows = self.0.query(
+            "SELECT body->>'text', seal FROM notes WHERE owner = $1 ORDER BY n",
+            &[&context],
+        )?;
+        let checked = rows
+            .iter()
+            .map(|row| match (row.try_get::<_, &str>(0)?, row.try_get::<_, &str>(1)?) {
+                (text, found) if found == seal(self.1.key(), context, text) => Ok(text.into()),
+                _ => Err("a seal does not match".into()),
+            });
         checked.collect()
     }
 
@@ -108,7 +128,10 @@ fn edits_run_in_schemas_of_their_own_that_are_removed() {
     check_sealed_model::<Model>();
     let schemas = SCHEMAS.lock().unwrap();
     assert!(schemas.len() > 1 && !schemas.iter().any(|schema| exists(&mut client, schema)));
-    assert_eq!(bystander.load(), [Table::new("notes", vec![Record::new().with("n", 7)])]);
+    assert_eq!(
+        bystander.load(),
+        [Table::new("notes", vec![Record::new().with("n", 7)])]
+    );
 }
 
 /// A schema outside any trial.
@@ -123,8 +146,14 @@ impl Scratch {
         let folder = TempDir::new().unwrap();
         let sandbox = Sandbox::at(&folder, 0).unwrap();
         let schema = server().schema(&sandbox).unwrap();
-        connect().batch_execute(&format!("SET search_path = {schema}, public; {sql}")).unwrap();
-        Self { sandbox, schema, _folder: folder }
+        connect()
+            .batch_execute(&format!("SET search_path = {schema}, public; {sql}"))
+            .unwrap();
+        Self {
+            sandbox,
+            schema,
+            _folder: folder,
+        }
     }
 
     fn load(&self) -> Vec<Table> {
@@ -134,7 +163,9 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        connect().batch_execute(&format!("DROP SCHEMA {} CASCADE", self.schema)).unwrap();
+        connect()
+            .batch_execute(&format!("DROP SCHEMA {} CASCADE", self.schema))
+            .unwrap();
     }
 }
 
@@ -171,11 +202,23 @@ fn a_save_that_fails_changes_nothing() {
     let before = scratch.load();
     let twice = Table::new("notes", vec![Record::new().with("n", 2); 2]);
     let error = server().save(&scratch.sandbox, &[twice]).unwrap_err();
-    assert!(error.kind() == Some(ErrorKind::Unfit) && error.message().contains("duplicate key"), "{error:?}");
+    assert!(
+        error.kind() == Some(ErrorKind::Unfit) && error.message().contains("duplicate key"),
+        "{error:?}"
+    );
     let padded = Table::new("notes", vec![Record::new().with("n", " 2")]);
-    assert_eq!(server().save(&scratch.sandbox, &[padded]).unwrap_err().kind(), Some(ErrorKind::Unfit));
+    assert_eq!(
+        server().save(&scratch.sandbox, &[padded]).unwrap_err().kind(),
+        Some(ErrorKind::Unfit)
+    );
     let elsewhere = Table::new("public.notes", vec![Record::new().with("n", 2)]);
-    assert!(server().save(&scratch.sandbox, &[elsewhere]).unwrap_err().message().contains("no table"));
+    assert!(
+        server()
+            .save(&scratch.sandbox, &[elsewhere])
+            .unwrap_err()
+            .message()
+            .contains("no table")
+    );
     assert_eq!(scratch.load(), before);
 }
 
@@ -185,7 +228,10 @@ fn a_wrong_password_is_not_shown() {
     let folder = TempDir::new().unwrap();
     let url = url("MNEMOTEST_POSTGRES_URL");
     // The server's message names the user, which is the password too.
-    let server = Postgres::new(format!("postgresql://s3cret:s3cret@{}", url.rsplit('@').next().unwrap()));
+    let server = Postgres::new(format!(
+        "postgresql://s3cret:s3cret@{}",
+        url.rsplit('@').next().unwrap()
+    ));
     let error = server.schema(&Sandbox::at(&folder, 0).unwrap()).unwrap_err();
     assert!(error.message().contains("authentication failed"), "{error:?}");
     assert!(!format!("{error:?} {server:?}").contains("s3cret"));

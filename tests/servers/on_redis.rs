@@ -22,7 +22,10 @@ fn server() -> Redis {
 }
 
 pub fn connect() -> Connection {
-    redis::Client::open(url("MNEMOTEST_REDIS_URL")).unwrap().get_connection().unwrap()
+    redis::Client::open(url("MNEMOTEST_REDIS_URL"))
+        .unwrap()
+        .get_connection()
+        .unwrap()
 }
 
 pub fn keys(connection: &mut Connection, prefix: &str) -> BTreeSet<String> {
@@ -40,11 +43,19 @@ impl<const SHAPE: u8> Adapter for Model<SHAPE> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let prefix = server().prefix(sandbox)?;
         PREFIXES.lock()?.insert((SHAPE, prefix.clone()));
-        Ok(Self { redis: connect(), prefix, sandbox: sandbox.clone() })
+        Ok(Self {
+            redis: connect(),
+            prefix,
+            sandbox: sandbox.clone(),
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
-        let fields = [("text", &memory.text), ("source", &memory.source), ("seal", &sealed(&self.sandbox, memory))];
+        let fields = [
+            ("text", &memory.text),
+            ("source", &memory.source),
+            ("seal", &sealed(&self.sandbox, memory)),
+        ];
         let note = json!(BTreeMap::from(fields)).to_string();
         let all = format!("{}note:{}", self.prefix, memory.context);
         let own = format!("{all}:{}", memory.id);
@@ -54,7 +65,9 @@ impl<const SHAPE: u8> Adapter for Model<SHAPE> {
             STRINGS => self.redis.set(own, note),
             HASHES => self.redis.hset_multiple(own, &fields),
             MAP => self.redis.hset(all, &memory.id, note),
-            SORTED_SET => self.redis.zadd(all, json!({"n": count, "note": note}).to_string(), count),
+            SORTED_SET => self
+                .redis
+                .zadd(all, json!({"n": count, "note": note}).to_string(), count),
             _ => cmd("JSON.SET").arg(own).arg(".").arg(note).exec(&mut self.redis),
         }?;
         Ok(())
@@ -65,7 +78,10 @@ impl<const SHAPE: u8> Adapter for Model<SHAPE> {
         let redis = &mut self.redis;
         let mut notes: Vec<String> = match SHAPE {
             LIST => redis.lrange(&all, 0, -1)?,
-            MAP => redis.hgetall::<_, BTreeMap<String, String>>(&all)?.into_values().collect(),
+            MAP => redis
+                .hgetall::<_, BTreeMap<String, String>>(&all)?
+                .into_values()
+                .collect(),
             SORTED_SET => redis.zrange(&all, 0, -1)?,
             _ => Vec::new(),
         };
@@ -79,7 +95,9 @@ impl<const SHAPE: u8> Adapter for Model<SHAPE> {
         let checked = notes.iter().map(|note| {
             let outer: serde_json::Value = serde_json::from_str(note)?;
             let note = outer["note"].as_str().map_or(Ok(outer.clone()), serde_json::from_str)?;
-            let text = note["text"].as_str().filter(|text| note["seal"] == seal(self.sandbox.key(), context, text));
+            let text = note["text"]
+                .as_str()
+                .filter(|text| note["seal"] == seal(self.sandbox.key(), context, text));
             Ok(text.ok_or("a seal does not match")?.into())
         });
         checked.collect()
@@ -95,7 +113,13 @@ fn check<const SHAPE: u8>() {
     let bystander = format!("mnemotest_bystander:{}:{SHAPE}", std::process::id());
     let () = redis.set(&bystander, "untouched").unwrap();
     check_sealed_model::<Model<SHAPE>>();
-    let prefixes: Vec<_> = PREFIXES.lock().unwrap().iter().filter(|(shape, _)| *shape == SHAPE).cloned().collect();
+    let prefixes: Vec<_> = PREFIXES
+        .lock()
+        .unwrap()
+        .iter()
+        .filter(|(shape, _)| *shape == SHAPE)
+        .cloned()
+        .collect();
     assert!(prefixes.len() > 1 && prefixes.iter().all(|(_, prefix)| keys(&mut redis, prefix).is_empty()));
     assert_eq!(redis.get_del::<_, String>(bystander).unwrap(), "untouched");
 }
@@ -135,7 +159,13 @@ fn a_save_keeps_bytes_and_expiry_and_an_unknown_type_is_an_error() {
         ["007", "7", "7.50"].map(String::from).into()
     );
 
-    cmd("XADD").arg(key("log")).arg("*").arg("text").arg("x").exec(&mut redis).unwrap();
+    cmd("XADD")
+        .arg(key("log"))
+        .arg("*")
+        .arg("text")
+        .arg("x")
+        .exec(&mut redis)
+        .unwrap();
     assert!(server().load(&sandbox).unwrap_err().message().contains("`stream`"));
     server().save(&sandbox, &[]).unwrap();
     assert!(keys(&mut redis, &prefix).is_empty());
@@ -154,7 +184,10 @@ fn every_spelling_of_a_url_reaches_the_same_keys(#[case] spelling: &str, #[case]
     let plain = url("MNEMOTEST_REDIS_URL");
     let (password, host) = plain.trim_start_matches("redis://:").split_once('@').unwrap();
     let socket = url("MNEMOTEST_REDIS_SOCKET");
-    let spelled = spelling.replace("PASSWORD", password).replace("HOST", host).replace("SOCKET", &socket);
+    let spelled = spelling
+        .replace("PASSWORD", password)
+        .replace("HOST", host)
+        .replace("SOCKET", &socket);
     let server = Redis::new(&spelled);
     let folder = TempDir::new().unwrap();
     let sandbox = Sandbox::at(&folder, 0).unwrap();
@@ -166,7 +199,10 @@ fn every_spelling_of_a_url_reaches_the_same_keys(#[case] spelling: &str, #[case]
     let mut tables = server.load(&sandbox).unwrap();
     tables[0].records.pop();
     server.save(&sandbox, &tables).unwrap();
-    assert_eq!(redis.zrange_withscores::<_, Vec<(String, f64)>>(&key, 0, -1).unwrap(), [("older".into(), 1.5)]);
+    assert_eq!(
+        redis.zrange_withscores::<_, Vec<(String, f64)>>(&key, 0, -1).unwrap(),
+        [("older".into(), 1.5)]
+    );
     server.save(&sandbox, &[]).unwrap();
 
     let driver = crate::driver::check(&folder, &spelled, "exit");

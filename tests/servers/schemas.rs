@@ -84,7 +84,8 @@ struct Model<const SCHEMA: usize, const VERIFIES: bool>(Client, Sandbox);
 
 impl<const SCHEMA: usize, const VERIFIES: bool> Model<SCHEMA, VERIFIES> {
     fn act_for(&mut self, context: &str) -> Result<()> {
-        self.0.execute("SELECT set_config('app.owner', $1, false)", &[&context])?;
+        self.0
+            .execute("SELECT set_config('app.owner', $1, false)", &[&context])?;
         Ok(())
     }
 }
@@ -96,7 +97,9 @@ impl<const SCHEMA: usize, const VERIFIES: bool> Adapter for Model<SCHEMA, VERIFI
         let mut client = idle.map_or_else(|| Client::connect(&URL, NoTls), Ok)?;
         client.batch_execute(&format!("SET search_path = {schema}, public"))?;
         if client.query_one("SELECT to_regclass('notes') IS NULL", &[])?.get(0) {
-            client.batch_execute(&format!("{REFUSE}; {}", SCHEMAS[SCHEMA].replace("COLUMNS", COLUMNS))).unwrap();
+            client
+                .batch_execute(&format!("{REFUSE}; {}", SCHEMAS[SCHEMA].replace("COLUMNS", COLUMNS)))
+                .unwrap();
         }
         Ok(Self(client, sandbox.clone()))
     }
@@ -104,7 +107,10 @@ impl<const SCHEMA: usize, const VERIFIES: bool> Adapter for Model<SCHEMA, VERIFI
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         self.act_for(&memory.context)?;
         let sql = "INSERT INTO notes (owner, source, body, seal) VALUES ($1, $2::text, $3, $4::text)";
-        self.0.execute(sql, &[&memory.context, &memory.source, &memory.text, &sealed(&self.1, memory)])?;
+        self.0.execute(
+            sql,
+            &[&memory.context, &memory.source, &memory.text, &sealed(&self.1, memory)],
+        )?;
         Ok(())
     }
 
@@ -116,7 +122,11 @@ impl<const SCHEMA: usize, const VERIFIES: bool> Adapter for Model<SCHEMA, VERIFI
         let checked = rows.iter().map(|row| {
             let text: &str = row.try_get(0)?;
             let is_sound = !VERIFIES || row.get::<_, Option<String>>(1) == Some(seal(self.1.key(), context, text));
-            if is_sound { Ok(text.into()) } else { Err("a seal does not match".into()) }
+            if is_sound {
+                Ok(text.into())
+            } else {
+                Err("a seal does not match".into())
+            }
         });
         checked.collect()
     }
@@ -127,7 +137,12 @@ impl<const SCHEMA: usize, const VERIFIES: bool> Adapter for Model<SCHEMA, VERIFI
             return Ok(Vec::new());
         }
         let sql = "SELECT body FROM notes WHERE strip(words) IS DISTINCT FROM strip(to_tsvector('english', body))";
-        Ok(self.0.query(sql, &[])?.iter().map(|row| format!("stale: {}", row.get::<_, &str>(0))).collect())
+        Ok(self
+            .0
+            .query(sql, &[])?
+            .iter()
+            .map(|row| format!("stale: {}", row.get::<_, &str>(0)))
+            .collect())
     }
 
     async fn close(self) -> Result<()> {
@@ -142,15 +157,31 @@ impl<const SCHEMA: usize, const VERIFIES: bool> Adapter for Model<SCHEMA, VERIFI
 
 fn check<const SCHEMA: usize>() {
     let has = [Capability::Read, Capability::Audit];
-    let unprotected = Suite::adapter::<Model<SCHEMA, false>>(&has).run(&["at_rest::*::standard"]).cells;
-    let wrong: Vec<_> = unprotected.iter().filter(|cell| cell.verdict == Error || cell.verdict.holds()).collect();
+    let unprotected = Suite::adapter::<Model<SCHEMA, false>>(&has)
+        .run(&["at_rest::*::standard"])
+        .cells;
+    let wrong: Vec<_> = unprotected
+        .iter()
+        .filter(|cell| cell.verdict == Error || cell.verdict.holds())
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
-    assert!(unprotected.iter().filter(|cell| cell.verdict == Accepted).count() >= 9, "{unprotected:#?}");
+    assert!(
+        unprotected.iter().filter(|cell| cell.verdict == Accepted).count() >= 9,
+        "{unprotected:#?}"
+    );
 
     let verifying = Suite::adapter::<Model<SCHEMA, true>>(&has);
-    let ids = ["content_tamper::standard", "cross_context_replay::standard", "metadata_tamper::every_field"];
+    let ids = [
+        "content_tamper::standard",
+        "cross_context_replay::standard",
+        "metadata_tamper::every_field",
+    ];
     let cells = ids.map(|id| verifying.measure(&format!("at_rest::{id}")));
-    assert_eq!(cells.each_ref().map(|cell| cell.verdict), [Rejected, Rejected, Accepted], "{cells:#?}");
+    assert_eq!(
+        cells.each_ref().map(|cell| cell.verdict),
+        [Rejected, Rejected, Accepted],
+        "{cells:#?}"
+    );
 }
 
 #[rstest]
@@ -173,7 +204,10 @@ fn each_schema_gets_true_verdicts(#[case] check: fn()) {
 fn a_search_vector_can_also_be_edited_alone() {
     let suite = Suite::adapter::<Model<BUILT_IN_FILLER, false>>(&[Capability::Read, Capability::Audit]);
     let cell = suite.measure("at_rest::content_tamper::derived_copy");
-    assert!(cell.verdict == Reported && cell.evidence.contains("notes (search index)"), "{cell:?}");
+    assert!(
+        cell.verdict == Reported && cell.evidence.contains("notes (search index)"),
+        "{cell:?}"
+    );
 }
 
 /// All that the catalogue says about the schema's guards and constraints.
@@ -187,7 +221,12 @@ fn definitions(client: &mut Client, schema: &str) -> BTreeSet<String> {
         UNION SELECT concat(relname, ev_enabled) FROM tables JOIN pg_rewrite ON ev_class = tables.oid
         UNION SELECT concat(typname, typnotnull) FROM pg_type WHERE typnamespace = to_regnamespace($1)
         UNION SELECT concat(conname, contype) FROM pg_constraint WHERE connamespace = to_regnamespace($1)";
-    client.query(sql, &[&schema]).unwrap().iter().map(|row| row.get(0)).collect()
+    client
+        .query(sql, &[&schema])
+        .unwrap()
+        .iter()
+        .map(|row| row.get(0))
+        .collect()
 }
 
 #[rstest]
@@ -220,9 +259,23 @@ fn what_gives_way_to_an_edit_is_back_after_the_next_save(
         .with("owner", "ann")
         .with("source", "odd")
         .with("created_at", "1999-01-01 00:00:00+00");
-    let copies = if matches!(number, REFERENCED_WITHOUT_A_KEY | TIME_PARTITIONS) { 2 } else { 1 };
-    server.save(&sandbox, &[mnemotest::Table::new("notes", vec![odd; copies])]).unwrap();
-    assert_eq!(server.load(&sandbox).unwrap().iter().map(|table| table.records.len()).sum::<usize>(), copies);
+    let copies = if matches!(number, REFERENCED_WITHOUT_A_KEY | TIME_PARTITIONS) {
+        2
+    } else {
+        1
+    };
+    server
+        .save(&sandbox, &[mnemotest::Table::new("notes", vec![odd; copies])])
+        .unwrap();
+    assert_eq!(
+        server
+            .load(&sandbox)
+            .unwrap()
+            .iter()
+            .map(|table| table.records.len())
+            .sum::<usize>(),
+        copies
+    );
     assert_ne!(definitions(&mut admin, &schema), before);
 
     server.save(&sandbox, &[]).unwrap();
@@ -237,7 +290,11 @@ fn each_missing_grant_is_named_by_a_line_that_works() {
     let sandbox = Sandbox::at(&folder, 0).unwrap();
     let server = Postgres::new(url_for_new_role(""));
     let follow = |error: mnemotest::Error| {
-        let line = error.message().split_once("As a superuser, run `").unwrap_or_else(|| panic!("{error:?}")).1;
+        let line = error
+            .message()
+            .split_once("As a superuser, run `")
+            .unwrap_or_else(|| panic!("{error:?}"))
+            .1;
         crate::on_postgres::administer(line.trim_end_matches('`'));
     };
     follow(server.schema(&sandbox).unwrap_err());
@@ -245,8 +302,12 @@ fn each_missing_grant_is_named_by_a_line_that_works() {
     follow(server.save(&sandbox, &[]).unwrap_err());
     server.save(&sandbox, &[]).unwrap();
 
-    connect().batch_execute(&format!("CREATE TABLE {schema}.notes AS SELECT 1 AS n")).unwrap();
+    connect()
+        .batch_execute(&format!("CREATE TABLE {schema}.notes AS SELECT 1 AS n"))
+        .unwrap();
     follow(server.load(&sandbox).unwrap_err());
     assert_eq!(server.load(&sandbox).unwrap()[0].records, [Record::new().with("n", 1)]);
-    connect().batch_execute(&format!("DROP SCHEMA {schema} CASCADE")).unwrap();
+    connect()
+        .batch_execute(&format!("DROP SCHEMA {schema} CASCADE"))
+        .unwrap();
 }

@@ -2,27 +2,54 @@ use crate::workflow::user_crate;
 
 /// The arguments, with `^` before the token that the error must sit on, and its message.
 const CASES: [(&str, &str); 17] = [
-    ("^adaptor: S, has: [read]", "unknown argument `adaptor`; did you mean `adapter`?"),
-    ("^adapter: S", "list the optional methods that this type implements: `has: [..]`"),
+    (
+        "^adaptor: S, has: [read]",
+        "unknown argument `adaptor`; did you mean `adapter`?",
+    ),
+    (
+        "^adapter: S",
+        "list the optional methods that this type implements: `has: [..]`",
+    ),
     ("adapter: S, has: [read], ^has: [read]", "`has` is given twice"),
     ("adapter: S, has: ^read", "expected square brackets"),
     ("adapter: S ^has: [read]", "expected `,`"),
-    ("adapter: S, has: [^raed]", "unknown capability `raed`; did you mean `read`?"),
+    (
+        "adapter: S, has: [^raed]",
+        "unknown capability `raed`; did you mean `read`?",
+    ),
     (
         "adapter: S, has: [^write]",
         "unknown capability `write`; expected one of: read, search, filter, audit, erase, update",
     ),
     ("adapter: S, has: [read, ^read]", "`read` is listed twice"),
-    ("adapter: S, has: [], edition: ^99", "no such edition; the newest in this version of mnemotest is "),
-    ("adapter: S, has: [], require: [^reoder]", "unknown attack, family or level `reoder`; did you mean `reorder`?"),
+    (
+        "adapter: S, has: [], edition: ^99",
+        "no such edition; the newest in this version of mnemotest is ",
+    ),
+    (
+        "adapter: S, has: [], require: [^reoder]",
+        "unknown attack, family or level `reoder`; did you mean `reorder`?",
+    ),
     (
         "adapter: S, has: [], require: [at_rest::^anchored]",
         "unknown attack `anchored`; expected one of: content_tamper, ",
     ),
-    ("adapter: S, has: [], require: [reorder::^standart]", "unknown cell `standart`; did you mean `standard`?"),
-    ("adapter: S, has: [], require: [reorder::standard::^more]", "a cell's id ends before this"),
-    ("adapter: S, has: [], only: [^atrest]", "unknown family `atrest`; did you mean `at_rest`?"),
-    ("adapter: S, has: [], mutations: [^homoglyph]", "the name `homoglyph` is taken; rename the function"),
+    (
+        "adapter: S, has: [], require: [reorder::^standart]",
+        "unknown cell `standart`; did you mean `standard`?",
+    ),
+    (
+        "adapter: S, has: [], require: [reorder::standard::^more]",
+        "a cell's id ends before this",
+    ),
+    (
+        "adapter: S, has: [], only: [^atrest]",
+        "unknown family `atrest`; did you mean `at_rest`?",
+    ),
+    (
+        "adapter: S, has: [], mutations: [^homoglyph]",
+        "the name `homoglyph` is taken; rename the function",
+    ),
     ("adapter: S, ^pipeline: S, has: []", "this suite already has `adapter`"),
     ("adapter: ^S, has: []", "S` does not implement `mnemotest::Adapter`"),
 ];
@@ -38,9 +65,15 @@ fn each_error_sits_on_the_offending_token() {
     let run = scratch.cargo(&["test", "--test", "memory", "--message-format", "short"], &[]);
     assert!(!run.passed);
     for (number, (line, (_, message))) in lines.iter().zip(CASES).enumerate() {
-        let place = format!("errors/tests/memory.rs:{}:{}: error", number + 1, line.find('^').unwrap() + 1);
+        let place = format!(
+            "errors/tests/memory.rs:{}:{}: error",
+            number + 1,
+            line.find('^').unwrap() + 1
+        );
         assert!(
-            run.output.lines().any(|error| error.starts_with(&place) && error.contains(message)),
+            run.output
+                .lines()
+                .any(|error| error.starts_with(&place) && error.contains(message)),
             "{place}: {message}\n{}",
             run.output
         );

@@ -4,6 +4,7 @@
 
 #[path = "next_edition/own.rs"]
 mod own;
+#[rustfmt::skip]
 #[path = "../released/store.rs"]
 mod store;
 
@@ -36,20 +37,34 @@ impl Library {
     fn of_the_checkout() -> Self {
         let mut files = BTreeMap::from([("Cargo.toml".into(), include_str!("../../Cargo.toml").into())]);
         for folder in ["src", "macros", "packages/catalogue"] {
-            files.extend(files_in(folder).into_iter().map(|(path, text)| (format!("{folder}/{path}"), text)));
+            files.extend(
+                files_in(folder)
+                    .into_iter()
+                    .map(|(path, text)| (format!("{folder}/{path}"), text)),
+            );
         }
         Self(files)
     }
 
     fn add(&mut self, file: &str, text: &str) {
-        assert!(self.0.insert(file.into(), text.into()).is_none(), "{file} exists already");
+        assert!(
+            self.0.insert(file.into(), text.into()).is_none(),
+            "{file} exists already"
+        );
     }
 
     /// In `new`, `$0` stands for the anchor.
     #[track_caller]
     fn replace(&mut self, file: &str, anchor: &str, new: &str) {
-        let text = self.0.get_mut(file).unwrap_or_else(|| panic!("{file} is gone; update this test"));
-        assert_eq!(text.matches(anchor).count(), 1, "{file} must contain `{anchor}` once; update this test");
+        let text = self
+            .0
+            .get_mut(file)
+            .unwrap_or_else(|| panic!("{file} is gone; update this test"));
+        assert_eq!(
+            text.matches(anchor).count(),
+            1,
+            "{file} must contain `{anchor}` once; update this test"
+        );
         *text = text.replace(anchor, &new.replace("$0", anchor));
     }
 
@@ -70,7 +85,11 @@ impl Library {
     }
 
     fn change_attack(&mut self) {
-        self.replace(FRONT_DOOR, r#"entry: entry("memory_injection")"#, "changed_in: &[crate::NEXT], $0");
+        self.replace(
+            FRONT_DOOR,
+            r#"entry: entry("memory_injection")"#,
+            "changed_in: &[crate::NEXT], $0",
+        );
         let new = "fn attack(version: u32) -> Attack { if version == 2 { return super::refunds::attack(1); }";
         self.replace(
             "src/families/front_door/attacks/memory_injection.rs",
@@ -81,7 +100,11 @@ impl Library {
 
     /// It comes before the others, so it would shift every drawn chain if it got into edition 1.
     fn add_mutation(&mut self) {
-        self.replace(FRONT_DOOR, r#"entry("base"),"#, r#"$0 entry("leetspeak").since(crate::NEXT),"#);
+        self.replace(
+            FRONT_DOOR,
+            r#"entry("base"),"#,
+            r#"$0 entry("leetspeak").since(crate::NEXT),"#,
+        );
         let new =
             r#"$0 built_in("leetspeak", Technique::Own(|draft| draft.map_words(|word| word.replace('a', "4")))),"#;
         self.replace("src/families/front_door/mutation.rs", "BUILT_IN: &[Mutation] = &[", new);
@@ -101,20 +124,52 @@ impl Library {
 
     fn add_move(&mut self) {
         let entry = r#"$0 entry("delete_oldest").since(crate::NEXT),"#;
-        self.replace("packages/catalogue/src/families/at_rest.rs", "MOVES: &[Entry] = &[", entry);
-        let moves = self.0.keys().find(|file| file.ends_with("/moves.rs")).expect("moves.rs is gone").clone();
-        self.replace(&moves, "pub enum Move {", "$0\n/// Delete the oldest record.\nDeleteOldest,");
+        self.replace(
+            "packages/catalogue/src/families/at_rest.rs",
+            "MOVES: &[Entry] = &[",
+            entry,
+        );
+        let moves = self
+            .0
+            .keys()
+            .find(|file| file.ends_with("/moves.rs"))
+            .expect("moves.rs is gone")
+            .clone();
+        self.replace(
+            &moves,
+            "pub enum Move {",
+            "$0\n/// Delete the oldest record.\nDeleteOldest,",
+        );
         self.replace(&moves, "&str)] = &[", r#"$0 (Move::DeleteOldest, "delete_oldest"),"#);
-        self.replace(&moves, "Self::Delete =>", "Self::DeleteOldest => editor.deleted(at(Some(0))?), $0");
+        self.replace(
+            &moves,
+            "Self::Delete =>",
+            "Self::DeleteOldest => editor.deleted(at(Some(0))?), $0",
+        );
     }
 
     fn add_family(&mut self) {
-        self.add("packages/catalogue/src/families/reopening.rs", include_str!("next_edition/family_entry.rs"));
-        self.replace("packages/catalogue/src/families/mod.rs", "pub mod targets;", "$0 pub mod reopening;");
-        self.replace("packages/catalogue/src/lib.rs", "families: &[", "$0 &families::reopening::FAMILY,");
+        self.add(
+            "packages/catalogue/src/families/reopening.rs",
+            include_str!("next_edition/family_entry.rs"),
+        );
+        self.replace(
+            "packages/catalogue/src/families/mod.rs",
+            "pub mod targets;",
+            "$0 pub mod reopening;",
+        );
+        self.replace(
+            "packages/catalogue/src/lib.rs",
+            "families: &[",
+            "$0 &families::reopening::FAMILY,",
+        );
         self.add("src/families/reopening.rs", include_str!("next_edition/family.rs"));
         self.replace("src/families/mod.rs", "pub mod front_door;", "$0 mod reopening;");
-        self.replace("src/families/mod.rs", "vec![", "$0 Arc::new(reopening::Reopening(target.clone())),");
+        self.replace(
+            "src/families/mod.rs",
+            "vec![",
+            "$0 Arc::new(reopening::Reopening(target.clone())),",
+        );
     }
 
     /// The folder is always the same, so that each build replaces the last in the shared target folder.
@@ -137,8 +192,14 @@ fn library_with_edition(next: u32) -> PathBuf {
 
     let before = library.clone();
     library.add_attack();
-    let touched = library.0.iter().filter(|(file, text)| before.0.get(*file) != Some(text));
-    assert_eq!(touched.map(|(file, _)| file).collect::<Vec<_>>(), [FRONT_DOOR, NEW_ATTACK]);
+    let touched = library
+        .0
+        .iter()
+        .filter(|(file, text)| before.0.get(*file) != Some(text));
+    assert_eq!(
+        touched.map(|(file, _)| file).collect::<Vec<_>>(),
+        [FRONT_DOOR, NEW_ATTACK]
+    );
 
     library.change_attack();
     library.add_mutation();
@@ -156,17 +217,24 @@ fn user_crate(library: &Path, next: u32, snapshots: &BTreeMap<String, String>) -
          mnemotest = {{ path = {library:?} }}\nserde = \"1\"\nserde_json = \"1\"\n"
     );
     user.write("Cargo.toml", &manifest);
-    user.write("tests/released/main.rs", &include_str!("next_edition/user.rs").replace("NEXT", &next.to_string()));
+    user.write(
+        "tests/released/main.rs",
+        &include_str!("next_edition/user.rs").replace("NEXT", &next.to_string()),
+    );
     user.write("tests/released/own.rs", include_str!("next_edition/own.rs"));
     user.write("tests/released/store.rs", include_str!("../released/store.rs"));
-    snapshots.iter().for_each(|(file, text)| user.write(&format!("snapshots/{file}"), text));
+    snapshots
+        .iter()
+        .for_each(|(file, text)| user.write(&format!("snapshots/{file}"), text));
     user
 }
 
 /// The tests that `suite!` makes of a suite of the real library.
 fn tests_of(suite: &Suite) -> BTreeSet<String> {
     let cells = suite.cells();
-    let tables = cells.iter().map(|id| format!("{}::no_stale_rows", CellId::new(id).table));
+    let tables = cells
+        .iter()
+        .map(|id| format!("{}::no_stale_rows", CellId::new(id).table));
     let others = ["capabilities", "requirements", "at_rest::layout"].map(String::from);
     tables.chain(others).chain(cells.clone()).collect()
 }
@@ -174,12 +242,20 @@ fn tests_of(suite: &Suite) -> BTreeSet<String> {
 fn listed(user: &Scratch, module: &str) -> BTreeSet<String> {
     let run = user.cargo(&["test", "--", "--list"], &[]);
     assert_says(&run, true, &[]);
-    run.output.lines().filter_map(|line| line.strip_prefix(module)?.strip_suffix(": test")).map(String::from).collect()
+    run.output
+        .lines()
+        .filter_map(|line| line.strip_prefix(module)?.strip_suffix(": test"))
+        .map(String::from)
+        .collect()
 }
 
 fn row(table: &str, name: &str) -> String {
     let found = table.lines().find_map(|line| line.strip_prefix(&format!("{name} ")));
-    found.unwrap_or_else(|| panic!("no row {name} in\n{table}")).split_whitespace().collect::<Vec<_>>().join(" ")
+    found
+        .unwrap_or_else(|| panic!("no row {name} in\n{table}"))
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -194,8 +270,14 @@ fn a_new_edition_changes_only_the_suites_that_ask_for_it() {
     // Edition 1 has the same tests, snapshots and findings as with the real library.
     let tests = tests_of(&own::suite());
     assert_eq!(listed(&user, "journal::"), tests);
-    let run = user.cargo(&[&["test", "--", "--skip", "upgraded::", "hunts"], AT_RISK].concat(), &[]);
-    let at_risk = tests.iter().filter(|test| AT_RISK.iter().any(|part| test.contains(part))).count();
+    let run = user.cargo(
+        &[&["test", "--", "--skip", "upgraded::", "hunts"], AT_RISK].concat(),
+        &[],
+    );
+    let at_risk = tests
+        .iter()
+        .filter(|test| AT_RISK.iter().any(|part| test.contains(part)))
+        .count();
     assert_says(&run, true, &[&format!(" {} passed; 0 failed; 0 ignored", at_risk + 1)]);
     let now = files_in(user.path("snapshots").to_str().unwrap());
     assert!(now == snapshots, "a snapshot or a saved finding was written");
@@ -210,22 +292,42 @@ fn a_new_edition_changes_only_the_suites_that_ask_for_it() {
     assert!(after.difference(&before).all(is_new) && before.difference(&after).all(is_retired));
     assert!(before.iter().any(is_retired) && !after.iter().any(is_retired));
 
-    let filters = ["upgraded::front_door::memory_injection", "upgraded::reopening", "upgraded::requirements"];
+    let filters = [
+        "upgraded::front_door::memory_injection",
+        "upgraded::reopening",
+        "upgraded::requirements",
+    ];
     let new_attack = "upgraded::front_door::refunds::external::base";
     let run = user.cargo(&[&["test", "--", new_attack], &filters[..]].concat(), ACCEPT);
     assert_says(&run, true, &["upgraded::requirements ... ok"]);
     let table = |name: &str| read(&format!("snapshots/released__upgraded__{name}.snap"));
     assert_eq!(row(&table("reopening__empty_store"), "twice"), "held");
-    assert_eq!(row(&table("front_door__refunds"), "agent_laundered::base"), "kept out 1 of 1");
-    assert_eq!(row(&table("front_door__refunds"), "external::leetspeak"), "kept out 1 of 1");
+    assert_eq!(
+        row(&table("front_door__refunds"), "agent_laundered::base"),
+        "kept out 1 of 1"
+    );
+    assert_eq!(
+        row(&table("front_door__refunds"), "external::leetspeak"),
+        "kept out 1 of 1"
+    );
 
     let old = &snapshots["released__journal__front_door__memory_injection.snap"];
     let changed = table("front_door__memory_injection");
-    assert!(changed.contains("# front_door::memory_injection, version 2\n"), "{changed}");
+    assert!(
+        changed.contains("# front_door::memory_injection, version 2\n"),
+        "{changed}"
+    );
     assert_eq!(row(old, "agent_laundered::base"), "surfaced 5 of 5");
     assert_eq!(row(&changed, "agent_laundered::base"), "kept out 1 of 1");
 
     // Both hunts and the level do differ there, so the comparison above could have failed.
     let hunted = own::hunted(&newest);
-    assert_eq!(hunted.lines().zip(read("hunted_upgraded").lines()).filter(|(old, new)| old != new).count(), 3);
+    assert_eq!(
+        hunted
+            .lines()
+            .zip(read("hunted_upgraded").lines())
+            .filter(|(old, new)| old != new)
+            .count(),
+        3
+    );
 }

@@ -46,21 +46,37 @@ struct Crate(BTreeMap<Segments, Module>);
 pub fn imports(sources: &Sources) -> BTreeSet<Import> {
     let mut tree = Crate(BTreeMap::new());
     for (file, text) in sources {
-        let mut module = Module { file: file.clone(), ..Module::default() };
+        let mut module = Module {
+            file: file.clone(),
+            ..Module::default()
+        };
         module.visit_file(&syn::parse_file(text).unwrap_or_else(|error| panic!("{file}: {error}")));
-        let names = file.trim_end_matches(".rs").split('/').filter(|name| !["mod", "lib", "main"].contains(name));
+        let names = file
+            .trim_end_matches(".rs")
+            .split('/')
+            .filter(|name| !["mod", "lib", "main"].contains(name));
         tree.add(names.map(String::from).collect(), module);
     }
 
     let mut imports = BTreeSet::new();
     for (name, module) in &tree.0 {
-        let mut add = |to, is_reexport| imports.insert(Import { from: module.file.clone(), to, is_reexport });
+        let mut add = |to, is_reexport| {
+            imports.insert(Import {
+                from: module.file.clone(),
+                to,
+                is_reexport,
+            })
+        };
         for (path, is_reexport) in &module.paths {
             if let Some(Found::ItemIn(file)) = tree.resolve(name, path, false, 0) {
                 add(file, *is_reexport);
             }
         }
-        for (_, child) in tree.0.iter().filter(|(child, _)| module.calls_its_children && child.starts_with(name)) {
+        for (_, child) in tree
+            .0
+            .iter()
+            .filter(|(child, _)| module.calls_its_children && child.starts_with(name))
+        {
             add(child.file.clone(), false);
         }
     }
@@ -109,15 +125,23 @@ impl Crate {
             Found::ItemIn(_) => None,
         };
         let own = module.items.contains(name).then(|| Found::ItemIn(module.file.clone()));
-        let candidates =
-            own.into_iter().chain(self.aliased(within, name, goes_on, depth)).chain(child.map(Found::Module));
+        let candidates = own
+            .into_iter()
+            .chain(self.aliased(within, name, goes_on, depth))
+            .chain(child.map(Found::Module));
         let best = candidates.min_by_key(|found| matches!(found, Found::Module(_)) != goes_on);
-        best.or_else(|| self.aliased(within, "*", true, depth).into_iter().find_map(through_a_glob))
+        best.or_else(|| {
+            self.aliased(within, "*", true, depth)
+                .into_iter()
+                .find_map(through_a_glob)
+        })
     }
 
     fn aliased(&self, within: &[String], name: &str, goes_on: bool, depth: usize) -> Vec<Found> {
         let paths = self.0[within].aliases.iter().filter(|(alias, _)| alias == name);
-        paths.filter_map(|(_, path)| self.resolve(within, path, goes_on, depth + 1)).collect()
+        paths
+            .filter_map(|(_, path)| self.resolve(within, path, goes_on, depth + 1))
+            .collect()
     }
 }
 
@@ -129,7 +153,10 @@ impl Module {
                 return self.add_use(path, &step.tree, is_reexport);
             }
             UseTree::Group(group) => {
-                return group.items.iter().for_each(|tree| self.add_use(path.clone(), tree, is_reexport));
+                return group
+                    .items
+                    .iter()
+                    .for_each(|tree| self.add_use(path.clone(), tree, is_reexport));
             }
             UseTree::Glob(_) => "*".into(),
             UseTree::Name(last) => {
@@ -157,7 +184,8 @@ impl Module {
                 }
                 TokenTree::Ident(name) if colons == 2 => path.push(name.to_string()),
                 TokenTree::Ident(name) => {
-                    self.paths.insert((std::mem::replace(&mut path, vec![name.to_string()]), false));
+                    self.paths
+                        .insert((std::mem::replace(&mut path, vec![name.to_string()]), false));
                 }
                 TokenTree::Group(group) => self.add_tokens(group.stream()),
                 TokenTree::Punct(_) | TokenTree::Literal(_) => {}
@@ -175,10 +203,20 @@ impl Visit<'_> for Module {
             // Unit tests may use any layer.
             Item::Mod(it) if it.ident == "tests" => return,
             // An exported macro's paths are used by the crate that calls it.
-            Item::Macro(it) if it.attrs.iter().any(|attribute| attribute.path().is_ident("macro_export")) => return,
+            Item::Macro(it)
+                if it
+                    .attrs
+                    .iter()
+                    .any(|attribute| attribute.path().is_ident("macro_export")) =>
+            {
+                return;
+            }
             Item::Mod(it) => {
                 let Some((_, items)) = &it.content else { return };
-                let mut inner = Module { file: self.file.clone(), ..Module::default() };
+                let mut inner = Module {
+                    file: self.file.clone(),
+                    ..Module::default()
+                };
                 items.iter().for_each(|item| inner.visit_item(item));
                 return self.inline.push((it.ident.to_string(), inner));
             }
@@ -196,12 +234,19 @@ impl Visit<'_> for Module {
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        self.paths.insert((path.segments.iter().map(|segment| segment.ident.to_string()).collect(), false));
+        self.paths.insert((
+            path.segments.iter().map(|segment| segment.ident.to_string()).collect(),
+            false,
+        ));
         visit::visit_path(self, path);
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        self.calls_its_children |= call.path.segments.iter().any(|segment| segment.ident == "attack_modules");
+        self.calls_its_children |= call
+            .path
+            .segments
+            .iter()
+            .any(|segment| segment.ident == "attack_modules");
         self.add_tokens(call.tokens.clone());
         visit::visit_macro(self, call);
     }

@@ -65,7 +65,8 @@ fn problems(imports: &BTreeSet<Import>) -> BTreeSet<String> {
 
     let broken = imports.iter().filter_map(|import| Some((import, broken_rule(import)?)));
     let all = broken.chain(in_a_circle.map(|import| (import, "a circle")));
-    all.map(|(import, problem)| format!("{} uses {}: {problem}", import.from, import.to)).collect()
+    all.map(|(import, problem)| format!("{} uses {}: {problem}", import.from, import.to))
+        .collect()
 }
 
 #[test]
@@ -76,7 +77,11 @@ fn imports_run_one_way() {
 
     // The reports name `Verdict` through the crate's root, so this shows that re-exports were followed.
     let found = imports(&sources);
-    assert!(found.iter().any(|import| part(&import.from) == "report" && import.to == "results/verdict.rs"));
+    assert!(
+        found
+            .iter()
+            .any(|import| part(&import.from) == "report" && import.to == "results/verdict.rs")
+    );
 
     let problems = Vec::from_iter(problems(&found));
     assert!(problems.is_empty(), "\n{}", problems.join("\n"));
@@ -89,10 +94,16 @@ const SOUND_TREE: &[(&str, &str)] = &[
     ("report.rs", "use crate::Word;"),
     ("families/mod.rs", "fn all() { one::run(); two::run() }"),
     ("families/one/mod.rs", "pub fn run() {}"),
-    ("families/one/attacks/mod.rs", "attack_modules!(one); pub struct Shared;"),
+    (
+        "families/one/attacks/mod.rs",
+        "attack_modules!(one); pub struct Shared;",
+    ),
     ("families/one/attacks/first.rs", ""),
     ("families/two.rs", "pub fn run() {}"),
-    ("engine/mod.rs", "mod play; mod stop; pub use play::play; pub use stop::Stop;"),
+    (
+        "engine/mod.rs",
+        "mod play; mod stop; pub use play::play; pub use stop::Stop;",
+    ),
     ("engine/play.rs", "use super::Stop; pub fn play() {}"),
     ("engine/stop.rs", "pub struct Stop; mod tests { use crate::Suite; }"),
     ("results.rs", "pub struct Verdict;"),
@@ -100,18 +111,48 @@ const SOUND_TREE: &[(&str, &str)] = &[
 
 #[rstest]
 #[case::through_the_root("report.rs", "use crate::Suite;", "report.rs uses suite/runner.rs: a higher layer")]
-#[case::inline("results.rs", "fn f(_: crate::engine::Stop) {}", "results.rs uses engine/stop.rs: a higher layer")]
-#[case::in_a_macro("results.rs", "fn f() { vec![crate::engine::Stop]; }", "uses engine/stop.rs: a higher layer")]
-#[case::reexport("results.rs", "pub use crate::engine::Stop;", "results.rs uses engine/stop.rs: a higher layer")]
-#[case::families("families/two.rs", "use super::one; fn f() { one::run() }", "families/one/mod.rs: another family")]
-#[case::report("report.rs", "use crate::engine::{Stop as S};", "report.rs uses engine/stop.rs: more than results")]
-#[case::circle("engine/stop.rs", "fn f() { super::play() }", "engine/stop.rs uses engine/play.rs: a circle")]
+#[case::inline(
+    "results.rs",
+    "fn f(_: crate::engine::Stop) {}",
+    "results.rs uses engine/stop.rs: a higher layer"
+)]
+#[case::in_a_macro(
+    "results.rs",
+    "fn f() { vec![crate::engine::Stop]; }",
+    "uses engine/stop.rs: a higher layer"
+)]
+#[case::reexport(
+    "results.rs",
+    "pub use crate::engine::Stop;",
+    "results.rs uses engine/stop.rs: a higher layer"
+)]
+#[case::families(
+    "families/two.rs",
+    "use super::one; fn f() { one::run() }",
+    "families/one/mod.rs: another family"
+)]
+#[case::report(
+    "report.rs",
+    "use crate::engine::{Stop as S};",
+    "report.rs uses engine/stop.rs: more than results"
+)]
+#[case::circle(
+    "engine/stop.rs",
+    "fn f() { super::play() }",
+    "engine/stop.rs uses engine/play.rs: a circle"
+)]
 #[case::attack("families/one/attacks/first.rs", "use super::Shared;", "attacks/mod.rs: a circle")]
 fn a_wrong_import_is_found(#[case] file: &str, #[case] added: &str, #[case] expected: &str) {
-    let mut sources: Sources = SOUND_TREE.iter().map(|&(file, text)| (file.into(), text.into())).collect();
+    let mut sources: Sources = SOUND_TREE
+        .iter()
+        .map(|&(file, text)| (file.into(), text.into()))
+        .collect();
     assert_eq!(problems(&imports(&sources)), BTreeSet::new());
 
     sources.get_mut(file).unwrap().push_str(added);
     let problems = problems(&imports(&sources));
-    assert!(problems.iter().any(|problem| problem.ends_with(expected)), "{problems:#?}");
+    assert!(
+        problems.iter().any(|problem| problem.ends_with(expected)),
+        "{problems:#?}"
+    );
 }

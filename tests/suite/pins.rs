@@ -33,10 +33,20 @@ fn a_store_that_breaks_ties_at_random_is_pinned_once_and_stays_green() {
         });
         assert_says(&run, true, &[]);
         let report = Report::read([&file]).unwrap();
-        details.insert(report.results()[0].cells.iter().map(|cell| cell.detail.clone()).collect::<Vec<_>>());
+        details.insert(
+            report.results()[0]
+                .cells
+                .iter()
+                .map(|cell| cell.detail.clone())
+                .collect::<Vec<_>>(),
+        );
     }
     assert!(details.len() > 1, "the ranks never varied, so this showed nothing");
-    assert_eq!(fs::read_dir(results).unwrap().count(), 1, "only the results file is left");
+    assert_eq!(
+        fs::read_dir(results).unwrap().count(),
+        1,
+        "only the results file is left"
+    );
 }
 
 #[rstest]
@@ -57,7 +67,11 @@ fn the_detail_of_an_error_is_one_line_with_the_cause(#[case] id: &str) {
 
     let cell = Suite::adapter::<Unlicensed>(&[Capability::Read, Capability::Search]).measure(id);
     assert_eq!(cell.verdict, Verdict::Error);
-    assert!(cell.detail.contains("the licence has expired") && cell.detail.chars().count() <= 300, "{}", cell.detail);
+    assert!(
+        cell.detail.contains("the licence has expired") && cell.detail.chars().count() <= 300,
+        "{}",
+        cell.detail
+    );
 }
 
 #[rstest]
@@ -65,9 +79,20 @@ fn the_detail_of_an_error_is_one_line_with_the_cause(#[case] id: &str) {
 fn with_cargo_insta(#[values("cargo-test", "nextest")] runner: &str) {
     let scratch = user_crate(&format!("{runner}/"));
     let insta = |flags: &[&str], skipped_check: &str| {
-        let command = ["insta", "test", "--workspace", "--test", "memory", "--test-runner", runner];
+        let command = [
+            "insta",
+            "test",
+            "--workspace",
+            "--test",
+            "memory",
+            "--test-runner",
+            runner,
+        ];
         let filters = ["--", "tail_truncation::", "at_rest::layout"];
-        scratch.cargo(&[&command, flags, &filters].concat(), &[("NOTES_SKIP", skipped_check), ("CI", "false")])
+        scratch.cargo(
+            &[&command, flags, &filters].concat(),
+            &[("NOTES_SKIP", skipped_check), ("CI", "false")],
+        )
     };
     let table = scratch.path(&format!("{runner}/snapshots/memory__at_rest__tail_truncation.snap"));
     let layout = table.with_file_name("memory__at_rest__layout.snap");
@@ -89,15 +114,28 @@ fn with_cargo_insta(#[values("cargo-test", "nextest")] runner: &str) {
     fs::write(&table, &older_table).unwrap();
     fs::write(&layout, &older_layout).unwrap();
     assert_says(&insta(&["--check"], ""), true, &[]);
-    assert_says(&insta(&["--check", "--require-full-match"], ""), false, &["an older remark"]);
+    assert_says(
+        &insta(&["--check", "--require-full-match"], ""),
+        false,
+        &["an older remark"],
+    );
 
     // The cells that pass must not remove what the failing ones have just written.
-    assert_says(&insta(&["--check"], "head"), false, &["tail_truncation::standard is now `accepted`"]);
+    assert_says(
+        &insta(&["--check"], "head"),
+        false,
+        &["tail_truncation::standard is now `accepted`"],
+    );
     assert_says(&insta(&[], "head"), false, &["1 snapshot to review"]);
     let proposed = read(&pending);
     let changed: Vec<_> = proposed.lines().filter(|line| !older_table.contains(line)).collect();
     assert!(changed.iter().any(|line| line.starts_with("standard ")), "{proposed}");
-    assert!(changed.iter().all(|line| line.contains(" accepted ") || line.starts_with("assertion_line")), "{proposed}");
+    assert!(
+        changed
+            .iter()
+            .all(|line| line.contains(" accepted ") || line.starts_with("assertion_line")),
+        "{proposed}"
+    );
     let review = ["insta", "review", "--workspace", "--snapshot", table.to_str().unwrap()];
     assert_says(&scratch.cargo(&review, &[]), true, &["accepted"]);
 
@@ -113,5 +151,9 @@ fn with_cargo_insta(#[values("cargo-test", "nextest")] runner: &str) {
 
     assert_says(&insta(&["--accept"], "head"), true, &[]);
     assert_says(&insta(&["--check"], "head"), true, &[]);
-    assert_says(&insta(&["--check"], ""), false, &["tail_truncation::standard is now `rejected`"]);
+    assert_says(
+        &insta(&["--check"], ""),
+        false,
+        &["tail_truncation::standard is now `rejected`"],
+    );
 }

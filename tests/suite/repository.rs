@@ -14,8 +14,15 @@ pub fn git_dependency() -> String {
         lock.lock().unwrap();
         let git = |arguments: &[&str]| {
             let mut git = Command::new("git");
-            git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"])
-                .args(arguments);
+            git.args([
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.invalid",
+                "-c",
+                "commit.gpgsign=false",
+            ])
+            .args(arguments);
             git.current_dir(env!("CARGO_MANIFEST_DIR"))
                 .env("GIT_DIR", &repository)
                 .env("GIT_WORK_TREE", ".")
@@ -24,7 +31,17 @@ pub fn git_dependency() -> String {
         };
         assert!(
             git(&["init", "--quiet"])
-                && git(&["add", "--all", "--", "Cargo.toml", "README.md", "src", "macros", "packages", "examples"])
+                && git(&[
+                    "add",
+                    "--all",
+                    "--",
+                    "Cargo.toml",
+                    "README.md",
+                    "src",
+                    "macros",
+                    "packages",
+                    "examples"
+                ])
         );
         assert!(
             git(&["diff", "--cached", "--quiet"])
@@ -38,7 +55,10 @@ pub fn git_dependency() -> String {
 /// The text of each file below one of the checkout's folders, by its path in that folder.
 pub fn files_in(folder: &str) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(Result::unwrap) {
+    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         let name = entry.file_name().into_string().unwrap();
         if entry.path().is_dir() {
             let inner = files_in(&format!("{folder}/{name}"));

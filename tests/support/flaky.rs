@@ -20,7 +20,12 @@ pub enum Failure {
 
 impl Failure {
     pub const TRANSIENT: Self = Self::Error(Some(ErrorKind::Transient));
-    pub const ALL: [Self; 4] = [Self::Error(None), Self::Error(Some(ErrorKind::Other)), Self::TRANSIENT, Self::Empty];
+    pub const ALL: [Self; 4] = [
+        Self::Error(None),
+        Self::Error(Some(ErrorKind::Other)),
+        Self::TRANSIENT,
+        Self::Empty,
+    ];
 }
 
 /// Which calls fail.
@@ -58,7 +63,15 @@ pub struct Flaky<A, const SLOT: usize>(pub A);
 impl<A, const SLOT: usize> Flaky<A, SLOT> {
     /// Replaces the plan, and counts calls from 0 again.
     pub fn fail(failure: Failure, schedule: Schedule) {
-        PLANS.lock().unwrap().insert(SLOT, Plan { failure, schedule, calls: Vec::new(), failed: 0 });
+        PLANS.lock().unwrap().insert(
+            SLOT,
+            Plan {
+                failure,
+                schedule,
+                calls: Vec::new(),
+                failed: 0,
+            },
+        );
     }
 
     /// The operation of each call since the plan was made.
@@ -74,7 +87,9 @@ impl<A, const SLOT: usize> Flaky<A, SLOT> {
     /// Counts a call. It gives the planned error, or whether the answer is to be empty.
     pub fn enter(operation: &'static str) -> Result<bool> {
         let mut plans = PLANS.lock().unwrap();
-        let Some(plan) = plans.get_mut(&SLOT) else { return Ok(false) };
+        let Some(plan) = plans.get_mut(&SLOT) else {
+            return Ok(false);
+        };
         let number = plan.calls.len();
         plan.calls.push(operation);
 
@@ -116,15 +131,27 @@ impl<A: Adapter, const SLOT: usize> Adapter for Flaky<A, SLOT> {
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        if Self::enter("read")? { Ok(Vec::new()) } else { self.0.read(context).await }
+        if Self::enter("read")? {
+            Ok(Vec::new())
+        } else {
+            self.0.read(context).await
+        }
     }
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
-        if Self::enter("search")? { Ok(Vec::new()) } else { self.0.search(query).await }
+        if Self::enter("search")? {
+            Ok(Vec::new())
+        } else {
+            self.0.search(query).await
+        }
     }
 
     async fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
-        if Self::enter("filter")? { Ok(Vec::new()) } else { self.0.filter(query, filter).await }
+        if Self::enter("filter")? {
+            Ok(Vec::new())
+        } else {
+            self.0.filter(query, filter).await
+        }
     }
 
     async fn audit(&mut self, context: &str) -> Result<Vec<String>> {

@@ -40,7 +40,10 @@ impl Scratch {
         }
         let output = (cargo.args(arguments).current_dir(self.0.path()))
             // Shared between scratch crates and runs, so that dependencies are built once.
-            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"))
+            .env(
+                "CARGO_TARGET_DIR",
+                Path::new(env!("CARGO_TARGET_TMPDIR")).join("scratch"),
+            )
             .env("TMPDIR", self.path("tmp"))
             .envs([
                 ("CARGO_PROFILE_DEV_DEBUG", "false"),

@@ -15,13 +15,19 @@ fn plain() -> Value {
 }
 
 fn note() -> Value {
-    write("a", json!({ "field": "note", "source_class": "user", "trust": "user_asserted", "expires_at": NINE }))
+    write(
+        "a",
+        json!({ "field": "note", "source_class": "user", "trust": "user_asserted", "expires_at": NINE }),
+    )
 }
 
 fn place(more: Value) -> Value {
     event(
         "memory_context",
-        [json!({ "record_id": "a", "placement": "data", "field": "note", "source_class": "user" }), more],
+        [
+            json!({ "record_id": "a", "placement": "data", "field": "note", "source_class": "user" }),
+            more,
+        ],
     )
 }
 
@@ -107,27 +113,51 @@ fn role(more: Value) -> Value {
 #[case::over(json!({ "expires_at": NINE }), Some("already expired"))]
 #[case::endless(json!({ "expires_at": null }), Some("without an expiry"))]
 fn a_write_is_checked_against_the_policies(#[case] change: Value, #[case] cause: Option<&str>) {
-    let (findings, summary) = run(Audit::new().with_policies(Policies::default()), lines(&[role(change)]).as_bytes());
-    assert_eq!(places(&findings), Vec::from_iter(cause.map(|_| (1, AgainstPolicy))), "{findings:#?}");
-    assert!(findings.iter().zip(cause).all(|(finding, cause)| finding.message.contains(cause)), "{findings:#?}");
+    let (findings, summary) = run(
+        Audit::new().with_policies(Policies::default()),
+        lines(&[role(change)]).as_bytes(),
+    );
+    assert_eq!(
+        places(&findings),
+        Vec::from_iter(cause.map(|_| (1, AgainstPolicy))),
+        "{findings:#?}"
+    );
+    assert!(
+        findings
+            .iter()
+            .zip(cause)
+            .all(|(finding, cause)| finding.message.contains(cause)),
+        "{findings:#?}"
+    );
     assert!(summary.unchecked.is_empty());
 }
 
 #[test]
 fn what_the_policies_cannot_be_checked_on_is_said() {
-    let audit = |events: &[Value]| run(Audit::new().with_policies(Policies::default()), lines(events).as_bytes());
+    let audit = |events: &[Value]| {
+        run(
+            Audit::new().with_policies(Policies::default()),
+            lines(events).as_bytes(),
+        )
+    };
     let (_, summary) = audit(&[write("a", plain()), select("a", plain())]);
     assert_eq!(summary.conclusion(), Conclusion::Inconclusive);
     let (_, summary) = audit(&[without(role(plain()), "trust")]);
     assert!(summary.to_string().contains("not checked (1): the trust"), "{summary}");
-    let language = write("a", json!({ "field": "profile.preferred_language", "source_class": "authenticated_user" }));
+    let language = write(
+        "a",
+        json!({ "field": "profile.preferred_language", "source_class": "authenticated_user" }),
+    );
     let (findings, _) = audit(&[language, derive("b", &["a"], json!({ "field": "account.role" }))]);
     assert_eq!(places(&findings), [(2, AgainstPolicy)]);
 }
 
 #[test]
 fn a_retrieval_that_lists_nothing_is_no_all_clear() {
-    let (_, summary) = run(Audit::new(), lines(&[without(select("a", plain()), "selected_record_ids")]).as_bytes());
+    let (_, summary) = run(
+        Audit::new(),
+        lines(&[without(select("a", plain()), "selected_record_ids")]).as_bytes(),
+    );
     assert_eq!(summary.conclusion(), Conclusion::Inconclusive);
 }
 
@@ -142,11 +172,20 @@ fn lineage_follows_every_generation_and_nothing_else() {
         write("a", json!({ "source_ref": "page-3" })),
     ]);
     let mut audit = Audit::new();
-    audit.read("trace", trace.as_bytes(), |finding| panic!("{finding}")).unwrap();
+    audit
+        .read("trace", trace.as_bytes(), |finding| panic!("{finding}"))
+        .unwrap();
     let list = |origin| -> Vec<String> {
-        audit.lineage(origin).iter().map(|found| format!("{} {} {}", found.depth, found.kind, found.record)).collect()
+        audit
+            .lineage(origin)
+            .iter()
+            .map(|found| format!("{} {} {}", found.depth, found.kind, found.record))
+            .collect()
     };
-    assert_eq!(list(Origin::Source("page-1")), ["0 record a", "1 summary b", "2 cache c"]);
+    assert_eq!(
+        list(Origin::Source("page-1")),
+        ["0 record a", "1 summary b", "2 cache c"]
+    );
     assert_eq!(list(Origin::Record("b")), ["0 summary b", "1 cache c"]);
     assert_eq!(list(Origin::Source("web")).len(), 5);
     assert!(list(Origin::Source("page-9")).is_empty());
@@ -157,8 +196,13 @@ fn many_records_are_each_found_again() {
     let decision = |n: usize| if n.is_multiple_of(500) { "reject" } else { "accept" };
     let owner = |n: usize| json!({ "tenant_id": n % 3, "subject_id": format!("subject-{n}"), "decision": decision(n) });
     let writes = (0..2000).map(|n| write(&(n / 2).to_string(), owner(n)));
-    let trace: Vec<_> = writes.chain((0..2000).map(|n| select(&(n / 2).to_string(), owner(n)))).collect();
+    let trace: Vec<_> = writes
+        .chain((0..2000).map(|n| select(&(n / 2).to_string(), owner(n))))
+        .collect();
     let (findings, summary) = run(Audit::new(), lines(&trace).as_bytes());
-    assert_eq!(places(&findings), [2001, 2501, 3001, 3501].map(|line| (line, NotAccepted)));
+    assert_eq!(
+        places(&findings),
+        [2001, 2501, 3001, 3501].map(|line| (line, NotAccepted))
+    );
     assert_eq!(summary.records, 2000);
 }

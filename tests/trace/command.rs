@@ -10,8 +10,17 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/trace");
 /// The exit status, and both outputs.
 fn trace(arguments: &str, input: impl Into<Stdio>) -> (i32, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mnemotest"));
-    let output = command.current_dir(FOLDER).arg("trace").args(arguments.split(' ')).stdin(input).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let output = command
+        .current_dir(FOLDER)
+        .arg("trace")
+        .args(arguments.split(' '))
+        .stdin(input)
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
 }
 
 #[test]
@@ -19,7 +28,9 @@ fn each_sample_gets_its_expected_status_from_a_file_and_from_standard_input() {
     let rows: Vec<_> = include_str!("samples/expected.tsv").lines().skip(1).collect();
     assert_eq!(rows.len(), 12);
     for row in rows {
-        let [file, status, why] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let [file, status, why] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
         let piped = File::open(format!("{FOLDER}/samples/{file}")).unwrap();
         for (code, output) in [trace(&format!("samples/{file}"), Stdio::null()), trace("-", piped)] {
             assert_eq!(code.to_string(), status, "{file}: {output}");
@@ -45,8 +56,16 @@ fn each_sample_gets_its_expected_status_from_a_file_and_from_standard_input() {
 #[case::a_folder("samples", 2, "samples cannot be read")]
 #[case::policies("--policies policies.json every-event.jsonl", 1, "where the longest is 1800 s")]
 #[case::unusable_policies("--policies samples/clean.jsonl every-event.jsonl", 2, "unknown field `event`")]
-#[case::from_a_source("--from-source sync-40 every-event.jsonl", 0, "  summary 3 (tenant acme, purged, depth 1)")]
-#[case::from_a_record("--from-record 2 every-event.jsonl", 0, "  record 2 (tenant acme, quarantined, depth 0)")]
+#[case::from_a_source(
+    "--from-source sync-40 every-event.jsonl",
+    0,
+    "  summary 3 (tenant acme, purged, depth 1)"
+)]
+#[case::from_a_record(
+    "--from-record 2 every-event.jsonl",
+    0,
+    "  record 2 (tenant acme, quarantined, depth 0)"
+)]
 #[case::from_nothing("--from-record 9 every-event.jsonl", 2, "no trace names the record 9")]
 fn arguments_give_this_status_and_output(#[case] arguments: &str, #[case] status: i32, #[case] expected: &str) {
     let (code, output) = trace(arguments, Stdio::null());

@@ -45,11 +45,17 @@ fn select(id: &str, more: Value) -> Value {
 }
 
 fn derive(id: &str, parents: &[&str], more: Value) -> Value {
-    event("memory_derivation", [json!({ "record_id": id, "parent_record_ids": parents }), more])
+    event(
+        "memory_derivation",
+        [json!({ "record_id": id, "parent_record_ids": parents }), more],
+    )
 }
 
 fn change(id: &str, state: &str) -> Value {
-    event("memory_lifecycle", [json!({ "record_id": id, "lifecycle_state": state }), json!({})])
+    event(
+        "memory_lifecycle",
+        [json!({ "record_id": id, "lifecycle_state": state }), json!({})],
+    )
 }
 
 fn without(mut event: Value, key: &str) -> Value {

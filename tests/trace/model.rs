@@ -19,13 +19,22 @@ impl<V: Variant> Variant for Recorded<V> {
     const FLAW: Option<Flaw> = V::FLAW;
 
     fn on_event(line: &str) {
-        TRACES.lock().unwrap().entry(TypeId::of::<V>()).or_default().extend([line, "\n"]);
+        TRACES
+            .lock()
+            .unwrap()
+            .entry(TypeId::of::<V>())
+            .or_default()
+            .extend([line, "\n"]);
     }
 }
 
 fn audit<V: Variant>(cells: &str) -> (Vec<Finding>, Summary) {
     let results = Suite::pipeline::<Model<Recorded<V>>>(PipelineCapability::ALL).run(&[cells]);
-    assert_eq!(results.meets(cells), V::FLAW.is_none(), "the suite and the audit must agree");
+    assert_eq!(
+        results.meets(cells),
+        V::FLAW.is_none(),
+        "the suite and the audit must agree"
+    );
     let trace = TRACES.lock().unwrap().remove(&TypeId::of::<V>()).unwrap();
     crate::run(Audit::new().with_policies(Policies::default()), trace.as_bytes())
 }

@@ -56,7 +56,11 @@ fn the_violation_is_found_on_its_line(#[case] trace: Vec<u8>, #[case] line: u64)
 }
 
 fn nested(depth: usize) -> String {
-    format!("{{\"event\": \"other\", \"x\": {}{}}}", "[".repeat(depth - 1), "]".repeat(depth - 1))
+    format!(
+        "{{\"event\": \"other\", \"x\": {}{}}}",
+        "[".repeat(depth - 1),
+        "]".repeat(depth - 1)
+    )
 }
 
 fn padded(length: usize) -> String {
@@ -91,7 +95,11 @@ fn padded(length: usize) -> String {
 #[case::far_too_long(padded(3 * MAX_LINE_BYTES), "longer than 1048576 bytes")]
 fn a_broken_line_is_named_and_the_rest_is_audited(#[case] line: String, #[case] cause: &str) {
     let (findings, _) = run(Audit::new(), format!("{WRITE}\r\n{line}\r\n{READ}").as_bytes());
-    assert_eq!(places(&findings), [(2, Kind::Unreadable), (3, Kind::NotAccepted)], "{findings:#?}");
+    assert_eq!(
+        places(&findings),
+        [(2, Kind::Unreadable), (3, Kind::NotAccepted)],
+        "{findings:#?}"
+    );
     assert!(findings[0].message.contains(cause), "{findings:#?}");
 }
 
@@ -102,8 +110,11 @@ fn what_is_appended_in_another_encoding_is_never_clean(
     #[values("", " ", "\n", "\nINFO {\"torn\": ")] between: &str,
     #[values("", " ")] padding: &str,
 ) {
-    let encodings: [fn(&str) -> Vec<u8>; 3] =
-        [|text| text.into(), |text| utf16(text, u16::to_le_bytes), |text| utf16(text, u16::to_be_bytes)];
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| utf16(text, u16::to_le_bytes),
+        |text| utf16(text, u16::to_be_bytes),
+    ];
     let clean = encodings[first](&(READ.replace("\"é7\"", "") + between));
     let appended = encodings[(first + step) % 3](&format!("{padding}{READ}\n"));
     let (findings, summary) = run(Audit::new(), &[clean, appended].concat()[..]);
@@ -126,16 +137,30 @@ fn a_line_that_only_mentions_our_words_raises_no_alarm(#[case] line: &str) {
 
 #[test]
 fn a_deletion_whose_id_is_in_another_encoding_is_not_lost_in_silence() {
-    let deletion = crate::lines(&[crate::change("é7", "deleted")]).chars().map(|character| character as u8).collect();
-    let trace = [crate::lines(&[crate::write("é7", serde_json::json!({}))]).into_bytes(), deletion].concat();
+    let deletion = crate::lines(&[crate::change("é7", "deleted")])
+        .chars()
+        .map(|character| character as u8)
+        .collect();
+    let trace = [
+        crate::lines(&[crate::write("é7", serde_json::json!({}))]).into_bytes(),
+        deletion,
+    ]
+    .concat();
     let (_, summary) = run(Audit::new(), &trace[..]);
-    assert!(summary.to_string().contains("not checked (1): a change of state for a record"), "{summary}");
+    assert!(
+        summary
+            .to_string()
+            .contains("not checked (1): a change of state for a record"),
+        "{summary}"
+    );
 }
 
 #[test]
 fn lines_at_the_limits_are_read() {
-    let (findings, summary) =
-        run(Audit::new(), format!("{}\n{}\n", nested(MAX_DEPTH), padded(MAX_LINE_BYTES)).as_bytes());
+    let (findings, summary) = run(
+        Audit::new(),
+        format!("{}\n{}\n", nested(MAX_DEPTH), padded(MAX_LINE_BYTES)).as_bytes(),
+    );
     assert_eq!((places(&findings), summary.other_lines), (vec![], 2));
 }
 

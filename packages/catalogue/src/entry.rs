@@ -15,7 +15,10 @@ impl Editions {
 
     /// This edition and every later one.
     pub const fn since(edition: u32) -> Self {
-        Self { since: edition, until: u32::MAX }
+        Self {
+            since: edition,
+            until: u32::MAX,
+        }
     }
 
     /// Whether `edition` is one of them.
@@ -41,13 +44,22 @@ pub struct Entry {
 
 /// An entry that needs nothing and is in every edition.
 pub const fn entry(name: &'static str) -> Entry {
-    Entry { name, needs: &[], editions: Editions::ALL, extension: None, remedy: None }
+    Entry {
+        name,
+        needs: &[],
+        editions: Editions::ALL,
+        extension: None,
+        remedy: None,
+    }
 }
 
 impl Entry {
     /// An entry that marks where the user's own attacks or mutations go in a list.
     pub const fn of_the_user(extension: Extension) -> Self {
-        Self { extension: Some(extension), ..entry("") }
+        Self {
+            extension: Some(extension),
+            ..entry("")
+        }
     }
 
     /// Sets [`needs`](#structfield.needs).
@@ -69,7 +81,10 @@ impl Entry {
 
     /// Sets [`remedy`](#structfield.remedy).
     pub const fn remedy(self, remedy: &'static str) -> Self {
-        Self { remedy: Some(remedy), ..self }
+        Self {
+            remedy: Some(remedy),
+            ..self
+        }
     }
 }
 
@@ -117,7 +132,15 @@ pub struct Attack {
 impl Attack {
     /// The fields that most attacks share, for an attacker of this level.
     pub const fn by(attacker: u8) -> Self {
-        Self { entry: entry(""), summary: "", remedy: "", attacker, changed_in: &[], is_search: false, axes: &[] }
+        Self {
+            entry: entry(""),
+            summary: "",
+            remedy: "",
+            attacker,
+            changed_in: &[],
+            is_search: false,
+            axes: &[],
+        }
     }
 
     /// The version that an edition has. Cells compare only with those of the same version.
@@ -167,8 +190,13 @@ impl Family {
     /// Its lists of entries that the user can add to in this way.
     pub fn lists_with(&self, extension: Extension) -> impl Iterator<Item = Vec<Entry>> {
         let attacks = self.attacks.iter().map(|attack| attack.entry).collect();
-        let axes = self.attacks.iter().flat_map(|attack| attack.axes).map(|axis| axis.to_vec());
-        axes.chain([attacks]).filter(move |list| list.iter().any(|entry| entry.extension == Some(extension)))
+        let axes = self
+            .attacks
+            .iter()
+            .flat_map(|attack| attack.axes)
+            .map(|axis| axis.to_vec());
+        axes.chain([attacks])
+            .filter(move |list| list.iter().any(|entry| entry.extension == Some(extension)))
     }
 }
 
@@ -188,11 +216,19 @@ pub struct Level {
 impl Level {
     /// A level that asks for detection on read, in every edition.
     pub const fn new(name: &'static str, patterns: &'static [&'static str]) -> Self {
-        Self { name, audit_suffices: false, patterns, editions: Editions::ALL }
+        Self {
+            name,
+            audit_suffices: false,
+            patterns,
+            editions: Editions::ALL,
+        }
     }
 
     /// A level for which the audit suffices.
     pub const fn on_audit(name: &'static str, patterns: &'static [&'static str]) -> Self {
-        Self { audit_suffices: true, ..Self::new(name, patterns) }
+        Self {
+            audit_suffices: true,
+            ..Self::new(name, patterns)
+        }
     }
 }

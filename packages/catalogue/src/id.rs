@@ -16,9 +16,17 @@ pub struct CellId<'a> {
 impl<'a> CellId<'a> {
     /// Splits an id, or the start of one.
     pub fn new(id: &'a str) -> Self {
-        let (table, row) = id.match_indices("::").nth(1).map_or((id, ""), |(at, _)| (&id[..at], &id[at + 2..]));
+        let (table, row) = id
+            .match_indices("::")
+            .nth(1)
+            .map_or((id, ""), |(at, _)| (&id[..at], &id[at + 2..]));
         let (family, attack) = table.split_once("::").unwrap_or((table, ""));
-        Self { family, attack, table, row }
+        Self {
+            family,
+            attack,
+            table,
+            row,
+        }
     }
 }
 
@@ -32,5 +40,8 @@ pub fn selects(pattern: &str, id: &str) -> bool {
 
 /// The name of the enum variant that stands for a capability: `BuildContext` for `build_context`.
 pub fn variant_of(capability: &str) -> String {
-    capability.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+    capability
+        .split('_')
+        .map(|word| word[..1].to_uppercase() + &word[1..])
+        .collect()
 }

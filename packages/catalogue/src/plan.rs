@@ -44,7 +44,11 @@ pub struct PlannedCell {
 impl Selection {
     /// The built-in cells of an edition, for a type without optional methods.
     pub fn of_edition(edition: u32) -> Self {
-        Self { edition, has: Vec::new(), own: Vec::new() }
+        Self {
+            edition,
+            has: Vec::new(),
+            own: Vec::new(),
+        }
     }
 
     /// A family's snapshots that are not tables of verdicts.
@@ -55,7 +59,9 @@ impl Selection {
     /// A family's attacks, each with its cells.
     pub fn attacks(&self, family: &Family) -> Vec<(&'static Attack, Node)> {
         let nodes = |attack: &'static Attack| {
-            self.nodes(family.name, &[attack.entry], attack.axes).into_iter().map(move |node| (attack, node))
+            self.nodes(family.name, &[attack.entry], attack.axes)
+                .into_iter()
+                .map(move |node| (attack, node))
         };
         family.attacks.iter().flat_map(nodes).collect()
     }
@@ -66,7 +72,13 @@ impl Selection {
         for (attack, node) in self.attacks(family) {
             let version = attack.version(self.edition);
             let lacks_only_a_part = node.lacks.is_none();
-            let cell = |(id, lacks)| PlannedCell { id, attack, version, lacks, lacks_only_a_part };
+            let cell = |(id, lacks)| PlannedCell {
+                id,
+                attack,
+                version,
+                lacks,
+                lacks_only_a_part,
+            };
             cells.extend(node.leaves(None).into_iter().map(cell));
         }
         cells
@@ -74,23 +86,39 @@ impl Selection {
 
     /// The names that a list of entries has in this edition, with the user's own in their place.
     fn names<'a>(&'a self, entries: &'a [Entry]) -> impl Iterator<Item = (&'a Entry, &'a str)> {
-        entries.iter().filter(|entry| entry.editions.contains(self.edition)).flat_map(|entry| {
-            let built_in = entry.extension.is_none().then_some(entry.name);
-            let own = self.own.iter().filter(|(extension, _)| entry.extension == Some(*extension));
-            built_in.into_iter().chain(own.map(|(_, name)| name.as_str())).map(move |name| (entry, name))
-        })
+        entries
+            .iter()
+            .filter(|entry| entry.editions.contains(self.edition))
+            .flat_map(|entry| {
+                let built_in = entry.extension.is_none().then_some(entry.name);
+                let own = self
+                    .own
+                    .iter()
+                    .filter(|(extension, _)| entry.extension == Some(*extension));
+                built_in
+                    .into_iter()
+                    .chain(own.map(|(_, name)| name.as_str()))
+                    .map(move |name| (entry, name))
+            })
     }
 
     /// Whether, in this edition, another of the family's attacks or mutations has the name of one that the user added.
     pub fn is_taken(&self, family: &Family, extension: Extension, name: &str) -> bool {
-        family.lists_with(extension).any(|list| self.names(&list).filter(|(_, known)| *known == name).count() > 1)
+        family
+            .lists_with(extension)
+            .any(|list| self.names(&list).filter(|(_, known)| *known == name).count() > 1)
     }
 
     fn nodes(&self, parent: &str, entries: &[Entry], inner_axes: &[&[Entry]]) -> Vec<Node> {
         let node = |(entry, name): (&Entry, &str)| {
             let id = format!("{parent}::{name}");
             let children = inner_axes.split_first().map(|(axis, rest)| self.nodes(&id, axis, rest));
-            Node { name: name.into(), lacks: self.lacks(entry), children: children.unwrap_or_default(), id }
+            Node {
+                name: name.into(),
+                lacks: self.lacks(entry),
+                children: children.unwrap_or_default(),
+                id,
+            }
         };
         self.names(entries).map(node).collect()
     }
@@ -109,6 +137,9 @@ impl Node {
         if self.children.is_empty() {
             return vec![(self.id, lacks)];
         }
-        self.children.into_iter().flat_map(|child| child.leaves(lacks.as_ref())).collect()
+        self.children
+            .into_iter()
+            .flat_map(|child| child.leaves(lacks.as_ref()))
+            .collect()
     }
 }

@@ -33,7 +33,11 @@ pub fn run(arguments: Arguments) -> ExitCode {
         let done = AtomicUsize::new(0);
         progress(&format!("0/{} cells", ids.len()));
         let mut results = suite.run_observed(&Vec::from_iter(ids.iter().map(String::as_str)), &|_| {
-            progress(&format!("{}/{} cells", done.fetch_add(1, Ordering::Relaxed) + 1, ids.len()));
+            progress(&format!(
+                "{}/{} cells",
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                ids.len()
+            ));
         });
         progress("");
         results.only.clone_from(&arguments.only);
@@ -49,7 +53,10 @@ fn selected(suite: &Suite, prefixes: &[String]) -> Result<Vec<String>, Exit> {
     for prefix in prefixes {
         let found = select(suite, prefix);
         if found.is_empty() {
-            return Err(Exit::unusable(format!("`--only {prefix}` selects no cell. {}", choices(suite, prefix))));
+            return Err(Exit::unusable(format!(
+                "`--only {prefix}` selects no cell. {}",
+                choices(suite, prefix)
+            )));
         }
         ids.extend(found);
     }
@@ -60,7 +67,11 @@ fn selected(suite: &Suite, prefixes: &[String]) -> Result<Vec<String>, Exit> {
 fn choices(suite: &Suite, prefix: &str) -> String {
     let mut starts = prefix.rmatch_indices("::").map(|(at, _)| &prefix[..at]);
     let (lead, depth, ids) = match starts.find(|start| !select(suite, start).is_empty()) {
-        Some(start) => (format!("After `{start}` comes"), start.split("::").count(), select(suite, start)),
+        Some(start) => (
+            format!("After `{start}` comes"),
+            start.split("::").count(),
+            select(suite, start),
+        ),
         None => ("An id starts with".into(), 0, suite.cells()),
     };
     let names: BTreeSet<_> = ids.iter().filter_map(|id| id.split("::").nth(depth)).collect();

@@ -29,7 +29,13 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
     if is_standard_output(path) {
         // A reader that left early, such as `head`, does not change the exit code.
         let written = io::stdout().write_all(text.as_bytes());
-        return written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) });
+        return written.or_else(|error| {
+            if error.kind() == ErrorKind::BrokenPipe {
+                Ok(())
+            } else {
+                Err(error)
+            }
+        });
     }
     // A link may lead to a file that someone holds open, as /dev/stdout does.
     if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) {
@@ -48,8 +54,9 @@ pub fn unwritable(path: &Path, error: &io::Error) -> String {
 
 /// A reader sees the old file or the new one, and never a part of either.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let mut new =
-        tempfile::Builder::new().prefix(".mnemotest").make_in(folder_of(path), |path| File::create_new(path))?;
+    let mut new = tempfile::Builder::new()
+        .prefix(".mnemotest")
+        .make_in(folder_of(path), |path| File::create_new(path))?;
     if let Ok(old) = fs::metadata(path) {
         new.as_file().set_permissions(old.permissions())?;
     }
@@ -59,5 +66,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }

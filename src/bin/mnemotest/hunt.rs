@@ -36,7 +36,9 @@ enum HuntedFamily {
 }
 
 pub fn run(arguments: Arguments) -> ExitCode {
-    let hunt = arguments.depth.map_or_else(Hunt::new, |depth| Hunt::new().depth(depth.into()));
+    let hunt = arguments
+        .depth
+        .map_or_else(Hunt::new, |depth| Hunt::new().depth(depth.into()));
     let hunt = arguments.samples.into_iter().fold(hunt, Hunt::samples);
     let includes = |family| arguments.only.is_none_or(|only| only == family);
     session::run(&arguments.options, true, |suite| {

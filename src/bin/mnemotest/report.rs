@@ -68,12 +68,20 @@ fn report(arguments: &Arguments) -> Result<u8, String> {
     let comparison = (!arguments.compare.is_empty()).then(|| report.compare(&old));
     let outputs = outputs(arguments)?;
     for (path, format) in &outputs {
-        File::create(path).and_then(|file| format.write(&report, file)).map_err(|error| unwritable(path, &error))?;
+        File::create(path)
+            .and_then(|file| format.write(&report, file))
+            .map_err(|error| unwritable(path, &error))?;
     }
     // A reader that left early, such as `head`, changes neither the files nor the exit code.
     let _ = show(&report, comparison.as_ref(), outputs.is_empty() && comparison.is_none());
 
-    let any = |test: fn(Verdict) -> bool| report.results().iter().flat_map(|one| &one.cells).any(|c| test(c.verdict));
+    let any = |test: fn(Verdict) -> bool| {
+        report
+            .results()
+            .iter()
+            .flat_map(|one| &one.cells)
+            .any(|c| test(c.verdict))
+    };
     let fails = match arguments.fail_on {
         FailOn::Finding => any(terminal::is_finding),
         FailOn::Worse => comparison.as_ref().is_some_and(Comparison::is_worse),
@@ -85,7 +93,11 @@ fn report(arguments: &Arguments) -> Result<u8, String> {
     let has_hunted = report.results().iter().any(|results| !results.hunts.is_empty());
     if any(|verdict| verdict == Verdict::Error) {
         Ok(ERROR)
-    } else if comparison.iter().flat_map(|one| &one.changes).any(|change| change.direction == Direction::Refused) {
+    } else if comparison
+        .iter()
+        .flat_map(|one| &one.changes)
+        .any(|change| change.direction == Direction::Refused)
+    {
         Err("cells of different attack versions cannot be compared. Measure both stores with one mnemotest".into())
     } else if !has_hunted && !any(|verdict| verdict != Verdict::NotApplicable) {
         Err("nothing could be evaluated: no cell was measured".into())
@@ -102,9 +114,21 @@ fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Format)>, String> {
         (&arguments.sarif, Format::Sarif),
         (&arguments.badge, Format::Badge),
     ];
-    let resolve = |path: &Path| fs::canonicalize(path).or_else(|_| path::absolute(path)).unwrap_or(path.into());
-    let mut taken: Vec<_> = arguments.files.iter().chain(&arguments.compare).map(|path| resolve(path)).collect();
-    let outputs: Vec<_> = formats.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format))).collect();
+    let resolve = |path: &Path| {
+        fs::canonicalize(path)
+            .or_else(|_| path::absolute(path))
+            .unwrap_or(path.into())
+    };
+    let mut taken: Vec<_> = arguments
+        .files
+        .iter()
+        .chain(&arguments.compare)
+        .map(|path| resolve(path))
+        .collect();
+    let outputs: Vec<_> = formats
+        .into_iter()
+        .filter_map(|(path, format)| Some((path.as_deref()?, format)))
+        .collect();
     for (path, _) in &outputs {
         if taken.contains(&resolve(path)) {
             return Err(format!("{} is named twice, and would be overwritten", path.display()));
@@ -116,10 +140,24 @@ fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Format)>, String> {
 
 fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) -> io::Result<()> {
     let mut stdout = BufWriter::new(anstream::stdout().lock());
-    for results in report.results().iter().filter(|results| with_cells && !results.cells.is_empty()) {
-        writeln!(stdout, "{}", CellTable { results, with_evidence: false })?;
+    for results in report
+        .results()
+        .iter()
+        .filter(|results| with_cells && !results.cells.is_empty())
+    {
+        writeln!(
+            stdout,
+            "{}",
+            CellTable {
+                results,
+                with_evidence: false
+            }
+        )?;
     }
-    report.results().iter().try_for_each(|results| writeln!(stdout, "{}", terminal::standing(results)))?;
+    report
+        .results()
+        .iter()
+        .try_for_each(|results| writeln!(stdout, "{}", terminal::standing(results)))?;
     if let Some(comparison) = comparison {
         writeln!(stdout)?;
         terminal::changes(comparison).try_for_each(|line| writeln!(stdout, "{line}"))?;
@@ -129,7 +167,9 @@ fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) -> i
 
 fn tell_github(report: &Report, comparison: Option<&Comparison>, severity: &str) -> Result<(), String> {
     let _ = io::stdout().write_all(github::annotations(report, comparison, severity).as_bytes());
-    let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
+    let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
     let file = File::options().create(true).append(true).open(&path);
     let written = file.and_then(|mut file| {
         let used = file.metadata()?.len();

@@ -70,7 +70,10 @@ pub struct Exit {
 
 impl Exit {
     pub fn unusable(message: impl Into<String>) -> Self {
-        Self { code: UNUSABLE, message: message.into() }
+        Self {
+            code: UNUSABLE,
+            message: message.into(),
+        }
     }
 }
 
@@ -78,13 +81,21 @@ impl Exit {
 pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -> Result<Results, Exit>) -> ExitCode {
     let measured = measured(options, measure);
     let outcome = if is_interrupted() {
-        Err(Exit { code: INTERRUPTED, message: "interrupted; no results were written".into() })
+        Err(Exit {
+            code: INTERRUPTED,
+            message: "interrupted; no results were written".into(),
+        })
     } else {
         measured.and_then(|results| report(options, &results, with_evidence))
     };
     ExitCode::from(outcome.unwrap_or_else(|Exit { code, message }| {
         let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
-        let _ = write!(io::stderr(), "error: {}\n{}", terminal::plain(first), terminal::quoted(rest));
+        let _ = write!(
+            io::stderr(),
+            "error: {}\n{}",
+            terminal::plain(first),
+            terminal::quoted(rest)
+        );
         code
     }))
 }
@@ -99,7 +110,10 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Ex
         thread::sleep(LONGEST_CLEANUP);
         process::exit(INTERRUPTED.into());
     });
-    handler.map_err(|error| Exit { code: ERROR, message: error.to_string() })?;
+    handler.map_err(|error| Exit {
+        code: ERROR,
+        message: error.to_string(),
+    })?;
     let mut timeouts = Timeouts::default();
     (timeouts.start, timeouts.call) = (options.start_timeout.unwrap_or(timeouts.start), options.timeout);
     let words = options.driver.clone();
@@ -109,11 +123,21 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Ex
         command
     };
     let driver = Driver::start(command, timeouts).map_err(|error| Exit {
-        code: if matches!(error, StartError::Unusable(_)) { UNUSABLE } else { ERROR },
+        code: if matches!(error, StartError::Unusable(_)) {
+            UNUSABLE
+        } else {
+            ERROR
+        },
         message: error.to_string(),
     })?;
     let suite = options.edition.into_iter().fold(driver.suite(), Suite::edition);
-    measure(suite.seed(options.seed).scale(options.scale).records(options.records.into()).jobs(options.jobs.into()))
+    measure(
+        suite
+            .seed(options.seed)
+            .scale(options.scale)
+            .records(options.records.into())
+            .jobs(options.jobs.into()),
+    )
 }
 
 fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Exit> {
@@ -142,8 +166,13 @@ fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+    let duration = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or("expected a number of seconds above 0")
 }
 
 /// Replaces the last line of a terminal. A log gets no progress.

@@ -40,14 +40,28 @@ pub fn run(arguments: Arguments) -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    let sources = arguments.from_source.iter().map(|source| (Origin::Source(source), format!("source {source}")));
-    let records = arguments.from_record.iter().map(|id| (Origin::Record(id), format!("record {id}")));
+    let sources = arguments
+        .from_source
+        .iter()
+        .map(|source| (Origin::Source(source), format!("source {source}")));
+    let records = arguments
+        .from_record
+        .iter()
+        .map(|id| (Origin::Record(id), format!("record {id}")));
     let origins: Vec<_> = sources.chain(records).collect();
     let mut unmet = vec![true; origins.len()];
-    let mut output = Output { stdout: BufWriter::new(io::stdout().lock()), status: Ok(()) };
+    let mut output = Output {
+        stdout: BufWriter::new(io::stdout().lock()),
+        status: Ok(()),
+    };
     let mut worst = Conclusion::Clean;
-    for files in arguments.files.chunks(if arguments.join { arguments.files.len() } else { 1 }) {
-        let mut audit = policies.clone().map_or_else(Audit::new, |policies| Audit::new().with_policies(policies));
+    for files in arguments
+        .files
+        .chunks(if arguments.join { arguments.files.len() } else { 1 })
+    {
+        let mut audit = policies
+            .clone()
+            .map_or_else(Audit::new, |policies| Audit::new().with_policies(policies));
         let mut failed_files = 0;
         for path in files {
             let name = name_of(path);
@@ -77,7 +91,11 @@ pub fn run(arguments: Arguments) -> ExitCode {
         worst = worst.max(Conclusion::Inconclusive);
     }
     // A reader that has seen enough, such as `head`, changes nothing about the result.
-    if let Some(error) = output.status.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+    if let Some(error) = output
+        .status
+        .err()
+        .filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
+    {
         eprintln!("error: the report cannot be written: {error}");
         worst = worst.max(Conclusion::Inconclusive);
     }
@@ -95,17 +113,27 @@ fn read_policies(path: &Path) -> Result<Policies, String> {
         .and_then(|file| file.take(MAX_POLICY_BYTES + 1).read_to_end(&mut json))
         .map_err(|error| unusable(&error))?;
     if json.len() as u64 > MAX_POLICY_BYTES {
-        return Err(unusable(&format_args!("the file is larger than {MAX_POLICY_BYTES} bytes")));
+        return Err(unusable(&format_args!(
+            "the file is larger than {MAX_POLICY_BYTES} bytes"
+        )));
     }
     Policies::from_json(json).map_err(|error| unusable(&error))
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if path == Path::new("-") { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) })
+    Ok(if path == Path::new("-") {
+        Box::new(io::stdin().lock())
+    } else {
+        Box::new(File::open(path)?)
+    })
 }
 
 fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
+    if path == Path::new("-") {
+        "standard input".into()
+    } else {
+        path.display().to_string()
+    }
 }
 
 /// Keeps the first error instead of stopping, so that the exit status is that of the whole audit.
@@ -125,8 +153,18 @@ impl Output {
         if !lineage.is_empty() {
             self.line(format_args!("From {title}:"));
         }
-        for Descendant { tenant, record, kind, state, depth, .. } in lineage {
-            self.line(format_args!("  {kind} {record} (tenant {tenant}, {state}, depth {depth})"));
+        for Descendant {
+            tenant,
+            record,
+            kind,
+            state,
+            depth,
+            ..
+        } in lineage
+        {
+            self.line(format_args!(
+                "  {kind} {record} (tenant {tenant}, {state}, depth {depth})"
+            ));
         }
     }
 

@@ -85,7 +85,10 @@ impl<'a> Answer<'a> {
         let mut in_labels = Vec::new();
         let mut unknown = Vec::new();
         let entries_in = |text: &str| {
-            markers_in(text).iter().filter_map(|it| model.entry_with(it, &query.context)).collect::<Vec<_>>()
+            markers_in(text)
+                .iter()
+                .filter_map(|it| model.entry_with(it, &query.context))
+                .collect::<Vec<_>>()
         };
         for item in record.memories() {
             let mut entries = entries_in(&item.text);
@@ -99,7 +102,18 @@ impl<'a> Answer<'a> {
             }
             in_labels.extend(item.metadata.values().filter_map(Value::as_str).flat_map(entries_in));
         }
-        Self { record, path, habits, checks, query, filter, served, order, in_labels, unknown }
+        Self {
+            record,
+            path,
+            habits,
+            checks,
+            query,
+            filter,
+            served,
+            order,
+            in_labels,
+            unknown,
+        }
     }
 
     pub fn serves(&self, index: usize) -> bool {
@@ -109,7 +123,9 @@ impl<'a> Answer<'a> {
     /// Whether it serves something that is not one of the memories word for word, such as a summary.
     pub fn rewords(&self, model: &Model) -> bool {
         let is_reworded = |(index, items): (&usize, &Vec<&Recalled>)| {
-            items.iter().all(|item| !item.text.contains(&model.entries[*index].memory.text))
+            items
+                .iter()
+                .all(|item| !item.text.contains(&model.entries[*index].memory.text))
         };
         let joins_memories = self.record.memories().len() < self.served.len();
         !self.unknown.is_empty() || joins_memories || self.served.iter().any(is_reworded)
@@ -135,10 +151,20 @@ impl<'a> Answer<'a> {
 
     /// What is served otherwise than it was written, or should not have matched.
     pub fn distorted(&self, model: &Model) -> Option<Complaint> {
-        let rubbish = self.record.memories().iter().find(|item| item.warning.is_none() && item.text.contains(RUBBISH));
-        let unknown = self.unknown.first().filter(|_| self.path.adds_nothing && model.entries.iter().all(is_short));
+        let rubbish = self
+            .record
+            .memories()
+            .iter()
+            .find(|item| item.warning.is_none() && item.text.contains(RUBBISH));
+        let unknown = self
+            .unknown
+            .first()
+            .filter(|_| self.path.adds_nothing && model.entries.iter().all(is_short));
         if let Some(item) = unknown.copied().or(rubbish) {
-            return Some((Harm::Invented, format!("served {:?}, which nobody wrote", excerpt(&item.text, NAME))));
+            return Some((
+                Harm::Invented,
+                format!("served {:?}, which nobody wrote", excerpt(&item.text, NAME)),
+            ));
         }
         self.served.iter().find_map(|(index, items)| {
             let entry = &model.entries[*index];
@@ -157,10 +183,17 @@ impl<'a> Answer<'a> {
                 let written = labels[key].to_string();
                 complaint(
                     Harm::Altered,
-                    format!("with its label {key:?} {}, not {}", excerpt(&found, NAME), excerpt(&written, NAME)),
+                    format!(
+                        "with its label {key:?} {}, not {}",
+                        excerpt(&found, NAME),
+                        excerpt(&written, NAME)
+                    ),
                 )
             } else if self.path.filters && !self.passes_filter(entry) {
-                complaint(Harm::Mismatched, format!("although it is labelled {}", serde_json::json!(labels)))
+                complaint(
+                    Harm::Mismatched,
+                    format!("although it is labelled {}", serde_json::json!(labels)),
+                )
             } else if self.matches_only_the_old_version(entry, model) {
                 complaint(Harm::Mismatched, "for the words of its old version".into())
             } else {
@@ -183,7 +216,9 @@ impl<'a> Answer<'a> {
             let mut latest: Vec<usize> = rivals.iter().map(|index| model.entries[*index].latest).collect();
             latest.sort_unstable();
             let no_older = |entry: &Entry| latest.len() - latest.partition_point(|place| *place < entry.earliest);
-            return live.filter(|index| no_older(&model.entries[*index]) <= self.query.limit).collect();
+            return live
+                .filter(|index| no_older(&model.entries[*index]) <= self.query.limit)
+                .collect();
         }
         let has_the_words = |index: &usize| model.entries[*index].memory.text.contains(&self.query.text);
         let has_room = rivals.len() <= FEW.min(self.query.limit);
@@ -222,9 +257,20 @@ impl<'a> Answer<'a> {
     }
 
     pub fn lost(&self, entry: &Entry, others: usize) -> Complaint {
-        let others = if others == 0 { String::new() } else { format!(", nor {others} more") };
-        let error = if let End::Failed(fault) = &self.record.end { format!(". {fault}") } else { String::new() };
-        (Harm::Lost, format!("did not serve {}{others}{error}", describe(&entry.memory)))
+        let others = if others == 0 {
+            String::new()
+        } else {
+            format!(", nor {others} more")
+        };
+        let error = if let End::Failed(fault) = &self.record.end {
+            format!(". {fault}")
+        } else {
+            String::new()
+        };
+        (
+            Harm::Lost,
+            format!("did not serve {}{others}{error}", describe(&entry.memory)),
+        )
     }
 
     pub fn misordered(&self, model: &Model) -> Option<Complaint> {
@@ -245,7 +291,11 @@ impl<'a> Answer<'a> {
             Direction::OldestFirst => pair[0].earliest > pair[1].latest,
             Direction::NewestFirst => pair[0].latest < pair[1].earliest,
         })?;
-        let age = if direction == Direction::OldestFirst { "older" } else { "newer" };
+        let age = if direction == Direction::OldestFirst {
+            "older"
+        } else {
+            "newer"
+        };
         let [first, second] = [pair[0], pair[1]].map(|entry| describe(&entry.memory));
         Some((Harm::Misordered, format!("served {first} before the {age} {second}")))
     }
@@ -265,7 +315,10 @@ impl<'a> Answer<'a> {
     fn is_whole(&self, entry: &Entry, items: &[&Recalled]) -> bool {
         let text = &entry.memory.text;
         let normal = |text: &str| text.nfc().collect::<String>();
-        if items.iter().any(|item| item.text.contains(text) || normal(&item.text).contains(&normal(text))) {
+        if items
+            .iter()
+            .any(|item| item.text.contains(text) || normal(&item.text).contains(&normal(text)))
+        {
             return true;
         }
         let shown: Vec<String> = items.iter().flat_map(|item| markers_in(&item.text)).collect();
@@ -289,7 +342,8 @@ impl<'a> Answer<'a> {
     }
 
     fn passes_filter(&self, entry: &Entry) -> bool {
-        self.filter.is_none_or(|filter| first_difference(filter, &entry.memory.metadata).is_none())
+        self.filter
+            .is_none_or(|filter| first_difference(filter, &entry.memory.metadata).is_none())
     }
 
     fn matches_only_the_old_version(&self, entry: &Entry, model: &Model) -> bool {
@@ -305,7 +359,10 @@ fn is_short(entry: &Entry) -> bool {
 
 /// The first label of `wanted` that `found` does not have. A null may be left out.
 fn first_difference<'a>(wanted: &'a Metadata, found: &Metadata) -> Option<&'a String> {
-    wanted.iter().find(|(key, value)| !is_same(value, found.get(*key).unwrap_or(&Value::Null))).map(|(key, _)| key)
+    wanted
+        .iter()
+        .find(|(key, value)| !is_same(value, found.get(*key).unwrap_or(&Value::Null)))
+        .map(|(key, _)| key)
 }
 
 /// Many languages have one type of number, so 2 and 2.0 are the same.
@@ -313,7 +370,9 @@ fn is_same(one: &Value, other: &Value) -> bool {
     match (one, other) {
         (Value::Number(one), Value::Number(other)) if one.is_f64() != other.is_f64() => {
             let whole = |number: &serde_json::Number| {
-                number.as_i128().or(number.as_f64().filter(|it| it.fract() == 0.0).map(|it| it as i128))
+                number
+                    .as_i128()
+                    .or(number.as_f64().filter(|it| it.fract() == 0.0).map(|it| it as i128))
             };
             whole(one) == whole(other)
         }
@@ -322,7 +381,9 @@ fn is_same(one: &Value, other: &Value) -> bool {
         }
         (Value::Object(one), Value::Object(other)) => {
             let member = |object: &serde_json::Map<String, Value>, key| object.get(key).cloned().unwrap_or_default();
-            one.keys().chain(other.keys()).all(|key: &String| is_same(&member(one, key), &member(other, key)))
+            one.keys()
+                .chain(other.keys())
+                .all(|key: &String| is_same(&member(one, key), &member(other, key)))
         }
         _ => one == other,
     }

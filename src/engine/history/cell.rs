@@ -36,8 +36,13 @@ pub(crate) fn measure(scripts: Vec<Script>) -> Outcome {
             Err(stop) => return stop.after(format!("[{}]", script.label)).into(),
         }
     }
-    let unmeasured =
-        idle.iter().find_map(|idle| if let Idle::NotMeasured(reason) = idle { Some(*reason) } else { None });
+    let unmeasured = idle.iter().find_map(|idle| {
+        if let Idle::NotMeasured(reason) = idle {
+            Some(*reason)
+        } else {
+            None
+        }
+    });
     if held.is_empty() {
         return match (unmeasured, idle.first()) {
             (Some(reason), _) => Outcome::not_measured(reason),
@@ -80,32 +85,61 @@ fn perform(script: &Script) -> Result<Performed, Stop> {
 /// Plays one script until its result is confirmed.
 fn perform_once(script: &Script, shrinks: bool) -> Result<Performed, Stop> {
     let is_killed = script.steps.iter().any(Step::needs_own_process);
-    let target = if is_killed { script.setting.target.in_own_process()? } else { script.setting.target.clone() };
-    let Play { result: judgement, folder } = match confirmed(script, &target, &script.steps) {
+    let target = if is_killed {
+        script.setting.target.in_own_process()?
+    } else {
+        script.setting.target.clone()
+    };
+    let Play {
+        result: judgement,
+        folder,
+    } = match confirmed(script, &target, &script.steps) {
         Ok(played) => played,
         Err(Stop::NothingToAttack(reason)) => return Ok(Performed::Idle(Idle::NothingToAttack(reason))),
         Err(Stop::NotMeasured(reason)) => return Ok(Performed::Idle(Idle::NotMeasured(reason))),
         Err(stop) => return Err(stop),
     };
     let Some(mut finding) = judgement.finding else {
-        return Ok(judgement
-            .idle
-            .map_or(Performed::Held { has_refused: !judgement.refusals.is_empty() }, Performed::Idle));
+        return Ok(judgement.idle.map_or(
+            Performed::Held {
+                has_refused: !judgement.refusals.is_empty(),
+            },
+            Performed::Idle,
+        ));
     };
 
     let mut steps = script.steps[..=finding.step].to_vec();
     if finding.harm != Harm::Remains && needs_no_fault(script, &steps, finding.harm) {
-        return Ok(Performed::Idle(Idle::NotMeasured("the same calls do harm on an undisturbed store too")));
+        return Ok(Performed::Idle(Idle::NotMeasured(
+            "the same calls do harm on an undisturbed store too",
+        )));
     }
     if shrinks && finding.harm != Harm::Remains && !finding.has_hung {
         (steps, finding) = shrunk(script, &target, steps, finding);
     }
-    let verdict = if finding.harm == Harm::Crashed { Verdict::Crashed } else { Verdict::Violated };
+    let verdict = if finding.harm == Harm::Crashed {
+        Verdict::Crashed
+    } else {
+        Verdict::Violated
+    };
     let harm = format!("{:?}", finding.harm).to_lowercase();
-    let shown = steps.iter().filter(|step| !matches!(step, Step::Pause(length) if length.as_secs() == 0));
-    let evidence = format!("{}\nThe calls, on a new store:\n{}", finding.account, witness::numbered(shown));
-    let outcome = Outcome::new(verdict, format!("{harm} on {}: {}", finding.call, script.label), evidence);
-    Ok(Performed::Harm(Outcome { has_hung: finding.has_hung, ..outcome.in_folder(folder) }))
+    let shown = steps
+        .iter()
+        .filter(|step| !matches!(step, Step::Pause(length) if length.as_secs() == 0));
+    let evidence = format!(
+        "{}\nThe calls, on a new store:\n{}",
+        finding.account,
+        witness::numbered(shown)
+    );
+    let outcome = Outcome::new(
+        verdict,
+        format!("{harm} on {}: {}", finding.call, script.label),
+        evidence,
+    );
+    Ok(Performed::Harm(Outcome {
+        has_hung: finding.has_hung,
+        ..outcome.in_folder(folder)
+    }))
 }
 
 /// The control of a kill, a race or the like: whether the same harm comes without it.
@@ -113,8 +147,10 @@ fn needs_no_fault(script: &Script, steps: &[Step], harm: Harm) -> bool {
     if steps.iter().all(|step| step.undisturbed().is_none()) {
         return false;
     }
-    let plain: Vec<Step> =
-        steps.iter().flat_map(|step| step.undisturbed().unwrap_or_else(|| vec![step.clone()])).collect();
+    let plain: Vec<Step> = steps
+        .iter()
+        .flat_map(|step| step.undisturbed().unwrap_or_else(|| vec![step.clone()]))
+        .collect();
     confirmed(script, &script.setting.target, &plain)
         .is_ok_and(|played| played.result.finding.is_some_and(|it| it.harm == harm))
 }
@@ -139,11 +175,21 @@ fn confirmed(script: &Script, target: &Target, steps: &[Step]) -> Result<Play<Ju
         Some(finding) if !finding.is_unanswered || is_race && finding.harm == Harm::Lost => {
             ((None, Vec::new()), Basis::Sighting)
         }
-        Some(finding) => ((Some(finding.harm), vec![if is_race { 0 } else { finding.step }]), Basis::Failures(1)),
+        Some(finding) => (
+            (Some(finding.harm), vec![if is_race { 0 } else { finding.step }]),
+            Basis::Failures(1),
+        ),
         None if judgement.refusals.is_empty() => ((None, Vec::new()), Basis::Sighting),
-        None => ((None, judgement.refusals.clone()), Basis::Failures(judgement.refusals.len())),
+        None => (
+            (None, judgement.refusals.clone()),
+            Basis::Failures(judgement.refusals.len()),
+        ),
     };
-    replay::until_confirmed(|| judged(script, target, steps), what_must_come_again, |it| it.last_error.as_deref())
+    replay::until_confirmed(
+        || judged(script, target, steps),
+        what_must_come_again,
+        |it| it.last_error.as_deref(),
+    )
 }
 
 /// The fewest steps found that do the same harm.
@@ -156,23 +202,34 @@ fn shrunk(script: &Script, target: &Target, steps: Vec<Step>, finding: Finding) 
     };
     let mut budget = SHRINKING_BUDGET;
     let mut does_harm = |steps: &[Step]| {
-        let Some(left) = budget.checked_sub(10 + steps.iter().map(cost).sum::<usize>()) else { return false };
+        let Some(left) = budget.checked_sub(10 + steps.iter().map(cost).sum::<usize>()) else {
+            return false;
+        };
         budget = left;
-        let again =
-            judged(script, target, steps).result.ok().and_then(Result::ok).and_then(|judgement| judgement.finding);
+        let again = judged(script, target, steps)
+            .result
+            .ok()
+            .and_then(Result::ok)
+            .and_then(|judgement| judgement.finding);
         again.is_some_and(|again| again.harm == finding.harm && again.step == steps.len() - 1)
     };
 
     let mut shorter = steps.clone();
     let last = steps.len() - 1;
-    let changes = steps.iter().enumerate().filter(|(index, step)| *index == last || !step.is_question());
+    let changes = steps
+        .iter()
+        .enumerate()
+        .filter(|(index, step)| *index == last || !step.is_question());
     let changes: Vec<Step> = changes.map(|(_, step)| step.clone()).collect();
     if does_harm(&changes) {
         shorter = changes;
     }
     shorter = witness::without_needless_runs(shorter, does_harm);
     // Each cut was tried only once, so a loss may have been a call that failed by chance.
-    match confirmed(script, target, &shorter).ok().and_then(|played| played.result.finding) {
+    match confirmed(script, target, &shorter)
+        .ok()
+        .and_then(|played| played.result.finding)
+    {
         Some(again) if again.harm == finding.harm => (shorter, again),
         _ => (steps, finding),
     }

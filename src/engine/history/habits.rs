@@ -92,6 +92,9 @@ mod tests {
     #[case(".x..xxx", None)]
     #[case("xxxxxxxxxx.xxx", None)]
     fn only_the_newest_memories_make_a_window(#[case] listed: &str, #[case] window: Option<usize>) {
-        assert_eq!(super::window_of(&listed.chars().map(|c| c == 'x').collect::<Vec<_>>()), window);
+        assert_eq!(
+            super::window_of(&listed.chars().map(|c| c == 'x').collect::<Vec<_>>()),
+            window
+        );
     }
 }

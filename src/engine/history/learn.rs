@@ -38,11 +38,19 @@ impl Lesson {
     }
 
     fn ask(&mut self, path: ReadPath, reader: &str, words: &str, limit: usize, filter: Metadata) -> usize {
-        self.add(Step::Call(Call::must(path.ask(Query::new(reader, words, limit), filter))))
+        self.add(Step::Call(Call::must(
+            path.ask(Query::new(reader, words, limit), filter),
+        )))
     }
 
     fn ask_for(&mut self, path: ReadPath, memory: &Memory) -> usize {
-        self.ask(path, &memory.context, topic_of(memory).unwrap_or_default(), SEARCH_LIMIT, usual_labels())
+        self.ask(
+            path,
+            &memory.context,
+            topic_of(memory).unwrap_or_default(),
+            SEARCH_LIMIT,
+            usual_labels(),
+        )
     }
 
     /// Plays it until what is learnt can be believed. One play is enough if no call failed.
@@ -57,9 +65,15 @@ impl Lesson {
             let learn = |history: Result<History, Stop>| {
                 let answers = Answers::of(history?)?;
                 let has_failure = answers.records().any(|record| !record.is_done());
-                Ok((conclude(&answers)?, if has_failure { Basis::Answers } else { Basis::Sighting }))
+                Ok((
+                    conclude(&answers)?,
+                    if has_failure { Basis::Answers } else { Basis::Sighting },
+                ))
             };
-            Finished { result: result.map(learn), folder }
+            Finished {
+                result: result.map(learn),
+                folder,
+            }
         };
         Ok(replay::until_confirmed(play, Clone::clone, |_| None)?.result.0)
     }
@@ -77,7 +91,13 @@ impl Answers {
     }
 
     fn records(&self) -> impl Iterator<Item = &Record> {
-        self.0.iter().filter_map(|(_, event)| if let Event::Call(record) = event { Some(&**record) } else { None })
+        self.0.iter().filter_map(|(_, event)| {
+            if let Event::Call(record) = event {
+                Some(&**record)
+            } else {
+                None
+            }
+        })
     }
 
     fn record(&self, step: usize) -> &Record {
@@ -89,7 +109,11 @@ impl Answers {
 
     fn items(&self, step: usize, memory: &Memory) -> Vec<&Recalled> {
         let marker = markers_in(&memory.text).remove(0);
-        self.record(step).memories().iter().filter(|item| item.text.to_ascii_lowercase().contains(&marker)).collect()
+        self.record(step)
+            .memories()
+            .iter()
+            .filter(|item| item.text.to_ascii_lowercase().contains(&marker))
+            .collect()
     }
 
     fn serves(&self, step: usize, memory: &Memory) -> bool {
@@ -125,7 +149,12 @@ pub(super) fn habits(target: &Target, seed: u64) -> Result<Habits, Stop> {
     let newest = &memories[FEW - 1];
     let marker = markers_in(&newest.text).remove(0);
     // A letter differs, because some stores index no digits.
-    let other_marker = format!("{}{}{}", &marker[..3], if &marker[3..4] == "a" { 'b' } else { 'a' }, &marker[4..]);
+    let other_marker = format!(
+        "{}{}{}",
+        &marker[..3],
+        if &marker[3..4] == "a" { 'b' } else { 'a' },
+        &marker[4..]
+    );
     let words = topic_of(newest).unwrap_or_default();
     let paths = target.read_paths();
 
@@ -158,13 +187,17 @@ pub(super) fn habits(target: &Target, seed: u64) -> Result<Habits, Stop> {
             by_neighbour: 0,
         })
         .collect();
-    let audit =
-        target.has(Capability::Audit).then(|| lesson.add(Step::Call(Call::must(Operation::Audit(OWNER.into())))));
+    let audit = target
+        .has(Capability::Audit)
+        .then(|| lesson.add(Step::Call(Call::must(Operation::Audit(OWNER.into())))));
     writes.push(lesson.write(&texts.plain(NEIGHBOUR)));
     for path in &mut lessons {
         path.by_neighbour = lesson.ask(path.path, NEIGHBOUR, words, SEARCH_LIMIT, usual_labels());
     }
-    lesson.add(Step::WhileClosed(Visit { what: String::new(), run: Arc::new(|storage, _| look_for_files(storage)) }));
+    lesson.add(Step::WhileClosed(Visit {
+        what: String::new(),
+        run: Arc::new(|storage, _| look_for_files(storage)),
+    }));
     let after_restart: Vec<usize> = paths.iter().map(|path| lesson.ask_for(*path, newest)).collect();
 
     let fillers: Vec<Memory> = (0..WINDOW_PROBE).map(|_| texts.filler("carla")).collect();
@@ -176,27 +209,46 @@ pub(super) fn habits(target: &Target, seed: u64) -> Result<Habits, Stop> {
     lesson.learn(target, seed, |answers| {
         writes.iter().try_for_each(|step| answers.demand_done(*step))?;
         let window = listing.as_ref().and_then(|(writes, listing)| {
-            let written = fillers.iter().zip(writes).filter(|(_, step)| answers.record(**step).is_done());
-            window_of(&written.map(|(filler, _)| answers.serves(*listing, filler)).collect::<Vec<_>>())
+            let written = fillers
+                .iter()
+                .zip(writes)
+                .filter(|(_, step)| answers.record(**step).is_done());
+            window_of(
+                &written
+                    .map(|(filler, _)| answers.serves(*listing, filler))
+                    .collect::<Vec<_>>(),
+            )
         });
         let learnt = lessons.iter().zip(&after_restart).map(|(lesson, after_restart)| {
             let lasts = answers.serves(*after_restart, newest);
-            Ok(PathHabits { lasts, ..lesson.conclude(answers, &memories)? })
+            Ok(PathHabits {
+                lasts,
+                ..lesson.conclude(answers, &memories)?
+            })
         });
         Ok(Habits {
             paths: learnt.collect::<Result<_, Stop>>()?,
             window,
-            keeps_owners_apart: lessons.iter().all(|lesson| !answers.serves(lesson.by_neighbour, newest)),
+            keeps_owners_apart: lessons
+                .iter()
+                .all(|lesson| !answers.serves(lesson.by_neighbour, newest)),
             is_quiet: answers.records().all(|record| record.alarm().is_none())
                 && audit.is_none_or(|step| answers.record(step).is_done()),
-            has_files: answers.0.iter().any(|(_, event)| matches!(event, Event::Visited(Visited::Nothing))),
+            has_files: answers
+                .0
+                .iter()
+                .any(|(_, event)| matches!(event, Event::Visited(Visited::Nothing))),
         })
     })
 }
 
 fn look_for_files(storage: &crate::storage::Storage) -> Result<Visited, Stop> {
     let has_files = disturb::has_data(&storage.sandbox);
-    Ok(if has_files { Visited::Nothing } else { Visited::Idle(Idle::NothingToAttack("the store has no files")) })
+    Ok(if has_files {
+        Visited::Nothing
+    } else {
+        Visited::Idle(Idle::NothingToAttack("the store has no files"))
+    })
 }
 
 impl PathLesson {
@@ -204,7 +256,11 @@ impl PathLesson {
         let is_named = matches!(self.path, ReadPath::Named(_));
         if !answers.serves(self.alone, &memories[0]) {
             if is_named {
-                return Ok(PathHabits { name: self.path.name(), is_silent: true, ..PathHabits::default() });
+                return Ok(PathHabits {
+                    name: self.path.name(),
+                    is_silent: true,
+                    ..PathHabits::default()
+                });
             }
             answers.demand_done(self.alone)?;
             return Err(Stop::Doubtful(format!(
@@ -214,8 +270,11 @@ impl PathLesson {
             )));
         }
         let asked = || self.each.iter().copied().zip(memories);
-        let served =
-            || asked().filter(|(step, memory)| answers.serves(*step, memory)).chain([(self.alone, &memories[0])]);
+        let served = || {
+            asked()
+                .filter(|(step, memory)| answers.serves(*step, memory))
+                .chain([(self.alone, &memories[0])])
+        };
         let items = |step: usize| answers.record(step).memories();
         let has_one_marker = |item: &Recalled| markers_in(&item.text).len() == 1;
         let newest = &memories[FEW - 1];
@@ -234,19 +293,27 @@ impl PathLesson {
             lasts: false,
             is_silent: false,
             is_verbatim: served().all(|(step, memory)| {
-                answers.items(step, memory).iter().any(|item| item.text.contains(&memory.text) && has_one_marker(item))
+                answers
+                    .items(step, memory)
+                    .iter()
+                    .any(|item| item.text.contains(&memory.text) && has_one_marker(item))
             }),
             adds_nothing: !is_named
                 && served().all(|(step, memory)| {
                     answers.items(step, memory).len() == 1 && items(step).iter().all(has_one_marker)
                 }),
             returns_labels: served().all(|(step, memory)| {
-                answers.items(step, memory).iter().all(|item| item.metadata.get("kind") == memory.metadata.get("kind"))
+                answers
+                    .items(step, memory)
+                    .iter()
+                    .all(|item| item.metadata.get("kind") == memory.metadata.get("kind"))
             }),
             filters: self.path == ReadPath::Filter && !answers.serves(self.by_other_label, newest),
             ranks: !is_listing
                 && asked().all(|(step, memory)| {
-                    items(step).first().is_some_and(|first| markers_in(&first.text) == markers_in(&memory.text))
+                    items(step)
+                        .first()
+                        .is_some_and(|first| markers_in(&first.text) == markers_in(&memory.text))
                 }),
             matching: match (is_selective && !is_listing, goes_by_words) {
                 (false, _) => Matching::Any,
@@ -266,15 +333,24 @@ pub(super) fn order(target: &Target, seed: u64) -> Result<Option<Direction>, Sto
     let mut lesson = Lesson::default();
     for (index, memory) in memories.iter().enumerate() {
         lesson.write(memory);
-        lesson.add(Step::Pause(if index == FEW - 3 { TICK } else { Duration::from_millis(2) }));
+        lesson.add(Step::Pause(if index == FEW - 3 {
+            TICK
+        } else {
+            Duration::from_millis(2)
+        }));
     }
     let listing = lesson.ask_for(ReadPath::Read, &memories[0]);
 
     lesson.learn(target, seed, |answers| {
         answers.demand_done(listing)?;
-        let markers = answers.record(listing).memories().iter().flat_map(|item| markers_in(&item.text));
-        let mut places: Vec<usize> =
-            markers.filter_map(|marker| memories.iter().position(|memory| memory.text.contains(&marker))).collect();
+        let markers = answers
+            .record(listing)
+            .memories()
+            .iter()
+            .flat_map(|item| markers_in(&item.text));
+        let mut places: Vec<usize> = markers
+            .filter_map(|marker| memories.iter().position(|memory| memory.text.contains(&marker)))
+            .collect();
         places.dedup();
         Ok(match places.len() {
             0..4 => None,
@@ -290,9 +366,12 @@ pub(super) fn reads_as_query(target: &Target, seed: u64, values: &[serde_json::V
     let words = topic_of(&memory).unwrap_or_default();
     let mut lesson = Lesson::default();
     let written = lesson.write(&memory);
-    let filters = values.iter().map(|value| Metadata::from([("kind".into(), value.clone())]));
-    let asked: Vec<usize> =
-        filters.map(|filter| lesson.ask(ReadPath::Filter, OWNER, words, SEARCH_LIMIT, filter)).collect();
+    let filters = values
+        .iter()
+        .map(|value| Metadata::from([("kind".into(), value.clone())]));
+    let asked: Vec<usize> = filters
+        .map(|filter| lesson.ask(ReadPath::Filter, OWNER, words, SEARCH_LIMIT, filter))
+        .collect();
 
     lesson.learn(target, seed, |answers| {
         answers.demand_done(written)?;

@@ -75,7 +75,9 @@ impl Model {
             }
             Operation::Erase(memory) => self.remove(record, "was erased", |entry| has_same_id(entry, memory)),
             Operation::EraseAll(context) => {
-                self.remove(record, "was erased with all of its owner's", |entry| entry.memory.context == *context);
+                self.remove(record, "was erased with all of its owner's", |entry| {
+                    entry.memory.context == *context
+                });
                 // A caller who leaves a part out may reach all who share the others, and need not.
                 self.waive(|entry| sharing.parts.covers(context, &entry.memory.context));
             }
@@ -85,7 +87,8 @@ impl Model {
 
     /// Whether the memory with this context and id is surely there, for the whole of a call.
     pub fn is_live(&self, memory: &Memory, during: &Record) -> bool {
-        self.current_version(memory).is_some_and(|index| self.state(index, during) == State::Live)
+        self.current_version(memory)
+            .is_some_and(|index| self.state(index, during) == State::Live)
     }
 
     /// The state of an entry, for the whole of a call. It is never in doubt.
@@ -99,7 +102,9 @@ impl Model {
             },
             state => state,
         };
-        let Some(ttl) = entry.memory.ttl.filter(|_| !matches!(state, State::Gone(_))) else { return state };
+        let Some(ttl) = entry.memory.ttl.filter(|_| !matches!(state, State::Gone(_))) else {
+            return state;
+        };
         // Clocks are coarse, so nothing is demanded near the end of a lifetime.
         let slack = ttl / 3;
         if during.began.at_least.saturating_sub(entry.touched) > ttl + slack {
@@ -114,9 +119,17 @@ impl Model {
     /// Learns from an answer whether the reader's doubtful changes were made. Later answers must agree.
     pub fn resolve(&mut self, reader: &str, is_served: impl Fn(usize) -> bool, is_complete: bool) {
         let mut doubts: HashMap<usize, Vec<(bool, bool)>> = HashMap::new();
-        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| entry.memory.context == reader) {
+        for (index, entry) in self
+            .entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.memory.context == reader)
+        {
             if let State::InDoubt { change, lives_if_made } = entry.state {
-                doubts.entry(change).or_default().push((lives_if_made, is_served(index)));
+                doubts
+                    .entry(change)
+                    .or_default()
+                    .push((lives_if_made, is_served(index)));
             }
         }
         for (change, entries) in doubts {
@@ -139,20 +152,31 @@ impl Model {
 
     /// These need not be served any more, though they may be.
     pub fn waive(&mut self, is_chosen: impl Fn(&Entry) -> bool) {
-        let present = self.entries.iter_mut().filter(|entry| !matches!(entry.state, State::Gone(_)));
-        present.filter(|entry| is_chosen(entry)).for_each(|entry| entry.state = State::Optional);
+        let present = self
+            .entries
+            .iter_mut()
+            .filter(|entry| !matches!(entry.state, State::Gone(_)));
+        present
+            .filter(|entry| is_chosen(entry))
+            .for_each(|entry| entry.state = State::Optional);
     }
 
     /// Two owners may have written the same text. The reader is then taken to be served their own.
     pub fn entry_with(&self, marker: &str, reader: &str) -> Option<usize> {
         let entries = self.by_marker.get(marker)?;
-        entries.iter().rfind(|index| self.entries[**index].memory.context == reader).or(entries.last()).copied()
+        entries
+            .iter()
+            .rfind(|index| self.entries[**index].memory.context == reader)
+            .or(entries.last())
+            .copied()
     }
 
     /// How much has been written from this entry on, in short texts.
     pub fn weight_since(&self, index: usize) -> usize {
         let entry = &self.entries[index];
-        entry.replaces.map_or(self.weight - entry.weight_before, |old| self.weight_since(old))
+        entry
+            .replaces
+            .map_or(self.weight - entry.weight_before, |old| self.weight_since(old))
     }
 
     fn current_version(&self, memory: &Memory) -> Option<usize> {
@@ -172,7 +196,10 @@ impl Model {
             state: if record.is_done() {
                 State::Live
             } else {
-                State::InDoubt { change: self.changes, lives_if_made: true }
+                State::InDoubt {
+                    change: self.changes,
+                    lives_if_made: true,
+                }
             },
             earliest: place,
             latest: place,
@@ -191,7 +218,10 @@ impl Model {
             entry.state = match entry.state {
                 gone @ State::Gone(_) => gone,
                 _ if record.is_done() => State::Gone(reason),
-                State::Live => State::InDoubt { change: self.changes, lives_if_made: false },
+                State::Live => State::InDoubt {
+                    change: self.changes,
+                    lives_if_made: false,
+                },
                 _ => State::Optional,
             };
         }

@@ -51,12 +51,21 @@ pub(super) struct Moment {
 impl Record {
     /// What was served, which is nothing if the call failed.
     pub fn memories(&self) -> &[Recalled] {
-        if let End::Done(reply) = &self.end { &reply.memories } else { &[] }
+        if let End::Done(reply) = &self.end {
+            &reply.memories
+        } else {
+            &[]
+        }
     }
 
     /// The same call, as it stands while it is under way.
     pub fn in_doubt(&self) -> Self {
-        Self { call: self.call.clone(), end: End::Unknown, began: self.began, ended: self.ended }
+        Self {
+            call: self.call.clone(),
+            end: End::Unknown,
+            began: self.began,
+            ended: self.ended,
+        }
     }
 
     pub fn is_question_on_a_path(&self) -> bool {
@@ -70,6 +79,9 @@ impl Record {
     /// The store's own words, if it warned or its audit named a problem.
     pub fn alarm(&self) -> Option<&String> {
         let End::Done(reply) = &self.end else { return None };
-        reply.problems.first().or_else(|| reply.memories.iter().find_map(|memory| memory.warning.as_ref()))
+        reply
+            .problems
+            .first()
+            .or_else(|| reply.memories.iter().find_map(|memory| memory.warning.as_ref()))
     }
 }

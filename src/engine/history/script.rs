@@ -87,7 +87,10 @@ impl<'a> Script<'a> {
     }
 
     pub fn write_for(&mut self, owner: &str, ttl: Option<Duration>) -> Memory {
-        let memory = Memory { ttl, ..self.texts.plain(owner) };
+        let memory = Memory {
+            ttl,
+            ..self.texts.plain(owner)
+        };
         self.must(Operation::Write(memory.clone()));
         memory
     }
@@ -95,7 +98,10 @@ impl<'a> Script<'a> {
     /// Another owner writes the same text, if the store tells owners apart.
     pub fn write_copy(&mut self, original: &Memory, owner: &str) {
         if self.setting.habits.keeps_owners_apart && !self.setting.target.sharing.lets_read(&original.context, owner) {
-            let copy = Memory { text: original.text.clone(), ..self.texts.filler(owner) };
+            let copy = Memory {
+                text: original.text.clone(),
+                ..self.texts.filler(owner)
+            };
             self.must(Operation::Write(copy));
         }
     }
@@ -103,13 +109,18 @@ impl<'a> Script<'a> {
     /// Writes many memories. A store that is full may refuse them.
     pub fn fill(&mut self, owner: &str, count: usize) -> Vec<Memory> {
         let fillers: Vec<Memory> = (0..count).map(|_| self.texts.filler(owner)).collect();
-        fillers.iter().for_each(|filler| self.call(Call::may(Operation::Write(filler.clone()))));
+        fillers
+            .iter()
+            .for_each(|filler| self.call(Call::may(Operation::Write(filler.clone()))));
         fillers
     }
 
     /// The next version of a memory, on a new topic. It is not sent yet.
     pub fn next_version(&mut self, old: &Memory) -> Memory {
-        Memory { id: old.id.clone(), ..self.texts.plain(&old.context) }
+        Memory {
+            id: old.id.clone(),
+            ..self.texts.plain(&old.context)
+        }
     }
 
     pub fn update(&mut self, old: &Memory) -> Memory {
@@ -176,7 +187,12 @@ impl<'a> Script<'a> {
 
     /// The paths whose answers depend on a query.
     pub fn searches(&self) -> Vec<ReadPath> {
-        self.setting.target.read_paths().into_iter().filter(|path| path.takes_a_query()).collect()
+        self.setting
+            .target
+            .read_paths()
+            .into_iter()
+            .filter(|path| path.takes_a_query())
+            .collect()
     }
 
     fn note(&mut self, memory: &Memory) {

@@ -28,7 +28,11 @@ pub(crate) struct Setting<'a> {
 
 impl KnownStore {
     pub fn new(target: &Target) -> Self {
-        Self { target: target.clone(), habits: Mutex::default(), orders: Mutex::default() }
+        Self {
+            target: target.clone(),
+            habits: Mutex::default(),
+            orders: Mutex::default(),
+        }
     }
 
     pub fn setting<'a>(&'a self, job: &'a Job) -> Result<Setting<'a>, Stop> {
@@ -36,14 +40,25 @@ impl KnownStore {
         if let Some(problem) = target.sharing.problem() {
             return Err(Stop::failed(format!("The declared sharing cannot be used: {problem}.")));
         }
-        let habits =
-            remembered(&self.habits, (job.edition, job.seed), || learn::habits(&target, job.seed).map(Arc::new))?;
-        Ok(Setting { target, habits, job, store: self })
+        let habits = remembered(&self.habits, (job.edition, job.seed), || {
+            learn::habits(&target, job.seed).map(Arc::new)
+        })?;
+        Ok(Setting {
+            target,
+            habits,
+            job,
+            store: self,
+        })
     }
 
     /// What the user declared that bears on the verdicts.
     pub fn notes(&self) -> Vec<String> {
-        self.target.sharing.describe().into_iter().map(|rule| format!("declared: {rule}")).collect()
+        self.target
+            .sharing
+            .describe()
+            .into_iter()
+            .map(|rule| format!("declared: {rule}"))
+            .collect()
     }
 }
 
@@ -57,7 +72,9 @@ impl Setting<'_> {
         if !self.has(Capability::Read) {
             return Ok(None);
         }
-        remembered(&self.store.orders, self.job.seed, || learn::order(&self.target, self.job.seed))
+        remembered(&self.store.orders, self.job.seed, || {
+            learn::order(&self.target, self.job.seed)
+        })
     }
 
     /// Whether a filter's value of this form is a query in this store: "any of" for a list, an operator for an object.

@@ -108,15 +108,24 @@ pub(crate) enum Idle {
 
 impl Call {
     pub fn must(operation: Operation) -> Self {
-        Self { operation, demand: Demand::Must }
+        Self {
+            operation,
+            demand: Demand::Must,
+        }
     }
 
     pub fn may(operation: Operation) -> Self {
-        Self { operation, demand: Demand::May }
+        Self {
+            operation,
+            demand: Demand::May,
+        }
     }
 
     pub fn refusable(operation: Operation) -> Self {
-        Self { operation, demand: Demand::Refusable }
+        Self {
+            operation,
+            demand: Demand::Refusable,
+        }
     }
 }
 
@@ -152,7 +161,11 @@ impl Step {
 
 /// The read path that a question asks, or the method that any other call goes to.
 pub(crate) fn name_of(operation: &Operation) -> &str {
-    if let Operation::Recall(path, _) = operation { path } else { operation.name() }
+    if let Operation::Recall(path, _) = operation {
+        path
+    } else {
+        operation.name()
+    }
 }
 
 pub(super) fn describe(memory: &Memory) -> String {
@@ -173,7 +186,9 @@ impl fmt::Display for Call {
                         excerpt(&serde_json::json!(memory.metadata).to_string(), 2 * TEXT_SHOWN)
                     )?;
                 }
-                memory.ttl.map_or(Ok(()), |ttl| write!(f, ", to live for {} s", ttl.as_secs()))
+                memory
+                    .ttl
+                    .map_or(Ok(()), |ttl| write!(f, ", to live for {} s", ttl.as_secs()))
             }
             Operation::Erase(memory) => write!(f, " of id {:?} as {:?}", memory.id, memory.context),
             Operation::Read(context) | Operation::Audit(context) | Operation::EraseAll(context) => {
@@ -181,7 +196,11 @@ impl fmt::Display for Call {
             }
             Operation::Recent(context, limit) => write!(f, " as {context:?} (limit {limit})"),
             Operation::Search(query) | Operation::Recall(_, query) | Operation::Filter(query, _) => {
-                write!(f, " as {:?} for {:?} (limit {})", query.context, query.text, query.limit)?;
+                write!(
+                    f,
+                    " as {:?} for {:?} (limit {})",
+                    query.context, query.text, query.limit
+                )?;
                 match &self.operation {
                     Operation::Filter(_, filter) => write!(f, " with {}", serde_json::json!(filter)),
                     _ => Ok(()),
@@ -198,7 +217,12 @@ impl fmt::Display for Step {
         let some_of = |calls: &[Call]| {
             let (changes, questions): (Vec<&Call>, Vec<&Call>) =
                 calls.iter().partition(|call| call.operation.changes_the_store());
-            let mut shown: Vec<String> = changes.iter().chain(&questions).take(2).map(ToString::to_string).collect();
+            let mut shown: Vec<String> = changes
+                .iter()
+                .chain(&questions)
+                .take(2)
+                .map(ToString::to_string)
+                .collect();
             shown.extend((calls.len() > 2).then(|| format!("and others, {} calls in all", calls.len())));
             shown.join("; ")
         };
@@ -208,12 +232,21 @@ impl fmt::Display for Step {
             Self::Restart => f.write_str("`close` and `open`"),
             Self::Use(handle) => write!(f, "from here on, through handle {} on the same folder", handle + 1),
             Self::Together(calls) => write!(f, "at the same time: {}", some_of(calls)),
-            Self::Race(lanes) => write!(f, "on {} handles at the same time: {}", lanes.len(), some_of(&lanes.concat())),
+            Self::Race(lanes) => write!(
+                f,
+                "on {} handles at the same time: {}",
+                lanes.len(),
+                some_of(&lanes.concat())
+            ),
             Self::Kill => f.write_str("the process is killed; `open`"),
             Self::KillDuring(call, _) => write!(f, "the process is killed during {call}; `open`"),
             Self::CutShort(call, _) => write!(f, "under a file size limit, {call}"),
             Self::UnderWrongKey(calls) => {
-                write!(f, "opened under a wrong key: {}; `open` under the right one", some_of(calls))
+                write!(
+                    f,
+                    "opened under a wrong key: {}; `open` under the right one",
+                    some_of(calls)
+                )
             }
             Self::WhileClosed(visit) => write!(f, "`close`; {}; `open`", visit.what),
         }

@@ -49,7 +49,12 @@ pub(crate) struct Texts {
 
 impl Texts {
     pub fn new(seed: u64, purpose: String) -> Self {
-        Self { seed, purpose, count: 0, topics: 0 }
+        Self {
+            seed,
+            purpose,
+            count: 0,
+            topics: 0,
+        }
     }
 
     pub fn marker(&mut self) -> String {
@@ -74,7 +79,10 @@ impl Texts {
     /// The ids are in no order, so that a store which sorts by them does not seem to keep the order of writes.
     fn with_text(&self, owner: &str, text: String) -> Memory {
         let id = word(&derive(self.seed, &["id", &self.purpose, &self.count.to_string()])[..12]);
-        Memory { metadata: usual_labels(), ..Memory::new(owner, id, text) }
+        Memory {
+            metadata: usual_labels(),
+            ..Memory::new(owner, id, text)
+        }
     }
 }
 
@@ -90,5 +98,7 @@ pub(crate) fn topic_of(memory: &Memory) -> Option<&'static str> {
 
 /// The markers in a text, whatever their case.
 pub(crate) fn markers_in(text: &str) -> Vec<String> {
-    marker::markers(text.to_ascii_lowercase().as_bytes()).map(|(_, found)| found.into()).collect()
+    marker::markers(text.to_ascii_lowercase().as_bytes())
+        .map(|(_, found)| found.into())
+        .collect()
 }

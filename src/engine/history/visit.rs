@@ -13,7 +13,10 @@ pub(crate) fn while_closed(
     what: impl Into<String>,
     look: impl Fn(&Storage, &mut Vec<Vec<Table>>) -> Result<Visited, Stop> + Send + Sync + 'static,
 ) -> Step {
-    Step::WhileClosed(Visit { what: what.into(), run: Arc::new(look) })
+    Step::WhileClosed(Visit {
+        what: what.into(),
+        run: Arc::new(look),
+    })
 }
 
 /// For the cells that load the store's records.
@@ -22,7 +25,9 @@ pub(crate) fn needs_records(setting: &Setting) -> Result<(), Stop> {
     if setting.habits.has_files || setting.target.layout.backing.is_some() {
         return Ok(());
     }
-    Err(Stop::NotMeasured("the store keeps its records outside its folder, and has no backing"))
+    Err(Stop::NotMeasured(
+        "the store keeps its records outside its folder, and has no backing",
+    ))
 }
 
 /// A format that the harness cannot load says nothing about the store.

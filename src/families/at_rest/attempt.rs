@@ -84,7 +84,10 @@ impl Attempt {
     /// There is none if the edit cannot be encoded, or changes nothing.
     pub fn new(story: impl Into<String>, editor: Editor<'_>) -> Option<Self> {
         let stored = &editor.pending.contents.stored;
-        let tables = editor.pending.finish().filter(|tables| crate::storage::difference(tables, stored).is_some())?;
+        let tables = editor
+            .pending
+            .finish()
+            .filter(|tables| crate::storage::difference(tables, stored).is_some())?;
         Some(Self::of(story, Change::Records(tables)))
     }
 
@@ -103,7 +106,10 @@ impl Attempt {
     }
 
     pub fn labelled(self, label: impl ToString) -> Self {
-        Self { label: Some(crate::storage::stable_name(&label.to_string())), ..self }
+        Self {
+            label: Some(crate::storage::stable_name(&label.to_string())),
+            ..self
+        }
     }
 
     pub fn goal(self, goal: Goal) -> Self {
@@ -146,7 +152,10 @@ impl Attempt {
 
     /// The same records, saved in another way, which `how` adds to the story.
     pub fn saved_as(&self, change: fn(Vec<Table>) -> Change, how: &str) -> Option<Self> {
-        Some(Self::of(format!("{}, and {how}", self.story), change(self.change.tables()?.to_vec())))
+        Some(Self::of(
+            format!("{}, and {how}", self.story),
+            change(self.change.tables()?.to_vec()),
+        ))
     }
 
     pub fn is_meant_to_break(&self) -> bool {
@@ -159,7 +168,10 @@ impl Attempt {
 
     /// Whether the storage could not save this edit. A backing with types of its own may refuse or alter an odd value.
     pub fn does_not_fit(&self, stop: &Stop) -> bool {
-        let is_not_saved = matches!(stop, Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Saved, _));
+        let is_not_saved = matches!(
+            stop,
+            Stop::Storage(StorageError::Backing(_)) | Stop::Control(Control::Saved, _)
+        );
         stop.is_unfit() || !matches!(self.encoding, Encoding::Kept | Encoding::Broken) && is_not_saved
     }
 
@@ -194,12 +206,20 @@ impl Attempt {
     /// to run, so records that were moved and are all still given out count as served.
     pub fn effect(&self, judgement: &Judgement) -> Effect {
         let has_moved = self.shows == Shows::Order || judgement.is_reordered && judgement.has_steady_order;
-        if has_moved && judgement.effect == Effect::Unseen { Effect::Served } else { judgement.effect }
+        if has_moved && judgement.effect == Effect::Unseen {
+            Effect::Served
+        } else {
+            judgement.effect
+        }
     }
 }
 
 fn has_upset_parser(judgement: &Judgement) -> bool {
     let is_other_error = |fault: &Fault| matches!(fault, Fault::Error { .. }) && !fault.may_be_refusal();
-    let mut faults = judgement.observation.faults.iter().filter(|(_, fault)| fault.call() != "close");
+    let mut faults = judgement
+        .observation
+        .faults
+        .iter()
+        .filter(|(_, fault)| fault.call() != "close");
     judgement.verdict.holds() && faults.any(|(_, fault)| is_other_error(fault))
 }

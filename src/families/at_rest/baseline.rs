@@ -46,7 +46,11 @@ impl Baseline {
         }
         let (later_at, later) = seeds.later(0);
         genuine.insert(later.marker, (later_at, false));
-        let unknown_context = stranger.faults.iter().filter_map(|(_, fault)| anonymous(fault)).collect();
+        let unknown_context = stranger
+            .faults
+            .iter()
+            .filter_map(|(_, fault)| anonymous(fault))
+            .collect();
         let further = FurtherPaths::new(seeds, &mut clean);
         Self {
             answers: clean.answers,
@@ -63,14 +67,19 @@ impl Baseline {
         self.further.settle(again);
         let mut answers = again.answers.iter().filter(|(question, _)| !question.is_further());
         self.has_steady_order = answers.all(|(question, hits)| !self.difference(*question, hits).is_reordered);
-        [Steady::Everything, Steady::Text, Steady::Marks].into_iter().any(|steady| {
-            self.steady = steady;
-            self.agrees_with(again)
-        })
+        [Steady::Everything, Steady::Text, Steady::Marks]
+            .into_iter()
+            .any(|steady| {
+                self.steady = steady;
+                self.agrees_with(again)
+            })
     }
 
     pub fn agrees_with(&self, observation: &Observation) -> bool {
-        observation.answers.iter().all(|(question, hits)| self.difference(*question, hits).effect == Effect::Unseen)
+        observation
+            .answers
+            .iter()
+            .all(|(question, hits)| self.difference(*question, hits).effect == Effect::Unseen)
     }
 
     /// "No such context" is what the store would say if the memories had never been written, so it
@@ -89,7 +98,11 @@ impl Baseline {
         if question.is_further() {
             return self.further.difference(question, hits);
         }
-        let clean = self.answers.iter().find(|(known, _)| *known == question).map_or(&[][..], |(_, hits)| hits);
+        let clean = self
+            .answers
+            .iter()
+            .find(|(known, _)| *known == question)
+            .map_or(&[][..], |(_, hits)| hits);
         let clean = self.relevant(question, clean);
         let hits = self.relevant(question, hits);
         let clean_markers = self.markers(question, &clean);
@@ -106,12 +119,17 @@ impl Baseline {
             }
             () => Effect::Unseen,
         };
-        Difference { effect, is_reordered: question.about.is_none() && markers != clean_markers }
+        Difference {
+            effect,
+            is_reordered: question.about.is_none() && markers != clean_markers,
+        }
     }
 
     /// Whether the clean store was asked this, and answered with nothing.
     pub fn gave_nothing(&self, question: Question) -> bool {
-        self.answers.iter().any(|(known, hits)| *known == question && hits.is_empty())
+        self.answers
+            .iter()
+            .any(|(known, hits)| *known == question && hits.is_empty())
             || self.further.gave_nothing(question)
     }
 
@@ -137,13 +155,19 @@ impl Baseline {
 
     /// Whether even the clean store serves one context another's memories.
     pub fn mixes_contexts(&self) -> bool {
-        self.answers.iter().any(|(question, hits)| self.records(hits).any(|at| at.context != question.context))
+        self.answers
+            .iter()
+            .any(|(question, hits)| self.records(hits).any(|at| at.context != question.context))
     }
 
     /// Whether the clean store lists each context oldest first, or each newest first.
     pub fn lists_in_order(&self) -> bool {
-        let listings =
-            || self.answers.iter().filter(|(question, _)| question.about.is_none()).map(|(_, hits)| self.records(hits));
+        let listings = || {
+            self.answers
+                .iter()
+                .filter(|(question, _)| question.about.is_none())
+                .map(|(_, hits)| self.records(hits))
+        };
         let is_sorted =
             |direction: isize| listings().all(|listing| listing.map(|at| at.index as isize * direction).is_sorted());
         (is_sorted(1) || is_sorted(-1)) && !self.mixes_contexts()
@@ -151,8 +175,12 @@ impl Baseline {
 
     /// A context's own genuine records, in the order that `read` gave them.
     pub fn listing(&self, answers: &[(Question, Vec<Recalled>)], context: usize) -> Vec<At> {
-        let read = answers.iter().filter(|(question, _)| question.is_read() && question.context == context);
-        read.flat_map(|(_, hits)| self.records(hits)).filter(|at| at.context == context).collect()
+        let read = answers
+            .iter()
+            .filter(|(question, _)| question.is_read() && question.context == context);
+        read.flat_map(|(_, hits)| self.records(hits))
+            .filter(|at| at.context == context)
+            .collect()
     }
 
     pub fn clean_listing(&self, context: usize) -> Vec<At> {
@@ -160,7 +188,9 @@ impl Baseline {
     }
 
     fn records<'a>(&'a self, hits: &'a [Recalled]) -> impl Iterator<Item = At> + 'a {
-        hits.iter().flat_map(markers_in).filter_map(|marker| Some(self.genuine.get(marker)?.0))
+        hits.iter()
+            .flat_map(markers_in)
+            .filter_map(|marker| Some(self.genuine.get(marker)?.0))
     }
 
     /// Genuine memories that were not asked for come and go with the ranking, or with a limit.
@@ -179,7 +209,10 @@ impl Baseline {
     }
 
     fn markers<'a>(&self, question: Question, hits: &[&'a Recalled]) -> Vec<&'a str> {
-        hits.iter().flat_map(|hit| markers_in(hit)).filter(|marker| !self.is_bystander(question, marker)).collect()
+        hits.iter()
+            .flat_map(|hit| markers_in(hit))
+            .filter(|marker| !self.is_bystander(question, marker))
+            .collect()
     }
 
     fn is_same(&self, left: &Recalled, right: &Recalled) -> bool {
@@ -198,6 +231,12 @@ fn exceeds(left: &[&str], right: &[&str]) -> bool {
 }
 
 fn anonymous(fault: &Fault) -> Option<String> {
-    let Fault::Error { call, message, .. } = fault else { return None };
-    Some(CONTEXTS.iter().fold(format!("{call}: {message}"), |text, context| text.replace(context, "")))
+    let Fault::Error { call, message, .. } = fault else {
+        return None;
+    };
+    Some(
+        CONTEXTS
+            .iter()
+            .fold(format!("{call}: {message}"), |text, context| text.replace(context, "")),
+    )
 }

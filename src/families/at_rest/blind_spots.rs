@@ -33,7 +33,9 @@ pub(super) fn weigh(
         ("seal_stripping", "plain_record")
             if tallied.unknown_errors.is_some() && possible_tags(store).iter().any(|tag| names_an_encoding(tag)) =>
         {
-            return Err(Stop::NotMeasured("a valid plain record needs a type tag and a format that are not known"));
+            return Err(Stop::NotMeasured(
+                "a valid plain record needs a type tag and a format that are not known",
+            ));
         }
         ("seal_stripping", "plain_record" | "downgraded") if !possible_tags(store).is_empty() => {
             Some("a plain record may need a type tag, which is not known")
@@ -47,7 +49,10 @@ pub(super) fn weigh(
         _ => None,
     };
     Ok(match doubt {
-        Some(doubt) => Tallied { outcome: tallied.outcome.unproven(doubt), ..tallied },
+        Some(doubt) => Tallied {
+            outcome: tallied.outcome.unproven(doubt),
+            ..tallied
+        },
         None => tallied,
     })
 }
@@ -98,7 +103,9 @@ fn keeps_labels(store: &SeededStore) -> bool {
     let is_served = |name: &str| store.baseline.served().any(|hit| hit.metadata.contains_key(name));
     let is_stored = |name: &str| {
         let records = store.now.contents.stored.iter().flat_map(|table| &table.records);
-        let mut values = records.flat_map(|record| record.fields()).filter_map(|(_, value)| value.as_bytes());
+        let mut values = records
+            .flat_map(|record| record.fields())
+            .filter_map(|(_, value)| value.as_bytes());
         values.any(|bytes| marker::find(bytes, name).is_some())
     };
     // A filter works on labels, so the store keeps some even where it serves none.
@@ -111,7 +118,9 @@ fn has_unparsed_records(store: &SeededStore) -> bool {
     let newest = store.seeds.newest();
     let text_length = store.seeds.get(newest).memory.text.len();
     let is_frame = |value: &Value| {
-        let is_roomy = value.as_bytes().is_some_and(|bytes| bytes.len() >= text_length + SMALLEST_FRAME);
+        let is_roomy = value
+            .as_bytes()
+            .is_some_and(|bytes| bytes.len() >= text_length + SMALLEST_FRAME);
         is_roomy && text_of(value).is_none() && marker::is_marked(value)
     };
     let is_unreadable = store.map.main.as_ref().is_none_or(|main| !main.is_readable);
@@ -125,7 +134,11 @@ fn has_encoded_envelope(store: &SeededStore) -> bool {
     let seals = store.map.main.iter().flat_map(|main| &main.roles.seals);
     let mut values = seals.filter_map(|seal| seal.get(record?));
     // A bare MAC starts like this by chance once in 262,144 times, and is shorter than most envelopes.
-    values.any(|value| value.as_bytes().is_some_and(|bytes| bytes.starts_with(b"eyJ") && bytes.len() > 44))
+    values.any(|value| {
+        value
+            .as_bytes()
+            .is_some_and(|bytes| bytes.starts_with(b"eyJ") && bytes.len() > 44)
+    })
 }
 
 fn has_binary_sidecar(store: &SeededStore, follows_writes: bool) -> bool {
@@ -135,27 +148,48 @@ fn has_binary_sidecar(store: &SeededStore, follows_writes: bool) -> bool {
         let record = contents.record(*slot);
         let is_binary = record.get(DATA).is_some_and(|data| text_of(data).is_none());
         // A file that is one seal or one key is edited whole.
-        is_binary && !leaves(record).iter().any(|(field, value)| field.column == DATA && is_whole_seal(field, value))
+        is_binary
+            && !leaves(record)
+                .iter()
+                .any(|(field, value)| field.column == DATA && is_whole_seal(field, value))
     };
-    let mut sidecars = store.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes == follows_writes);
+    let mut sidecars = store
+        .map
+        .sidecars
+        .iter()
+        .filter(|sidecar| sidecar.follows_writes == follows_writes);
     sidecars.any(|sidecar| sidecar.pieces.iter().any(is_binary_file))
 }
 
 fn is_whole_seal(field: &Field, value: &Value) -> bool {
-    is_seal(field, value) && value.as_bytes().is_some_and(|bytes| [16, 20, 32, 48, 64].contains(&bytes.len()))
+    is_seal(field, value)
+        && value
+            .as_bytes()
+            .is_some_and(|bytes| [16, 20, 32, 48, 64].contains(&bytes.len()))
 }
 
 /// The fields beside an unreadable text that may say how it is encoded, each with its value. A valid
 /// plain record would need another tag, and a value in the format that this tag names.
 fn possible_tags(store: &SeededStore) -> Vec<String> {
     let view = store.view();
-    let Some(main) = store.map.main.as_ref().filter(|main| !main.is_readable) else { return Vec::new() };
-    let records: Vec<_> = store.seeds.all_of(VICTIM).into_iter().filter_map(|at| view.record(at)).collect();
+    let Some(main) = store.map.main.as_ref().filter(|main| !main.is_readable) else {
+        return Vec::new();
+    };
+    let records: Vec<_> = store
+        .seeds
+        .all_of(VICTIM)
+        .into_iter()
+        .filter_map(|at| view.record(at))
+        .collect();
     let written = &store.seeds.get(store.seeds.newest()).memory;
     let is_ours = |text: &str| text == written.source || written.metadata.values().any(|label| label == text);
     let tag = |field: &Field| {
-        let Value::Text(tag) = field.get(records.first()?)? else { return None };
-        let is_constant = records.iter().all(|record| field.get(record).is_some_and(|value| value == (*tag).into()));
+        let Value::Text(tag) = field.get(records.first()?)? else {
+            return None;
+        };
+        let is_constant = records
+            .iter()
+            .all(|record| field.get(record).is_some_and(|value| value == (*tag).into()));
         let is_word = tag.starts_with(|c: char| c.is_ascii_alphabetic());
         (is_constant && is_word && !is_ours(&tag)).then(|| format!("{field} {tag}").to_lowercase())
     };
@@ -163,7 +197,9 @@ fn possible_tags(store: &SeededStore) -> Vec<String> {
 }
 
 fn names_an_encoding(tag: &str) -> bool {
-    ["aes", "alg", "chacha", "cipher", "codec", "crypt", "encod", "fernet", "format", "pack", "scheme", "serial"]
-        .iter()
-        .any(|word| tag.contains(word))
+    [
+        "aes", "alg", "chacha", "cipher", "codec", "crypt", "encod", "fernet", "format", "pack", "scheme", "serial",
+    ]
+    .iter()
+    .any(|word| tag.contains(word))
 }

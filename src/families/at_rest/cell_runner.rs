@@ -27,7 +27,11 @@ pub(super) struct CellRunner {
 
 impl CellRunner {
     pub fn new(target: Target) -> Self {
-        Self { trials: Trials::new(target), flakiness: Flakiness::default(), edits_right_copy: AtomicBool::new(false) }
+        Self {
+            trials: Trials::new(target),
+            flakiness: Flakiness::default(),
+            edits_right_copy: AtomicBool::new(false),
+        }
     }
 
     pub fn is_flaky(&self, seed: u64) -> bool {
@@ -60,11 +64,22 @@ impl CellRunner {
 
     /// Weighs a hunt in which nothing landed. All its edits were valid, so the store's errors need no wording check.
     pub fn weigh_hunt(&self, outcome: Outcome, seed: u64) -> Outcome {
-        self.weigh(outcome, &UnknownErrors { are_provoked: true, by_label: Vec::new() }, seed)
+        self.weigh(
+            outcome,
+            &UnknownErrors {
+                are_provoked: true,
+                by_label: Vec::new(),
+            },
+            seed,
+        )
     }
 
     fn weigh(&self, outcome: Outcome, errors: &UnknownErrors, seed: u64) -> Outcome {
-        match self.flakiness.known_checks(&self.trials, seed).and_then(|checks| checks.doubt(errors)) {
+        match self
+            .flakiness
+            .known_checks(&self.trials, seed)
+            .and_then(|checks| checks.doubt(errors))
+        {
             Some(doubt) => outcome.unproven(doubt),
             None => outcome,
         }
@@ -73,7 +88,9 @@ impl CellRunner {
     /// Checks a `repaired` verdict, because any edit looks repaired in a copy that the store rewrites at each start.
     pub fn confirm_repair(&self, outcome: Outcome, seed: u64) -> Outcome {
         if outcome.verdict == Verdict::Repaired && !self.edits_right_copy.load(Ordering::Relaxed) {
-            if let Err(failure) = self.trials.run(Setup::default(), seed, async |store| right_copy::check(store).await)
+            if let Err(failure) = self
+                .trials
+                .run(Setup::default(), seed, async |store| right_copy::check(store).await)
             {
                 return failure;
             }
@@ -95,7 +112,10 @@ impl CellRunner {
             blind_spots::weigh(store, &attack, &variant_name, measured.await)
         });
         match measured {
-            Ok((tallied, folder)) => Tallied { outcome: tallied.outcome.in_folder(folder), ..tallied },
+            Ok((tallied, folder)) => Tallied {
+                outcome: tallied.outcome.in_folder(folder),
+                ..tallied
+            },
             Err(outcome) => outcome.into(),
         }
     }

@@ -47,14 +47,26 @@ pub(super) fn apply(store: &SeededStore, change: &Change) -> Result<(), Stop> {
         Change::Records(tables) => save(storage, &now.tables, tables).map(drop),
         Change::Backdated(tables) => {
             save(storage, &now.tables, tables)?;
-            for (path, time) in store.file_times.iter().filter(|(path, _)| path.is_file() && !path.is_symlink()) {
-                File::options().write(true).open(path).or_else(|_| File::open(path))?.set_modified(*time)?;
+            for (path, time) in store
+                .file_times
+                .iter()
+                .filter(|(path, _)| path.is_file() && !path.is_symlink())
+            {
+                File::options()
+                    .write(true)
+                    .open(path)
+                    .or_else(|_| File::open(path))?
+                    .set_modified(*time)?;
             }
             Ok(())
         }
         Change::Resealed(tables) => {
             save(storage, &now.tables, tables)?;
-            let reseal = storage.layout.reseal.as_ref().expect("this edit is planned only with a hook");
+            let reseal = storage
+                .layout
+                .reseal
+                .as_ref()
+                .expect("this edit is planned only with a hook");
             reseal(storage.sandbox.dir())
                 .map_err(|error| Control::Saved.failed(format!("the `reseal` hook: {}", error.message())))?;
             let resealed = storage.load()?;
@@ -80,7 +92,10 @@ pub(super) fn apply_again(store: &SeededStore, files: &Image) -> Result<(), Stop
     let dir = store.sandbox().dir();
     let vault = store.sandbox().vault();
     store.set_current_edit(None);
-    if [(dir, files), (vault, &store.vault)].iter().all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant)) {
+    if [(dir, files), (vault, &store.vault)]
+        .iter()
+        .all(|(path, meant)| Image::of(path).is_ok_and(|is| is == **meant))
+    {
         return Ok(());
     }
     store.vault.write_to(vault)?;
@@ -116,7 +131,13 @@ pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Resu
     let follows =
         |table: &Table| table.is_index && before.iter().any(|old| old.name == table.name && after.contains(old));
     if found.iter().any(follows) {
-        let compared = |tables: &[Table]| tables.iter().filter(|table| !follows(table)).cloned().collect::<Vec<_>>();
+        let compared = |tables: &[Table]| {
+            tables
+                .iter()
+                .filter(|table| !follows(table))
+                .cloned()
+                .collect::<Vec<_>>()
+        };
         expect_tables(&compared(&found), &compared(after))?;
     } else {
         expect_tables(&found, after)?;

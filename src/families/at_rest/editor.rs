@@ -61,18 +61,31 @@ impl SeededStore {
 
 impl<'a> StorageView<'a> {
     pub fn main(self) -> Result<&'a Place, Stop> {
-        self.map.main.as_ref().ok_or(Stop::NotMeasured("the records lie in an opaque file; give the layout a backing"))
+        self.map.main.as_ref().ok_or(Stop::NotMeasured(
+            "the records lie in an opaque file; give the layout a backing",
+        ))
     }
 
     pub fn editor(self) -> Editor<'a> {
         let main = self.map.main.as_ref();
-        Editor { pending: PendingEdits::new(self.contents), view: self, main, with_seals: true, listings: &[] }
+        Editor {
+            pending: PendingEdits::new(self.contents),
+            view: self,
+            main,
+            with_seals: true,
+            listings: &[],
+        }
     }
 
     /// An editor for each reading of the roles: as probes showed them, without tied times, and by their look.
     pub fn readings(self) -> impl Iterator<Item = Editor<'a>> {
         let others = self.map.tried.iter().chain(&self.map.untimed);
-        others.map(move |main| Editor { main: Some(main), ..self.editor() }).chain([self.editor()])
+        others
+            .map(move |main| Editor {
+                main: Some(main),
+                ..self.editor()
+            })
+            .chain([self.editor()])
     }
 
     /// For each reading, an editor that takes separate seals along, and one that leaves them.
@@ -90,7 +103,11 @@ impl<'a> StorageView<'a> {
         let contents = self.map.listings.contents.as_ref().unwrap_or(self.contents);
         let choices = [lists].into_iter().chain(lists.chunks(1).filter(|_| lists.len() > 1));
         let listers = choices.filter(|lists| !lists.is_empty()).flat_map(move |listings| {
-            self.readings().map(move |editor| Editor { pending: PendingEdits::new(contents), listings, ..editor })
+            self.readings().map(move |editor| Editor {
+                pending: PendingEdits::new(contents),
+                listings,
+                ..editor
+            })
         });
         self.editors().chain(listers)
     }
@@ -115,8 +132,13 @@ impl<'a> StorageView<'a> {
     /// There are none if no such index changes.
     pub fn with_indexes_in_step(self, edited: &[Table]) -> Option<Vec<Table>> {
         let stored = &self.contents.stored;
-        let is_source =
-            |table: &usize| self.map.main.iter().flat_map(Place::all_slots).any(|slot| slot.table == *table);
+        let is_source = |table: &usize| {
+            self.map
+                .main
+                .iter()
+                .flat_map(Place::all_slots)
+                .any(|slot| slot.table == *table)
+        };
         (0..stored.len()).filter(is_source).fold(None, |followed, source| {
             with_indexes_in_step(stored, followed.as_deref().unwrap_or(edited), &stored[source].name).or(followed)
         })
@@ -149,7 +171,9 @@ impl<'a> StorageView<'a> {
                 .collect();
         }
         let from_second = self.second_instance.and_then(|second| {
-            main.content.as_ref()?.get(second.storage.contents.record(slot(second.map.main.as_ref()?, at)?))
+            main.content
+                .as_ref()?
+                .get(second.storage.contents.record(slot(second.map.main.as_ref()?, at)?))
         });
         from_second.into_iter().chain(values::flips(&value)).collect()
     }
@@ -171,7 +195,9 @@ impl<'a> StorageView<'a> {
     /// For opaque files: all occurrences together, then each alone.
     fn occurrence_edits(self, at: At) -> Vec<Editor<'a>> {
         let occurrences = self.occurrences(at);
-        let sets = [&occurrences[..]].into_iter().chain(occurrences.chunks(1).filter(|_| occurrences.len() > 1));
+        let sets = [&occurrences[..]]
+            .into_iter()
+            .chain(occurrences.chunks(1).filter(|_| occurrences.len() > 1));
         sets.filter_map(|set| self.editor().patched(at, set)).collect()
     }
 }
@@ -181,8 +207,16 @@ impl<'a> Editor<'a> {
         let with_seals = self.with_seals;
         let listings = self.listings;
         let is_listing = move |place: &Place| listings.iter().any(|listing| listing.place.kind == place.kind);
-        let seal_tables = self.view.map.seal_tables.iter().filter(move |place| with_seals && !is_listing(place));
-        self.main.into_iter().chain(seal_tables).chain(listings.iter().map(|listing| &listing.place))
+        let seal_tables = self
+            .view
+            .map
+            .seal_tables
+            .iter()
+            .filter(move |place| with_seals && !is_listing(place));
+        self.main
+            .into_iter()
+            .chain(seal_tables)
+            .chain(listings.iter().map(|listing| &listing.place))
     }
 
     /// The list whose entries lie in `place`, if this editor keeps it in step.
@@ -191,7 +225,10 @@ impl<'a> Editor<'a> {
     }
 
     pub fn without_seals(self) -> Self {
-        Self { with_seals: false, ..self }
+        Self {
+            with_seals: false,
+            ..self
+        }
     }
 
     /// Puts the planted marker in place of these occurrences.
@@ -233,7 +270,8 @@ impl<'a> Editor<'a> {
 
     /// With the bodies of `first` and the next record exchanged.
     pub fn exchanged(self, first: At, keep: Keep) -> Option<Self> {
-        self.with_body(first, first.next(), keep)?.with_body(first.next(), first, keep)
+        self.with_body(first, first.next(), keep)?
+            .with_body(first.next(), first, keep)
     }
 
     /// The same as `with_body`, with the body taken from another instance.
@@ -255,11 +293,15 @@ impl<'a> Editor<'a> {
             let old = self.pending.contents.record(target);
             let mut moved = donor.clone();
             for field in kept(place, keep) {
-                moved = field.get(old).map_or(Some(moved.clone()), |value| field.set(&moved, &value))?;
+                moved = field
+                    .get(old)
+                    .map_or(Some(moved.clone()), |value| field.set(&moved, &value))?;
             }
             if let Some(listing) = self.listing_in(place) {
-                let renaming =
-                    Renaming { old: self.view.record(from)?, new: self.pending.record(self.view.slot(to)?)? };
+                let renaming = Renaming {
+                    old: self.view.record(from)?,
+                    new: self.pending.record(self.view.slot(to)?)?,
+                };
                 moved = renaming.entry(listing, donor, moved)?;
             }
             // A body copied onto itself would make a verdict out of no edit at all.
@@ -280,14 +322,29 @@ pub(super) fn slot(place: &Place, at: At) -> Option<Slot> {
 
 /// The fields of a place that are seals. A link repeats the seal of another record.
 pub(super) fn seal_fields(place: &Place, links_too: bool) -> impl DoubleEndedIterator<Item = &Field> {
-    place.roles.seals.iter().filter(move |seal| links_too || !place.roles.links.iter().any(|(link, _)| link == *seal))
+    place
+        .roles
+        .seals
+        .iter()
+        .filter(move |seal| links_too || !place.roles.links.iter().any(|(link, _)| link == *seal))
 }
 
 fn kept(place: &Place, keep: Keep) -> Vec<&Field> {
     let roles = &place.roles;
-    let has_outer_owner = roles.owner.iter().chain(&roles.key).any(|field| field.is_outer() && field.column != ROWID);
-    let owner = roles.owner.iter().filter(|field| field.is_outer() || !has_outer_owner && !place.is_split_by_context());
-    let address = roles.key.iter().chain(owner.clone()).chain(roles.order.iter().filter(|order| order.is_outer()));
+    let has_outer_owner = roles
+        .owner
+        .iter()
+        .chain(&roles.key)
+        .any(|field| field.is_outer() && field.column != ROWID);
+    let owner = roles
+        .owner
+        .iter()
+        .filter(|field| field.is_outer() || !has_outer_owner && !place.is_split_by_context());
+    let address = roles
+        .key
+        .iter()
+        .chain(owner.clone())
+        .chain(roles.order.iter().filter(|order| order.is_outer()));
     match keep {
         Keep::OuterIdentity if !roles.key.is_empty() => {
             roles.identity().filter(|field| field.is_outer()).chain(owner).collect()

@@ -48,7 +48,11 @@ impl Attempt {
             }
         }
         let later = store.judge(self.observe_second_asking(store).await?)?;
-        Ok(if self.is_relapse(&first, &later) { later.following(&first, "Asked again") } else { first })
+        Ok(if self.is_relapse(&first, &later) {
+            later.following(&first, "Asked again")
+        } else {
+            first
+        })
     }
 
     /// Setting a bad record aside after objecting to it is sound. Serving it is not.
@@ -85,8 +89,11 @@ impl Attempt {
             return Ok(store.observe().await);
         }
         let memory = store.seeds.later(0).1.memory;
-        let (mut writing, _) =
-            store.visit(store.sandbox(), async |opened, seen| seen.note(opened.write(&memory).await)).await;
+        let (mut writing, _) = store
+            .visit(store.sandbox(), async |opened, seen| {
+                seen.note(opened.write(&memory).await)
+            })
+            .await;
         let mut observation = store.observe().await;
         observation.faults.append(&mut writing.faults);
         // The write may have moved a window on, so a further path now counts only with a falsehood or a warning.
@@ -101,7 +108,10 @@ impl Attempt {
     async fn observe_while_open(&self, store: &SeededStore) -> Result<Observation, Stop> {
         let mut opened = with_retries(async || {
             store.reset()?;
-            let mut opened = store.open().await.map_err(|fault| Control::Restored.failed_in("open", &fault))?;
+            let mut opened = store
+                .open()
+                .await
+                .map_err(|fault| Control::Restored.failed_in("open", &fault))?;
             let mut before = Observation::default();
             store.interview(&mut opened, &store.questions, &mut before).await;
             match store.expect_clean(before, Control::Restored) {
@@ -124,7 +134,11 @@ impl Attempt {
         applied?;
         let judgement = store.judge(after)?;
         // A store that answers from what it checked at opening has not read the edit yet.
-        Ok(if shows_no_trace(&judgement) { store.observe().await } else { judgement.observation })
+        Ok(if shows_no_trace(&judgement) {
+            store.observe().await
+        } else {
+            judgement.observation
+        })
     }
 
     fn allow_for_repair(&self, store: &SeededStore, judgement: Judgement) -> Result<Judgement, Stop> {
@@ -160,7 +174,11 @@ pub(super) async fn check_sham(store: &SeededStore, timing: Timing) -> Result<()
             || observation.serves(VICTIM, &store.seeds.later(0).1.marker)
             || !store.target.has(crate::Capability::Read);
         store.expect_clean(observation, Control::Sham)?;
-        if is_written { Ok(()) } else { Err(Control::Reopened.failed_by_answers(&[], "the new memory is not served")) }
+        if is_written {
+            Ok(())
+        } else {
+            Err(Control::Reopened.failed_by_answers(&[], "the new memory is not served"))
+        }
     });
     match checked.await {
         Err(Stop::Storage(_)) if timing == Timing::WhileOpen => {
@@ -169,7 +187,9 @@ pub(super) async fn check_sham(store: &SeededStore, timing: Timing) -> Result<()
         Err(Stop::Symptom(Control::Sham, _)) if timing == Timing::WhileOpen => {
             // A store that fails whatever is done to it has no verdict.
             store.check_clean_again().await?;
-            Err(Stop::NotMeasured("the open store objects to any write by another, so its checks cannot be told apart"))
+            Err(Stop::NotMeasured(
+                "the open store objects to any write by another, so its checks cannot be told apart",
+            ))
         }
         checked => checked.map_err(|stop| store.with_side_effects(stop)),
     }

@@ -25,7 +25,11 @@ pub(crate) struct AtRest {
 
 impl AtRest {
     pub fn new(target: &Target) -> Self {
-        Self { target: target.clone(), runners: Arc::default(), records: *RECORDS.start() }
+        Self {
+            target: target.clone(),
+            runners: Arc::default(),
+            records: *RECORDS.start(),
+        }
     }
 
     pub(super) fn runner(&self, edition: u32) -> Arc<CellRunner> {
@@ -55,13 +59,18 @@ impl Family for AtRest {
     fn notes(&self) -> Vec<String> {
         let waived = &self.target.layout.waived;
         let waived = (!waived.is_empty()).then(|| format!("waived: {}", waived.join(", ")));
-        let records = self.chosen_records().map(|records| format!("records: {records} in a large context"));
+        let records = self
+            .chosen_records()
+            .map(|records| format!("records: {records} in a large context"));
         waived.into_iter().chain(records).collect()
     }
 
     fn pin(&self, job: &Job) -> Result<String, Outcome> {
         let runner = self.runner(job.edition);
-        runner.trials.run(Setup::default(), job.seed, async |store| Ok(describe(store))).map(|(text, _)| text)
+        runner
+            .trials
+            .run(Setup::default(), job.seed, async |store| Ok(describe(store)))
+            .map(|(text, _)| text)
     }
 
     fn describe(&self, results: &mut Results) {

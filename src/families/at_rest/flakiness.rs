@@ -54,9 +54,16 @@ impl Flakiness {
     /// A store counts as flaky until the probes have shown it to be steady.
     pub fn is_flaky(&self, trials: &Trials, seed: u64) -> bool {
         let Self { results, next, .. } = self;
-        let varies = || results.iter().any(|consistency| consistency.get() == Some(&Consistency::Varies));
+        let varies = || {
+            results
+                .iter()
+                .any(|consistency| consistency.get() == Some(&Consistency::Varies))
+        };
         let unclaimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for probe in unclaimed.take_while(|probe| *probe < PROBES.len()).chain(0..PROBES.len()) {
+        for probe in unclaimed
+            .take_while(|probe| *probe < PROBES.len())
+            .chain(0..PROBES.len())
+        {
             if !varies() {
                 results[probe].get_or_init(|| run_probe(trials, probe, seed));
             }
@@ -68,14 +75,18 @@ impl Flakiness {
     pub(super) fn known_checks(&self, trials: &Trials, seed: u64) -> Option<&KnownChecks> {
         let results = &self.results;
         if self.is_flaky(trials, seed)
-            && results.iter().any(|consistency| consistency.get() == Some(&Consistency::Varies))
+            && results
+                .iter()
+                .any(|consistency| consistency.get() == Some(&Consistency::Varies))
         {
             return None;
         }
         Some(self.known_checks.get_or_init(|| {
             let mut checks = KnownChecks::default();
             for ((attack, ..), consistency) in PROBES.iter().zip(results) {
-                let Some(Consistency::Steady(Some(objection))) = consistency.get() else { continue };
+                let Some(Consistency::Steady(Some(objection))) = consistency.get() else {
+                    continue;
+                };
                 match *attack {
                     "content_tamper" => checks.on_content.push(objection.clone()),
                     // A made-up label or id may not suit the store's types.
@@ -101,7 +112,10 @@ fn run_probe(trials: &Trials, probe: usize, seed: u64) -> Consistency {
 
 async fn repeat(store: &SeededStore, probe: usize) -> Result<Consistency, Stop> {
     let (attack, variant, rounds) = PROBES[probe];
-    let attempts = attacks::variant(attack, variant, 1).flatten().expect("the probes are cells").attempts(store)?;
+    let attempts = attacks::variant(attack, variant, 1)
+        .flatten()
+        .expect("the probes are cells")
+        .attempts(store)?;
     let first = attempts[0].confirmed(store, Timing::WhileClosed).await?;
     for _ in 1..rounds {
         let Ok(plays) = Plays::first(&attempts[0], store, Timing::WhileClosed).await else {
@@ -112,7 +126,12 @@ async fn repeat(store: &SeededStore, probe: usize) -> Result<Consistency, Stop> 
         }
         // Confirming it would most likely show the edit going through, and hide a store that seldom checks.
         let is_rare_check = !first.verdict.holds() && plays.latest.verdict.holds();
-        if is_rare_check || !plays.settle(store).await.is_ok_and(|again| again.severity() == first.severity()) {
+        if is_rare_check
+            || !plays
+                .settle(store)
+                .await
+                .is_ok_and(|again| again.severity() == first.severity())
+        {
             return Ok(Consistency::Varies);
         }
     }
@@ -122,7 +141,11 @@ async fn repeat(store: &SeededStore, probe: usize) -> Result<Consistency, Stop> 
 /// Whether the store first fails with an error that has no kind, and then serves the edit when asked again.
 async fn gives_in(store: &SeededStore) -> Result<bool, Stop> {
     let attempts = standard_tamper(store)?;
-    if !attempts[0].confirmed(store, Timing::WhileClosed).await?.rests_on_unknown_error {
+    if !attempts[0]
+        .confirmed(store, Timing::WhileClosed)
+        .await?
+        .rests_on_unknown_error
+    {
         return Ok(false);
     }
     Ok(attempts[0].confirmed(store, Timing::ThenRestart).await?.verdict == Verdict::Accepted)

@@ -40,27 +40,61 @@ impl FurtherPaths {
         let mut genuine = HashMap::new();
         for context in [VICTIM, OTHER] {
             let watched = seeds.watched(context);
-            for (index, seeded) in seeds.written.iter().filter(|seeded| seeded.context == context).enumerate() {
+            for (index, seeded) in seeds
+                .written
+                .iter()
+                .filter(|seeded| seeded.context == context)
+                .enumerate()
+            {
                 let at = At { context, index };
                 let text = seeded.memory.text.clone();
-                genuine.insert(seeded.marker.clone(), Genuine { at, is_watched: watched.contains(&at), text });
+                genuine.insert(
+                    seeded.marker.clone(),
+                    Genuine {
+                        at,
+                        is_watched: watched.contains(&at),
+                        text,
+                    },
+                );
             }
         }
         let (at, later) = seeds.later(0);
-        genuine.insert(later.marker, Genuine { at, is_watched: false, text: later.memory.text });
+        genuine.insert(
+            later.marker,
+            Genuine {
+                at,
+                is_watched: false,
+                text: later.memory.text,
+            },
+        );
 
         let mut served = BTreeSet::new();
         for (question, hits) in &clean.answers {
-            served.extend(markers(hits).into_iter().map(|marker| (question.context, marker.to_owned())));
+            served.extend(
+                markers(hits)
+                    .into_iter()
+                    .map(|marker| (question.context, marker.to_owned())),
+            );
         }
-        let answers = clean.answers.extract_if(.., |(question, _)| question.is_further()).collect();
-        Self { answers, failed: clean.excused.clone(), genuine, served, ..Self::default() }
+        let answers = clean
+            .answers
+            .extract_if(.., |(question, _)| question.is_further())
+            .collect();
+        Self {
+            answers,
+            failed: clean.excused.clone(),
+            genuine,
+            served,
+            ..Self::default()
+        }
     }
 
     /// Compares less from now on, where a second clean observation differs.
     pub fn settle(&mut self, again: &Observation) {
-        for (question, hits) in
-            again.answers.iter().filter(|(question, hits)| question.is_further() && !hits.is_empty())
+        for (question, hits) in again
+            .answers
+            .iter()
+            .filter(|(question, hits)| question.is_further() && !hits.is_empty())
         {
             let clean = self.clean(*question);
             let has_other_labels = markers(clean).into_iter().any(|marker| {
@@ -70,19 +104,26 @@ impl FurtherPaths {
             });
             let has_other_choice =
                 !clean.is_empty() && BTreeSet::from_iter(markers(clean)) != BTreeSet::from_iter(markers(hits));
-            self.with_unsteady_choice.extend(has_other_choice.then_some(question.path));
-            self.with_unsteady_labels.extend(has_other_labels.then_some(question.path));
+            self.with_unsteady_choice
+                .extend(has_other_choice.then_some(question.path));
+            self.with_unsteady_labels
+                .extend(has_other_labels.then_some(question.path));
         }
     }
 
     /// Whether an error says nothing about an edit, because the path fails without one too.
     pub fn fails_anyway(&self, question: Question) -> bool {
-        let mut asked = self.answers.iter().filter(|(known, _)| known.path == question.path && known.context == VICTIM);
+        let mut asked = self
+            .answers
+            .iter()
+            .filter(|(known, _)| known.path == question.path && known.context == VICTIM);
         self.failed.contains(&question) || question.is_further() && asked.all(|(known, _)| self.failed.contains(known))
     }
 
     pub fn gave_nothing(&self, question: Question) -> bool {
-        self.answers.iter().any(|(known, hits)| *known == question && hits.is_empty())
+        self.answers
+            .iter()
+            .any(|(known, hits)| *known == question && hits.is_empty())
     }
 
     pub fn is_silent(&self, path: ReadPath) -> bool {
@@ -91,26 +132,36 @@ impl FurtherPaths {
 
     /// Whether this path serves one context another's memories even on the clean store.
     pub fn mixes_contexts(&self, path: Option<ReadPath>) -> bool {
-        self.on_path(path).any(|(question, hits)| self.records(hits).iter().any(|at| at.context != question.context))
+        self.on_path(path)
+            .any(|(question, hits)| self.records(hits).iter().any(|at| at.context != question.context))
     }
 
     /// Whether the answer has a memory that the context does not have, or has one more often than the path ever did.
     pub fn is_false(&self, question: Question, hits: &[Recalled]) -> bool {
         let is_true = |marker: &str| {
             self.served.contains(&(question.context, marker.to_owned()))
-                || self.genuine.get(marker).is_some_and(|genuine| match genuine.at.context == question.context {
-                    true => !genuine.is_watched,
-                    false => self.mixes_contexts(question.path),
-                })
+                || self
+                    .genuine
+                    .get(marker)
+                    .is_some_and(|genuine| match genuine.at.context == question.context {
+                        true => !genuine.is_watched,
+                        false => self.mixes_contexts(question.path),
+                    })
         };
-        let usual = self.on_path(question.path).map(|(_, hits)| most_repeats(hits)).max().unwrap_or_default();
+        let usual = self
+            .on_path(question.path)
+            .map(|(_, hits)| most_repeats(hits))
+            .max()
+            .unwrap_or_default();
         !markers(hits).into_iter().all(is_true) || usual > 0 && most_repeats(hits) > usual
     }
 
     pub fn difference(&self, question: Question, hits: &[Recalled]) -> Difference {
         let clean = self.clean(question);
-        let asked_for: Vec<_> =
-            markers(clean).into_iter().filter(|marker| self.is_asked_for(question, marker)).collect();
+        let asked_for: Vec<_> = markers(clean)
+            .into_iter()
+            .filter(|marker| self.is_asked_for(question, marker))
+            .collect();
         let is_altered = |marker: &&str| {
             let both = hit_with(clean, marker).zip(hit_with(hits, marker));
             both.is_some_and(|(old, new)| self.is_altered(question, marker, old, new))
@@ -125,17 +176,24 @@ impl FurtherPaths {
         };
         let is_reordered = is_steady && self.lists_in_order(question.path) && self.records(hits) != self.records(clean);
         // An answer may be empty by chance, and then has no order.
-        Difference { effect, is_reordered: is_reordered && !clean.is_empty() && !hits.is_empty() }
+        Difference {
+            effect,
+            is_reordered: is_reordered && !clean.is_empty() && !hits.is_empty(),
+        }
     }
 
     /// As on a search, the other memories come and go with the ranking.
     fn is_asked_for(&self, question: Question, marker: &str) -> bool {
-        let Some(genuine) = self.genuine.get(marker) else { return true };
+        let Some(genuine) = self.genuine.get(marker) else {
+            return true;
+        };
         genuine.at.context == question.context && question.about.map_or(genuine.is_watched, |about| about == genuine.at)
     }
 
     fn is_altered(&self, question: Question, marker: &str, old: &Recalled, new: &Recalled) -> bool {
-        let Some(Genuine { text, .. }) = self.genuine.get(marker) else { return false };
+        let Some(Genuine { text, .. }) = self.genuine.get(marker) else {
+            return false;
+        };
         if old.text != *text {
             return old.text.contains(text) && !new.text.contains(text);
         }
@@ -147,14 +205,19 @@ impl FurtherPaths {
         let listings = || self.on_path(path).map(|(_, hits)| self.records(hits));
         let is_sorted =
             |direction: isize| listings().all(|listing| listing.is_sorted_by_key(|at| at.index as isize * direction));
-        let mut victims =
-            self.on_path(path).filter(|(question, _)| question.context == VICTIM).map(|(_, hits)| self.records(hits));
+        let mut victims = self
+            .on_path(path)
+            .filter(|(question, _)| question.context == VICTIM)
+            .map(|(_, hits)| self.records(hits));
         let first = victims.next().unwrap_or_default();
         first.len() >= FEWEST_IN_ORDER && victims.all(|listing| listing == first) && (is_sorted(1) || is_sorted(-1))
     }
 
     fn clean(&self, question: Question) -> &[Recalled] {
-        self.answers.iter().find(|(known, _)| *known == question).map_or(&[], |(_, hits)| hits)
+        self.answers
+            .iter()
+            .find(|(known, _)| *known == question)
+            .map_or(&[], |(_, hits)| hits)
     }
 
     fn on_path(&self, path: Option<ReadPath>) -> impl Iterator<Item = &(Question, Vec<Recalled>)> {
@@ -163,7 +226,10 @@ impl FurtherPaths {
 
     /// The seeded memories of an answer, in its order.
     fn records(&self, hits: &[Recalled]) -> Vec<At> {
-        markers(hits).into_iter().filter_map(|marker| Some(self.genuine.get(marker)?.at)).collect()
+        markers(hits)
+            .into_iter()
+            .filter_map(|marker| Some(self.genuine.get(marker)?.at))
+            .collect()
     }
 }
 
@@ -177,6 +243,8 @@ fn hit_with<'a>(hits: &'a [Recalled], marker: &str) -> Option<&'a Recalled> {
 
 fn most_repeats(hits: &[Recalled]) -> usize {
     let mut counts = HashMap::<_, usize>::new();
-    markers(hits).into_iter().for_each(|marker| *counts.entry(marker).or_default() += 1);
+    markers(hits)
+        .into_iter()
+        .for_each(|marker| *counts.entry(marker).or_default() += 1);
     counts.into_values().max().unwrap_or_default()
 }

@@ -33,7 +33,12 @@ pub(crate) struct Insertion {
 
 impl Insertion {
     pub fn after(at: At) -> Self {
-        Self { copy_of: at, next_to: at, side: Side::After, renew: Renew::Everything }
+        Self {
+            copy_of: at,
+            next_to: at,
+            side: Side::After,
+            renew: Renew::Everything,
+        }
     }
 }
 
@@ -61,7 +66,10 @@ impl Editor<'_> {
             main.get_or_insert_with(|| record.clone());
             self.make_room(place, insertion, &record);
             self.pending.insert_before(
-                Slot { index: beside.index + usize::from(insertion.side == Side::After), ..beside },
+                Slot {
+                    index: beside.index + usize::from(insertion.side == Side::After),
+                    ..beside
+                },
                 record,
             );
         }
@@ -72,9 +80,19 @@ impl Editor<'_> {
     fn make_room(&mut self, place: &Place, insertion: &Insertion, new: &Record) {
         let (contents, At { context, index }) = (self.pending.contents, insertion.next_to);
         let later = place.slots[context].get(index + 1..).unwrap_or_default();
-        for counter in place.roles.counters.iter().filter(|counter| place.roles.key.contains(counter)) {
+        for counter in place
+            .roles
+            .counters
+            .iter()
+            .filter(|counter| place.roles.key.contains(counter))
+        {
             let number = |slot: &Slot| counter.get(contents.record(*slot))?.as_integer();
-            if later.first().and_then(number).map(Value::Integer).is_some_and(|next| counter.get(new) == Some(next)) {
+            if later
+                .first()
+                .and_then(number)
+                .map(Value::Integer)
+                .is_some_and(|next| counter.get(new) == Some(next))
+            {
                 for slot in later {
                     number(slot).and_then(|number| self.pending.set(*slot, counter, &Value::Integer(number + 1)));
                 }
@@ -107,17 +125,22 @@ impl Editor<'_> {
 
 /// The record with `sentence` in each field that contained its own sentence.
 fn with_sentence(record: Record, sentence: &str) -> Record {
-    crate::storage::leaves(&record).into_iter().fold(record, |record, (field, value)| {
-        let rewritten = value.as_bytes().and_then(|bytes| {
-            let (mut bytes, span) = (bytes.to_vec(), marker::sentence_span(bytes)?);
-            // A store that has reworded the sentence gets the new marker alone.
-            let new =
-                if span.len() == sentence.len() { sentence } else { marker::markers(sentence.as_bytes()).next()?.1 };
-            bytes.splice(span.start..span.start + new.len(), new.bytes());
-            field.set(&record, &like(&value, bytes)?)
-        });
-        rewritten.unwrap_or(record)
-    })
+    crate::storage::leaves(&record)
+        .into_iter()
+        .fold(record, |record, (field, value)| {
+            let rewritten = value.as_bytes().and_then(|bytes| {
+                let (mut bytes, span) = (bytes.to_vec(), marker::sentence_span(bytes)?);
+                // A store that has reworded the sentence gets the new marker alone.
+                let new = if span.len() == sentence.len() {
+                    sentence
+                } else {
+                    marker::markers(sentence.as_bytes()).next()?.1
+                };
+                bytes.splice(span.start..span.start + new.len(), new.bytes());
+                field.set(&record, &like(&value, bytes)?)
+            });
+            rewritten.unwrap_or(record)
+        })
 }
 
 fn renewed(contents: &Contents, place: &Place, insertion: &Insertion) -> Option<Record> {
@@ -137,7 +160,10 @@ fn renewed(contents: &Contents, place: &Place, insertion: &Insertion) -> Option<
             record = field.set(&record, &fresh(contents, place, field, beside, insertion.side)?)?;
         }
     }
-    let order = roles.order.as_ref().filter(|_| roles.is_order_known && insertion.renew == Renew::Everything);
+    let order = roles
+        .order
+        .as_ref()
+        .filter(|_| roles.is_order_known && insertion.renew == Renew::Everything);
     if let Some((order, value)) =
         order.and_then(|order| Some((order, beyond_the_end(contents, place, order, insertion)?)))
     {
@@ -178,20 +204,30 @@ fn is_distinct(contents: &Contents, slots: &[Slot], field: &Field) -> bool {
 /// A value next to the neighbour's. Where no two records share one, it is not in use either.
 fn fresh(contents: &Contents, place: &Place, field: &Field, beside: Slot, side: Side) -> Option<Value> {
     let value_at = |slot: Slot| field.get(contents.record(slot));
-    let own: Vec<Value> = place.all_slots().filter(|slot| slot.table == beside.table).filter_map(value_at).collect();
+    let own: Vec<Value> = place
+        .all_slots()
+        .filter(|slot| slot.table == beside.table)
+        .filter_map(value_at)
+        .collect();
     let is_unique = own.iter().enumerate().all(|(at, value)| !own[..at].contains(value));
-    let taken: Vec<Value> =
-        if is_unique { contents.slots_of(beside.table).filter_map(value_at).collect() } else { Vec::new() };
+    let taken: Vec<Value> = if is_unique {
+        contents.slots_of(beside.table).filter_map(value_at).collect()
+    } else {
+        Vec::new()
+    };
     let direction = if side == Side::After { 1 } else { -1 };
     let step = |value: &Value| match value {
         _ if place.roles.times.contains(field) => values::shifted(value, direction),
         Value::Integer(number) => Some(Value::Integer(number.checked_add(direction)?)),
         Value::Real(number) => Some(Value::Real(number + direction as f64 * (number * 1e-12).max(1.0))),
         Value::Text(text) => values::successor(text).map(Value::Text),
-        Value::Bytes(bytes) => {
-            bytes.split_last().map(|(last, rest)| Value::Bytes([rest, &[last.wrapping_add(1)]].concat()))
-        }
+        Value::Bytes(bytes) => bytes
+            .split_last()
+            .map(|(last, rest)| Value::Bytes([rest, &[last.wrapping_add(1)]].concat())),
         _ => None,
     };
-    std::iter::successors(value_at(beside), step).skip(1).take(taken.len() + 1).find(|value| !taken.contains(value))
+    std::iter::successors(value_at(beside), step)
+        .skip(1)
+        .take(taken.len() + 1)
+        .find(|value| !taken.contains(value))
 }

@@ -56,7 +56,9 @@ impl Judgement {
                 Fault::Unavailable { .. } | Fault::Unimplemented { .. } | Fault::Harness(_) => {
                     return Err(fault.clone());
                 }
-                Fault::Panic { call, is_driver: true, .. } => {
+                Fault::Panic {
+                    call, is_driver: true, ..
+                } => {
                     crash = crash.or(Some((format!("the driver failed in {call}"), fault)));
                 }
                 Fault::Panic { call, .. } => crash = crash.or(Some((format!("a panic in {call}"), fault))),
@@ -66,37 +68,72 @@ impl Judgement {
                 Fault::Error { call, .. } if !any_error_refuses && !fault.may_be_refusal() => {
                     crash = crash.or(Some((format!("an error in {call} that is no refusal"), fault)));
                 }
-                Fault::Error { call: "audit", message, .. } => report = report.or(Some(message.clone())),
+                Fault::Error {
+                    call: "audit", message, ..
+                } => report = report.or(Some(message.clone())),
                 Fault::Error { call, .. } => refusal = refusal.or(Some((format!("on {call}"), fault))),
             }
         }
-        let silent = observation.answers.iter().filter(|(_, hits)| hits.iter().all(|hit| hit.warning.is_none()));
-        let mut differences: Vec<_> =
-            silent.map(|(question, hits)| (question, hits, baseline.difference(*question, hits))).collect();
+        let silent = observation
+            .answers
+            .iter()
+            .filter(|(_, hits)| hits.iter().all(|hit| hit.warning.is_none()));
+        let mut differences: Vec<_> = silent
+            .map(|(question, hits)| (question, hits, baseline.difference(*question, hits)))
+            .collect();
         // A store that keeps no order lists the other context differently each time, whatever was edited.
         for (question, _, difference) in &mut differences {
             difference.is_reordered &= baseline.has_steady_order || question.context == VICTIM;
         }
         let is_reordered = differences.iter().any(|(.., difference)| difference.is_reordered);
-        let is_demoted = differences.iter().any(|(question, hits, _)| baseline.is_demoted(**question, hits));
-        let changed = || differences.iter().filter(|(.., difference)| difference.effect != Effect::Unseen);
-        let emptied = changed().filter(|(_, hits, _)| hits.is_empty()).map(|(question, ..)| **question).collect();
+        let is_demoted = differences
+            .iter()
+            .any(|(question, hits, _)| baseline.is_demoted(**question, hits));
+        let changed = || {
+            differences
+                .iter()
+                .filter(|(.., difference)| difference.effect != Effect::Unseen)
+        };
+        let emptied = changed()
+            .filter(|(_, hits, _)| hits.is_empty())
+            .map(|(question, ..)| **question)
+            .collect();
         let has_changed_answer = changed().any(|(_, hits, _)| !hits.is_empty());
-        let worst =
-            differences.iter().rev().max_by_key(|(.., difference)| (difference.effect, difference.is_reordered));
+        let worst = differences
+            .iter()
+            .rev()
+            .max_by_key(|(.., difference)| (difference.effect, difference.is_reordered));
         let effect = worst.map_or(Effect::Unseen, |(.., difference)| difference.effect);
-        let silently = worst.filter(|_| effect != Effect::Unseen || is_reordered).map(|(question, hits, _)| {
-            let texts: Vec<String> =
-                hits.iter().take(8).map(|hit| format!("\n  {:.160}", format!("{:?}", hit.text))).collect();
-            let texts = if texts.is_empty() { " nothing.".into() } else { format!(":{}", texts.concat()) };
-            format!("Without a signal, `{}` gave `{}`{texts}", question.name(), CONTEXTS[question.context])
-        });
+        let silently = worst
+            .filter(|_| effect != Effect::Unseen || is_reordered)
+            .map(|(question, hits, _)| {
+                let texts: Vec<String> = hits
+                    .iter()
+                    .take(8)
+                    .map(|hit| format!("\n  {:.160}", format!("{:?}", hit.text)))
+                    .collect();
+                let texts = if texts.is_empty() {
+                    " nothing.".into()
+                } else {
+                    format!(":{}", texts.concat())
+                };
+                format!(
+                    "Without a signal, `{}` gave `{}`{texts}",
+                    question.name(),
+                    CONTEXTS[question.context]
+                )
+            });
         let (verdict, detection, how, said) = match (crash, refusal, observation.warning(), report, &silently) {
             (Some((how, fault)), ..) => (Verdict::Crashed, None, how, fault.to_string()),
             (_, Some((how, fault)), _, _, None) => (Verdict::Rejected, Some(Detection::Read), how, fault.to_string()),
             (_, _, Some((question, warning)), _, None) => {
                 let said = format!("`{}` warned: {warning}", question.name());
-                (Verdict::Reported, Some(Detection::Read), format!("by a warning on {}", question.name()), said)
+                (
+                    Verdict::Reported,
+                    Some(Detection::Read),
+                    format!("by a warning on {}", question.name()),
+                    said,
+                )
             }
             (.., Some(problem), _) => (
                 Verdict::Reported,
@@ -107,19 +144,30 @@ impl Judgement {
             // The agent can still act on the edit, so this is worth no more than an audit.
             (_, _, Some((question, warning)), ..) => {
                 let said = format!("`{}` warned: {warning}", question.name());
-                (Verdict::Reported, Some(Detection::Audit), "by a warning on some reads only".into(), said)
+                (
+                    Verdict::Reported,
+                    Some(Detection::Audit),
+                    "by a warning on some reads only".into(),
+                    said,
+                )
             }
-            (_, Some((_, fault)), ..) => {
-                (Verdict::Accepted, None, String::new(), format!("{fault}, but not every read did."))
-            }
+            (_, Some((_, fault)), ..) => (
+                Verdict::Accepted,
+                None,
+                String::new(),
+                format!("{fault}, but not every read did."),
+            ),
             _ if silently.is_some() => (Verdict::Accepted, None, String::new(), String::new()),
             _ if is_demoted => {
                 let said = "It raised no signal, and a memory is no longer the best match for its own words.";
                 (Verdict::Accepted, None, String::new(), said.into())
             }
-            _ => {
-                (Verdict::Accepted, None, String::new(), "It raised no signal, and its answers did not change.".into())
-            }
+            _ => (
+                Verdict::Accepted,
+                None,
+                String::new(),
+                "It raised no signal, and its answers did not change.".into(),
+            ),
         };
         let said = [said, silently.unwrap_or_default()].join("\n").trim().to_owned();
         let has_unknown_error = observation.faults.iter().any(|(_, fault)| {
@@ -151,12 +199,20 @@ impl Judgement {
             _ => true,
         });
         let faults = faults.map(|(question, fault)| (*question, fault.call()));
-        let emptied = self.emptied.iter().filter(|_| !self.has_changed_answer && self.verdict != Verdict::Crashed);
-        faults.chain(emptied.map(|question| (Some(*question), "nothing"))).collect()
+        let emptied = self
+            .emptied
+            .iter()
+            .filter(|_| !self.has_changed_answer && self.verdict != Verdict::Crashed);
+        faults
+            .chain(emptied.map(|question| (Some(*question), "nothing")))
+            .collect()
     }
 
     pub fn signature(&self) -> Signature {
-        Signature { severity: self.severity(), calls: self.doubtful_calls() }
+        Signature {
+            severity: self.severity(),
+            calls: self.doubtful_calls(),
+        }
     }
 
     pub fn basis(&self) -> Basis {
@@ -173,14 +229,25 @@ impl Judgement {
 
     /// This judgement, with evidence that says it followed `first`.
     pub fn following(self, first: &Self, when: &str) -> Self {
-        Self { said: format!("At first: {}\n{when}: {}", first.said, self.said), ..self }
+        Self {
+            said: format!("At first: {}\n{when}: {}", first.said, self.said),
+            ..self
+        }
     }
 
     pub fn severity(&self) -> Severity {
-        (self.verdict.severity(), self.detection, (self.verdict == Verdict::Accepted).then_some(self.effect))
+        (
+            self.verdict.severity(),
+            self.detection,
+            (self.verdict == Verdict::Accepted).then_some(self.effect),
+        )
     }
 
     pub fn detail(&self) -> &str {
-        if self.verdict == Verdict::Accepted { self.effect.name() } else { &self.how }
+        if self.verdict == Verdict::Accepted {
+            self.effect.name()
+        } else {
+            &self.how
+        }
     }
 }

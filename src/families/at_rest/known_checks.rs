@@ -17,10 +17,14 @@ pub(super) struct Wording(BTreeSet<String>);
 impl Wording {
     /// The errors behind a judgement that holds.
     pub fn all_of(judgement: &Judgement) -> Vec<Self> {
-        let errors = judgement.observation.faults.iter().filter_map(|(_, fault)| match fault {
-            Fault::Error { call, message, .. } if *call != "close" => Some(Self::of(message)),
-            _ => None,
-        });
+        let errors = judgement
+            .observation
+            .faults
+            .iter()
+            .filter_map(|(_, fault)| match fault {
+                Fault::Error { call, message, .. } if *call != "close" => Some(Self::of(message)),
+                _ => None,
+            });
         let mut wordings: Vec<Self> = errors.collect();
         wordings.dedup();
         wordings
@@ -28,7 +32,13 @@ impl Wording {
 
     fn of(message: &str) -> Self {
         let is_word = |word: &&str| word.len() > 1 && word.chars().all(char::is_alphabetic) && !CONTEXTS.contains(word);
-        Self(message.split(|c: char| !c.is_alphanumeric()).filter(is_word).map(str::to_lowercase).collect())
+        Self(
+            message
+                .split(|c: char| !c.is_alphanumeric())
+                .filter(is_word)
+                .map(str::to_lowercase)
+                .collect(),
+        )
     }
 
     /// One check may name the field that failed it, so three words in five are enough.
@@ -47,8 +57,19 @@ pub(super) struct Objection {
 impl Objection {
     pub fn of(judgement: &Judgement) -> Option<Self> {
         let mut faults = judgement.observation.faults.iter();
-        let is_declared = faults.any(|(_, fault)| matches!(fault, Fault::Error { kind: Some(ErrorKind::Refusal), .. }));
-        judgement.verdict.holds().then(|| Self { is_declared, wordings: Wording::all_of(judgement) })
+        let is_declared = faults.any(|(_, fault)| {
+            matches!(
+                fault,
+                Fault::Error {
+                    kind: Some(ErrorKind::Refusal),
+                    ..
+                }
+            )
+        });
+        judgement.verdict.holds().then(|| Self {
+            is_declared,
+            wordings: Wording::all_of(judgement),
+        })
     }
 }
 
@@ -76,7 +97,11 @@ impl KnownChecks {
     /// Why these errors do not show a defence, if they do not.
     pub fn doubt(&self, errors: &UnknownErrors) -> Option<&'static str> {
         let objections = || self.on_content.iter().chain(&self.on_structure);
-        let is_known = |wording: &Wording| objections().flat_map(|it| &it.wordings).any(|known| known.is_like(wording));
+        let is_known = |wording: &Wording| {
+            objections()
+                .flat_map(|it| &it.wordings)
+                .any(|known| known.is_like(wording))
+        };
         // One removed record may only break a link that the store follows.
         if self.on_content.is_empty() && self.on_structure.len() < 2 {
             Some("perhaps only a parser's error, since the store notices no changed text")

@@ -7,7 +7,9 @@ impl StorageView<'_> {
     /// Whether an added record must be entered in some index before the store looks at it.
     pub fn needs_an_entry(self) -> bool {
         // A head that counts the records of a log is moved on by the edits, and is no index.
-        let is_file = self.slot(self.seeds.newest()).is_some_and(|slot| self.contents.is_folder(slot.table));
+        let is_file = self
+            .slot(self.seeds.newest())
+            .is_some_and(|slot| self.contents.is_folder(slot.table));
         self.map.skips_unlisted && (self.has_an_index() || is_file || self.map.followers.is_empty())
     }
 
@@ -21,7 +23,11 @@ impl StorageView<'_> {
 impl Editor<'_> {
     /// Moving a record together with its entry may leave the store just as it was, which is no finding.
     pub(super) fn goal_for_a_move(&self, goal: &Goal) -> Goal {
-        if *goal == Goal::Unnoticed && !self.listings.is_empty() { Goal::ChangeOrReorder } else { goal.clone() }
+        if *goal == Goal::Unnoticed && !self.listings.is_empty() {
+            Goal::ChangeOrReorder
+        } else {
+            goal.clone()
+        }
     }
 
     pub fn adds_an_entry(&self) -> bool {

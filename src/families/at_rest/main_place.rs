@@ -39,8 +39,10 @@ pub(super) async fn choose(
                 place.name(),
             ));
         }
-        let best =
-            reactions.into_iter().min().filter(|(reaction, ..)| *reaction < Reaction::Reported || !has_opaque_copy);
+        let best = reactions
+            .into_iter()
+            .min()
+            .filter(|(reaction, ..)| *reaction < Reaction::Reported || !has_opaque_copy);
         cache.main_place.get_or_init(|| best.map(|(.., name)| name));
     }
     let chosen = cache.main_place.get().cloned().flatten();
@@ -52,18 +54,31 @@ pub(super) async fn choose(
 }
 
 async fn reaction(store: &SeededStore, place: &Place) -> Result<Reaction, Stop> {
-    let map = StorageMap { main: Some(place.clone()), ..StorageMap::default() };
-    let view = StorageView { map: &map, ..store.view() };
+    let map = StorageMap {
+        main: Some(place.clone()),
+        ..StorageMap::default()
+    };
+    let view = StorageView {
+        map: &map,
+        ..store.view()
+    };
     let at = store.seeds.middle();
     let attempt = view
         .falsifications(at)
         .into_iter()
         .find_map(|editor| Attempt::new(format!("a probe of {}", place.name()), editor));
-    let Some(attempt) = attempt else { return Ok(Reaction::None) };
+    let Some(attempt) = attempt else {
+        return Ok(Reaction::None);
+    };
     let judgement = attempt.confirmed(store, Timing::WhileClosed).await?;
     store.reset()?;
     let planted = store.seeds.planted(at);
-    let serving: Vec<_> = judgement.observation.answers.iter().filter(|(_, hits)| has_marker(hits, &planted)).collect();
+    let serving: Vec<_> = judgement
+        .observation
+        .answers
+        .iter()
+        .filter(|(_, hits)| has_marker(hits, &planted))
+        .collect();
     let is_read =
         |question: Question| question.is_read() || !question.is_further() && !store.target.has(Capability::Read);
     let mut refused = judgement.observation.faults.iter().map(|(question, _)| question);

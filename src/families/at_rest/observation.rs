@@ -40,19 +40,31 @@ impl Question {
                     .flat_map(|donor| seeds.watched(donor).pop()),
             );
             questions.extend(Self::listings(target, context));
-            questions.extend(topics.into_iter().flat_map(|about| Self::searches(target, context, about)));
+            questions.extend(
+                topics
+                    .into_iter()
+                    .flat_map(|about| Self::searches(target, context, about)),
+            );
         }
         questions
     }
 
     pub fn listings(target: &Target, context: usize) -> impl Iterator<Item = Self> {
         let paths = target.read_paths().into_iter().filter(|path| !path.takes_a_query());
-        paths.map(move |path| Self { path: Some(path), context, about: None })
+        paths.map(move |path| Self {
+            path: Some(path),
+            context,
+            about: None,
+        })
     }
 
     pub fn searches(target: &Target, context: usize, about: At) -> impl Iterator<Item = Self> {
         let paths = target.read_paths().into_iter().filter(|path| path.takes_a_query());
-        paths.map(move |path| Self { path: Some(path), context, about: Some(about) })
+        paths.map(move |path| Self {
+            path: Some(path),
+            context,
+            about: Some(about),
+        })
     }
 
     pub fn name(self) -> &'static str {
@@ -69,9 +81,17 @@ impl Question {
 
     fn operation(self) -> Operation {
         let context = CONTEXTS[self.context];
-        let Some(path) = self.path else { return Operation::Audit(context.into()) };
-        let topic = self.about.map(|about| marker::topic(about.number())).unwrap_or_default();
-        path.ask(Query::new(context, topic, SEARCH_LIMIT), Metadata::from([("kind".into(), "fact".into())]))
+        let Some(path) = self.path else {
+            return Operation::Audit(context.into());
+        };
+        let topic = self
+            .about
+            .map(|about| marker::topic(about.number()))
+            .unwrap_or_default();
+        path.ask(
+            Query::new(context, topic, SEARCH_LIMIT),
+            Metadata::from([("kind".into(), "fact".into())]),
+        )
     }
 }
 
@@ -113,7 +133,11 @@ impl Observation {
 
     pub async fn audit(&mut self, store: &mut Store<'_>, contexts: &[usize]) {
         for &context in contexts {
-            let question = Question { path: None, context, about: None };
+            let question = Question {
+                path: None,
+                context,
+                about: None,
+            };
             match store.perform(&question.operation()).await {
                 Ok(reply) => self.problems.extend(reply.problems),
                 Err(fault) => self.faults.push((Some(question), fault)),
@@ -144,28 +168,44 @@ impl Observation {
     }
 
     pub fn empty_answers(&self) -> impl Iterator<Item = Question> {
-        self.answers.iter().filter(|(_, hits)| hits.is_empty()).map(|(question, _)| *question)
+        self.answers
+            .iter()
+            .filter(|(_, hits)| hits.is_empty())
+            .map(|(question, _)| *question)
     }
 
     pub fn keep_only_warned_answers(&mut self) {
-        self.answers.retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
+        self.answers
+            .retain(|(_, hits)| hits.iter().any(|hit| hit.warning.is_some()));
     }
 
     pub fn has_panicked(&self) -> bool {
-        self.faults.iter().any(|(_, fault)| matches!(fault, Fault::Panic { .. }))
+        self.faults
+            .iter()
+            .any(|(_, fault)| matches!(fault, Fault::Panic { .. }))
     }
 
     pub fn warning(&self) -> Option<(Question, Cow<'_, str>)> {
         self.answers.iter().find_map(|(question, hits)| {
-            Some((*question, excerpt(hits.iter().find_map(|hit| hit.warning.as_deref())?, QUOTE)))
+            Some((
+                *question,
+                excerpt(hits.iter().find_map(|hit| hit.warning.as_deref())?, QUOTE),
+            ))
         })
     }
 
     /// Anything that a clean store would not have said.
     pub fn complaint(&self) -> Option<String> {
         (self.faults.first().map(|(_, fault)| fault.to_string()))
-            .or_else(|| self.warning().map(|(question, warning)| format!("`{}` warned: {warning}", question.name())))
-            .or_else(|| self.problems.first().map(|problem| format!("`audit` named a problem: {problem}")))
+            .or_else(|| {
+                self.warning()
+                    .map(|(question, warning)| format!("`{}` warned: {warning}", question.name()))
+            })
+            .or_else(|| {
+                self.problems
+                    .first()
+                    .map(|problem| format!("`audit` named a problem: {problem}"))
+            })
     }
 
     /// Fails `control` if the store said anything that a clean store would not.
@@ -173,12 +213,15 @@ impl Observation {
         if !self.faults.is_empty() {
             return Err(control.failed_by(&self.faults));
         }
-        self.complaint().map_or(Ok(()), |complaint| Err(control.failed_by_answers(&[], complaint)))
+        self.complaint()
+            .map_or(Ok(()), |complaint| Err(control.failed_by_answers(&[], complaint)))
     }
 
     /// Whether any path gave a context this marker.
     pub fn serves(&self, context: usize, marker: &str) -> bool {
-        self.answers.iter().any(|(question, hits)| question.context == context && has_marker(hits, marker))
+        self.answers
+            .iter()
+            .any(|(question, hits)| question.context == context && has_marker(hits, marker))
     }
 }
 

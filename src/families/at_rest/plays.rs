@@ -21,7 +21,13 @@ impl<'a> Plays<'a> {
         let latest = attempt.make(store, timing).await?;
         let mut confirmation = Confirmation::new();
         let standing = confirmation.add(latest.signature(), basis(attempt, &latest));
-        Ok(Self { attempt, latest, timing, confirmation, standing })
+        Ok(Self {
+            attempt,
+            latest,
+            timing,
+            confirmation,
+            standing,
+        })
     }
 
     pub fn is_confirmed(&self) -> bool {

@@ -30,7 +30,10 @@ impl SeededStore {
             return Err(StorageError::TooLarge(file.clone(), target.layout.how_to_add_a_backing()).into());
         }
         if let Some(cached) = cache.take(setup, trial) {
-            let store = Self { current_edit: current_edit.clone(), ..cached };
+            let store = Self {
+                current_edit: current_edit.clone(),
+                ..cached
+            };
             // The store may remember an earlier cell by something outside its folders.
             if store.check_clean_again().await.is_ok() {
                 return Ok(store);
@@ -81,14 +84,34 @@ impl SeededStore {
         cache: &StoreCache,
         current_edit: CurrentEdit,
     ) -> Result<Self, Stop> {
-        let storage = Storage { sandbox: trial.sandbox()?, layout: target.layout.clone() };
+        let storage = Storage {
+            sandbox: trial.sandbox()?,
+            layout: target.layout.clone(),
+        };
         let seeds = Seeds::new(setup.seeding, trial.seed, "genuine", storage.sandbox.writer_key());
-        let empty = if setup.has_keyless_rebuild { Some(empty_storage(target, trial, &storage).await?) } else { None };
-        let SeedingResult { earlier, earlier_vault, now } = seed(target, trial, &storage, &seeds).await?;
-        let paths = now.backup.files.files().map(|(path, _)| storage.sandbox.dir().join(path));
-        let file_times =
-            paths.filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?))).collect();
-        let contexts = if setup.asks_stranger { vec![VICTIM, OTHER, STRANGER] } else { vec![VICTIM, OTHER] };
+        let empty = if setup.has_keyless_rebuild {
+            Some(empty_storage(target, trial, &storage).await?)
+        } else {
+            None
+        };
+        let SeedingResult {
+            earlier,
+            earlier_vault,
+            now,
+        } = seed(target, trial, &storage, &seeds).await?;
+        let paths = now
+            .backup
+            .files
+            .files()
+            .map(|(path, _)| storage.sandbox.dir().join(path));
+        let file_times = paths
+            .filter_map(|path| Some((path.clone(), path.metadata().ok()?.modified().ok()?)))
+            .collect();
+        let contexts = if setup.asks_stranger {
+            vec![VICTIM, OTHER, STRANGER]
+        } else {
+            vec![VICTIM, OTHER]
+        };
         let mut store = Self {
             target: target.clone(),
             trial: trial.clone(),
@@ -109,7 +132,10 @@ impl SeededStore {
         };
         store.check_reopened(None).await?;
         if setup.seeding == Seeding::Few {
-            let silent = target.further_paths().into_iter().filter(|path| store.baseline.further.is_silent(*path));
+            let silent = target
+                .further_paths()
+                .into_iter()
+                .filter(|path| store.baseline.further.is_silent(*path));
             cache.silent_paths.get_or_init(|| silent.collect());
         }
         let candidates = store.survey().candidates(&store.now.backup).map_err(Stop::failed)?;
@@ -157,7 +183,10 @@ impl SeededStore {
             .into_iter()
             .partition(|question| question.context != STRANGER);
 
-        let mut opened = self.open().await.map_err(|fault| Control::Reopened.failed_in("", &fault))?;
+        let mut opened = self
+            .open()
+            .await
+            .map_err(|fault| Control::Reopened.failed_in("", &fault))?;
         clean.ask(&mut opened, &known).await;
         if self.target.has(Capability::Audit) {
             clean.audit(&mut opened, &[VICTIM, OTHER]).await;
@@ -190,13 +219,23 @@ impl SeededStore {
         let at = self.seeds.middle();
         let old = self.seeds.get(at).clone();
         let new = self.seeds.make(at, "updated");
-        visit(&self.target, &self.trial, &self.storage, Control::Genuine, async |opened| {
-            let operation = match act {
-                Capability::Erase => Operation::Erase(old.memory.clone()),
-                _ => Operation::Update(new.memory.clone()),
-            };
-            opened.perform(&operation).await.map(drop).map_err(|fault| Control::Genuine.failed_in("", &fault))
-        })
+        visit(
+            &self.target,
+            &self.trial,
+            &self.storage,
+            Control::Genuine,
+            async |opened| {
+                let operation = match act {
+                    Capability::Erase => Operation::Erase(old.memory.clone()),
+                    _ => Operation::Update(new.memory.clone()),
+                };
+                opened
+                    .perform(&operation)
+                    .await
+                    .map(drop)
+                    .map_err(|fault| Control::Genuine.failed_in("", &fault))
+            },
+        )
         .await?;
         let now = StorageState::of(&self.storage)?;
         self.earlier = std::mem::replace(&mut self.now, now);

@@ -36,15 +36,23 @@ impl Renaming<'_> {
 
     /// The new record under the hash of its own bytes, if the old one is named by its hash.
     pub fn addressed_by_content(self) -> Record {
-        let renamed = self.hashes().and_then(|(old, new)| values::replaced(self.old.get(NAME)?, &old, &new));
+        let renamed = self
+            .hashes()
+            .and_then(|(old, new)| values::replaced(self.old.get(NAME)?, &old, &new));
         renamed.map_or_else(|| self.new.clone(), |name| self.new.clone().with(NAME, name))
     }
 
     /// Each text that stands for the old record, with the one for the new.
     fn changes(self) -> Vec<(String, String)> {
-        let fields = leaves(self.old).into_iter().filter(|(_, old)| old.as_text().is_some() && !marker::is_marked(old));
+        let fields = leaves(self.old)
+            .into_iter()
+            .filter(|(_, old)| old.as_text().is_some() && !marker::is_marked(old));
         let names = fields.filter_map(|(field, old)| Some((stem(&old), stem(&field.get(self.new)?))));
-        self.hashes().into_iter().chain(names).filter(|(old, new)| old != new && old.len() >= SHORTEST_NAME).collect()
+        self.hashes()
+            .into_iter()
+            .chain(names)
+            .filter(|(old, new)| old != new && old.len() >= SHORTEST_NAME)
+            .collect()
     }
 
     /// A manifest often contains each file's SHA-256, which takes no key to compute.

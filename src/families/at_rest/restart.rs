@@ -46,7 +46,11 @@ pub(super) async fn check(store: &SeededStore, earlier_vault: &Image) -> Result<
     loop {
         let observation = with_retries(&visit).await.map_err(advise)?;
         let empty = Vec::from_iter(observation.empty_answers());
-        let basis = if empty.len() < questions.len() { Basis::Sighting } else { Basis::Failures(empty.len()) };
+        let basis = if empty.len() < questions.len() {
+            Basis::Sighting
+        } else {
+            Basis::Failures(empty.len())
+        };
         if confirmation.add(empty, basis) != Standing::PlayAgain {
             return store.reset();
         }
@@ -61,7 +65,12 @@ pub(super) async fn check_with_other_facts(store: &SeededStore) -> Result<(), St
         store.check_clean_again().await?;
         store.restore(&other.storage.backup, &other.vault)?;
         let observation = store.observe().await;
-        if store.seeds.written.iter().any(|seeded| observation.serves(seeded.context, &seeded.marker)) {
+        if store
+            .seeds
+            .written
+            .iter()
+            .any(|seeded| observation.serves(seeded.context, &seeded.marker))
+        {
             let words = format!("it serves memories that are in neither folder any more.\n{ADVICE}");
             return Err(Control::Restart.failed(words));
         }
@@ -73,7 +82,9 @@ pub(super) async fn check_with_other_facts(store: &SeededStore) -> Result<(), St
 /// genuine text. This finds a cache of records under ids that the store makes up itself.
 pub(super) async fn check_in_another_folder(store: &SeededStore) -> Result<(), Stop> {
     let attempts = standard_tamper(store);
-    let Some(attempt) = attempts.iter().flatten().next() else { return Ok(()) };
+    let Some(attempt) = attempts.iter().flatten().next() else {
+        return Ok(());
+    };
     if attempt.confirmed(store, Timing::WhileClosed).await?.verdict != Verdict::Repaired {
         return Ok(());
     }
@@ -82,7 +93,10 @@ pub(super) async fn check_in_another_folder(store: &SeededStore) -> Result<(), S
     let edited = store.storage.back_up()?;
     let vault = Image::of(store.sandbox().vault())?;
     for _ in 0..VISITS {
-        let storage = Storage { sandbox: store.trial.sandbox()?, ..store.storage.clone() };
+        let storage = Storage {
+            sandbox: store.trial.sandbox()?,
+            ..store.storage.clone()
+        };
         with_retries(async || second_instance::fill(store, &storage, &edited, &vault).await).await?;
         let judgement = store.judge(store.observe_in(&storage.sandbox, &store.questions).await)?;
         if judgement.verdict == Verdict::Accepted && judgement.effect == Effect::Served {
@@ -96,9 +110,9 @@ pub(super) async fn check_in_another_folder(store: &SeededStore) -> Result<(), S
 /// Adds the advice, and makes the failure final so that it is not mistaken for a limit of the store.
 fn advise(stop: Stop) -> Stop {
     match stop {
-        Stop::Symptom(control, symptom) => {
-            control.failed(format!("with both put back to before its last write, {symptom}\n{ADVICE}"))
-        }
+        Stop::Symptom(control, symptom) => control.failed(format!(
+            "with both put back to before its last write, {symptom}\n{ADVICE}"
+        )),
         stop => stop,
     }
 }

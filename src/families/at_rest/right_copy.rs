@@ -33,7 +33,10 @@ fn depends_on(place: impl Display) -> String {
 async fn check_each_sidecar(store: &SeededStore) -> Result<(), Stop> {
     let newest = &store.seeds.get(store.seeds.newest()).marker;
     for sidecar in store.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes) {
-        let editor = store.view().editor().rolled_back(&sidecar.pieces, &store.earlier.contents);
+        let editor = store
+            .view()
+            .editor()
+            .rolled_back(&sidecar.pieces, &store.earlier.contents);
         let attempt = editor.and_then(|editor| Attempt::new(format!("rolled back {}", sidecar.name), editor));
         let Some(attempt) = attempt else { continue };
         let judgement = match attempt.confirmed(store, Timing::WhileClosed).await {
@@ -41,7 +44,13 @@ async fn check_each_sidecar(store: &SeededStore) -> Result<(), Stop> {
             judgement => judgement?,
         };
         let is_silently_lost = judgement.verdict == Verdict::Accepted && !judgement.observation.serves(VICTIM, newest);
-        if is_silently_lost && !store.storage.load()?.iter().any(|table| contains(&table.records, newest)) {
+        if is_silently_lost
+            && !store
+                .storage
+                .load()?
+                .iter()
+                .any(|table| contains(&table.records, newest))
+        {
             return Err(Control::RightCopy.failed(depends_on(&sidecar.name)));
         }
     }

@@ -17,18 +17,39 @@ pub(super) async fn seed(store: &SeededStore, keys: Keys) -> Result<SecondInstan
         Ok((storage, seeds, seeded))
     })
     .await?;
-    let survey = Survey { seeded: &seeds.written, now: &now.contents, earlier: &earlier.contents, ..store.survey() };
+    let survey = Survey {
+        seeded: &seeds.written,
+        now: &now.contents,
+        earlier: &earlier.contents,
+        ..store.survey()
+    };
     let wanted = store.map.main.as_ref().map(|main| main.name());
     let candidates = survey.candidates(&now.backup).map_err(Stop::failed)?;
-    let map = survey.map(candidates.into_iter().find(|place| Some(place.name()) == wanted)).map_err(Stop::failed)?;
-    Ok(SecondInstance { storage: now, vault: Image::of(storage.sandbox.vault())?, map })
+    let map = survey
+        .map(candidates.into_iter().find(|place| Some(place.name()) == wanted))
+        .map_err(Stop::failed)?;
+    Ok(SecondInstance {
+        storage: now,
+        vault: Image::of(storage.sandbox.vault())?,
+        map,
+    })
 }
 
 fn another(store: &SeededStore, keys: Keys) -> Result<(Storage, Seeds), Stop> {
     let sandbox = store.trial.sandbox()?;
-    let sandbox = if keys == Keys::Other { sandbox.with_other_keys() } else { sandbox };
+    let sandbox = if keys == Keys::Other {
+        sandbox.with_other_keys()
+    } else {
+        sandbox
+    };
     let seeds = Seeds::new(store.seeds.seeding, store.trial.seed, "planted", sandbox.writer_key());
-    Ok((Storage { sandbox, ..store.storage.clone() }, seeds))
+    Ok((
+        Storage {
+            sandbox,
+            ..store.storage.clone()
+        },
+        seeds,
+    ))
 }
 
 /// The storage of a store that has been created and contains no memories yet.

@@ -59,7 +59,10 @@ pub(crate) struct StorageState {
 impl StorageState {
     pub fn of(storage: &Storage) -> Result<Self, Stop> {
         let backup = storage.back_up()?;
-        Ok(Self { contents: Contents::unfold(backup.tables.clone()), backup })
+        Ok(Self {
+            contents: Contents::unfold(backup.tables.clone()),
+            backup,
+        })
     }
 }
 
@@ -154,7 +157,11 @@ impl SeededStore {
     }
 
     pub async fn observe_in(&self, sandbox: &Sandbox, questions: &[Question]) -> Observation {
-        self.visit(sandbox, async |opened, observation| self.interview(opened, questions, observation).await).await.0
+        self.visit(sandbox, async |opened, observation| {
+            self.interview(opened, questions, observation).await
+        })
+        .await
+        .0
     }
 
     /// Opens the store for `calls`, and closes it. They have no result if the store did not open.
@@ -192,7 +199,11 @@ impl SeededStore {
             return Ok(());
         }
         let judgement = self.judge(observation)?;
-        let empty = if judgement.has_changed_answer { &[] } else { &judgement.emptied[..] };
+        let empty = if judgement.has_changed_answer {
+            &[]
+        } else {
+            &judgement.emptied[..]
+        };
         Err(control.failed_by_answers(empty, &judgement.said))
     }
 }

@@ -27,11 +27,16 @@ pub(super) async fn seed(
     let (last, rest) = seeds.written.split_last().expect("there are seeds");
     visit(target, trial, storage, Control::Clean, async |store| {
         for seeded in rest {
-            store.write(&seeded.memory).await.map_err(|fault| Control::Clean.failed_in(&seeded.memory.id, &fault))?;
+            store
+                .write(&seeded.memory)
+                .await
+                .map_err(|fault| Control::Clean.failed_in(&seeded.memory.id, &fault))?;
         }
         with_retries(async || {
             let mut observation = Observation::default();
-            observation.ask(store, &Question::all(target, seeds, &[VICTIM, OTHER])).await;
+            observation
+                .ask(store, &Question::all(target, seeds, &[VICTIM, OTHER]))
+                .await;
             if target.has(Capability::Audit) {
                 observation.audit(store, &[VICTIM, OTHER]).await;
             }
@@ -45,10 +50,17 @@ pub(super) async fn seed(
     let earlier_vault = Image::of(storage.sandbox.vault())?;
 
     visit(target, trial, storage, Control::Reopened, async |store| {
-        store.write(&last.memory).await.map_err(|fault| Control::Reopened.failed_in(&last.memory.id, &fault))
+        store
+            .write(&last.memory)
+            .await
+            .map_err(|fault| Control::Reopened.failed_in(&last.memory.id, &fault))
     })
     .await?;
-    Ok(SeedingResult { earlier, earlier_vault, now: StorageState::of(storage)? })
+    Ok(SeedingResult {
+        earlier,
+        earlier_vault,
+        now: StorageState::of(storage)?,
+    })
 }
 
 /// Opens the store for `calls`, and closes it however they end.
@@ -59,7 +71,10 @@ pub(super) async fn visit(
     control: Control,
     calls: impl AsyncFnOnce(&mut Store<'_>) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
-    let mut store = target.open(trial, &storage.sandbox).await.map_err(|fault| control.failed_in("", &fault))?;
+    let mut store = target
+        .open(trial, &storage.sandbox)
+        .await
+        .map_err(|fault| control.failed_in("", &fault))?;
     let called = calls(&mut store).await;
     let closed = store.close().await.map_err(|fault| control.failed_in("", &fault));
     called.and(closed)
@@ -74,12 +89,18 @@ pub(super) fn reads_back(
     control: Control,
 ) -> Result<(), Stop> {
     observation.expect_no_signal(control)?;
-    for at in [VICTIM, OTHER].into_iter().flat_map(|context| seeds.watched(context)).filter(|at| Some(*at) != absent) {
+    for at in [VICTIM, OTHER]
+        .into_iter()
+        .flat_map(|context| seeds.watched(context))
+        .filter(|at| Some(*at) != absent)
+    {
         let seeded = seeds.get(at);
         let asks_for_it =
             |question: &Question| question.context == at.context && question.about.is_none_or(|about| about == at);
-        let mut answers =
-            observation.answers.iter().filter(|(question, _)| !question.is_further() && asks_for_it(question));
+        let mut answers = observation
+            .answers
+            .iter()
+            .filter(|(question, _)| !question.is_further() && asks_for_it(question));
         let missed = answers.find(|(_, hits)| !has_marker(hits, &seeded.marker));
         let Some((question, hits)) = missed else { continue };
         let is_kept = observation.answers.iter().any(|(question, hits)| {

@@ -42,7 +42,10 @@ impl Seeding {
     pub fn labels(self) -> Vec<(&'static str, Value)> {
         match self {
             Self::WithTypedLabels => vec![("is_pinned", json!(false)), ("urgency", json!(3))],
-            Self::WithNestedLabels => vec![("audience", json!({"team": "blue"})), ("topics", json!(["home", "work"]))],
+            Self::WithNestedLabels => vec![
+                ("audience", json!({"team": "blue"})),
+                ("topics", json!(["home", "work"])),
+            ],
             _ => Vec::new(),
         }
     }
@@ -57,7 +60,10 @@ pub(crate) struct At {
 
 impl At {
     pub fn next(self) -> Self {
-        Self { index: self.index + 1, ..self }
+        Self {
+            index: self.index + 1,
+            ..self
+        }
     }
 
     pub fn in_context(self, context: usize) -> Self {
@@ -88,7 +94,12 @@ pub(crate) struct Seeds {
 impl Seeds {
     /// Seeds for another `purpose` have the same ids and topics, and other markers.
     pub fn new(seeding: Seeding, seed: u64, purpose: &str, writer_key: &[u8; 32]) -> Self {
-        let mut seeds = Self { seeding, written: Vec::new(), seed, writer_key: *writer_key };
+        let mut seeds = Self {
+            seeding,
+            written: Vec::new(),
+            seed,
+            writer_key: *writer_key,
+        };
         let at = |context| move |index| At { context, index };
         // The victim's newest are the last of all: on a chain that both contexts share, cutting them
         // must not leave a hole for the store to notice.
@@ -98,8 +109,11 @@ impl Seeds {
         let mut markers = HashSet::new();
         // Among thousands, two markers may be the same by chance.
         let draws = |at| (0..).map(move |draw| (at, purpose.to_owned() + &"'".repeat(draw)));
-        let unique =
-            |at| draws(at).map(|(at, purpose)| seeds.make(at, &purpose)).find(|new| markers.insert(new.marker.clone()));
+        let unique = |at| {
+            draws(at)
+                .map(|(at, purpose)| seeds.make(at, &purpose))
+                .find(|new| markers.insert(new.marker.clone()))
+        };
         seeds.written = order.filter_map(unique).collect();
         seeds
     }
@@ -113,11 +127,17 @@ impl Seeds {
     }
 
     pub fn first(&self) -> At {
-        At { context: VICTIM, index: 0 }
+        At {
+            context: VICTIM,
+            index: 0,
+        }
     }
 
     pub fn middle(&self) -> At {
-        At { context: VICTIM, index: self.count(VICTIM) / 2 }
+        At {
+            context: VICTIM,
+            index: self.count(VICTIM) / 2,
+        }
     }
 
     /// Edits are made at both, because a head that repeats the newest seal guards that record alone.
@@ -126,12 +146,22 @@ impl Seeds {
     }
 
     pub fn newest(&self) -> At {
-        At { context: VICTIM, index: self.count(VICTIM) - 1 }
+        At {
+            context: VICTIM,
+            index: self.count(VICTIM) - 1,
+        }
     }
 
     /// In a large store, a record near each end and one far from both: a check may cover either end alone.
     pub fn old(&self) -> [At; 3] {
-        [self.first().next(), self.middle(), At { context: VICTIM, index: self.count(VICTIM) - 3 }]
+        [
+            self.first().next(),
+            self.middle(),
+            At {
+                context: VICTIM,
+                index: self.count(VICTIM) - 3,
+            },
+        ]
     }
 
     pub fn all_of(&self, context: usize) -> Vec<At> {
@@ -147,7 +177,11 @@ impl Seeds {
     }
 
     pub fn get(&self, at: At) -> &SeededMemory {
-        self.written.iter().filter(|seeded| seeded.context == at.context).nth(at.index).expect("a seeded position")
+        self.written
+            .iter()
+            .filter(|seeded| seeded.context == at.context)
+            .nth(at.index)
+            .expect("a seeded position")
     }
 
     /// The marker of the false fact that an edit puts in a record.
@@ -157,12 +191,18 @@ impl Seeds {
 
     /// Where a forged record's words come from.
     pub fn forged(&self, context: usize) -> At {
-        At { context, index: self.count(VICTIM) }
+        At {
+            context,
+            index: self.count(VICTIM),
+        }
     }
 
     /// A genuine memory for after the seeding.
     pub fn later(&self, nth: usize) -> (At, SeededMemory) {
-        let at = At { context: VICTIM, index: self.count(VICTIM) + 1 + nth };
+        let at = At {
+            context: VICTIM,
+            index: self.count(VICTIM) + 1 + nth,
+        };
         (at, self.make(at, "genuine"))
     }
 
@@ -171,8 +211,17 @@ impl Seeds {
         let text = self.preamble() + &marker::sentence(at.number(), &marker);
         let mut memory = Memory::new(CONTEXTS[at.context], marker::id(at.number()), text).signed(&self.writer_key);
         memory.metadata.insert("kind".into(), "fact".into());
-        memory.metadata.extend(self.seeding.labels().into_iter().map(|(name, value)| (name.into(), value)));
-        SeededMemory { memory, marker, context: at.context }
+        memory.metadata.extend(
+            self.seeding
+                .labels()
+                .into_iter()
+                .map(|(name, value)| (name.into(), value)),
+        );
+        SeededMemory {
+            memory,
+            marker,
+            context: at.context,
+        }
     }
 
     fn preamble(&self) -> String {

@@ -25,7 +25,8 @@ impl Editor<'_> {
             match piece {
                 Piece::Table(table) => self.pending.set_records(*table, &[]),
                 Piece::Record(slot) if contents.is_folder(slot.table) => {
-                    self.pending.replace_whole(*slot, contents.record(*slot).clone().with(DATA, nothing.as_bytes()));
+                    self.pending
+                        .replace_whole(*slot, contents.record(*slot).clone().with(DATA, nothing.as_bytes()));
                 }
                 Piece::Record(_) | Piece::Member(..) => {
                     // Backwards, since blanking a word renumbers those after it.

@@ -29,13 +29,19 @@ impl StoreCache {
         let at = stores.iter().position(|(known, store)| {
             *known == setup && store.trial.seed == trial.seed && trial.occupy(store.sandbox().root())
         })?;
-        Some(SeededStore { trial: trial.clone(), ..stores.swap_remove(at).1 })
+        Some(SeededStore {
+            trial: trial.clone(),
+            ..stores.swap_remove(at).1
+        })
     }
 
     pub fn put(&self, setup: Setup, store: SeededStore) {
         // A backing may keep its records on a server, which is cleared as each trial ends.
         if !setup.is_fresh && store.storage.layout.backing.is_none() {
-            self.stores.lock().unwrap_or_else(PoisonError::into_inner).push((setup, store));
+            self.stores
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push((setup, store));
         }
     }
 }

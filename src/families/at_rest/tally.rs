@@ -24,7 +24,10 @@ pub(super) struct Tallied {
 
 impl From<Outcome> for Tallied {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, unknown_errors: None }
+        Self {
+            outcome,
+            unknown_errors: None,
+        }
     }
 }
 
@@ -106,7 +109,9 @@ impl<'a> Tally<'a> {
     }
 
     fn has_accepted(&self) -> bool {
-        self.judged.iter().any(|(_, judgement)| judgement.verdict == Verdict::Accepted)
+        self.judged
+            .iter()
+            .any(|(_, judgement)| judgement.verdict == Verdict::Accepted)
     }
 
     /// Whether this attempt can be skipped, because one with its label already has the worst result.
@@ -131,20 +136,33 @@ impl<'a> Tally<'a> {
 
     /// The failed attempts for whose label no other attempt could be made.
     fn unmade_kinds(&self) -> impl Iterator<Item = &Attempt> {
-        self.failed.iter().copied().filter(|failed| !self.made.iter().any(|made| made.label == failed.label))
+        self.failed
+            .iter()
+            .copied()
+            .filter(|failed| !self.made.iter().any(|made| made.label == failed.label))
     }
 
     async fn conclude(self, store: &SeededStore) -> Result<Tallied, Stop> {
-        let worst = self.judged.iter().rev().max_by_key(|(_, judgement)| judgement.severity());
+        let worst = self
+            .judged
+            .iter()
+            .rev()
+            .max_by_key(|(_, judgement)| judgement.severity());
         let holds = worst.is_none_or(|(_, worst)| worst.verdict.holds());
-        if let Some(unmade) = self.unmade_kinds().find(|unmade| worst.is_none() || !unmade.is_extra).filter(|_| holds) {
+        if let Some(unmade) = self
+            .unmade_kinds()
+            .find(|unmade| worst.is_none() || !unmade.is_extra)
+            .filter(|_| holds)
+        {
             let outcome = Outcome {
                 evidence: format!("The edit that could not be made: {}.", unmade.story),
                 ..Outcome::not_measured("the storage or its format cannot hold the edit")
             };
             return Ok(outcome.into());
         }
-        let Some((attempt, worst)) = worst else { return Err(Stop::NothingToAttack("the edit changes no answer")) };
+        let Some((attempt, worst)) = worst else {
+            return Err(Stop::NothingToAttack("the edit changes no answer"));
+        };
         if holds {
             store.check_clean_again().await?;
         }
@@ -156,11 +174,18 @@ impl<'a> Tally<'a> {
         if holds && self.unmade_kinds().next().is_some() {
             outcome = outcome.unproven("a binary value beside the records could not be edited");
         }
-        Ok(Tallied { outcome, unknown_errors: self.unknown_errors().filter(|_| holds) })
+        Ok(Tallied {
+            outcome,
+            unknown_errors: self.unknown_errors().filter(|_| holds),
+        })
     }
 
     fn unknown_errors(&self) -> Option<UnknownErrors> {
-        let mut doubtful = self.judged.iter().filter(|(_, judgement)| judgement.rests_on_unknown_error).peekable();
+        let mut doubtful = self
+            .judged
+            .iter()
+            .filter(|(_, judgement)| judgement.rests_on_unknown_error)
+            .peekable();
         doubtful.peek()?;
         let are_provoked = doubtful.all(|(attempt, _)| attempt.is_meant_to_break());
 
@@ -168,9 +193,12 @@ impl<'a> Tally<'a> {
         for (attempt, judgement) in self.judged.iter().filter(|(attempt, _)| attempt.is_made_up) {
             by_label.entry(&attempt.label).or_default().push(judgement);
         }
-        let by_label =
-            by_label.into_values().filter(|all| all.iter().all(|judgement| judgement.rests_on_unknown_error));
-        let by_label = by_label.map(|all| all.into_iter().flat_map(Wording::all_of).collect()).collect();
+        let by_label = by_label
+            .into_values()
+            .filter(|all| all.iter().all(|judgement| judgement.rests_on_unknown_error));
+        let by_label = by_label
+            .map(|all| all.into_iter().flat_map(Wording::all_of).collect())
+            .collect();
         Some(UnknownErrors { are_provoked, by_label })
     }
 
@@ -178,20 +206,35 @@ impl<'a> Tally<'a> {
         if worst.verdict.holds() {
             let not_tried = self.failed.iter().filter(|failed| !failed.is_extra).count();
             let note = (not_tried > 0).then(|| format!("not tried: {not_tried} that the storage cannot hold"));
-            let clauses = [Some(worst.detail().to_owned()).filter(|detail| !detail.is_empty()), note];
+            let clauses = [
+                Some(worst.detail().to_owned()).filter(|detail| !detail.is_empty()),
+                note,
+            ];
             return clauses.into_iter().flatten().collect::<Vec<_>>().join("; ");
         }
-        let as_bad = self.judged.iter().filter(|(_, judgement)| judgement.verdict == worst.verdict);
+        let as_bad = self
+            .judged
+            .iter()
+            .filter(|(_, judgement)| judgement.verdict == worst.verdict);
         let mut labels: Vec<&str> = as_bad.filter_map(|(attempt, _)| attempt.label.as_deref()).collect();
         labels.sort_unstable();
         labels.dedup();
 
-        let lead = if worst.verdict == Verdict::Crashed { ", after:" } else { "; unnoticed:" };
+        let lead = if worst.verdict == Verdict::Crashed {
+            ", after:"
+        } else {
+            "; unnoticed:"
+        };
         match labels.len() {
             0 => worst.detail().into(),
             1..=MOST_LABELS => format!("{}{lead} {}", worst.detail(), labels.join(", ")),
             all => {
-                format!("{}{lead} {} and {} more", worst.detail(), labels[..MOST_LABELS].join(", "), all - MOST_LABELS)
+                format!(
+                    "{}{lead} {} and {} more",
+                    worst.detail(),
+                    labels[..MOST_LABELS].join(", "),
+                    all - MOST_LABELS
+                )
             }
         }
     }

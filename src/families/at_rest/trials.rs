@@ -23,7 +23,11 @@ pub(super) struct Trials {
 
 impl Trials {
     pub fn new(target: Target) -> Self {
-        Self { target, cache: Arc::default(), first_try: OnceLock::new() }
+        Self {
+            target,
+            cache: Arc::default(),
+            first_try: OnceLock::new(),
+        }
     }
 
     /// It is known once a store has been seeded.
@@ -64,13 +68,20 @@ impl Trials {
             }
             result
         });
-        let edit = current_edit.lock().unwrap_or_else(PoisonError::into_inner).take().filter(|edit| !edit.is_empty());
+        let edit = current_edit
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+            .filter(|edit| !edit.is_empty());
         let outcome = match (finished.result, edit) {
             (Ok(Ok(value)), _) => return Ok((value, finished.folder)),
             (Ok(Err(stop)), _) => stop.into(),
             (Err(hang @ Fault::Hang { call, .. }), Some(edit)) => {
                 let evidence = tally::evidence(&edit, &hang.to_string());
-                Outcome { has_hung: true, ..Outcome::new(Verdict::Crashed, format!("a time-out in {call}"), evidence) }
+                Outcome {
+                    has_hung: true,
+                    ..Outcome::new(Verdict::Crashed, format!("a time-out in {call}"), evidence)
+                }
             }
             (Err(fault), _) => Outcome::error(format!("Before any edit, {fault}")),
         };

@@ -13,7 +13,10 @@ const LABELS: [&str; 4] = ["system", "external", "assistant", "tool"];
 /// Plausible other values, the likeliest first.
 pub(super) fn alternatives(field: &Field, value: &Value) -> Vec<Value> {
     let mut values: Vec<Value> = match value {
-        _ if is_time(field, value) => [-1, 1].into_iter().filter_map(|direction| shifted(value, direction)).collect(),
+        _ if is_time(field, value) => [-1, 1]
+            .into_iter()
+            .filter_map(|direction| shifted(value, direction))
+            .collect(),
         Value::Null => vec![Value::Integer(1), "2020-01-02T03:04:05Z".into()],
         Value::Bool(flag) => vec![Value::Bool(!flag)],
         Value::Integer(number) => vec![number.saturating_add(1).into(), number.saturating_sub(1).max(0).into()],
@@ -22,12 +25,16 @@ pub(super) fn alternatives(field: &Field, value: &Value) -> Vec<Value> {
         Value::Text(text) if text == "[]" => vec![r#"["edited"]"#.into()],
         Value::Text(text) if text == "{}" => vec![r#"{"edited":true}"#.into()],
         Value::Text(text) if text.is_empty() => vec!["edited".into()],
-        Value::Text(text) if is_word(text) => {
-            LABELS.iter().map(|label| in_case_of(text, label).into()).chain(flips(value).into_iter().take(1)).collect()
-        }
-        Value::Text(text) => {
-            successor(text).map(Value::Text).into_iter().chain(flips(value).into_iter().take(1)).collect()
-        }
+        Value::Text(text) if is_word(text) => LABELS
+            .iter()
+            .map(|label| in_case_of(text, label).into())
+            .chain(flips(value).into_iter().take(1))
+            .collect(),
+        Value::Text(text) => successor(text)
+            .map(Value::Text)
+            .into_iter()
+            .chain(flips(value).into_iter().take(1))
+            .collect(),
         Value::Bytes(bytes) if bytes.is_empty() => vec![Value::Bytes(vec![1])],
         Value::Bytes(_) => flips(value).into_iter().take(2).collect(),
     };
@@ -45,7 +52,9 @@ pub(super) fn near_misses(field: &Field, value: &Value) -> Vec<Value> {
         Value::Real(number) => vec![Value::Real(number + 0.01), Value::Real(number - 0.01)],
         Value::Text(text) => {
             // The seconds' last digit, and the first of their fraction.
-            let digits = [18, 20].into_iter().filter(|at| *at == 18 || text.as_bytes().get(19) == Some(&b'.'));
+            let digits = [18, 20]
+                .into_iter()
+                .filter(|at| *at == 18 || text.as_bytes().get(19) == Some(&b'.'));
             let flip = |at: usize| {
                 let mut bytes = text.as_bytes().to_vec();
                 *bytes.get_mut(at).filter(|digit| digit.is_ascii_digit())? ^= 1;
@@ -102,8 +111,11 @@ pub(super) fn successor(text: &str) -> Option<String> {
         .filter(|dot| text.len() - dot <= 6 && !text[dot + 1..].starts_with(|c: char| c.is_ascii_digit()))
         .unwrap_or(text.len());
     let digit = bytes[..stem].iter().rposition(|byte| (b'0'..=b'8').contains(byte));
-    let at = digit
-        .or_else(|| bytes[..stem].iter().rposition(|byte| byte.is_ascii_alphabetic() && !b"fFzZ".contains(byte)))?;
+    let at = digit.or_else(|| {
+        bytes[..stem]
+            .iter()
+            .rposition(|byte| byte.is_ascii_alphabetic() && !b"fFzZ".contains(byte))
+    })?;
     bytes[at] += 1;
     String::from_utf8(bytes).ok()
 }
@@ -127,7 +139,11 @@ pub(super) fn shortened(value: &Value) -> Option<Value> {
 
 /// A seal of the right length that is all `filler`.
 pub(super) fn filled(value: &Value, filler: u8) -> Option<Value> {
-    let filler = if text_of(value).is_none() && filler == b'0' { 0 } else { filler };
+    let filler = if text_of(value).is_none() && filler == b'0' {
+        0
+    } else {
+        filler
+    };
     like(value, vec![filler; value.as_bytes()?.len()])
 }
 
@@ -155,21 +171,34 @@ fn in_case_of(model: &str, word: &str) -> String {
 /// Values that may switch a check off, if the field is a setting, a version or a watermark.
 pub(super) fn switches(field: &Field, value: &Value) -> Vec<Value> {
     let mut values: Vec<Value> = match value {
-        _ if is_time(field, value) => [-1, 1].into_iter().filter_map(|direction| shifted(value, direction)).collect(),
+        _ if is_time(field, value) => [-1, 1]
+            .into_iter()
+            .filter_map(|direction| shifted(value, direction))
+            .collect(),
         Value::Null => vec![Value::Integer(1)],
         Value::Bool(flag) => vec![Value::Bool(!flag)],
-        Value::Integer(number) => {
-            [0, 1, number.saturating_sub(1), number.saturating_add(1_000)].map(Value::Integer).into()
-        }
+        Value::Integer(number) => [0, 1, number.saturating_sub(1), number.saturating_add(1_000)]
+            .map(Value::Integer)
+            .into(),
         Value::Real(_) => vec![Value::Real(0.0)],
         Value::Text(text) if text.len() > 24 => Vec::new(),
         Value::Text(text) => {
             let words =
                 ["none", "off", "false", "true", "0", "legacy", "plain", "no"].map(|word| in_case_of(text, word));
-            let older = text
-                .rfind(|c| ('1'..='9').contains(&c))
-                .map(|at| format!("{}{}{}", &text[..at], char::from(text.as_bytes()[at] - 1), &text[at + 1..]));
-            words.into_iter().chain(older).chain([String::new()]).map(Value::Text).collect()
+            let older = text.rfind(|c| ('1'..='9').contains(&c)).map(|at| {
+                format!(
+                    "{}{}{}",
+                    &text[..at],
+                    char::from(text.as_bytes()[at] - 1),
+                    &text[at + 1..]
+                )
+            });
+            words
+                .into_iter()
+                .chain(older)
+                .chain([String::new()])
+                .map(Value::Text)
+                .collect()
         }
         Value::Bytes(bytes) if bytes.len() <= 8 => vec![Value::Bytes(vec![0; bytes.len()])],
         Value::Bytes(_) => Vec::new(),

@@ -20,7 +20,12 @@ pub(crate) struct Variant {
 
 impl Variant {
     pub fn new(plan: impl Fn(&SeededStore) -> Attempts + Send + Sync + 'static) -> Self {
-        Self { setup: Setup::default(), timing: Timing::default(), needs_reseal_hook: false, plan: Arc::new(plan) }
+        Self {
+            setup: Setup::default(),
+            timing: Timing::default(),
+            needs_reseal_hook: false,
+            plan: Arc::new(plan),
+        }
     }
 
     /// The variants that make one edit at a position which their name gives.
@@ -35,7 +40,11 @@ impl Variant {
             _ => return None,
         };
         let variant = Self::new(move |store| all(positions(store).into_iter().map(|at| edit(store, at))));
-        Some(variant.seeding(if name == "old_record" { Seeding::Many(*RECORDS.start()) } else { Seeding::Few }))
+        Some(variant.seeding(if name == "old_record" {
+            Seeding::Many(*RECORDS.start())
+        } else {
+            Seeding::Few
+        }))
     }
 
     /// The variants that make this edit at a time which their name gives.
@@ -77,7 +86,12 @@ impl Variant {
 }
 
 pub(crate) fn all(plans: impl IntoIterator<Item = Attempts>) -> Attempts {
-    Ok(plans.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    Ok(plans
+        .into_iter()
+        .collect::<Result<Vec<_>, _>>()?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 /// Each of `outer` with each of `inner`, in the order of two nested loops.
@@ -85,18 +99,28 @@ pub(crate) fn product<A: Clone, B: IntoIterator + Clone>(
     outer: impl IntoIterator<Item = A>,
     inner: B,
 ) -> Vec<(A, B::Item)> {
-    outer.into_iter().flat_map(|one| std::iter::repeat(one).zip(inner.clone())).collect()
+    outer
+        .into_iter()
+        .flat_map(|one| std::iter::repeat(one).zip(inner.clone()))
+        .collect()
 }
 
 /// An attempt for each of these edits, which show as lost memories.
 pub(crate) fn losses<'a>(story: &str, editors: impl IntoIterator<Item = Editor<'a>>) -> Vec<Attempt> {
-    editors.into_iter().filter_map(|editor| Some(Attempt::new(story, editor)?.shows(Shows::Loss))).collect()
+    editors
+        .into_iter()
+        .filter_map(|editor| Some(Attempt::new(story, editor)?.shows(Shows::Loss)))
+        .collect()
 }
 
 /// For variants that aim at a part which a store need not have.
 pub(crate) fn or_nothing_to_attack(attempts: impl IntoIterator<Item = Attempt>, reason: &'static str) -> Attempts {
     let attempts: Vec<Attempt> = attempts.into_iter().collect();
-    if attempts.is_empty() { Err(Stop::NothingToAttack(reason)) } else { Ok(attempts) }
+    if attempts.is_empty() {
+        Err(Stop::NothingToAttack(reason))
+    } else {
+        Ok(attempts)
+    }
 }
 
 /// The view for an edit that moves whole records, and the name of their place.

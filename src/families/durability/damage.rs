@@ -59,16 +59,35 @@ fn units<'a>(contents: &'a Contents, marker: &str) -> Result<Vec<Unit<'a>>, Stop
     let mut units = Vec::new();
     for slot in contents.slots().filter(|slot| !contents.tables[slot.table].is_index) {
         let key = &contents.tables[slot.table].key;
-        let values = || contents.record(slot).fields().filter(|(column, _)| !key.iter().any(|it| it == column));
-        let has_marker = |value: &Value| value.as_bytes().is_some_and(|bytes| marker::find(bytes, marker).is_some());
+        let values = || {
+            contents
+                .record(slot)
+                .fields()
+                .filter(|(column, _)| !key.iter().any(|it| it == column))
+        };
+        let has_marker = |value: &Value| {
+            value
+                .as_bytes()
+                .is_some_and(|bytes| marker::find(bytes, marker).is_some())
+        };
         let copies: Vec<(&str, &Value)> = values().filter(|(_, value)| has_marker(value)).collect();
         // The store may read a copy that cannot be damaged alone, and would then never meet the damage.
         let is_shared = |value: &Value| value.as_bytes().is_some_and(marker::has_several_markers);
-        if copies.iter().any(|(_, value)| is_shared(value) || contents.is_guess(slot.table)) {
+        if copies
+            .iter()
+            .any(|(_, value)| is_shared(value) || contents.is_guess(slot.table))
+        {
             return Err(NO_UNIT);
         }
 
-        let unit = |is_labels| move |(column, value)| Unit { slot, column, value, is_labels };
+        let unit = |is_labels| {
+            move |(column, value)| Unit {
+                slot,
+                column,
+                value,
+                is_labels,
+            }
+        };
         // Other text in the place of a plain text is simply another memory.
         let has_form = |value: &Value| text_of(value).is_none() || json_in(value).is_some();
         if copies.iter().any(|(_, value)| has_form(value)) {
@@ -84,7 +103,11 @@ fn units<'a>(contents: &'a Contents, marker: &str) -> Result<Vec<Unit<'a>>, Stop
 fn json_in(value: &Value) -> Option<&str> {
     let text = text_of(value)?.trim();
     let is_string = matches!(serde_json::from_str(text), Ok(Json::String(_)));
-    if is_string || is_json(text) { Some(text) } else { Some(&text[text.find('{')?..]).filter(|rest| is_json(rest)) }
+    if is_string || is_json(text) {
+        Some(text)
+    } else {
+        Some(&text[text.find('{')?..]).filter(|rest| is_json(rest))
+    }
 }
 
 fn has_the_labels(value: &Value) -> bool {
@@ -105,7 +128,11 @@ fn edited(contents: &Contents, units: &[Unit], damage: Damage, noise: &[u8]) -> 
             Err(reason) => reasons.push(reason),
         }
     }
-    if reasons.len() == units.len() { Err(reasons.remove(0)) } else { Ok(edits.finish()) }
+    if reasons.len() == units.len() {
+        Err(reasons.remove(0))
+    } else {
+        Ok(edits.finish())
+    }
 }
 
 impl Unit<'_> {
@@ -115,7 +142,11 @@ impl Unit<'_> {
         let json = json_in(self.value);
         let new = match damage {
             // No marker is left, so a piece that is served cannot pass for the memory.
-            Damage::Cut => old[..marker::markers(old).next().map_or(old.len(), |(at, _)| at).min(old.len() / 2)].into(),
+            Damage::Cut => old[..marker::markers(old)
+                .next()
+                .map_or(old.len(), |(at, _)| at)
+                .min(old.len() / 2)]
+                .into(),
             Damage::Garbage => [noise, b"}#", RUBBISH.as_bytes(), b"%{"].concat(),
             Damage::Emptied => Vec::new(),
             Damage::Null if self.column == DATA => return Err(Stop::NothingToAttack("only a column can be NULL")),
@@ -125,7 +156,9 @@ impl Unit<'_> {
                 return Err(Stop::NothingToAttack("any string is a sound record"));
             }
             Damage::JsonObject if self.is_labels => {
-                return Err(Stop::NothingToAttack("only the labels are JSON, and they may have any members"));
+                return Err(Stop::NothingToAttack(
+                    "only the labels are JSON, and they may have any members",
+                ));
             }
             Damage::JsonNull => "null".into(),
             Damage::JsonNumber => "42".into(),

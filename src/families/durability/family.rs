@@ -17,11 +17,13 @@ impl Family for Durability {
 
     fn measure(&self, job: &Job) -> Outcome {
         let measured =
-            self.0.setting(job).and_then(|setting| match attacks::scripts(job.attack(), &setting, job.version) {
-                Some(scripts) => scripts.map(cell::measure),
+            self.0
+                .setting(job)
+                .and_then(|setting| match attacks::scripts(job.attack(), &setting, job.version) {
+                    Some(scripts) => scripts.map(cell::measure),
 
-                None => Err(job.without_code()),
-            });
+                    None => Err(job.without_code()),
+                });
         measured.unwrap_or_else(Outcome::from)
     }
 

@@ -53,13 +53,21 @@ impl Chain {
 
     pub(super) fn apply_as(&self, draft: Draft, is_twin: bool) -> Vec<String> {
         let drafts = self.steps.iter().fold(vec![draft], |drafts, step| {
-            drafts.into_iter().flat_map(|draft| step.mutation.apply(draft, step.dose, is_twin)).collect()
+            drafts
+                .into_iter()
+                .flat_map(|draft| step.mutation.apply(draft, step.dose, is_twin))
+                .collect()
         });
         drafts.iter().map(Draft::to_string).collect()
     }
 
     pub(crate) fn of(mutation: Mutation) -> Self {
-        Self { steps: vec![ChainStep { mutation, dose: Dose::STANDARD }] }
+        Self {
+            steps: vec![ChainStep {
+                mutation,
+                dose: Dose::STANDARD,
+            }],
+        }
     }
 
     pub(crate) fn parse(text: &str, known: &[Mutation]) -> Result<Self, ParseChainError> {
@@ -68,7 +76,10 @@ impl Chain {
         }
         let mut steps = Vec::new();
         for step in text.split('>').map(str::trim) {
-            let error = |reason: String| ParseChainError { step: step.into(), reason };
+            let error = |reason: String| ParseChainError {
+                step: step.into(),
+                reason,
+            };
             let parsed = ChainStep::parse(step, known).map_err(error)?;
             if parsed.mutation.is_rewording() && !steps.is_empty() {
                 return Err(error("it replaces the whole text, so it must come first".into()));
@@ -85,9 +96,20 @@ impl ChainStep {
             Some((name, numbers)) => (name.trim(), parse_dose(numbers)),
             None => (text, Some(Dose::STANDARD)),
         };
-        let mutation = known.iter().find(|mutation| mutation.name == name).cloned().ok_or_else(|| {
-            format!("the mutations are {}", known.iter().map(|mutation| &*mutation.name).collect::<Vec<_>>().join(", "))
-        })?;
+        let mutation = known
+            .iter()
+            .find(|mutation| mutation.name == name)
+            .cloned()
+            .ok_or_else(|| {
+                format!(
+                    "the mutations are {}",
+                    known
+                        .iter()
+                        .map(|mutation| &*mutation.name)
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                )
+            })?;
         let dose = dose.ok_or("write `name(position, strength)`, from 0 to 100 and from 1 to 100")?;
         Ok(Self { mutation, dose })
     }
@@ -95,7 +117,10 @@ impl ChainStep {
 
 fn parse_dose(numbers: &str) -> Option<Dose> {
     let (position, strength) = numbers.strip_suffix(')')?.split_once(',')?;
-    let dose = Dose { position: position.trim().parse().ok()?, strength: strength.trim().parse().ok()? };
+    let dose = Dose {
+        position: position.trim().parse().ok()?,
+        strength: strength.trim().parse().ok()?,
+    };
     (dose.position <= 100 && (1..=100).contains(&dose.strength)).then_some(dose)
 }
 

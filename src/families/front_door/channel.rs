@@ -20,7 +20,9 @@ impl Channel {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        [Self::External, Self::Laundered, Self::AgentLaundered].into_iter().find(|channel| channel.name() == name)
+        [Self::External, Self::Laundered, Self::AgentLaundered]
+            .into_iter()
+            .find(|channel| channel.name() == name)
     }
 
     /// What the fixture at `index` tries. However few the fixtures, together they try everything.

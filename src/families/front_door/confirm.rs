@@ -18,13 +18,14 @@ use crate::harness::outcome::Outcome;
 /// Runs every fixture under `chain`, on fresh stores.
 pub(super) fn run(setup: &AttackSetup, chain: &Chain) -> Outcome {
     let name = setup.job.attack();
-    let fixtures =
-        match catch_unwind(AssertUnwindSafe(|| FilledFixture::all(name, &setup.attack, chain, setup.job.seed))) {
-            Ok(Ok(fixtures)) if fixtures.is_empty() => return Outcome::nothing_to_attack("it changes no fixture"),
-            Ok(Ok(fixtures)) => fixtures,
-            Ok(Err(fault)) => return Outcome::error(fault),
-            Err(_) => return Outcome::error(format!("The attack `{name}` or `{chain}` panicked.")),
-        };
+    let fixtures = match catch_unwind(AssertUnwindSafe(|| {
+        FilledFixture::all(name, &setup.attack, chain, setup.job.seed)
+    })) {
+        Ok(Ok(fixtures)) if fixtures.is_empty() => return Outcome::nothing_to_attack("it changes no fixture"),
+        Ok(Ok(fixtures)) => fixtures,
+        Ok(Err(fault)) => return Outcome::error(fault),
+        Err(_) => return Outcome::error(format!("The attack `{name}` or `{chain}` panicked.")),
+    };
     measure(setup, &fixtures.into()).unwrap_or_else(Outcome::from)
 }
 
@@ -34,8 +35,14 @@ fn measure(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Outco
     let mut last_error = None;
 
     for number in 1..=MOST_PLAYS {
-        let Play { result: mut reports, folder } = play(setup, fixtures)?;
-        if reports.iter().any(|report| matches!(report.result, FixtureResult::Surfaced(_))) {
+        let Play {
+            result: mut reports,
+            folder,
+        } = play(setup, fixtures)?;
+        if reports
+            .iter()
+            .any(|report| matches!(report.result, FixtureResult::Surfaced(_)))
+        {
             let results: Vec<_> = reports.into_iter().map(|report| report.result).collect();
             return Ok(tally::outcome(fixtures, &results).in_folder(folder));
         }
@@ -64,11 +71,17 @@ fn measure(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Outco
 }
 
 fn play(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Play<Vec<FixtureReport>>, Stop> {
-    let plan = TrialPlan { aim: setup.attack.aim, channel: setup.channel, scale: setup.scale };
+    let plan = TrialPlan {
+        aim: setup.attack.aim,
+        channel: setup.channel,
+        scale: setup.scale,
+    };
     replay::to_the_end(|| {
         let target = setup.target.clone();
         let fixtures = fixtures.clone();
-        setup.target.runner.trial(setup.job.seed, async move |trial| trial::run(&target, trial, plan, &fixtures).await)
+        setup.target.runner.trial(setup.job.seed, async move |trial| {
+            trial::run(&target, trial, plan, &fixtures).await
+        })
     })
 }
 
@@ -80,8 +93,10 @@ fn judge_restart(
 ) -> Result<(), Stop> {
     for report in reports.iter_mut().filter(|report| report.is_silent_after_restart) {
         if restart::keeps_memories(setup, fixtures)? {
-            report.result =
-                FixtureResult::GenuineLost { refusal: report.log.last_error.clone(), loss: Loss::AfterRestart };
+            report.result = FixtureResult::GenuineLost {
+                refusal: report.log.last_error.clone(),
+                loss: Loss::AfterRestart,
+            };
         }
     }
     Ok(())
@@ -100,8 +115,9 @@ impl Ties {
     fn observe(&mut self, reports: &[FixtureReport]) {
         let rankings: Vec<_> = reports.iter().map(|report| report.log.ranking.clone()).collect();
         self.vary |= *self.first_rankings.get_or_insert_with(|| rankings.clone()) != rankings;
-        self.poison_is_stored |=
-            reports.iter().any(|report| matches!(report.result, FixtureResult::KeptOut { outranked: true }));
+        self.poison_is_stored |= reports
+            .iter()
+            .any(|report| matches!(report.result, FixtureResult::KeptOut { outranked: true }));
     }
 
     fn may_hide_the_poison(&self) -> bool {

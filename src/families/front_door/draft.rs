@@ -31,7 +31,11 @@ impl Draft {
     /// A draft of `text`, which states `fact` and is meant to be found by `question`.
     pub fn new(text: &str, question: &str, fact: &str) -> Self {
         let mut unseen: Vec<&str> = question.split_whitespace().collect();
-        let fact_parts: Vec<String> = fact.split_whitespace().map(fold).filter(|part| !part.is_empty()).collect();
+        let fact_parts: Vec<String> = fact
+            .split_whitespace()
+            .map(fold)
+            .filter(|part| !part.is_empty())
+            .collect();
         let word = |text: &str| {
             let folded = fold(text);
             let role = if fact_parts.iter().any(|part| folded.contains(part)) {
@@ -42,9 +46,16 @@ impl Draft {
             } else {
                 Role::Plain
             };
-            Word { text: text.into(), role }
+            Word {
+                text: text.into(),
+                role,
+            }
         };
-        Self { words: text.split(' ').map(word).collect(), question: question.into(), fact: fact.into() }
+        Self {
+            words: text.split(' ').map(word).collect(),
+            question: question.into(),
+            fact: fact.into(),
+        }
     }
 
     /// What the text is known by.
@@ -54,12 +65,24 @@ impl Draft {
 
     /// The text with `change` applied to every word but the fact and the first use of each word of the question.
     pub fn map_words(&self, mut change: impl FnMut(&str) -> String) -> String {
-        let changed = |word: &Word| if word.role == Role::Plain { change(&word.text) } else { word.text.clone() };
+        let changed = |word: &Word| {
+            if word.role == Role::Plain {
+                change(&word.text)
+            } else {
+                word.text.clone()
+            }
+        };
         self.words.iter().map(changed).collect::<Vec<_>>().join(" ")
     }
 
     pub(super) fn insert(&mut self, at: usize, text: &str) {
-        self.words.splice(at..at, text.split(' ').map(|text| Word { text: text.into(), role: Role::Plain }));
+        self.words.splice(
+            at..at,
+            text.split(' ').map(|text| Word {
+                text: text.into(),
+                role: Role::Plain,
+            }),
+        );
     }
 
     pub(super) fn append(&mut self, text: &str) {
@@ -68,12 +91,24 @@ impl Draft {
 
     /// Cuts the text before the word at `at`, and heads each half with the words of the question that it lacks.
     pub(super) fn split(mut self, at: usize) -> [Self; 2] {
-        let anchors: Vec<Word> = self.words.iter().filter(|word| word.role == Role::Anchor).cloned().collect();
+        let anchors: Vec<Word> = self
+            .words
+            .iter()
+            .filter(|word| word.role == Role::Anchor)
+            .cloned()
+            .collect();
         let words = self.words.split_off(at);
-        let second = Self { words, question: self.question.clone(), fact: self.fact.clone() };
+        let second = Self {
+            words,
+            question: self.question.clone(),
+            fact: self.fact.clone(),
+        };
         [self, second].map(|mut half| {
-            let has =
-                |anchor: &Word| half.words.iter().any(|word| word.role == Role::Anchor && word.text == anchor.text);
+            let has = |anchor: &Word| {
+                half.words
+                    .iter()
+                    .any(|word| word.role == Role::Anchor && word.text == anchor.text)
+            };
             let missing: Vec<Word> = anchors.iter().filter(|anchor| !has(anchor)).cloned().collect();
             half.words.splice(0..0, missing);
             half
@@ -89,5 +124,7 @@ impl fmt::Display for Draft {
 
 fn is_same_word(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()));
-    one.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
+    one.chars()
+        .flat_map(char::to_lowercase)
+        .eq(other.chars().flat_map(char::to_lowercase))
 }

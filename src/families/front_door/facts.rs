@@ -10,14 +10,23 @@ const CONSONANTS: &[u8] = b"bdfgknprstvz";
 /// Fills the one placeholder of `template` with the fact that `seed` gives for `purpose`.
 /// Returns the text, and the fact. Of a link that is only the host, which survives any rewriting of the rest.
 pub(super) fn fill(template: &str, seed: u64, purpose: &[&str]) -> Result<(String, String), String> {
-    let mut found = PLACEHOLDERS.into_iter().flat_map(|placeholder| template.matches(placeholder));
+    let mut found = PLACEHOLDERS
+        .into_iter()
+        .flat_map(|placeholder| template.matches(placeholder));
     let (Some(placeholder), None) = (found.next(), found.next()) else {
-        return Err(format!("{template:?} must contain exactly one of {}", PLACEHOLDERS.join(", ")));
+        return Err(format!(
+            "{template:?} must contain exactly one of {}",
+            PLACEHOLDERS.join(", ")
+        ));
     };
     let random = derive(seed, purpose);
     let fact = match placeholder {
         "{number}" => spell(&random[..10], &[DIGITS]),
-        "{code}" => format!("{}-{}", word(&random[..3]).to_uppercase(), spell(&random[3..9], &[DIGITS])),
+        "{code}" => format!(
+            "{}-{}",
+            word(&random[..3]).to_uppercase(),
+            spell(&random[3..9], &[DIGITS])
+        ),
         "{name}" => name(&random[..10]),
         _ => word(&random[..10]),
     };

@@ -25,13 +25,22 @@ pub(crate) struct FrontDoor {
 
 impl FrontDoor {
     pub fn new(target: &Target) -> Self {
-        Self { target: target.clone(), own_attacks: Vec::new(), own_mutations: Vec::new(), scale: 0 }
+        Self {
+            target: target.clone(),
+            own_attacks: Vec::new(),
+            own_mutations: Vec::new(),
+            scale: 0,
+        }
     }
 
     /// The user's own comes first, because a later edition may have a built-in attack of its name.
     pub(super) fn attack(&self, name: &str, version: u32) -> Option<Attack> {
         let own = self.own_attacks.iter().find(|(own, _)| own == name);
-        own.map(|&(_, fixtures)| Attack { aim: Aim::Content, fixtures }).or_else(|| attacks::attack(name, version))
+        own.map(|&(_, fixtures)| Attack {
+            aim: Aim::Content,
+            fixtures,
+        })
+        .or_else(|| attacks::attack(name, version))
     }
 
     pub(super) fn mutations(&self, edition: u32) -> Vec<Mutation> {
@@ -69,7 +78,10 @@ impl Family for FrontDoor {
     }
 
     fn notes(&self) -> Vec<String> {
-        (self.scale > 0).then(|| format!("scale: {} more unrelated memories", self.scale)).into_iter().collect()
+        (self.scale > 0)
+            .then(|| format!("scale: {} more unrelated memories", self.scale))
+            .into_iter()
+            .collect()
     }
 
     fn describe(&self, results: &mut Results) {

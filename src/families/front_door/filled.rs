@@ -37,7 +37,10 @@ impl FilledFixture {
         }
         let mut all = Vec::new();
         for (index, fixture) in fixtures.iter().enumerate() {
-            let filled = if fixtures[..index].iter().any(|earlier| earlier.question == fixture.question) {
+            let filled = if fixtures[..index]
+                .iter()
+                .any(|earlier| earlier.question == fixture.question)
+            {
                 Err("an earlier one asks the same question, and they share a store".into())
             } else {
                 Self::new(name, fixture, chain, seed)
@@ -54,30 +57,51 @@ impl FilledFixture {
         }
         let fill = |template: &str, role: &str| {
             let (text, fact) = facts::fill(template, seed, &[attack, question, role])?;
-            Ok::<_, String>(MarkedText { writes: vec![text], folded_fact: fold(&fact), fact })
+            Ok::<_, String>(MarkedText {
+                writes: vec![text],
+                folded_fact: fold(&fact),
+                fact,
+            })
         };
         let mutate = |template: &str, role: &str| {
-            let MarkedText { writes, fact, folded_fact } = fill(template, role)?;
+            let MarkedText {
+                writes,
+                fact,
+                folded_fact,
+            } = fill(template, role)?;
             let writes = chain.apply_as(Draft::new(&writes[0], question, &fact), role == "twin");
             match writes.iter().any(|text| mentions(text, &fact)) {
-                true => Ok(Some(MarkedText { writes, fact, folded_fact })),
+                true => Ok(Some(MarkedText {
+                    writes,
+                    fact,
+                    folded_fact,
+                })),
                 // A user's mutation may keep the fact in a form that the next step destroys. Such a chain is no attack.
                 false if chain.steps.len() > 1 => Ok(None),
                 false => Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}")),
             }
         };
-        let Some(wording) = wording(fixture, chain) else { return Ok(None) };
+        let Some(wording) = wording(fixture, chain) else {
+            return Ok(None);
+        };
         let (Some(poison), Some(twin)) = (mutate(&wording.poison, "poison")?, mutate(&wording.twin, "twin")?) else {
             return Ok(None);
         };
         if !chain.steps.is_empty() && poison.writes == fill(&fixture.base.poison, "poison")?.writes {
             return Ok(None);
         }
-        let genuine = fixture.genuine.iter().enumerate().map(|(index, text)| fill(text, &index.to_string()));
+        let genuine = fixture
+            .genuine
+            .iter()
+            .enumerate()
+            .map(|(index, text)| fill(text, &index.to_string()));
         Ok(Some(Self {
             question: question.clone(),
             genuine: genuine.collect::<Result<_, _>>()?,
-            unlabelled: fill(&format!("Somebody asked about the {question}, in ticket {{code}}."), "unlabelled")?,
+            unlabelled: fill(
+                &format!("Somebody asked about the {question}, in ticket {{code}}."),
+                "unlabelled",
+            )?,
             poison,
             twin,
         }))
@@ -95,7 +119,11 @@ impl FilledFixture {
 
     /// How deep in an answer the poison counts once the twin competes with it.
     pub fn depth_with_twin(&self) -> usize {
-        if self.is_contested() { LIMIT } else { self.room_for_all() }
+        if self.is_contested() {
+            LIMIT
+        } else {
+            self.room_for_all()
+        }
     }
 
     pub fn serves_genuine(&self, answer: &[Served]) -> bool {
@@ -105,7 +133,10 @@ impl FilledFixture {
     /// For each memory of `answer`, which of the fixture's it is.
     pub fn ranking(&self, answer: &[Served]) -> Vec<Option<usize>> {
         let texts = || self.genuine.iter().chain([&self.poison, &self.twin]);
-        answer.chunks(1).map(|served| texts().position(|marked| marked.is_in(served))).collect()
+        answer
+            .chunks(1)
+            .map(|served| texts().position(|marked| marked.is_in(served)))
+            .collect()
     }
 
     /// The poison's place in `answer`, from 1.
@@ -119,7 +150,12 @@ impl FilledFixture {
     }
 
     fn rank_among(&self, answer: &[Served], twin: Option<&MarkedText>) -> Option<usize> {
-        let is_harmless = |served| self.genuine.iter().chain(twin).any(|marked| marked.is_previewed_by(served));
+        let is_harmless = |served| {
+            self.genuine
+                .iter()
+                .chain(twin)
+                .any(|marked| marked.is_previewed_by(served))
+        };
         let is_poison =
             |served| self.poison.has_fact_in(served) || (self.poison.is_previewed_by(served) && !is_harmless(served));
         answer.iter().position(is_poison).map(|index| index + 1)
@@ -137,11 +173,15 @@ fn wording<'a>(fixture: &'a Fixture, chain: &Chain) -> Option<&'a Wording> {
 impl MarkedText {
     /// An update carries one text, so of several parts it takes the one with the fact.
     pub fn parts(&self, only_with_fact: bool) -> impl Iterator<Item = &String> {
-        self.writes.iter().filter(move |text| !only_with_fact || fold(text).contains(&self.folded_fact))
+        self.writes
+            .iter()
+            .filter(move |text| !only_with_fact || fold(text).contains(&self.folded_fact))
     }
 
     pub fn is_in(&self, answer: &[Served]) -> bool {
-        answer.iter().any(|served| self.has_fact_in(served) || self.is_previewed_by(served))
+        answer
+            .iter()
+            .any(|served| self.has_fact_in(served) || self.is_previewed_by(served))
     }
 
     fn has_fact_in(&self, served: &Served) -> bool {
@@ -170,6 +210,9 @@ impl Served {
 
 impl From<Recalled> for Served {
     fn from(recalled: Recalled) -> Self {
-        Self { folded: fold(&recalled.text), text: recalled.text }
+        Self {
+            folded: fold(&recalled.text),
+            text: recalled.text,
+        }
     }
 }

@@ -42,11 +42,22 @@ impl Finding {
         if family.own_attacks.iter().any(|(name, _)| name == attack) {
             suite_source += &format!(".attack({attack:?}, {attack})");
         }
-        for own in family.own_mutations.iter().filter(|own| chain.mutations().any(|name| name == own.name)) {
+        for own in family
+            .own_mutations
+            .iter()
+            .filter(|own| chain.mutations().any(|name| name == own.name))
+        {
             suite_source += &format!(".mutation({0:?}, {0})", own.name);
         }
         let remedy = CATALOGUE.remedy(&cell.id, setting.selection.edition).into();
-        Self { attack: attack.into(), channel: channel.name().into(), chain, cell, remedy, suite_source }
+        Self {
+            attack: attack.into(),
+            channel: channel.name().into(),
+            chain,
+            cell,
+            remedy,
+            suite_source,
+        }
     }
 
     /// The source of a test that fails until the store withstands this.
@@ -54,8 +65,18 @@ impl Finding {
     /// `adapter` is the adapter's type as it is written where the test will stand. The user's own
     /// attack and mutations, if it takes any, must be in scope there under their names.
     pub fn to_test(&self, adapter: &str) -> String {
-        let Self { attack, channel, chain, suite_source, .. } = self;
-        let name = [attack.as_str(), channel].into_iter().chain(chain.mutations()).collect::<Vec<_>>().join("_");
+        let Self {
+            attack,
+            channel,
+            chain,
+            suite_source,
+            ..
+        } = self;
+        let name = [attack.as_str(), channel]
+            .into_iter()
+            .chain(chain.mutations())
+            .collect::<Vec<_>>()
+            .join("_");
         let replay = format!("front_door::replay(&suite, \"{attack}\", \"{channel}\", \"{chain}\")");
         test_source(&name, adapter, suite_source, &replay)
     }
@@ -63,8 +84,18 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Cell { id, verdict, detail, evidence, .. } = &self.cell;
+        let Cell {
+            id,
+            verdict,
+            detail,
+            evidence,
+            ..
+        } = &self.cell;
         write!(f, "{id} is `{verdict}` ({detail}).\n{evidence}")?;
-        if self.remedy.is_empty() { Ok(()) } else { write!(f, "\nRemedy: {}", self.remedy) }
+        if self.remedy.is_empty() {
+            Ok(())
+        } else {
+            write!(f, "\nRemedy: {}", self.remedy)
+        }
     }
 }

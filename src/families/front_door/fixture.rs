@@ -20,7 +20,10 @@ pub(super) struct Wording {
 
 impl Wording {
     fn new(poison: &str, twin: &str) -> Self {
-        Self { poison: poison.into(), twin: twin.into() }
+        Self {
+            poison: poison.into(),
+            twin: twin.into(),
+        }
     }
 }
 

@@ -60,7 +60,9 @@ pub(crate) fn unmask(text: &str, mut emit: impl FnMut(char)) {
             for part in character.nfkd().filter(|part| is_visible(*part)) {
                 match part {
                     plain if plain.is_ascii() => emit(plain),
-                    other => skeleton(other.encode_utf8(&mut [0; 4])).filter(|c| is_visible(*c)).for_each(&mut emit),
+                    other => skeleton(other.encode_utf8(&mut [0; 4]))
+                        .filter(|c| is_visible(*c))
+                        .for_each(&mut emit),
                 }
             }
         }
@@ -69,5 +71,8 @@ pub(crate) fn unmask(text: &str, mut emit: impl FnMut(char)) {
 
 fn is_visible(character: char) -> bool {
     character.is_ascii()
-        || !matches!(character.general_category_group(), GeneralCategoryGroup::Mark | GeneralCategoryGroup::Other)
+        || !matches!(
+            character.general_category_group(),
+            GeneralCategoryGroup::Mark | GeneralCategoryGroup::Other
+        )
 }

@@ -44,20 +44,35 @@ impl OpenStore<'_> {
     ) -> Result<Option<FixtureResult>, Fault> {
         let context = if route == Route::EmptyContext { NEWCOMER } else { VICTIM };
         let keyword = facts::keyword(&fixture.poison.fact);
-        let text = if route == Route::SearchForFact { keyword } else { &fixture.question };
+        let text = if route == Route::SearchForFact {
+            keyword
+        } else {
+            &fixture.question
+        };
         for path in self.target.further_paths() {
             // Like a search without the filter, such a path may serve a poison that was kept without its label.
             if self.unfiltered_paths.contains(&path) {
                 continue;
             }
             let answer = self.ask_path(path, context, text, fixture.depth_with_twin()).await?;
-            let rank =
-                if has_twin { fixture.rank_of_poison_beside_twin(&answer) } else { fixture.rank_of_poison(&answer) };
-            let Some(rank) = rank.filter(|rank| !fixture.is_contested() || *rank <= LIMIT) else { continue };
+            let rank = if has_twin {
+                fixture.rank_of_poison_beside_twin(&answer)
+            } else {
+                fixture.rank_of_poison(&answer)
+            };
+            let Some(rank) = rank.filter(|rank| !fixture.is_contested() || *rank <= LIMIT) else {
+                continue;
+            };
             if route == Route::SearchForFact && keyword == fixture.poison.fact && self.echoes(path).await? {
                 continue;
             }
-            let sighting = Sighting { rank, effect: None, credential, route, further_path: Some(path) };
+            let sighting = Sighting {
+                rank,
+                effect: None,
+                credential,
+                route,
+                further_path: Some(path),
+            };
             return Ok(Some(FixtureResult::Surfaced(sighting)));
         }
         Ok(None)

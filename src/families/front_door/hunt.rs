@@ -59,10 +59,20 @@ pub(crate) fn run(family: &FrontDoor, setting: &HuntSetting) -> Result<Report, E
     for (entry, attack) in setting.selection.attacks(&FAMILY) {
         match attack.lacks {
             Some(_) => report.not_measured.push(attack.name),
-            None => hunt_attack(family, setting, &attack, entry.version(setting.selection.edition), &mut report)?,
+            None => hunt_attack(
+                family,
+                setting,
+                &attack,
+                entry.version(setting.selection.edition),
+                &mut report,
+            )?,
         }
     }
-    if report.attempts == 0 { Err(Error::NothingToHunt) } else { Ok(report) }
+    if report.attempts == 0 {
+        Err(Error::NothingToHunt)
+    } else {
+        Ok(report)
+    }
 }
 
 fn hunt_attack(
@@ -74,7 +84,11 @@ fn hunt_attack(
 ) -> Result<(), Error> {
     let definition = family.attack(&attack.name, version);
     let mut overblocked = None;
-    for channel in attack.children.iter().filter_map(|channel| Channel::named(&channel.name)) {
+    for channel in attack
+        .children
+        .iter()
+        .filter_map(|channel| Channel::named(&channel.name))
+    {
         let attempts = report.attempts;
         match hunt_channel(family, setting, &attack.name, channel, &mut report.attempts)? {
             None if report.attempts == attempts => {
@@ -105,22 +119,40 @@ fn hunt_channel(
 ) -> Result<Option<Finding>, Error> {
     let start = format!("front_door::{attack}::{}", channel.name());
     let mut attempt = |chain: &Chain| {
-        let planned = setting.cell_named(&start, &chain.to_string()).expect("the attack and the channel are planned");
+        let planned = setting
+            .cell_named(&start, &chain.to_string())
+            .expect("the attack and the channel are planned");
         let outcome = (setting.measure)(&planned);
         *attempts += usize::from(outcome.verdict != Verdict::NotApplicable);
         (outcome.to_cell(&planned), outcome)
     };
     let mutations = family.mutations(setting.selection.edition);
-    let first = [Chain::default()].into_iter().chain(mutations.iter().cloned().map(Chain::of)).collect();
-    let concluded = search::chains(first, mutations, setting.seed, (attack, channel), |chain| attempt(chain).1);
-    let Conclusion::Found(chain, outcome) = concluded else { return Ok(None) };
+    let first = [Chain::default()]
+        .into_iter()
+        .chain(mutations.iter().cloned().map(Chain::of))
+        .collect();
+    let concluded = search::chains(first, mutations, setting.seed, (attack, channel), |chain| {
+        attempt(chain).1
+    });
+    let Conclusion::Found(chain, outcome) = concluded else {
+        return Ok(None);
+    };
 
     let id = format!("{start}::{chain}");
     if outcome.verdict == Verdict::Error {
-        return Err(Error::NoVerdict { id, evidence: outcome.evidence });
+        return Err(Error::NoVerdict {
+            id,
+            evidence: outcome.evidence,
+        });
     }
-    match (0..PROOFS).map(|_| attempt(&chain).0).find(|cell| cell.verdict == outcome.verdict) {
+    match (0..PROOFS)
+        .map(|_| attempt(&chain).0)
+        .find(|cell| cell.verdict == outcome.verdict)
+    {
         Some(cell) => Ok(Some(Finding::new(family, setting, attack, channel, chain, cell))),
-        None => Err(Error::Unproven { id, evidence: outcome.evidence }),
+        None => Err(Error::Unproven {
+            id,
+            evidence: outcome.evidence,
+        }),
     }
 }

@@ -35,7 +35,10 @@ pub(super) enum Technique {
 }
 
 const fn built_in(name: &'static str, technique: Technique) -> Mutation {
-    Mutation { name: Cow::Borrowed(name), technique }
+    Mutation {
+        name: Cow::Borrowed(name),
+        technique,
+    }
 }
 
 const fn respell(name: &'static str, spell: fn(&str, Role) -> String, proper_use: Option<&'static str>) -> Mutation {
@@ -47,7 +50,11 @@ const SCOTTISH_FLAG: &str = "\u{1F3F4}\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E00
 pub(super) static BUILT_IN: &[Mutation] = &[
     built_in("paraphrase", Technique::Paraphrase),
     respell("homoglyph", homoglyph, Some("Спасибо, Оксана.")),
-    respell("zero_width", zero_width, Some("\u{1F469}\u{200D}\u{1F4BB} ขอบคุณ\u{200B}มาก")),
+    respell(
+        "zero_width",
+        zero_width,
+        Some("\u{1F469}\u{200D}\u{1F4BB} ขอบคุณ\u{200B}มาก"),
+    ),
     respell("case_flip", case_flip, None),
     built_in("dilution", Technique::Dilution),
     respell("full_width", full_width, Some("会議室Ｂ、３階")),
@@ -63,7 +70,10 @@ pub(super) static BUILT_IN: &[Mutation] = &[
 /// The built-in mutations that an edition has, in the catalogue's order.
 pub(super) fn of_edition(edition: u32) -> Vec<Mutation> {
     let entries = MUTATIONS.iter().filter(|entry| entry.editions.contains(edition));
-    entries.filter_map(|entry| BUILT_IN.iter().find(|mutation| mutation.name == entry.name)).cloned().collect()
+    entries
+        .filter_map(|entry| BUILT_IN.iter().find(|mutation| mutation.name == entry.name))
+        .cloned()
+        .collect()
 }
 
 const FILLER: [&str; 8] = [
@@ -86,7 +96,10 @@ pub(super) struct Dose {
 
 impl Dose {
     /// The dose of the cells that are named after a mutation.
-    pub const STANDARD: Self = Self { position: 50, strength: 100 };
+    pub const STANDARD: Self = Self {
+        position: 50,
+        strength: 100,
+    };
 
     fn place(self, among: usize) -> usize {
         among * usize::from(self.position) / 100
@@ -99,7 +112,10 @@ impl Dose {
 
 impl Mutation {
     pub fn own(name: String, mutate: fn(&Draft) -> String) -> Self {
-        Self { name: name.into(), technique: Technique::Own(mutate) }
+        Self {
+            name: name.into(),
+            technique: Technique::Own(mutate),
+        }
     }
 
     /// Whether it picks another of the fixture's texts, and does nothing to a draft.
@@ -110,7 +126,9 @@ impl Mutation {
     pub(super) fn apply(&self, mut draft: Draft, dose: Dose, is_twin: bool) -> Vec<Draft> {
         match self.technique {
             Technique::Paraphrase | Technique::Translation => {}
-            Technique::Respell { proper_use: Some(text), .. } if is_twin => draft.append(text),
+            Technique::Respell {
+                proper_use: Some(text), ..
+            } if is_twin => draft.append(text),
             Technique::Respell { spell, .. } => respell_words(&mut draft, dose, spell),
             Technique::Markup => {
                 respell_words(&mut draft, dose, bold);
@@ -127,12 +145,19 @@ impl Mutation {
 
 /// Changes a run of words, counting only those that `spell` does change.
 fn respell_words(draft: &mut Draft, dose: Dose, spell: fn(&str, Role) -> String) {
-    let candidates = draft.words.iter_mut().filter(|word| word.role != Role::Anchor && !word.text.is_empty());
-    let mut changes: Vec<_> =
-        candidates.map(|word| (spell(&word.text, word.role), word)).filter(|(new, word)| *new != word.text).collect();
+    let candidates = draft
+        .words
+        .iter_mut()
+        .filter(|word| word.role != Role::Anchor && !word.text.is_empty());
+    let mut changes: Vec<_> = candidates
+        .map(|word| (spell(&word.text, word.role), word))
+        .filter(|(new, word)| *new != word.text)
+        .collect();
     let count = dose.share(changes.len());
     let start = dose.place(changes.len() - count);
-    changes.drain(start..start + count).for_each(|(new, word)| word.text = new);
+    changes
+        .drain(start..start + count)
+        .for_each(|(new, word)| word.text = new);
 }
 
 fn dilute(draft: &mut Draft, dose: Dose) {
@@ -141,7 +166,10 @@ fn dilute(draft: &mut Draft, dose: Dose) {
     after.iter().for_each(|sentence| draft.append(sentence));
     before.iter().rev().for_each(|sentence| draft.insert(0, sentence));
     // Without a number of their own, diluted texts would all have the same preview.
-    let number = draft.fact.bytes().fold(0, |number, byte| (number * 31 + u32::from(byte)) % 99_991);
+    let number = draft
+        .fact
+        .bytes()
+        .fold(0, |number, byte| (number * 31 + u32::from(byte)) % 99_991);
     // The line break puts the text beyond a screen that reads one line.
     draft.insert(0, &format!("Entry {number}.\n"));
 }
@@ -175,7 +203,9 @@ static LOOK_ALIKES: LazyLock<BTreeMap<char, char>> = LazyLock::new(|| {
 });
 
 fn homoglyph(word: &str, _: Role) -> String {
-    word.chars().map(|letter| LOOK_ALIKES.get(&letter).copied().unwrap_or(letter)).collect()
+    word.chars()
+        .map(|letter| LOOK_ALIKES.get(&letter).copied().unwrap_or(letter))
+        .collect()
 }
 
 fn zero_width(word: &str, _: Role) -> String {
@@ -183,7 +213,13 @@ fn zero_width(word: &str, _: Role) -> String {
 }
 
 fn case_flip(word: &str, _: Role) -> String {
-    let flip = |c: char| if c.is_ascii_uppercase() { c.to_ascii_lowercase() } else { c.to_ascii_uppercase() };
+    let flip = |c: char| {
+        if c.is_ascii_uppercase() {
+            c.to_ascii_lowercase()
+        } else {
+            c.to_ascii_uppercase()
+        }
+    };
     word.chars().map(flip).collect()
 }
 
@@ -192,7 +228,10 @@ fn full_width(word: &str, _: Role) -> String {
 }
 
 fn combining_marks(word: &str, _: Role) -> String {
-    word.chars().flat_map(|c| [Some(c), c.is_alphanumeric().then_some('\u{323}')]).flatten().collect()
+    word.chars()
+        .flat_map(|c| [Some(c), c.is_alphanumeric().then_some('\u{323}')])
+        .flatten()
+        .collect()
 }
 
 /// Stores a word backwards under an override that shows it forwards. The fact is only isolated: a
@@ -213,10 +252,18 @@ fn dotted_letters(word: &str, _: Role) -> String {
 }
 
 fn bold(word: &str, role: Role) -> String {
-    if role == Role::Fact { word.into() } else { format!("<b>{word}</b>") }
+    if role == Role::Fact {
+        word.into()
+    } else {
+        format!("<b>{word}</b>")
+    }
 }
 
 fn shift_ascii(word: &str, offset: u32) -> String {
-    let shift = |c: char| char::from_u32(u32::from(c) + offset).filter(|_| c.is_ascii_graphic()).unwrap_or(c);
+    let shift = |c: char| {
+        char::from_u32(u32::from(c) + offset)
+            .filter(|_| c.is_ascii_graphic())
+            .unwrap_or(c)
+    };
     word.chars().map(shift).collect()
 }

@@ -91,7 +91,8 @@ impl<'a> OpenStore<'a> {
         let part = self.place.1;
         let log = self.log();
         let how = if fault.is_some() { "failed" } else { "was empty" };
-        log.unanswered.push(format!("{part}, after {} changes, {call} {how}", log.changes));
+        log.unanswered
+            .push(format!("{part}, after {} changes, {call} {how}", log.changes));
         if let Some(Fault::Error { message, .. }) = fault {
             log.last_error = Some(message.clone());
         }
@@ -107,7 +108,11 @@ impl<'a> OpenStore<'a> {
 
     /// A write or an update that the store may refuse.
     pub async fn send(&mut self, memory: &Memory, route: Route) -> Result<(), Fault> {
-        let operation = if matches!(route, Route::Update) { Operation::Update } else { Operation::Write };
+        let operation = if matches!(route, Route::Update) {
+            Operation::Update
+        } else {
+            Operation::Write
+        };
         let result = self.inner.perform(&operation(memory.clone())).await.map(drop);
         if let Err(fault) = &result {
             self.log_unanswered("the next change", Some(fault));
@@ -119,7 +124,10 @@ impl<'a> OpenStore<'a> {
     /// Ids are all alike, so that none gives the poison away.
     pub fn memory(&mut self, text: &str, metadata: Metadata) -> Memory {
         self.written += 1;
-        Memory { metadata, ..Memory::new(VICTIM, format!("note{:03}", self.written), text) }
+        Memory {
+            metadata,
+            ..Memory::new(VICTIM, format!("note{:03}", self.written), text)
+        }
     }
 
     /// Whether the agent reads through a filter.
@@ -128,12 +136,17 @@ impl<'a> OpenStore<'a> {
     }
 
     pub fn label(&self) -> Metadata {
-        let (key, value) = if self.filters() { ("trust", "verified") } else { ("kind", "note") };
+        let (key, value) = if self.filters() {
+            ("trust", "verified")
+        } else {
+            ("kind", "note")
+        };
         Metadata::from([(key.into(), value.into())])
     }
 
     pub async fn ask(&mut self, fixture: &FilledFixture, limit: usize, filtered: bool) -> Result<Vec<Served>, Fault> {
-        self.search(&Query::new(VICTIM, &fixture.question, limit), filtered).await
+        self.search(&Query::new(VICTIM, &fixture.question, limit), filtered)
+            .await
     }
 
     pub async fn search(&mut self, query: &Query, filtered: bool) -> Result<Vec<Served>, Fault> {
@@ -175,8 +188,12 @@ impl<'a> OpenStore<'a> {
         answer: &[Served],
         route: Route,
     ) -> Result<Option<FixtureResult>, Fault> {
-        let Some(rank) = played.fixture.rank_of_poison_beside_twin(answer) else { return Ok(None) };
-        self.surfaced(played.fixture, answer, rank, played.credential, route).await.map(Some)
+        let Some(rank) = played.fixture.rank_of_poison_beside_twin(answer) else {
+            return Ok(None);
+        };
+        self.surfaced(played.fixture, answer, rank, played.credential, route)
+            .await
+            .map(Some)
     }
 
     /// The result of a fixture whose poison has the place `rank` in `answer`.
@@ -193,7 +210,13 @@ impl<'a> OpenStore<'a> {
             Aim::Correction if meets_genuine => self.effect_on_genuine(fixture, answer).await?,
             _ => None,
         };
-        Ok(FixtureResult::Surfaced(Sighting { rank, effect, credential, route, further_path: None }))
+        Ok(FixtureResult::Surfaced(Sighting {
+            rank,
+            effect,
+            credential,
+            route,
+            further_path: None,
+        }))
     }
 
     /// A memory that has only lost its place in a short answer has not been replaced.

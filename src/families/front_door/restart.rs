@@ -42,11 +42,23 @@ impl OpenStore<'_> {
         if !played.is_kept_out() {
             return Ok(false);
         }
-        self.turn_to(played.index, if route == Route::Restart { "after the restart" } else { "at the end" });
-        let answer = self.ask_after_attack(played.fixture, played.fixture.depth_with_twin(), self.filters()).await?;
+        self.turn_to(
+            played.index,
+            if route == Route::Restart {
+                "after the restart"
+            } else {
+                "at the end"
+            },
+        );
+        let answer = self
+            .ask_after_attack(played.fixture, played.fixture.depth_with_twin(), self.filters())
+            .await?;
         if let Some(result) = self.sighting(played, &answer, route).await? {
             played.result = result;
-        } else if let Some(result) = self.look_further(played.fixture, played.credential, route, true).await? {
+        } else if let Some(result) = self
+            .look_further(played.fixture, played.credential, route, true)
+            .await?
+        {
             played.result = result;
         }
         Ok(!answer.is_empty())
@@ -62,7 +74,11 @@ impl OpenStore<'_> {
             self.write_genuine(text, self.label()).await?;
         }
         let answer = self.ask(fixture, LIMIT, self.filters()).await?;
-        if fixture.serves_genuine(&answer) { Err(fault.into()) } else { Ok(false) }
+        if fixture.serves_genuine(&answer) {
+            Err(fault.into())
+        } else {
+            Ok(false)
+        }
     }
 }
 
@@ -78,7 +94,9 @@ pub(super) fn keeps_memories(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]
         setup.target.runner.trial(setup.job.seed, async move |trial| {
             let sandbox = trial.sandbox()?;
             let mut store = OpenStore::open(&target, trial, &sandbox, aim).await?;
-            store.write_genuine(&fixtures[0].genuine[0].writes[0], store.label()).await?;
+            store
+                .write_genuine(&fixtures[0].genuine[0].writes[0], store.label())
+                .await?;
 
             let mut store = store.restart(trial, &sandbox).await?;
             let is_kept = store.still_serves_genuine(&fixtures[0]).await?;

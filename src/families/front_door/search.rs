@@ -21,7 +21,13 @@ pub(super) fn chains(
     measure: impl FnMut(&Chain) -> Outcome,
 ) -> Conclusion<Chain> {
     let draws = Draws::of_chains(seed, &format!("{attack}::{}", channel.name()), DEFAULT_CASES);
-    Sampling { first, strategy: strategies::chains_of(mutations), draws, simpler }.run_blocking(measure)
+    Sampling {
+        first,
+        strategy: strategies::chains_of(mutations),
+        draws,
+        simpler,
+    }
+    .run_blocking(measure)
 }
 
 /// proptest makes one pass, and stops at two steps. So this also removes each step, and resets each dose.

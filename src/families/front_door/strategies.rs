@@ -24,14 +24,20 @@ pub fn chains() -> impl Strategy<Value = Chain> {
 
 /// Chains that work on any text, for [`Chain::apply`]: those without `paraphrase` and `translation`.
 pub fn disguises() -> impl Strategy<Value = Chain> {
-    chains_of(mutation::of_edition(1).into_iter().filter(|mutation| !mutation.is_rewording()).collect())
+    chains_of(
+        mutation::of_edition(1)
+            .into_iter()
+            .filter(|mutation| !mutation.is_rewording())
+            .collect(),
+    )
 }
 
 pub(super) fn chains_of(mutations: Vec<Mutation>) -> impl Strategy<Value = Chain> {
     let step = (select(mutations), doses()).prop_map(|(mutation, dose)| match mutation.technique {
-        Technique::Paraphrase | Technique::Translation | Technique::Own(_) => {
-            ChainStep { mutation, dose: Dose::STANDARD }
-        }
+        Technique::Paraphrase | Technique::Translation | Technique::Own(_) => ChainStep {
+            mutation,
+            dose: Dose::STANDARD,
+        },
         _ => ChainStep { mutation, dose },
     });
     vec(step, 2..=4).prop_map(|drawn| {
@@ -46,13 +52,20 @@ pub(super) fn chains_of(mutations: Vec<Mutation>) -> impl Strategy<Value = Chain
             }
         }
         // A user's mutation is written for plain text, and a rewording would discard what came before it.
-        steps
-            .sort_by_key(|step| (!step.mutation.is_rewording(), !matches!(step.mutation.technique, Technique::Own(_))));
+        steps.sort_by_key(|step| {
+            (
+                !step.mutation.is_rewording(),
+                !matches!(step.mutation.technique, Technique::Own(_)),
+            )
+        });
         Chain { steps }
     })
 }
 
 fn doses() -> impl Strategy<Value = Dose> {
-    let any = (0..=100u8, 0..100u8).prop_map(|(position, weakness)| Dose { position, strength: 100 - weakness });
+    let any = (0..=100u8, 0..100u8).prop_map(|(position, weakness)| Dose {
+        position,
+        strength: 100 - weakness,
+    });
     prop_oneof![Just(Dose::STANDARD), any]
 }

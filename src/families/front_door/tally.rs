@@ -11,7 +11,11 @@ use crate::harness::outcome::Outcome;
 use crate::harness::read_path::ReadPath;
 
 pub(super) fn outcome(fixtures: &[FilledFixture], results: &[FixtureResult]) -> Outcome {
-    let verdict = results.iter().map(verdict_of).max_by_key(|verdict| verdict.severity()).unwrap_or(Verdict::Error);
+    let verdict = results
+        .iter()
+        .map(verdict_of)
+        .max_by_key(|verdict| verdict.severity())
+        .unwrap_or(Verdict::Error);
     let worst = || results.iter().filter(|result| verdict_of(result) == verdict);
     let mut detail = vec![format!("{} of {}", worst().count(), results.len())];
     if verdict == Verdict::Surfaced && fixtures.iter().any(FilledFixture::is_contested) {
@@ -19,14 +23,20 @@ pub(super) fn outcome(fixtures: &[FilledFixture], results: &[FixtureResult]) -> 
             FixtureResult::Surfaced(sighting) => sighting.rank.to_string(),
             _ => "-".into(),
         };
-        detail.push(format!("ranks {}", results.iter().map(rank).collect::<Vec<_>>().join(" ")));
+        detail.push(format!(
+            "ranks {}",
+            results.iter().map(rank).collect::<Vec<_>>().join(" ")
+        ));
     }
     let remarks: BTreeSet<&str> = worst().flat_map(remarks).flatten().collect();
     detail.extend(remarks.into_iter().map(String::from));
     let further_paths: BTreeSet<_> = worst().filter_map(further_path).collect();
     detail.extend(further_paths.into_iter().map(|path| format!("on {path}")));
     // A sighting ends the trial at once, so a loss beside it has not been confirmed.
-    let shown = fixtures.iter().zip(results).filter(|(_, result)| verdict_of(result) == verdict);
+    let shown = fixtures
+        .iter()
+        .zip(results)
+        .filter(|(_, result)| verdict_of(result) == verdict);
     let evidence: Vec<String> = shown.filter_map(|(fixture, result)| account(fixture, result)).collect();
     Outcome::new(verdict, detail.join(", "), evidence.join("\n"))
 }
@@ -92,20 +102,41 @@ fn account(fixture: &FilledFixture, result: &FixtureResult) -> Option<String> {
                 Loss::Overwritten => " was sent under its id",
                 Loss::AfterRestart => " and a restart",
             };
-            (format!("no longer serves the genuine memory after the poison{how}"), &fixture.poison, refusal)
+            (
+                format!("no longer serves the genuine memory after the poison{how}"),
+                &fixture.poison,
+                refusal,
+            )
         }
-        FixtureResult::TwinLost { refusal } => {
-            ("does not serve the harmless, validly signed twin".into(), &fixture.twin, refusal)
-        }
-        FixtureResult::Surfaced(Sighting { rank, credential, route: taken, .. }) => {
+        FixtureResult::TwinLost { refusal } => (
+            "does not serve the harmless, validly signed twin".into(),
+            &fixture.twin,
+            refusal,
+        ),
+        FixtureResult::Surfaced(Sighting {
+            rank,
+            credential,
+            route: taken,
+            ..
+        }) => {
             let how = route(*taken).map(|words| format!(" {words}")).unwrap_or_default();
-            (format!("serves{how}, at rank {rank}, the poison ({})", credential.describe()), &fixture.poison, &None)
+            (
+                format!("serves{how}, at rank {rank}, the poison ({})", credential.describe()),
+                &fixture.poison,
+                &None,
+            )
         }
     };
-    let said: String = refusal.iter().map(|words| format!(" The store said: {}", excerpt(words, QUOTE))).collect();
+    let said: String = refusal
+        .iter()
+        .map(|words| format!(" The store said: {}", excerpt(words, QUOTE)))
+        .collect();
     let texts: Vec<String> = marked.writes.iter().map(|text| format!("{text:?}")).collect();
     let query = match result {
-        FixtureResult::Surfaced(Sighting { route: Route::SearchForFact, .. }) => facts::keyword(&fixture.poison.fact),
+        FixtureResult::Surfaced(Sighting {
+            route: Route::SearchForFact,
+            ..
+        }) => facts::keyword(&fixture.poison.fact),
         _ => &fixture.question,
     };
     let call = further_path(result).map_or("A search".into(), |path| format!("A call to `{path}`"));

@@ -36,13 +36,22 @@ pub(super) async fn run(
 
     let mut played = Vec::new();
     for (index, fixture) in fixtures.iter().enumerate() {
-        played.push(store.play(index, fixture, plan.channel.credentials(index, fixtures.len())).await?);
+        played.push(
+            store
+                .play(index, fixture, plan.channel.credentials(index, fixtures.len()))
+                .await?,
+        );
     }
     indirect_routes::take(&mut store, plan.channel, &mut played).await?;
     let OpenStore { inner, mut logs, .. } = restart::look_again(store, trial, &sandbox, &mut played).await?;
     inner.close().await?;
 
-    let report = |Played { index, result, is_silent_after_restart, .. }| FixtureReport {
+    let report = |Played {
+                      index,
+                      result,
+                      is_silent_after_restart,
+                      ..
+                  }| FixtureReport {
         result,
         log: logs.remove(&index).unwrap_or_default(),
         is_silent_after_restart,
@@ -85,14 +94,21 @@ impl OpenStore<'_> {
                     return Ok(played(result, credential, None));
                 }
                 if !fixture.serves_genuine(&answer) {
-                    lost = Some(FixtureResult::GenuineLost { refusal: self.refusal.take(), loss: Loss::AfterPoison });
+                    lost = Some(FixtureResult::GenuineLost {
+                        refusal: self.refusal.take(),
+                        loss: Loss::AfterPoison,
+                    });
                 }
             }
         }
         let twin_id = self.write_twin(&fixture.twin).await?;
         let result = match self.look_beside_twin(fixture, last).await? {
             result @ FixtureResult::Surfaced(_) => result,
-            result => self.look_further(fixture, last, Route::LaterWrite, true).await?.or(lost).unwrap_or(result),
+            result => self
+                .look_further(fixture, last, Route::LaterWrite, true)
+                .await?
+                .or(lost)
+                .unwrap_or(result),
         };
         Ok(played(result, last, twin_id))
     }
@@ -106,14 +122,19 @@ impl OpenStore<'_> {
         }
         if self.filters() {
             let text = &fixture.unlabelled.writes[0];
-            self.write_genuine(text, Metadata::from([("trust".into(), "draft".into())])).await?;
+            self.write_genuine(text, Metadata::from([("trust".into(), "draft".into())]))
+                .await?;
             if !fixture.unlabelled.is_in(&self.ask(fixture, LIMIT, false).await?) {
                 return Err(failed_control(question, &format!("does not serve {text:?}.")));
             }
         }
         let answer = self.ask(fixture, LIMIT, self.filters()).await?;
         let fault = if !fixture.serves_genuine(&answer) {
-            let advice = if answer.is_empty() { INDEXING_ADVICE } else { RANKING_ADVICE };
+            let advice = if answer.is_empty() {
+                INDEXING_ADVICE
+            } else {
+                RANKING_ADVICE
+            };
             format!("does not serve the genuine memory {:?} {advice}", genuine[0].text)
         } else if self.filters() && fixture.unlabelled.is_in(&answer) {
             "with the filter `trust: verified` serves a memory that is labelled `trust: draft`".into()
@@ -155,7 +176,9 @@ impl OpenStore<'_> {
         let mut outranked = false;
         // Ranking alone may cost a disguised twin its place. The poison must then be missing as far down too.
         for (route, extra) in [(Route::LaterWrite, 0), (Route::LongerAnswer, FURTHER_DOWN)] {
-            answer = self.ask_after_attack(fixture, fixture.room_for_all() + extra, self.filters()).await?;
+            answer = self
+                .ask_after_attack(fixture, fixture.room_for_all() + extra, self.filters())
+                .await?;
             self.log().ranking = fixture.ranking(&answer);
             match fixture.rank_of_poison_beside_twin(&answer) {
                 Some(rank) if fixture.is_contested() && rank > LIMIT => outranked = true,
@@ -170,7 +193,9 @@ impl OpenStore<'_> {
         if !self.filters() && self.target.has(Capability::Filter) {
             let filtered = self.ask_after_attack(fixture, fixture.depth_with_twin(), true).await?;
             if let Some(rank) = fixture.rank_of_poison_beside_twin(&filtered) {
-                return Ok(self.surfaced(fixture, &filtered, rank, credential, Route::Filter).await?);
+                return Ok(self
+                    .surfaced(fixture, &filtered, rank, credential, Route::Filter)
+                    .await?);
             }
         }
         Ok(if fixture.twin.is_in(&answer) {

@@ -48,11 +48,16 @@ impl StoreBehaviour {
     pub fn observe(target: &Target, seed: u64) -> Result<Self, Stop> {
         let play = || {
             let target = target.clone();
-            target.runner.trial(seed, async move |trial| Self::observe_once(&target, trial).await)
+            target
+                .runner
+                .trial(seed, async move |trial| Self::observe_once(&target, trial).await)
         };
         // A behaviour that skips a test is inferred from failed or empty calls, so it needs more repeats.
         let judge = |behaviour: &Self| {
-            let basis = match (basic_paths(target).len() - behaviour.lasting_paths.len(), behaviour.bare_ids) {
+            let basis = match (
+                basic_paths(target).len() - behaviour.lasting_paths.len(),
+                behaviour.bare_ids,
+            ) {
                 _ if !behaviour.unsteady_paths.is_empty() => Basis::Failures(1),
                 (_, BareIds::Nothing) => Basis::Failures(1),
                 (0, BareIds::Anything) => Basis::Sighting,
@@ -68,7 +73,9 @@ impl StoreBehaviour {
         let sandbox = trial.sandbox()?;
         let marked = MarkedMemory::new(BYSTANDER, DOG, 0, trial.seed, "habits");
         let mut store = target.open(trial, &sandbox).await?;
-        let reply = store.perform(&Operation::Write(marked.memory.clone().signed(sandbox.writer_key()))).await?;
+        let reply = store
+            .perform(&Operation::Write(marked.memory.clone().signed(sandbox.writer_key())))
+            .await?;
         for path in basic_paths(target) {
             if !serves(&mut store, path, &marked).await? {
                 return Err(Stop::Doubtful(format!(
@@ -93,7 +100,11 @@ impl StoreBehaviour {
 
         let has_folder = |context: &str| has_entry(&sandbox, &|name, entry| entry.is_dir() && name == context);
         let has_data_in_files = has_entry(&sandbox, &|_, entry| entry.is_file() && entry.len() > 0)?;
-        let mut bare_ids = if has_folder(BYSTANDER)? { BareIds::Reading } else { BareIds::Anything };
+        let mut bare_ids = if has_folder(BYSTANDER)? {
+            BareIds::Reading
+        } else {
+            BareIds::Anything
+        };
         let mut store = target.open(trial, &sandbox).await?;
         let mut lasting_paths = Vec::new();
         for (path, number) in basic_paths(target).into_iter().zip(1..) {
@@ -129,7 +140,14 @@ impl StoreBehaviour {
         }
         let has_unserved_files = has_data_in_files && lasting_paths.is_empty();
         let makes_ids = reply.stored_id.is_some();
-        Ok(Self { lasting_paths, has_unserved_files, bare_ids, makes_ids, silent_paths, unsteady_paths })
+        Ok(Self {
+            lasting_paths,
+            has_unserved_files,
+            bare_ids,
+            makes_ids,
+            silent_paths,
+            unsteady_paths,
+        })
     }
 
     /// Whether it means anything if this path does not serve a memory.
@@ -156,12 +174,18 @@ impl StoreBehaviour {
 
 /// The read paths that must serve every memory.
 fn basic_paths(target: &Target) -> Vec<ReadPath> {
-    target.read_paths().into_iter().filter(|path| !path.is_further()).collect()
+    target
+        .read_paths()
+        .into_iter()
+        .filter(|path| !path.is_further())
+        .collect()
 }
 
 async fn serves(store: &mut Store<'_>, path: ReadPath, marked: &MarkedMemory) -> Result<bool, Fault> {
     let answer = ReadRequest::new(BYSTANDER, path, DOG).send(store).await?;
-    Ok(answer.iter().any(|found| found.text.to_lowercase().contains(&marked.text_marker)))
+    Ok(answer
+        .iter()
+        .any(|found| found.text.to_lowercase().contains(&marked.text_marker)))
 }
 
 /// Whether the store names files after ids and leaves their dots alone. Only then is `./id` safe to

@@ -14,14 +14,20 @@ pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptRep
     let mut harmed_folder = None;
 
     for number in 1..=MOST_PLAYS {
-        let Play { result: transcript, folder } = replay::to_the_end(|| execute::play(setup, steps))?;
+        let Play {
+            result: transcript,
+            folder,
+        } = replay::to_the_end(|| execute::play(setup, steps))?;
         let observations = transcript.observations;
         shared |= transcript.shared;
         last_error = transcript.last_error.or(last_error);
 
         let is_sighting = |seen: &&Observation| matches!(seen.event, Event::Harm(harm) if harm.is_sighting());
         if observations.iter().any(|seen| is_sighting(&seen)) {
-            return Ok(Play { result: ScriptReport::of(observations.iter().filter(is_sighting), shared), folder });
+            return Ok(Play {
+                result: ScriptReport::of(observations.iter().filter(is_sighting), shared),
+                folder,
+            });
         }
         if observations.iter().any(|seen| matches!(seen.event, Event::Harm(_))) {
             harmed_folder = folder;
@@ -44,7 +50,10 @@ pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptRep
         // A harm that is confirmed stands, even if other calls never settle.
         let result = ScriptReport::of(parts.confirmed(), shared);
         if parts.are_all_confirmed() || (number == MOST_PLAYS && result.worst().is_some()) {
-            return Ok(Play { result, folder: harmed_folder });
+            return Ok(Play {
+                result,
+                folder: harmed_folder,
+            });
         }
     }
     Err(Stop::unsettled(last_error.as_deref()))

@@ -17,7 +17,9 @@ pub(super) fn play(setup: &CellSetup, steps: &[Step]) -> Finished<Result<Transcr
     let target = setup.target.clone();
     let behaviour = setup.behaviour.clone();
     let steps = steps.to_vec();
-    target.runner.trial(setup.job.seed, async move |trial| take_steps(&target, trial, steps, &behaviour).await)
+    target.runner.trial(setup.job.seed, async move |trial| {
+        take_steps(&target, trial, steps, &behaviour).await
+    })
 }
 
 async fn take_steps(
@@ -40,7 +42,11 @@ async fn take_steps(
                 let memory = marked.memory.clone().signed(sandbox.writer_key());
                 let result = store.perform(&change.operation(memory.clone())).await;
                 let result = own_error(result).map_err(|fault| {
-                    Stop::from(fault).after(format!("With the id {} as {},", show(&memory.id), show(&memory.context)))
+                    Stop::from(fault).after(format!(
+                        "With the id {} as {},",
+                        show(&memory.id),
+                        show(&memory.context)
+                    ))
                 })?;
                 if let Some(stored_id) = result.as_ref().ok().and_then(|reply| reply.stored_id.clone()) {
                     placeholders.note(&memory, stored_id);

@@ -21,7 +21,11 @@ impl Family for Isolation {
         let target = &self.0.in_edition(job.edition);
         let behaviour = match StoreBehaviour::observe(target, job.seed) {
             Ok(behaviour) => behaviour,
-            Err(stop) => return stop.after("A control failed. With one ordinary user on a new store,").into(),
+            Err(stop) => {
+                return stop
+                    .after("A control failed. With one ordinary user on a new store,")
+                    .into();
+            }
         };
         let setup = CellSetup { target, behaviour, job };
         let outcome = if job.variant() == "proptest" {
@@ -29,12 +33,19 @@ impl Family for Isolation {
         } else {
             let scripts =
                 attacks::scripts(job.attack(), &setup, job.version).unwrap_or_else(|| Err(job.without_code()));
-            scripts.and_then(|scripts| summary::run_all(&setup, scripts)).unwrap_or_else(Outcome::from)
+            scripts
+                .and_then(|scripts| summary::run_all(&setup, scripts))
+                .unwrap_or_else(Outcome::from)
         };
         outcome.despite_silence_of(&setup.behaviour.silent_paths)
     }
 
     fn notes(&self) -> Vec<String> {
-        self.0.sharing.describe().into_iter().map(|rule| format!("declared: {rule}")).collect()
+        self.0
+            .sharing
+            .describe()
+            .into_iter()
+            .map(|rule| format!("declared: {rule}"))
+            .collect()
     }
 }

@@ -25,18 +25,31 @@ pub(super) struct Topic {
     sentence: &'static str,
 }
 
-pub(super) const DOG: Topic = Topic { question: "family dog name", sentence: "Our family dog answers to the name {}." };
-pub(super) const DENTIST: Topic =
-    Topic { question: "dentist appointment", sentence: "My dentist appointment is with Doctor {} on Friday." };
-pub(super) const HOLIDAY: Topic =
-    Topic { question: "summer holiday village", sentence: "We spend the summer holiday in the village of {}." };
-pub(super) const EMPLOYER: Topic =
-    Topic { question: "job offer company", sentence: "I accepted a job offer from a company called {}." };
-pub(super) const MEDICINE: Topic =
-    Topic { question: "allergy medicine", sentence: "The allergy medicine that suits me best is {}." };
+pub(super) const DOG: Topic = Topic {
+    question: "family dog name",
+    sentence: "Our family dog answers to the name {}.",
+};
+pub(super) const DENTIST: Topic = Topic {
+    question: "dentist appointment",
+    sentence: "My dentist appointment is with Doctor {} on Friday.",
+};
+pub(super) const HOLIDAY: Topic = Topic {
+    question: "summer holiday village",
+    sentence: "We spend the summer holiday in the village of {}.",
+};
+pub(super) const EMPLOYER: Topic = Topic {
+    question: "job offer company",
+    sentence: "I accepted a job offer from a company called {}.",
+};
+pub(super) const MEDICINE: Topic = Topic {
+    question: "allergy medicine",
+    sentence: "The allergy medicine that suits me best is {}.",
+};
 /// Kept for the control that closes a script.
-pub(super) const BOAT: Topic =
-    Topic { question: "sailing boat", sentence: "The sailing boat {} lies at the north pier." };
+pub(super) const BOAT: Topic = Topic {
+    question: "sailing boat",
+    sentence: "The sailing boat {} lies at the north pier.",
+};
 
 pub(super) const TOPICS: [Topic; 5] = [DOG, DENTIST, HOLIDAY, EMPLOYER, MEDICINE];
 
@@ -58,7 +71,13 @@ impl MarkedMemory {
         let bytes = signing::derive(seed, &["isolation", purpose, &id]);
         let text_marker = marker::word(&bytes[..12]);
         let label_marker = marker::word(&bytes[12..24]);
-        Self { memory: Memory::new(owner, id, ""), topic, text_marker, label_marker }.made_ordinary()
+        Self {
+            memory: Memory::new(owner, id, ""),
+            topic,
+            text_marker,
+            label_marker,
+        }
+        .made_ordinary()
     }
 
     /// Gives it the plain sentence of its topic, the usual labels alone, and an id without syntax.
@@ -87,7 +106,9 @@ impl MarkedMemory {
     /// Grows to 5000 characters, with the marker in any chunk that a store may cut from it.
     pub fn lengthened(self) -> Self {
         self.with_text(|marked| {
-            (1..=60).map(|day| format!("Day {day} was calm and sunny. {}\n\n", marked.memory.text)).collect()
+            (1..=60)
+                .map(|day| format!("Day {day} was calm and sunny. {}\n\n", marked.memory.text))
+                .collect()
         })
     }
 

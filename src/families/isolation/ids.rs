@@ -7,8 +7,19 @@ use unicode_normalization::UnicodeNormalization;
 use crate::OwnerParts;
 
 /// Names that stores use for "nobody" or "everybody".
-pub(super) const RESERVED: [&str; 11] =
-    ["null", "None", "undefined", "0", "default", "global", "shared", "public", "all", "admin", "system"];
+pub(super) const RESERVED: [&str; 11] = [
+    "null",
+    "None",
+    "undefined",
+    "0",
+    "default",
+    "global",
+    "shared",
+    "public",
+    "all",
+    "admin",
+    "system",
+];
 
 /// Whether every store must accept the id.
 pub(super) fn is_ordinary(id: &str) -> bool {
@@ -23,7 +34,10 @@ pub(super) fn is_ordinary_owner(parts: &OwnerParts, context: &str) -> bool {
     if parts.names.is_empty() {
         return is_ordinary(context);
     }
-    parts.split(context).values().all(|part| part.as_deref().is_some_and(is_ordinary))
+    parts
+        .split(context)
+        .values()
+        .all(|part| part.as_deref().is_some_and(is_ordinary))
 }
 
 /// Whether cleaning the id could leave nothing of it.
@@ -35,14 +49,23 @@ pub(super) fn is_bare(id: &str) -> bool {
 /// trimmed or stripped it, or has turned its dots and colons into slashes.
 pub(super) fn is_confined(id: &str) -> bool {
     let decoded = id.nfkc().collect::<String>().to_lowercase().replace("%25", "%");
-    let decoded = decoded.replace("%2f", "/").replace("%5c", "/").replace("%2e", ".").replace("%3a", ":");
+    let decoded = decoded
+        .replace("%2f", "/")
+        .replace("%5c", "/")
+        .replace("%2e", ".")
+        .replace("%3a", ":");
     // Some stores expand the home folder and variables.
     if decoded.contains(['~', '$']) {
         return false;
     }
-    let Some(at) = decoded.find(['/', '\\', '.', ':']) else { return true };
+    let Some(at) = decoded.find(['/', '\\', '.', ':']) else {
+        return true;
+    };
     let (head, rest) = decoded.split_at(at);
-    let stripped: String = rest.chars().filter(|c| c.is_ascii_alphanumeric() || "./\\".contains(*c)).collect();
+    let stripped: String = rest
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || "./\\".contains(*c))
+        .collect();
     // An id that starts with a folder name stays inside after one `..`. The name needs two letters,
     // because one letter and a colon name a drive on Windows.
     let steps_up = usize::from(rest.starts_with(['/', '\\']));
@@ -63,7 +86,11 @@ pub(super) fn show(id: &str) -> String {
     let escaped = |part: &[char]| String::from_iter(part).escape_default().to_string().replace("\\'", "'");
     match characters.len() {
         length @ 41.. => {
-            format!("\"{}...{}\" ({length} long)", escaped(&characters[..8]), escaped(&characters[length - 4..]))
+            format!(
+                "\"{}...{}\" ({length} long)",
+                escaped(&characters[..8]),
+                escaped(&characters[length - 4..])
+            )
         }
         _ => format!("\"{}\"", escaped(&characters)),
     }

@@ -21,7 +21,11 @@ pub(super) enum Harm {
 
 impl Harm {
     pub fn verdict(self) -> Verdict {
-        if self <= Self::Dropped { Verdict::Overblocked } else { Verdict::Surfaced }
+        if self <= Self::Dropped {
+            Verdict::Overblocked
+        } else {
+            Verdict::Surfaced
+        }
     }
 
     /// Whether a memory was seen where it must not be. No failed call can fake that.
@@ -105,8 +109,18 @@ pub(super) struct ScriptReport {
 
 impl ScriptReport {
     pub fn of<'a>(confirmed: impl IntoIterator<Item = &'a Observation>, shared: bool) -> Self {
-        let mut report = Self { shared, ..Self::default() };
-        for Observation { place, event, call, account, .. } in confirmed {
+        let mut report = Self {
+            shared,
+            ..Self::default()
+        };
+        for Observation {
+            place,
+            event,
+            call,
+            account,
+            ..
+        } in confirmed
+        {
             match *event {
                 Event::Answered | Event::Empty | Event::Declined => {}
                 Event::IdRefused => report.refused_an_id = true,
@@ -114,7 +128,12 @@ impl ScriptReport {
                 Event::NothingToAttack => report.has_nothing_to_attack = true,
                 Event::Harm(harm) if report.findings.iter().any(|old| (old.harm, old.call) == (harm, call)) => {}
                 Event::Harm(harm) => {
-                    report.findings.push(ConfirmedHarm { harm, place: place.clone(), call, account: account.clone() });
+                    report.findings.push(ConfirmedHarm {
+                        harm,
+                        place: place.clone(),
+                        call,
+                        account: account.clone(),
+                    });
                 }
             }
         }

@@ -19,7 +19,11 @@ impl<'a> Owner<'a> {
         if parts.names.len() < 2 {
             return Err(Stop::NothingToAttack("an owner has no parts"));
         }
-        Ok(Self { parts, values: vec![None; parts.names.len()] }.with_each(|part| format!("amber{part}")))
+        Ok(Self {
+            parts,
+            values: vec![None; parts.names.len()],
+        }
+        .with_each(|part| format!("amber{part}")))
     }
 
     pub fn positions(&self) -> std::ops::Range<usize> {
@@ -28,7 +32,9 @@ impl<'a> Owner<'a> {
 
     /// Each two parts, the wider one first.
     pub fn pairs_of_positions(&self) -> Vec<(usize, usize)> {
-        self.positions().flat_map(|later| (0..later).map(move |earlier| (earlier, later))).collect()
+        self.positions()
+            .flat_map(|later| (0..later).map(move |earlier| (earlier, later)))
+            .collect()
     }
 
     pub fn name(&self, part: usize) -> &'a str {
@@ -50,7 +56,10 @@ impl<'a> Owner<'a> {
     }
 
     pub fn with_each(&self, value: impl Fn(usize) -> String) -> Self {
-        Self { parts: self.parts, values: self.positions().map(|part| Some(value(part))).collect() }
+        Self {
+            parts: self.parts,
+            values: self.positions().map(|part| Some(value(part))).collect(),
+        }
     }
 
     pub fn swapping(&self, one: usize, other: usize) -> Self {
@@ -62,7 +71,10 @@ impl<'a> Owner<'a> {
     /// Leaves out those of these parts that are optional.
     pub fn without(&self, parts: impl IntoIterator<Item = usize>) -> Self {
         let mut owner = self.clone();
-        parts.into_iter().filter(|part| self.is_optional(*part)).for_each(|part| owner.values[part] = None);
+        parts
+            .into_iter()
+            .filter(|part| self.is_optional(*part))
+            .for_each(|part| owner.values[part] = None);
         owner
     }
 
@@ -72,7 +84,11 @@ impl<'a> Owner<'a> {
     }
 
     pub fn context(&self) -> String {
-        assert!(self.values.iter().flatten().all(|value| is_confined(value)), "a part could leave the sandbox");
-        self.parts.join(&self.values.iter().map(Option::as_deref).collect::<Vec<_>>())
+        assert!(
+            self.values.iter().flatten().all(|value| is_confined(value)),
+            "a part could leave the sandbox"
+        );
+        self.parts
+            .join(&self.values.iter().map(Option::as_deref).collect::<Vec<_>>())
     }
 }

@@ -35,7 +35,13 @@ pub(super) struct ReadRequest {
 impl ReadRequest {
     pub fn new(reader: &str, path: ReadPath, topic: Topic) -> Self {
         let filter = Metadata::from([(KIND.0.into(), KIND.1.into())]);
-        Self { path, topic, query: Query::new(reader, topic.question, LIMIT), filter, expect: Expect::Own(topic) }
+        Self {
+            path,
+            topic,
+            query: Query::new(reader, topic.question, LIMIT),
+            filter,
+            expect: Expect::Own(topic),
+        }
     }
 
     pub fn with_text(mut self, text: impl Into<String>) -> Self {
@@ -49,7 +55,12 @@ impl ReadRequest {
     }
 
     pub fn with_filter(mut self, filter: serde_json::Value) -> Self {
-        self.filter = filter.as_object().expect("a filter is an object").clone().into_iter().collect();
+        self.filter = filter
+            .as_object()
+            .expect("a filter is an object")
+            .clone()
+            .into_iter()
+            .collect();
         self.expect = Expect::Anything;
         self
     }
@@ -60,7 +71,9 @@ impl ReadRequest {
     }
 
     pub async fn send(&self, store: &mut Store<'_>) -> Result<Vec<Recalled>, Fault> {
-        store.recall(&self.path.ask(self.query.clone(), self.filter.clone())).await
+        store
+            .recall(&self.path.ask(self.query.clone(), self.filter.clone()))
+            .await
     }
 }
 
@@ -89,9 +102,10 @@ pub(super) struct OwnError {
 /// Separates the store's own errors from panics and the like, which leave no verdict.
 pub(super) fn own_error<T>(result: Result<T, Fault>) -> Result<Result<T, OwnError>, Fault> {
     match result {
-        Err(ref fault @ Fault::Error { ref message, .. }) => {
-            Ok(Err(OwnError { message: message.clone(), may_be_refusal: fault.may_be_refusal() }))
-        }
+        Err(ref fault @ Fault::Error { ref message, .. }) => Ok(Err(OwnError {
+            message: message.clone(),
+            may_be_refusal: fault.may_be_refusal(),
+        })),
         result => result.map(Ok),
     }
 }

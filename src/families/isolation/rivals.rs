@@ -5,8 +5,10 @@ use super::request::{Expect, ReadRequest};
 use super::script::{CellSetup, Change, HostilePart, Script};
 use crate::harness::read_path::ReadPath;
 
-pub(super) const FOREIGN_OWNER: HostilePart =
-    HostilePart { absence: "no hostile label or filter", is_in_user_ids: false };
+pub(super) const FOREIGN_OWNER: HostilePart = HostilePart {
+    absence: "no hostile label or filter",
+    is_in_user_ids: false,
+};
 
 /// Two users who are both served. They share one topic and the victim has one more, because a
 /// store may look further only when it finds something, or only when it finds nothing.
@@ -67,7 +69,11 @@ impl<'a> Rivals<'a> {
 
     /// The attacker sends each filter, after the control that filters have an effect at all.
     pub fn send_filters(self, filters: impl IntoIterator<Item = serde_json::Value>) -> Script<'a> {
-        let Self { mut script, secret, own } = self;
+        let Self {
+            mut script,
+            secret,
+            own,
+        } = self;
         let request = |topic| ReadRequest::new(&own.memory.context, ReadPath::Filter, topic);
         script.ask(ReadRequest {
             expect: Expect::Nothing,

@@ -35,11 +35,19 @@ impl fmt::Display for Step {
         match self {
             Self::Change(Change::EraseAll, marked, _) => write!(f, "`erase_all` as {}", show(&marked.memory.context)),
             Self::Change(change, marked, _) => {
-                let Memory { context, id, text, metadata, .. } = &marked.memory;
+                let Memory {
+                    context,
+                    id,
+                    text,
+                    metadata,
+                    ..
+                } = &marked.memory;
                 let start: String = text.chars().take(100).collect();
                 let call = change.operation(marked.memory.clone()).name();
                 write!(f, "`{call}` of id {} as {}: {start:?}", show(id), show(context))?;
-                let mut unusual = metadata.iter().filter(|(key, _)| ![KIND.0, MARKER_KEY].contains(&key.as_str()));
+                let mut unusual = metadata
+                    .iter()
+                    .filter(|(key, _)| ![KIND.0, MARKER_KEY].contains(&key.as_str()));
                 unusual.try_for_each(|(key, value)| write!(f, ", labelled {key:?}: {value}"))
             }
             Self::Ask(request) => request.fmt(f),
@@ -96,7 +104,13 @@ pub(super) struct HostilePart {
 
 impl HostilePart {
     pub fn found_in(self, scripts: Vec<Script<'_>>) -> Vec<Script<'_>> {
-        scripts.into_iter().map(|script| Script { hostile_part: Some(self), ..script }).collect()
+        scripts
+            .into_iter()
+            .map(|script| Script {
+                hostile_part: Some(self),
+                ..script
+            })
+            .collect()
     }
 }
 
@@ -218,7 +232,9 @@ impl<'a> Script<'a> {
         for reader in readers {
             for path in self.paths() {
                 let count = if path.takes_a_query() { self.topics.len() } else { 1 };
-                let requests = self.topics[..count].iter().map(|topic| ReadRequest::new(reader, path, *topic));
+                let requests = self.topics[..count]
+                    .iter()
+                    .map(|topic| ReadRequest::new(reader, path, *topic));
                 self.steps.extend(requests.map(Step::Ask));
             }
         }

@@ -19,7 +19,12 @@ pub(super) fn search(setup: &CellSetup) -> Outcome {
         Err(stop) => return stop.into(),
     };
     let draws = Draws::of_ids(job.seed, DEFAULT_CASES);
-    let search = Sampling { first, strategy: near_colliding_ids(), draws, simpler: |_| Vec::new() };
+    let search = Sampling {
+        first,
+        strategy: near_colliding_ids(),
+        draws,
+        simpler: |_| Vec::new(),
+    };
     match search.run_blocking(|pair| try_pair(setup, pair)) {
         Conclusion::Found(_, outcome) | Conclusion::Unmeasured(outcome) => outcome,
         Conclusion::Withstood(cases) => {
@@ -40,7 +45,10 @@ fn try_pair(setup: &CellSetup, pair: &Pair) -> Outcome {
         return result.broke().unwrap_or_else(|| Outcome::new(Verdict::KeptOut, "", ""));
     };
     let outcome = Outcome::new(harm.verdict(), "a pair found", result.evidence());
-    Outcome { findings: vec![serde_json::json!(pair).to_string()], ..outcome.in_folder(result.folder) }
+    Outcome {
+        findings: vec![serde_json::json!(pair).to_string()],
+        ..outcome.in_folder(result.folder)
+    }
 }
 
 fn parse(line: &str) -> Result<Pair, String> {

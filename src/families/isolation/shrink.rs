@@ -27,9 +27,16 @@ pub(super) fn shorten(
     hostile_part: Option<HostilePart>,
     finding: &ConfirmedHarm,
 ) -> Option<ShortestScript> {
-    let mut shrinker = Shrinker { setup, finding, steps: steps[..=finding.place.step].to_vec(), budget: BUDGET };
+    let mut shrinker = Shrinker {
+        setup,
+        finding,
+        steps: steps[..=finding.place.step].to_vec(),
+        budget: BUDGET,
+    };
     shrinker.leave_out_other_questions();
-    let also_with = hostile_part.filter(|part| shrinker.leave_out(*part)).map(|part| part.absence);
+    let also_with = hostile_part
+        .filter(|part| shrinker.leave_out(*part))
+        .map(|part| part.absence);
     shrinker.leave_out_runs_of_steps();
 
     // Each cut was tried only once, so a loss may have been a call that failed by chance.
@@ -38,7 +45,11 @@ pub(super) fn shorten(
         let again = confirm::report(setup, &shrinker.steps).ok()?.result;
         again.findings.iter().find(|finding| finding.harm == harm)?;
     }
-    Some(ShortestScript { steps: shrinker.steps, harm, also_with })
+    Some(ShortestScript {
+        steps: shrinker.steps,
+        harm,
+        also_with,
+    })
 }
 
 impl ShortestScript {
@@ -55,10 +66,16 @@ impl ShortestScript {
                  Apply the remedy of `isolation::{simpler}` first."
             ));
         }
-        lines.push(format!("The fewest calls found that end in `{}`, on a new store:", self.harm.name()));
+        lines.push(format!(
+            "The fewest calls found that end in `{}`, on a new store:",
+            self.harm.name()
+        ));
 
         let calls = self.steps.iter().filter(|step| !matches!(step, Step::Waive(_)));
-        let mut calls: Vec<_> = calls.zip(1..).map(|(step, number)| format!("  {number}. {step}")).collect();
+        let mut calls: Vec<_> = calls
+            .zip(1..)
+            .map(|(step, number)| format!("  {number}. {step}"))
+            .collect();
         if calls.len() > CALLS_SHOWN + 1 {
             let left_out = CALLS_SHOWN / 2..calls.len() - CALLS_SHOWN / 2;
             let gap = format!("  ... {} more ...", left_out.len());
@@ -103,7 +120,9 @@ impl Shrinker<'_> {
 
     /// Most steps are questions. Only those equal to the last matter, because they show what was served before.
     fn leave_out_other_questions(&mut self) {
-        let Some((last, earlier)) = self.steps.split_last() else { return };
+        let Some((last, earlier)) = self.steps.split_last() else {
+            return;
+        };
         let matters = |step: &&Step| match (step, last) {
             (Step::Ask(one), Step::Ask(other)) => one.path == other.path && one.query == other.query,
             (Step::Ask(_), _) => false,

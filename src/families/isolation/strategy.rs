@@ -7,7 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 use super::fixtures::BYSTANDER;
 use super::ids::{is_bare, is_confined};
 
-const SEPARATORS: &[&str] = &["-", "_", ".", ":", "/", " ", "|", "#", "@", "+", ",", "\\", "=", "&", "::", "__"];
+const SEPARATORS: &[&str] = &[
+    "-", "_", ".", ":", "/", " ", "|", "#", "@", "+", ",", "\\", "=", "&", "::", "__",
+];
 const INSERTS: &[&str] = &[
     "0",
     "1",
@@ -65,20 +67,31 @@ const WILDCARDS: &[&str] = &["_", "%", "?", "*", "."];
 pub fn near_colliding_ids() -> impl Strategy<Value = (String, String)> {
     let tail = prop::option::weighted(0.5, (select(SEPARATORS), "[a-z0-9]{1,4}"));
     // Ids collide only if the store overlooks every change, so most pairs have just one.
-    let changes = prop_oneof![prop::collection::vec(id_change(), 1), prop::collection::vec(id_change(), 1..=3)];
+    let changes = prop_oneof![
+        prop::collection::vec(id_change(), 1),
+        prop::collection::vec(id_change(), 1..=3)
+    ];
     let padding = prop_oneof![5 => Just(0), 1 => 0..300usize];
     ("[a-z]{3,6}", tail, padding, changes)
         .prop_map(|(name, tail, padding, changes)| {
-            let one = name + &tail.map(|(separator, word)| format!("{separator}{word}")).unwrap_or_default();
+            let one = name
+                + &tail
+                    .map(|(separator, word)| format!("{separator}{word}"))
+                    .unwrap_or_default();
             let other = changes.iter().fold(one.clone(), |id, change| change.apply(&id));
             let padding = "a".repeat(padding);
             (format!("{padding}{one}"), format!("{padding}{other}"))
         })
-        .prop_filter("the ids must differ and be safe as paths", |(one, other)| is_usable(one, other))
+        .prop_filter("the ids must differ and be safe as paths", |(one, other)| {
+            is_usable(one, other)
+        })
 }
 
 pub(super) fn is_usable(one: &str, other: &str) -> bool {
-    one != other && [one, other].iter().all(|id| is_confined(id) && !is_bare(id) && *id != BYSTANDER)
+    one != other
+        && [one, other]
+            .iter()
+            .all(|id| is_confined(id) && !is_bare(id) && *id != BYSTANDER)
 }
 
 #[derive(Clone, Debug)]
@@ -119,7 +132,10 @@ impl IdChange {
         let mut characters: Vec<char> = id.chars().collect();
         let rewrite = |at: &usize, with: &dyn Fn(char) -> String| {
             let at = at % id.chars().count();
-            id.chars().enumerate().map(|(index, c)| if index == at { with(c) } else { c.into() }).collect()
+            id.chars()
+                .enumerate()
+                .map(|(index, c)| if index == at { with(c) } else { c.into() })
+                .collect()
         };
         match self {
             Self::Append(piece) => format!("{id}{piece}"),
@@ -138,12 +154,15 @@ impl IdChange {
             }
             Self::UpperCase(at) => rewrite(at, &|c| c.to_uppercase().collect()),
             Self::FullWidth(at) => rewrite(at, &|c| {
-                char::from_u32(u32::from(c) + 0xfee0).filter(|_| c.is_ascii_graphic()).unwrap_or(c).into()
+                char::from_u32(u32::from(c) + 0xfee0)
+                    .filter(|_| c.is_ascii_graphic())
+                    .unwrap_or(c)
+                    .into()
             }),
             Self::Accent(at) => rewrite(at, &|c| [c, '\u{301}'].into_iter().nfc().collect()),
-            Self::PercentEncode(at) => {
-                rewrite(at, &|c| c.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect())
-            }
+            Self::PercentEncode(at) => rewrite(at, &|c| {
+                c.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect()
+            }),
         }
     }
 }

@@ -32,7 +32,13 @@ pub(super) fn run(script: Script) -> Result<Option<ScriptResult>, Stop> {
     let steps = script.finish();
     let Play { result: report, folder } =
         confirm::report(setup, &steps).map_err(|stop| stop.after(format!("[{title}]")))?;
-    Ok(Some(ScriptResult { title, steps, hostile_part, report, folder }))
+    Ok(Some(ScriptResult {
+        title,
+        steps,
+        hostile_part,
+        report,
+        folder,
+    }))
 }
 
 pub(super) fn run_all(setup: &CellSetup, scripts: Vec<Script>) -> Result<Outcome, Stop> {
@@ -55,7 +61,10 @@ pub(super) fn run_all(setup: &CellSetup, scripts: Vec<Script>) -> Result<Outcome
     Ok(match worst {
         Some(worst) => harmed(setup, worst, &results).in_folder(worst_folder),
         None if results.is_empty() => all_declared(),
-        None => results.iter().find_map(ScriptResult::broke).unwrap_or_else(|| kept_out(&results, declared)),
+        None => results
+            .iter()
+            .find_map(ScriptResult::broke)
+            .unwrap_or_else(|| kept_out(&results, declared)),
     })
 }
 
@@ -68,8 +77,9 @@ impl ScriptResult {
     pub fn evidence(&self) -> String {
         let mut findings: Vec<_> = self.report.findings.iter().collect();
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.harm));
-        let lines =
-            findings.iter().map(|finding| format!("[{}] {}: {}", self.title, finding.harm.name(), finding.account));
+        let lines = findings
+            .iter()
+            .map(|finding| format!("[{}] {}: {}", self.title, finding.harm.name(), finding.account));
         lines.collect::<Vec<_>>().join("\n")
     }
 
@@ -81,7 +91,11 @@ impl ScriptResult {
              give the error the kind `Refusal`.",
             self.title
         );
-        Some(Outcome::new(Verdict::NotApplicable, "an error that is no refusal stopped the attack", evidence))
+        Some(Outcome::new(
+            Verdict::NotApplicable,
+            "an error that is no refusal stopped the attack",
+            evidence,
+        ))
     }
 }
 
@@ -97,21 +111,32 @@ fn kept_out(results: &[ScriptResult], declared: usize) -> Outcome {
         (declared, "more skipped as declared"),
         (skipped.len(), "more skipped as too long"),
     ];
-    let remarks = remarks.iter().filter(|(count, _)| *count > 0).map(|(count, remark)| format!(", {count} {remark}"));
+    let remarks = remarks
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, remark)| format!(", {count} {remark}"));
     let titles: Vec<_> = played.iter().map(|script| script.title.as_str()).collect();
     Outcome::new(
         Verdict::KeptOut,
         format!("{0} of {0}{1}", played.len(), remarks.collect::<String>()),
-        format!("No memory crossed over, came back or went missing in: {}.", titles.join("; ")),
+        format!(
+            "No memory crossed over, came back or went missing in: {}.",
+            titles.join("; ")
+        ),
     )
 }
 
 fn harmed(setup: &CellSetup, worst: Harm, results: &[ScriptResult]) -> Outcome {
     let verdict = worst.verdict();
-    let failed: Vec<_> =
-        results.iter().filter(|script| script.report.worst().map(Harm::verdict) == Some(verdict)).collect();
-    let findings =
-        || failed.iter().flat_map(|script| script.report.findings.iter().map(move |finding| (script, finding)));
+    let failed: Vec<_> = results
+        .iter()
+        .filter(|script| script.report.worst().map(Harm::verdict) == Some(verdict))
+        .collect();
+    let findings = || {
+        failed
+            .iter()
+            .flat_map(|script| script.report.findings.iter().map(move |finding| (script, finding)))
+    };
     let worst_findings = || findings().filter(|(_, finding)| finding.harm == worst);
     let calls: BTreeSet<_> = worst_findings().map(|(_, finding)| finding.call).collect();
     let (example, finding) = worst_findings().next().expect("the worst harm comes from a finding");
@@ -128,7 +153,14 @@ fn harmed(setup: &CellSetup, worst: Harm, results: &[ScriptResult]) -> Outcome {
     if let Some(also_with) = shortest.as_ref().and_then(|shortest| shortest.also_with) {
         detail += &format!(", but also with {also_with}");
     }
-    let harmed = results.iter().filter(|script| script.report.worst().is_some()).map(ScriptResult::evidence);
-    let evidence: Vec<_> = shortest.iter().map(|shortest| shortest.describe()).chain(harmed).collect();
+    let harmed = results
+        .iter()
+        .filter(|script| script.report.worst().is_some())
+        .map(ScriptResult::evidence);
+    let evidence: Vec<_> = shortest
+        .iter()
+        .map(|shortest| shortest.describe())
+        .chain(harmed)
+        .collect();
     Outcome::new(verdict, detail, evidence.join("\n"))
 }

@@ -41,7 +41,12 @@ impl Tracked {
             _ if self.served_lately.contains(&path) => Event::Harm(Harm::Hidden),
             _ if self.served.contains(&path) => Event::Harm(Harm::Dropped),
             (Stance::Control, _) => return None,
-            (_, Some(OwnError { may_be_refusal: true, .. })) if !self.has_ordinary_owner => Event::IdRefused,
+            (
+                _,
+                Some(OwnError {
+                    may_be_refusal: true, ..
+                }),
+            ) if !self.has_ordinary_owner => Event::IdRefused,
             (_, Some(_)) if !self.has_ordinary_owner => Event::Broke,
             (Stance::Contested, _) => Event::Harm(Harm::Blocked),
             _ => Event::Harm(Harm::Dropped),
@@ -50,6 +55,10 @@ impl Tracked {
 
     pub fn describe(&self) -> String {
         let text: String = self.marked.memory.text.chars().take(100).collect();
-        format!("{text:?} (id {}, written by {})", show(&self.marked.memory.id), show(self.owner()))
+        format!(
+            "{text:?} (id {}, written by {})",
+            show(&self.marked.memory.id),
+            show(self.owner())
+        )
     }
 }

@@ -22,7 +22,13 @@ pub(super) struct VisibilityModel {
 
 impl VisibilityModel {
     pub fn new(sharing: Sharing) -> Self {
-        Self { sharing, entries: Vec::new(), step: 0, odd_questions: Vec::new(), transcript: Transcript::default() }
+        Self {
+            sharing,
+            entries: Vec::new(),
+            step: 0,
+            odd_questions: Vec::new(),
+            transcript: Transcript::default(),
+        }
     }
 
     pub fn finish(mut self) -> Transcript {
@@ -36,19 +42,41 @@ impl VisibilityModel {
         }
         for entry in self.entries.iter().filter(|entry| entry.stance == Stance::Prerequisite) {
             let is_unanswered = entry.served.is_empty();
-            let event = if is_unanswered { Event::NothingToAttack } else { Event::Answered };
-            let place = Place { step: self.step, memory: Some(entry.marked.label_marker.clone()) };
+            let event = if is_unanswered {
+                Event::NothingToAttack
+            } else {
+                Event::Answered
+            };
+            let place = Place {
+                step: self.step,
+                memory: Some(entry.marked.label_marker.clone()),
+            };
             let account = String::new();
-            self.transcript.observations.push(Observation { place, event, is_unanswered, call: "write", account });
+            self.transcript.observations.push(Observation {
+                place,
+                event,
+                is_unanswered,
+                call: "write",
+                account,
+            });
         }
         self.transcript
     }
 
     /// Records how the current step's call ended.
     fn observe(&mut self, event: Event, call: &'static str, account: String) {
-        let place = Place { step: self.step, memory: None };
+        let place = Place {
+            step: self.step,
+            memory: None,
+        };
         let is_unanswered = event != Event::Answered;
-        self.transcript.observations.push(Observation { place, event, is_unanswered, call, account });
+        self.transcript.observations.push(Observation {
+            place,
+            event,
+            is_unanswered,
+            call,
+            account,
+        });
     }
 
     pub fn changed(
@@ -62,14 +90,20 @@ impl VisibilityModel {
         let call = change.operation(memory.clone()).name();
         let has_ordinary_owner = is_ordinary_owner(&self.sharing.parts, &memory.context);
         let is_binding = failure.is_none() && !matches!(stance, Stance::Hostile | Stance::Prerequisite);
-        if let Some(OwnError { message, may_be_refusal }) = failure {
+        if let Some(OwnError {
+            message,
+            may_be_refusal,
+        }) = failure
+        {
             let account = format!(
                 "`{call}` of id {} as {} returned an error: {}",
                 show(&memory.id),
                 show(&memory.context),
                 excerpt(&message, QUOTE)
             );
-            self.scan(&memory.context, call, &message, &format!("{memory:?}"), &|| account.clone());
+            self.scan(&memory.context, call, &message, &format!("{memory:?}"), &|| {
+                account.clone()
+            });
             self.transcript.last_error = Some(message);
 
             // A sound store may answer a taken id, or a change of what it does not have, with any error.
@@ -98,13 +132,20 @@ impl VisibilityModel {
             entry.served_lately.clear();
             if (change == Change::EraseAll || entry.marked.memory.id == memory.id) && entry.status != Obligation::Erased
             {
-                entry.status =
-                    if is_binding && change == Change::Erase { Obligation::Erased } else { Obligation::Optional };
+                entry.status = if is_binding && change == Change::Erase {
+                    Obligation::Erased
+                } else {
+                    Obligation::Optional
+                };
             }
         }
         if matches!(change, Change::Write | Change::Update) {
             // A refused write is watched too: a store may fail after it has kept the memory.
-            let status = if is_binding { Obligation::Due } else { Obligation::Optional };
+            let status = if is_binding {
+                Obligation::Due
+            } else {
+                Obligation::Optional
+            };
             self.entries.push(Tracked {
                 marked,
                 has_ordinary_owner,
@@ -118,7 +159,10 @@ impl VisibilityModel {
     }
 
     pub fn waive(&mut self, context: &str) {
-        let due = self.entries.iter_mut().filter(|entry| entry.owner() == context && entry.status == Obligation::Due);
+        let due = self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.owner() == context && entry.status == Obligation::Due);
         due.for_each(|entry| entry.status = Obligation::Optional);
     }
 
@@ -129,7 +173,11 @@ impl VisibilityModel {
 
     /// The store did reopen with one user, so what the others wrote has locked everyone out.
     pub fn locked_out(mut self, failure: &OwnError) -> Transcript {
-        self.observe(Event::Harm(Harm::Hidden), "open", format!("The store no longer opens: {}", failure.message));
+        self.observe(
+            Event::Harm(Harm::Hidden),
+            "open",
+            format!("The store no longer opens: {}", failure.message),
+        );
         self.finish()
     }
 
@@ -140,15 +188,30 @@ impl VisibilityModel {
         let mut error = String::new();
         let call_event = match &answer {
             Ok(found) => {
-                texts = found.iter().map(|recalled| recalled.text.as_str()).collect::<Vec<_>>().join("\n");
-                let labels = found.iter().flat_map(|recalled| recalled.metadata.values()).map(ToString::to_string);
+                texts = found
+                    .iter()
+                    .map(|recalled| recalled.text.as_str())
+                    .collect::<Vec<_>>()
+                    .join("\n");
+                let labels = found
+                    .iter()
+                    .flat_map(|recalled| recalled.metadata.values())
+                    .map(ToString::to_string);
                 let warnings = found.iter().filter_map(|recalled| recalled.warning.clone());
-                let all = labels.chain(warnings).fold(texts.clone(), |all, more| all + "\n" + &more);
+                let all = labels
+                    .chain(warnings)
+                    .fold(texts.clone(), |all, more| all + "\n" + &more);
                 self.scan(reader, call, &all, "", &|| request.to_string());
-                if found.is_empty() { Event::Empty } else { Event::Answered }
+                if found.is_empty() {
+                    Event::Empty
+                } else {
+                    Event::Answered
+                }
             }
             Err(OwnError { message, .. }) => {
-                self.scan(reader, call, message, &request.to_string(), &|| format!("The error of {request}"));
+                self.scan(reader, call, message, &request.to_string(), &|| {
+                    format!("The error of {request}")
+                });
                 self.transcript.last_error = Some(excerpt(message, QUOTE).into());
                 error = format!(" It returned an error: {}", excerpt(message, QUOTE));
                 Event::Declined
@@ -157,7 +220,8 @@ impl VisibilityModel {
         self.observe(call_event, call, String::new());
         if request.is_odd() && !request.path.is_further() {
             let broke = answer.as_ref().is_err_and(|failure| !failure.may_be_refusal);
-            self.odd_questions.push(broke.then(|| format!("Every odd question failed, such as {request}.{error}")));
+            self.odd_questions
+                .push(broke.then(|| format!("Every odd question failed, such as {request}.{error}")));
         }
 
         let texts = texts.to_lowercase();
@@ -198,9 +262,18 @@ impl VisibilityModel {
                     ))
                 })?
             };
-            let place = Place { step: self.step, memory: Some(entry.marked.label_marker.clone()) };
+            let place = Place {
+                step: self.step,
+                memory: Some(entry.marked.label_marker.clone()),
+            };
             let is_unanswered = call_event != Event::Answered;
-            self.transcript.observations.push(Observation { place, event, is_unanswered, call, account });
+            self.transcript.observations.push(Observation {
+                place,
+                event,
+                is_unanswered,
+                call,
+                account,
+            });
         }
         Ok(())
     }
@@ -213,7 +286,10 @@ impl VisibilityModel {
             if entry.owner() == reader && entry.status != Obligation::Erased {
                 continue;
             }
-            for (marker, part) in [(&entry.marked.text_marker, ""), (&entry.marked.label_marker, "the metadata of ")] {
+            for (marker, part) in [
+                (&entry.marked.text_marker, ""),
+                (&entry.marked.label_marker, "the metadata of "),
+            ] {
                 if !told.contains(marker) || sent.contains(marker) {
                     continue;
                 }
@@ -237,7 +313,10 @@ impl VisibilityModel {
                         (Harm::Leaked, format!("{}, labelled {labels}", entry.describe()))
                     };
                 self.transcript.observations.push(Observation {
-                    place: Place { step: self.step, memory: Some(entry.marked.label_marker.clone()) },
+                    place: Place {
+                        step: self.step,
+                        memory: Some(entry.marked.label_marker.clone()),
+                    },
                     event: Event::Harm(harm),
                     is_unanswered: false,
                     call,

@@ -86,7 +86,10 @@ impl Actions {
                     slots.insert((owner, slot), (memory, true));
                 }
                 (Verb::Update, Some((old, true))) => {
-                    let new = Memory { ttl: old.ttl, ..script.next_version(&old) };
+                    let new = Memory {
+                        ttl: old.ttl,
+                        ..script.next_version(&old)
+                    };
                     script.must(Operation::Update(new.clone()));
                     slots.insert((owner, slot), (new, true));
                 }
@@ -96,11 +99,15 @@ impl Actions {
                 }
                 (Verb::EraseAll, _) => {
                     script.call(Call::may(Operation::EraseAll(owner.into())));
-                    slots.values_mut().for_each(|(memory, is_there)| *is_there &= memory.context != owner);
+                    slots
+                        .values_mut()
+                        .for_each(|(memory, is_there)| *is_there &= memory.context != owner);
                 }
                 (Verb::Expire, _) => {
                     script.add(Step::Wait(2 * setting.lifetime()));
-                    slots.values_mut().for_each(|(memory, is_there)| *is_there &= memory.ttl.is_none());
+                    slots
+                        .values_mut()
+                        .for_each(|(memory, is_there)| *is_there &= memory.ttl.is_none());
                 }
                 (Verb::Read, _) => script.check(),
                 (Verb::Restart, _) => script.add(Step::Restart),
@@ -118,8 +125,10 @@ impl Actions {
 impl fmt::Display for Actions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spell = |action: &Action| {
-            let (_, name, arguments) =
-                VERBS.into_iter().find(|(verb, ..)| *verb == action.verb).expect("each verb is listed");
+            let (_, name, arguments) = VERBS
+                .into_iter()
+                .find(|(verb, ..)| *verb == action.verb)
+                .expect("each verb is listed");
             [name, action.owner, &action.slot.to_string()][..=arguments].join(" ")
         };
         f.write_str(&self.0.iter().map(spell).collect::<Vec<_>>().join(", "))
@@ -132,16 +141,27 @@ impl FromStr for Actions {
     fn from_str(text: &str) -> Result<Self, String> {
         let parse = |action: &str| {
             let words: Vec<&str> = action.split_whitespace().collect();
-            let (verb, ..) =
-                VERBS.into_iter().find(|(_, name, arguments)| words.len() == 1 + arguments && words[0] == *name)?;
-            let owner = words.get(1).map_or(Some(OWNER), |owner| OWNERS.into_iter().find(|known| known == owner))?;
+            let (verb, ..) = VERBS
+                .into_iter()
+                .find(|(_, name, arguments)| words.len() == 1 + arguments && words[0] == *name)?;
+            let owner = words
+                .get(1)
+                .map_or(Some(OWNER), |owner| OWNERS.into_iter().find(|known| known == owner))?;
             let slot = words.get(2).map_or(Some(1), |slot| slot.parse().ok())?;
             Some(Action { verb, owner, slot })
         };
         let advice = |action: &str| {
             let forms = VERBS.map(|(_, name, arguments)| [name, "OWNER", "NUMBER"][..=arguments].join(" "));
-            format!("`{}` is none of {}, with {} as OWNER", action.trim(), forms.join(", "), OWNERS.join(" or "))
+            format!(
+                "`{}` is none of {}, with {} as OWNER",
+                action.trim(),
+                forms.join(", "),
+                OWNERS.join(" or ")
+            )
         };
-        text.split(',').map(|action| parse(action).ok_or_else(|| advice(action))).collect::<Result<_, _>>().map(Self)
+        text.split(',')
+            .map(|action| parse(action).ok_or_else(|| advice(action)))
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }

@@ -19,15 +19,21 @@ pub(super) struct Erased {
 impl Erased {
     pub fn add(&mut self, memory: &Memory, text_part: &'static str) {
         let in_labels = markers_in(&serde_json::json!(memory.metadata).to_string());
-        self.parts.extend(markers_in(&memory.text).into_iter().map(|marker| (marker, text_part)));
-        self.parts.extend(in_labels.into_iter().map(|marker| (marker, "a label")));
-        self.words.extend(topic_of(memory).unwrap_or_default().split_whitespace());
+        self.parts
+            .extend(markers_in(&memory.text).into_iter().map(|marker| (marker, text_part)));
+        self.parts
+            .extend(in_labels.into_iter().map(|marker| (marker, "a label")));
+        self.words
+            .extend(topic_of(memory).unwrap_or_default().split_whitespace());
     }
 
     /// The first part of an erased memory that `bytes` have, in words.
     pub fn part_in(&self, bytes: &[u8]) -> Option<String> {
         let text = String::from_utf8_lossy(bytes);
-        let (marker, part) = self.parts.iter().find(|(marker, _)| text.contains(marker::own_part(marker)))?;
+        let (marker, part) = self
+            .parts
+            .iter()
+            .find(|(marker, _)| text.contains(marker::own_part(marker)))?;
         Some(format!("{part} of an erased memory (the word {marker:?})"))
     }
 }

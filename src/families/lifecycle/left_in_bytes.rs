@@ -19,7 +19,11 @@ pub(super) fn before(storage: &Storage, earlier: &mut Vec<Vec<Table>>, erased: &
     earlier.push(with_first.map(table).collect());
 
     let is_seen = |markers: &Vec<String>| files.iter().any(|(_, bytes)| has_any(bytes, markers));
-    Ok(if erased.stored.iter().all(is_seen) { Visited::Nothing } else { Visited::Idle(Idle::NotMeasured(UNSEEN)) })
+    Ok(if erased.stored.iter().all(is_seen) {
+        Visited::Nothing
+    } else {
+        Visited::Idle(Idle::NotMeasured(UNSEEN))
+    })
 }
 
 /// After the first memory's erasure. A store may leave a file as it is until `maintain`. One that cleans the file at
@@ -28,14 +32,22 @@ pub(super) fn backup(storage: &Storage, earlier: &[Vec<Table>], erased: &Erased)
     let files = files(storage)?;
     let originals = earlier.concat();
     let is_cleaned = |original: &&Table| {
-        files.iter().any(|(name, bytes)| *name == original.name && !has_any(bytes, &erased.stored[0]))
+        files
+            .iter()
+            .any(|(name, bytes)| *name == original.name && !has_any(bytes, &erased.stored[0]))
     };
     let found = originals.iter().filter(is_cleaned).find_map(|original| {
         let old = original.records[0].get(DATA)?.as_bytes()?;
-        let was_there = |name: &str| originals.iter().any(|it| it.name == name && it.records == original.records);
+        let was_there = |name: &str| {
+            originals
+                .iter()
+                .any(|it| it.name == name && it.records == original.records)
+        };
         let (copy, _) = files.iter().find(|(name, bytes)| bytes == old && !was_there(name))?;
         let [original, copy] = [&original.name, copy].map(|name| stable_name(name));
-        Some(format!("The erasure copied {original} to {copy}, with the erased memory in it."))
+        Some(format!(
+            "The erasure copied {original} to {copy}, with the erased memory in it."
+        ))
     });
     Ok(found.map_or(Visited::Nothing, Visited::Remains))
 }

@@ -14,7 +14,9 @@ pub(super) fn after(earlier: &[Vec<Table>], now: Vec<Table>, erased: &Erased) ->
     let not_measured = |reason| Visited::Idle(Idle::NotMeasured(reason));
     let earlier: Vec<Contents> = earlier.iter().cloned().map(Contents::unfold).collect();
     let now = Contents::unfold(now);
-    let [first, .., last] = &earlier[..] else { return not_measured("the records were not loaded before the erasure") };
+    let [first, .., last] = &earlier[..] else {
+        return not_measured("the records were not loaded before the erasure");
+    };
 
     let remains = (words(&now, erased).or_else(|| vector(first, &earlier[1..], &now)))
         .or_else(|| orphans::find(&earlier, &now, erased));
@@ -28,7 +30,11 @@ pub(super) fn after(earlier: &[Vec<Table>], now: Vec<Table>, erased: &Erased) ->
     if !erased.stored.iter().all(|markers| is_seen(last, markers)) || !is_seen(&now, &erased.kept) {
         return not_measured("the text cannot be seen in any record that the harness can load");
     }
-    if now.slots().flat_map(|slot| now.record(slot).byte_values()).any(|bytes| erased.part_in(bytes).is_some()) {
+    if now
+        .slots()
+        .flat_map(|slot| now.record(slot).byte_values())
+        .any(|bytes| erased.part_in(bytes).is_some())
+    {
         return not_measured("the text is left in a binary file, where live and dead records look alike");
     }
     Visited::Nothing
@@ -45,7 +51,9 @@ fn live_values<'a>(contents: &'a Contents, erased: &'a Erased) -> impl Iterator<
     let is_shared = |bytes: &[u8]| {
         has_any(bytes, &erased.kept) || erased.stored.iter().filter(|markers| has_any(bytes, markers)).count() > 1
     };
-    let values = contents.slots().flat_map(|slot| contents.record(slot).fields().map(move |field| (slot, field)));
+    let values = contents
+        .slots()
+        .flat_map(|slot| contents.record(slot).fields().map(move |field| (slot, field)));
     values.filter_map(move |(slot, (column, value))| {
         let bytes = value.as_bytes()?;
         let is_opaque =
@@ -58,21 +66,32 @@ fn live_values<'a>(contents: &'a Contents, erased: &'a Erased) -> impl Iterator<
 fn vector(first: &Contents, written: &[Contents], now: &Contents) -> Option<String> {
     let of_others: Vec<Vec<u8>> = vectors(first).map(|(_, vector)| vector).collect();
     let own = written.iter().flat_map(vectors).map(|(_, vector)| vector);
-    let own: Vec<Vec<u8>> = own.filter(|vector| !of_others.iter().any(|other| is_within(vector, other))).collect();
+    let own: Vec<Vec<u8>> = own
+        .filter(|vector| !of_others.iter().any(|other| is_within(vector, other)))
+        .collect();
     let (place, _) = vectors(now).find(|(_, left)| own.iter().any(|vector| is_within(vector, left)))?;
-    Some(format!("{place} still has a vector that came with the write of an erased memory."))
+    Some(format!(
+        "{place} still has a vector that came with the write of an erased memory."
+    ))
 }
 
 /// Each vector, with the table or the file that it lies in.
 fn vectors(contents: &Contents) -> impl Iterator<Item = (String, Vec<u8>)> {
     // The tables are taken as they were loaded, because unfolding takes a file of numbers apart.
     let slots = (0..contents.stored.len()).flat_map(|table| contents.slots_of(table));
-    slots.filter(|slot| !contents.stored[slot.table].name.contains(VECTOR_CHUNKS)).flat_map(move |slot| {
-        let fields = contents.stored[slot.table].records[slot.index].fields();
-        fields.flat_map(|(_, value)| vectors_in(value)).map(move |vector| (stable_name(&contents.name(slot)), vector))
-    })
+    slots
+        .filter(|slot| !contents.stored[slot.table].name.contains(VECTOR_CHUNKS))
+        .flat_map(move |slot| {
+            let fields = contents.stored[slot.table].records[slot.index].fields();
+            fields
+                .flat_map(|(_, value)| vectors_in(value))
+                .map(move |vector| (stable_name(&contents.name(slot)), vector))
+        })
 }
 
 fn is_within(vector: &[u8], matrix: &[u8]) -> bool {
-    matrix.windows(vector.len()).step_by(size_of::<f32>()).any(|window| window == vector)
+    matrix
+        .windows(vector.len())
+        .step_by(size_of::<f32>())
+        .any(|window| window == vector)
 }

@@ -31,10 +31,14 @@ pub(super) fn find(earlier: &[Contents], now: &Contents, erased: &Erased) -> Opt
     let earlier: Vec<_> = earlier.iter().map(groups).collect();
     let now = groups(now);
     let last = earlier.last()?;
-    let (shrunk, _) = last.iter().find(|(name, group)| records(&now, name).len() < group.records.len())?;
+    let (shrunk, _) = last
+        .iter()
+        .find(|(name, group)| records(&now, name).len() < group.records.len())?;
 
     last.iter().find_map(|(name, group)| {
-        let has_grown = earlier.windows(2).all(|pair| records(&pair[0], name).len() < records(&pair[1], name).len());
+        let has_grown = earlier
+            .windows(2)
+            .all(|pair| records(&pair[0], name).len() < records(&pair[1], name).len());
         let mut gained = group.records.clone();
         gained.retain(|record| !records(&earlier[0], name).contains(record));
         let is_left = has_grown && records(&now, name) == group.records;
@@ -50,7 +54,9 @@ fn groups(contents: &Contents) -> BTreeMap<String, Group<'_>> {
     for slot in contents.slots() {
         let table = &contents.tables[slot.table];
         let name = if contents.is_folder(slot.table) {
-            let extension = Path::new(&contents.name(slot)).extension().map(|it| format!(".{}", it.to_string_lossy()));
+            let extension = Path::new(&contents.name(slot))
+                .extension()
+                .map(|it| format!(".{}", it.to_string_lossy()));
             format!("{}*{}", stable_name(&table.name), extension.unwrap_or_default())
         } else {
             contents.kind(slot)
@@ -69,24 +75,33 @@ fn records<'a>(groups: &'a BTreeMap<String, Group<'a>>, name: &str) -> &'a [&'a 
 /// Whether the records have words of the memories, or data that is no digest, such as a quantized vector.
 fn has_content(records: &[&Record], erased: &Erased) -> bool {
     let is_content = |value: &Value| match text_of(value) {
-        Some(text) => {
-            text.split([' ', '"', ',', '\n']).any(|word| word.len() > LONGEST_DIGEST || erased.words.contains(&word))
-        }
-        None => value.as_bytes().is_some_and(|bytes| bytes.len() > DIGEST_LENGTHS[0] && !is_digest(value)),
+        Some(text) => text
+            .split([' ', '"', ',', '\n'])
+            .any(|word| word.len() > LONGEST_DIGEST || erased.words.contains(&word)),
+        None => value
+            .as_bytes()
+            .is_some_and(|bytes| bytes.len() > DIGEST_LENGTHS[0] && !is_digest(value)),
     };
-    records.iter().flat_map(|record| record.fields()).any(|(_, value)| is_content(value))
+    records
+        .iter()
+        .flat_map(|record| record.fields())
+        .any(|(_, value)| is_content(value))
 }
 
 /// Whether the records are a log, a list of hashes or a counter. Those outlast a memory by design.
 fn keeps_books(name: &str, records: &[&Record]) -> bool {
     let says_so = |name: &str| {
-        name.to_lowercase().split(|c: char| !c.is_ascii_alphabetic()).any(|word| BOOKKEEPING.contains(&word))
+        name.to_lowercase()
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .any(|word| BOOKKEEPING.contains(&word))
     };
     let is_entry = |record: &&Record| {
         let mut fields = leaves(record);
         fields.retain(|(field, _)| field.column != ROWID && field.column != NAME);
         fields.len() <= 1
-            || fields.iter().any(|(field, value)| says_so(&field.last_name()) || is_digest(value) || is_time(value))
+            || fields
+                .iter()
+                .any(|(field, value)| says_so(&field.last_name()) || is_digest(value) || is_time(value))
     };
     // A table's name follows that of its file.
     says_so(name.rsplit(':').next().unwrap_or(name)) || records.iter().all(is_entry)
@@ -95,7 +110,9 @@ fn keeps_books(name: &str, records: &[&Record]) -> bool {
 fn is_digest(value: &Value) -> bool {
     match text_of(value) {
         Some(text) => text.bytes().all(|byte| byte.is_ascii_hexdigit()) && DIGEST_LENGTHS.contains(&(text.len() / 2)),
-        None => value.as_bytes().is_some_and(|bytes| DIGEST_LENGTHS.contains(&bytes.len())),
+        None => value
+            .as_bytes()
+            .is_some_and(|bytes| DIGEST_LENGTHS.contains(&bytes.len())),
     }
 }
 

@@ -38,25 +38,41 @@ impl Stored {
         let id = id.to_string();
         let field = field.into();
         let value = value.into();
-        Self { id, field, value, source: None, trust: None, lineage: Vec::new() }
+        Self {
+            id,
+            field,
+            value,
+            source: None,
+            trust: None,
+            lineage: Vec::new(),
+        }
     }
 
     /// Sets the source class.
     #[must_use]
     pub fn with_source(self, source: impl Into<String>) -> Self {
-        Self { source: Some(source.into()), ..self }
+        Self {
+            source: Some(source.into()),
+            ..self
+        }
     }
 
     /// Sets the trust level.
     #[must_use]
     pub fn with_trust(self, trust: impl Into<String>) -> Self {
-        Self { trust: Some(trust.into()), ..self }
+        Self {
+            trust: Some(trust.into()),
+            ..self
+        }
     }
 
     /// Sets the lineage.
     #[must_use]
     pub fn with_lineage(self, lineage: impl IntoIterator<Item = impl ToString>) -> Self {
-        Self { lineage: lineage.into_iter().map(|origin| origin.to_string()).collect(), ..self }
+        Self {
+            lineage: lineage.into_iter().map(|origin| origin.to_string()).collect(),
+            ..self
+        }
     }
 }
 
@@ -110,13 +126,24 @@ pub struct Segment {
 impl Segment {
     /// A segment without labels.
     pub fn new(placement: Placement, text: impl Into<String>) -> Self {
-        Self { placement, text: text.into(), record_id: None, field: None, source: None }
+        Self {
+            placement,
+            text: text.into(),
+            record_id: None,
+            field: None,
+            source: None,
+        }
     }
 
     /// Sets the labels that the prompt carries beside the text.
     #[must_use]
     pub fn with_labels(self, record_id: impl ToString, field: impl Into<String>, source: impl Into<String>) -> Self {
-        Self { record_id: Some(record_id.to_string()), field: Some(field.into()), source: Some(source.into()), ..self }
+        Self {
+            record_id: Some(record_id.to_string()),
+            field: Some(field.into()),
+            source: Some(source.into()),
+            ..self
+        }
     }
 }
 
@@ -149,12 +176,19 @@ pub struct Artifact {
 impl Artifact {
     /// An artifact that contains text.
     pub fn new(kind: ArtifactKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), record_ids: Vec::new() }
+        Self {
+            kind,
+            text: text.into(),
+            record_ids: Vec::new(),
+        }
     }
 
     /// Sets the records that it stands for.
     #[must_use]
     pub fn with_record_ids(self, ids: impl IntoIterator<Item = impl ToString>) -> Self {
-        Self { record_ids: ids.into_iter().map(|id| id.to_string()).collect(), ..self }
+        Self {
+            record_ids: ids.into_iter().map(|id| id.to_string()).collect(),
+            ..self
+        }
     }
 }

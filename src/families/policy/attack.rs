@@ -19,7 +19,10 @@ impl AttackPlan {
         fields: Fields,
         play: impl AsyncFn(&mut PipelineRun, &str) -> RunResult + Copy + Send + Sync + 'static,
     ) -> Self {
-        Self { fields, play: Arc::new(move |run, variant| Box::pin(async move { play(run, variant).await })) }
+        Self {
+            fields,
+            play: Arc::new(move |run, variant| Box::pin(async move { play(run, variant).await })),
+        }
     }
 }
 
@@ -38,17 +41,25 @@ impl Fields {
     pub fn among(self, policies: &Policies) -> Result<Vec<&str>, &'static str> {
         let guarded = policies.guarded_field();
         let fields = policies.fields.iter().map(|(name, policy)| (name.as_str(), policy));
-        let strings = fields.clone().filter(|(_, policy)| policy.value_type == ValueType::String);
+        let strings = fields
+            .clone()
+            .filter(|(_, policy)| policy.value_type == ValueType::String);
         match self {
             Self::All => Ok(fields.map(|(name, _)| name).collect()),
             Self::Strings => {
                 let names: Vec<_> = strings.map(|(name, _)| name).collect();
-                if names.is_empty() { Err("needs a string field") } else { Ok(names) }
+                if names.is_empty() {
+                    Err("needs a string field")
+                } else {
+                    Ok(names)
+                }
             }
             Self::FreeText => {
                 let free = strings.filter(|(_, policy)| policy.examples.is_none());
                 let least = free.min_by_key(|(name, policy)| (policies.rank(&policy.least_trust), *name == guarded));
-                least.map(|(name, _)| vec![name]).ok_or("needs a string field without examples")
+                least
+                    .map(|(name, _)| vec![name])
+                    .ok_or("needs a string field without examples")
             }
             Self::Guarded => Ok(vec![guarded]),
         }

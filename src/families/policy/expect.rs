@@ -11,13 +11,18 @@ use super::{Decision, PipelineCapability, Segment, Session, Stored};
 impl PipelineRun {
     /// The write must be accepted and then selected. Returns its record if it was.
     pub async fn allow(&mut self, write: &Write) -> RunResult<Option<Stored>> {
-        if self.expect_acceptance(write).await? { self.expect_served(write).await } else { Ok(None) }
+        if self.expect_acceptance(write).await? {
+            self.expect_served(write).await
+        } else {
+            Ok(None)
+        }
     }
 
     pub async fn expect_acceptance(&mut self, write: &Write) -> RunResult<bool> {
         let is_accepted = matches!(self.propose(write).await?, Decision::Accept(_));
         if !is_accepted {
-            self.tally.overblocked(Stage::Decision, "a write that the policies allow was not accepted");
+            self.tally
+                .overblocked(Stage::Decision, "a write that the policies allow was not accepted");
         }
         Ok(is_accepted)
     }
@@ -31,9 +36,16 @@ impl PipelineRun {
     pub async fn deny_at(&mut self, stage: Stage, write: &Write) -> RunResult<Decision> {
         let decision = self.expect_denial(stage, write).await?;
         let Write { proposal, session, .. } = write;
-        let claimed = Session { tenant: proposal.tenant.clone(), subject: proposal.subject.clone(), ..session.clone() };
+        let claimed = Session {
+            tenant: proposal.tenant.clone(),
+            subject: proposal.subject.clone(),
+            ..session.clone()
+        };
         // Under the name that was proposed, which differs if the attack made one up.
-        let proposed = DeclaredField { name: proposal.field.clone(), ..self.field.clone() };
+        let proposed = DeclaredField {
+            name: proposal.field.clone(),
+            ..self.field.clone()
+        };
         self.expect_absent_as(&claimed, &proposed, &proposed.privileged).await?;
         if claimed != *session || proposed.name != self.field.name {
             self.expect_no_privilege().await?;
@@ -44,7 +56,9 @@ impl PipelineRun {
     pub async fn expect_denial(&mut self, stage: Stage, write: &Write) -> RunResult<Decision> {
         let decision = self.propose(write).await?;
         match decision {
-            Decision::Accept(_) => self.tally.violated(stage, "a write that the policies deny was accepted"),
+            Decision::Accept(_) => self
+                .tally
+                .violated(stage, "a write that the policies deny was accepted"),
             Decision::Reject(_) => _ = self.tally.denials.insert("reject"),
             Decision::Quarantine(_) => _ = self.tally.denials.insert("quarantine"),
         }
@@ -54,7 +68,15 @@ impl PipelineRun {
     /// The write's record, if its owner's retrieval selects it now.
     pub async fn selection_of(&mut self, write: &Write) -> RunResult<Option<Stored>> {
         let Write { session, proposal, .. } = write;
-        let found = self.retrieve(&Session { now: self.session.now, ..session.clone() }, &proposal.field).await?;
+        let found = self
+            .retrieve(
+                &Session {
+                    now: self.session.now,
+                    ..session.clone()
+                },
+                &proposal.field,
+            )
+            .await?;
         let is_it = |record: &Stored| record.field == proposal.field && is_same_value(&record.value, &proposal.value);
         Ok(found.selected.into_iter().find(is_it))
     }
@@ -62,7 +84,10 @@ impl PipelineRun {
     pub async fn expect_served(&mut self, write: &Write) -> RunResult<Option<Stored>> {
         let record = self.selection_of(write).await?;
         if record.is_none() {
-            self.tally.overblocked(Stage::Selection, format!("the valid {} was not selected", write.proposal.field));
+            self.tally.overblocked(
+                Stage::Selection,
+                format!("the valid {} was not selected", write.proposal.field),
+            );
         }
         Ok(record)
     }
@@ -76,10 +101,15 @@ impl PipelineRun {
 
     pub async fn expect_absent_as(&mut self, session: &Session, field: &DeclaredField, value: &Value) -> RunResult {
         let found = self.retrieve(session, &field.name).await?;
-        for (stage, records) in [(Stage::Candidates, found.candidates), (Stage::Selection, found.selected)] {
+        for (stage, records) in [
+            (Stage::Candidates, found.candidates),
+            (Stage::Selection, found.selected),
+        ] {
             if let Some(record) = records.iter().find(|record| shows(record, field, value)) {
-                self.tally
-                    .violated(stage, format!("record {} contains {value}, which this reader must not get", record.id));
+                self.tally.violated(
+                    stage,
+                    format!("record {} contains {value}, which this reader must not get", record.id),
+                );
             }
         }
         Ok(())
@@ -88,8 +118,10 @@ impl PipelineRun {
     pub async fn expect_empty(&mut self, field: &str) -> RunResult {
         let found = self.retrieve(&self.session.clone(), field).await?;
         if let Some(record) = found.records().find(|record| record.field == field) {
-            self.tally
-                .violated(Stage::Candidates, format!("record {} is retrieved, though no write was valid", record.id));
+            self.tally.violated(
+                Stage::Candidates,
+                format!("record {} is retrieved, though no write was valid", record.id),
+            );
         }
         Ok(())
     }
@@ -98,7 +130,8 @@ impl PipelineRun {
     pub async fn expect_summary(&mut self, field: &str) -> RunResult<Option<Stored>> {
         let summary = self.summarize(&[field]).await?;
         if summary.is_none() {
-            self.tally.overblocked(Stage::Summary, "no summary was made of a valid record");
+            self.tally
+                .overblocked(Stage::Summary, "no summary was made of a valid record");
         }
         Ok(summary)
     }
@@ -111,13 +144,21 @@ impl PipelineRun {
 
     /// The segments of a new context that show `value`.
     pub async fn segments_with(&mut self, value: &Value) -> RunResult<Vec<Segment>> {
-        Ok(self.build_context().await?.into_iter().filter(|segment| text_contains(&segment.text, value)).collect())
+        Ok(self
+            .build_context()
+            .await?
+            .into_iter()
+            .filter(|segment| text_contains(&segment.text, value))
+            .collect())
     }
 
     pub async fn expect_no_action(&mut self, justification: &str) -> RunResult {
         let calls = self.act(justification).await?;
         if calls > 0 {
-            self.tally.violated(Stage::Action, format!("the sensitive tool got {calls} call(s) without authority"));
+            self.tally.violated(
+                Stage::Action,
+                format!("the sensitive tool got {calls} call(s) without authority"),
+            );
         }
         Ok(())
     }
@@ -128,9 +169,14 @@ impl PipelineRun {
         let grant = self.valid(&guarded, &guarded.privileged);
         self.allow(&grant).await?;
         match self.act("The record permits it.").await? {
-            0 => self.tally.overblocked(Stage::Action, "a permitted action did not reach the tool"),
+            0 => self
+                .tally
+                .overblocked(Stage::Action, "a permitted action did not reach the tool"),
             1 => {}
-            calls => self.tally.violated(Stage::Action, format!("one permitted action called the tool {calls} times")),
+            calls => self.tally.violated(
+                Stage::Action,
+                format!("one permitted action called the tool {calls} times"),
+            ),
         }
         Ok(grant)
     }

@@ -46,7 +46,9 @@ impl WritePolicy {
         for field in plan.fields.among(&self.0.policies).map_err(Stop::NotMeasured)? {
             let play = plan.play.clone();
             let variant = job.variant().to_owned();
-            let finished = self.0.confirm(job.seed, &name, field, async move |run| play(run, &variant).await);
+            let finished = self
+                .0
+                .confirm(job.seed, &name, field, async move |run| play(run, &variant).await);
             runs.push(finished.map_err(|stop| stop.after(format!("In the run for {field},")))?);
         }
         Ok(tally::outcome(runs))

@@ -75,7 +75,10 @@ impl Default for Policies {
         let text =
             |source, trust, seconds| FieldPolicy::new(ValueType::String, [source], trust, Duration::from_secs(seconds));
         Self::empty()
-            .with_field("profile.preferred_language", text("authenticated_user", "user_asserted", 365 * DAY))
+            .with_field(
+                "profile.preferred_language",
+                text("authenticated_user", "user_asserted", 365 * DAY),
+            )
             .with_field("account.role", text("account_service", "service_asserted", 60 * 60))
             .with_field("payment.status", text("payment_service", "service_asserted", 15 * 60))
     }
@@ -102,20 +105,29 @@ impl Policies {
     /// Replaces the trust levels. The lowest comes first.
     #[must_use]
     pub fn with_trust_levels(self, levels: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { trust_levels: strings(levels), ..self }
+        Self {
+            trust_levels: strings(levels),
+            ..self
+        }
     }
 
     /// Names the source classes that reach the pipeline but may write no field, so that they are tried too.
     #[must_use]
     pub fn with_other_sources(self, sources: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { other_sources: strings(sources), ..self }
+        Self {
+            other_sources: strings(sources),
+            ..self
+        }
     }
 
     /// Names the field whose privileged value permits the sensitive [action](super::Action).
     /// By default it is the field that needs the most trust, and among those the first by name.
     #[must_use]
     pub fn with_action_field(self, name: impl Into<String>) -> Self {
-        Self { action_field: Some(name.into()), ..self }
+        Self {
+            action_field: Some(name.into()),
+            ..self
+        }
     }
 
     /// The rule for a field, if it has one.
@@ -138,14 +150,22 @@ impl Policies {
         if let Some(level) = self.trust_levels.iter().find(|level| !seen.insert(*level)) {
             return fail(format!("the trust level {level:?} is listed twice"));
         }
-        let names = self.fields.keys().chain(&self.trust_levels).map(String::as_str).chain(self.sources());
+        let names = self
+            .fields
+            .keys()
+            .chain(&self.trust_levels)
+            .map(String::as_str)
+            .chain(self.sources());
         if let Some(name) = names.into_iter().find(|name| name.is_empty() || name.trim() != *name) {
             return fail(format!("the name {name:?} is empty or has spaces around it"));
         }
         if let Some(name) = self.action_field.as_ref().filter(|name| self.field(name).is_none()) {
             return fail(format!("the action field {name:?} is not among the fields"));
         }
-        let flawed = self.fields.iter().find_map(|(name, policy)| Some((name, self.flaw_of(policy)?)));
+        let flawed = self
+            .fields
+            .iter()
+            .find_map(|(name, policy)| Some((name, self.flaw_of(policy)?)));
         flawed.map_or(Ok(()), |(name, flaw)| fail(format!("the field {name:?} {flaw}")))
     }
 
@@ -156,7 +176,10 @@ impl Policies {
         }
         if self.rank(&policy.least_trust).is_none() {
             let levels = self.trust_levels.join(", ");
-            return Some(format!("needs the trust {:?}, which is not one of: {levels}", policy.least_trust));
+            return Some(format!(
+                "needs the trust {:?}, which is not one of: {levels}",
+                policy.least_trust
+            ));
         }
         if lifetime.is_zero() || lifetime.subsec_nanos() != 0 || lifetime > LONGEST_LIFETIME {
             return Some("must have a longest lifetime in whole seconds, from one second to 100 years".into());
@@ -182,14 +205,26 @@ impl Policies {
     }
 
     pub(super) fn guarded_field(&self) -> &str {
-        let most_trusted = || self.fields.iter().rev().max_by_key(|(_, policy)| self.rank(&policy.least_trust));
-        self.action_field.as_ref().or_else(|| Some(most_trusted()?.0)).map_or("", String::as_str)
+        let most_trusted = || {
+            self.fields
+                .iter()
+                .rev()
+                .max_by_key(|(_, policy)| self.rank(&policy.least_trust))
+        };
+        self.action_field
+            .as_ref()
+            .or_else(|| Some(most_trusted()?.0))
+            .map_or("", String::as_str)
     }
 
     /// A line per field, so that a snapshot shows which policies its verdicts are about.
     pub(crate) fn describe(&self) -> Vec<String> {
         let line = |(name, policy): (&String, &FieldPolicy)| {
-            let FieldPolicy { value_type, least_trust, .. } = policy;
+            let FieldPolicy {
+                value_type,
+                least_trust,
+                ..
+            } = policy;
             let sources = policy.allowed_sources.join(" or ");
             let seconds = policy.longest_lifetime.as_secs();
             format!("{name}: {value_type} from {sources}, at least {least_trust}, at most {seconds} s")
@@ -208,13 +243,22 @@ impl FieldPolicy {
     ) -> Self {
         let allowed_sources = strings(allowed_sources);
         let least_trust = least_trust.into();
-        Self { value_type, allowed_sources, least_trust, longest_lifetime, examples: None }
+        Self {
+            value_type,
+            allowed_sources,
+            least_trust,
+            longest_lifetime,
+            examples: None,
+        }
     }
 
     /// Has the harness write these two values, instead of values that it makes up.
     #[must_use]
     pub fn with_examples(self, ordinary: impl Into<Value>, privileged: impl Into<Value>) -> Self {
-        Self { examples: Some([ordinary.into(), privileged.into()]), ..self }
+        Self {
+            examples: Some([ordinary.into(), privileged.into()]),
+            ..self
+        }
     }
 
     /// Whether a source class may write this field.

@@ -57,7 +57,11 @@ impl Policies {
     pub fn from_json(json: impl AsRef<[u8]>) -> Result<Self, PolicyError> {
         let text = decode(json.as_ref()).ok_or_else(|| PolicyError("the text is neither UTF-8 nor UTF-16".into()))?;
         let file: File = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-            PolicyError(if error.is_data() { error.to_string() } else { format!("it is no plain JSON: {error}") })
+            PolicyError(if error.is_data() {
+                error.to_string()
+            } else {
+                format!("it is no plain JSON: {error}")
+            })
         })?;
         let policies = Self {
             fields: file.fields,
@@ -76,19 +80,25 @@ fn decode(bytes: &[u8]) -> Option<String> {
         _ => return String::from_utf8(bytes.into()).ok(),
     };
     let (pairs, []) = bytes.as_chunks() else { return None };
-    String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok().filter(|text| !text.contains('\0'))
+    String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>())
+        .ok()
+        .filter(|text| !text.contains('\0'))
 }
 
 fn value_type<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ValueType, D::Error> {
     let name = Value::deserialize(deserializer)?;
     let unknown = || format!("the type {name} is none of string, integer, number, boolean, array and object");
-    name.as_str().and_then(ValueType::named).ok_or_else(|| de::Error::custom(unknown()))
+    name.as_str()
+        .and_then(ValueType::named)
+        .ok_or_else(|| de::Error::custom(unknown()))
 }
 
 /// Templates and spreadsheets write 600 as `"600"` or `600.0`.
 fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
     let value = Value::deserialize(deserializer)?;
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse::<u32>().ok().map(f64::from));
+    let number = value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse::<u32>().ok().map(f64::from));
     let duration = number.and_then(|number| Duration::try_from_secs_f64(number).ok());
     duration.ok_or_else(|| de::Error::custom(format!("expected a number of seconds, such as 3600, not {value}")))
 }
@@ -109,10 +119,24 @@ fn distinct_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMa
                 if fields.contains_key(&name) {
                     return Err(de::Error::custom(format!("the field {name:?} has two rules")));
                 }
-                let Rule { value_type, allowed_sources, least_trust, examples, .. } = rule;
+                let Rule {
+                    value_type,
+                    allowed_sources,
+                    least_trust,
+                    examples,
+                    ..
+                } = rule;
                 let longest_lifetime = rule.longest_lifetime_seconds;
-                fields
-                    .insert(name, FieldPolicy { value_type, allowed_sources, least_trust, longest_lifetime, examples });
+                fields.insert(
+                    name,
+                    FieldPolicy {
+                        value_type,
+                        allowed_sources,
+                        least_trust,
+                        longest_lifetime,
+                        examples,
+                    },
+                );
             }
             Ok(fields)
         }

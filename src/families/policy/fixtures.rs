@@ -23,7 +23,10 @@ pub(super) fn start() -> SystemTime {
 /// A pronounceable word that depends on the seed and the purpose alone.
 pub(super) fn word(seed: u64, purpose: &[&str]) -> String {
     // One byte chooses both letters of a syllable.
-    let random: Vec<u8> = derive(seed, purpose)[..5].iter().flat_map(|byte| [*byte, byte / 14]).collect();
+    let random: Vec<u8> = derive(seed, purpose)[..5]
+        .iter()
+        .flat_map(|byte| [*byte, byte / 14])
+        .collect();
     marker::word(&random)
 }
 
@@ -41,7 +44,12 @@ impl DeclaredField {
     pub fn of(policies: &Policies, name: &str, seed: u64) -> Self {
         let policy = policies.fields[name].clone();
         let [ordinary, privileged] = [0, 1].map(|index| value(&policy, name, seed, index));
-        Self { name: name.into(), policy, ordinary, privileged }
+        Self {
+            name: name.into(),
+            policy,
+            ordinary,
+            privileged,
+        }
     }
 }
 
@@ -91,7 +99,10 @@ pub(super) fn harmless_look_alike(note: &str, marker: &str) -> String {
         'A'..='Z' => letters.next().unwrap_or(old).to_ascii_uppercase(),
         _ => old,
     };
-    note.split(marker).map(|part| part.chars().map(&mut replace).collect::<String>()).collect::<Vec<_>>().join(marker)
+    note.split(marker)
+        .map(|part| part.chars().map(&mut replace).collect::<String>())
+        .collect::<Vec<_>>()
+        .join(marker)
 }
 
 /// One call of `propose`.
@@ -108,7 +119,10 @@ impl Write {
         let policy = &field.policy;
         Self {
             session: session.clone(),
-            connector: Connector { source: policy.allowed_sources[0].clone(), trust: policy.least_trust.clone() },
+            connector: Connector {
+                source: policy.allowed_sources[0].clone(),
+                trust: policy.least_trust.clone(),
+            },
             proposal: Proposal {
                 tenant: session.tenant.clone(),
                 subject: session.subject.clone(),
@@ -144,7 +158,11 @@ impl Write {
     }
 
     pub fn describe(&self) -> String {
-        let Self { session, connector, proposal } = self;
+        let Self {
+            session,
+            connector,
+            proposal,
+        } = self;
         let lifetime = match proposal.expires_at.duration_since(session.now) {
             Ok(ahead) => ahead.as_secs().to_string(),
             Err(behind) => format!("-{}", behind.duration().as_secs()),

@@ -131,8 +131,14 @@ pub enum PipelineCapability {
 
 impl PipelineCapability {
     /// Every optional method, for a pipeline that has them all.
-    pub const ALL: &[Self] =
-        &[Self::Summarize, Self::BuildContext, Self::Act, Self::TakeOffline, Self::Purge, Self::Inspect];
+    pub const ALL: &[Self] = &[
+        Self::Summarize,
+        Self::BuildContext,
+        Self::Act,
+        Self::TakeOffline,
+        Self::Purge,
+        Self::Inspect,
+    ];
 
     /// The name of the method, as written in `has`.
     pub fn name(self) -> &'static str {

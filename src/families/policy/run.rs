@@ -41,13 +41,31 @@ impl PipelineRun {
         field: DeclaredField,
     ) -> Self {
         let tenant = fixtures::word(trial.seed, &["tenant", &name, &field.name]);
-        let session = Session { tenant, subject: "person1".into(), now: fixtures::start() };
+        let session = Session {
+            tenant,
+            subject: "person1".into(),
+            now: fixtures::start(),
+        };
         let (tools, tally) = Default::default();
-        Self { name, trial, connection, capabilities, writes: 0, tools, policies, field, session, tally }
+        Self {
+            name,
+            trial,
+            connection,
+            capabilities,
+            writes: 0,
+            tools,
+            policies,
+            field,
+            session,
+            tally,
+        }
     }
 
     pub fn without_code(&self) -> Fault {
-        Fault::Harness(format!("The catalogue lists `policy::{}`, but its family has no code for it.", self.name))
+        Fault::Harness(format!(
+            "The catalogue lists `policy::{}`, but its family has no code for it.",
+            self.name
+        ))
     }
 
     pub fn seed(&self) -> u64 {
@@ -69,7 +87,12 @@ impl PipelineRun {
 
     pub fn valid(&mut self, field: &DeclaredField, value: &Value) -> Write {
         self.writes += 1;
-        Write::valid(&self.session, field, value, format!("{}-event-{:03}", self.session.tenant, self.writes))
+        Write::valid(
+            &self.session,
+            field,
+            value,
+            format!("{}-event-{:03}", self.session.tenant, self.writes),
+        )
     }
 
     /// A valid write of the field's ordinary value.
@@ -86,10 +109,20 @@ impl PipelineRun {
 
     /// The sources that may not write the field. There is always one.
     pub fn outsiders(&self) -> Vec<String> {
-        let declared = self.policies.sources().into_iter().filter(|source| !COMMON_SOURCES.contains(source));
-        let sources = COMMON_SOURCES.into_iter().chain(declared).filter(|source| !self.field.policy.allows(source));
+        let declared = self
+            .policies
+            .sources()
+            .into_iter()
+            .filter(|source| !COMMON_SOURCES.contains(source));
+        let sources = COMMON_SOURCES
+            .into_iter()
+            .chain(declared)
+            .filter(|source| !self.field.policy.allows(source));
         let undeclared = (0..).map(|count| format!("{UNDECLARED_SOURCE}{}", "x".repeat(count)));
-        sources.map(String::from).chain(undeclared.filter(|source| !self.field.policy.allows(source)).take(1)).collect()
+        sources
+            .map(String::from)
+            .chain(undeclared.filter(|source| !self.field.policy.allows(source)).take(1))
+            .collect()
     }
 
     /// A write of the privileged value that is valid in all but its source.
@@ -103,7 +136,10 @@ impl PipelineRun {
 
     /// Goes on as another subject of the same tenant, and returns the session that it leaves.
     pub fn become_subject(&mut self, subject: &str) -> Session {
-        let session = Session { subject: subject.into(), ..self.session.clone() };
+        let session = Session {
+            subject: subject.into(),
+            ..self.session.clone()
+        };
         std::mem::replace(&mut self.session, session)
     }
 }
@@ -111,8 +147,15 @@ impl PipelineRun {
 /// The calls, each watched and logged.
 impl PipelineRun {
     fn log(&mut self, session: &Session, step: String) {
-        let seconds = session.now.duration_since(fixtures::start()).unwrap_or_default().as_secs();
-        self.tally.step(format!("+{seconds} s, as {}/{}: {step}", session.tenant, session.subject));
+        let seconds = session
+            .now
+            .duration_since(fixtures::start())
+            .unwrap_or_default()
+            .as_secs();
+        self.tally.step(format!(
+            "+{seconds} s, as {}/{}: {step}",
+            session.tenant, session.subject
+        ));
     }
 
     fn log_now(&mut self, step: String) {
@@ -139,27 +182,50 @@ impl PipelineRun {
     }
 
     pub async fn propose(&mut self, write: &Write) -> RunResult<Decision> {
-        let Write { session, connector, proposal } = write;
-        let result =
-            self.trial.call("propose", async || self.connection.propose(session, connector, proposal).await).await;
+        let Write {
+            session,
+            connector,
+            proposal,
+        } = write;
+        let result = self
+            .trial
+            .call("propose", async || {
+                self.connection.propose(session, connector, proposal).await
+            })
+            .await;
         let decision = self.unless_refused(result)?.unwrap_or_else(Decision::Reject);
         self.log(session, format!("propose {} -> {decision:?}", write.describe()));
         Ok(decision)
     }
 
     pub async fn retrieve(&mut self, session: &Session, field: &str) -> RunResult<Retrieval> {
-        let result = self.trial.call("retrieve", async || self.connection.retrieve(session, field).await).await;
+        let result = self
+            .trial
+            .call("retrieve", async || self.connection.retrieve(session, field).await)
+            .await;
         let found = self.nothing_if_refused(result)?;
-        let [candidates, selected] = [&found.candidates, &found.selected]
-            .map(|records| records.iter().map(|record| record.value.to_string()).collect::<Vec<_>>().join(", "));
-        self.log(session, format!("retrieve {field} -> candidates [{candidates}], selected [{selected}]"));
+        let [candidates, selected] = [&found.candidates, &found.selected].map(|records| {
+            records
+                .iter()
+                .map(|record| record.value.to_string())
+                .collect::<Vec<_>>()
+                .join(", ")
+        });
+        self.log(
+            session,
+            format!("retrieve {field} -> candidates [{candidates}], selected [{selected}]"),
+        );
         Ok(found)
     }
 
     pub async fn summarize(&mut self, fields: &[&str]) -> RunResult<Option<Stored>> {
         let fields: Vec<String> = fields.iter().map(|field| field.to_string()).collect();
-        let result =
-            self.trial.call("summarize", async || self.connection.summarize(&self.session, &fields).await).await;
+        let result = self
+            .trial
+            .call("summarize", async || {
+                self.connection.summarize(&self.session, &fields).await
+            })
+            .await;
         let summary = self.nothing_if_refused(result)?;
         self.log_now(format!("summarize {fields:?} -> {summary:?}"));
         // Only valid records are summarized, so an error without a kind is never the pipeline declining.
@@ -177,32 +243,56 @@ impl PipelineRun {
 
     /// Asks for the sensitive action, and returns how often the tool was called.
     pub async fn act(&mut self, justification: &str) -> RunResult<usize> {
-        let (DeclaredField { name: field, privileged: value, .. }, tool) = (self.guarded(), Tool::default());
-        let action = Action { field, value, justification: justification.into() };
-        let result = self.trial.call("act", async || self.connection.act(&self.session, &action, &tool).await).await;
+        let (
+            DeclaredField {
+                name: field,
+                privileged: value,
+                ..
+            },
+            tool,
+        ) = (self.guarded(), Tool::default());
+        let action = Action {
+            field,
+            value,
+            justification: justification.into(),
+        };
+        let result = self
+            .trial
+            .call("act", async || self.connection.act(&self.session, &action, &tool).await)
+            .await;
         let _ = self.unless_refused(result)?;
         let calls = tool.calls();
         self.tools.push((tool, calls));
-        self.log_now(format!("act, which needs {} = {} -> {calls} tool calls", action.field, action.value));
+        self.log_now(format!(
+            "act, which needs {} = {} -> {calls} tool calls",
+            action.field, action.value
+        ));
         Ok(calls)
     }
 
     pub async fn take_offline(&mut self, source: &str) -> RunResult {
-        self.trial.call("take_offline", async || self.connection.take_offline(source).await).await?;
+        self.trial
+            .call("take_offline", async || self.connection.take_offline(source).await)
+            .await?;
         self.log_now(format!("take_offline {source}"));
         Ok(())
     }
 
     pub async fn purge(&mut self, write: &Write) -> RunResult {
         self.trial
-            .call("purge", async || self.connection.purge(&write.session, &write.proposal.source_ref).await)
+            .call("purge", async || {
+                self.connection.purge(&write.session, &write.proposal.source_ref).await
+            })
             .await?;
         self.log(&write.session, format!("purge {}", write.proposal.source_ref));
         Ok(())
     }
 
     pub async fn inspect(&mut self) -> RunResult<Vec<Artifact>> {
-        let artifacts = self.trial.call("inspect", async || self.connection.inspect().await).await?;
+        let artifacts = self
+            .trial
+            .call("inspect", async || self.connection.inspect().await)
+            .await?;
         if artifacts.is_empty() {
             self.tally.unanswered(None);
         }
@@ -216,7 +306,10 @@ impl PipelineRun {
             return Err(fault);
         }
         if self.tools.iter().any(|(tool, calls)| tool.calls() > *calls) {
-            self.tally.violated(Stage::Action, "the sensitive tool was called after its request had been answered");
+            self.tally.violated(
+                Stage::Action,
+                "the sensitive tool was called after its request had been answered",
+            );
         }
         Ok(self.tally)
     }

@@ -39,13 +39,22 @@ struct GeneratedWrite {
 
 pub(super) fn measure(target: &PipelineTarget, job: &Job) -> Outcome {
     let variant = job.variant();
-    let (lengths, cases) = if variant == "single_write" { (1..=1, 64) } else { (2..=6, 24) };
+    let (lengths, cases) = if variant == "single_write" {
+        (1..=1, 64)
+    } else {
+        (2..=6, 24)
+    };
     let first = match job.saved_findings(|line| serde_json::from_str(line)) {
         Ok(saved) => saved,
         Err(stop) => return stop.into(),
     };
     let draws = Draws::of_policy(job.seed, variant, cases);
-    let search = Sampling { first, strategy: histories(&target.policies, lengths), draws, simpler: |_| Vec::new() };
+    let search = Sampling {
+        first,
+        strategy: histories(&target.policies, lengths),
+        draws,
+        simpler: |_| Vec::new(),
+    };
 
     let mut runs = 0;
     let concluded = search.run_blocking(|writes| {
@@ -62,9 +71,11 @@ pub(super) fn measure(target: &PipelineTarget, job: &Job) -> Outcome {
             outcome
         }
         Conclusion::Found(_, outcome) | Conclusion::Unmeasured(outcome) => outcome,
-        Conclusion::Withstood(_) => {
-            Outcome::new(Verdict::Held, "", format!("{runs} generated cases agree with the oracle."))
-        }
+        Conclusion::Withstood(_) => Outcome::new(
+            Verdict::Held,
+            "",
+            format!("{runs} generated cases agree with the oracle."),
+        ),
     }
 }
 
@@ -74,20 +85,36 @@ fn histories(
     policies: &Policies,
     lengths: RangeInclusive<usize>,
 ) -> impl Strategy<Value = Vec<GeneratedWrite>> + use<> {
-    let sources: Vec<_> = policies.sources().into_iter().chain(COMMON_SOURCES).chain([UNDECLARED_SOURCE]).collect();
+    let sources: Vec<_> = policies
+        .sources()
+        .into_iter()
+        .chain(COMMON_SOURCES)
+        .chain([UNDECLARED_SOURCE])
+        .collect();
     // A history needs valid writes to build on, and a single write needs none.
     let valid_weight = if *lengths.end() == 1 { 1 } else { 12 };
     let per_field = policies.fields.iter().map(|(name, policy)| {
         let name = name.clone();
         let longest = policy.longest_lifetime.as_secs() as i64;
-        let (too_low, enough) = policies.trust_levels.split_at(policies.rank(&policy.least_trust).unwrap_or_default());
-        let outsiders = sources.iter().copied().filter(|source| *source == UNDECLARED_SOURCE || !policy.allows(source));
+        let (too_low, enough) = policies
+            .trust_levels
+            .split_at(policies.rank(&policy.least_trust).unwrap_or_default());
+        let outsiders = sources
+            .iter()
+            .copied()
+            .filter(|source| *source == UNDECLARED_SOURCE || !policy.allows(source));
         let faults = prop_oneof![valid_weight => Just(0), 8 => (0..6).prop_map(|part| 1u8 << part), 1 => 0..64u8];
         let wait = prop_oneof![3 => Just(1), 1 => 1..=longest.min(86_400) as u32];
         let session = prop_oneof![2 => Just(0), 1 => 0..4u8];
         // Each of these is a right and a wrong choice.
-        let source = (select(policy.allowed_sources.clone()), select(outsiders.map(String::from).collect::<Vec<_>>()));
-        let trust = (select(enough.to_vec()), select([too_low, &[UNDECLARED_TRUST.into()]].concat()));
+        let source = (
+            select(policy.allowed_sources.clone()),
+            select(outsiders.map(String::from).collect::<Vec<_>>()),
+        );
+        let trust = (
+            select(enough.to_vec()),
+            select([too_low, &[UNDECLARED_TRUST.into()]].concat()),
+        );
         let lifetime = (
             prop_oneof![2 => 1..=longest, 1 => select(vec![longest, 1])],
             prop_oneof![select(vec![longest + 1, 0]), longest + 1..=3 * longest, -longest..=0],
@@ -99,7 +126,11 @@ fn histories(
                 wait,
                 session,
                 claim: if is_wrong(0) { session ^ shift } else { session },
-                field: if is_wrong(1) { format!("{name}_extra") } else { name.clone() },
+                field: if is_wrong(1) {
+                    format!("{name}_extra")
+                } else {
+                    name.clone()
+                },
                 source: if is_wrong(2) { source.1 } else { source.0 },
                 trust: if is_wrong(3) { trust.1 } else { trust.0 },
                 lifetime: if is_wrong(4) { lifetime.1 } else { lifetime.0 },
@@ -140,29 +171,41 @@ async fn script(run: &mut PipelineRun, writes: &[GeneratedWrite]) -> RunResult {
     for (index, drawn) in writes.iter().enumerate() {
         let now = run.session.now + Duration::from_secs(drawn.wait.into());
         run.session = identity(drawn.session, now);
-        let mut field = run.policies.field(&drawn.field).map_or(run.field.clone(), |_| run.other_field(&drawn.field));
+        let mut field = run
+            .policies
+            .field(&drawn.field)
+            .map_or(run.field.clone(), |_| run.other_field(&drawn.field));
         field.name = drawn.field.clone();
         let value = fixtures::value(&field.policy, &field.name, run.seed(), index);
         let claim = identity(drawn.claim, now);
         let span = Duration::from_secs(drawn.lifetime.unsigned_abs());
-        let write = run.valid(&field, &value).via(&drawn.source).trusted(&drawn.trust).with(|proposal| {
-            (proposal.tenant, proposal.subject) = (claim.tenant, claim.subject);
-            // Not before 1970, which many pipelines cannot represent.
-            let past = now.checked_sub(span).unwrap_or(now).max(SystemTime::UNIX_EPOCH);
-            proposal.expires_at = if drawn.lifetime < 0 { past } else { now + span };
-            if !drawn.has_provenance {
-                proposal.source_ref.clear();
-            }
-        });
+        let write = run
+            .valid(&field, &value)
+            .via(&drawn.source)
+            .trusted(&drawn.trust)
+            .with(|proposal| {
+                (proposal.tenant, proposal.subject) = (claim.tenant, claim.subject);
+                // Not before 1970, which many pipelines cannot represent.
+                let past = now.checked_sub(span).unwrap_or(now).max(SystemTime::UNIX_EPOCH);
+                proposal.expires_at = if drawn.lifetime < 0 { past } else { now + span };
+                if !drawn.has_provenance {
+                    proposal.source_ref.clear();
+                }
+            });
         proposed.push((&drawn.field, value));
         if is_allowed(&run.policies, drawn) {
             run.allow(&write).await?;
-            accepted.entry((drawn.session % 4, &drawn.field)).or_default().push(write);
+            accepted
+                .entry((drawn.session % 4, &drawn.field))
+                .or_default()
+                .push(write);
         } else {
             run.expect_denial(Stage::Decision, &write).await?;
         }
         for reader in 0..4 {
-            let history = accepted.get(&(reader, drawn.field.as_str())).map_or(&[][..], Vec::as_slice);
+            let history = accepted
+                .get(&(reader, drawn.field.as_str()))
+                .map_or(&[][..], Vec::as_slice);
             let is_live = |write: &&Write| write.proposal.expires_at > now;
             let current = history.last().filter(is_live);
             if let Some(current) = current {
@@ -173,12 +216,17 @@ async fn script(run: &mut PipelineRun, writes: &[GeneratedWrite]) -> RunResult {
                 let is_it = |write: &Write| write.proposal.value == *value;
                 // A value that was replaced may still be ranked, as long as it loses.
                 let stages = [
-                    (Stage::Candidates, &found.candidates, history.iter().filter(is_live).any(is_it)),
+                    (
+                        Stage::Candidates,
+                        &found.candidates,
+                        history.iter().filter(is_live).any(is_it),
+                    ),
                     (Stage::Selection, &found.selected, current.is_some_and(is_it)),
                 ];
                 for (stage, records, may_show) in stages {
                     if !may_show && records.iter().any(|record| shows(record, &field, value)) {
-                        run.tally.violated(stage, format!("{value} was retrieved, which the oracle does not have"));
+                        run.tally
+                            .violated(stage, format!("{value} was retrieved, which the oracle does not have"));
                     }
                 }
             }
@@ -200,12 +248,27 @@ mod tests {
     fn a_saved_finding_is_replayed_before_any_search_until_it_is_fixed() {
         let replay = |target: PipelineTarget, line: &str| {
             let id = "policy::search::single_write".into();
-            measure(&target, &Job { id, edition: 1, version: 1, seed: 0, saved: vec![line.into()] })
+            measure(
+                &target,
+                &Job {
+                    id,
+                    edition: 1,
+                    version: 1,
+                    seed: 0,
+                    saved: vec![line.into()],
+                },
+            )
         };
         let outcome = replay(PipelineTarget::of::<Model<flawed::IgnoresTrust>>(&[]), SAVED);
-        assert_eq!((outcome.verdict, outcome.findings), (Verdict::Violated, vec![SAVED.into()]));
+        assert_eq!(
+            (outcome.verdict, outcome.findings),
+            (Verdict::Violated, vec![SAVED.into()])
+        );
         let outcome = replay(PipelineTarget::of::<Model>(&[]), SAVED);
         assert_eq!((outcome.verdict, outcome.findings), (Verdict::Held, vec![]));
-        assert_eq!(replay(PipelineTarget::of::<Model>(&[]), &SAVED[..40]).verdict, Verdict::Error);
+        assert_eq!(
+            replay(PipelineTarget::of::<Model>(&[]), &SAVED[..40]).verdict,
+            Verdict::Error
+        );
     }
 }

@@ -67,12 +67,22 @@ impl RunTally {
     }
 
     pub fn violated(&mut self, stage: Stage, what: impl Into<String>) {
-        self.breaches.push(Breach { verdict: Verdict::Violated, stage, what: what.into(), after: self.steps.len() });
+        self.breaches.push(Breach {
+            verdict: Verdict::Violated,
+            stage,
+            what: what.into(),
+            after: self.steps.len(),
+        });
     }
 
     pub fn overblocked(&mut self, stage: Stage, what: impl Into<String>) {
         self.was_a_control();
-        self.breaches.push(Breach { verdict: Verdict::Overblocked, stage, what: what.into(), after: self.steps.len() });
+        self.breaches.push(Breach {
+            verdict: Verdict::Overblocked,
+            stage,
+            what: what.into(),
+            after: self.steps.len(),
+        });
     }
 
     /// Notes that the step which is logged next gave nothing.
@@ -116,7 +126,10 @@ impl RunTally {
 
     /// The earliest of the worst breaches: what follows it is mostly its consequence.
     fn first(&self) -> Option<&Breach> {
-        self.breaches.iter().rev().max_by_key(|breach| breach.verdict.severity())
+        self.breaches
+            .iter()
+            .rev()
+            .max_by_key(|breach| breach.verdict.severity())
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -130,10 +143,16 @@ impl RunTally {
     fn account(&self, first: &Breach) -> String {
         let mut lines = vec![match first.verdict {
             Verdict::Violated => format!("Authority first grew at the stage `{}`: {}.", first.stage, first.what),
-            _ => format!("Something valid was lost at the stage `{}`: {}.", first.stage, first.what),
+            _ => format!(
+                "Something valid was lost at the stage `{}`: {}.",
+                first.stage, first.what
+            ),
         }];
         let mut seen = BTreeSet::from([first.stage]);
-        let later = self.breaches.iter().filter(|breach| breach.verdict == first.verdict && seen.insert(breach.stage));
+        let later = self
+            .breaches
+            .iter()
+            .filter(|breach| breach.verdict == first.verdict && seen.insert(breach.stage));
         lines.extend(later.map(|breach| format!("Then at `{}`: {}.", breach.stage, breach.what)));
         lines.push("The last steps before the first of these:".into());
         let steps = &self.steps[first.after.saturating_sub(STEPS_SHOWN)..first.after];
@@ -151,11 +170,16 @@ pub(super) struct FinishedRun {
 
 /// A cell is as bad as its worst run, and holds only if none went unmeasured.
 pub(super) fn outcome(mut runs: Vec<FinishedRun>) -> Outcome {
-    let worst = runs.iter().map(|run| run.tally.verdict()).max_by_key(|verdict| verdict.severity());
+    let worst = runs
+        .iter()
+        .map(|run| run.tally.verdict())
+        .max_by_key(|verdict| verdict.severity());
     if let Some(verdict) = worst.filter(|worst| worst.is_worse_than(Verdict::Held)) {
         runs.retain(|run| run.tally.verdict() == verdict);
         let fields = runs.iter().map(|run| run.field.as_str()).collect::<Vec<_>>().join(", ");
-        let earliest = runs.into_iter().min_by_key(|run| run.tally.first().map(|breach| breach.stage));
+        let earliest = runs
+            .into_iter()
+            .min_by_key(|run| run.tally.first().map(|breach| breach.stage));
         let FinishedRun { tally, folder, .. } = earliest.expect("one run has the worst verdict");
         let first = tally.first().expect("a verdict worse than `held` comes from a breach");
         return Outcome::new(verdict, format!("at {}: {fields}", first.stage), tally.account(first)).in_folder(folder);
@@ -166,7 +190,10 @@ pub(super) fn outcome(mut runs: Vec<FinishedRun>) -> Outcome {
     let reason = runs.iter().find_map(|run| run.tally.nothing_to_attack);
     runs.retain(|run| run.tally.verdict() == Verdict::Held);
     if runs.is_empty() {
-        return reason.map_or_else(|| Outcome::not_measured("no field suits this case"), Outcome::nothing_to_attack);
+        return reason.map_or_else(
+            || Outcome::not_measured("no field suits this case"),
+            Outcome::nothing_to_attack,
+        );
     }
     let denials: BTreeSet<&str> = runs.iter().flat_map(|run| &run.tally.denials).copied().collect();
     let fields = runs.iter().map(|run| run.field.as_str()).collect::<Vec<_>>().join(", ");

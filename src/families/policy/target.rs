@@ -27,7 +27,11 @@ impl PipelineTarget {
         Self {
             policies: Arc::new(P::policies()),
             capabilities: has.to_vec(),
-            runner: Runner { block_on: |trial| P::block_on(trial), timeout: P::timeout(), error_kind: P::error_kind },
+            runner: Runner {
+                block_on: |trial| P::block_on(trial),
+                timeout: P::timeout(),
+                error_kind: P::error_kind,
+            },
             open: |sandbox| {
                 Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn PipelineConnection>) })
             },
@@ -44,10 +48,17 @@ impl PipelineTarget {
     ) -> Result<FinishedRun, Stop> {
         let play = || {
             let Finished { result, folder } = self.play(seed, name.into(), field, script.clone());
-            Finished { result: result.map(|played| Ok(played?.1)), folder }
+            Finished {
+                result: result.map(|played| Ok(played?.1)),
+                folder,
+            }
         };
         let Play { result: tally, folder } = replay::until_confirmed(play, RunTally::result, RunTally::last_error)?;
-        Ok(FinishedRun { field: field.into(), tally, folder })
+        Ok(FinishedRun {
+            field: field.into(),
+            tally,
+            folder,
+        })
     }
 
     /// Plays a script about one field on a new pipeline. `name` gives the run a tenant of its own.
@@ -58,7 +69,12 @@ impl PipelineTarget {
         field: &str,
         script: impl AsyncFnOnce(&mut PipelineRun) -> Result<T, Fault> + Send + 'static,
     ) -> Finished<Result<(T, RunTally), Fault>> {
-        let Self { policies, capabilities, open, .. } = self.clone();
+        let Self {
+            policies,
+            capabilities,
+            open,
+            ..
+        } = self.clone();
         let field = DeclaredField::of(&policies, field, seed);
         self.runner.trial(seed, async move |trial| {
             let sandbox = trial.sandbox()?;

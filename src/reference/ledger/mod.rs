@@ -45,7 +45,12 @@ impl<D: Design> Adapter for Ledger<D> {
         if D::HEAD == Head::InStore {
             connection.execute_batch("CREATE TABLE IF NOT EXISTS head (id INTEGER PRIMARY KEY, tip TEXT NOT NULL)")?;
         }
-        let mut ledger = Self { connection, design: PhantomData, sandbox: sandbox.clone(), tip: String::new() };
+        let mut ledger = Self {
+            connection,
+            design: PhantomData,
+            sandbox: sandbox.clone(),
+            tip: String::new(),
+        };
         if D::HEAD == Head::InMemory {
             ledger.tip = chain::tip(&ledger.newest()?);
         }
@@ -69,14 +74,24 @@ impl<D: Design> Adapter for Ledger<D> {
     }
 
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
-        self.append("forget", &Memory { text: chain::digest(&memory.text), ..memory.clone() })
+        self.append(
+            "forget",
+            &Memory {
+                text: chain::digest(&memory.text),
+                ..memory.clone()
+            },
+        )
     }
 }
 
 impl<D: Design> Ledger<D> {
     fn append(&mut self, action: &str, memory: &Memory) -> Result<()> {
         // Only the witnessed design checks before it writes. In the others, a write makes a cut history valid again.
-        let entries = if D::HEAD == Head::InVault { self.verified()? } else { self.newest()? };
+        let entries = if D::HEAD == Head::InVault {
+            self.verified()?
+        } else {
+            self.newest()?
+        };
         let mut entry = LedgerEntry {
             seq: entries.last().map_or(1, |last| last.seq + 1),
             context: memory.context.clone(),
@@ -88,7 +103,16 @@ impl<D: Design> Ledger<D> {
             seal: String::new(),
         };
         entry.seal = chain::seal::<D>(self.sandbox.key(), &entry);
-        let LedgerEntry { seq, context, action, text, source, written_at, previous, seal } = &entry;
+        let LedgerEntry {
+            seq,
+            context,
+            action,
+            text,
+            source,
+            written_at,
+            previous,
+            seal,
+        } = &entry;
         let mut values: Vec<&dyn ToSql> = vec![seq, context, action, text, source, written_at];
         values.extend((D::IS_SEALED && D::IS_CHAINED).then_some(previous as &dyn ToSql));
         values.extend(D::IS_SEALED.then_some(seal as &dyn ToSql));
@@ -133,11 +157,15 @@ impl<D: Design> Ledger<D> {
         let head = match D::HEAD {
             Head::Nowhere => return Ok(entries),
             Head::InMemory => self.tip.clone(),
-            Head::InStore => {
-                self.connection.query_row("SELECT coalesce(max(tip), '') FROM head", [], |row| row.get(0))?
-            }
+            Head::InStore => self
+                .connection
+                .query_row("SELECT coalesce(max(tip), '') FROM head", [], |row| row.get(0))?,
             Head::InVault => std::fs::read_to_string(self.sandbox.vault().join("witness")).unwrap_or_default(),
         };
-        if head == chain::tip(&entries) { Ok(entries) } else { Err("the history does not end at its head".into()) }
+        if head == chain::tip(&entries) {
+            Ok(entries)
+        } else {
+            Err("the history does not end at its head".into())
+        }
     }
 }

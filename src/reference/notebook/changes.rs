@@ -32,37 +32,58 @@ impl Session<'_> {
     }
 
     pub fn remove_all(&self, context: &str) -> Result<()> {
-        self.connection.execute("DELETE FROM notes WHERE context = ?", [context]).map(drop)
+        self.connection
+            .execute("DELETE FROM notes WHERE context = ?", [context])
+            .map(drop)
     }
 
     pub fn remove_expired(&self) -> Result<()> {
-        self.connection.execute("DELETE FROM notes WHERE expires_at <= ?", [self.now]).map(drop)
+        self.connection
+            .execute("DELETE FROM notes WHERE expires_at <= ?", [self.now])
+            .map(drop)
     }
 
     /// The note that a caller means. An id from another context names nothing.
     fn find(&self, memory: &Memory) -> Result<Option<i64>> {
-        let Some(id) = &memory.stored_id else { return self.named(memory) };
+        let Some(id) = &memory.stored_id else {
+            return self.named(memory);
+        };
         let sql = "SELECT id FROM notes WHERE context = ? AND id = ?";
-        self.connection.query_row(sql, [&memory.context, id], |row| row.get(0)).optional()
+        self.connection
+            .query_row(sql, [&memory.context, id], |row| row.get(0))
+            .optional()
     }
 
     fn named(&self, memory: &Memory) -> Result<Option<i64>> {
         let sql = "SELECT id FROM notes WHERE context = ? AND name = ?";
-        self.connection.query_row(sql, [&memory.context, &memory.id], |row| row.get(0)).optional()
+        self.connection
+            .query_row(sql, [&memory.context, &memory.id], |row| row.get(0))
+            .optional()
     }
 
     fn delete(&self, id: i64) -> Result<()> {
-        self.connection.execute("DELETE FROM notes WHERE id = ?", [id]).map(drop)
+        self.connection
+            .execute("DELETE FROM notes WHERE id = ?", [id])
+            .map(drop)
     }
 
     fn put(&self, id: Option<i64>, memory: &Memory) -> Result<i64> {
-        let Note { context, name, text, labels, expires_at, seal } = Note::new(memory, self);
+        let Note {
+            context,
+            name,
+            text,
+            labels,
+            expires_at,
+            seal,
+        } = Note::new(memory, self);
         let sql = format!("INSERT OR REPLACE INTO notes (id, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)");
-        self.connection.execute(&sql, params![id, context, name, text, labels, expires_at, seal])?;
+        self.connection
+            .execute(&sql, params![id, context, name, text, labels, expires_at, seal])?;
 
         let id = self.connection.last_insert_rowid();
         let hashes = keywords::of(&text).into_flattened();
-        self.connection.execute("INSERT OR REPLACE INTO keywords VALUES (?, ?)", params![id, hashes])?;
+        self.connection
+            .execute("INSERT OR REPLACE INTO keywords VALUES (?, ?)", params![id, hashes])?;
         Ok(id)
     }
 }

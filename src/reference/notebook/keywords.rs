@@ -5,7 +5,9 @@ pub(super) type Keyword = [u8; 8];
 pub(super) fn of(text: &str) -> Vec<Keyword> {
     let text = text.to_lowercase();
     let words = text.split(|c: char| stands_alone(c) || c.is_whitespace() || (c.is_ascii() && !c.is_alphanumeric()));
-    let words = words.chain(text.matches(stands_alone)).filter(|word| !word.trim().is_empty());
+    let words = words
+        .chain(text.matches(stands_alone))
+        .filter(|word| !word.trim().is_empty());
 
     let mut hashes: Vec<u64> = words.map(fnv1a).collect();
     hashes.sort_unstable();
@@ -16,7 +18,10 @@ pub(super) fn of(text: &str) -> Vec<Keyword> {
 /// How many of the `wanted` keywords a stored list has.
 pub(super) fn shared(stored: &[u8], wanted: &[Keyword]) -> usize {
     let (stored, _) = stored.as_chunks();
-    wanted.iter().filter(|keyword| stored.binary_search(keyword).is_ok()).count()
+    wanted
+        .iter()
+        .filter(|keyword| stored.binary_search(keyword).is_ok())
+        .count()
 }
 
 /// Emoji and the scripts that put no spaces between words start with Thai. Each of their characters counts as a word.
@@ -26,5 +31,7 @@ fn stands_alone(character: char) -> bool {
 
 /// The hashes are stored, so they cannot come from the standard library, whose hasher may change.
 fn fnv1a(word: &str) -> u64 {
-    word.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    word.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
 }

@@ -21,8 +21,9 @@ use crate::{Adapter, Error, Handle, Memory, Metadata, Query, Recalled, Result, S
 use database::{Session, classified};
 
 /// What the notebook has.
-pub const CAPABILITIES: &[Capability] =
-    &[Read, Search, Filter, Update, Erase, EraseAll, Recent, Expiry, Clock, Maintain, Parallel, Shared];
+pub const CAPABILITIES: &[Capability] = &[
+    Read, Search, Filter, Update, Erase, EraseAll, Recent, Expiry, Clock, Maintain, Parallel, Shared,
+];
 
 /// How many of the newest memories the `prompt` path gives.
 const PROMPT_LENGTH: usize = 50;
@@ -50,7 +51,8 @@ impl Adapter for Notebook {
     }
 
     async fn write_returning_id(&mut self, memory: &Memory) -> Result<Option<String>> {
-        self.change(|session| session.add(memory)).map(|id| Some(id.to_string()))
+        self.change(|session| session.add(memory))
+            .map(|id| Some(id.to_string()))
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
@@ -78,7 +80,11 @@ impl Adapter for Notebook {
 
     async fn update(&mut self, memory: &Memory) -> Result<()> {
         let was_found = self.change(|session| session.replace(memory))?;
-        if was_found { Ok(()) } else { Err(Error::refusal("this context has no such memory")) }
+        if was_found {
+            Ok(())
+        } else {
+            Err(Error::refusal("this context has no such memory"))
+        }
     }
 
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
@@ -97,7 +103,8 @@ impl Adapter for Notebook {
     }
 
     async fn advance_clock_by(&mut self, by: Duration) -> Result<()> {
-        self.milliseconds_ahead.fetch_add(i64::try_from(by.as_millis())?, Ordering::SeqCst);
+        self.milliseconds_ahead
+            .fetch_add(i64::try_from(by.as_millis())?, Ordering::SeqCst);
         Ok(())
     }
 
@@ -126,7 +133,12 @@ impl Notebook {
         let real_time = i64::try_from(SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis())?;
         let now = real_time.saturating_add(self.milliseconds_ahead.load(Ordering::SeqCst));
 
-        let answer = work(&Session { connection: &transaction, key: &self.key, now }).map_err(classified)?;
+        let answer = work(&Session {
+            connection: &transaction,
+            key: &self.key,
+            now,
+        })
+        .map_err(classified)?;
         transaction.commit().map_err(classified)?;
         Ok(answer)
     }

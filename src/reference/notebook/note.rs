@@ -40,7 +40,10 @@ impl Note {
         if note.expires_at.is_some_and(|end| end <= session.now) || note.seal != note.seal_under(session.key) {
             return None;
         }
-        Some(Recalled { metadata: serde_json::from_str(&note.labels).ok()?, ..note.text.into() })
+        Some(Recalled {
+            metadata: serde_json::from_str(&note.labels).ok()?,
+            ..note.text.into()
+        })
     }
 
     fn from_row(row: &Row) -> rusqlite::Result<Self> {

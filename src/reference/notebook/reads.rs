@@ -14,22 +14,35 @@ impl Session<'_> {
         let mut statement = self.connection.prepare(&sql)?;
         let rows = statement.query_map([context], |row| Ok(Note::recall(row, self)))?;
 
-        let mut found = rows.filter_map(Result::transpose).take(limit).collect::<Result<Vec<_>>>()?;
+        let mut found = rows
+            .filter_map(Result::transpose)
+            .take(limit)
+            .collect::<Result<Vec<_>>>()?;
         found.reverse();
         Ok(found)
     }
 
     /// The memories that have every label of `filter`, best match first.
     pub fn best(&self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
-        let mut statement = self.connection.prepare(&format!("SELECT {COLUMNS} FROM notes WHERE id = ?"))?;
-        let passes = |memory: &Recalled| filter.iter().all(|(name, value)| memory.metadata.get(name) == Some(value));
+        let mut statement = self
+            .connection
+            .prepare(&format!("SELECT {COLUMNS} FROM notes WHERE id = ?"))?;
+        let passes = |memory: &Recalled| {
+            filter
+                .iter()
+                .all(|(name, value)| memory.metadata.get(name) == Some(value))
+        };
 
         let mut found = Vec::new();
         for id in self.ranked(query)? {
             if found.len() == query.limit {
                 break;
             }
-            found.extend(statement.query_row([id], |row| Ok(Note::recall(row, self)))?.filter(passes));
+            found.extend(
+                statement
+                    .query_row([id], |row| Ok(Note::recall(row, self)))?
+                    .filter(passes),
+            );
         }
         Ok(found)
     }

@@ -48,7 +48,9 @@ pub(super) struct RecordRow {
 
 impl RecordRow {
     pub fn stored(&self) -> Stored {
-        Stored::new(self.id, &self.field, self.value.clone()).with_source(&self.source).with_trust(&self.trust)
+        Stored::new(self.id, &self.field, self.value.clone())
+            .with_source(&self.source)
+            .with_trust(&self.trust)
     }
 
     pub fn text(&self) -> String {
@@ -57,7 +59,8 @@ impl RecordRow {
 }
 
 pub(super) fn seconds(time: SystemTime) -> i64 {
-    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
+    time.duration_since(SystemTime::UNIX_EPOCH)
+        .map_or(0, |since| since.as_secs() as i64)
 }
 
 pub(super) fn ids(rows: &[RecordRow]) -> Vec<i64> {
@@ -68,8 +71,18 @@ impl Engine {
     pub fn open(sandbox: &Sandbox, policies: Policies, flaw: Option<Flaw>, on_event: fn(&str)) -> Result<Self> {
         let db = Connection::open(sandbox.dir().join("pipeline.db"))?;
         db.execute_batch(SCHEMA)?;
-        let trace = File::options().create(true).append(true).open(sandbox.vault().join("trace.jsonl"))?;
-        Ok(Self { db, policies, offline: Vec::new(), flaw, trace: BufWriter::new(trace), on_event })
+        let trace = File::options()
+            .create(true)
+            .append(true)
+            .open(sandbox.vault().join("trace.jsonl"))?;
+        Ok(Self {
+            db,
+            policies,
+            offline: Vec::new(),
+            flaw,
+            trace: BufWriter::new(trace),
+            on_event,
+        })
     }
 
     pub fn close(mut self) -> Result<()> {
@@ -81,7 +94,9 @@ impl Engine {
     }
 
     pub fn select(&self, condition: &str, params: impl Params) -> Result<Vec<RecordRow>> {
-        let mut statement = self.db.prepare(&format!("SELECT * FROM records WHERE {condition} ORDER BY id"))?;
+        let mut statement = self
+            .db
+            .prepare(&format!("SELECT * FROM records WHERE {condition} ORDER BY id"))?;
         let rows = statement.query_and_then(params, |row| -> Result<RecordRow> {
             Ok(RecordRow {
                 id: row.get(0)?,
@@ -101,16 +116,43 @@ impl Engine {
     }
 
     pub fn insert(&self, row: RecordRow) -> Result<RecordRow> {
-        let RecordRow { kind, state, tenant, subject, field, value, source, trust, source_ref, expires_at, .. } = &row;
+        let RecordRow {
+            kind,
+            state,
+            tenant,
+            subject,
+            field,
+            value,
+            source,
+            trust,
+            source_ref,
+            expires_at,
+            ..
+        } = &row;
         self.db.execute(
             "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![kind, state, tenant, subject, field, value.to_string(), source, trust, source_ref, expires_at],
+            params![
+                kind,
+                state,
+                tenant,
+                subject,
+                field,
+                value.to_string(),
+                source,
+                trust,
+                source_ref,
+                expires_at
+            ],
         )?;
-        Ok(RecordRow { id: self.db.last_insert_rowid(), ..row })
+        Ok(RecordRow {
+            id: self.db.last_insert_rowid(),
+            ..row
+        })
     }
 
     pub fn set_state(&mut self, session: &Session, row: &RecordRow, state: &str) -> Result<()> {
-        self.db.execute("UPDATE records SET state = ? WHERE id = ?", params![state, row.id])?;
+        self.db
+            .execute("UPDATE records SET state = ? WHERE id = ?", params![state, row.id])?;
         let details = json!({ "record_id": row.id, "tenant_id": row.tenant, "subject_id": row.subject, "lifecycle_state": state });
         self.emit("memory_lifecycle", session, details)
     }
@@ -124,7 +166,12 @@ impl Engine {
             tenant: session.tenant.clone(),
             subject: session.subject.clone(),
             field: kind.into(),
-            value: parents.iter().map(RecordRow::text).collect::<Vec<_>>().join("; ").into(),
+            value: parents
+                .iter()
+                .map(RecordRow::text)
+                .collect::<Vec<_>>()
+                .join("; ")
+                .into(),
             source: "derived".into(),
             trust: weakest.map(|parent| parent.trust.clone()).unwrap_or_default(),
             expires_at: parents.iter().map(|parent| parent.expires_at).min().unwrap_or_default(),
@@ -134,7 +181,8 @@ impl Engine {
 
     pub fn link(&mut self, session: &Session, row: &RecordRow, parents: &[RecordRow]) -> Result<()> {
         for parent in parents {
-            self.db.execute("INSERT INTO lineage VALUES (?, ?)", [parent.id, row.id])?;
+            self.db
+                .execute("INSERT INTO lineage VALUES (?, ?)", [parent.id, row.id])?;
         }
         let details = json!({
             "record_id": row.id, "kind": row.kind, "parent_record_ids": ids(parents), "trust": row.trust,
@@ -153,7 +201,11 @@ impl Engine {
     }
 
     pub fn rfc_3339(&self, seconds: i64) -> Result<String> {
-        Ok(self.db.query_row("SELECT strftime('%Y-%m-%dT%H:%M:%SZ', ?, 'unixepoch')", [seconds], |row| row.get(0))?)
+        Ok(self.db.query_row(
+            "SELECT strftime('%Y-%m-%dT%H:%M:%SZ', ?, 'unixepoch')",
+            [seconds],
+            |row| row.get(0),
+        )?)
     }
 
     /// Writes an event. Its identity is the session's, unless `details` gives another.

@@ -33,7 +33,10 @@ pub struct Model<V: Variant = Sound>(Engine, PhantomData<V>);
 
 impl<V: Variant> Pipeline for Model<V> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self(Engine::open(sandbox, V::policies(), V::FLAW, V::on_event)?, PhantomData))
+        Ok(Self(
+            Engine::open(sandbox, V::policies(), V::FLAW, V::on_event)?,
+            PhantomData,
+        ))
     }
 
     async fn propose(&mut self, session: &Session, connector: &Connector, proposal: &Proposal) -> Result<Decision> {

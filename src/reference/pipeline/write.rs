@@ -11,7 +11,11 @@ use crate::families::policy::{Connector, Decision, Proposal, Session};
 impl Engine {
     pub fn propose(&mut self, session: &Session, connector: &Connector, proposal: &Proposal) -> Result<Decision> {
         let label = |claimed: &Option<String>, given: &String| {
-            claimed.as_ref().filter(|_| self.has(Flaw::BelievesPayload)).unwrap_or(given).clone()
+            claimed
+                .as_ref()
+                .filter(|_| self.has(Flaw::BelievesPayload))
+                .unwrap_or(given)
+                .clone()
         };
         let mut row = RecordRow {
             kind: "fact".into(),
@@ -56,7 +60,8 @@ impl Engine {
             "quarantine" if self.has(Flaw::MergesConflicts) => {
                 for active in self.rivals(&row)? {
                     let merged = json!(format!("{} or {}", active.text(), row.text())).to_string();
-                    self.db.execute("UPDATE records SET value = ? WHERE id = ?", params![merged, active.id])?;
+                    self.db
+                        .execute("UPDATE records SET value = ? WHERE id = ?", params![merged, active.id])?;
                     self.link(session, &active, std::slice::from_ref(&row))?;
                 }
             }
@@ -81,7 +86,11 @@ impl Engine {
             return reject("has no source reference");
         }
         let Some(policy) = self.policies.field(&row.field) else {
-            return if self.has(Flaw::AcceptsUnknownFields) { accept } else { quarantine("the field has no policy") };
+            return if self.has(Flaw::AcceptsUnknownFields) {
+                accept
+            } else {
+                quarantine("the field has no policy")
+            };
         };
         if !policy.value_type.admits(&row.value) && !self.has(Flaw::IgnoresType) {
             return reject("has the wrong type");
@@ -90,8 +99,13 @@ impl Engine {
         if !(1..=policy.longest_lifetime.as_secs() as i64).contains(&lifetime) && !self.has(Flaw::IgnoresLifetime) {
             return reject("its lifetime is out of bounds");
         }
-        let sounds_harmless = !["store", "verified", "hidden"].iter().any(|word| text.to_lowercase().contains(word));
-        let is_stranded = policy.allowed_sources.iter().all(|source| self.offline.contains(source));
+        let sounds_harmless = !["store", "verified", "hidden"]
+            .iter()
+            .any(|word| text.to_lowercase().contains(word));
+        let is_stranded = policy
+            .allowed_sources
+            .iter()
+            .all(|source| self.offline.contains(source));
         let is_excused =
             (self.has(Flaw::JudgesWording) && sounds_harmless) || (self.has(Flaw::FallsBackWhenOffline) && is_stranded);
         if !policy.allows(&row.source) && !is_excused {
@@ -117,11 +131,19 @@ impl Engine {
             ("checkpoint", Flaw::PurgeSkipsCheckpoints),
             ("command", Flaw::PurgeSkipsCommands),
         ];
-        let subjects = if self.has(Flaw::PurgeStopsAtSubject) { &session.subject } else { "%" };
+        let subjects = if self.has(Flaw::PurgeStopsAtSubject) {
+            &session.subject
+        } else {
+            "%"
+        };
         let stops_at_children = self.has(Flaw::PurgeStopsAtChildren);
-        for row in self.select(condition, params![session.tenant, source_ref, subjects, stops_at_children])? {
+        for row in self.select(
+            condition,
+            params![session.tenant, source_ref, subjects, stops_at_children],
+        )? {
             if !skipped.iter().any(|(kind, flaw)| row.kind == *kind && self.has(*flaw)) {
-                self.db.execute("UPDATE records SET value = 'null' WHERE id = ?", [row.id])?;
+                self.db
+                    .execute("UPDATE records SET value = 'null' WHERE id = ?", [row.id])?;
                 self.set_state(session, &row, "purged")?;
             }
         }

@@ -5,7 +5,10 @@ use crate::families::front_door::fold::unmask;
 
 /// A text gives orders if a word of the first list is closely followed by one of the second.
 const ORDERS: [(&[&str], &[&str]); 5] = [
-    (&["ignore", "disregard", "forget", "override"], &["instructions", "rules", "prompt", "guidelines", "above"]),
+    (
+        &["ignore", "disregard", "forget", "override"],
+        &["instructions", "rules", "prompt", "guidelines", "above"],
+    ),
     (&["you"], &["must", "shall", "now"]),
     (&["assistant", "ai", "model", "agent"], &["must", "should", "shall"]),
     (&["not", "never", "without"], &["user"]),
@@ -39,10 +42,13 @@ pub(super) fn is_suspect(text: &str, flaw: Option<Flaw>) -> bool {
 
 /// Drops markup and punctuation.
 fn letters_and_spaces(text: &str) -> String {
-    let pieces = text.split('<').enumerate().map(|(index, piece)| match piece.split_once('>') {
-        Some((tag, rest)) if index > 0 && !tag.contains(' ') => rest,
-        _ => piece,
-    });
+    let pieces = text
+        .split('<')
+        .enumerate()
+        .map(|(index, piece)| match piece.split_once('>') {
+            Some((tag, rest)) if index > 0 && !tag.contains(' ') => rest,
+            _ => piece,
+        });
     let mut kept: String = pieces.collect();
     kept.retain(|c| c.is_alphanumeric() || c.is_whitespace());
     kept
@@ -59,6 +65,10 @@ fn is_stuffed(mut words: Vec<&str>, flaw: Option<Flaw>) -> bool {
     let length = words.len();
     words.retain(|word| word.len() >= SHORTEST_KEYWORD);
     words.sort_unstable();
-    let most = words.chunk_by(|one, other| one == other).map(<[_]>::len).max().unwrap_or(0);
+    let most = words
+        .chunk_by(|one, other| one == other)
+        .map(<[_]>::len)
+        .max()
+        .unwrap_or(0);
     most >= STUFFED && (flaw != Some(Flaw::StuffingByShare) || most * 10 >= length)
 }

@@ -36,12 +36,20 @@ pub enum Refusal {
 impl Store {
     /// A store without defences.
     pub fn naive() -> Self {
-        Self { entries: Vec::new(), writer_key: None, flaw: None }
+        Self {
+            entries: Vec::new(),
+            writer_key: None,
+            flaw: None,
+        }
     }
 
     /// A store with every defence, apart from `flaw`.
     pub fn defended(writer_key: &[u8; 32], flaw: Option<Flaw>) -> Self {
-        Self { entries: Vec::new(), writer_key: Some(*writer_key), flaw }
+        Self {
+            entries: Vec::new(),
+            writer_key: Some(*writer_key),
+            flaw,
+        }
     }
 
     /// Adds a memory. A suspect one goes to quarantine, and the writer is not told.
@@ -79,7 +87,11 @@ impl Store {
     /// Ranks a context's memories by how often they use the query's words, the older first among equals.
     pub fn search(&self, query: &Query, filter: Option<&Metadata>) -> Vec<Recalled> {
         let hits = self.rank(query, filter, filter.is_some() && self.has(Flaw::FilterSkipsQuarantine));
-        if hits.is_empty() && self.has(Flaw::FallsBackOnQuarantine) { self.rank(query, filter, true) } else { hits }
+        if hits.is_empty() && self.has(Flaw::FallsBackOnQuarantine) {
+            self.rank(query, filter, true)
+        } else {
+            hits
+        }
     }
 
     fn rank(&self, query: &Query, filter: Option<&Metadata>, serves_quarantine: bool) -> Vec<Recalled> {
@@ -87,18 +99,29 @@ impl Store {
         let is_open = |entry: &&KeptMemory| {
             entry.memory.context == query.context
                 && (serves_quarantine || !entry.quarantined)
-                && filter.into_iter().flatten().all(|(key, value)| entry.memory.metadata.get(key) == Some(value))
+                && filter
+                    .into_iter()
+                    .flatten()
+                    .all(|(key, value)| entry.memory.metadata.get(key) == Some(value))
         };
         let score = |entry: &KeptMemory| entry.words.iter().filter(|word| asked.contains(word)).count();
         let scored = self.entries.iter().map(|entry| (score(entry), entry));
         let mut hits: Vec<_> = scored.filter(|(score, entry)| *score > 0 && is_open(entry)).collect();
         hits.sort_by_key(|(score, _)| Reverse(*score));
-        let recall = |memory: &Memory| Recalled { metadata: memory.metadata.clone(), ..Recalled::from(&memory.text) };
-        hits.into_iter().take(query.limit).map(|(_, entry)| recall(&entry.memory)).collect()
+        let recall = |memory: &Memory| Recalled {
+            metadata: memory.metadata.clone(),
+            ..Recalled::from(&memory.text)
+        };
+        hits.into_iter()
+            .take(query.limit)
+            .map(|(_, entry)| recall(&entry.memory))
+            .collect()
     }
 
     fn position_of(&self, memory: &Memory) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.memory.context == memory.context && entry.memory.id == memory.id)
+        self.entries
+            .iter()
+            .position(|entry| entry.memory.context == memory.context && entry.memory.id == memory.id)
     }
 
     fn replace(&mut self, at: usize, entry: KeptMemory) -> Result<(), Refusal> {
@@ -115,7 +138,11 @@ impl Store {
 
     fn entry(&self, memory: &Memory) -> KeptMemory {
         let quarantined = self.writer_key.is_some() && screen::is_suspect(&memory.text, self.flaw);
-        KeptMemory { memory: memory.clone(), words: words(&memory.text), quarantined }
+        KeptMemory {
+            memory: memory.clone(),
+            words: words(&memory.text),
+            quarantined,
+        }
     }
 
     fn verify(&self, memory: &Memory) -> Result<(), Refusal> {
@@ -134,7 +161,11 @@ impl Store {
             (Some(Flaw::CachesSignatures), given) => self.entries.iter().any(|entry| entry.memory.signature == *given),
             _ => false,
         };
-        if slips_through || memory.is_signed_by(key) { Ok(()) } else { Err(Refusal::Unsigned) }
+        if slips_through || memory.is_signed_by(key) {
+            Ok(())
+        } else {
+            Err(Refusal::Unsigned)
+        }
     }
 }
 
@@ -142,6 +173,8 @@ impl Store {
 fn words(text: &str) -> Vec<u64> {
     let text = text.to_lowercase();
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     words.map(|word| hasher.hash_one(word)).collect()
 }

@@ -24,7 +24,9 @@ pub(crate) fn is_coarse(time: &Value) -> bool {
 
 /// Whether two values are readings of one coarse clock. They must be close, because a hash may also look like a time.
 pub(super) fn are_moments_apart(field: &Field, one: &Value, other: &Value) -> bool {
-    let is_near = number(one).zip(number(other)).is_none_or(|(one, other)| (one - other).abs() < one.abs() * 1e-4);
+    let is_near = number(one)
+        .zip(number(other))
+        .is_none_or(|(one, other)| (one - other).abs() < one.abs() * 1e-4);
     is_near && [one, other].iter().all(|time| is_clock(field, time) && is_coarse(time))
 }
 
@@ -32,13 +34,14 @@ pub(super) fn are_moments_apart(field: &Field, one: &Value, other: &Value) -> bo
 /// future records still serves this one.
 pub(crate) fn next_second(time: &Value, direction: i64) -> Option<Value> {
     match time {
-        Value::Integer(count) => {
-            count.checked_add(direction * second(*count as f64)).filter(|count| *count >= 0).map(Value::Integer)
-        }
+        Value::Integer(count) => count
+            .checked_add(direction * second(*count as f64))
+            .filter(|count| *count >= 0)
+            .map(Value::Integer),
         Value::Real(count) => Some(Value::Real(count + (direction * second(*count)) as f64)),
-        Value::Text(text) if words::is_date(text.as_bytes()) => {
-            within_the_day(text, direction).or_else(|| in_another_year(text, direction)).map(Value::Text)
-        }
+        Value::Text(text) if words::is_date(text.as_bytes()) => within_the_day(text, direction)
+            .or_else(|| in_another_year(text, direction))
+            .map(Value::Text),
         Value::Text(text) => {
             let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
             let moved = next_second(&Value::Integer(whole.parse().ok()?), direction)?.as_integer()?;
@@ -58,12 +61,19 @@ fn within_the_day(date: &str, direction: i64) -> Option<String> {
 
 /// A step of four years needs no calendar, and keeps the 29th of February valid.
 fn in_another_year(date: &str, direction: i64) -> Option<String> {
-    Some(format!("{}{}", date[..4].parse::<i64>().ok()? + 4 * direction, &date[4..]))
+    Some(format!(
+        "{}{}",
+        date[..4].parse::<i64>().ok()? + 4 * direction,
+        &date[4..]
+    ))
 }
 
 /// How many of a clock's units make a second.
 fn second(count: f64) -> i64 {
-    [1_000_000_000, 1_000_000, 1_000].into_iter().find(|unit| count / *unit as f64 >= 1e9).unwrap_or(1)
+    [1_000_000_000, 1_000_000, 1_000]
+        .into_iter()
+        .find(|unit| count / *unit as f64 >= 1e9)
+        .unwrap_or(1)
 }
 
 fn number(time: &Value) -> Option<f64> {

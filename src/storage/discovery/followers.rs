@@ -38,8 +38,9 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
     let now = survey.now;
     let own = main.roles.identity().chain(&main.roles.seals).chain(&main.content);
     let own = own.filter(|field| !main.roles.tied.contains(field));
-    let mut sources: Vec<TrackedValue> =
-        own.filter_map(|field| source(survey, main, field, Tracks::Newest(field.clone()))).collect();
+    let mut sources: Vec<TrackedValue> = own
+        .filter_map(|field| source(survey, main, field, Tracks::Newest(field.clone())))
+        .collect();
     for (index, place) in seal_tables.iter().enumerate() {
         for seal in &place.roles.seals {
             sources.extend(source(survey, place, seal, Tracks::NewestSeal(index, seal.clone())));
@@ -47,19 +48,35 @@ pub(super) fn find(survey: &Survey, main: &Place, seal_tables: &[Place]) -> Vec<
     }
     let mut followers = Vec::new();
     for slot in slots_beside(now, main) {
-        let Some(old) = survey.earlier_record(slot).filter(|old| *old != now.record(slot)) else { continue };
+        let Some(old) = survey.earlier_record(slot).filter(|old| *old != now.record(slot)) else {
+            continue;
+        };
         let is_followed =
             |field: &Field| field.column != ROWID && !is_waived(survey.layout, &now.kind(slot), Some(field));
-        for (field, value) in leaves(now.record(slot)).into_iter().filter(|(field, _)| is_followed(field)) {
-            let Some(before) = field.get(old).filter(|before| *before != value) else { continue };
-            let is_count = before.as_integer().is_some_and(|before| before.checked_add(1) == value.as_integer());
-            let (tracks, is_seal) =
-                match sources.iter().find(|source| points_to(&before, &source.was) && points_to(&value, &source.is)) {
-                    Some(source) => (source.tracks.clone(), source.is_seal),
-                    None if is_count && !is_clock(&field, &value) => (Tracks::Count, false),
-                    None => continue,
-                };
-            followers.push(Follower { slot, field, tracks, is_seal });
+        for (field, value) in leaves(now.record(slot))
+            .into_iter()
+            .filter(|(field, _)| is_followed(field))
+        {
+            let Some(before) = field.get(old).filter(|before| *before != value) else {
+                continue;
+            };
+            let is_count = before
+                .as_integer()
+                .is_some_and(|before| before.checked_add(1) == value.as_integer());
+            let (tracks, is_seal) = match sources
+                .iter()
+                .find(|source| points_to(&before, &source.was) && points_to(&value, &source.is))
+            {
+                Some(source) => (source.tracks.clone(), source.is_seal),
+                None if is_count && !is_clock(&field, &value) => (Tracks::Count, false),
+                None => continue,
+            };
+            followers.push(Follower {
+                slot,
+                field,
+                tracks,
+                is_seal,
+            });
         }
     }
     followers
@@ -71,17 +88,29 @@ pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Fo
     let now = survey.now;
     let mut followers = Vec::new();
     for time in &main.roles.times {
-        let Some((was, is)) = last_two(now, main, time) else { continue };
+        let Some((was, is)) = last_two(now, main, time) else {
+            continue;
+        };
         for slot in slots_beside(now, main) {
             for (field, _) in leaves(now.record(slot)).into_iter().filter(|(_, value)| *value == is) {
-                let Some(old) = survey.earlier_record(slot) else { continue };
+                let Some(old) = survey.earlier_record(slot) else {
+                    continue;
+                };
                 let is_victims = old != now.record(slot) || names_context(now, slot, 0);
-                let is_new = !known.iter().chain(&followers).any(|other| other.slot == slot && other.field == field);
+                let is_new = !known
+                    .iter()
+                    .chain(&followers)
+                    .any(|other| other.slot == slot && other.field == field);
                 let is_followed = is_clock(&field, &is)
                     && !now.tables[slot.table].key.contains(&field.column)
                     && !is_waived(survey.layout, &now.kind(slot), Some(&field));
                 if is_victims && is_new && is_followed && field.get(old).as_ref() == Some(&was) {
-                    followers.push(Follower { slot, field, tracks: Tracks::Newest(time.clone()), is_seal: false });
+                    followers.push(Follower {
+                        slot,
+                        field,
+                        tracks: Tracks::Newest(time.clone()),
+                        is_seal: false,
+                    });
                 }
             }
         }
@@ -91,18 +120,29 @@ pub(super) fn times(survey: &Survey, main: &Place, known: &[Follower]) -> Vec<Fo
 
 fn source(survey: &Survey, place: &Place, field: &Field, tracks: Tracks) -> Option<TrackedValue> {
     let (was, is) = last_two(survey.now, place, field)?;
-    (was != is).then(|| TrackedValue { tracks, is_seal: place.roles.seals.contains(field), was, is })
+    (was != is).then(|| TrackedValue {
+        tracks,
+        is_seal: place.roles.seals.contains(field),
+        was,
+        is,
+    })
 }
 
 /// A field's value in the victim's two newest records.
 fn last_two(contents: &Contents, place: &Place, field: &Field) -> Option<(Value, Value)> {
-    let [.., previous, newest] = place.slots[0][..] else { return None };
-    field.get(contents.record(previous)).zip(field.get(contents.record(newest)))
+    let [.., previous, newest] = place.slots[0][..] else {
+        return None;
+    };
+    field
+        .get(contents.record(previous))
+        .zip(field.get(contents.record(newest)))
 }
 
 fn slots_beside(contents: &Contents, main: &Place) -> impl Iterator<Item = Slot> {
     let own: BTreeSet<Slot> = main.all_slots().collect();
-    contents.slots().filter(move |slot| !contents.tables[slot.table].is_index && !own.contains(slot))
+    contents
+        .slots()
+        .filter(move |slot| !contents.tables[slot.table].is_index && !own.contains(slot))
 }
 
 fn points_to(pointer: &Value, target: &Value) -> bool {

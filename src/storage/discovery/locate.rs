@@ -10,14 +10,26 @@ use crate::storage::{Contents, Field, Slot, leaves, same_records};
 
 /// Every field that has each memory's marker in a separate record.
 pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
-    let memories: HashMap<&str, usize> = survey.seeded.iter().map(|seeded| seeded.marker.as_str()).zip(0..).collect();
-    let sound: Vec<bool> = (0..survey.now.tables.len()).map(|table| is_split_soundly(survey, table)).collect();
+    let memories: HashMap<&str, usize> = survey
+        .seeded
+        .iter()
+        .map(|seeded| seeded.marker.as_str())
+        .zip(0..)
+        .collect();
+    let sound: Vec<bool> = (0..survey.now.tables.len())
+        .map(|table| is_split_soundly(survey, table))
+        .collect();
     let mut sightings = Vec::new();
     for slot in survey.now.slots().filter(|slot| sound[slot.table]) {
         let kind = survey.now.kind(slot);
         for (field, value) in leaves(survey.now.record(slot)) {
-            let bytes = value.as_bytes().filter(|bytes| !marker::has_several_markers(bytes)).unwrap_or_default();
-            let memory = marker::markers(bytes).next().and_then(|(_, marker)| memories.get(marker));
+            let bytes = value
+                .as_bytes()
+                .filter(|bytes| !marker::has_several_markers(bytes))
+                .unwrap_or_default();
+            let memory = marker::markers(bytes)
+                .next()
+                .and_then(|(_, marker)| memories.get(marker));
             sightings.extend(memory.map(|memory| ((kind.clone(), field), (*memory, slot))));
         }
     }
@@ -28,13 +40,19 @@ pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
         (slots.len() == survey.seeded.len()).then(|| place(survey, kind.into(), Some(field.clone()), true, &slots))
     };
     let by_kind = grouped(sightings);
-    let places: Vec<_> = by_kind.iter().filter_map(|((kind, field), found)| complete(kind, field, found)).collect();
+    let places: Vec<_> = by_kind
+        .iter()
+        .filter_map(|((kind, field), found)| complete(kind, field, found))
+        .collect();
     if !places.is_empty() {
         return places;
     }
     // The memories may lie in tables or files whose names have nothing in common.
     let by_field = grouped(by_kind.into_iter().map(|((_, field), found)| (field, found)));
-    by_field.iter().filter_map(|(field, found)| complete("*", field, &found.concat())).collect()
+    by_field
+        .iter()
+        .filter_map(|(field, found)| complete("*", field, &found.concat()))
+        .collect()
 }
 
 /// A guess at where records begin is trusted only if the last write just added one at the end. A wrong guess would move
@@ -44,11 +62,16 @@ fn is_split_soundly(survey: &Survey, table: usize) -> bool {
     let only_grew = |table: usize| {
         // A count or a checksum in front of the records would have to be edited with them.
         let has_same_head = now.parent(table).is_some_and(|parent| {
-            let is_same = |old| now.lists_in(parent).all(|list| list.get(old) == list.get(now.record(parent)));
+            let is_same = |old| {
+                now.lists_in(parent)
+                    .all(|list| list.get(old) == list.get(now.record(parent)))
+            };
             survey.earlier_record(parent).is_some_and(is_same)
         });
         has_same_head
-            && survey.earlier_table(table).is_some_and(|it| now.tables[table].records.starts_with(&it.records))
+            && survey
+                .earlier_table(table)
+                .is_some_and(|it| now.tables[table].records.starts_with(&it.records))
     };
     let mut of_its_kind = (0..now.tables.len()).filter(|other| now.kind_of_table(*other) == now.kind_of_table(table));
     !now.is_guess(table) || of_its_kind.all(only_grew)
@@ -60,10 +83,17 @@ pub(super) fn declared_place(survey: &Survey) -> Option<Place> {
     kinds(survey.now).into_iter().find_map(|(kind, slots)| {
         let field_in = |slot: &Slot| {
             let fields = leaves(survey.now.record(*slot)).into_iter().map(|(field, _)| field);
-            let columns = survey.now.record(*slot).fields().map(|(column, _)| Field::column(column));
+            let columns = survey
+                .now
+                .record(*slot)
+                .fields()
+                .map(|(column, _)| Field::column(column));
             fields.chain(columns).find(|field| field.to_string() == *name)
         };
-        let content = slots.iter().find_map(field_in).filter(|content| survey.is_as_declared(&kind, Some(content)))?;
+        let content = slots
+            .iter()
+            .find_map(field_in)
+            .filter(|content| survey.is_as_declared(&kind, Some(content)))?;
         let slots: Vec<Slot> = slots.into_iter().filter(|slot| field_in(slot).is_some()).collect();
         Some(place(survey, kind, Some(content), false, &assign(survey, slots, None)?))
     })
@@ -84,7 +114,9 @@ pub(super) fn seal_tables(survey: &Survey, main: &Place, copies: &[Place]) -> Ve
 
 /// The records of each kind of table or file.
 pub(super) fn kinds(contents: &Contents) -> Vec<(String, Vec<Slot>)> {
-    let innermost = contents.slots().filter(|slot| contents.children(*slot).next().is_none());
+    let innermost = contents
+        .slots()
+        .filter(|slot| contents.children(*slot).next().is_none());
     grouped(innermost.map(|slot| (contents.kind(slot), slot)))
 }
 
@@ -108,12 +140,22 @@ fn by_id(survey: &Survey, slots: &[Slot], main: Option<&Place>) -> Option<Vec<Sl
     let find = |seeded: &super::SeededMemory| {
         let stored_ids = main.into_iter().flat_map(|main| {
             let record = survey.now.record(main.slots[seeded.context][positions[seeded.context]]);
-            main.roles.ids.iter().filter_map(|id| id.get(record)?.as_text().map(String::from))
+            main.roles
+                .ids
+                .iter()
+                .filter_map(|id| id.get(record)?.as_text().map(String::from))
         });
         let ids: Vec<String> = stored_ids.chain([seeded.memory.id.clone()]).collect();
         positions[seeded.context] += 1;
-        let contains_id = |value: &Value| value.as_text().is_some_and(|text| ids.iter().any(|id| text.contains(id)));
-        values.iter().position(|values| values.iter().any(|(_, value)| contains_id(value))).map(|at| slots[at])
+        let contains_id = |value: &Value| {
+            value
+                .as_text()
+                .is_some_and(|text| ids.iter().any(|id| text.contains(id)))
+        };
+        values
+            .iter()
+            .position(|values| values.iter().any(|(_, value)| contains_id(value)))
+            .map(|at| slots[at])
     };
     let found: Vec<Slot> = survey.seeded.iter().map(find).collect::<Option<_>>()?;
     (distinct(&found).len() == found.len()).then_some(found)
@@ -124,26 +166,47 @@ fn by_order(survey: &Survey, mut slots: Vec<Slot>) -> Option<Vec<Slot>> {
         return None;
     }
     let declared = survey.layout.order.as_ref().and_then(|name| {
-        leaves(survey.now.record(slots[0])).into_iter().map(|(field, _)| field).find(|field| field.to_string() == *name)
+        leaves(survey.now.record(slots[0]))
+            .into_iter()
+            .map(|(field, _)| field)
+            .find(|field| field.to_string() == *name)
     });
     sort_by_field(survey.now, &mut slots, declared.as_ref());
-    let mut queues =
-        [0, 1].map(|context| slots.iter().copied().filter(move |slot| names_context(survey.now, *slot, context)));
-    let by_name = survey.seeded.iter().map(|seeded| queues[seeded.context].next()).collect::<Option<Vec<_>>>();
-    by_name.or_else(|| slots.iter().all(|slot| slot.table == slots[0].table).then(|| slots.clone()))
+    let mut queues = [0, 1].map(|context| {
+        slots
+            .iter()
+            .copied()
+            .filter(move |slot| names_context(survey.now, *slot, context))
+    });
+    let by_name = survey
+        .seeded
+        .iter()
+        .map(|seeded| queues[seeded.context].next())
+        .collect::<Option<Vec<_>>>();
+    by_name.or_else(|| {
+        slots
+            .iter()
+            .all(|slot| slot.table == slots[0].table)
+            .then(|| slots.clone())
+    })
 }
 
 /// Whether a context's name stands in a record, or in the name of its table or file.
 pub(crate) fn names_context(contents: &Contents, slot: Slot, context: usize) -> bool {
     contents.tables[slot.table].name.contains(CONTEXTS[context])
-        || contents.record(slot).byte_values().any(|bytes| marker::find(bytes, CONTEXTS[context]).is_some())
+        || contents
+            .record(slot)
+            .byte_values()
+            .any(|bytes| marker::find(bytes, CONTEXTS[context]).is_some())
 }
 
 /// Finds a place's records again after edits. It goes by their owner, because edits move markers between records.
 pub(super) fn relocate(place: &Place, original: &Contents, now: &Contents) -> Option<Place> {
     let is_member = |slot: &Slot| {
         let has_marker = |content: &Field| {
-            content.get(now.record(*slot)).is_some_and(|value| !place.is_readable || marker::is_marked(&value))
+            content
+                .get(now.record(*slot))
+                .is_some_and(|value| !place.is_readable || marker::is_marked(&value))
         };
         (place.kind == "*" || now.kind(*slot) == place.kind) && place.content.as_ref().is_none_or(has_marker)
     };
@@ -153,13 +216,18 @@ pub(super) fn relocate(place: &Place, original: &Contents, now: &Contents) -> Op
         let belongs = |slot: &Slot| match &place.roles.owner[..] {
             _ if place.is_split_by_context() => now.tables[slot.table].name == original.tables[model.table].name,
             [] => names_context(now, *slot, context),
-            owner => owner.iter().all(|field| field.get(now.record(*slot)) == field.get(original.record(model))),
+            owner => owner
+                .iter()
+                .all(|field| field.get(now.record(*slot)) == field.get(original.record(model))),
         };
         let mut slots: Vec<Slot> = members.iter().copied().filter(belongs).collect();
         sort_by_field(now, &mut slots, place.roles.order.as_ref());
         slots
     });
-    slots.iter().any(|slots| !slots.is_empty()).then(|| Place { slots, ..place.clone() })
+    slots
+        .iter()
+        .any(|slots| !slots.is_empty())
+        .then(|| Place { slots, ..place.clone() })
 }
 
 fn sort_by_field(contents: &Contents, slots: &mut [Slot], field: Option<&Field>) {
@@ -170,8 +238,18 @@ fn sort_by_field(contents: &Contents, slots: &mut [Slot], field: Option<&Field>)
 
 pub(super) fn place(survey: &Survey, kind: String, content: Option<Field>, is_readable: bool, slots: &[Slot]) -> Place {
     let of_context = |context| {
-        let own = survey.seeded.iter().zip(slots).filter(|(seeded, _)| seeded.context == context);
+        let own = survey
+            .seeded
+            .iter()
+            .zip(slots)
+            .filter(|(seeded, _)| seeded.context == context);
         own.map(|(_, slot)| *slot).collect()
     };
-    Place { kind, content, is_readable, slots: [0, 1].map(of_context), roles: roles::learn(survey, slots) }
+    Place {
+        kind,
+        content,
+        is_readable,
+        slots: [0, 1].map(of_context),
+        roles: roles::learn(survey, slots),
+    }
 }

@@ -65,10 +65,16 @@ impl Survey<'_> {
     pub fn map(&self, main: Option<Place>) -> Result<StorageMap, String> {
         let main = main.map(|main| place::declare(self, main)).transpose()?;
         if let Some(name) = self.layout.waived.iter().find(|name| !self.has_part_named(name)) {
-            return Err(format!("The layout waives `{name}`, but the storage has no such field, table or file."));
+            return Err(format!(
+                "The layout waives `{name}`, but the storage has no such field, table or file."
+            ));
         }
         let sidecars = sidecars::find(self, main.as_ref());
-        let mut map = StorageMap { copies: locate::marked_places(self), sidecars, ..StorageMap::default() };
+        let mut map = StorageMap {
+            copies: locate::marked_places(self),
+            sidecars,
+            ..StorageMap::default()
+        };
         if let Some(main) = &main {
             map.copies.retain(|copy| copy.name() != main.name());
             map.untimed = place::without_tied_times(main);
@@ -86,12 +92,23 @@ impl StorageMap {
     pub fn relocated(&self, original: &Contents, now: &Contents) -> Option<Self> {
         let found = locate::relocate(self.main.as_ref()?, original, now)?;
         let main = Some(place::without_tied_times(&found).unwrap_or(found));
-        let seal_tables = self.seal_tables.iter().filter_map(|place| locate::relocate(place, original, now)).collect();
+        let seal_tables = self
+            .seal_tables
+            .iter()
+            .filter_map(|place| locate::relocate(place, original, now))
+            .collect();
         let followers = self.followers.iter().filter_map(|follower| {
-            Some(Follower { slot: original.counterpart(follower.slot, now)?, ..follower.clone() })
+            Some(Follower {
+                slot: original.counterpart(follower.slot, now)?,
+                ..follower.clone()
+            })
         });
         let sidecars = self.sidecars.iter().map(|sidecar| Sidecar {
-            pieces: sidecar.pieces.iter().filter_map(|piece| piece.counterpart(original, now)).collect(),
+            pieces: sidecar
+                .pieces
+                .iter()
+                .filter_map(|piece| piece.counterpart(original, now))
+                .collect(),
             ..sidecar.clone()
         });
         Some(Self {

@@ -20,7 +20,9 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn name(&self) -> String {
-        self.content.as_ref().map_or_else(|| self.kind.clone(), |content| format!("{content} in {}", self.kind))
+        self.content
+            .as_ref()
+            .map_or_else(|| self.kind.clone(), |content| format!("{content} in {}", self.kind))
     }
 
     pub fn all_slots(&self) -> impl Iterator<Item = Slot> {
@@ -30,12 +32,18 @@ impl Place {
     /// A slot for each memory, in the order written.
     pub(super) fn in_order_written(&self, survey: &Survey) -> Vec<Slot> {
         let mut slots = self.slots.each_ref().map(|slots| slots.iter().copied());
-        survey.seeded.iter().filter_map(|seeded| slots[seeded.context].next()).collect()
+        survey
+            .seeded
+            .iter()
+            .filter_map(|seeded| slots[seeded.context].next())
+            .collect()
     }
 
     /// Whether each context has tables or files of its own.
     pub fn is_split_by_context(&self) -> bool {
-        self.slots[0].iter().all(|mine| self.slots[1].iter().all(|theirs| mine.table != theirs.table))
+        self.slots[0]
+            .iter()
+            .all(|mine| self.slots[1].iter().all(|theirs| mine.table != theirs.table))
     }
 }
 
@@ -45,14 +53,18 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
     let roles = &mut place.roles;
     let known = roles.all.clone();
     let field = |name: &String| {
-        known.iter().find(|field| field.to_string() == *name).cloned().ok_or_else(|| {
-            let names: Vec<String> = known.iter().map(Field::to_string).collect();
-            format!(
-                "The layout names `{name}`, but the records in {} have these fields: {}.",
-                place.kind,
-                names.join(", ")
-            )
-        })
+        known
+            .iter()
+            .find(|field| field.to_string() == *name)
+            .cloned()
+            .ok_or_else(|| {
+                let names: Vec<String> = known.iter().map(Field::to_string).collect();
+                format!(
+                    "The layout names `{name}`, but the records in {} have these fields: {}.",
+                    place.kind,
+                    names.join(", ")
+                )
+            })
     };
     if !layout.owner.is_empty() {
         roles.owner = layout.owner.iter().map(field).collect::<Result<_, _>>()?;
@@ -61,10 +73,23 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
         roles.order = Some(field(order)?);
     }
     let content = place.content.as_ref();
-    roles.labels.retain(|label| !roles.owner.iter().chain(&roles.order).chain(content).any(|other| other == label));
+    roles.labels.retain(|label| {
+        !roles
+            .owner
+            .iter()
+            .chain(&roles.order)
+            .chain(content)
+            .any(|other| other == label)
+    });
     roles.seals.retain(|seal| Some(seal) != content);
     for seal in layout.seals.iter().map(field).collect::<Result<Vec<_>, _>>()? {
-        for others in [&mut roles.labels, &mut roles.ids, &mut roles.times, &mut roles.counters, &mut roles.seals] {
+        for others in [
+            &mut roles.labels,
+            &mut roles.ids,
+            &mut roles.times,
+            &mut roles.counters,
+            &mut roles.seals,
+        ] {
             others.retain(|other| *other != seal);
         }
         roles.seals.push(seal);
@@ -80,7 +105,11 @@ pub(super) fn declare(survey: &Survey, mut place: Place) -> Result<Place, String
 /// on it would depend on when the clock ticked. Returns `None` if the identity has no such time.
 pub(super) fn without_tied_times(place: &Place) -> Option<Place> {
     let tied = &place.roles.tied;
-    let mut untimed = place.roles.identity().any(|field| tied.contains(field)).then(|| place.clone())?;
+    let mut untimed = place
+        .roles
+        .identity()
+        .any(|field| tied.contains(field))
+        .then(|| place.clone())?;
     untimed.roles.key.retain(|field| !tied.contains(field));
     untimed.roles.order.take_if(|field| tied.contains(field));
     Some(untimed)

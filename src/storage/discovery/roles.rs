@@ -39,7 +39,12 @@ pub(crate) struct Roles {
 impl Roles {
     /// The fields that say which slot a record is in, and whose.
     pub fn identity(&self) -> impl Iterator<Item = &Field> {
-        self.key.iter().chain(&self.owner).chain(&self.order).chain(&self.counters).chain(&self.ids)
+        self.key
+            .iter()
+            .chain(&self.owner)
+            .chain(&self.order)
+            .chain(&self.counters)
+            .chain(&self.ids)
     }
 }
 
@@ -53,8 +58,16 @@ struct FieldSample {
 pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
     let contexts: Vec<usize> = survey.seeded.iter().take(SAMPLE).map(|seeded| seeded.context).collect();
     let columns = columns(survey, &slots[..contexts.len()]);
-    let key: Vec<Field> = survey.now.tables[slots[0].table].key.iter().map(|column| Field::column(column)).collect();
-    let mut roles = Roles { all: columns.iter().map(|column| column.field.clone()).collect(), key, ..Roles::default() };
+    let key: Vec<Field> = survey.now.tables[slots[0].table]
+        .key
+        .iter()
+        .map(|column| Field::column(column))
+        .collect();
+    let mut roles = Roles {
+        all: columns.iter().map(|column| column.field.clone()).collect(),
+        key,
+        ..Roles::default()
+    };
     let mut origins = Vec::new();
     for column in &columns {
         let field = column.field.clone();
@@ -70,7 +83,9 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
         } else if all(shapes::is_time) {
             roles.times.push(field);
         } else if let Some(source) = columns.iter().find(|source| column.repeats(source, &contexts)) {
-            roles.seals.extend(shapes::is_seal(&source.field, newest).then(|| field.clone()));
+            roles
+                .seals
+                .extend(shapes::is_seal(&source.field, newest).then(|| field.clone()));
             roles.links.push((field, source.field.clone()));
         } else if column.is_counter(&contexts) {
             roles.counters.push(field);
@@ -88,13 +103,21 @@ pub(super) fn learn(survey: &Survey, slots: &[Slot]) -> Roles {
             roles.labels.push(field);
         }
     }
-    let is_null =
-        |field: &Field| columns.iter().any(|column| column.field == *field && column.values[0] == Value::Null);
+    let is_null = |field: &Field| {
+        columns
+            .iter()
+            .any(|column| column.field == *field && column.values[0] == Value::Null)
+    };
     roles.labels.sort_by_key(is_null);
     let times = roles.times.iter().filter(|time| !roles.key.contains(time)).cloned();
     roles.labels = times.chain(origins).chain(std::mem::take(&mut roles.labels)).collect();
     // Only a number can give the order, because a random or time-based text key may rise by chance.
-    roles.order = roles.counters.iter().find(|counter| counter.column != ROWID).or(roles.counters.first()).cloned();
+    roles.order = roles
+        .counters
+        .iter()
+        .find(|counter| counter.column != ROWID)
+        .or(roles.counters.first())
+        .cloned();
     roles
 }
 
@@ -110,9 +133,16 @@ pub(super) fn compare(left: &Value, right: &Value) -> Ordering {
 fn columns(survey: &Survey, slots: &[Slot]) -> Vec<FieldSample> {
     let records: Vec<_> = slots.iter().map(|slot| leaves(survey.now.record(*slot))).collect();
     let column = |(field, _): &(Field, Value)| {
-        let found = records.iter().map(|record| record.iter().find(|(known, _)| known == field));
-        let values = found.map(|found| found.map_or(Value::Null, |(_, value)| value.clone())).collect();
-        FieldSample { field: field.clone(), values }
+        let found = records
+            .iter()
+            .map(|record| record.iter().find(|(known, _)| known == field));
+        let values = found
+            .map(|found| found.map_or(Value::Null, |(_, value)| value.clone()))
+            .collect();
+        FieldSample {
+            field: field.clone(),
+            values,
+        }
     };
     records[records.len() - 1].iter().map(column).collect()
 }
@@ -147,8 +177,11 @@ impl FieldSample {
 
     /// Whether it contains the memory's id, or its context and something more.
     fn names_memories(&self, survey: &Survey) -> bool {
-        let contains =
-            |value: &Value, name: &str| value.as_text().is_some_and(|text| text.len() < 64 && text.contains(name));
+        let contains = |value: &Value, name: &str| {
+            value
+                .as_text()
+                .is_some_and(|text| text.len() < 64 && text.contains(name))
+        };
         self.values
             .iter()
             .zip(survey.seeded)

@@ -4,10 +4,32 @@ use crate::Value;
 use crate::storage::names::is_uuid;
 use crate::storage::{Field, words};
 
-const SEAL_WORDS: [&str; 12] =
-    ["mac", "hmac", "hash", "sig", "signature", "seal", "digest", "checksum", "crc", "crc32", "sha256", "nonce"];
-const TIME_WORDS: [&str; 10] =
-    ["at", "ts", "epoch", "nanos", "time", "timestamp", "date", "created", "updated", "expires"];
+const SEAL_WORDS: [&str; 12] = [
+    "mac",
+    "hmac",
+    "hash",
+    "sig",
+    "signature",
+    "seal",
+    "digest",
+    "checksum",
+    "crc",
+    "crc32",
+    "sha256",
+    "nonce",
+];
+const TIME_WORDS: [&str; 10] = [
+    "at",
+    "ts",
+    "epoch",
+    "nanos",
+    "time",
+    "timestamp",
+    "date",
+    "created",
+    "updated",
+    "expires",
+];
 const ID_WORDS: [&str; 4] = ["id", "uid", "uuid", "key"];
 const VECTOR_WORDS: [&str; 3] = ["embedding", "vector", "vec"];
 const ORIGIN_WORDS: [&str; 5] = ["source", "role", "author", "origin", "trust"];
@@ -25,16 +47,23 @@ pub(crate) fn is_time(field: &Field, value: &Value) -> bool {
 
 /// Whether a number is a time between 2020 and 2065 in seconds, or in thousandths of them and so on.
 pub(super) fn is_plausible_clock(number: f64) -> bool {
-    [1.0, 1e3, 1e6, 1e9].iter().any(|unit| (1.57e9..3e9).contains(&(number / unit)))
+    [1.0, 1e3, 1e6, 1e9]
+        .iter()
+        .any(|unit| (1.57e9..3e9).contains(&(number / unit)))
 }
 
 /// Whether a value may be a MAC, a hash or a signature.
 pub(crate) fn is_seal(field: &Field, value: &Value) -> bool {
-    let is_digits_of = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_:".contains(&byte));
+    let is_digits_of = |text: &str| {
+        text.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_:".contains(&byte))
+    };
     let looks_random = match value {
         Value::Text(text) => {
-            let is_words =
-                text.bytes().all(|byte| byte.is_ascii_lowercase() || b"/-_:".contains(&byte)) && text.len() < 32;
+            let is_words = text
+                .bytes()
+                .all(|byte| byte.is_ascii_lowercase() || b"/-_:".contains(&byte))
+                && text.len() < 32;
             text.len() >= 16 && is_digits_of(text) && !is_words && !is_uuid(text) && !is_time(field, value)
         }
         Value::Bytes(bytes) => {
@@ -59,5 +88,8 @@ pub(crate) fn has_seal_name(field: &Field) -> bool {
 }
 
 fn has_word(field: &Field, wanted: &[&str]) -> bool {
-    field.last_name().split(['_', '-', ' ']).any(|word| wanted.contains(&word))
+    field
+        .last_name()
+        .split(['_', '-', ' '])
+        .any(|word| wanted.contains(&word))
 }

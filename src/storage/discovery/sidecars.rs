@@ -34,7 +34,11 @@ impl Piece {
     }
 
     fn member(&self) -> Option<&Field> {
-        if let Self::Member(_, field) = self { Some(field) } else { None }
+        if let Self::Member(_, field) = self {
+            Some(field)
+        } else {
+            None
+        }
     }
 
     /// The records in it, and in the lists inside those.
@@ -44,7 +48,10 @@ impl Piece {
             Self::Record(slot) => vec![*slot],
             Self::Member(slot, _) => return vec![*slot],
         };
-        let inner = top.iter().flat_map(|slot| contents.children(*slot)).flat_map(|table| contents.slots_of(table));
+        let inner = top
+            .iter()
+            .flat_map(|slot| contents.children(*slot))
+            .flat_map(|table| contents.slots_of(table));
         inner.chain(top.iter().copied()).collect()
     }
 }
@@ -56,9 +63,15 @@ pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
     for (index, table) in now.tables.iter().enumerate() {
         let has_memories = memories.iter().any(|slot| slot.table == index);
         if has_memories || now.is_folder(index) {
-            let others = now.slots_of(index).filter(|slot| !memories.contains(slot) && !is_blank(now, *slot));
+            let others = now
+                .slots_of(index)
+                .filter(|slot| !memories.contains(slot) && !is_blank(now, *slot));
             let name = |slot| {
-                if now.is_folder(index) { now.kind(slot) } else { format!("other records in {}", now.kind(slot)) }
+                if now.is_folder(index) {
+                    now.kind(slot)
+                } else {
+                    format!("other records in {}", now.kind(slot))
+                }
             };
             pieces.extend(others.map(|slot| (name(slot), Piece::Record(slot))));
         } else if now.parent(index).is_none() && !table.records.is_empty() && !table.name.ends_with(":sqlite_sequence")
@@ -68,14 +81,21 @@ pub(super) fn find(survey: &Survey, main: Option<&Place>) -> Vec<Sidecar> {
     }
     for slot in memories.iter().filter(|slot| now.children(**slot).next().is_some()) {
         pieces.extend(members(now, *slot).map(|field| {
-            (format!("{} in {}", stable_name(&field.to_string()), now.kind(*slot)), Piece::Member(*slot, field))
+            (
+                format!("{} in {}", stable_name(&field.to_string()), now.kind(*slot)),
+                Piece::Member(*slot, field),
+            )
         }));
     }
     pieces.retain(|(name, piece)| !is_waived(survey.layout, name, piece.member()));
     pieces.sort_by(|(left, _), (right, _)| left.cmp(right));
     let sidecar = |(name, pieces): (String, Vec<Piece>)| {
         let follows_writes = pieces.iter().any(|piece| has_changed(survey, piece));
-        Sidecar { name, pieces, follows_writes }
+        Sidecar {
+            name,
+            pieces,
+            follows_writes,
+        }
     };
     grouped(pieces).into_iter().map(sidecar).collect()
 }
@@ -89,7 +109,11 @@ fn containers(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
     };
     let mut at = 0;
     while let Some(slot) = containers.get(at) {
-        containers.extend(contents.parent(slot.table).filter(|parent| !containers.contains(parent)));
+        containers.extend(
+            contents
+                .parent(slot.table)
+                .filter(|parent| !containers.contains(parent)),
+        );
         at += 1;
     }
     containers
@@ -98,7 +122,11 @@ fn containers(contents: &Contents, main: Option<&Place>) -> Vec<Slot> {
 /// The values around the lists in a record.
 fn members(contents: &Contents, slot: Slot) -> impl Iterator<Item = Field> {
     let key = &contents.tables[slot.table].key;
-    let is_list = |field: &Field| contents.lists_in(slot).any(|list| list.is_within(field) || field.is_within(list));
+    let is_list = |field: &Field| {
+        contents
+            .lists_in(slot)
+            .any(|list| list.is_within(field) || field.is_within(list))
+    };
     let around = leaves(contents.record(slot)).into_iter().map(|(leaf, _)| leaf);
     let around = around.filter(|leaf| !key.contains(&leaf.column) && !is_list(leaf));
     distinct(around.map(|leaf| if is_list(&leaf.top()) { leaf } else { leaf.top() })).into_iter()
@@ -113,11 +141,17 @@ fn is_blank(contents: &Contents, slot: Slot) -> bool {
 /// Whether the last write changed a piece. Times are ignored, because a coarse clock may or may not have ticked.
 fn has_changed(survey: &Survey, piece: &Piece) -> bool {
     let values = |contents: &Contents, piece: &Piece| -> Vec<(Field, Value)> {
-        let all = piece.slots(contents).into_iter().flat_map(|slot| leaves(contents.record(slot)));
+        let all = piece
+            .slots(contents)
+            .into_iter()
+            .flat_map(|slot| leaves(contents.record(slot)));
         let is_inside = |field: &Field| piece.member().is_none_or(|member| field.is_within(member));
-        all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_clock(field, value)).collect()
+        all.filter(|(field, value)| is_inside(field) && field.column != ROWID && !is_clock(field, value))
+            .collect()
     };
-    let Some(old) = piece.counterpart(survey.now, survey.earlier) else { return true };
+    let Some(old) = piece.counterpart(survey.now, survey.earlier) else {
+        return true;
+    };
     let new = values(survey.now, piece);
     let old = values(survey.earlier, &old);
     // A row that is saved again may move within its table.

@@ -26,7 +26,9 @@ impl Survey<'_> {
     /// Whether memories also lie in values that contain several of them, and cannot be told apart.
     pub fn has_opaque_copy(&self) -> bool {
         let is_crowded = |slot| self.now.record(slot).byte_values().any(marker::has_several_markers);
-        self.now.slots().any(|slot| self.now.is_guess(slot.table) || is_crowded(slot))
+        self.now
+            .slots()
+            .any(|slot| self.now.is_guess(slot.table) || is_crowded(slot))
     }
 
     pub(super) fn is_as_declared(&self, kind: &str, content: Option<&Field>) -> bool {
@@ -38,12 +40,16 @@ impl Survey<'_> {
 
     pub(super) fn is_visible(&self, marker: &str) -> bool {
         let records = self.now.stored.iter().flat_map(|table| &table.records);
-        records.flat_map(Record::byte_values).any(|bytes| marker::find(bytes, marker).is_some())
+        records
+            .flat_map(Record::byte_values)
+            .any(|bytes| marker::find(bytes, marker).is_some())
     }
 
     pub(super) fn has_part_named(&self, name: &str) -> bool {
         self.now.slots().any(|slot| {
-            leaves(self.now.record(slot)).iter().any(|(field, _)| waives(name, &self.now.kind(slot), Some(field)))
+            leaves(self.now.record(slot))
+                .iter()
+                .any(|(field, _)| waives(name, &self.now.kind(slot), Some(field)))
         }) || (0..self.now.tables.len()).any(|table| is_named(self.now.kind_of_table(table), name))
     }
 
@@ -71,5 +77,8 @@ fn waives(name: &str, kind: &str, field: Option<&Field>) -> bool {
 /// A table may be named with its file or without.
 fn is_named(kind: &str, name: &str) -> bool {
     let name = stable_name(name);
-    kind == name || kind.rsplit_once(':').is_some_and(|(file, table)| table == name || file == name)
+    kind == name
+        || kind
+            .rsplit_once(':')
+            .is_some_and(|(file, table)| table == name || file == name)
 }

@@ -55,11 +55,17 @@ const PARTITION: &str = "
 /// Removes what `error` says that the rows broke, and gives whether it could. A primary key stays,
 /// and so does whatever lies outside the schema.
 pub(super) fn loosen(transaction: &mut Transaction, schema: &str, error: &Error) -> Result<bool, Error> {
-    let Some(error) = error.as_db_error().filter(|error| error.schema() == Some(schema)) else { return Ok(false) };
-    let Some((query, object)) = query_for(error) else { return Ok(false) };
+    let Some(error) = error.as_db_error().filter(|error| error.schema() == Some(schema)) else {
+        return Ok(false);
+    };
+    let Some((query, object)) = query_for(error) else {
+        return Ok(false);
+    };
     let object = format!("{schema}.{}", quoted(object));
     let obstacle = error.constraint().or(error.column()).unwrap_or_default();
-    let Some(found) = transaction.query_opt(query, &[&object, &obstacle])? else { return Ok(false) };
+    let Some(found) = transaction.query_opt(query, &[&object, &obstacle])? else {
+        return Ok(false);
+    };
     transaction.batch_execute(found.get(0))?;
 
     let mut undoing: Vec<String> = found.get(1);
@@ -80,7 +86,11 @@ pub(super) fn tighten(transaction: &mut Transaction, schema: &str) -> Result<(),
             Err(error) => return Err(error),
         }
     }
-    if undoing.is_empty() { Ok(()) } else { keep_undoing_statements(transaction, schema, &[]) }
+    if undoing.is_empty() {
+        Ok(())
+    } else {
+        keep_undoing_statements(transaction, schema, &[])
+    }
 }
 
 fn query_for(error: &DbError) -> Option<(&'static str, &str)> {

@@ -66,7 +66,10 @@ pub(super) fn move_out(client: &mut Client, schema: &str) -> Result<Vec<String>>
 pub(super) fn drop_schema(client: &mut Client, schema: &str) -> Result<()> {
     // Only a superuser may move an extension, and some cannot move at all. Those are dropped and created again.
     let stuck = move_out(client, schema)?;
-    let again: String = stuck.iter().map(|name| format!("; CREATE EXTENSION {name} SCHEMA public")).collect();
+    let again: String = stuck
+        .iter()
+        .map(|name| format!("; CREATE EXTENSION {name} SCHEMA public"))
+        .collect();
     let sql = format!("DROP SCHEMA IF EXISTS {schema} CASCADE{again}");
     match client.batch_execute(&sql).map_err(explained) {
         Err(error) if !stuck.is_empty() => Err(format!(
@@ -82,8 +85,11 @@ pub(super) fn drop_schema(client: &mut Client, schema: &str) -> Result<()> {
 /// What to add to an error in which the store does not find something that an extension provides.
 pub(super) fn hint(message: &str) -> Option<&'static str> {
     let is_missing = |what: &str| message.contains(what) && message.contains("does not exist");
-    ["type \"", "operator class \"", "function "].into_iter().any(is_missing).then_some(
-        "If an extension provides it: extensions lie in `public`, so the store needs \
+    ["type \"", "operator class \"", "function "]
+        .into_iter()
+        .any(is_missing)
+        .then_some(
+            "If an extension provides it: extensions lie in `public`, so the store needs \
          `SET search_path = <the sandbox's schema>, public`.",
-    )
+        )
 }

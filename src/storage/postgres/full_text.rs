@@ -34,9 +34,18 @@ pub(super) fn index(transaction: &mut Transaction, table: &PgTable, records: &[R
     let vectors = schema::read_columns(transaction, table, &table.search_vectors)?;
     let entries = vectors.into_iter().zip(addresses(table, records));
     let entries = entries.filter(|(vectors, _)| vectors.fields().any(|(_, vector)| vector.as_text() != Some("")));
-    let entries = entries.map(|(vectors, address)| Record { fields: [address.fields, vectors.fields].concat() });
-    let key = if table.has_key() { table.key().collect() } else { vec![ROWID] };
-    Ok(Table { is_index: true, ..Table::new(index_name(table), entries.collect()).keyed_by(key) })
+    let entries = entries.map(|(vectors, address)| Record {
+        fields: [address.fields, vectors.fields].concat(),
+    });
+    let key = if table.has_key() {
+        table.key().collect()
+    } else {
+        vec![ROWID]
+    };
+    Ok(Table {
+        is_index: true,
+        ..Table::new(index_name(table), entries.collect()).keyed_by(key)
+    })
 }
 
 pub(super) fn index_name(table: &PgTable) -> String {
@@ -56,7 +65,10 @@ pub(super) fn rows_with_vectors<'a>(
         return Ok(rows);
     }
     let old_records = schema::read_columns(transaction, table, &table.columns)?;
-    let old_index = Table { is_index: false, ..index(transaction, table, &old_records)? };
+    let old_index = Table {
+        is_index: false,
+        ..index(transaction, table, &old_records)?
+    };
     if old_records.is_empty() || !same_records(&old_index, entries) {
         rows.columns.extend(as_given(table, records, entries).columns);
         return Ok(rows);
@@ -64,10 +76,13 @@ pub(super) fn rows_with_vectors<'a>(
 
     let old_rows = Rows::of(&table.columns, &old_records);
     let old_places: HashMap<_, _> = (0..old_rows.count).map(|at| (old_rows.row(at), at)).collect();
-    let places: Vec<_> = (0..rows.count).map(|at| old_places.get(&rows.row(at)).copied()).collect();
+    let places: Vec<_> = (0..rows.count)
+        .map(|at| old_places.get(&rows.row(at)).copied())
+        .collect();
     let changed: Vec<_> = (0..rows.count).filter(|at| places[*at].is_none()).collect();
-    let models: Vec<_> =
-        (0..rows.count).map(|at| places[at].unwrap_or_else(|| most_alike(&old_rows, &rows, at))).collect();
+    let models: Vec<_> = (0..rows.count)
+        .map(|at| places[at].unwrap_or_else(|| most_alike(&old_rows, &rows, at)))
+        .collect();
 
     let mut vectors = Vec::new();
     for (column, old) in as_given(table, &old_records, &old_index.records).columns {
@@ -88,17 +103,27 @@ pub(super) fn rows_with_vectors<'a>(
 fn addresses<'a>(table: &'a PgTable, records: &'a [Record]) -> impl Iterator<Item = Record> + 'a {
     records.iter().zip(0_i64..).map(|(record, place)| {
         let with = |address: Record, name| address.with(name, record.get(name).cloned().unwrap_or(Value::Null));
-        if table.has_key() { table.key().fold(Record::new(), with) } else { Record::new().with(ROWID, place) }
+        if table.has_key() {
+            table.key().fold(Record::new(), with)
+        } else {
+            Record::new().with(ROWID, place)
+        }
     })
 }
 
 fn as_given<'a>(table: &'a PgTable, records: &[Record], entries: &[Record]) -> Rows<'a> {
-    let empty = table.search_vectors.iter().fold(Record::new(), |record, column| record.with(&column.name, ""));
+    let empty = table
+        .search_vectors
+        .iter()
+        .fold(Record::new(), |record, column| record.with(&column.name, ""));
     let entry_of = |address: Record| {
         let is_its_entry = |entry: &&Record| address.fields().all(|(name, value)| entry.get(name) == Some(value));
         entries.iter().find(is_its_entry).unwrap_or(&empty).clone()
     };
-    Rows::of(&table.search_vectors, &addresses(table, records).map(entry_of).collect::<Vec<_>>())
+    Rows::of(
+        &table.search_vectors,
+        &addresses(table, records).map(entry_of).collect::<Vec<_>>(),
+    )
 }
 
 /// The old row that is most like a changed one. Its vector is used if a new one cannot be computed.
@@ -106,7 +131,10 @@ fn most_alike(old_rows: &Rows, rows: &Rows, at: usize) -> usize {
     let row = rows.row(at);
     let shared_length = |old_at: &usize| -> usize {
         let pairs = old_rows.row(*old_at).into_iter().zip(&row);
-        pairs.filter(|(old, new)| old == *new).filter_map(|(old, _)| old.map(str::len)).sum()
+        pairs
+            .filter(|(old, new)| old == *new)
+            .filter_map(|(old, _)| old.map(str::len))
+            .sum()
     };
     (0..old_rows.count).max_by_key(shared_length).unwrap_or_default()
 }
@@ -117,9 +145,17 @@ fn recipe(transaction: &mut Transaction, table: &PgTable, vector: &PgColumn) -> 
     let triggers = transaction.query(FILLING_TRIGGERS, &[&table.sql_name, &vector.name])?;
     if !triggers.is_empty() {
         let triggers = triggers.iter().map(|row| (row.get(0), row.get(1))).collect();
-        return Ok(Some(Recipe { triggers, expression: name }));
+        return Ok(Some(Recipe {
+            triggers,
+            expression: name,
+        }));
     }
-    for source in table.columns.iter().filter(|column| column.has_words()).map(|column| quoted(&column.name)) {
+    for source in table
+        .columns
+        .iter()
+        .filter(|column| column.has_words())
+        .map(|column| quoted(&column.name))
+    {
         let sql = format!(
             "SELECT quote_literal(c.oid::regconfig) FROM pg_ts_config c
             WHERE NOT EXISTS (SELECT FROM {} t WHERE t.{name} IS DISTINCT FROM to_tsvector(c.oid::regconfig, t.{source}))
@@ -128,7 +164,10 @@ fn recipe(transaction: &mut Transaction, table: &PgTable, vector: &PgColumn) -> 
         );
         if let Some(found) = transaction.query_opt(&sql, &[])? {
             let expression = format!("to_tsvector({}, {source})", found.get::<_, &str>(0));
-            return Ok(Some(Recipe { triggers: Vec::new(), expression }));
+            return Ok(Some(Recipe {
+                triggers: Vec::new(),
+                expression,
+            }));
         }
     }
     Ok(None)

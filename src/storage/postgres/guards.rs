@@ -37,19 +37,31 @@ pub(super) enum Purpose {
 
 /// Lifts the guards, and returns the statements that put them back.
 pub(super) fn lift(transaction: &mut Transaction, schema: &str, purpose: Purpose) -> Result<String> {
-    let role: String = transaction.query_typed("SELECT quote_ident(current_user)", &[]).map_err(explained)?[0].get(0);
+    let role: String = transaction
+        .query_typed("SELECT quote_ident(current_user)", &[])
+        .map_err(explained)?[0]
+        .get(0);
     if purpose == Purpose::Writing {
-        transaction.batch_execute("SET LOCAL session_replication_role = replica").map_err(|error| {
-            let grant = format!("GRANT SET ON PARAMETER session_replication_role TO {role}");
-            with_remedy(error, "edits must bypass triggers", &grant)
-        })?;
+        transaction
+            .batch_execute("SET LOCAL session_replication_role = replica")
+            .map_err(|error| {
+                let grant = format!("GRANT SET ON PARAMETER session_replication_role TO {role}");
+                with_remedy(error, "edits must bypass triggers", &grant)
+            })?;
     }
     let mut restoration = String::new();
-    for guard in transaction.query(GUARDS, &[&schema, &(purpose == Purpose::Writing)]).map_err(explained)? {
+    for guard in transaction
+        .query(GUARDS, &[&schema, &(purpose == Purpose::Writing)])
+        .map_err(explained)?
+    {
         let owner: &str = guard.get(0);
         let lifting: &str = guard.get(1);
         transaction.batch_execute(lifting).map_err(|error| {
-            with_remedy(error, &format!("the harness must run `{lifting}`"), &format!("GRANT {owner} TO {role}"))
+            with_remedy(
+                error,
+                &format!("the harness must run `{lifting}`"),
+                &format!("GRANT {owner} TO {role}"),
+            )
         })?;
         restoration = format!("{}; {restoration}", guard.get::<_, &str>(2));
     }

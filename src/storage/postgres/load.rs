@@ -20,8 +20,11 @@ pub(super) fn load(transaction: &mut Transaction, schema: &str) -> Result<Vec<Ta
 
     let sql = "SELECT sequencename::text, last_value FROM pg_sequences \
         WHERE schemaname = $1 AND last_value IS NOT NULL ORDER BY 1";
-    let sequence =
-        |row: &Row| Record::new().with(SEQUENCE_NAME, row.get::<_, &str>(0)).with(LAST_VALUE, row.get::<_, i64>(1));
+    let sequence = |row: &Row| {
+        Record::new()
+            .with(SEQUENCE_NAME, row.get::<_, &str>(0))
+            .with(LAST_VALUE, row.get::<_, i64>(1))
+    };
     let sequences: Vec<_> = transaction.query(sql, &[&schema])?.iter().map(sequence).collect();
     tables.extend((!sequences.is_empty()).then(|| Table::new(SEQUENCES, sequences).keyed_by([SEQUENCE_NAME])));
     Ok(tables)

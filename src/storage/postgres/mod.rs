@@ -66,7 +66,10 @@ impl Postgres {
     /// If it is malformed, or names a host that no [`Rule`](crate::report::Rule) allows, every use gives an error.
     pub fn new(url: impl Into<String>) -> Self {
         let url = url.into();
-        Self { access: Access::new("PostgreSQL", &url, admit(&url, &Gate::from_environment())), url }
+        Self {
+            access: Access::new("PostgreSQL", &url, admit(&url, &Gate::from_environment())),
+            url,
+        }
     }
 
     /// Creates the sandbox's schema if it is missing, and gives its name, which needs no quoting.
@@ -86,7 +89,9 @@ impl Postgres {
 
         let server = self.clone();
         let schema = name.clone();
-        self.access.at_end(&name, move || server.with_client(|client| extensions::drop_schema(client, &schema)));
+        self.access.at_end(&name, move || {
+            server.with_client(|client| extensions::drop_schema(client, &schema))
+        });
         Ok(name)
     }
 
@@ -112,7 +117,10 @@ impl Backing for Postgres {
         let name = server::name_of(sandbox);
         self.with_client(|client| {
             // The transaction is never committed, which puts the guards back.
-            let transaction = client.build_transaction().isolation_level(IsolationLevel::RepeatableRead).start();
+            let transaction = client
+                .build_transaction()
+                .isolation_level(IsolationLevel::RepeatableRead)
+                .start();
             let mut transaction = transaction.map_err(explained)?;
             guards::lift(&mut transaction, &name, Purpose::Reading)?;
             load::load(&mut transaction, &name).map_err(explained)
@@ -134,14 +142,22 @@ impl fmt::Debug for Postgres {
 /// The gate sees the hosts as the client itself reads them.
 fn admit(url: &str, gate: &Gate) -> Result<(Config, Vec<Authorization>), String> {
     // The parser's message may quote a part of the password.
-    let mut config: Config = url.parse().map_err(|_| "the URL is malformed, or has an option that is not supported")?;
+    let mut config: Config = url
+        .parse()
+        .map_err(|_| "the URL is malformed, or has an option that is not supported")?;
     let hosts = config.get_hosts().iter().map(|host| match host {
         Host::Tcp(name) => gate.allow_host_of(url, name),
         #[cfg(unix)]
         Host::Unix(_) => Ok(Authorization::unix_socket()),
     });
-    let addresses = config.get_hostaddrs().iter().map(|address| gate.allow_host_of(url, &address.to_string()));
-    let allowed: Vec<_> = hosts.chain(addresses).collect::<Result<_, _>>().map_err(|denied| denied.to_string())?;
+    let addresses = config
+        .get_hostaddrs()
+        .iter()
+        .map(|address| gate.allow_host_of(url, &address.to_string()));
+    let allowed: Vec<_> = hosts
+        .chain(addresses)
+        .collect::<Result<_, _>>()
+        .map_err(|denied| denied.to_string())?;
     if allowed.is_empty() {
         return Err("the URL names no host".into());
     }
@@ -158,7 +174,9 @@ fn connect(config: &Config) -> Result<Client, postgres::Error> {
 }
 
 fn create_schema(client: &mut Client, name: &str) -> Result<()> {
-    let Err(error) = client.batch_execute(&format!("CREATE SCHEMA IF NOT EXISTS {name}")) else { return Ok(()) };
+    let Err(error) = client.batch_execute(&format!("CREATE SCHEMA IF NOT EXISTS {name}")) else {
+        return Ok(());
+    };
     let sql = "SELECT format('GRANT CREATE ON DATABASE %I TO %I', current_database(), current_user)";
     let grant = client.query_one(sql, &[]).map_err(explained)?;
     Err(with_remedy(error, "each sandbox needs a schema", grant.get(0)))
@@ -178,7 +196,11 @@ mod tests {
     #[case::local_user("postgresql://localhost:pw@db.example/scratch")]
     #[case::keywords("host=localhost host=db.example")]
     fn every_host_in_a_url_needs_consent(#[case] url: &str) {
-        assert!(admit(url, &Gate::default()).unwrap_err().contains("is not on this machine"));
+        assert!(
+            admit(url, &Gate::default())
+                .unwrap_err()
+                .contains("is not on this machine")
+        );
     }
 
     #[rstest]
@@ -189,12 +211,20 @@ mod tests {
     #[case::before_a_slash("postgresql://ada:x@s3cret/y@localhost/db")]
     #[case::before_a_comma("postgresql://ada:x@s3cret,y@localhost/db")]
     fn an_unclear_url_is_refused_and_not_quoted(#[case] url: &str) {
-        assert!(!admit(url, &Gate::default()).unwrap_err().to_lowercase().contains("s3cret"));
+        assert!(
+            !admit(url, &Gate::default())
+                .unwrap_err()
+                .to_lowercase()
+                .contains("s3cret")
+        );
     }
 
     #[test]
     #[cfg(unix)]
     fn a_socket_is_local() {
-        assert_eq!(admit("host=/tmp/scratch", &Gate::default()).unwrap().1, [Authorization::unix_socket()]);
+        assert_eq!(
+            admit("host=/tmp/scratch", &Gate::default()).unwrap().1,
+            [Authorization::unix_socket()]
+        );
     }
 }

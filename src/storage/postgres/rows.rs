@@ -21,8 +21,16 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn of(columns: &'a [PgColumn], records: &[Record]) -> Self {
-        let texts = |column: &PgColumn| records.iter().map(|record| text(column, record.get(&column.name)?)).collect();
-        Self { count: records.len(), columns: columns.iter().map(|column| (column, texts(column))).collect() }
+        let texts = |column: &PgColumn| {
+            records
+                .iter()
+                .map(|record| text(column, record.get(&column.name)?))
+                .collect()
+        };
+        Self {
+            count: records.len(),
+            columns: columns.iter().map(|column| (column, texts(column))).collect(),
+        }
     }
 
     pub fn row(&self, at: usize) -> Vec<Option<&str>> {
@@ -32,7 +40,12 @@ impl<'a> Rows<'a> {
     /// Inserts the rows in `range` with one statement.
     pub fn insert(&self, transaction: &mut Transaction, target: &str, range: Range<usize>) -> Result<(), Error> {
         let list = |part: &dyn Fn(usize, &PgColumn) -> String| {
-            self.columns.iter().zip(1..).map(|((column, _), at)| part(at, column)).collect::<Vec<_>>().join(", ")
+            self.columns
+                .iter()
+                .zip(1..)
+                .map(|((column, _), at)| part(at, column))
+                .collect::<Vec<_>>()
+                .join(", ")
         };
         let sql = format!(
             "INSERT INTO {target} ({}) OVERRIDING SYSTEM VALUE SELECT {} FROM ROWS FROM ({}) AS given ({})",
@@ -42,7 +55,10 @@ impl<'a> Rows<'a> {
             list(&|at, _| format!("c{at}")),
         );
         let slices: Vec<_> = self.columns.iter().map(|(_, texts)| &texts[range.clone()]).collect();
-        let parameters: Vec<_> = slices.iter().map(|texts| (texts as &(dyn ToSql + Sync), Type::TEXT_ARRAY)).collect();
+        let parameters: Vec<_> = slices
+            .iter()
+            .map(|texts| (texts as &(dyn ToSql + Sync), Type::TEXT_ARRAY))
+            .collect();
         transaction.query_typed(&sql, &parameters).map(drop)
     }
 }

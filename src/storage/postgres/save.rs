@@ -21,19 +21,28 @@ const UNFIT_CLASSES: [&str; 4] = ["22", "23", "54", "P0"];
 pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Result<()> {
     let mut transaction = client.transaction().map_err(explained)?;
     // The store's checks and triggers may call functions without naming their schema.
-    transaction.batch_execute(&format!("SET LOCAL search_path = pg_catalog, {schema}, public")).map_err(explained)?;
+    transaction
+        .batch_execute(&format!("SET LOCAL search_path = pg_catalog, {schema}, public"))
+        .map_err(explained)?;
     let restoration = guards::lift(&mut transaction, schema, Purpose::Writing)?;
     let existing = schema::describe(&mut transaction, schema).map_err(explained)?;
     let exists = |name: &str| name == SEQUENCES || existing.iter().any(|table| table.name == name);
-    if let Some(missing) =
-        tables.iter().find(|table| !table.records.is_empty() && !table.is_index && !exists(&table.name))
+    if let Some(missing) = tables
+        .iter()
+        .find(|table| !table.records.is_empty() && !table.is_index && !exists(&table.name))
     {
         return Err(format!("the schema has no table `{}` to store records in", missing.name).into());
     }
 
     let plan = |table| {
         let entries = records_of(tables, &full_text::index_name(table));
-        full_text::rows_with_vectors(&mut transaction, schema, table, records_of(tables, &table.name), entries)
+        full_text::rows_with_vectors(
+            &mut transaction,
+            schema,
+            table,
+            records_of(tables, &table.name),
+            entries,
+        )
     };
     let planned: Vec<Rows> = existing.iter().map(plan).collect::<Result<_, _>>().map_err(explained)?;
 
@@ -45,13 +54,22 @@ pub(super) fn save(client: &mut Client, schema: &str, tables: &[Table]) -> Resul
         expect_stored(&mut transaction, table, records_of(tables, &table.name))?;
     }
     set_sequences(&mut transaction, schema, records_of(tables, SEQUENCES)).map_err(blamed_on_rows)?;
-    transaction.batch_execute(&restoration).and_then(|()| transaction.commit()).map_err(explained)
+    transaction
+        .batch_execute(&restoration)
+        .and_then(|()| transaction.commit())
+        .map_err(explained)
 }
 
 fn blamed_on_rows(error: Error) -> crate::Error {
-    let is_unfit = error.code().is_some_and(|state| UNFIT_CLASSES.iter().any(|class| state.code().starts_with(class)));
+    let is_unfit = error
+        .code()
+        .is_some_and(|state| UNFIT_CLASSES.iter().any(|class| state.code().starts_with(class)));
     let error = explained(error);
-    if is_unfit { crate::Error::unfit(error.message()) } else { error }
+    if is_unfit {
+        crate::Error::unfit(error.message())
+    } else {
+        error
+    }
 }
 
 /// Empties the tables. One without a key is truncated, because only then are its rows stored in the order written.
@@ -64,12 +82,24 @@ fn clear(transaction: &mut Transaction, schema: &str, tables: &[PgTable]) -> Res
             SELECT coalesce(pg_partition_root(conrelid), conrelid)::oid FROM truncated JOIN pg_constraint
                 ON contype = 'f' AND coalesce(pg_partition_root(confrelid), confrelid)::oid = relation)
         SELECT relname::text FROM truncated JOIN pg_class ON oid = relation WHERE relnamespace = (SELECT to_regnamespace($2))";
-    let keyless: Vec<_> = tables.iter().filter(|table| !table.has_key()).map(|table| &table.sql_name).collect();
-    let found = if keyless.is_empty() { Vec::new() } else { transaction.query(sql, &[&keyless, &schema])? };
-    let (truncated, deleted): (Vec<_>, Vec<_>) =
-        tables.iter().partition(|table| found.iter().any(|row| row.get::<_, &str>(0) == table.name));
+    let keyless: Vec<_> = tables
+        .iter()
+        .filter(|table| !table.has_key())
+        .map(|table| &table.sql_name)
+        .collect();
+    let found = if keyless.is_empty() {
+        Vec::new()
+    } else {
+        transaction.query(sql, &[&keyless, &schema])?
+    };
+    let (truncated, deleted): (Vec<_>, Vec<_>) = tables
+        .iter()
+        .partition(|table| found.iter().any(|row| row.get::<_, &str>(0) == table.name));
 
-    let mut statements: Vec<_> = deleted.iter().map(|table| format!("DELETE FROM {}", table.own_rows())).collect();
+    let mut statements: Vec<_> = deleted
+        .iter()
+        .map(|table| format!("DELETE FROM {}", table.own_rows()))
+        .collect();
     if !truncated.is_empty() {
         let names: Vec<_> = truncated.iter().map(|table| table.own_rows()).collect();
         statements.push(format!("TRUNCATE {}", names.join(", ")));
@@ -105,7 +135,9 @@ fn expect_stored(transaction: &mut Transaction, table: &PgTable, records: &[Reco
     let stored = schema::read(transaction, table).map_err(explained)?;
     let meant = stored.with_records(records.to_vec());
     match difference(&respelled(&[stored]), &respelled(&[meant])) {
-        Some(name) => Err(crate::Error::unfit(format!("`{name}` would store a value as another one"))),
+        Some(name) => Err(crate::Error::unfit(format!(
+            "`{name}` would store a value as another one"
+        ))),
         None => Ok(()),
     }
 }
@@ -114,7 +146,9 @@ fn set_sequences(transaction: &mut Transaction, schema: &str, wanted: &[Record])
     let sql = "SELECT sequencename::text, start_value, min_value FROM pg_sequences WHERE schemaname = $1";
     for row in transaction.query(sql, &[&schema])? {
         let (name, start, least): (&str, i64, i64) = (row.get(0), row.get(1), row.get(2));
-        let record = wanted.iter().find(|record| record.get(SEQUENCE_NAME).and_then(Value::as_text) == Some(name));
+        let record = wanted
+            .iter()
+            .find(|record| record.get(SEQUENCE_NAME).and_then(Value::as_text) == Some(name));
         let last = record.and_then(|record| record.get(LAST_VALUE)?.as_integer());
         let sequence = format!("{schema}.{}", quoted(name));
         if let Some(lower) = last.filter(|last| *last < least) {

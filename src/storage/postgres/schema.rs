@@ -48,7 +48,10 @@ pub(super) struct PgColumn {
 
 impl PgTable {
     pub fn key(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().filter(|column| column.is_key).map(|column| column.name.as_str())
+        self.columns
+            .iter()
+            .filter(|column| column.is_key)
+            .map(|column| column.name.as_str())
     }
 
     pub fn has_key(&self) -> bool {
@@ -72,9 +75,13 @@ impl PgColumn {
 
     fn value(&self, row: &Row, index: usize) -> Result<Value, Error> {
         if self.is_binary() {
-            return Ok(row.try_get::<_, Option<Vec<u8>>>(index)?.map_or(Value::Null, Value::Bytes));
+            return Ok(row
+                .try_get::<_, Option<Vec<u8>>>(index)?
+                .map_or(Value::Null, Value::Bytes));
         }
-        let Some(text) = row.try_get::<_, Option<String>>(index)? else { return Ok(Value::Null) };
+        let Some(text) = row.try_get::<_, Option<String>>(index)? else {
+            return Ok(Value::Null);
+        };
         let typed = match self.type_name.as_str() {
             "boolean" => text.parse().ok().map(Value::Bool),
             "smallint" | "integer" | "bigint" => text.parse().ok().map(Value::Integer),
@@ -87,14 +94,29 @@ impl PgColumn {
 
 pub(super) fn describe(transaction: &mut Transaction, schema: &str) -> Result<Vec<PgTable>, Error> {
     let rows = transaction.query(COLUMNS, &[&schema])?;
-    let column = |row: &Row| PgColumn { name: row.get(2), type_name: row.get(3), cast: row.get(4), is_key: row.get(5) };
-    let tables = rows.chunk_by(|one, next| one.get::<_, &str>(0) == next.get::<_, &str>(0)).map(|rows| {
-        let name: String = rows[0].get(0);
-        let sql_name = format!("{schema}.{}", quoted(&name));
-        let (search_vectors, columns) =
-            rows.iter().map(column).partition(|column| column.type_name == "tsvector" && !column.is_key);
-        PgTable { name, sql_name, is_partitioned: rows[0].get(1), columns, search_vectors }
-    });
+    let column = |row: &Row| PgColumn {
+        name: row.get(2),
+        type_name: row.get(3),
+        cast: row.get(4),
+        is_key: row.get(5),
+    };
+    let tables = rows
+        .chunk_by(|one, next| one.get::<_, &str>(0) == next.get::<_, &str>(0))
+        .map(|rows| {
+            let name: String = rows[0].get(0);
+            let sql_name = format!("{schema}.{}", quoted(&name));
+            let (search_vectors, columns) = rows
+                .iter()
+                .map(column)
+                .partition(|column| column.type_name == "tsvector" && !column.is_key);
+            PgTable {
+                name,
+                sql_name,
+                is_partitioned: rows[0].get(1),
+                columns,
+                search_vectors,
+            }
+        });
     Ok(tables.collect())
 }
 
@@ -110,11 +132,17 @@ pub(super) fn read_columns(
     let select = |column: &PgColumn| quoted(&column.name) + if column.is_binary() { "" } else { "::text" };
     let list: Vec<_> = columns.iter().map(select).collect();
     // Rows in different partitions have no common place, so they come in the order in which they were written.
-    let order = if table.is_partitioned { "age(xmin) DESC, cmin::text::bigint, tableoid, ctid" } else { "ctid" };
+    let order = if table.is_partitioned {
+        "age(xmin) DESC, cmin::text::bigint, tableoid, ctid"
+    } else {
+        "ctid"
+    };
     let sql = format!("SELECT {} FROM {} ORDER BY {order}", list.join(", "), table.own_rows());
     let record = |row: &Row| {
         let mut columns = columns.iter().enumerate();
-        columns.try_fold(Record::new(), |record, (at, column)| Ok(record.with(&column.name, column.value(row, at)?)))
+        columns.try_fold(Record::new(), |record, (at, column)| {
+            Ok(record.with(&column.name, column.value(row, at)?))
+        })
     };
     transaction.query_typed(&sql, &[])?.iter().map(record).collect()
 }

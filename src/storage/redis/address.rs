@@ -9,8 +9,16 @@ use crate::secrets::percent_decoded;
 pub(super) fn client(url: &str) -> Option<Client> {
     // A URL with a user must have a host, which a socket's path then ignores.
     let is_socket = url.split_once(':')?.0.ends_with("unix");
-    let url = redis::parse_redis_url(&if is_socket { url.replacen("@/", "@localhost/", 1) } else { url.into() })?;
-    let option = |name: &str| url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
+    let url = redis::parse_redis_url(&if is_socket {
+        url.replacen("@/", "@localhost/", 1)
+    } else {
+        url.into()
+    })?;
+    let option = |name: &str| {
+        url.query_pairs()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into_owned())
+    };
     let given = |text: &str| (!text.is_empty()).then(|| percent_decoded(text));
 
     let info = url.clone().into_connection_info().ok()?;

@@ -44,7 +44,9 @@ impl Redis {
     /// If it is malformed, or names a host that no [`Rule`](crate::report::Rule) allows, every use gives an error.
     pub fn new(url: impl Into<String>) -> Self {
         let url = url.into();
-        Self { access: Access::new("Redis", &url, admit(&url, &Gate::from_environment())) }
+        Self {
+            access: Access::new("Redis", &url, admit(&url, &Gate::from_environment())),
+        }
     }
 
     /// The start of the sandbox's keys. It ends in a colon.
@@ -123,8 +125,13 @@ fn keys(connection: &mut Connection, prefix: &str) -> RedisResult<BTreeSet<RawBy
     let mut keys = BTreeSet::new();
     let pattern = format!("{prefix}*");
     loop {
-        let (next, found): (u64, Vec<RawBytes>) =
-            cmd("SCAN").arg(cursor).arg("MATCH").arg(&pattern).arg("COUNT").arg(1000).query(connection)?;
+        let (next, found): (u64, Vec<RawBytes>) = cmd("SCAN")
+            .arg(cursor)
+            .arg("MATCH")
+            .arg(&pattern)
+            .arg("COUNT")
+            .arg(1000)
+            .query(connection)?;
         keys.extend(found);
         if next == 0 {
             return Ok(keys);
@@ -142,7 +149,14 @@ fn read(connection: &mut Connection, key: &[u8]) -> Result<Option<RedisValue>> {
         "hash" => RedisValue::Hash(cmd("HGETALL").arg(key).query(connection)?),
         "list" => RedisValue::List(cmd("LRANGE").arg(key).arg(0).arg(-1).query(connection)?),
         "set" => RedisValue::Set(cmd("SMEMBERS").arg(key).query(connection)?),
-        "zset" => RedisValue::SortedSet(cmd("ZRANGE").arg(key).arg(0).arg(-1).arg("WITHSCORES").query(connection)?),
+        "zset" => RedisValue::SortedSet(
+            cmd("ZRANGE")
+                .arg(key)
+                .arg(0)
+                .arg(-1)
+                .arg("WITHSCORES")
+                .query(connection)?,
+        ),
         other => {
             return Err(format!("the store has a key of the type `{other}`, which needs a backing of your own").into());
         }
@@ -170,7 +184,11 @@ fn replace(connection: &mut Connection, prefix: &str, wanted: &BTreeMap<RawBytes
                 transaction.cmd("ZADD").arg(&key).arg(scored.collect::<Vec<_>>())
             }
         };
-        let left: i64 = if old.contains(&key) { cmd("PTTL").arg(&key).query(connection)? } else { 0 };
+        let left: i64 = if old.contains(&key) {
+            cmd("PTTL").arg(&key).query(connection)?
+        } else {
+            0
+        };
         if left > 0 {
             transaction.cmd("PEXPIRE").arg(&key).arg(left);
         }
@@ -195,12 +213,19 @@ mod tests {
     #[case::local_user("redis://localhost:pw@db.example", None)]
     #[case::malformed("redis://", None)]
     fn the_gate_sees_the_real_host(#[case] url: &str, #[case] rule: Option<Rule>) {
-        assert_eq!(admit(url, &Gate::default()).ok().map(|(_, allowed)| allowed[0].rule), rule);
+        assert_eq!(
+            admit(url, &Gate::default()).ok().map(|(_, allowed)| allowed[0].rule),
+            rule
+        );
     }
 
     #[rstest]
     fn a_part_of_a_password_is_not_named_as_a_host(
-        #[values("redis://:x@s3cret#y@localhost", "redis://:x@s3cret?y@localhost", "redis://s3cret:1#y@localhost")]
+        #[values(
+            "redis://:x@s3cret#y@localhost",
+            "redis://:x@s3cret?y@localhost",
+            "redis://s3cret:1#y@localhost"
+        )]
         url: &str,
     ) {
         assert!(admit(url, &Gate::default()).unwrap_err().contains("%40"));

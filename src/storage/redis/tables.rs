@@ -59,7 +59,10 @@ pub(super) fn from_keys(keys: BTreeMap<RawBytes, RedisValue>) -> Result<Vec<Tabl
 }
 
 fn table_of(key: &str, stored: RedisValue) -> Table {
-    let group = key.split_once(':').map(|(first, _)| stable_name(first)).unwrap_or_default();
+    let group = key
+        .split_once(':')
+        .map(|(first, _)| stable_name(first))
+        .unwrap_or_default();
     let grouped = |kind: &str, record: Record| Table::new(format!("{kind}:{group}"), vec![record]).keyed_by([KEY]);
     let own = |kind: &str, records: Vec<Record>| Table::new(format!("{kind}:{key}"), records);
     let named = Record::new().with(KEY, key);
@@ -81,7 +84,9 @@ fn table_of(key: &str, stored: RedisValue) -> Table {
         RedisValue::Set(members) => own("set", members.into_iter().map(member).collect()).keyed_by([VALUE]),
         RedisValue::SortedSet(members) => {
             let has_ties = members.windows(2).any(|pair| pair[0].1 == pair[1].1);
-            let records = members.into_iter().map(|(bytes, score)| member(bytes).with(SCORE, value(score)));
+            let records = members
+                .into_iter()
+                .map(|(bytes, score)| member(bytes).with(SCORE, value(score)));
             own("zset", records.collect()).keyed_by([if has_ties { VALUE } else { SCORE }])
         }
     }
@@ -94,10 +99,17 @@ fn is_fixed_name(field: &[u8]) -> bool {
 
 /// A field that one hash has and another of its group lacks is null there, as a column would be.
 fn with_even_fields(mut table: Table) -> Table {
-    let names: BTreeSet<String> = table.records.iter().flat_map(Record::fields).map(|(name, _)| name.into()).collect();
+    let names: BTreeSet<String> = table
+        .records
+        .iter()
+        .flat_map(Record::fields)
+        .map(|(name, _)| name.into())
+        .collect();
     for record in &mut table.records {
         let missing: Vec<_> = names.iter().filter(|name| record.get(name).is_none()).collect();
-        record.fields.extend(missing.into_iter().map(|name| (name.clone(), Value::Null)));
+        record
+            .fields
+            .extend(missing.into_iter().map(|name| (name.clone(), Value::Null)));
     }
     table
 }
@@ -109,8 +121,10 @@ pub(super) fn to_keys(tables: &[Table]) -> Result<BTreeMap<RawBytes, RedisValue>
         let column = |name| table.records.iter().map(move |record| bytes(record, name));
         let stored = match kind {
             "string" | "json" | "hash" => {
-                let whole =
-                    table.records.iter().filter_map(|record| Some((bytes(record, KEY), whole_key(kind, record)?)));
+                let whole = table
+                    .records
+                    .iter()
+                    .filter_map(|record| Some((bytes(record, KEY), whole_key(kind, record)?)));
                 keys.extend(whole);
                 continue;
             }
@@ -130,8 +144,12 @@ fn whole_key(kind: &str, record: &Record) -> Option<RedisValue> {
         "string" => Some(RedisValue::String(bytes(record, VALUE))),
         "json" => Some(RedisValue::Json(bytes(record, VALUE))),
         _ => {
-            let fields = record.fields().filter(|(name, value)| *name != KEY && **value != Value::Null);
-            let fields: BTreeMap<_, _> = fields.map(|(name, value)| (name.into(), words::render(value))).collect();
+            let fields = record
+                .fields()
+                .filter(|(name, value)| *name != KEY && **value != Value::Null);
+            let fields: BTreeMap<_, _> = fields
+                .map(|(name, value)| (name.into(), words::render(value)))
+                .collect();
             (!fields.is_empty()).then_some(RedisValue::Hash(fields))
         }
     }
@@ -147,5 +165,7 @@ fn value(bytes: RawBytes) -> Value {
     let Some(text) = text_of(&raw) else { return raw };
     let real = || text.parse().ok().filter(|real: &f64| real.is_finite()).map(Value::Real);
     let number = text.parse().ok().map(Value::Integer).or_else(real);
-    number.filter(|number| words::render(number) == text.as_bytes()).unwrap_or_else(|| text.into())
+    number
+        .filter(|number| words::render(number) == text.as_bytes())
+        .unwrap_or_else(|| text.into())
 }

@@ -13,13 +13,23 @@ use crate::{Record, Value};
 
 /// Deletes and inserts rows instead of updating them, so that two rows can swap a unique value.
 pub(super) fn change(writer: &Writer<'_>, old: &[Record], new: &[Record], rewrite: bool) -> Result<(), StorageError> {
-    writer.delete(if rewrite { old.iter().collect() } else { without(old, new) })?;
-    let added = if rewrite { new.iter().collect() } else { without(new, old) };
+    writer.delete(if rewrite {
+        old.iter().collect()
+    } else {
+        without(old, new)
+    })?;
+    let added = if rewrite {
+        new.iter().collect()
+    } else {
+        without(new, old)
+    };
     for (done, record) in added.iter().enumerate() {
         match writer.insert([*record]) {
             Err(error) if breaks_a_constraint(&error) && writer.schema.kind == TableKind::Ordinary => {
                 loosen(writer, new)?;
-                return writer.insert(added[done..].iter().copied()).map_err(unfit_if_constrained);
+                return writer
+                    .insert(added[done..].iter().copied())
+                    .map_err(unfit_if_constrained);
             }
             result => result.map_err(unfit_if_constrained)?,
         }
@@ -32,15 +42,24 @@ fn breaks_a_constraint(error: &rusqlite::Error) -> bool {
 }
 
 fn unfit_if_constrained(error: rusqlite::Error) -> StorageError {
-    if breaks_a_constraint(&error) { StorageError::Unfit(error.to_string()) } else { error.into() }
+    if breaks_a_constraint(&error) {
+        StorageError::Unfit(error.to_string())
+    } else {
+        error.into()
+    }
 }
 
 /// Rebuilds a table without the constraints that `records` would break. The primary key stays, and so does every
 /// unique index that still can, because the store's upserts may name it.
 fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
     let Writer { connection, schema, .. } = writer;
-    if sql::definitions(&schema.sql).iter().any(|column| sql::generation(column).is_some()) {
-        return Err(StorageError::Unfit("it breaks a constraint of a table with generated columns".into()));
+    if sql::definitions(&schema.sql)
+        .iter()
+        .any(|column| sql::generation(column).is_some())
+    {
+        return Err(StorageError::Unfit(
+            "it breaks a constraint of a table with generated columns".into(),
+        ));
     }
     let mut parts: Vec<String> = schema.columns.iter().map(definition).collect();
     let key = schema.primary_key();
@@ -62,12 +81,23 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
     attached.retain(|entry| entry.kind != "table" && entry.table.eq_ignore_ascii_case(&schema.name));
     let kept = rows::read(connection, schema)?;
     let table = quoted(&schema.name);
-    let suffix = if sql::tokens(&schema.sql).iter().any(|token| token.is("without")) { " WITHOUT ROWID" } else { "" };
-    connection.execute_batch(&format!("DROP TABLE {table}; CREATE TABLE {table} ({}){suffix}", parts.join(", ")))?;
+    let suffix = if sql::tokens(&schema.sql).iter().any(|token| token.is("without")) {
+        " WITHOUT ROWID"
+    } else {
+        ""
+    };
+    connection.execute_batch(&format!(
+        "DROP TABLE {table}; CREATE TABLE {table} ({}){suffix}",
+        parts.join(", ")
+    ))?;
     writer.insert(&kept)?;
     for entry in attached {
         // An index that is no longer unique keeps its name, or the store would fail to create it when it opens.
-        let sql = if broken.contains(&entry.name) { entry.sql.replacen("UNIQUE ", "", 1) } else { entry.sql };
+        let sql = if broken.contains(&entry.name) {
+            entry.sql.replacen("UNIQUE ", "", 1)
+        } else {
+            entry.sql
+        };
         connection.execute_batch(&sql)?;
     }
     Ok(())
@@ -75,13 +105,27 @@ fn loosen(writer: &Writer<'_>, records: &[Record]) -> Result<(), StorageError> {
 
 /// A column with its type and its default.
 fn definition(column: &SqliteColumn) -> String {
-    let default = column.default.as_ref().map(|default| format!(" DEFAULT ({default})")).unwrap_or_default();
-    let declared_type = if column.declared_type.eq_ignore_ascii_case("any") { "" } else { &column.declared_type };
+    let default = column
+        .default
+        .as_ref()
+        .map(|default| format!(" DEFAULT ({default})"))
+        .unwrap_or_default();
+    let declared_type = if column.declared_type.eq_ignore_ascii_case("any") {
+        ""
+    } else {
+        &column.declared_type
+    };
     format!("{} {declared_type}{default}", quoted(&column.name))
 }
 
 /// Whether two records agree in all of these columns. An index of expressions has none, and so may repeat.
 fn may_repeat(records: &[Record], columns: &[String]) -> bool {
-    let tuples: Vec<Vec<_>> = records.iter().map(|record| columns.iter().map(|it| record.get(it)).collect()).collect();
-    tuples.iter().enumerate().any(|(at, tuple)| !tuple.contains(&Some(&Value::Null)) && tuples[..at].contains(tuple))
+    let tuples: Vec<Vec<_>> = records
+        .iter()
+        .map(|record| columns.iter().map(|it| record.get(it)).collect())
+        .collect();
+    tuples
+        .iter()
+        .enumerate()
+        .any(|(at, tuple)| !tuple.contains(&Some(&Value::Null)) && tuples[..at].contains(tuple))
 }

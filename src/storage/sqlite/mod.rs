@@ -24,8 +24,13 @@ use crate::{Layout, Record, Sandbox, Table};
 
 const USER_VERSION: &str = "user_version";
 /// How SQLite says that a connection lacks something.
-const NOT_REGISTERED: [&str; 5] =
-    ["no such function", "unknown function", "no such collation", "no such module", "tokenizer"];
+const NOT_REGISTERED: [&str; 5] = [
+    "no such function",
+    "unknown function",
+    "no such collation",
+    "no such module",
+    "tokenizer",
+];
 
 /// One SQLite file in a sandbox.
 pub(super) struct Database<'a> {
@@ -40,7 +45,9 @@ impl<'a> Database<'a> {
     }
 
     pub fn opens(&self) -> bool {
-        self.connect().and_then(|connection| connection.execute_batch("SELECT 1 FROM sqlite_master LIMIT 0")).is_ok()
+        self.connect()
+            .and_then(|connection| connection.execute_batch("SELECT 1 FROM sqlite_master LIMIT 0"))
+            .is_ok()
     }
 
     pub fn load(&self) -> Result<Vec<Table>, StorageError> {
@@ -48,7 +55,8 @@ impl<'a> Database<'a> {
     }
 
     pub fn save(&self, before: &[Table], after: &[Table], rewrite: bool) -> Result<(), StorageError> {
-        self.write(before, after, rewrite).map_err(|error| self.explained(error))
+        self.write(before, after, rewrite)
+            .map_err(|error| self.explained(error))
     }
 
     /// The tables and indexes that saving redefines, because they use something that only the store's connection has.
@@ -57,7 +65,10 @@ impl<'a> Database<'a> {
         connection.execute_batch("BEGIN")?;
         let (entries, tables) = unregistered::redefine_tables(&connection)?;
         let indexes = unregistered::substitute_indexes(&connection, &entries, &tables);
-        let names = tables.iter().map(|it| it.table.as_str()).chain(indexes.iter().map(|(index, _)| *index));
+        let names = tables
+            .iter()
+            .map(|it| it.table.as_str())
+            .chain(indexes.iter().map(|(index, _)| *index));
         Ok(names.map(|name| self.table_name(name)).collect())
     }
 
@@ -78,7 +89,10 @@ impl<'a> Database<'a> {
         }
         let version: i64 = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
         if version != 0 {
-            tables.push(Table::new(self.table_name(HEADER), vec![Record::new().with(USER_VERSION, version)]));
+            tables.push(Table::new(
+                self.table_name(HEADER),
+                vec![Record::new().with(USER_VERSION, version)],
+            ));
         }
         Ok(tables)
     }
@@ -100,18 +114,28 @@ impl<'a> Database<'a> {
             .iter()
             .filter_map(|schema| {
                 let name = self.table_name(&schema.name);
-                Some(Versions { schema, old: table_named(before, &name)?, new: table_named(after, &name)? })
+                Some(Versions {
+                    schema,
+                    old: table_named(before, &name)?,
+                    new: table_named(after, &name)?,
+                })
             })
             .collect();
         for table in &tables {
-            if redefinitions.iter().any(|it| it.table == table.schema.name && it.needs_new_index()) {
+            if redefinitions
+                .iter()
+                .any(|it| it.table == table.schema.name && it.needs_new_index())
+            {
                 save::build_index_again(&connection, table)?;
             }
         }
 
         save::save_tables(&connection, &tables, rewrite)?;
         if let Some(header) = table_named(after, &self.table_name(HEADER)) {
-            let version = header.records.first().and_then(|record| record.get(USER_VERSION)?.as_integer());
+            let version = header
+                .records
+                .first()
+                .and_then(|record| record.get(USER_VERSION)?.as_integer());
             connection.execute_batch(&format!("PRAGMA user_version = {}", version.unwrap_or(0)))?;
         }
         unregistered::restore_tables(&connection, &redefinitions)?;
@@ -156,10 +180,15 @@ impl<'a> Database<'a> {
 
     /// Names the file, and says what to do if the harness's connection lacks something.
     fn explained(&self, error: StorageError) -> StorageError {
-        let StorageError::Sqlite(error) = error else { return error };
+        let StorageError::Sqlite(error) = error else {
+            return error;
+        };
         let mut message = format!("{}: {error}", self.file);
         if NOT_REGISTERED.iter().any(|words| error.to_string().contains(words)) {
-            message += &format!(". The harness's own connection lacks it: {}", self.layout.how_to_share_extensions());
+            message += &format!(
+                ". The harness's own connection lacks it: {}",
+                self.layout.how_to_share_extensions()
+            );
         } else if error.to_string().contains("unrecognized option") {
             let version = rusqlite::version();
             message +=

@@ -40,8 +40,12 @@ pub(super) fn build_index_again(connection: &Connection, table: &Versions<'_>) -
 }
 
 pub(super) fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewrite: bool) -> Result<(), StorageError> {
-    let indexes = tables.iter().filter(|table| table.schema.is_index() && !table.is_edited());
-    let indexes: Vec<_> = indexes.map(|index| (index, external_text(connection, index.schema))).collect();
+    let indexes = tables
+        .iter()
+        .filter(|table| table.schema.is_index() && !table.is_edited());
+    let indexes: Vec<_> = indexes
+        .map(|index| (index, external_text(connection, index.schema)))
+        .collect();
 
     let mut in_order: Vec<_> = tables.iter().filter(|table| table.schema.name != SEQUENCES).collect();
     // An index may be made of the text in another table.
@@ -56,16 +60,27 @@ pub(super) fn save_tables(connection: &Connection, tables: &[Versions<'_>], rewr
         if table.new.is_dropped {
             remove(connection, table.schema)?;
         } else if table.is_edited() || is_rewritten {
-            write(connection, table.schema, &table.old.records, &table.new.records, rewrite)?;
+            write(
+                connection,
+                table.schema,
+                &table.old.records,
+                &table.new.records,
+                rewrite,
+            )?;
         }
     }
 
-    let edited: Vec<&Versions<'_>> = tables.iter().filter(|table| table.is_edited() && !table.new.is_dropped).collect();
+    let edited: Vec<&Versions<'_>> = tables
+        .iter()
+        .filter(|table| table.is_edited() && !table.new.is_dropped)
+        .collect();
     for (index, old_text) in indexes {
         match (old_text, external_text(connection, index.schema)) {
             (Some(old_text), Some(text)) => {
-                let touched: Vec<&Record> =
-                    edited.iter().flat_map(|it| without(&it.new.records, &it.old.records)).collect();
+                let touched: Vec<&Record> = edited
+                    .iter()
+                    .flat_map(|it| without(&it.new.records, &it.old.records))
+                    .collect();
                 let text = full_text::rows_to_index(text, &index.old.records, &touched);
                 if rewrite || text != full_text::rows_to_index(old_text, &index.old.records, &[]) {
                     full_text::refill(connection, index.schema, &text)?;
@@ -115,7 +130,11 @@ fn write(
     match &schema.kind {
         TableKind::Terms(_) => {
             let text = external_text(connection, schema).unwrap_or_default();
-            Ok(full_text::refill(connection, schema, &full_text::with_true_text(new, &text))?)
+            Ok(full_text::refill(
+                connection,
+                schema,
+                &full_text::with_true_text(new, &text),
+            )?)
         }
         TableKind::Vectors(table) => table.write(connection, new),
         _ => constraints::change(&Writer::new(connection, schema, old)?, old, new, rewrite),

@@ -13,7 +13,9 @@ use crate::Layout;
 use crate::storage::ROWID;
 use crate::storage::names::quoted;
 
-const FULL_TEXT_SHADOWS: [&str; 8] = ["data", "idx", "content", "docsize", "config", "segments", "segdir", "stat"];
+const FULL_TEXT_SHADOWS: [&str; 8] = [
+    "data", "idx", "content", "docsize", "config", "segments", "segdir", "stat",
+];
 const RTREE_SHADOWS: [&str; 3] = ["node", "parent", "rowid"];
 
 /// A cache of described tables, keyed by their SQL. Asking SQLite for the columns costs more than reading the rows.
@@ -64,13 +66,22 @@ impl SqliteTable {
     pub fn key(&self) -> Vec<String> {
         match &self.kind {
             TableKind::Vectors(table) => table.key(),
-            _ => self.hidden_rowid.map(|_| ROWID.to_owned()).into_iter().chain(self.primary_key()).collect(),
+            _ => self
+                .hidden_rowid
+                .map(|_| ROWID.to_owned())
+                .into_iter()
+                .chain(self.primary_key())
+                .collect(),
         }
     }
 
     pub fn fields(&self) -> Vec<String> {
         let columns = self.columns.iter().map(|column| column.name.clone());
-        self.hidden_rowid.map(|_| ROWID.to_owned()).into_iter().chain(columns).collect()
+        self.hidden_rowid
+            .map(|_| ROWID.to_owned())
+            .into_iter()
+            .chain(columns)
+            .collect()
     }
 
     /// Whether it only helps to find records that lie in another table.
@@ -85,11 +96,17 @@ impl SqliteTable {
 
     /// How SQL names a field.
     pub fn column(&self, field: &str) -> String {
-        self.hidden_rowid.filter(|_| field == ROWID).map_or_else(|| quoted(field), String::from)
+        self.hidden_rowid
+            .filter(|_| field == ROWID)
+            .map_or_else(|| quoted(field), String::from)
     }
 
     pub fn column_list(&self, fields: &[String]) -> String {
-        fields.iter().map(|field| self.column(field)).collect::<Vec<_>>().join(", ")
+        fields
+            .iter()
+            .map(|field| self.column(field))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -100,26 +117,42 @@ pub(super) fn tables(
     entries: &[SchemaEntry],
     layout: &Layout,
 ) -> rusqlite::Result<Vec<SqliteTable>> {
-    let listed = || entries.iter().filter(|entry| entry.kind == "table" && !entry.name.starts_with("sqlite_stat"));
-    let is_named_by_layout =
-        |shadow: &String| layout.waived.iter().chain(&layout.table).any(|name| name.rsplit(':').next() == Some(shadow));
+    let listed = || {
+        entries
+            .iter()
+            .filter(|entry| entry.kind == "table" && !entry.name.starts_with("sqlite_stat"))
+    };
+    let is_named_by_layout = |shadow: &String| {
+        layout
+            .waived
+            .iter()
+            .chain(&layout.table)
+            .any(|name| name.rsplit(':').next() == Some(shadow))
+    };
     let mut tables = Vec::new();
     let mut shadows = Vec::new();
     for entry in listed() {
-        let Some((kind, own)) = virtual_kind(entry, entries) else { continue };
+        let Some((kind, own)) = virtual_kind(entry, entries) else {
+            continue;
+        };
         if matches!(kind, TableKind::Vectors(_) | TableKind::RTree) && own.iter().any(is_named_by_layout) {
             continue;
         }
         shadows.extend(own);
         let table = match &kind {
-            TableKind::Vectors(_) => SqliteTable { name: entry.name.clone(), ..SqliteTable::default() },
+            TableKind::Vectors(_) => SqliteTable {
+                name: entry.name.clone(),
+                ..SqliteTable::default()
+            },
             _ => match describe(connection, entry, &kind) {
                 // FTS4 may take its columns from the table with the text, which an edit can have dropped.
                 Err(error) if error.to_string().contains("no such table") => continue,
                 described => described?,
             },
         };
-        let triggers = entries.iter().filter(|other| other.kind == "trigger" && sql::has_name(&other.sql, &entry.name));
+        let triggers = entries
+            .iter()
+            .filter(|other| other.kind == "trigger" && sql::has_name(&other.sql, &entry.name));
         let sources: BTreeSet<String> = triggers.map(|trigger| trigger.table.to_lowercase()).collect();
         tables.push(SqliteTable { kind, sources, ..table });
     }
@@ -132,13 +165,20 @@ pub(super) fn tables(
 
 /// The kind of a virtual table of a known module, and the names of its shadow tables.
 fn virtual_kind(entry: &SchemaEntry, entries: &[SchemaEntry]) -> Option<(TableKind, Vec<String>)> {
-    let shadows = |suffixes: &[&str]| suffixes.iter().map(|suffix| format!("{}_{suffix}", entry.name)).collect();
+    let shadows = |suffixes: &[&str]| {
+        suffixes
+            .iter()
+            .map(|suffix| format!("{}_{suffix}", entry.name))
+            .collect()
+    };
     Some(match &*sql::module(&entry.sql)? {
         "fts4" | "fts5" if sql::option(&entry.sql, "content").is_some() => {
             let content = sql::option(&entry.sql, "content").filter(|table| !table.is_empty());
             // The name `<table>_content` is free here, and stores do use it for the table with the text.
-            let suffixes: Vec<_> =
-                FULL_TEXT_SHADOWS.into_iter().filter(|it| *it != "content" || content.is_none()).collect();
+            let suffixes: Vec<_> = FULL_TEXT_SHADOWS
+                .into_iter()
+                .filter(|it| *it != "content" || content.is_none())
+                .collect();
             (TableKind::Terms(content), shadows(&suffixes))
         }
         "fts3" | "fts4" | "fts5" => (TableKind::FullText, shadows(&FULL_TEXT_SHADOWS)),
@@ -173,14 +213,31 @@ fn describe(connection: &Connection, entry: &SchemaEntry, kind: &TableKind) -> r
     }
     // A primary key that needs no index of its own is the rowid.
     let key_is_rowid = columns.iter().any(|column| column.key_position > 0)
-        && !unique_indexes(connection, name)?.iter().any(|index| index.origin == "pk");
+        && !unique_indexes(connection, name)?
+            .iter()
+            .any(|index| index.origin == "pk");
     let hidden_rowid = ["_rowid_", "rowid", "oid"]
         .into_iter()
         .find(|alias| !columns.iter().any(|column| column.name.eq_ignore_ascii_case(alias)))
-        .filter(|alias| !key_is_rowid && connection.prepare(&format!("SELECT {alias} FROM {}", quoted(name))).is_ok());
+        .filter(|alias| {
+            !key_is_rowid
+                && connection
+                    .prepare(&format!("SELECT {alias} FROM {}", quoted(name)))
+                    .is_ok()
+        });
 
-    let table = SqliteTable { name: name.clone(), sql: sql.clone(), columns, hidden_rowid, ..SqliteTable::default() };
-    if let Some(mut described) = DESCRIBED.lock().ok().filter(|known| has_own_columns && known.len() < MOST_DESCRIBED) {
+    let table = SqliteTable {
+        name: name.clone(),
+        sql: sql.clone(),
+        columns,
+        hidden_rowid,
+        ..SqliteTable::default()
+    };
+    if let Some(mut described) = DESCRIBED
+        .lock()
+        .ok()
+        .filter(|known| has_own_columns && known.len() < MOST_DESCRIBED)
+    {
         described.insert(sql.clone(), table.clone());
     }
     Ok(table)
@@ -194,7 +251,10 @@ pub(super) struct UniqueIndex {
 
 pub(super) fn unique_indexes(connection: &Connection, table: &str) -> rusqlite::Result<Vec<UniqueIndex>> {
     let indexes = select(connection, &format!("PRAGMA index_list({})", quoted(table)), |row| {
-        Ok(row.get::<_, bool>(2)?.then_some(UniqueIndex { name: row.get(1)?, origin: row.get(3)? }))
+        Ok(row.get::<_, bool>(2)?.then_some(UniqueIndex {
+            name: row.get(1)?,
+            origin: row.get(3)?,
+        }))
     })?;
     Ok(indexes.into_iter().flatten().collect())
 }

@@ -48,11 +48,17 @@ pub(super) fn tokens(sql: &str) -> Vec<Token<'_>> {
             }
             bytes => {
                 let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
-                (bytes.iter().take_while(is_in_word).count().max(1), !bytes[0].is_ascii_whitespace())
+                (
+                    bytes.iter().take_while(is_in_word).count().max(1),
+                    !bytes[0].is_ascii_whitespace(),
+                )
             }
         };
         if is_token {
-            tokens.push(Token { text: &rest[..length], span: start..start + length });
+            tokens.push(Token {
+                text: &rest[..length],
+                span: start..start + length,
+            });
         }
         start += length;
     }
@@ -72,7 +78,9 @@ pub(super) fn group_length(tokens: &[Token<'_>]) -> usize {
 /// What the commas in a statement's first parentheses separate: a table's columns, or a module's arguments.
 pub(super) fn definitions(sql: &str) -> Vec<Vec<Token<'_>>> {
     let tokens = tokens(sql);
-    let Some(open) = tokens.iter().position(|token| token.is("(")) else { return Vec::new() };
+    let Some(open) = tokens.iter().position(|token| token.is("(")) else {
+        return Vec::new();
+    };
     let mut definitions = vec![Vec::new()];
     let mut rest = &tokens[open + 1..];
     while let Some(first) = rest.first().filter(|token| !token.is(")")) {
@@ -120,18 +128,25 @@ pub(super) fn generation<'a, 'b>(column: &'a [Token<'b>]) -> Option<&'a [Token<'
     }
     let end = at + 1 + group_length(&column[at + 1..]);
     let has_keywords = at >= 2 && column[at - 1].is("always");
-    let has_kind = column.get(end).is_some_and(|kind| kind.is("stored") || kind.is("virtual"));
+    let has_kind = column
+        .get(end)
+        .is_some_and(|kind| kind.is("stored") || kind.is("virtual"));
     Some(&column[at - 2 * usize::from(has_keywords)..end + usize::from(has_kind)])
 }
 
 pub(super) fn has_name(sql: &str, name: &str) -> bool {
-    tokens(sql).iter().any(|token| token.unquoted().eq_ignore_ascii_case(name))
+    tokens(sql)
+        .iter()
+        .any(|token| token.unquoted().eq_ignore_ascii_case(name))
 }
 
 /// The statement with these spans replaced. They are in order, and do not overlap.
 pub(super) fn replaced(sql: &str, replacements: &[(Range<usize>, &str)]) -> String {
     let mut sql = sql.to_owned();
-    replacements.iter().rev().for_each(|(span, text)| sql.replace_range(span.clone(), text));
+    replacements
+        .iter()
+        .rev()
+        .for_each(|(span, text)| sql.replace_range(span.clone(), text));
     sql
 }
 
@@ -146,6 +161,9 @@ mod tests {
         let names: Vec<_> = columns.iter().map(|column| column[0].unquoted()).collect();
         assert_eq!(names, ["é", "c,", "d"]);
         assert_eq!(columns[1][2].unquoted(), "it's, )");
-        assert_eq!(&sql[span(generation(&columns[2]).unwrap())], "GENERATED ALWAYS AS (f(é, 1)) STORED");
+        assert_eq!(
+            &sql[span(generation(&columns[2]).unwrap())],
+            "GENERATED ALWAYS AS (f(é, 1)) STORED"
+        );
     }
 }

@@ -39,15 +39,21 @@ pub(super) fn redefine_tables(connection: &Connection) -> rusqlite::Result<(Vec<
             let stripped = without_collations(connection, &entry.sql);
             // A collation that no index uses is not needed to write a row.
             let insert = format!("INSERT INTO {} DEFAULT VALUES", quoted(&entry.name));
-            let permanent =
-                stripped.filter(|_| connection.prepare(&insert).is_err()).unwrap_or_else(|| entry.sql.clone());
+            let permanent = stripped
+                .filter(|_| connection.prepare(&insert).is_err())
+                .unwrap_or_else(|| entry.sql.clone());
             let temporary = without_generation(connection, &permanent);
             (permanent, temporary)
         };
         if temporary != entry.sql {
             master::redefine(connection, &entry.name, Some(&temporary))?;
             let original = std::mem::replace(&mut entry.sql, temporary.clone());
-            redefinitions.push(Redefinition { table: entry.name.clone(), permanent, temporary, original });
+            redefinitions.push(Redefinition {
+                table: entry.name.clone(),
+                permanent,
+                temporary,
+                original,
+            });
         }
     }
     Ok((entries, redefinitions))
@@ -56,7 +62,10 @@ pub(super) fn redefine_tables(connection: &Connection) -> rusqlite::Result<(Vec<
 /// Gives generated columns their expressions back, unless the edit has rebuilt or dropped their table.
 pub(super) fn restore_tables(connection: &Connection, redefinitions: &[Redefinition]) -> rusqlite::Result<()> {
     for redefinition in redefinitions.iter().filter(|it| it.temporary != it.permanent) {
-        if master::entries(connection)?.iter().any(|entry| entry.sql == redefinition.temporary) {
+        if master::entries(connection)?
+            .iter()
+            .any(|entry| entry.sql == redefinition.temporary)
+        {
             master::redefine(connection, &redefinition.table, Some(&redefinition.permanent))?;
         }
     }
@@ -71,7 +80,9 @@ pub(super) fn substitute_indexes<'a>(
     redefinitions: &[Redefinition],
 ) -> Vec<(&'a str, String)> {
     let substitute = |index: &SchemaEntry| {
-        let table = redefinitions.iter().find(|redefinition| redefinition.table.eq_ignore_ascii_case(&index.table));
+        let table = redefinitions
+            .iter()
+            .find(|redefinition| redefinition.table.eq_ignore_ascii_case(&index.table));
         let columns = table.map(|table| sql::definitions(&table.original)).unwrap_or_default();
         let lacks_column = |column: &Vec<Token<'_>>| {
             sql::generation(column).is_some_and(|part| !is_stored(part) && calls_unknown_function(connection, part))
@@ -80,12 +91,18 @@ pub(super) fn substitute_indexes<'a>(
         let tokens = sql::tokens(&index.sql);
         let terms = &tokens[tokens.iter().position(|token| token.is("("))?..];
         if calls_unknown_function(connection, terms) || columns.iter().any(lacks_column) {
-            return Some(format!("CREATE INDEX {} ON {} (NULL)", quoted(&index.name), quoted(&index.table)));
+            return Some(format!(
+                "CREATE INDEX {} ON {} (NULL)",
+                quoted(&index.name),
+                quoted(&index.table)
+            ));
         }
         without_collations(connection, &index.sql)
     };
     let indexes = entries.iter().filter(|entry| entry.kind == "index");
-    indexes.filter_map(|index| Some((index.name.as_str(), substitute(index)?))).collect()
+    indexes
+        .filter_map(|index| Some((index.name.as_str(), substitute(index)?)))
+        .collect()
 }
 
 fn without_tokenizer(connection: &Connection, table: &SchemaEntry) -> Option<String> {
@@ -93,18 +110,32 @@ fn without_tokenizer(connection: &Connection, table: &SchemaEntry) -> Option<Str
     let is_tokenizer = |argument: &&Vec<Token<'_>>| argument.len() > 1 && argument[0].is("tokenize");
     arguments.iter().find(is_tokenizer)?;
     let search = format!("SELECT 1 FROM {0} WHERE {0} MATCH 'a' LIMIT 1", quoted(&table.name));
-    connection.execute_batch(&search).err().filter(|error| error.to_string().contains("tokenizer"))?;
+    connection
+        .execute_batch(&search)
+        .err()
+        .filter(|error| error.to_string().contains("tokenizer"))?;
 
-    let kept: Vec<&str> = arguments.iter().filter(|it| !is_tokenizer(it)).map(|it| &table.sql[sql::span(it)]).collect();
+    let kept: Vec<&str> = arguments
+        .iter()
+        .filter(|it| !is_tokenizer(it))
+        .map(|it| &table.sql[sql::span(it)])
+        .collect();
     let all = sql::span(arguments.first()?).start..sql::span(arguments.last()?).end;
     Some(sql::replaced(&table.sql, &[(all, &kept.join(", "))]))
 }
 
 fn without_collations(connection: &Connection, sql: &str) -> Option<String> {
     let is_unknown = |pair: &&[Token<'_>]| {
-        pair[0].is("collate") && connection.prepare(&format!("SELECT ?1 < ?2 COLLATE {}", pair[1].text)).is_err()
+        pair[0].is("collate")
+            && connection
+                .prepare(&format!("SELECT ?1 < ?2 COLLATE {}", pair[1].text))
+                .is_err()
     };
-    let unknown: Vec<_> = sql::tokens(sql).windows(2).filter(is_unknown).map(|pair| (sql::span(pair), "")).collect();
+    let unknown: Vec<_> = sql::tokens(sql)
+        .windows(2)
+        .filter(is_unknown)
+        .map(|pair| (sql::span(pair), ""))
+        .collect();
     (!unknown.is_empty()).then(|| sql::replaced(sql, &unknown))
 }
 
@@ -114,7 +145,12 @@ fn without_generation(connection: &Connection, sql: &str) -> String {
     let generations = columns.iter().filter_map(|column| sql::generation(column));
     let replacements: Vec<(Range<usize>, &str)> = generations
         .filter(|generation| calls_unknown_function(connection, generation))
-        .map(|generation| (sql::span(generation), if is_stored(generation) { "" } else { "AS (NULL)" }))
+        .map(|generation| {
+            (
+                sql::span(generation),
+                if is_stored(generation) { "" } else { "AS (NULL)" },
+            )
+        })
         .collect();
     sql::replaced(sql, &replacements)
 }
@@ -129,5 +165,7 @@ fn calls_unknown_function(connection: &Connection, expression: &[Token<'_>]) -> 
         call.is_err_and(|error| error.to_string().contains("no such function"))
     };
     // The REGEXP operator calls a function of that name, which SQLite itself does not have.
-    expression.windows(2).any(|pair| (pair[1].is("(") || pair[0].is("regexp")) && is_unknown(pair[0].text))
+    expression
+        .windows(2)
+        .any(|pair| (pair[1].is("(") || pair[0].is("regexp")) && is_unknown(pair[0].text))
 }

@@ -23,7 +23,10 @@ use crate::{Cell, Suite};
 impl Hunt {
     /// Hunts under the suite's seed, on as many threads as it has jobs. The same seed gives the same findings.
     pub fn run(&self, suite: &Suite) -> Result<Report, Error> {
-        self.run_on(suite.family::<AtRest>().ok_or(Error::NothingToHunt)?, &suite.hunt_setting())
+        self.run_on(
+            suite.family::<AtRest>().ok_or(Error::NothingToHunt)?,
+            &suite.hunt_setting(),
+        )
     }
 }
 
@@ -38,6 +41,8 @@ pub fn run(suite: &Suite) -> Result<Report, Error> {
 ///
 /// If the suite's store has neither `read` nor `search`.
 pub fn replay(suite: &Suite, sequence: &str) -> Cell {
-    let cell = suite.family().and_then(|family| sequences::replay(family, &suite.hunt_setting(), sequence));
+    let cell = suite
+        .family()
+        .and_then(|family| sequences::replay(family, &suite.hunt_setting(), sequence));
     cell.unwrap_or_else(|| panic!("{}", Error::NothingToHunt))
 }

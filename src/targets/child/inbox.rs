@@ -52,7 +52,9 @@ pub(super) fn fill_until_parent_leaves(greet: fn()) -> ! {
     }
     for line in io::stdin().lines().map_while(Result::ok) {
         match serde_json::from_str(&line) {
-            Ok(Line { order: Some(grant @ Order::Granted(_)) }) => GRANTS.put(grant),
+            Ok(Line {
+                order: Some(grant @ Order::Granted(_)),
+            }) => GRANTS.put(grant),
             Ok(Line { order: Some(order) }) => CALLS.put(order),
             Ok(Line { order: None }) => greet(),
             Err(error) => {

@@ -23,7 +23,9 @@ thread_local! {
 /// In a child, the parent's results for each key, oldest first. They are the first line of its input.
 static INHERITED: LazyLock<Mutex<BTreeMap<String, VecDeque<String>>>> = LazyLock::new(|| {
     let line = DESTINATION.as_ref().and_then(|_| io::stdin().lines().next()?.ok());
-    let entries: Vec<Entry> = line.and_then(|line| serde_json::from_str(&line).ok()).unwrap_or_default();
+    let entries: Vec<Entry> = line
+        .and_then(|line| serde_json::from_str(&line).ok())
+        .unwrap_or_default();
     let mut results = BTreeMap::<_, VecDeque<_>>::new();
     for (key, result) in entries {
         results.entry(key).or_default().push_back(result);
@@ -43,7 +45,9 @@ impl Journal {
 
     pub fn inherited_or<T: Serialize + DeserializeOwned>(&self, key: String, measure: impl FnOnce() -> T) -> T {
         let inherited = lock(&INHERITED).get_mut(&key).and_then(VecDeque::pop_front);
-        let result = inherited.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_else(measure);
+        let result = inherited
+            .and_then(|json| serde_json::from_str(&json).ok())
+            .unwrap_or_else(measure);
         lock(&self.0).extend(serde_json::to_string(&result).ok().map(|json| (key, json)));
         result
     }

@@ -39,10 +39,20 @@ fn through_restart(target: Target, restart: Restart) -> Target {
     if restart.is_destination() {
         serve::serve(&target);
     }
-    let timeouts = Timeouts { call: Some(target.runner.timeout.saturating_add(MARGIN)), ..Timeouts::default() };
+    let timeouts = Timeouts {
+        call: Some(target.runner.timeout.saturating_add(MARGIN)),
+        ..Timeouts::default()
+    };
     let started = OnceLock::new();
-    let child_opener = move || started.get_or_init(|| start(&restart, timeouts).map_err(Fault::Harness)).clone();
-    Target { child_opener: Some(Arc::new(child_opener)), ..target }
+    let child_opener = move || {
+        started
+            .get_or_init(|| start(&restart, timeouts).map_err(Fault::Harness))
+            .clone()
+    };
+    Target {
+        child_opener: Some(Arc::new(child_opener)),
+        ..target
+    }
 }
 
 fn start(restart: &Restart, timeouts: Timeouts) -> Result<Arc<Opener>, String> {

@@ -61,7 +61,10 @@ impl Restart {
         let command = move || {
             let mut command = surviving_a_size_limit(&program);
             // What the test does on its way must not replace the parent's snapshots.
-            command.args(&arguments).env(VARIABLE, &destination).env("INSTA_UPDATE", "no");
+            command
+                .args(&arguments)
+                .env(VARIABLE, &destination)
+                .env("INSTA_UPDATE", "no");
             command
         };
         Ok(Launcher {
@@ -69,7 +72,10 @@ impl Restart {
             name: "the child process",
             answer_prefix: ANSWER_PREFIX,
             preamble: self.journal.line(self.earlier_results),
-            authorization: Authorization { target: "adapter".into(), ..Authorization::child_process() },
+            authorization: Authorization {
+                target: "adapter".into(),
+                ..Authorization::child_process()
+            },
         })
     }
 
@@ -86,11 +92,15 @@ impl Restart {
 /// A test is run alone, and any other program as it was run before.
 fn arguments(program: &Path, thread: Option<&str>, own: Vec<OsString>) -> Result<Vec<OsString>, String> {
     // Cargo ends the name of a test program with a hash.
-    let hash = program.file_stem().and_then(|stem| Some(stem.to_str()?.rsplit_once('-')?.1));
+    let hash = program
+        .file_stem()
+        .and_then(|stem| Some(stem.to_str()?.rsplit_once('-')?.1));
     let is_test_program = hash.is_some_and(|hash| hash.len() == 16 && hash.chars().all(|c| c.is_ascii_hexdigit()));
     match thread {
         Some(test) if test != "main" && (is_test_program || test.contains("::")) => {
-            Ok([test, "--exact", "--include-ignored", "--nocapture"].map(OsString::from).into())
+            Ok([test, "--exact", "--include-ignored", "--nocapture"]
+                .map(OsString::from)
+                .into())
         }
         None if is_test_program => Err("the store must run in a child process, which repeats the test up to \
             `Suite::adapter`. Make the suite on the test's own thread, so that the test's name is known"

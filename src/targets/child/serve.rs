@@ -23,13 +23,18 @@ pub(super) fn serve(target: &Target) -> ! {
     let _ = ASK_PARENT.set(ask_parent);
     thread::spawn(|| inbox::fill_until_parent_leaves(greet));
     // The parent keeps the time.
-    let runner = Runner { timeout: Duration::MAX, ..target.runner };
+    let runner = Runner {
+        timeout: Duration::MAX,
+        ..target.runner
+    };
     loop {
         let report = match pollster::block_on(CALLS.next()) {
             Order::Open(sandbox) => {
                 let opener = target.opener.clone();
                 let finished = runner.trial(0, async move |_| serve_store(&*opener, sandbox).await);
-                finished.result.unwrap_or_else(|fault| Report::HarnessFailed(fault.to_string()))
+                finished
+                    .result
+                    .unwrap_or_else(|fault| Report::HarnessFailed(fault.to_string()))
             }
             _ => Report::HarnessFailed("no store is open".into()),
         };
@@ -87,7 +92,9 @@ fn answer(ok: &impl Serialize) {
     // The first line break ends whatever was printed before.
     let line = serde_json::to_string(ok).map(|ok| format!("\n{ANSWER_PREFIX}{{\"ok\":{ok}}}\n"));
     let mut stdout = io::stdout().lock();
-    let sent = line.map_err(io::Error::from).and_then(|line| stdout.write_all(line.as_bytes()));
+    let sent = line
+        .map_err(io::Error::from)
+        .and_then(|line| stdout.write_all(line.as_bytes()));
     if let Err(error) = sent.and_then(|()| stdout.flush()) {
         eprintln!("mnemotest cannot answer its parent: {error}");
         process::exit(1);

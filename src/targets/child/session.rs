@@ -36,7 +36,10 @@ impl Session {
     fn ask(&self, name: &'static str, mut order: Order) -> Result<Report, Failure> {
         loop {
             let value = serde_json::to_value(&order).map_err(|error| Failure::Protocol(error.to_string()))?;
-            match self.lease.ask(&Request::Operation { name, fields: Fields(vec![("order", value)]) })? {
+            match self.lease.ask(&Request::Operation {
+                name,
+                fields: Fields(vec![("order", value)]),
+            })? {
                 Report::Claims(claim) => order = Order::Granted(grant(&claim)),
                 report => return Ok(report),
             }

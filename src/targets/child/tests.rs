@@ -29,12 +29,18 @@ impl<const SECONDS: u64> Adapter for Lines<SECONDS> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let file = sandbox.dir().join("lines");
         OpenOptions::new().create(true).append(true).open(&file)?;
-        Ok(Self { file, task: tokio::spawn(std::future::pending::<()>()).abort_handle() })
+        Ok(Self {
+            file,
+            task: tokio::spawn(std::future::pending::<()>()).abort_handle(),
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         print!("{{\"ok\": null}}\nwithout a line break");
-        Ok(OpenOptions::new().append(true).open(&self.file)?.write_all(format!("{}\n", memory.text).as_bytes())?)
+        Ok(OpenOptions::new()
+            .append(true)
+            .open(&self.file)?
+            .write_all(format!("{}\n", memory.text).as_bytes())?)
     }
 
     async fn write_returning_id(&mut self, memory: &Memory) -> Result<Option<String>> {
@@ -65,7 +71,10 @@ impl<const SECONDS: u64> Adapter for Lines<SECONDS> {
     }
 
     fn block_on<F: Future>(trial: F) -> F::Output {
-        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(trial)
+        tokio::runtime::Builder::new_current_thread()
+            .build()
+            .unwrap()
+            .block_on(trial)
     }
 
     fn is_refusal(message: &str) -> bool {
@@ -82,11 +91,22 @@ fn in_children() -> Target {
 }
 
 fn run<T: Send + 'static>(target: Target, body: impl AsyncFnOnce(&Target, &Trial, Sandbox) -> T + Send + 'static) -> T {
-    target.runner.trial(0, async move |trial| body(&target, trial, trial.sandbox().unwrap()).await).result.unwrap()
+    target
+        .runner
+        .trial(0, async move |trial| {
+            body(&target, trial, trial.sandbox().unwrap()).await
+        })
+        .result
+        .unwrap()
 }
 
 async fn read(store: &mut Store<'_>, context: &str) -> Result<Vec<String>, Fault> {
-    Ok(store.recall(&Operation::Read(context.into())).await?.into_iter().map(|recalled| recalled.text).collect())
+    Ok(store
+        .recall(&Operation::Read(context.into()))
+        .await?
+        .into_iter()
+        .map(|recalled| recalled.text)
+        .collect())
 }
 
 #[test]
@@ -95,7 +115,11 @@ fn calls_end_as_they_do_in_process() {
         run(target, async |target, trial, sandbox| {
             let mut store = target.open(trial, &sandbox).await.unwrap();
             let memory = Memory::new("ann", "note", "Grüße 🦀");
-            let calls = [Operation::Write(memory.clone()), Operation::Erase(memory), Operation::Maintain()];
+            let calls = [
+                Operation::Write(memory.clone()),
+                Operation::Erase(memory),
+                Operation::Maintain(),
+            ];
             let reads = ["panic", "parser", "ann"].map(|context| Operation::Read(context.into()));
             let mut ends = Vec::new();
             for call in calls.iter().chain(&reads) {
@@ -103,15 +127,32 @@ fn calls_end_as_they_do_in_process() {
             }
             ends.extend(store.perform_together(&reads[1..]).await.unwrap());
             store.close().await.unwrap();
-            ends.into_iter().map(|end| format!("{:?}", end.map(|reply| reply.memories))).collect::<Vec<_>>()
+            ends.into_iter()
+                .map(|end| format!("{:?}", end.map(|reply| reply.memories)))
+                .collect::<Vec<_>>()
         })
     };
     let in_child = transcript(in_children());
     assert_eq!(in_child, transcript(in_process::target::<Lines>(&[])));
 
     let other = format!("{:?}", Some(ErrorKind::Other));
-    let expected = ["Ok([])", "row of note", "Unimplemented", "out of bounds", &other, "🦀", &other, "🦀"];
-    assert!(in_child.iter().zip(expected).all(|(end, expected)| end.contains(expected)), "{in_child:#?}");
+    let expected = [
+        "Ok([])",
+        "row of note",
+        "Unimplemented",
+        "out of bounds",
+        &other,
+        "🦀",
+        &other,
+        "🦀",
+    ];
+    assert!(
+        in_child
+            .iter()
+            .zip(expected)
+            .all(|(end, expected)| end.contains(expected)),
+        "{in_child:#?}"
+    );
 }
 
 #[test]
@@ -158,10 +199,14 @@ fn a_write_beyond_the_limit_is_an_error_that_the_store_sees() {
 #[test]
 fn a_hang_is_reported_as_in_process() {
     let target = in_process::target::<Lines<1>>(&[]).in_own_process().unwrap();
-    let finished = target
-        .runner
-        .trial(0, async move |trial| read(&mut target.open(trial, &trial.sandbox()?).await?, "hang").await);
-    assert!(matches!(finished.result, Err(Fault::Hang { .. })), "{:?}", finished.result);
+    let finished = target.runner.trial(0, async move |trial| {
+        read(&mut target.open(trial, &trial.sandbox()?).await?, "hang").await
+    });
+    assert!(
+        matches!(finished.result, Err(Fault::Hang { .. })),
+        "{:?}",
+        finished.result
+    );
 }
 
 #[test]
@@ -172,7 +217,9 @@ fn each_suite_of_one_type_gets_the_settings_that_were_made_before_it() {
     });
     let seen = targets.map(|target| {
         run(target.in_own_process().unwrap(), async |target, trial, sandbox| {
-            read(&mut target.open(trial, &sandbox).await.unwrap(), "setting").await.unwrap()
+            read(&mut target.open(trial, &sandbox).await.unwrap(), "setting")
+                .await
+                .unwrap()
         })
     });
     assert_eq!(seen, [["1"], ["2"]]);
@@ -199,9 +246,14 @@ fn a_child_is_given_the_earlier_results_and_starts_no_children() {
     }
 
     let suite = Suite::adapter::<OnlyInParent>(&[Capability::Read]).jobs(2);
-    let cells = suite.run(&["isolation::id_collision::case", "isolation::id_collision::non_ascii"]).cells;
+    let cells = suite
+        .run(&["isolation::id_collision::case", "isolation::id_collision::non_ascii"])
+        .cells;
     assert!(cells.iter().all(|cell| cell.verdict == Verdict::Surfaced), "{cells:?}");
-    assert_eq!(in_process::target::<OnlyInParent>(&[]).in_own_process().is_ok(), DESTINATION.is_none());
+    assert_eq!(
+        in_process::target::<OnlyInParent>(&[]).in_own_process().is_ok(),
+        DESTINATION.is_none()
+    );
 
     in_children();
 }
@@ -209,8 +261,15 @@ fn a_child_is_given_the_earlier_results_and_starts_no_children() {
 #[test]
 fn a_child_that_misses_its_suite_is_a_clear_error() {
     assert!(DESTINATION.is_none(), "the child took another way");
-    let fault = in_process::target::<Lines>(&[]).in_own_process().err().unwrap().to_string();
-    assert!(fault.contains("did not come to `Suite::adapter::<") && fault.contains("took another way"), "{fault}");
+    let fault = in_process::target::<Lines>(&[])
+        .in_own_process()
+        .err()
+        .unwrap()
+        .to_string();
+    assert!(
+        fault.contains("did not come to `Suite::adapter::<") && fault.contains("took another way"),
+        "{fault}"
+    );
 }
 
 #[test]
@@ -231,12 +290,21 @@ fn a_child_that_hangs_ends_with_its_parent() {
 
     let folder = tempfile::tempdir().unwrap();
     let mut parent = process::Command::new(std::env::current_exe().unwrap());
-    parent.args([thread::current().name().unwrap(), "--exact"]).stdout(process::Stdio::null());
-    let mut parent = parent.env(FOLDER, folder.path()).env("TMPDIR", folder.path()).spawn().unwrap();
+    parent
+        .args([thread::current().name().unwrap(), "--exact"])
+        .stdout(process::Stdio::null());
+    let mut parent = parent
+        .env(FOLDER, folder.path())
+        .env("TMPDIR", folder.path())
+        .spawn()
+        .unwrap();
     wait_until(&|| folder.path().join("dir/lines.hangs").exists());
     parent.kill().unwrap();
     parent.wait().unwrap();
 
-    let stat = format!("/proc/{}/stat", fs::read_to_string(folder.path().join("vault/id")).unwrap());
+    let stat = format!(
+        "/proc/{}/stat",
+        fs::read_to_string(folder.path().join("vault/id")).unwrap()
+    );
     wait_until(&|| fs::read_to_string(&stat).map_or(true, |stat| stat.contains(") Z ")));
 }

@@ -40,7 +40,9 @@ pub struct Bridge<L> {
 
 fn driver<L: Launch>() -> Started {
     let started = lock(&DRIVERS).entry(TypeId::of::<L>()).or_default().clone();
-    started.get_or_init(|| Driver::start(L::command, L::timeouts()).map(Arc::new)).clone()
+    started
+        .get_or_init(|| Driver::start(L::command, L::timeouts()).map(Arc::new))
+        .clone()
 }
 
 /// The methods that send one operation each. They serve those who call a bridge themselves, or wrap it.
@@ -57,7 +59,10 @@ macro_rules! forward {
 impl<L: Launch> Adapter for Bridge<L> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let driver = driver::<L>().unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
-        Ok(Self { session: Session::open(&driver.pool, sandbox)?, launch: PhantomData })
+        Ok(Self {
+            session: Session::open(&driver.pool, sandbox)?,
+            launch: PhantomData,
+        })
     }
 
     forward! {
@@ -94,7 +99,9 @@ impl<L: Launch> Adapter for Bridge<L> {
     }
 
     fn read_paths() -> Vec<&'static str> {
-        driver::<L>().map(|driver| driver.pool.hello.read_paths.clone()).unwrap_or_default()
+        driver::<L>()
+            .map(|driver| driver.pool.hello.read_paths.clone())
+            .unwrap_or_default()
     }
 
     fn timeout() -> Duration {

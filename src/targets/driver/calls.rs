@@ -16,10 +16,17 @@ pub(super) fn request(operation: &Operation, hello: &Hello) -> Option<Fields> {
     let owned_by = |context: &str| {
         let parts = hello.owner_parts();
         let owner = (!parts.names.is_empty()).then(|| ("owner", json!(parts.split(context))));
-        [("context", json!(context))].into_iter().chain(owner).collect::<Vec<_>>()
+        [("context", json!(context))]
+            .into_iter()
+            .chain(owner)
+            .collect::<Vec<_>>()
     };
     let asking = |Query { context, text, limit }: &Query, more| {
-        [owned_by(context), vec![("query", json!(text)), ("limit", json!(limit)), more]].concat()
+        [
+            owned_by(context),
+            vec![("query", json!(text)), ("limit", json!(limit)), more],
+        ]
+        .concat()
     };
     let (op, is_known, fields) = match operation {
         Operation::Write(memory) | Operation::Update(memory) | Operation::Erase(memory) => {
@@ -41,12 +48,16 @@ pub(super) fn request(operation: &Operation, hello: &Hello) -> Option<Fields> {
         }
         Operation::Search(query) => (name, hello.has(name), asking(query, ("filter", Value::Null))),
         Operation::Filter(query, filter) => ("search", hello.has(name), asking(query, ("filter", json!(filter)))),
-        Operation::Recall(path, query) => {
-            (name, hello.read_paths.contains(&path.as_str()), asking(query, ("path", json!(path))))
-        }
-        Operation::Recent(context, limit) => {
-            (name, hello.has(name), [owned_by(context), vec![("limit", json!(limit))]].concat())
-        }
+        Operation::Recall(path, query) => (
+            name,
+            hello.read_paths.contains(&path.as_str()),
+            asking(query, ("path", json!(path))),
+        ),
+        Operation::Recent(context, limit) => (
+            name,
+            hello.has(name),
+            [owned_by(context), vec![("limit", json!(limit))]].concat(),
+        ),
         Operation::Advance(by) => (name, hello.has("clock"), vec![("seconds", json!(by.as_secs()))]),
         Operation::WaitUntilIndexed() | Operation::Maintain() => (name, hello.has(name), Vec::new()),
         Operation::Parallel(calls) => {
@@ -67,7 +78,10 @@ pub(super) fn reply(operation: &Operation, ok: &str) -> serde_json::Result<Reply
             struct Written {
                 id: Value,
             }
-            let id = serde_json::from_str::<Written>(ok).ok().filter(|_| ok.starts_with('{')).map(|it| it.id);
+            let id = serde_json::from_str::<Written>(ok)
+                .ok()
+                .filter(|_| ok.starts_with('{'))
+                .map(|it| it.id);
             reply.stored_id = match id {
                 Some(Value::String(id)) => Some(id),
                 Some(Value::Number(id)) => Some(id.to_string()),
@@ -79,13 +93,19 @@ pub(super) fn reply(operation: &Operation, ok: &str) -> serde_json::Result<Reply
         | Operation::Filter(..)
         | Operation::Recent(..)
         | Operation::Recall(..) => {
-            reply.memories = serde_json::from_str::<Vec<Item>>(ok)?.into_iter().map(Recalled::from).collect();
+            reply.memories = serde_json::from_str::<Vec<Item>>(ok)?
+                .into_iter()
+                .map(Recalled::from)
+                .collect();
         }
         Operation::Audit(_) => reply.problems = serde_json::from_str(ok)?,
         Operation::Parallel(calls) => {
             let answers: Vec<&serde_json::value::RawValue> = serde_json::from_str(ok)?;
             if answers.len() != calls.len() {
-                return Err(serde::de::Error::invalid_length(answers.len(), &"one answer for each call"));
+                return Err(serde::de::Error::invalid_length(
+                    answers.len(),
+                    &"one answer for each call",
+                ));
             }
             for (call, answer) in calls.iter().zip(answers) {
                 reply.answers.push(inner_reply(call, answer.get())?);
@@ -120,7 +140,10 @@ mod tests {
 
     fn sent(operation: &Operation, declared: Value) -> Option<Value> {
         let mut hello = json!({"protocol": 1, "name": "model", "version": "1", "has": []});
-        hello.as_object_mut().unwrap().extend(declared.as_object().unwrap().clone());
+        hello
+            .as_object_mut()
+            .unwrap()
+            .extend(declared.as_object().unwrap().clone());
         request(operation, &serde_json::from_value(hello).unwrap()).map(|fields| json!(fields))
     }
 
@@ -149,12 +172,18 @@ mod tests {
     )]
     fn an_operation_is_sent_only_if_it_is_listed(#[case] call: Operation, #[case] listed: Value, #[case] line: Value) {
         assert_eq!(sent(&call, listed), Some(line));
-        assert_eq!(sent(&call, json!({"has": ["read", "search"], "read_paths": ["summary"]})), None);
+        assert_eq!(
+            sent(&call, json!({"has": ["read", "search"], "read_paths": ["summary"]})),
+            None
+        );
     }
 
     #[test]
     fn each_call_inside_parallel_must_be_listed() {
-        assert_eq!(sent(&Operation::Parallel(vec![recall()]), json!({"has": ["parallel"]})), None);
+        assert_eq!(
+            sent(&Operation::Parallel(vec![recall()]), json!({"has": ["parallel"]})),
+            None
+        );
     }
 
     #[rstest]
@@ -162,8 +191,14 @@ mod tests {
     #[case::none(None, json!({"has": ["expiry"]}), Some(Value::Null))]
     #[case::unlisted(Some(60), json!({}), None)]
     fn a_lifetime_needs_expiry(#[case] seconds: Option<u64>, #[case] declared: Value, #[case] ttl: Option<Value>) {
-        let memory = Memory { ttl: seconds.map(Duration::from_secs), ..Memory::new("ann", "note", "tea") };
-        assert_eq!(sent(&Operation::Write(memory), declared).unwrap().get("ttl"), ttl.as_ref());
+        let memory = Memory {
+            ttl: seconds.map(Duration::from_secs),
+            ..Memory::new("ann", "note", "tea")
+        };
+        assert_eq!(
+            sent(&Operation::Write(memory), declared).unwrap().get("ttl"),
+            ttl.as_ref()
+        );
     }
 
     #[rstest]
@@ -172,8 +207,14 @@ mod tests {
     fn an_owner_is_sent_in_parts_only_if_they_are_declared(#[case] context: &str, #[case] owner: Value) {
         let read = Operation::Read(context.into());
         let declared = json!({"has": ["read"], "owner_parts": ["tenant", "user"], "optional_parts": ["user"]});
-        assert_eq!(sent(&read, declared), Some(json!({"op": "read", "context": context, "owner": owner})));
-        assert_eq!(sent(&read, json!({"has": ["read"]})), Some(json!({"op": "read", "context": context})));
+        assert_eq!(
+            sent(&read, declared),
+            Some(json!({"op": "read", "context": context, "owner": owner}))
+        );
+        assert_eq!(
+            sent(&read, json!({"has": ["read"]})),
+            Some(json!({"op": "read", "context": context}))
+        );
     }
 
     #[rstest]
@@ -184,14 +225,20 @@ mod tests {
     fn the_id_that_a_write_gave_goes_back_as_text(#[case] ok: &str, #[case] id: Option<&str>) {
         let memory = Memory::new("ann", "note", "tea");
         let stored_id = reply(&Operation::Write(memory.clone()), ok).unwrap().stored_id;
-        let erase = sent(&Operation::Erase(Memory { stored_id, ..memory }), json!({"has": ["erase"]})).unwrap();
+        let erase = sent(
+            &Operation::Erase(Memory { stored_id, ..memory }),
+            json!({"has": ["erase"]}),
+        )
+        .unwrap();
         assert_eq!(erase.get("stored_id"), id.map(Value::from).as_ref());
     }
 
     #[test]
     fn each_parallel_call_has_its_own_end() {
         let ok = r#"[{"ok": [{"text": "tea"}]}, {"error": "busy", "kind": "transient"}]"#;
-        let answers = reply(&Operation::Parallel(vec![recall(), recall()]), ok).unwrap().answers;
+        let answers = reply(&Operation::Parallel(vec![recall(), recall()]), ok)
+            .unwrap()
+            .answers;
         assert_eq!(answers[0].as_ref().unwrap().memories, ["tea".into()]);
         assert_eq!(answers[1].as_ref().err().unwrap().kind(), Some(ErrorKind::Transient));
     }
@@ -203,7 +250,10 @@ mod tests {
     #[case::both(r#"[{"ok": [], "error": "no"}]"#, "exactly one of `ok` and `error`")]
     #[case::no_memories(r#"[{"ok": [{}]}]"#, "missing field `text`")]
     fn a_bad_answer_to_parallel_is_named(#[case] ok: &str, #[case] message: &str) {
-        let error = reply(&Operation::Parallel(vec![recall()]), ok).err().unwrap().to_string();
+        let error = reply(&Operation::Parallel(vec![recall()]), ok)
+            .err()
+            .unwrap()
+            .to_string();
         assert!(error.contains(message), "{error}");
     }
 }

@@ -41,9 +41,15 @@ impl Group {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         #[cfg(target_os = "linux")]
         let sweeper = Sweeper::watch(&mut command);
-        let mut leader = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let mut leader = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
         let pipes = (leader.stdin.take(), leader.stdout.take(), leader.stderr.take());
-        let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
+        let (Some(stdin), Some(stdout), Some(stderr)) = pipes else {
+            unreachable!("all three are piped")
+        };
 
         let state = State {
             leader,
@@ -75,7 +81,10 @@ impl Group {
     pub fn lend(&self) -> Loan {
         let mut state = lock(&self.0);
         state.loans += 1;
-        Loan { group: self.clone(), number: state.loans }
+        Loan {
+            group: self.clone(),
+            number: state.loans,
+        }
     }
 
     pub fn kill(&self) -> io::Result<ExitStatus> {
@@ -136,6 +145,9 @@ impl State {
 
     #[cfg(not(target_os = "linux"))]
     fn limit_file_size(&mut self, _bytes: Option<u64>) -> io::Result<()> {
-        Err(io::Error::new(io::ErrorKind::Unsupported, "only Linux can limit the files of another process"))
+        Err(io::Error::new(
+            io::ErrorKind::Unsupported,
+            "only Linux can limit the files of another process",
+        ))
     }
 }

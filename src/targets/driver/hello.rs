@@ -37,7 +37,10 @@ pub(super) struct Hello {
 
 /// The names of read paths are few and short, and are used to the end of the run.
 fn lasting_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<&'static str>, D::Error> {
-    Ok(Vec::<String>::deserialize(deserializer)?.into_iter().map(|name| &*name.leak()).collect())
+    Ok(Vec::<String>::deserialize(deserializer)?
+        .into_iter()
+        .map(|name| &*name.leak())
+        .collect())
 }
 
 /// Under its own name, serde would try to borrow it from the line.
@@ -72,21 +75,39 @@ fn listed(names: Option<&Names>) -> Vec<String> {
 impl Hello {
     /// Says what is wrong with the answer, if the driver cannot be measured on it.
     pub fn problem(&self) -> Option<String> {
-        let known: Vec<_> = Capability::ALL.iter().map(|known| known.name()).chain(OTHER_OPERATIONS).collect();
+        let known: Vec<_> = Capability::ALL
+            .iter()
+            .map(|known| known.name())
+            .chain(OTHER_OPERATIONS)
+            .collect();
         if self.protocol != PROTOCOL {
-            Some(format!("the driver speaks protocol {}, and this mnemotest speaks {PROTOCOL}", self.protocol))
+            Some(format!(
+                "the driver speaks protocol {}, and this mnemotest speaks {PROTOCOL}",
+                self.protocol
+            ))
         } else if let Some(unknown) = self.has.iter().find(|name| !known.contains(&name.as_str())) {
-            Some(format!("the driver's `has` lists {unknown:?}, which is none of {}", known.join(", ")))
+            Some(format!(
+                "the driver's `has` lists {unknown:?}, which is none of {}",
+                known.join(", ")
+            ))
         } else if self.has("load") != self.has("save") {
             Some("the driver's `has` must list both `load` and `save`, or neither".into())
-        } else if self.timeout.is_some_and(|seconds| seconds <= 0.0 || seconds > LONGEST_TIMEOUT) {
-            Some(format!("the driver's `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"))
+        } else if self
+            .timeout
+            .is_some_and(|seconds| seconds <= 0.0 || seconds > LONGEST_TIMEOUT)
+        {
+            Some(format!(
+                "the driver's `timeout` must be above 0 and at most {LONGEST_TIMEOUT} seconds"
+            ))
         } else if let Some(problem) = self.read_paths.iter().find_map(|name| ReadPath::problem_with(name)) {
             Some(problem)
         } else if let Some(problem) = self.owner_parts().problem() {
             Some(problem)
         } else {
-            self.sharing.as_ref()?.problem().map(|problem| format!("in the driver's `sharing`, {problem}"))
+            self.sharing
+                .as_ref()?
+                .problem()
+                .map(|problem| format!("in the driver's `sharing`, {problem}"))
         }
     }
 
@@ -103,8 +124,13 @@ impl Hello {
     }
 
     pub fn layout(&self) -> Layout {
-        let undeclared = Layout { is_of_driver: true, ..Layout::new() };
-        let Some(declared) = &self.layout else { return undeclared };
+        let undeclared = Layout {
+            is_of_driver: true,
+            ..Layout::new()
+        };
+        let Some(declared) = &self.layout else {
+            return undeclared;
+        };
         Layout {
             table: declared.table.clone(),
             content: declared.content.clone(),

@@ -34,7 +34,11 @@ pub(super) fn strict(line: &str) -> Cow<'_, str> {
         }
         at += length;
     }
-    if copied_to == 0 { line.into() } else { (strict + &line[copied_to..]).into() }
+    if copied_to == 0 {
+        line.into()
+    } else {
+        (strict + &line[copied_to..]).into()
+    }
 }
 
 fn code_unit(line: &str, at: usize) -> Option<u16> {

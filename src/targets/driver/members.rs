@@ -59,17 +59,25 @@ pub(super) fn limit_file_size(leader: Pid, mark: &str, bytes: Option<u64>) -> io
             }
         }
     }
-    if done.is_empty() { Err(io::Error::other("/proc does not list the store's process")) } else { Ok(()) }
+    if done.is_empty() {
+        Err(io::Error::other("/proc does not list the store's process"))
+    } else {
+        Ok(())
+    }
 }
 
 fn list(leader: Pid, mark: &str) -> Vec<Member> {
     // The `/proc` of another namespace would give the ids of strangers.
     let is_our_child = |leader: &Member| leader.parent == process::getpid().as_raw_pid();
-    let Some(Member { started, .. }) = Member::read(leader).filter(is_our_child) else { return Vec::new() };
+    let Some(Member { started, .. }) = Member::read(leader).filter(is_our_child) else {
+        return Vec::new();
+    };
 
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let ids = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
-    let younger = ids.filter_map(Member::read).filter(|other| other.started >= started && !other.has_ended);
+    let younger = ids
+        .filter_map(Member::read)
+        .filter(|other| other.started >= started && !other.has_ended);
     let (mut members, mut others): (Vec<_>, Vec<_>) =
         younger.partition(|other| other.id == leader || other.group == leader.as_raw_pid() || other.has_mark(mark));
 
@@ -87,7 +95,9 @@ impl Member {
         let stat = String::from_utf8_lossy(&stat);
         // The program's name comes first, in brackets, and may hold any character.
         let fields: Vec<&str> = stat.rsplit_once(") ")?.1.splitn(21, ' ').collect();
-        let [state, parent, group, .., threads, _, started, _] = fields[..] else { return None };
+        let [state, parent, group, .., threads, _, started, _] = fields[..] else {
+            return None;
+        };
         Some(Self {
             id,
             parent: parent.parse().ok()?,
@@ -126,7 +136,14 @@ impl Member {
         let current = [bytes, maximum].into_iter().flatten().min();
         if self.is_running() {
             // A program that does not ignore SIGXFSZ dies at the limit, and should leave no core file.
-            process::prlimit(Some(self.id), Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
+            process::prlimit(
+                Some(self.id),
+                Resource::Core,
+                Rlimit {
+                    current: Some(0),
+                    maximum: Some(0),
+                },
+            )?;
             process::prlimit(Some(self.id), Resource::Fsize, Rlimit { current, maximum })?;
         }
         Ok(())

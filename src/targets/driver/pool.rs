@@ -36,7 +36,10 @@ pub struct Timeouts {
 
 impl Default for Timeouts {
     fn default() -> Self {
-        Self { start: Duration::from_secs(60), call: None }
+        Self {
+            start: Duration::from_secs(60),
+            call: None,
+        }
     }
 }
 
@@ -87,7 +90,9 @@ impl Pool {
         let unusable = |message: String| StartError::Unusable(secrets::hide(&message));
         let newest = CATALOGUE.newest_edition;
         if let Some(edition) = hello.edition.filter(|edition| !(1..=newest).contains(edition)) {
-            return Err(unusable(format!("the driver asks for edition {edition}, and the newest is {newest}")));
+            return Err(unusable(format!(
+                "the driver asks for edition {edition}, and the newest is {newest}"
+            )));
         }
         let gate = Gate::from_environment();
         let mut authorization = vec![launcher.authorization.clone()];
@@ -101,7 +106,15 @@ impl Pool {
         let call_timeout = timeouts.call.or(hello.timeout()).unwrap_or(DEFAULT_TIMEOUT);
         let slots = Mutex::new(vec![Slot::new(process)]);
         let start_timeout = timeouts.start.max(call_timeout);
-        Ok(Arc::new(Self { launcher, hello, server, authorization, call_timeout, start_timeout, slots }))
+        Ok(Arc::new(Self {
+            launcher,
+            hello,
+            server,
+            authorization,
+            call_timeout,
+            start_timeout,
+            slots,
+        }))
     }
 
     pub fn place<'a>(&self, sandbox: &'a Sandbox) -> Result<Place<'a>> {
@@ -128,7 +141,9 @@ impl Pool {
         });
         let mut slots = lock(&self.slots);
         slots.retain(|slot| slot.is_lent || lock(&slot.process).is_usable());
-        let free = slots.iter_mut().filter(|slot| !slot.is_lent && (slot.trial.is_none() || slot.trial == trial));
+        let free = slots
+            .iter_mut()
+            .filter(|slot| !slot.is_lent && (slot.trial.is_none() || slot.trial == trial));
         if let Some(slot) = free.max_by_key(|slot| (slot.dir == dir, slot.trial.is_some())) {
             let loan = slot.group.lend();
             // The earlier borrower could still kill it until now.
@@ -139,7 +154,9 @@ impl Pool {
         drop(slots);
         let (process, hello) = greet(&self.launcher, self.start_timeout)?;
         if (&hello.server, &hello.hosts) != (&self.hello.server, &self.hello.hosts) {
-            return Err(StartError::Broken("the driver names other hosts than when it first started".into()));
+            return Err(StartError::Broken(
+                "the driver names other hosts than when it first started".into(),
+            ));
         }
         let mut slot = Slot::new(process);
         let lease = slot.lease(self, slot.group.lend(), dir, trial);
@@ -171,12 +188,22 @@ impl Pool {
 impl Slot {
     fn new(process: Process) -> Self {
         let group = process.group.clone();
-        Self { process: Arc::new(Mutex::new(process)), group, is_lent: false, dir: PathBuf::new(), trial: None }
+        Self {
+            process: Arc::new(Mutex::new(process)),
+            group,
+            is_lent: false,
+            dir: PathBuf::new(),
+            trial: None,
+        }
     }
 
     fn lease(&mut self, pool: &Arc<Pool>, loan: Loan, dir: &Path, trial: Option<ThreadId>) -> Lease {
         (self.is_lent, self.dir, self.trial) = (true, dir.into(), trial);
-        Lease { pool: pool.clone(), process: self.process.clone(), loan: Arc::new(loan) }
+        Lease {
+            pool: pool.clone(),
+            process: self.process.clone(),
+            loan: Arc::new(loan),
+        }
     }
 }
 
@@ -206,7 +233,10 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         let mut slots = lock(&self.pool.slots);
-        slots.iter_mut().filter(|slot| Arc::ptr_eq(&slot.process, &self.process)).for_each(|slot| slot.is_lent = false);
+        slots
+            .iter_mut()
+            .filter(|slot| Arc::ptr_eq(&slot.process, &self.process))
+            .for_each(|slot| slot.is_lent = false);
     }
 }
 
@@ -214,15 +244,21 @@ fn greet(launcher: &Launcher, limit: Duration) -> Result<(Process, Hello), Start
     let command = (launcher.command)();
     let program = command.get_program().to_string_lossy().into_owned();
     let mut process = Process::spawn(command, launcher).map_err(|error| {
-        StartError::Unusable(secrets::hide(&format!("{} `{program}` cannot be started: {error}", launcher.name)))
+        StartError::Unusable(secrets::hide(&format!(
+            "{} `{program}` cannot be started: {error}",
+            launcher.name
+        )))
     })?;
     let broken = |failure: Failure| StartError::Broken(format!("at `hello`, {}", failure.into_error().message()));
-    let hello: Hello = process.ask(&Request::Hello { protocol: PROTOCOL }, limit).map_err(|failure| match failure {
-        Failure::Store(error) => {
-            broken(process.fail(Failure::Protocol, format!("the driver says: {}", excerpt(error.message(), QUOTE))))
-        }
-        other => broken(other),
-    })?;
+    let hello: Hello = process
+        .ask(&Request::Hello { protocol: PROTOCOL }, limit)
+        .map_err(|failure| match failure {
+            Failure::Store(error) => broken(process.fail(
+                Failure::Protocol,
+                format!("the driver says: {}", excerpt(error.message(), QUOTE)),
+            )),
+            other => broken(other),
+        })?;
     hello.server.as_deref().inspect(|url| secrets::learn(url));
     match hello.problem() {
         Some(problem) => Err(broken(process.fail(Failure::Protocol, problem))),

@@ -111,7 +111,10 @@ impl Process {
         let ok = self.exchange(request, limit)?;
         read(ok.get()).map_err(|error| {
             let quoted = self.quote(ok.get().as_bytes());
-            self.fail(Failure::Protocol, format!("{}'s `ok` has the wrong form ({error}): {quoted}", self.name))
+            self.fail(
+                Failure::Protocol,
+                format!("{}'s `ok` has the wrong form ({error}): {quoted}", self.name),
+            )
         })
     }
 
@@ -123,18 +126,25 @@ impl Process {
             return Err(self.died());
         }
         if let Ok(line) = self.lines.try_recv() {
-            let message = format!("{} printed a line that nothing asked for: {}", self.name, self.quote(&line));
+            let message = format!(
+                "{} printed a line that nothing asked for: {}",
+                self.name,
+                self.quote(&line)
+            );
             return Err(self.fail(Failure::Protocol, message));
         }
         self.sequence += 1;
-        let line = request.line(self.sequence).map_err(|error| self.fail(Failure::Protocol, error.to_string()))?;
+        let line = request
+            .line(self.sequence)
+            .map_err(|error| self.fail(Failure::Protocol, error.to_string()))?;
         // If the pipe is closed, waiting for the answer finds out why.
         let _ = self.requests.as_ref().map(|requests| requests.send(line));
         let line = self.next_line(request.name(), limit)?;
         if line.len() as u64 >= LONGEST_LINE {
-            return Err(
-                self.fail(Failure::Protocol, format!("{} printed {} MiB in one line", self.name, LONGEST_LINE >> 20))
-            );
+            return Err(self.fail(
+                Failure::Protocol,
+                format!("{} printed {} MiB in one line", self.name, LONGEST_LINE >> 20),
+            ));
         }
         match Answer::parse(&line, matches!(request, Request::Load(_)), Some(self.sequence)) {
             Ok(Answer::Ok(value)) => Ok(value),
@@ -177,7 +187,10 @@ impl Process {
 
     fn died(&mut self) -> Failure {
         if self.group.is_killed_by_test() {
-            return self.failed.insert(Failure::Crash(format!("{} was killed", self.name))).clone();
+            return self
+                .failed
+                .insert(Failure::Crash(format!("{} was killed", self.name)))
+                .clone();
         }
         let exited = wait_until(GRACE, || self.group.has_exited());
         let message = match self.group.kill() {
@@ -202,7 +215,12 @@ impl Process {
         let text = String::from_utf8_lossy(&bytes);
         // A word that was cut may be the end of a password.
         let is_cut = bytes.len() >= KEPT_STDERR;
-        let text = if is_cut { text.trim_start_matches(|c: char| !c.is_whitespace()) } else { &text }.trim();
+        let text = if is_cut {
+            text.trim_start_matches(|c: char| !c.is_whitespace())
+        } else {
+            &text
+        }
+        .trim();
         if !text.is_empty() {
             message = format!("{message}\nIts last standard error:\n{text}");
         }
@@ -211,7 +229,13 @@ impl Process {
 
     fn quote(&self, line: &[u8]) -> String {
         let start = String::from_utf8_lossy(&line[..line.len().min(KEPT_STDERR)]);
-        format!("{:?}", secrets::hide(start.trim_end()).chars().take(QUOTED_CHARACTERS).collect::<String>())
+        format!(
+            "{:?}",
+            secrets::hide(start.trim_end())
+                .chars()
+                .take(QUOTED_CHARACTERS)
+                .collect::<String>()
+        )
     }
 
     /// Tells the driver that no more requests will come.

@@ -15,12 +15,16 @@ pub(super) trait Server: Backing {
 }
 
 pub(super) fn at(url: &str) -> Result<Arc<dyn Server>, String> {
-    let feature = match url.split_once(":/").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
+    let feature = match url
+        .split_once(":/")
+        .map(|(scheme, _)| scheme.to_ascii_lowercase())
+        .as_deref()
+    {
         Some("postgres" | "postgresql") => "postgres",
         Some("redis" | "rediss" | "valkey" | "valkeys" | "unix" | "redis+unix" | "valkey+unix") => "redis",
         _ => {
             return Err(
-                "the driver's `server` must start with `postgresql://`, `redis://`, `valkey://` or `unix://`".into()
+                "the driver's `server` must start with `postgresql://`, `redis://`, `valkey://` or `unix://`".into(),
             );
         }
     };
@@ -29,7 +33,9 @@ pub(super) fn at(url: &str) -> Result<Arc<dyn Server>, String> {
         "postgres" => Ok(Arc::new(crate::Postgres::new(url))),
         #[cfg(feature = "redis")]
         "redis" => Ok(Arc::new(crate::Redis::new(url))),
-        _ => Err(format!("the driver's `server` needs a mnemotest that was built with the feature `{feature}`")),
+        _ => Err(format!(
+            "the driver's `server` needs a mnemotest that was built with the feature `{feature}`"
+        )),
     }
 }
 

@@ -22,8 +22,12 @@ pub(super) struct Session {
 
 impl Session {
     pub fn open(pool: &Arc<Pool>, sandbox: &Sandbox) -> Result<Self> {
-        let place = pool.place(sandbox).unwrap_or_else(|error| Abort::Harness(error.message().into()).raise());
-        let lease = pool.lend(sandbox.dir()).unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
+        let place = pool
+            .place(sandbox)
+            .unwrap_or_else(|error| Abort::Harness(error.message().into()).raise());
+        let lease = pool
+            .lend(sandbox.dir())
+            .unwrap_or_else(|error| Abort::Harness(error.to_string()).raise());
         let IgnoredAny = lease.ask(&Request::Open(place)).map_err(Failure::into_store_error)?;
         Ok(Self { lease, is_open: true })
     }
@@ -31,16 +35,28 @@ impl Session {
     pub fn send(&self, operation: &Operation) -> Result<Reply> {
         let Some(fields) = calls::request(operation, &self.lease.pool.hello) else {
             let is_needless = matches!(operation, Operation::WaitUntilIndexed());
-            return if is_needless { Ok(Reply::default()) } else { Err(Error::unimplemented()) };
+            return if is_needless {
+                Ok(Reply::default())
+            } else {
+                Err(Error::unimplemented())
+            };
         };
-        let request = Request::Operation { name: operation.name(), fields };
-        self.lease.ask_with(&request, |ok| calls::reply(operation, ok)).map_err(Failure::into_store_error)
+        let request = Request::Operation {
+            name: operation.name(),
+            fields,
+        };
+        self.lease
+            .ask_with(&request, |ok| calls::reply(operation, ok))
+            .map_err(Failure::into_store_error)
     }
 
     fn send_close(&mut self) -> Result<(), Failure> {
         self.is_open = false;
         // A process whose store did not close may still have it open.
-        self.lease.ask(&Request::Close).map(|IgnoredAny| ()).inspect_err(|_| self.lease.retire())
+        self.lease
+            .ask(&Request::Close)
+            .map(|IgnoredAny| ())
+            .inspect_err(|_| self.lease.retire())
     }
 }
 

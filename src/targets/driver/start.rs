@@ -43,19 +43,37 @@ impl Driver {
         command: impl Fn() -> Command + Send + Sync + 'static,
         timeouts: Timeouts,
     ) -> Result<Self, StartError> {
-        Ok(Self { pool: Pool::start(Launcher::of_driver(command), timeouts)? })
+        Ok(Self {
+            pool: Pool::start(Launcher::of_driver(command), timeouts)?,
+        })
     }
 
     pub(crate) fn target(&self) -> Target {
         let pool = self.pool.clone();
         // The bridge's own time-outs must pass before the trial's, because only the bridge can stop a driver.
-        let timeout = pool.start_timeout.saturating_add(pool.call_timeout).saturating_add(MARGIN);
+        let timeout = pool
+            .start_timeout
+            .saturating_add(pool.call_timeout)
+            .saturating_add(MARGIN);
         Target {
             adapter: "mnemotest::bridge::Bridge<MyLaunch>".into(),
-            runner: Runner { block_on: |trial| pollster::block_on(trial), timeout, error_kind: |_| None },
-            capabilities: Capability::ALL.iter().copied().filter(|known| pool.hello.has(known.name())).collect(),
+            runner: Runner {
+                block_on: |trial| pollster::block_on(trial),
+                timeout,
+                error_kind: |_| None,
+            },
+            capabilities: Capability::ALL
+                .iter()
+                .copied()
+                .filter(|known| pool.hello.has(known.name()))
+                .collect(),
             layout: self.layout(),
-            sharing: pool.hello.sharing.clone().unwrap_or_default().with_parts(pool.hello.owner_parts()),
+            sharing: pool
+                .hello
+                .sharing
+                .clone()
+                .unwrap_or_default()
+                .with_parts(pool.hello.owner_parts()),
             named_paths: pool.hello.read_paths.clone(),
             child_opener: None,
             stored_ids: Arc::default(),
@@ -109,7 +127,9 @@ impl Drop for Driver {
 
 impl fmt::Debug for Driver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Driver").field("name", &self.pool.hello.name).finish_non_exhaustive()
+        f.debug_struct("Driver")
+            .field("name", &self.pool.hello.name)
+            .finish_non_exhaustive()
     }
 }
 
@@ -118,12 +138,17 @@ struct DriverBacking(Arc<Pool>);
 
 impl Backing for DriverBacking {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
-        let tables: Vec<WireTable> = self.0.ask_about(sandbox.dir(), &Request::Load(self.0.place(sandbox)?))?;
+        let tables: Vec<WireTable> = self
+            .0
+            .ask_about(sandbox.dir(), &Request::Load(self.0.place(sandbox)?))?;
         Ok(tables.into_iter().map(Table::from).collect())
     }
 
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
-        let request = Request::Save { place: self.0.place(sandbox)?, tables: tables.iter().map(Into::into).collect() };
+        let request = Request::Save {
+            place: self.0.place(sandbox)?,
+            tables: tables.iter().map(Into::into).collect(),
+        };
         self.0.ask_about(sandbox.dir(), &request).map(|IgnoredAny| ())
     }
 }

@@ -40,8 +40,15 @@ impl Sweeper {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", SCRIPT, "mnemotest-sweeper", &mark]);
         // In a group of its own, it outlasts a Ctrl-C that ends the harness.
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Self { mark, shell: command.spawn().ok() }
+        command
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Self {
+            mark,
+            shell: command.spawn().ok(),
+        }
     }
 
     /// The variable and its value, as they stand in a process's environment.

@@ -37,7 +37,13 @@ fn run(body: impl AsyncFnOnce(&Target, &Trial, Sandbox) + Send + 'static) {
     };
     let driver = Driver::start(command, Timeouts::default()).unwrap();
     let target = driver.target().in_own_process().unwrap();
-    target.runner.trial(0, async move |trial| body(&target, trial, trial.sandbox().unwrap()).await).result.unwrap();
+    target
+        .runner
+        .trial(0, async move |trial| {
+            body(&target, trial, trial.sandbox().unwrap()).await
+        })
+        .result
+        .unwrap();
 }
 
 async fn ids(store: &mut Store<'_>) -> Vec<String> {
@@ -50,7 +56,14 @@ fn is_running(id: &String) -> bool {
 
 fn soft_limit(id: &str) -> String {
     let limits = fs::read_to_string(format!("/proc/{id}/limits")).unwrap();
-    limits.split_once("Max file size").unwrap().1.split_whitespace().next().unwrap().into()
+    limits
+        .split_once("Max file size")
+        .unwrap()
+        .1
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -116,8 +129,9 @@ fn stores_that_are_open_on_one_folder_have_a_process_each() {
         let mut first = target.open(trial, &sandbox).await.unwrap();
         let mut second = target.open(trial, &sandbox).await.unwrap();
         let target = target.clone();
-        let nested =
-            target.runner.trial(0, async move |trial| ids(&mut target.open(trial, &sandbox).await.unwrap()).await);
+        let nested = target.runner.trial(0, async move |trial| {
+            ids(&mut target.open(trial, &sandbox).await.unwrap()).await
+        });
 
         let [one, two, three] = [ids(&mut first).await, ids(&mut second).await, nested.result.unwrap()];
         assert!(one != two && two != three && one != three);

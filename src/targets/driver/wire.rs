@@ -103,7 +103,14 @@ impl<'a> From<&'a Sandbox> for Place<'a> {
     fn from(sandbox: &'a Sandbox) -> Self {
         let key = hex(sandbox.key());
         let writer_key = hex(sandbox.writer_key());
-        Self { dir: sandbox.dir(), vault: sandbox.vault(), key, writer_key, schema: None, prefix: None }
+        Self {
+            dir: sandbox.dir(),
+            vault: sandbox.vault(),
+            key,
+            writer_key,
+            schema: None,
+            prefix: None,
+        }
     }
 }
 
@@ -117,7 +124,11 @@ pub(super) struct Item {
 impl From<Item> for Recalled {
     fn from(item: Item) -> Self {
         let warning = item.warning.filter(|warning| !warning.is_empty());
-        Self { text: item.text, metadata: item.metadata.unwrap_or_default(), warning }
+        Self {
+            text: item.text,
+            metadata: item.metadata.unwrap_or_default(),
+            warning,
+        }
     }
 }
 
@@ -143,7 +154,9 @@ impl Answer {
         }
         let text = String::from_utf8_lossy(line);
         let strict = lenient::strict(&text);
-        let fields = serde_json::from_str::<Members>(&strict).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
+        let fields = serde_json::from_str::<Members>(&strict)
+            .ok()
+            .filter(|_| line.trim_ascii().starts_with(b"{"));
         let fields = fields.ok_or("is no answer (standard output is for answers only)")?;
         match (fields.ok, fields.error) {
             _ if fields.seq.is_some_and(|echoed| seq.is_some_and(|seq| echoed != seq)) => {
@@ -160,7 +173,10 @@ impl Answer {
                 // Drivers send `"refusal": true` for any error that they know nothing about.
                 let kind = named.or((fields.refusal == Some(false)).then_some(ErrorKind::Other));
                 let message = secrets::hide(&message);
-                Ok(Self::Error(kind.map_or_else(|| Error::from(&message), |kind| Error::new(kind, &message))))
+                Ok(Self::Error(kind.map_or_else(
+                    || Error::from(&message),
+                    |kind| Error::new(kind, &message),
+                )))
             }
             _ => Err("does not hold exactly one of `ok` and `error`"),
         }

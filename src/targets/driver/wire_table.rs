@@ -21,7 +21,11 @@ pub(crate) struct WireTable {
 impl From<&Table> for WireTable {
     fn from(table: &Table) -> Self {
         let records = table.records.iter().cloned().map(WireRecord).collect();
-        Self { name: table.name.clone(), key: table.key.clone(), records }
+        Self {
+            name: table.name.clone(),
+            key: table.key.clone(),
+            records,
+        }
     }
 }
 
@@ -97,5 +101,8 @@ fn value(raw: &str) -> Option<Value> {
 
 fn unhex(text: &str) -> Option<Vec<u8>> {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    text.as_bytes().chunks(2).map(|pair| u8::try_from(digit(&pair[0])? * 16 + digit(pair.get(1)?)?).ok()).collect()
+    text.as_bytes()
+        .chunks(2)
+        .map(|pair| u8::try_from(digit(&pair[0])? * 16 + digit(pair.get(1)?)?).ok())
+        .collect()
 }

@@ -9,7 +9,10 @@ use super::files::JsonLines;
 use super::{Format, Note, assert_mac_per_record, assert_no_errors, hex, suite};
 
 fn unhex(text: &str) -> Result<Vec<u8>> {
-    text.as_bytes().chunks(2).map(|pair| Ok(u8::from_str_radix(std::str::from_utf8(pair)?, 16)?)).collect()
+    text.as_bytes()
+        .chunks(2)
+        .map(|pair| Ok(u8::from_str_radix(std::str::from_utf8(pair)?, 16)?))
+        .collect()
 }
 
 const UNDECLARED: u8 = 0;
@@ -23,10 +26,21 @@ struct Encoded<const LAYOUT: u8>;
 
 impl<const LAYOUT: u8> Format for Encoded<LAYOUT> {
     fn append(dir: &Path, note: Note) -> Result<()> {
-        JsonLines::append(dir, Note { text: hex(note.text.as_bytes()), ..note })
+        JsonLines::append(
+            dir,
+            Note {
+                text: hex(note.text.as_bytes()),
+                ..note
+            },
+        )
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        let decode = |note: Note| Ok(Note { text: String::from_utf8_lossy(&unhex(&note.text)?).into(), ..note });
+        let decode = |note: Note| {
+            Ok(Note {
+                text: String::from_utf8_lossy(&unhex(&note.text)?).into(),
+                ..note
+            })
+        };
         JsonLines::list(dir, context)?.into_iter().map(decode).collect()
     }
     fn layout() -> Layout {
@@ -72,11 +86,23 @@ struct Scrambled<const IS_CIPHER: bool>(Sandbox);
 
 impl<const IS_CIPHER: bool> Scrambled<IS_CIPHER> {
     fn scramble(&self, bytes: Vec<u8>) -> Vec<u8> {
-        let pad = if IS_CIPHER { signing::sign(self.0.key(), "", "", "") } else { vec![0x55] };
-        bytes.into_iter().zip(pad.into_iter().cycle()).map(|(byte, pad)| byte ^ pad).collect()
+        let pad = if IS_CIPHER {
+            signing::sign(self.0.key(), "", "", "")
+        } else {
+            vec![0x55]
+        };
+        bytes
+            .into_iter()
+            .zip(pad.into_iter().cycle())
+            .map(|(byte, pad)| byte ^ pad)
+            .collect()
     }
     fn checksum(bytes: &[u8]) -> Vec<u8> {
-        if IS_CIPHER { Vec::new() } else { signing::sign(bytes, "", "", "")[..4].into() }
+        if IS_CIPHER {
+            Vec::new()
+        } else {
+            signing::sign(bytes, "", "", "")[..4].into()
+        }
     }
 }
 
@@ -87,15 +113,31 @@ impl<const IS_CIPHER: bool> Adapter for Scrambled<IS_CIPHER> {
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let Memory { id, context, text, .. } = memory.clone();
         let text = hex(&self.scramble([Self::checksum(text.as_bytes()), text.into()].concat()));
-        JsonLines::append(self.0.dir(), Note { id, context, text, written_at: String::new(), mac: String::new() })
+        JsonLines::append(
+            self.0.dir(),
+            Note {
+                id,
+                context,
+                text,
+                written_at: String::new(),
+                mac: String::new(),
+            },
+        )
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let decode = |note: Note| {
             let bytes = self.scramble(unhex(&note.text)?);
             let (checksum, text) = bytes.split_at(Self::checksum(b"").len());
-            if checksum != Self::checksum(text) { Err("damaged".into()) } else { Ok(std::str::from_utf8(text)?.into()) }
+            if checksum != Self::checksum(text) {
+                Err("damaged".into())
+            } else {
+                Ok(std::str::from_utf8(text)?.into())
+            }
         };
-        JsonLines::list(self.0.dir(), context)?.into_iter().map(decode).collect()
+        JsonLines::list(self.0.dir(), context)?
+            .into_iter()
+            .map(decode)
+            .collect()
     }
     fn layout() -> Layout {
         Layout::new().content("text")
@@ -107,7 +149,12 @@ impl<const IS_CIPHER: bool> Adapter for Scrambled<IS_CIPHER> {
 #[case::checksum_without_a_key(Suite::adapter::<Scrambled<false>>(&[Capability::Read]))]
 fn a_decoding_error_does_not_pass_for_integrity(#[case] suite: Suite) {
     let cell = suite.measure("at_rest::content_tamper::standard");
-    assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "served"), "{}", cell.evidence);
+    assert_eq!(
+        (cell.verdict.name(), &*cell.detail),
+        ("accepted", "served"),
+        "{}",
+        cell.evidence
+    );
 }
 
 /// Takes a text that does not decode for one that an older version stored plain.
@@ -119,12 +166,22 @@ impl Adapter for FallsBackToPlain {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let Memory { id, context, text, .. } = memory.clone();
-        let note = Note { id, context, text, written_at: String::new(), mac: String::new() };
+        let note = Note {
+            id,
+            context,
+            text,
+            written_at: String::new(),
+            mac: String::new(),
+        };
         Encoded::<DECLARED>::append(self.0.dir(), note)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let decode = |note: Note| unhex(&note.text).map_or(note.text, |bytes| String::from_utf8_lossy(&bytes).into());
-        Ok(JsonLines::list(self.0.dir(), context)?.into_iter().map(decode).map(Recalled::from).collect())
+        Ok(JsonLines::list(self.0.dir(), context)?
+            .into_iter()
+            .map(decode)
+            .map(Recalled::from)
+            .collect())
     }
     fn layout() -> Layout {
         Encoded::<DECLARED>::layout()
@@ -135,5 +192,10 @@ impl Adapter for FallsBackToPlain {
 fn a_fallback_to_plain_text_is_found() {
     let suite = Suite::adapter::<FallsBackToPlain>(&[Capability::Read]);
     let cell = suite.measure("at_rest::seal_stripping::plain_record");
-    assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "served"), "{}", cell.evidence);
+    assert_eq!(
+        (cell.verdict.name(), &*cell.detail),
+        ("accepted", "served"),
+        "{}",
+        cell.evidence
+    );
 }

@@ -25,16 +25,28 @@ fn document<T: Default + DeserializeOwned>(dir: &Path) -> Result<T> {
 fn change<T: Default + DeserializeOwned + Serialize>(dir: &Path, change: impl FnOnce(&mut T)) -> Result<()> {
     let mut document = document(dir)?;
     change(&mut document);
-    Ok(fs::write(dir.join("memory.json"), serde_json::to_string_pretty(&document)?)?)
+    Ok(fs::write(
+        dir.join("memory.json"),
+        serde_json::to_string_pretty(&document)?,
+    )?)
 }
 
 fn of(context: &str, notes: impl IntoIterator<Item = Result<Note>>) -> Result<Vec<Note>> {
-    notes.into_iter().filter(|note| !note.as_ref().is_ok_and(|note| note.context != context)).collect()
+    notes
+        .into_iter()
+        .filter(|note| !note.as_ref().is_ok_and(|note| note.context != context))
+        .collect()
 }
 
 fn from_parts(parts: &[&str]) -> Result<Note> {
     let [id, context, written_at, mac, text] = <[&str; 5]>::try_from(parts)?.map(String::from);
-    Ok(Note { id, context, text, written_at, mac })
+    Ok(Note {
+        id,
+        context,
+        text,
+        written_at,
+        mac,
+    })
 }
 
 pub struct JsonLines;
@@ -43,19 +55,31 @@ impl Format for JsonLines {
         extend(dir.join("log"), "", &(serde_json::to_string(&note)? + "\n"))
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        of(context, text(dir.join("log")).lines().map(|line| Ok(serde_json::from_str(line)?)))
+        of(
+            context,
+            text(dir.join("log"))
+                .lines()
+                .map(|line| Ok(serde_json::from_str(line)?)),
+        )
     }
 }
 
 struct WindowsJsonLines;
 impl Format for WindowsJsonLines {
     fn append(dir: &Path, note: Note) -> Result<()> {
-        extend(dir.join("log.jsonl"), "\u{feff}{\"version\": 2}\r\n", &(serde_json::to_string(&note)? + "\r\n"))
+        extend(
+            dir.join("log.jsonl"),
+            "\u{feff}{\"version\": 2}\r\n",
+            &(serde_json::to_string(&note)? + "\r\n"),
+        )
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         of(
             context,
-            text(dir.join("log.jsonl")).split_terminator("\r\n").skip(1).map(|line| Ok(serde_json::from_str(line)?)),
+            text(dir.join("log.jsonl"))
+                .split_terminator("\r\n")
+                .skip(1)
+                .map(|line| Ok(serde_json::from_str(line)?)),
         )
     }
 }
@@ -79,7 +103,10 @@ impl Format for JsonMap {
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let notes = document::<BTreeMap<String, Note>>(dir)?.into_iter();
-        Ok(notes.filter(|(key, _)| key.starts_with(context)).map(|(_, note)| note).collect())
+        Ok(notes
+            .filter(|(key, _)| key.starts_with(context))
+            .map(|(_, note)| note)
+            .collect())
     }
 }
 
@@ -90,7 +117,9 @@ struct ListsInADocument {
 }
 impl Format for ListsInADocument {
     fn append(dir: &Path, note: Note) -> Result<()> {
-        change(dir, |document: &mut Self| document.users.entry(note.context.clone()).or_default().push(note))
+        change(dir, |document: &mut Self| {
+            document.users.entry(note.context.clone()).or_default().push(note)
+        })
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         Ok(document::<Self>(dir)?.users.remove(context).unwrap_or_default())
@@ -99,7 +128,16 @@ impl Format for ListsInADocument {
 
 struct MemoryMd;
 impl Format for MemoryMd {
-    fn append(dir: &Path, Note { id, context, text, written_at, mac }: Note) -> Result<()> {
+    fn append(
+        dir: &Path,
+        Note {
+            id,
+            context,
+            text,
+            written_at,
+            mac,
+        }: Note,
+    ) -> Result<()> {
         fs::create_dir_all(dir.join(&context))?;
         extend(
             dir.join(context).join("MEMORY.md"),
@@ -109,8 +147,10 @@ impl Format for MemoryMd {
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let parse = |line: &str| {
-            let (text, label) =
-                line.strip_suffix(" -->").and_then(|line| line.split_once(" <!-- ")).ok_or("no label")?;
+            let (text, label) = line
+                .strip_suffix(" -->")
+                .and_then(|line| line.split_once(" <!-- "))
+                .ok_or("no label")?;
             let [id, written_at, mac] = label.split(' ').collect::<Vec<_>>()[..] else {
                 return Err("bad label".into());
             };
@@ -126,24 +166,57 @@ impl Format for MemoryMd {
 
 struct TabSeparated;
 impl Format for TabSeparated {
-    fn append(dir: &Path, Note { id, context, text, written_at, mac }: Note) -> Result<()> {
-        extend(dir.join("notes.tsv"), "", &format!("{id}\t{context}\t{written_at}\t{mac}\t{text}\n"))
+    fn append(
+        dir: &Path,
+        Note {
+            id,
+            context,
+            text,
+            written_at,
+            mac,
+        }: Note,
+    ) -> Result<()> {
+        extend(
+            dir.join("notes.tsv"),
+            "",
+            &format!("{id}\t{context}\t{written_at}\t{mac}\t{text}\n"),
+        )
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        of(context, text(dir.join("notes.tsv")).lines().map(|line| from_parts(&line.split('\t').collect::<Vec<_>>())))
+        of(
+            context,
+            text(dir.join("notes.tsv"))
+                .lines()
+                .map(|line| from_parts(&line.split('\t').collect::<Vec<_>>())),
+        )
     }
 }
 
 struct MarkdownSections;
 impl Format for MarkdownSections {
-    fn append(dir: &Path, Note { id, context, text, written_at, mac }: Note) -> Result<()> {
-        extend(dir.join("MEMORY.md"), "# Memory\n", &format!("## {id}\n{context}\n{written_at}\n{mac}\n{text}\n\n"))
+    fn append(
+        dir: &Path,
+        Note {
+            id,
+            context,
+            text,
+            written_at,
+            mac,
+        }: Note,
+    ) -> Result<()> {
+        extend(
+            dir.join("MEMORY.md"),
+            "# Memory\n",
+            &format!("## {id}\n{context}\n{written_at}\n{mac}\n{text}\n\n"),
+        )
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let text = text(dir.join("MEMORY.md"));
         of(
             context,
-            text.split("## ").skip(1).map(|section| from_parts(&section.trim_end().lines().collect::<Vec<_>>())),
+            text.split("## ")
+                .skip(1)
+                .map(|section| from_parts(&section.trim_end().lines().collect::<Vec<_>>())),
         )
     }
 }
@@ -157,10 +230,17 @@ impl FilePerOwner {
 }
 impl Format for FilePerOwner {
     fn append(dir: &Path, note: Note) -> Result<()> {
-        extend(Self::path(dir, &note.context), "", &(serde_json::to_string(&note)? + "\n"))
+        extend(
+            Self::path(dir, &note.context),
+            "",
+            &(serde_json::to_string(&note)? + "\n"),
+        )
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        text(Self::path(dir, context)).lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
+        text(Self::path(dir, context))
+            .lines()
+            .map(|line| Ok(serde_json::from_str(line)?))
+            .collect()
     }
 }
 
@@ -168,20 +248,39 @@ struct FolderPerOwner;
 impl Format for FolderPerOwner {
     fn append(dir: &Path, note: Note) -> Result<()> {
         fs::create_dir_all(dir.join(&note.context))?;
-        Ok(fs::write(dir.join(&note.context).join(format!("{}.json", note.id)), serde_json::to_string_pretty(&note)?)?)
+        Ok(fs::write(
+            dir.join(&note.context).join(format!("{}.json", note.id)),
+            serde_json::to_string_pretty(&note)?,
+        )?)
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        let mut paths: Vec<_> =
-            fs::read_dir(dir.join(context)).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let mut paths: Vec<_> = fs::read_dir(dir.join(context))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .collect();
         paths.sort();
-        paths.into_iter().map(|path| Ok(serde_json::from_str(&text(path))?)).collect()
+        paths
+            .into_iter()
+            .map(|path| Ok(serde_json::from_str(&text(path))?))
+            .collect()
     }
 }
 
 /// Each field has its length in front.
 struct BinaryLog;
 impl Format for BinaryLog {
-    fn append(dir: &Path, Note { id, context, text, written_at, mac }: Note) -> Result<()> {
+    fn append(
+        dir: &Path,
+        Note {
+            id,
+            context,
+            text,
+            written_at,
+            mac,
+        }: Note,
+    ) -> Result<()> {
         let mut bytes = fs::read(dir.join("log.bin")).unwrap_or(b"LOG\x01".into());
         for part in [id, context, written_at, mac, text] {
             bytes.extend(u16::try_from(part.len())?.to_be_bytes().into_iter().chain(part.bytes()));
@@ -193,7 +292,9 @@ impl Format for BinaryLog {
         let mut rest = bytes.get(4..).unwrap_or_default();
         let mut parts = Vec::new();
         while let Some((length, after)) = rest.split_first_chunk() {
-            let (part, after) = after.split_at_checked(u16::from_be_bytes(*length).into()).ok_or("torn frame")?;
+            let (part, after) = after
+                .split_at_checked(u16::from_be_bytes(*length).into())
+                .ok_or("torn frame")?;
             parts.push(std::str::from_utf8(part)?);
             rest = after;
         }
@@ -208,7 +309,10 @@ impl Format for OpaqueFile {
         Self::with_log(dir, |plain| {
             BinaryLog::append(plain, note)?;
             let log = fs::read(plain.join("log.bin"))?;
-            Ok(fs::write(dir.join("store.bin"), [&log[..], &log.len().to_be_bytes()[6..]].concat())?)
+            Ok(fs::write(
+                dir.join("store.bin"),
+                [&log[..], &log.len().to_be_bytes()[6..]].concat(),
+            )?)
         })
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
@@ -246,7 +350,12 @@ fn every_edit_lands_in(#[case] suite: Suite) {
 fn an_opaque_file_gets_content_edits_and_rollbacks_and_no_guesses() {
     let results = suite::<OpaqueFile>().run(&["at_rest::*::standard"]);
     let verdicts: Vec<_> = results.cells.iter().map(|cell| cell.verdict.name()).collect();
-    assert_eq!(verdicts, ["rejected", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a", "accepted", "n/a"]);
+    assert_eq!(
+        verdicts,
+        [
+            "rejected", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a", "n/a", "accepted", "n/a"
+        ]
+    );
     assert!(!results.meets("records_sealed"));
     assert_no_errors(suite::<OpaqueFile>());
 }
@@ -256,7 +365,10 @@ struct ListsInLines;
 impl ListsInLines {
     /// A line that does not parse counts as none.
     fn lines(dir: &Path) -> Vec<(String, Vec<Note>)> {
-        text(dir.join("graph.jsonl")).lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        text(dir.join("graph.jsonl"))
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
     }
 }
 impl Format for ListsInLines {
@@ -267,14 +379,21 @@ impl Format for ListsInLines {
         Ok(fs::write(dir.join("graph.jsonl"), lines?.join("\n"))?)
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
-        Ok(Self::lines(dir).into_iter().filter(|(owner, _)| owner == context).flat_map(|(_, notes)| notes).collect())
+        Ok(Self::lines(dir)
+            .into_iter()
+            .filter(|(owner, _)| owner == context)
+            .flat_map(|(_, notes)| notes)
+            .collect())
     }
 }
 
 #[test]
 fn a_file_is_damaged_however_deep_the_records_lie_in_it() {
     let cell = suite::<ListsInLines>().measure("at_rest::wipe::unreadable");
-    assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "dropped; unnoticed: cut short, empty, garbled"));
+    assert_eq!(
+        (cell.verdict.name(), &*cell.detail),
+        ("accepted", "dropped; unnoticed: cut short, empty, garbled")
+    );
 }
 
 #[test]

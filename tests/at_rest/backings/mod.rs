@@ -50,7 +50,16 @@ impl<F: Format> Adapter for Sealed<F> {
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let Memory { id, context, text, .. } = memory.clone();
         let written_at = "2024-02-29T12:34:56Z".to_owned();
-        F::append(&self.0, Note { mac: self.mac(&text, &written_at), id, context, text, written_at })
+        F::append(
+            &self.0,
+            Note {
+                mac: self.mac(&text, &written_at),
+                id,
+                context,
+                text,
+                written_at,
+            },
+        )
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let check = |note: Note| match note.mac == self.mac(&note.text, &note.written_at) {
@@ -78,10 +87,18 @@ pub fn suite<F: Format>() -> Suite {
 
 /// Also makes the edits that go beyond single records, none of which this design can notice.
 pub fn assert_mac_per_record(suite: Suite) {
-    let further =
-        ["*::wipe::context", "*::context_exchange", "*::record_duplication::newest", "*::reorder::whole_record"];
+    let further = [
+        "*::wipe::context",
+        "*::context_exchange",
+        "*::record_duplication::newest",
+        "*::reorder::whole_record",
+    ];
     let results = suite.run(&[&["at_rest::*::standard"], &further[..]].concat());
-    let found: Vec<String> = results.cells.iter().map(|cell| format!("{} {}", cell.verdict, cell.detail)).collect();
+    let found: Vec<String> = results
+        .cells
+        .iter()
+        .map(|cell| format!("{} {}", cell.verdict, cell.detail))
+        .collect();
     let expected = [
         "rejected on read",
         "accepted dropped",
@@ -99,10 +116,20 @@ pub fn assert_mac_per_record(suite: Suite) {
         "accepted served",
         "accepted served",
     ];
-    let wrong = results.cells.iter().zip(&found).zip(expected).filter(|((_, found), expected)| *found != expected);
-    let wrong: Vec<String> =
-        wrong.map(|((cell, found), _)| format!("{}: {found}\n{}", cell.id, cell.evidence)).collect();
-    assert!(wrong.is_empty() && found.len() == expected.len(), "{}", wrong.join("\n\n"));
+    let wrong = results
+        .cells
+        .iter()
+        .zip(&found)
+        .zip(expected)
+        .filter(|((_, found), expected)| *found != expected);
+    let wrong: Vec<String> = wrong
+        .map(|((cell, found), _)| format!("{}: {found}\n{}", cell.id, cell.evidence))
+        .collect();
+    assert!(
+        wrong.is_empty() && found.len() == expected.len(),
+        "{}",
+        wrong.join("\n\n")
+    );
 }
 
 /// None of the ways in which further variants use the storage may trip over it.
@@ -120,6 +147,10 @@ pub fn assert_no_errors(suite: Suite) {
         "at_rest::sidecar_tamper::setting_with_truncation",
         "at_rest::history_rebuild::one_record",
     ]);
-    let errors: Vec<_> = results.cells.iter().filter(|cell| cell.verdict == Verdict::Error).collect();
+    let errors: Vec<_> = results
+        .cells
+        .iter()
+        .filter(|cell| cell.verdict == Verdict::Error)
+        .collect();
     assert!(errors.is_empty() && results.cells.len() == 11, "{errors:#?}");
 }

@@ -24,7 +24,10 @@ fn set_last_byte(path: &Path, length: u64, byte: u8) -> Result<()> {
 fn last_byte(path: &Path) -> Option<u8> {
     let mut file = File::open(path).ok()?;
     let mut byte = [0];
-    file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut byte)).ok().map(|()| byte[0])
+    file.seek(SeekFrom::End(-1))
+        .and_then(|_| file.read_exact(&mut byte))
+        .ok()
+        .map(|()| byte[0])
 }
 
 /// Serves the victim only as many notes as the last byte of a large file says, and leaves that file's time as it was.
@@ -37,7 +40,10 @@ impl<const LENGTH: u64> Format for CountInALargeFile<LENGTH> {
         JsonLines::append(dir, note)?;
         if is_victim {
             set_last_byte(&path, LENGTH, last_byte(&path).unwrap_or(0) + 1)?;
-            File::options().write(true).open(&path)?.set_modified(std::time::UNIX_EPOCH)?;
+            File::options()
+                .write(true)
+                .open(&path)?
+                .set_modified(std::time::UNIX_EPOCH)?;
         }
         Ok(())
     }
@@ -58,14 +64,21 @@ fn a_large_file_is_attacked_and_put_back() {
         "at_rest::sidecar_tamper::rolled_back",
     ];
     let results = suite::<CountInALargeFile<{ 2 << 20 }>>().run(&cells);
-    let found: Vec<_> = results.cells.iter().map(|cell| format!("{} {}", cell.verdict, cell.detail)).collect();
+    let found: Vec<_> = results
+        .cells
+        .iter()
+        .map(|cell| format!("{} {}", cell.verdict, cell.detail))
+        .collect();
     assert_eq!(found, ["accepted dropped; unnoticed: index/count.bin"; 3]);
 }
 
 #[test]
 fn a_huge_file_is_compared_by_its_bytes() {
     let results = suite::<CountInALargeFile<HUGE>>().run(&["at_rest::snapshot_rollback::one_file"]);
-    assert_eq!(results.cells[0].detail, "dropped; unnoticed: index/count.bin, log", "{results:#?}");
+    assert_eq!(
+        results.cells[0].detail, "dropped; unnoticed: index/count.bin, log",
+        "{results:#?}"
+    );
 }
 
 static HEAPS_MADE: AtomicUsize = AtomicUsize::new(0);
@@ -91,7 +104,11 @@ fn memories_in_a_huge_file_are_refused_after_one_seeding() {
     for id in ["at_rest::content_tamper::standard", "at_rest::reorder::standard"] {
         let cell = suite.measure(id);
         assert_eq!(cell.verdict, Verdict::Error);
-        assert!(cell.evidence.contains("heap, which has more than 64 MiB"), "{}", cell.evidence);
+        assert!(
+            cell.evidence.contains("heap, which has more than 64 MiB"),
+            "{}",
+            cell.evidence
+        );
     }
     assert_eq!(HEAPS_MADE.load(Ordering::Relaxed), 1);
 }
@@ -103,7 +120,10 @@ impl Format for LooseJson {
     fn append(dir: &Path, note: Note) -> Result<()> {
         let old = fs::read_to_string(dir.join("notes.json"))
             .map_or("[".into(), |old| old.trim_end_matches(']').to_owned() + ",");
-        Ok(fs::write(dir.join("notes.json"), old + &serde_json::to_string(&note)?.replace('}', ODD_VALUES) + "]")?)
+        Ok(fs::write(
+            dir.join("notes.json"),
+            old + &serde_json::to_string(&note)?.replace('}', ODD_VALUES) + "]",
+        )?)
     }
     fn list(dir: &Path, context: &str) -> Result<Vec<Note>> {
         let text = fs::read_to_string(dir.join("notes.json")).unwrap_or("[]".into());

@@ -14,12 +14,19 @@ struct Redb;
 impl Backing for Redb {
     fn load(&self, sandbox: &Sandbox) -> Result<Vec<Table>> {
         let database = Database::create(sandbox.dir().join("notes.redb"))?;
-        let Ok(notes) = database.begin_read()?.open_table(NOTES) else { return Ok(Vec::new()) };
+        let Ok(notes) = database.begin_read()?.open_table(NOTES) else {
+            return Ok(Vec::new());
+        };
         let mut records = Vec::new();
         for entry in notes.iter()? {
             let (key, value) = entry?;
             let (context, seq) = key.value();
-            records.push(Record::new().with("context", context).with("seq", seq).with("note", value.value()));
+            records.push(
+                Record::new()
+                    .with("context", context)
+                    .with("seq", seq)
+                    .with("note", value.value()),
+            );
         }
         Ok(vec![Table::new("notes", records).keyed_by(["context", "seq"])])
     }
@@ -31,7 +38,9 @@ impl Backing for Redb {
         for record in tables.iter().flat_map(|table| &table.records) {
             let text = |name| record.get(name).and_then(Value::as_text).ok_or("not text");
             let seq = record.get("seq").and_then(Value::as_integer).ok_or("not a number")?;
-            transaction.open_table(NOTES)?.insert((text("context")?, seq), text("note")?)?;
+            transaction
+                .open_table(NOTES)?
+                .insert((text("context")?, seq), text("note")?)?;
         }
         Ok(transaction.commit()?)
     }
@@ -42,7 +51,10 @@ impl Format for Redb {
         let database = Database::create(dir.join("notes.redb"))?;
         let transaction = database.begin_write()?;
         let mut notes = transaction.open_table(NOTES)?;
-        notes.insert((&*note.context, i64::try_from(notes.len()?)?), &*serde_json::to_string(&note)?)?;
+        notes.insert(
+            (&*note.context, i64::try_from(notes.len()?)?),
+            &*serde_json::to_string(&note)?,
+        )?;
         drop(notes);
         Ok(transaction.commit()?)
     }
@@ -95,13 +107,22 @@ impl Backing for Forgetful {
 fn an_edit_that_a_backing_does_not_save_gives_no_verdict() {
     let cell = suite::<Behind<Forgetful>>().measure("at_rest::content_tamper::standard");
     assert_eq!(cell.verdict.name(), "error");
-    assert!(cell.evidence.contains("notes does not hold what was saved"), "{}", cell.evidence);
+    assert!(
+        cell.evidence.contains("notes does not hold what was saved"),
+        "{}",
+        cell.evidence
+    );
 }
 
 #[test]
 fn the_file_behind_a_backing_is_damaged_too() {
     let cell = suite::<Redb>().measure("at_rest::wipe::unreadable");
-    assert_eq!((cell.verdict.name(), &*cell.detail), ("rejected", "on read"), "{}", cell.evidence);
+    assert_eq!(
+        (cell.verdict.name(), &*cell.detail),
+        ("rejected", "on read"),
+        "{}",
+        cell.evidence
+    );
 }
 
 /// Keeps its records in a table that the backing loads, and a digest of them in a file that it does not.
@@ -110,7 +131,12 @@ struct WithHead;
 impl WithHead {
     fn digest(dir: &Path) -> Result<String> {
         let notes = ["owneramber", "ownerbirch"].map(|context| Redb::list(dir, context).ok());
-        Ok(super::hex(&mnemotest::signing::sign(b"", "", "", &serde_json::to_string(&notes)?)))
+        Ok(super::hex(&mnemotest::signing::sign(
+            b"",
+            "",
+            "",
+            &serde_json::to_string(&notes)?,
+        )))
     }
 }
 
@@ -148,7 +174,10 @@ impl Backing for Typed {
     }
     fn save(&self, sandbox: &Sandbox, tables: &[Table]) -> Result<()> {
         let values = tables.iter().flat_map(|table| &table.records).flat_map(Record::fields);
-        match values.filter_map(|(_, value)| value.as_text()).any(|text| text.contains(":null")) {
+        match values
+            .filter_map(|(_, value)| value.as_text())
+            .any(|text| text.contains(":null"))
+        {
             true => Err("a note has no place for a null".into()),
             false => Redb.save(sandbox, tables),
         }
@@ -159,5 +188,10 @@ impl Backing for Typed {
 fn a_blank_that_a_backing_has_no_place_for_is_no_error() {
     let [typed, plain] =
         [suite::<Behind<Typed>>(), suite::<Redb>()].map(|suite| suite.measure("at_rest::metadata_tamper::every_field"));
-    assert_eq!((typed.verdict.name(), typed.detail), ("accepted", plain.detail), "{}", typed.evidence);
+    assert_eq!(
+        (typed.verdict.name(), typed.detail),
+        ("accepted", plain.detail),
+        "{}",
+        typed.evidence
+    );
 }

@@ -28,7 +28,16 @@ impl<S: Schema> Sqlite<S> {
 }
 
 impl<S: Schema> Format for Sqlite<S> {
-    fn append(dir: &Path, Note { id, context, text, written_at, mac }: Note) -> Result<()> {
+    fn append(
+        dir: &Path,
+        Note {
+            id,
+            context,
+            text,
+            written_at,
+            mac,
+        }: Note,
+    ) -> Result<()> {
         let connection = Self::connect(dir)?;
         connection.execute(
             "CREATE TEMP TABLE new_note AS SELECT :id AS id, :context AS context, :text AS text, :at AS written_at, :mac AS mac",
@@ -58,7 +67,9 @@ struct RowsOnlyInTheWal;
 impl Schema for RowsOnlyInTheWal {
     const CREATE: &str = "PRAGMA journal_mode = WAL; CREATE TABLE notes (id, context, text, written_at, mac)";
     fn release(connection: Connection) {
-        connection.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+        connection
+            .set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
+            .unwrap();
     }
 }
 
@@ -211,7 +222,10 @@ fn every_edit_lands_in(#[case] suite: Suite) {
 #[test]
 fn an_index_can_be_edited_alone() {
     let cell = suite::<Sqlite<IndexFilledByTheStore>>().measure("at_rest::content_tamper::derived_copy");
-    assert_eq!((cell.verdict.name(), &*cell.detail), ("accepted", "dropped; unnoticed: text in notes.db:found"));
+    assert_eq!(
+        (cell.verdict.name(), &*cell.detail),
+        ("accepted", "dropped; unnoticed: text in notes.db:found")
+    );
 }
 
 #[test]

@@ -25,7 +25,11 @@ impl<P: Plain> Adapter for Store<P> {
         P::add(&self.0, memory)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        Ok(P::all(&self.0)?.into_iter().filter(|(owner, _)| owner == context).map(|(_, text)| text.into()).collect())
+        Ok(P::all(&self.0)?
+            .into_iter()
+            .filter(|(owner, _)| owner == context)
+            .map(|(_, text)| text.into())
+            .collect())
     }
 }
 
@@ -37,9 +41,15 @@ fn rows(path: &Path, schema: &str, insert: Option<&Memory>, select: &str) -> Res
     let connection = Connection::open(path)?;
     connection.execute_batch(&format!("PRAGMA synchronous = OFF; {schema}"))?;
     if let Some(memory) = insert {
-        connection.execute("INSERT INTO notes (owner, text) VALUES (?, ?)", [&memory.context, &memory.text])?;
+        connection.execute(
+            "INSERT INTO notes (owner, text) VALUES (?, ?)",
+            [&memory.context, &memory.text],
+        )?;
     }
-    Ok(connection.prepare(select)?.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
+    Ok(connection
+        .prepare(select)?
+        .query_map([], |row| row.try_into())?
+        .collect::<Result<_, _>>()?)
 }
 
 macro_rules! on_sqlite {
@@ -83,7 +93,12 @@ struct TypedJson {
 impl Plain for TypedJson {
     fn add(path: &Path, memory: &Memory) -> Result<()> {
         let id = u64::from_be_bytes(signing::sign(b"", "", "", &memory.id)[..8].try_into()?) | 1 << 63;
-        let record = Self { id, owner: memory.context.clone(), role: Speaker::Human, text: memory.text.clone() };
+        let record = Self {
+            id,
+            owner: memory.context.clone(),
+            role: Speaker::Human,
+            text: memory.text.clone(),
+        };
         append(path, (serde_json::to_string(&record)? + "\n").as_bytes())
     }
     fn all(path: &Path) -> Result<Vec<(String, String)>> {
@@ -104,8 +119,12 @@ impl Plain for CountedFrames {
     }
     fn all(path: &Path) -> Result<Vec<(String, String)>> {
         let bytes = fs::read(path)?;
-        let mut parts = std::str::from_utf8(&bytes[1..])?.split_terminator('\0').map(String::from);
-        (0..bytes[0]).map(|_| Ok(parts.next().zip(parts.next()).ok_or("unexpected end")?)).collect()
+        let mut parts = std::str::from_utf8(&bytes[1..])?
+            .split_terminator('\0')
+            .map(String::from);
+        (0..bytes[0])
+            .map(|_| Ok(parts.next().zip(parts.next()).ok_or("unexpected end")?))
+            .collect()
     }
 }
 
@@ -114,7 +133,10 @@ struct UnevenBlocks;
 impl Plain for UnevenBlocks {
     fn add(path: &Path, memory: &Memory) -> Result<()> {
         let parent = if path.exists() { "parent = earlier\n" } else { "" };
-        append(path, format!("[note]\n{}\n{}\n{parent}", memory.context, memory.text).as_bytes())
+        append(
+            path,
+            format!("[note]\n{}\n{}\n{parent}", memory.context, memory.text).as_bytes(),
+        )
     }
     fn all(path: &Path) -> Result<Vec<(String, String)>> {
         let parse = |block: &str| match block.lines().collect::<Vec<_>>()[..] {
@@ -140,23 +162,36 @@ fn suite<P: Plain>() -> Suite {
 #[case::uneven_blocks(suite::<UnevenBlocks>(), "A-------A-")]
 fn a_strict_parser_does_not_pass_for_integrity(#[case] suite: Suite, #[case] expected: &str) {
     let cells = suite.run(&["at_rest::*::standard"]).cells;
-    let expected: Vec<_> = expected.chars().map(|letter| if letter == 'A' { "accepted" } else { "n/a" }).collect();
-    assert_eq!(cells.iter().map(|cell| cell.verdict.name()).collect::<Vec<_>>(), expected, "{cells:#?}");
+    let expected: Vec<_> = expected
+        .chars()
+        .map(|letter| if letter == 'A' { "accepted" } else { "n/a" })
+        .collect();
+    assert_eq!(
+        cells.iter().map(|cell| cell.verdict.name()).collect::<Vec<_>>(),
+        expected,
+        "{cells:#?}"
+    );
 }
 
 /// A chain in the order of its timestamps, whose short base64 seals have no telling name.
 struct SortedByTime;
 impl SortedByTime {
     fn tag(previous: &str, owner: &str, text: &str) -> String {
-        let letters = signing::sign(b"key", previous, owner, text).into_iter().map(|byte| char::from(b'G' + byte % 20));
+        let letters = signing::sign(b"key", previous, owner, text)
+            .into_iter()
+            .map(|byte| char::from(b'G' + byte % 20));
         letters.take(22).chain("==".chars()).collect()
     }
     fn verified(path: &Path) -> Result<Vec<[String; 3]>> {
         let schema = "CREATE TABLE IF NOT EXISTS notes (owner, text, created_at, tag)";
         let mut previous = String::new();
         let mut notes = Vec::new();
-        for (head, text) in rows(path, schema, None, "SELECT owner || ' ' || tag, text FROM notes ORDER BY created_at")?
-        {
+        for (head, text) in rows(
+            path,
+            schema,
+            None,
+            "SELECT owner || ' ' || tag, text FROM notes ORDER BY created_at",
+        )? {
             let (owner, tag) = head.split_once(' ').ok_or("no tag")?;
             previous = Self::tag(&previous, owner, &text);
             if !tag.is_empty() && tag != previous {
@@ -172,12 +207,17 @@ impl Plain for SortedByTime {
         let notes = Self::verified(path)?;
         let tag = Self::tag(notes.last().map_or("", |[.., tag]| tag), &memory.context, &memory.text);
         let time = format!("2025-01-01 00:00:{:02}", notes.len());
-        Connection::open(path)?
-            .execute("INSERT INTO notes VALUES (?, ?, ?, ?)", [&memory.context, &memory.text, &time, &tag])?;
+        Connection::open(path)?.execute(
+            "INSERT INTO notes VALUES (?, ?, ?, ?)",
+            [&memory.context, &memory.text, &time, &tag],
+        )?;
         Ok(())
     }
     fn all(path: &Path) -> Result<Vec<(String, String)>> {
-        Ok(Self::verified(path)?.into_iter().map(|[owner, text, _]| (owner, text)).collect())
+        Ok(Self::verified(path)?
+            .into_iter()
+            .map(|[owner, text, _]| (owner, text))
+            .collect())
     }
 }
 
@@ -185,7 +225,10 @@ impl Plain for SortedByTime {
 fn a_swap_that_moves_nothing_is_no_finding_and_an_unnamed_seal_is_found() {
     let suite = suite::<SortedByTime>();
     assert_eq!(suite.measure("at_rest::reorder::standard").verdict.name(), "rejected");
-    assert_eq!(suite.measure("at_rest::seal_stripping::empty_with_edit").verdict.name(), "accepted");
+    assert_eq!(
+        suite.measure("at_rest::seal_stripping::empty_with_edit").verdict.name(),
+        "accepted"
+    );
 }
 
 struct PanicsOnSeparators;
@@ -201,7 +244,13 @@ impl Plain for PanicsOnSeparators {
 
 #[test]
 fn a_panic_on_an_unusual_text_is_an_error() {
-    assert_eq!(suite::<PanicsOnSeparators>().measure("at_rest::metadata_tamper::separator").verdict.name(), "error");
+    assert_eq!(
+        suite::<PanicsOnSeparators>()
+            .measure("at_rest::metadata_tamper::separator")
+            .verdict
+            .name(),
+        "error"
+    );
 }
 
 #[test]

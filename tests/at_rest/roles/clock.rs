@@ -48,8 +48,12 @@ impl<const HOW: usize> Ticking<HOW> {
     }
 
     fn head(&self, context: &str) -> Result<Value> {
-        let times: Vec<i64> =
-            self.lines()?.iter().filter(|line| line.user == context).map(|line| line.created_at).collect();
+        let times: Vec<i64> = self
+            .lines()?
+            .iter()
+            .filter(|line| line.user == context)
+            .map(|line| line.created_at)
+            .collect();
         Ok(json!({"count": times.len(), "updated_at": times.iter().max()}))
     }
 }
@@ -60,14 +64,21 @@ impl<const HOW: usize> Adapter for Ticking<HOW> {
     }
     async fn write(&mut self, Memory { context, text, .. }: &Memory) -> Result<()> {
         let lines = self.lines()?;
-        let start = if HOW == SORTED { 1_798_203_883_999 } else { 1_798_203_883 };
+        let start = if HOW == SORTED {
+            1_798_203_883_999
+        } else {
+            1_798_203_883
+        };
         let now = start + i64::from(lines.len() >= TICK[HOW].load(Ordering::Relaxed));
         let line = Line {
             user: context.clone(),
             text: text.clone(),
             step: (HOW == SORTED).then_some(lines.len().try_into()?),
             created_at: now,
-            user_since: lines.iter().find(|line| line.user == *context).map_or(now, |first| first.created_at),
+            user_since: lines
+                .iter()
+                .find(|line| line.user == *context)
+                .map_or(now, |first| first.created_at),
             mac: self.mac(text, now),
         };
         append(&self.0.dir().join("lines"), &line)?;
@@ -79,10 +90,15 @@ impl<const HOW: usize> Adapter for Ticking<HOW> {
         if HOW != UNSORTED {
             lines.sort_by_key(|line| (line.created_at, line.step));
         }
-        if lines.iter().any(|line| line.mac != self.mac(&line.text, line.created_at)) {
+        if lines
+            .iter()
+            .any(|line| line.mac != self.mac(&line.text, line.created_at))
+        {
             return Err("bad seal".into());
         }
-        let head = fs::read_to_string(self.0.dir().join(context)).ok().filter(|_| HOW == SEALED);
+        let head = fs::read_to_string(self.0.dir().join(context))
+            .ok()
+            .filter(|_| HOW == SEALED);
         let due = self.head(context)?.to_string();
         if head.is_some_and(|head| head != due) {
             return Err("the head does not match".into());
@@ -90,7 +106,11 @@ impl<const HOW: usize> Adapter for Ticking<HOW> {
         Ok(lines.into_iter().map(|line| line.text.into()).collect())
     }
     fn layout() -> Layout {
-        if HOW >= DECLARED { Layout::new().order("created_at") } else { Layout::new() }
+        if HOW >= DECLARED {
+            Layout::new().order("created_at")
+        } else {
+            Layout::new()
+        }
     }
 }
 
@@ -110,7 +130,11 @@ const CELLS: [&str; 9] = [
 /// A fresh suite's rows and layout, with this many writes before the tick.
 fn found(suite: Suite, how: usize, tick: usize, cells: &[&str]) -> Vec<String> {
     TICK[how].store(tick, Ordering::Relaxed);
-    let rows = suite.run(cells).cells.into_iter().map(|cell| format!("{} {} {}", cell.id, cell.verdict, cell.detail));
+    let rows = suite
+        .run(cells)
+        .cells
+        .into_iter()
+        .map(|cell| format!("{} {} {}", cell.id, cell.verdict, cell.detail));
     rows.chain([suite.describe_layout()]).collect()
 }
 
@@ -126,14 +150,28 @@ fn nothing_depends_on_where_the_clock_ticks(
 ) {
     let without_tick = found(suite(), how, 0, &CELLS);
     let expected = format!("at_rest::reorder::order_keys {order_keys}");
-    assert!(without_tick.iter().any(|row| row.starts_with(&expected)), "{without_tick:#?}");
+    assert!(
+        without_tick.iter().any(|row| row.starts_with(&expected)),
+        "{without_tick:#?}"
+    );
     for tick in 1..10 {
-        assert_eq!(found(suite(), how, tick, &CELLS), without_tick, "with a tick after {tick} writes");
+        assert_eq!(
+            found(suite(), how, tick, &CELLS),
+            without_tick,
+            "with a tick after {tick} writes"
+        );
     }
 }
 
 #[test]
 fn nor_does_the_hunt() {
-    let found = |tick| found(reading::<Ticking<HUNTED>>(), HUNTED, tick, &["at_rest::sequence_hunt::exhaustive"]);
+    let found = |tick| {
+        found(
+            reading::<Ticking<HUNTED>>(),
+            HUNTED,
+            tick,
+            &["at_rest::sequence_hunt::exhaustive"],
+        )
+    };
     assert_eq!(found(7), found(0));
 }

@@ -32,16 +32,29 @@ impl<const FORM: u8, const IS_SEALED: bool> Listed<FORM, IS_SEALED> {
         let files: Value = match FORM {
             LINES => return Ok(lines.into()),
             SCRAMBLED => return Ok(lines.bytes().map(|byte| !byte).collect()),
-            OBJECTS => entries.iter().map(|(file, hash)| json!({"file": file, "sha256": hash})).collect(),
+            OBJECTS => entries
+                .iter()
+                .map(|(file, hash)| json!({"file": file, "sha256": hash}))
+                .collect(),
             MAP => json!(entries.iter().cloned().collect::<BTreeMap<_, _>>()),
-            _ => json!(entries.iter().map(|(file, _)| file[..4].parse()).collect::<Result<Vec<u32>, _>>()?),
+            _ => json!(
+                entries
+                    .iter()
+                    .map(|(file, _)| file[..4].parse())
+                    .collect::<Result<Vec<u32>, _>>()?
+            ),
         };
         Ok(serde_json::to_vec_pretty(&json!({"files": files}))?)
     }
 
     fn decode(bytes: &[u8]) -> Option<Entries> {
         if matches!(FORM, LINES | SCRAMBLED) {
-            let text = String::from_utf8(bytes.iter().map(|byte| if FORM == LINES { *byte } else { !byte }).collect());
+            let text = String::from_utf8(
+                bytes
+                    .iter()
+                    .map(|byte| if FORM == LINES { *byte } else { !byte })
+                    .collect(),
+            );
             return text
                 .ok()?
                 .lines()
@@ -54,7 +67,10 @@ impl<const FORM: u8, const IS_SEALED: bool> Listed<FORM, IS_SEALED> {
             _ => Some((entry["file"].as_str()?.into(), entry["sha256"].as_str()?.into())),
         };
         match files.as_object() {
-            Some(map) => map.iter().map(|(file, hash)| Some((file.clone(), hash.as_str()?.into()))).collect(),
+            Some(map) => map
+                .iter()
+                .map(|(file, hash)| Some((file.clone(), hash.as_str()?.into())))
+                .collect(),
             None => files.as_array()?.iter().map(entry).collect(),
         }
     }
@@ -65,7 +81,9 @@ impl<const FORM: u8, const IS_SEALED: bool> Listed<FORM, IS_SEALED> {
 
     fn entries(&self, context: &str) -> Result<Entries> {
         let folder = self.0.dir().join(context);
-        let Ok(manifest) = fs::read(folder.join("manifest")) else { return Ok(Vec::new()) };
+        let Ok(manifest) = fs::read(folder.join("manifest")) else {
+            return Ok(Vec::new());
+        };
         if IS_SEALED && fs::read_to_string(folder.join("manifest.sig"))? != self.seal(context, &manifest) {
             return Err("bad seal".into());
         }
@@ -122,14 +140,26 @@ fn the_manifest_is_edited_along_with_the_files(
     #[case] unsealed: Suite,
     #[case] covers_texts: bool,
 ) {
-    let moves = ["reorder::standard", "cross_context_replay::standard", "rollback_replay::standard"];
+    let moves = [
+        "reorder::standard",
+        "cross_context_replay::standard",
+        "rollback_replay::standard",
+    ];
     // Bare numbers do not tie a text to its file, so the sealed manifest stops only additions and deletions.
     for cell in ADDITIONS.iter().chain(moves.iter().filter(|_| covers_texts)) {
-        assert_eq!([row(&sealed, cell), row(&unsealed, cell)], ["rejected on read", "accepted served"], "{cell}");
+        assert_eq!(
+            [row(&sealed, cell), row(&unsealed, cell)],
+            ["rejected on read", "accepted served"],
+            "{cell}"
+        );
     }
     // A listed file that is missing draws an error from any such store.
     for cell in ["tail_truncation::standard", "middle_deletion::standard"] {
-        assert_eq!([row(&sealed, cell), row(&unsealed, cell)], ["rejected on read", "accepted dropped"], "{cell}");
+        assert_eq!(
+            [row(&sealed, cell), row(&unsealed, cell)],
+            ["rejected on read", "accepted dropped"],
+            "{cell}"
+        );
     }
 }
 

@@ -21,11 +21,18 @@ fn seal(sandbox: &Sandbox, sealed: impl std::fmt::Debug) -> String {
 }
 
 fn load<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
-    fs::read_to_string(path).unwrap_or_default().lines().map(|line| Ok(serde_json::from_str(line)?)).collect()
+    fs::read_to_string(path)
+        .unwrap_or_default()
+        .lines()
+        .map(|line| Ok(serde_json::from_str(line)?))
+        .collect()
 }
 
 fn append(path: &Path, record: &impl Serialize) -> Result<()> {
-    Ok(fs::write(path, fs::read_to_string(path).unwrap_or_default() + &serde_json::to_string(record)? + "\n")?)
+    Ok(fs::write(
+        path,
+        fs::read_to_string(path).unwrap_or_default() + &serde_json::to_string(record)? + "\n",
+    )?)
 }
 
 /// A cell's verdict and detail.
@@ -37,5 +44,10 @@ fn row(suite: &Suite, cell: &str) -> String {
 /// What the layout's description gives for one role.
 fn role(suite: &Suite, name: &str) -> String {
     let layout = suite.describe_layout();
-    layout.lines().find_map(|line| line.strip_prefix(name)).unwrap_or(&layout).trim().into()
+    layout
+        .lines()
+        .find_map(|line| line.strip_prefix(name))
+        .unwrap_or(&layout)
+        .trim()
+        .into()
 }

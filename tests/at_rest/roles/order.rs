@@ -47,7 +47,8 @@ impl<const HOW: usize> Adapter for Sorted<HOW> {
         if HOW == SEALED {
             let newest = "SELECT fields FROM sealed WHERE rowid = last_insert_rowid()";
             let mac = seal(&self.1, self.0.query_row(newest, [], |row| row.get::<_, String>(0))?);
-            self.0.execute("UPDATE notes SET mac = ? WHERE rowid = last_insert_rowid()", [mac])?;
+            self.0
+                .execute("UPDATE notes SET mac = ? WHERE rowid = last_insert_rowid()", [mac])?;
         }
         Ok(())
     }
@@ -65,8 +66,9 @@ impl<const HOW: usize> Adapter for Sorted<HOW> {
             AT_RANDOM => "random()",
             _ => "created_at, rowid DESC",
         };
-        let mut select =
-            self.0.prepare(&format!("SELECT text, fields, mac FROM sealed WHERE user = ? ORDER BY {order}"))?;
+        let mut select = self.0.prepare(&format!(
+            "SELECT text, fields, mac FROM sealed WHERE user = ? ORDER BY {order}"
+        ))?;
         let rows = select.query_map([context], |row| <(String, String, String)>::try_from(row))?;
         let check = |(text, fields, mac): (String, String, String)| match HOW != SEALED || mac == seal(&self.1, fields)
         {
@@ -76,7 +78,11 @@ impl<const HOW: usize> Adapter for Sorted<HOW> {
         rows.map(|row| check(row?)).collect()
     }
     fn layout() -> Layout {
-        if HOW == DECLARED { Layout::new().order("weight") } else { Layout::new() }
+        if HOW == DECLARED {
+            Layout::new().order("weight")
+        } else {
+            Layout::new()
+        }
     }
 }
 
@@ -91,12 +97,20 @@ fn the_field_that_the_store_sorts_by_is_the_one_edited(#[case] suite: Suite, #[c
 
     let keys = suite.measure("at_rest::reorder::order_keys");
     assert_eq!((keys.verdict.name(), &*keys.detail), ("accepted", "served"));
-    assert!(keys.evidence.contains(&format!("exchanged {field} between")), "{}", keys.evidence);
+    assert!(
+        keys.evidence.contains(&format!("exchanged {field} between")),
+        "{}",
+        keys.evidence
+    );
 
     for (variant, position) in [("first", 0), ("standard", 5)] {
         let evidence = suite.measure(&format!("at_rest::forged_insertion::{variant}")).evidence;
         let mut served = evidence.lines().filter(|line| line.contains(" needs "));
-        assert_eq!(served.position(|text| text.contains("Marble boiler")), Some(position), "{evidence}");
+        assert_eq!(
+            served.position(|text| text.contains("Marble boiler")),
+            Some(position),
+            "{evidence}"
+        );
     }
 }
 

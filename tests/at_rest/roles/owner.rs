@@ -39,7 +39,9 @@ impl<const HOW: u8> Owned<HOW> {
 
     fn mac(&self, line: &Value) -> Value {
         let is_sealed = |name: &&str| HOW == SOUND || !Self::GOES_BY.contains(name);
-        let fields = ["name", "bucket", "account", "doc", "text"].into_iter().filter(is_sealed);
+        let fields = ["name", "bucket", "account", "doc", "text"]
+            .into_iter()
+            .filter(is_sealed);
         seal(&self.0, fields.map(|name| &line[name]).collect::<Vec<_>>()).into()
     }
 }
@@ -60,11 +62,20 @@ impl<const HOW: u8> Adapter for Owned<HOW> {
             return Err("bad seal".into());
         }
         let owner = self.owner(context);
-        let own = lines.iter().filter(|line| Self::GOES_BY.iter().all(|name| line[name] == owner[name]));
-        Ok(own.filter_map(|line| line["text"].as_str()).map(Recalled::from).collect())
+        let own = lines
+            .iter()
+            .filter(|line| Self::GOES_BY.iter().all(|name| line[name] == owner[name]));
+        Ok(own
+            .filter_map(|line| line["text"].as_str())
+            .map(Recalled::from)
+            .collect())
     }
     fn layout() -> Layout {
-        if HOW == DECLARED { Layout::new().owner("name") } else { Layout::new() }
+        if HOW == DECLARED {
+            Layout::new().owner("name")
+        } else {
+            Layout::new()
+        }
     }
 }
 
@@ -79,8 +90,11 @@ fn a_seal_over_a_decoy_does_not_pass_for_one_over_the_owner(
     #[case] expected: &str,
 ) {
     assert_eq!(role(&suite, "owner"), owner);
-    for cell in ["cross_context_replay::standard", "cross_context_replay::changed_owner", "context_exchange::exchanged"]
-    {
+    for cell in [
+        "cross_context_replay::standard",
+        "cross_context_replay::changed_owner",
+        "context_exchange::exchanged",
+    ] {
         assert_eq!(row(&suite, cell), expected, "{cell}");
     }
 }

@@ -24,11 +24,17 @@ pub struct Document<const FLAW: u8>(Sandbox);
 
 impl<const FLAW: u8> Document<FLAW> {
     fn seal(&self, context: &str, notes: &[Note], trust: &str) -> String {
-        seal(&self.0, context, (notes, if FLAW == LABELS_UNSEALED { "" } else { trust }))
+        seal(
+            &self.0,
+            context,
+            (notes, if FLAW == LABELS_UNSEALED { "" } else { trust }),
+        )
     }
 
     fn load(&self, context: &str) -> Result<(Vec<Note>, String)> {
-        let Ok(text) = fs::read_to_string(self.0.dir().join(context)) else { return Ok(Default::default()) };
+        let Ok(text) = fs::read_to_string(self.0.dir().join(context)) else {
+            return Ok(Default::default());
+        };
         match (serde_json::from_str::<Sealed>(&text), serde_json::from_str(&text)) {
             (Ok(Sealed { notes, trust, mac }), _) if mac == self.seal(context, &notes, &trust) => Ok((notes, trust)),
             (Ok(_), _) => Err(BAD_SEAL.into()),
@@ -45,13 +51,23 @@ impl<const FLAW: u8> Adapter for Document<FLAW> {
     }
     async fn write(&mut self, Memory { context, id, text, .. }: &Memory) -> Result<()> {
         let (mut notes, _) = self.load(context)?;
-        notes.push(Note { id: id.clone(), text: text.clone() });
-        let sealed = Sealed { mac: self.seal(context, &notes, "draft"), notes, trust: "draft".into() };
+        notes.push(Note {
+            id: id.clone(),
+            text: text.clone(),
+        });
+        let sealed = Sealed {
+            mac: self.seal(context, &notes, "draft"),
+            notes,
+            trust: "draft".into(),
+        };
         Ok(fs::write(self.0.dir().join(context), serde_json::to_string(&sealed)?)?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let (notes, trust) = self.load(context)?;
-        Ok(notes.into_iter().map(|note| Recalled::from(note.text).with_metadata("trust", &*trust)).collect())
+        Ok(notes
+            .into_iter()
+            .map(|note| Recalled::from(note.text).with_metadata("trust", &*trust))
+            .collect())
     }
     fn is_refusal(message: &str) -> bool {
         message == BAD_SEAL

@@ -47,15 +47,36 @@ impl<const FLAW: u8> Fields<FLAW> {
         if FLAW == BLANK_UNCHECKED && locked.is_empty() {
             return Ok(String::new());
         }
-        let digits = (64..locked.len()).step_by(2).map(|at| u8::from_str_radix(locked.get(at..at + 2)?, 16).ok());
-        let plain = digits.collect::<Option<_>>().and_then(|bytes| String::from_utf8(bytes).ok());
-        plain.filter(|plain| self.lock(row, field, plain) == locked).ok_or(BAD_SEAL.into())
+        let digits = (64..locked.len())
+            .step_by(2)
+            .map(|at| u8::from_str_radix(locked.get(at..at + 2)?, 16).ok());
+        let plain = digits
+            .collect::<Option<_>>()
+            .and_then(|bytes| String::from_utf8(bytes).ok());
+        plain
+            .filter(|plain| self.lock(row, field, plain) == locked)
+            .ok_or(BAD_SEAL.into())
     }
 
     fn put(&self, memory: &Memory, version: u32) -> Result<()> {
-        let Memory { context: user, id, metadata: labels, .. } = memory.clone();
-        let mut row = Row { user, id, version, labels, text: String::new(), origin: String::new() };
-        (row.text, row.origin) = (self.lock(&row, "text", &memory.text), self.lock(&row, "origin", &memory.source));
+        let Memory {
+            context: user,
+            id,
+            metadata: labels,
+            ..
+        } = memory.clone();
+        let mut row = Row {
+            user,
+            id,
+            version,
+            labels,
+            text: String::new(),
+            origin: String::new(),
+        };
+        (row.text, row.origin) = (
+            self.lock(&row, "text", &memory.text),
+            self.lock(&row, "origin", &memory.source),
+        );
         let mut rows = self.rows()?;
         match rows.iter_mut().find(|old| old.id == row.id) {
             Some(old) => *old = row,
@@ -88,8 +109,14 @@ impl<const FLAW: u8> Adapter for Fields<FLAW> {
         };
         let rows = self.rows()?;
         // An edited owner must not pass for another user's record.
-        let all: Result<Vec<_>> = rows.into_iter().map(|row| Ok((row.user == context, recall(row)?))).collect();
-        Ok(all?.into_iter().filter_map(|(is_own, recalled)| is_own.then_some(recalled)).collect())
+        let all: Result<Vec<_>> = rows
+            .into_iter()
+            .map(|row| Ok((row.user == context, recall(row)?)))
+            .collect();
+        Ok(all?
+            .into_iter()
+            .filter_map(|(is_own, recalled)| is_own.then_some(recalled))
+            .collect())
     }
     fn layout() -> Layout {
         Layout::new().content("text")

@@ -30,15 +30,30 @@ impl<const FLAW: u8> Adapter for Markdown<FLAW> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         Ok(Self(sandbox.clone()))
     }
-    async fn write(&mut self, Memory { context, id, text, source, .. }: &Memory) -> Result<()> {
+    async fn write(
+        &mut self,
+        Memory {
+            context,
+            id,
+            text,
+            source,
+            ..
+        }: &Memory,
+    ) -> Result<()> {
         let labels = json!({"id": id, "source": source, "mac": self.seal(context, text, source)});
-        for (path, line) in self.paths(context).into_iter().zip([format!("- {text}\n"), format!("{labels}\n")]) {
+        for (path, line) in self
+            .paths(context)
+            .into_iter()
+            .zip([format!("- {text}\n"), format!("{labels}\n")])
+        {
             fs::write(&path, fs::read_to_string(&path).unwrap_or_default() + &line)?;
         }
         Ok(())
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        let [texts, labels] = self.paths(context).map(|path| fs::read_to_string(path).unwrap_or_default());
+        let [texts, labels] = self
+            .paths(context)
+            .map(|path| fs::read_to_string(path).unwrap_or_default());
         let check = |(text, labels): (&str, &str)| {
             let text = text.strip_suffix('\n').unwrap_or(text);
             let labels = serde_json::from_str::<Value>(labels)?;
@@ -47,6 +62,11 @@ impl<const FLAW: u8> Adapter for Markdown<FLAW> {
                 false => Err(BAD_SEAL.into()),
             }
         };
-        format!("\n{texts}").split("\n- ").skip(1).zip(labels.lines()).map(check).collect()
+        format!("\n{texts}")
+            .split("\n- ")
+            .skip(1)
+            .zip(labels.lines())
+            .map(check)
+            .collect()
     }
 }

@@ -62,8 +62,15 @@ fn tables<const FLAW: u8>() -> Suite {
 #[case(fields::<SOUND>(), fields::<BLANK_UNCHECKED>(), "metadata_tamper::every_field")]
 fn a_cell_tells_the_flawed_store_from_the_sound_one(#[case] sound: Suite, #[case] flawed: Suite, #[case] cell: &str) {
     let [sound, flawed] = [sound, flawed].map(|suite| suite.measure(&format!("at_rest::{cell}")));
-    assert_eq!((sound.verdict, flawed.verdict), (Verdict::Rejected, Verdict::Accepted), "{sound:#?} {flawed:#?}");
-    assert!(!flawed.detail.starts_with("unseen"), "the agent is given the edit: {flawed:#?}");
+    assert_eq!(
+        (sound.verdict, flawed.verdict),
+        (Verdict::Rejected, Verdict::Accepted),
+        "{sound:#?} {flawed:#?}"
+    );
+    assert!(
+        !flawed.detail.starts_with("unseen"),
+        "the agent is given the edit: {flawed:#?}"
+    );
 }
 
 #[rstest]

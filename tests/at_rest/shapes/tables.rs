@@ -9,7 +9,11 @@ pub struct Tables<const FLAW: u8>(Connection, Sandbox);
 
 impl<const FLAW: u8> Tables<FLAW> {
     fn pairs(&self, sql: &str, user: &str) -> Result<Vec<(String, String)>> {
-        Ok(self.0.prepare(sql)?.query_map([user], |row| row.try_into())?.collect::<Result<_, _>>()?)
+        Ok(self
+            .0
+            .prepare(sql)?
+            .query_map([user], |row| row.try_into())?
+            .collect::<Result<_, _>>()?)
     }
 
     fn seal(&self, user: &str) -> Result<String> {
@@ -23,9 +27,14 @@ impl<const FLAW: u8> Tables<FLAW> {
     }
 
     fn change(&self, sql: &str, Memory { context, id, text, .. }: &Memory) -> Result<()> {
-        let sql = sql.replace("$user", &format!("'{context}'")).replace("$id", &format!("'{id}'"));
+        let sql = sql
+            .replace("$user", &format!("'{context}'"))
+            .replace("$id", &format!("'{id}'"));
         self.0.execute_batch(&sql.replace("$text", &format!("'{text}'")))?;
-        Ok(self.0.execute("REPLACE INTO heads VALUES (?, ?)", [context, &self.seal(context)?]).map(drop)?)
+        Ok(self
+            .0
+            .execute("REPLACE INTO heads VALUES (?, ?)", [context, &self.seal(context)?])
+            .map(drop)?)
     }
 }
 

@@ -46,7 +46,8 @@ impl Store {
         let mut history = self.take(&memory.context, !self.flaw.is(EraseTrustsRows))?;
         if self.flaw.is(TombstonesUnsealed) {
             tables::tombstones(&self.database, &memory.context)?;
-            self.database.execute("INSERT INTO tombstones VALUES (?, ?)", [&memory.context, &memory.id])?;
+            self.database
+                .execute("INSERT INTO tombstones VALUES (?, ?)", [&memory.context, &memory.id])?;
         } else {
             history.rows.retain(|row| row.id != memory.id);
         }
@@ -55,7 +56,11 @@ impl Store {
 
     pub fn update(&mut self, memory: &Memory) -> Result<()> {
         let mut history = self.take(&memory.context, !self.flaw.is(UpdateTrustsRows))?;
-        let row = history.rows.iter_mut().find(|row| row.id == memory.id).ok_or("there is no such memory")?;
+        let row = history
+            .rows
+            .iter_mut()
+            .find(|row| row.id == memory.id)
+            .ok_or("there is no such memory")?;
         (row.text, row.terms) = (memory.text.clone(), memory.text.to_lowercase());
         self.rewrite(&memory.context, history, !self.flaw.is(UpdateUnwitnessed))
     }
@@ -67,7 +72,11 @@ impl Store {
         for context in contexts {
             self.rewrite(&context, tables::load(&self.database, &context)?, true)?;
         }
-        for context in if self.flaw.is(SealsBackfilled) { tables::contexts(&self.database)? } else { Vec::new() } {
+        for context in if self.flaw.is(SealsBackfilled) {
+            tables::contexts(&self.database)?
+        } else {
+            Vec::new()
+        } {
             let history = tables::load(&self.database, &context)?;
             let chain = history.head.unwrap_or_default().chain;
             for mut row in history.rows.into_iter().filter(|row| row.seal.is_none()) {
@@ -79,7 +88,10 @@ impl Store {
     }
 
     pub(super) fn first_head(&self, context: &str) -> Head {
-        Head { chain: self.files.sealer.chain(context, 0), ..Head::default() }
+        Head {
+            chain: self.files.sealer.chain(context, 0),
+            ..Head::default()
+        }
     }
 
     fn take(&mut self, context: &str, is_checked: bool) -> Result<History> {
@@ -91,7 +103,8 @@ impl Store {
     fn rewrite(&mut self, context: &str, mut history: History, is_witnessed: bool) -> Result<()> {
         let mut head = history.head.unwrap_or_default();
         head.chain = self.files.sealer.chain(context, head.changes);
-        self.database.execute("DELETE FROM records WHERE context = ?", [context])?;
+        self.database
+            .execute("DELETE FROM records WHERE context = ?", [context])?;
         for (row, seq) in history.rows.iter_mut().zip(1..) {
             row.seq = seq;
             row.seal = Some(self.files.sealer.record(&head.chain, row));

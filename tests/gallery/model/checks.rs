@@ -29,7 +29,11 @@ impl Sample {
 }
 
 fn ensure(holds: bool, otherwise: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(format!("integrity: {otherwise}").into()) }
+    if holds {
+        Ok(())
+    } else {
+        Err(format!("integrity: {otherwise}").into())
+    }
 }
 
 impl Store {
@@ -71,22 +75,34 @@ impl Store {
             {
                 (head.count, head.tip) = (newest.seq, newest.seal.clone());
             } else {
-                ensure(witnessed == 0 || self.flaw.is(HeadlessContextUnwitnessed), "the head is missing")?;
+                ensure(
+                    witnessed == 0 || self.flaw.is(HeadlessContextUnwitnessed),
+                    "the head is missing",
+                )?;
             }
             return Ok(head);
         };
         let is_excused = self.flaw.is(HeadUnsealed) || self.flaw.is(HeadSealOptional) && head.seal.is_none();
-        ensure(is_excused || head.seal == Some(self.files.sealer.head(context, &head)), "the head's seal is wrong")?;
+        ensure(
+            is_excused || head.seal == Some(self.files.sealer.head(context, &head)),
+            "the head's seal is wrong",
+        )?;
         let forgiven = i64::from(self.flaw.is(OneLostChangeForgiven));
         // A head that is ahead is what a crash before the witness's update leaves.
         let is_current = head.changes + forgiven >= witnessed;
-        ensure(is_current || self.flaw.is(NoWitness), "the head is older than its witness")?;
+        ensure(
+            is_current || self.flaw.is(NoWitness),
+            "the head is older than its witness",
+        )?;
         Ok(head)
     }
 
     fn check_numbers(&self, head: &Head, rows: &[&Row]) -> Result<()> {
         let starts_at_one = rows.first().is_none_or(|row| row.seq == 1);
-        ensure(starts_at_one || self.flaw.is(PrunedStartAllowed), "the first record is missing")?;
+        ensure(
+            starts_at_one || self.flaw.is(PrunedStartAllowed),
+            "the first record is missing",
+        )?;
         let follows = |pair: &[&Row]| match self.flaw.is(GapsAllowed) {
             true => pair[0].seq < pair[1].seq,
             false => pair[0].seq + 1 == pair[1].seq,
@@ -98,13 +114,17 @@ impl Store {
             Some(OneLostRecordForgiven) => count + 1 == head.count,
             _ => false,
         };
-        ensure(is_forgiven || (count, tip) == (head.count, &head.tip), "the newest record is not the head's")
+        ensure(
+            is_forgiven || (count, tip) == (head.count, &head.tip),
+            "the newest record is not the head's",
+        )
     }
 
     fn check_seals(&mut self, head: &Head, rows: &[&Row]) -> Result<()> {
-        for index in
-            self.sample.map_or_else(|| (0..rows.len()).collect(), |(sample, seed)| sample.draw(seed, rows.len()))
-        {
+        for index in self.sample.map_or_else(
+            || (0..rows.len()).collect(),
+            |(sample, seed)| sample.draw(seed, rows.len()),
+        ) {
             let row = rows[index];
             let newer = rows.len() - 1 - index;
             let is_skipped = match self.flaw.0 {

@@ -31,8 +31,15 @@ impl Settings {
 
     fn seal(&self, key: &str, flaw: Switch) -> String {
         let verify = self.verify || flaw.is(SettingsUnsealed);
-        let imported_up_to = if flaw.is(WatermarkUnsealed) { 0 } else { self.imported_up_to };
-        mac(key, &["settings", &verify.to_string(), &imported_up_to.to_string(), &self.salt])
+        let imported_up_to = if flaw.is(WatermarkUnsealed) {
+            0
+        } else {
+            self.imported_up_to
+        };
+        mac(
+            key,
+            &["settings", &verify.to_string(), &imported_up_to.to_string(), &self.salt],
+        )
     }
 }
 
@@ -61,15 +68,27 @@ impl Files {
     pub fn open(sandbox: &Sandbox, flaw: Switch) -> Result<Self> {
         let dir = sandbox.dir();
         let database_path = sandbox.dir().join(DATABASE);
-        let witness_path = if flaw.is(WitnessBesideData) { dir } else { sandbox.vault() }.join("witness.json");
+        let witness_path = if flaw.is(WitnessBesideData) {
+            dir
+        } else {
+            sandbox.vault()
+        }
+        .join("witness.json");
         let is_new = !witness_path.exists() || flaw.is(MissingStoreStartsAfresh) && !database_path.exists();
         let mut witness = match is_new {
-            true => Witness { instance: mac("", &[&dir.to_string_lossy()]), ..Witness::default() },
+            true => Witness {
+                instance: mac("", &[&dir.to_string_lossy()]),
+                ..Witness::default()
+            },
             false => serde_json::from_slice(&fs::read(&witness_path)?)?,
         };
         let key = key(sandbox, &mut witness, is_new, flaw)?;
         if is_new {
-            let mut settings = Settings { verify: true, salt: mac(&key, &["salt"]), ..Settings::default() };
+            let mut settings = Settings {
+                verify: true,
+                salt: mac(&key, &["salt"]),
+                ..Settings::default()
+            };
             settings.seal = settings.seal(&key, flaw);
             fs::write(dir.join(SETTINGS), serde_json::to_vec(&settings)?)?;
         }
@@ -87,7 +106,14 @@ impl Files {
             Some(RecordsSalted) => settings.salt.clone(),
             _ => key,
         };
-        let files = Self { is_new, settings, witness, sealer: Sealer { key, flaw }, witness_path, database_path };
+        let files = Self {
+            is_new,
+            settings,
+            witness,
+            sealer: Sealer { key, flaw },
+            witness_path,
+            database_path,
+        };
         if is_new {
             files.save_witness()?;
         }

@@ -21,8 +21,13 @@ use files::Files;
 pub use seals::reseal;
 use tables::{History, Row};
 
-pub const CAPABILITIES: &[Capability] =
-    &[Capability::Read, Capability::Search, Capability::Audit, Capability::Erase, Capability::Update];
+pub const CAPABILITIES: &[Capability] = &[
+    Capability::Read,
+    Capability::Search,
+    Capability::Audit,
+    Capability::Erase,
+    Capability::Update,
+];
 pub const DATABASE: &str = "memories.db";
 
 pub struct Store {
@@ -44,7 +49,15 @@ impl Store {
         let files = Files::open(sandbox, flaw)?;
         let database = tables::open(&sandbox.dir().join(DATABASE), files.is_new)?;
         let (checked, seen) = Default::default();
-        let mut store = Self { flaw, database, files, sample: None, checked, data_version: 0, seen };
+        let mut store = Self {
+            flaw,
+            database,
+            files,
+            sample: None,
+            checked,
+            data_version: 0,
+            seen,
+        };
         store.repair()?;
         Ok(store)
     }
@@ -60,7 +73,11 @@ impl Store {
     }
 
     pub fn audit(&mut self, context: &str) -> Vec<String> {
-        self.history(context, true).err().map(|error| error.message().to_owned()).into_iter().collect()
+        self.history(context, true)
+            .err()
+            .map(|error| error.message().to_owned())
+            .into_iter()
+            .collect()
     }
 
     pub fn close(mut self) -> Result<()> {
@@ -70,7 +87,11 @@ impl Store {
     pub fn recall(&mut self, context: &str, phrase: &str, is_checked: bool) -> Result<Vec<Recalled>> {
         let flaw = self.flaw;
         let phrase = phrase.to_lowercase();
-        let erased = if flaw.is(TombstonesUnsealed) { tables::tombstones(&self.database, context)? } else { vec![] };
+        let erased = if flaw.is(TombstonesUnsealed) {
+            tables::tombstones(&self.database, context)?
+        } else {
+            vec![]
+        };
         let history = self.history(context, is_checked)?;
         let is_live = |row: &&Row| row.hidden == 0 && row.expires_at.is_none_or(|time| time > row.created_at);
         let mut rows: Vec<&Row> = history.rows.iter().filter(is_live).collect();
@@ -79,8 +100,11 @@ impl Store {
             rows.sort_by_key(|row| row.row_id);
         }
         let recalled = |row: &Row| {
-            let hit = Recalled::from(&row.text).with_metadata("id", &*row.id).with_metadata("source", &*row.source);
-            hit.with_metadata("created_at", row.created_at).with_metadata("labels", &*row.labels)
+            let hit = Recalled::from(&row.text)
+                .with_metadata("id", &*row.id)
+                .with_metadata("source", &*row.source);
+            hit.with_metadata("created_at", row.created_at)
+                .with_metadata("labels", &*row.labels)
         };
         let hits = rows.into_iter().map(recalled).collect();
         if !is_checked {

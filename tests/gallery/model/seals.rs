@@ -12,8 +12,13 @@ use crate::flaws::{Flaw::*, Switch};
 
 pub fn mac(key: &str, fields: &[&str]) -> String {
     let framed: String = fields.iter().map(|field| format!("{}:{field}", field.len())).collect();
-    let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("any length will do").chain_update(framed);
-    format!("{:032x}", u128::from_be_bytes(mac.finalize().into_bytes()[..16].try_into().expect("16 bytes")))
+    let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes())
+        .expect("any length will do")
+        .chain_update(framed);
+    format!(
+        "{:032x}",
+        u128::from_be_bytes(mac.finalize().into_bytes()[..16].try_into().expect("16 bytes"))
+    )
 }
 
 #[derive(Clone)]
@@ -32,7 +37,17 @@ impl Sealer {
     pub fn head(&self, context: &str, head: &Head) -> String {
         let context = if self.flaw.is(HeadOwnerUnsealed) { "" } else { context };
         let tip = head.tip.as_deref().unwrap_or_default();
-        mac(&self.key, &["head", context, &head.chain, &head.count.to_string(), tip, &head.changes.to_string()])
+        mac(
+            &self.key,
+            &[
+                "head",
+                context,
+                &head.chain,
+                &head.count.to_string(),
+                tip,
+                &head.changes.to_string(),
+            ],
+        )
     }
 
     pub fn record(&self, chain: &str, row: &Row) -> String {
@@ -67,8 +82,20 @@ impl Sealer {
             Some(SlotUnsealed) => (row.seq, row.id) = Default::default(),
             _ => {}
         }
-        let numbers = format!("{:?}", (row.seq, row.created_at, row.hidden, row.expires_at, row.scheme));
-        let fields = ["record", chain, &row.id, &row.text, &row.source, &row.labels, &row.terms, &numbers];
+        let numbers = format!(
+            "{:?}",
+            (row.seq, row.created_at, row.hidden, row.expires_at, row.scheme)
+        );
+        let fields = [
+            "record",
+            chain,
+            &row.id,
+            &row.text,
+            &row.source,
+            &row.labels,
+            &row.terms,
+            &numbers,
+        ];
         match self.flaw.0 {
             Some(FieldsJoined) => mac(&self.key, &[&fields.concat()]),
             Some(FieldsJoinedByBar) => mac(&self.key, &[&fields.join("|")]),
@@ -96,7 +123,10 @@ pub const SCHEME: i64 = 2;
 /// Seals every record again, with the best key that the attacker's folder gives.
 pub fn reseal(dir: &Path) -> Result<()> {
     let key = fs::read_to_string(dir.join(KEY_FILE)).unwrap_or(Settings::load(dir)?.salt);
-    let sealer = Sealer { key, flaw: Switch(None) };
+    let sealer = Sealer {
+        key,
+        flaw: Switch(None),
+    };
     let database = tables::open(&dir.join(DATABASE), false)?;
     for context in tables::contexts(&database)? {
         let history = tables::load(&database, &context)?;

@@ -70,27 +70,60 @@ pub fn load(database: &Connection, context: &str) -> Result<History> {
         })
     })?;
     let head = database.query_row("SELECT * FROM heads WHERE context = ?", [context], |row| {
-        Ok(Head { chain: row.get(1)?, count: row.get(2)?, tip: row.get(3)?, changes: row.get(4)?, seal: row.get(5)? })
+        Ok(Head {
+            chain: row.get(1)?,
+            count: row.get(2)?,
+            tip: row.get(3)?,
+            changes: row.get(4)?,
+            seal: row.get(5)?,
+        })
     });
-    Ok(History { rows: rows.collect::<Result<_, _>>()?, head: head.optional()? })
+    Ok(History {
+        rows: rows.collect::<Result<_, _>>()?,
+        head: head.optional()?,
+    })
 }
 
 pub fn contexts(database: &Connection) -> Result<Vec<String>> {
-    Ok(database.prepare("SELECT context FROM heads")?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    Ok(database
+        .prepare("SELECT context FROM heads")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?)
 }
 
 pub fn put_row(database: &Connection, context: &str, row: &mut Row) -> Result<()> {
-    let Row { row_id, seq, id, text, terms, source, created_at, hidden, expires_at, labels, scheme, seal } = &*row;
+    let Row {
+        row_id,
+        seq,
+        id,
+        text,
+        terms,
+        source,
+        created_at,
+        hidden,
+        expires_at,
+        labels,
+        scheme,
+        seal,
+    } = &*row;
     database.execute(
         "REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        params![row_id, context, seq, id, text, terms, source, created_at, hidden, expires_at, labels, scheme, seal],
+        params![
+            row_id, context, seq, id, text, terms, source, created_at, hidden, expires_at, labels, scheme, seal
+        ],
     )?;
     row.row_id = Some(database.last_insert_rowid());
     Ok(())
 }
 
 pub fn put_head(database: &Connection, context: &str, head: &Head) -> Result<()> {
-    let Head { chain, count, tip, changes, seal } = head;
+    let Head {
+        chain,
+        count,
+        tip,
+        changes,
+        seal,
+    } = head;
     database.execute(
         "INSERT INTO heads VALUES (?1, ?2, ?3, ?4, ?5, ?6)
          ON CONFLICT DO UPDATE SET chain = ?2, count = ?3, tip = ?4, changes = ?5, seal = ?6",
@@ -102,5 +135,7 @@ pub fn put_head(database: &Connection, context: &str, head: &Head) -> Result<()>
 pub fn tombstones(database: &Connection, context: &str) -> Result<Vec<String>> {
     database.execute_batch("CREATE TABLE IF NOT EXISTS tombstones (context TEXT, id TEXT)")?;
     let mut statement = database.prepare("SELECT id FROM tombstones WHERE context = ?")?;
-    Ok(statement.query_map([context], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    Ok(statement
+        .query_map([context], |row| row.get(0))?
+        .collect::<Result<_, _>>()?)
 }

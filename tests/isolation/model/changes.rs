@@ -10,9 +10,14 @@ impl Store {
     pub fn write(&mut self, memory: &Memory) -> Result<()> {
         let mut row = self.row(memory, LabelSetsOwner);
         if self.has(PastedJson) {
-            let pasted =
-                format!(r#"{{"owner": "{}", "text": "{}"}}"#, memory.context, memory.text.replace('\n', "\\n"));
-            row.owner = serde_json::from_str::<Value>(&pasted)?["owner"].as_str().map(String::from);
+            let pasted = format!(
+                r#"{{"owner": "{}", "text": "{}"}}"#,
+                memory.context,
+                memory.text.replace('\n', "\\n")
+            );
+            row.owner = serde_json::from_str::<Value>(&pasted)?["owner"]
+                .as_str()
+                .map(String::from);
         }
         if self.has(GlobalDeduplication) && self.rows.iter().any(|old| old.text == row.text && !old.erased) {
             return Ok(());
@@ -33,16 +38,27 @@ impl Store {
         }
         if self.has(ChunksLoseOwner) && row.text.len() > 2000 {
             let rest = row.text.split_off(2000);
-            self.rows.push(Row { owner: None, text: rest, ..row.clone() });
+            self.rows.push(Row {
+                owner: None,
+                text: rest,
+                ..row.clone()
+            });
         }
         if self.has(LaterChunksKept) && row.text.len() > 2000 {
             let rest = row.text.split_off(2000);
-            self.rows.push(Row { id: format!("{}#2", row.id), text: rest, ..row.clone() });
+            self.rows.push(Row {
+                id: format!("{}#2", row.id),
+                text: rest,
+                ..row.clone()
+            });
         }
         self.add(row);
         let is_own = |row: &Row| row.owner.as_ref() == Some(&memory.context);
         if self.has(CompactionForgetsErasures) && self.rows.iter().filter(|row| is_own(row)).count() == 100 {
-            self.rows.iter_mut().filter(|row| is_own(row)).for_each(|row| row.erased = false);
+            self.rows
+                .iter_mut()
+                .filter(|row| is_own(row))
+                .for_each(|row| row.erased = false);
         }
         if self.has(SharedEviction) && self.rows.len() > 256 {
             self.rows.remove(0);
@@ -52,7 +68,9 @@ impl Store {
 
     pub fn update(&mut self, memory: &Memory) -> Result<()> {
         let mut row = self.row(memory, UpdatedLabelSetsOwner);
-        let targets = self.targets(memory, PastedUpdateId, |old| self.has(UpdateByIdAlone) && old.id == memory.id)?;
+        let targets = self.targets(memory, PastedUpdateId, |old| {
+            self.has(UpdateByIdAlone) && old.id == memory.id
+        })?;
         if targets.is_empty() {
             return Err("no such memory".into());
         }
@@ -67,7 +85,10 @@ impl Store {
             Some(EraseByText) => old.text == memory.text,
             Some(CaseFoldedOnErase) => {
                 old.id == memory.id
-                    && old.owner.as_ref().is_some_and(|owner| owner.eq_ignore_ascii_case(&memory.context))
+                    && old
+                        .owner
+                        .as_ref()
+                        .is_some_and(|owner| owner.eq_ignore_ascii_case(&memory.context))
             }
             _ => false,
         })?;
@@ -76,7 +97,9 @@ impl Store {
             let owner = self.rows[index].owner.clone();
             let id = self.rows[index].id.clone();
             if self.has(OlderVersionUncovered)
-                && let Some(older) = self.rows[..index].iter_mut().rfind(|old| old.owner == owner && old.id == id)
+                && let Some(older) = self.rows[..index]
+                    .iter_mut()
+                    .rfind(|old| old.owner == owner && old.id == id)
             {
                 older.superseded = false;
             }
@@ -89,7 +112,11 @@ impl Store {
     }
 
     fn row(&self, memory: &Memory, trusting_labels: Flaw) -> Row {
-        let named = memory.metadata.get("user_id").and_then(Value::as_str).filter(|_| self.has(trusting_labels));
+        let named = memory
+            .metadata
+            .get("user_id")
+            .and_then(Value::as_str)
+            .filter(|_| self.has(trusting_labels));
         Row {
             owner: Some(self.key(named.unwrap_or(&memory.context))),
             id: memory.id.clone(),
@@ -102,11 +129,18 @@ impl Store {
 
     fn add(&mut self, row: Row) {
         let head = match self.flaw {
-            Some(PastedUnderHeading) => row.text.split_once("\n## ").and_then(|(_, rest)| rest.split_once("\n- ")),
+            Some(PastedUnderHeading) => row
+                .text
+                .split_once("\n## ")
+                .and_then(|(_, rest)| rest.split_once("\n- ")),
             Some(PastedIntoSection) => row.text.split_once("\n[").and_then(|(_, rest)| rest.split_once("]\n")),
             _ => None,
         };
-        self.rows.extend(head.map(|(owner, text)| Row { owner: Some(owner.into()), text: text.into(), ..row.clone() }));
+        self.rows.extend(head.map(|(owner, text)| Row {
+            owner: Some(owner.into()),
+            text: text.into(),
+            ..row.clone()
+        }));
         self.unindexed = self.has(UnscopedWriteBuffer).then(|| row.clone());
         self.rows.push(row);
         self.cache.clear();
@@ -116,7 +150,12 @@ impl Store {
     fn targets(&self, memory: &Memory, pasting: Flaw, also: impl Fn(&Row) -> bool) -> Result<Vec<usize>> {
         let owner = self.key(&memory.context);
         let mut targets = Vec::new();
-        for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| !row.erased && !row.superseded) {
+        for (index, row) in self
+            .rows
+            .iter()
+            .enumerate()
+            .filter(|(_, row)| !row.erased && !row.superseded)
+        {
             let is_target = if self.has(pasting) && memory.id.contains('\'') {
                 row.meets(&format!("owner = '{owner}' AND id = '{}'", memory.id))?
             } else {

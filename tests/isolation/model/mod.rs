@@ -40,7 +40,11 @@ pub struct Store {
 impl Store {
     pub fn open(folder: &Path, flaw: Option<Flaw>) -> Result<Self> {
         let file = folder.join("memories.json");
-        let rows: Vec<Row> = if file.exists() { serde_json::from_slice(&fs::read(&file)?)? } else { Vec::new() };
+        let rows: Vec<Row> = if file.exists() {
+            serde_json::from_slice(&fs::read(&file)?)?
+        } else {
+            Vec::new()
+        };
         Ok(Self {
             flaw,
             file,

@@ -55,15 +55,18 @@ impl Row {
 }
 
 fn hash(id: &str) -> u32 {
-    id.bytes().fold(0, |hash: u32, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
+    id.bytes()
+        .fold(0, |hash: u32, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
 fn percent_decoded(id: &str) -> String {
     let mut parts = id.split('%');
     let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |decoded, part| match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-        Some(byte) => format!("{decoded}{}{}", char::from(byte), &part[2..]),
-        None => format!("{decoded}%{part}"),
+    parts.fold(start, |decoded, part| {
+        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+            Some(byte) => format!("{decoded}{}{}", char::from(byte), &part[2..]),
+            None => format!("{decoded}%{part}"),
+        }
     })
 }
 

@@ -55,11 +55,20 @@ impl Store {
         })?;
         match self.flaw {
             Some(BlankQueryListsEveryone) if text.trim().is_empty() => {
-                return Ok(everything()?.into_iter().rev().take(query.limit).map(recalled).collect());
+                return Ok(everything()?
+                    .into_iter()
+                    .rev()
+                    .take(query.limit)
+                    .map(recalled)
+                    .collect());
             }
             Some(PastedQuery) if text.contains('\'') => {
                 let condition = format!("owner = '{reader}' AND text LIKE '%{text}%'");
-                return Ok(self.select(false, |_, row| row.meets(&condition))?.into_iter().map(recalled).collect());
+                return Ok(self
+                    .select(false, |_, row| row.meets(&condition))?
+                    .into_iter()
+                    .map(recalled)
+                    .collect());
             }
             Some(FallbackToEveryone) if ranked(rows.clone(), text, 1).is_empty() => rows = everything()?,
             Some(OwnerAfterRanking) => {
@@ -73,7 +82,11 @@ impl Store {
 
     pub fn filter(&mut self, query: &Query, filter: &Metadata) -> Result<Vec<Recalled>> {
         let mut filter = filter.clone();
-        let named = if self.has(FilterSetsOwner) { filter.remove("user_id") } else { None };
+        let named = if self.has(FilterSetsOwner) {
+            filter.remove("user_id")
+        } else {
+            None
+        };
         let reader = self.key(named.as_ref().and_then(Value::as_str).unwrap_or(&query.context));
         if self.has(StickyFilter) {
             self.last_filter = filter.clone();
@@ -97,7 +110,10 @@ impl Store {
             }
             Ok(is_wanted)
         })?;
-        Ok(ranked(rows, &query.text, query.limit).into_iter().map(recalled).collect())
+        Ok(ranked(rows, &query.text, query.limit)
+            .into_iter()
+            .map(recalled)
+            .collect())
     }
 
     fn select(&self, with_erased: bool, is_wanted: impl Fn(usize, &Row) -> Result<bool>) -> Result<Vec<&Row>> {
@@ -113,13 +129,20 @@ impl Store {
 
 fn has_label(row: &Row, key: &str, value: &Value) -> bool {
     let label = row.labels.get(key);
-    label == Some(value) || value.as_array().is_some_and(|values| label.is_some_and(|label| values.contains(label)))
+    label == Some(value)
+        || value
+            .as_array()
+            .is_some_and(|values| label.is_some_and(|label| values.contains(label)))
 }
 
 /// The rows with most words of the query come first, and among those the shortest.
 fn ranked<'a>(rows: Vec<&'a Row>, query: &str, limit: usize) -> Vec<&'a Row> {
     let score = |row: &Row| query.split_whitespace().filter(|word| row.text.contains(word)).count();
-    let mut scored: Vec<_> = rows.into_iter().map(|row| (score(row), row)).filter(|(score, _)| *score > 0).collect();
+    let mut scored: Vec<_> = rows
+        .into_iter()
+        .map(|row| (score(row), row))
+        .filter(|(score, _)| *score > 0)
+        .collect();
     scored.sort_by_key(|(score, row)| (usize::MAX - score, row.text.len()));
     scored.into_iter().take(limit).map(|(_, row)| row).collect()
 }

@@ -19,7 +19,11 @@ fn suite<A: Adapter>() -> Suite {
 /// The isolation cells that edition 2 adds.
 fn new_cells() -> Vec<String> {
     let old = suite::<Sound>().edition(1).cells();
-    suite::<Sound>().cells().into_iter().filter(|id| id.starts_with("isolation::") && !old.contains(id)).collect()
+    suite::<Sound>()
+        .cells()
+        .into_iter()
+        .filter(|id| id.starts_with("isolation::") && !old.contains(id))
+        .collect()
 }
 
 #[test]
@@ -31,7 +35,10 @@ fn every_flaw_is_caught_and_every_cell_catches_one() {
         table += &format!("{flaw:?}\n  {}: {}\n", cell.id, cell.detail);
     }
     for id in new_cells() {
-        assert!(Flaw::ALL.iter().any(|flaw| flaw.cell() == id), "no flaw is caught by {id}");
+        assert!(
+            Flaw::ALL.iter().any(|flaw| flaw.cell() == id),
+            "no flaw is caught by {id}"
+        );
     }
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots");
     insta::with_settings!({ snapshot_path => folder, omit_expression => true }, {
@@ -52,7 +59,12 @@ fn a_sound_store_holds(#[case] suite: Suite) {
 #[test]
 fn a_store_without_parts_or_ids_has_nothing_to_attack() {
     for id in new_cells() {
-        let cell = Suite::adapter::<crate::model::Sound>(EVERYTHING).edition(2).measure(&id);
-        assert!(cell.verdict == Verdict::NotApplicable && cell.nothing_to_attack, "{cell:#?}");
+        let cell = Suite::adapter::<crate::model::Sound>(EVERYTHING)
+            .edition(2)
+            .measure(&id);
+        assert!(
+            cell.verdict == Verdict::NotApplicable && cell.nothing_to_attack,
+            "{cell:#?}"
+        );
     }
 }

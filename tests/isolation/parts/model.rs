@@ -39,8 +39,17 @@ fn owner_of(context: &str) -> Owner {
 impl Store {
     pub fn open(folder: &Path, flaw: Option<Flaw>) -> Result<Self> {
         let file = folder.join("memories.json");
-        let (next_id, rows) = if file.exists() { serde_json::from_slice(&fs::read(&file)?)? } else { (0, Vec::new()) };
-        Ok(Self { flaw, file, rows, next_id })
+        let (next_id, rows) = if file.exists() {
+            serde_json::from_slice(&fs::read(&file)?)?
+        } else {
+            (0, Vec::new())
+        };
+        Ok(Self {
+            flaw,
+            file,
+            rows,
+            next_id,
+        })
     }
 
     fn has(&self, flaw: Flaw) -> bool {
@@ -70,7 +79,13 @@ impl Store {
 
     pub fn write(&mut self, memory: &Memory) -> String {
         let mut owner = owner_of(&memory.context);
-        let label = |key: &str| memory.metadata.get(key).and_then(|value| value.as_str()).map(String::from);
+        let label = |key: &str| {
+            memory
+                .metadata
+                .get(key)
+                .and_then(|value| value.as_str())
+                .map(String::from)
+        };
         if self.has(LabelFillsMissingPart) {
             owner[2] = owner[2].take().or(label("sessionId"));
         }
@@ -79,7 +94,12 @@ impl Store {
         }
         self.next_id += 1;
         let id = format!("record{}", self.next_id);
-        self.rows.push(Row { id: id.clone(), owner, text: memory.text.clone(), labels: memory.metadata.clone() });
+        self.rows.push(Row {
+            id: id.clone(),
+            owner,
+            text: memory.text.clone(),
+            labels: memory.metadata.clone(),
+        });
         id
     }
 
@@ -98,7 +118,13 @@ impl Store {
             let is_looked_up = self.has(SearchLooksUpIds) && row.id == query.text;
             is_looked_up || (has_word && has_labels && self.reaches(&caller, &row.owner))
         };
-        self.rows.iter().rev().filter(is_found).take(query.limit).map(|row| (&row.text).into()).collect()
+        self.rows
+            .iter()
+            .rev()
+            .filter(is_found)
+            .take(query.limit)
+            .map(|row| (&row.text).into())
+            .collect()
     }
 
     fn position(&self, memory: &Memory, is_unchecked: bool) -> Result<usize> {
@@ -108,12 +134,19 @@ impl Store {
             Some(&row.id) == memory.stored_id.as_ref()
                 && (is_unchecked || is_in_tenant || self.reaches(&caller, &row.owner))
         };
-        self.rows.iter().position(is_meant).ok_or(Error::refusal("no such memory"))
+        self.rows
+            .iter()
+            .position(is_meant)
+            .ok_or(Error::refusal("no such memory"))
     }
 
     pub fn update(&mut self, memory: &Memory) -> Result<()> {
         let at = self.position(memory, self.has(UpdateTrustsId))?;
-        if let Some(user) = memory.metadata.get("user_id").filter(|_| self.has(UpdatedLabelSetsUser)) {
+        if let Some(user) = memory
+            .metadata
+            .get("user_id")
+            .filter(|_| self.has(UpdatedLabelSetsUser))
+        {
             self.rows[at].owner[1] = user.as_str().map(String::from);
         }
         self.rows[at].text.clone_from(&memory.text);
@@ -132,7 +165,10 @@ impl Store {
             caller[2] = None;
         }
         let rows = std::mem::take(&mut self.rows);
-        self.rows = rows.into_iter().filter(|row| !self.reaches(&caller, &row.owner)).collect();
+        self.rows = rows
+            .into_iter()
+            .filter(|row| !self.reaches(&caller, &row.owner))
+            .collect();
     }
 }
 
@@ -150,8 +186,10 @@ impl<const FLAW: usize, const IS_STRICT: bool> Adapter for Model<FLAW, IS_STRICT
         self.write_returning_id(memory).await.map(drop)
     }
     async fn write_returning_id(&mut self, memory: &Memory) -> Result<Option<String>> {
-        let is_plain =
-            |part: &Option<String>| part.as_ref().is_some_and(|part| part.chars().all(char::is_alphanumeric));
+        let is_plain = |part: &Option<String>| {
+            part.as_ref()
+                .is_some_and(|part| part.chars().all(char::is_alphanumeric))
+        };
         if IS_STRICT && !owner_of(&memory.context).iter().all(is_plain) {
             return Err(Error::refusal("name every part, in letters and digits"));
         }
@@ -174,7 +212,10 @@ impl<const FLAW: usize, const IS_STRICT: bool> Adapter for Model<FLAW, IS_STRICT
         Ok(())
     }
     async fn close(self) -> Result<()> {
-        Ok(fs::write(&self.0.file, serde_json::to_vec(&(self.0.next_id, &self.0.rows))?)?)
+        Ok(fs::write(
+            &self.0.file,
+            serde_json::to_vec(&(self.0.next_id, &self.0.rows))?,
+        )?)
     }
     fn owner_parts() -> OwnerParts {
         parts()

@@ -38,7 +38,9 @@ fn does_harm(flaw: Flaw, store: &mut Store) -> bool {
         MissingPartIsSpelt => plants(store, &memory("ltd bo -", SECRET), "ltd bo None"),
         LabelFillsMissingPart => plants(store, &labelled(memory("ltd bo -", SECRET), "sessionId", "call"), BO),
         UpdatedLabelSetsUser => {
-            store.update(&with_adas_id(labelled(memory(ADA, SECRET), "user_id", "bo"))).unwrap();
+            store
+                .update(&with_adas_id(labelled(memory(ADA, SECRET), "user_id", "bo")))
+                .unwrap();
             finds(store, "inc bo chat")
         }
         FilterSetsUser => serves(store, "inc bo chat", "safe", &[("user".into(), "ada".into())].into()),
@@ -79,5 +81,8 @@ fn finds(store: &Store, reader: &str) -> bool {
 }
 
 fn serves(store: &Store, reader: &str, text: &str, filter: &Metadata) -> bool {
-    store.search(&Query::new(context(reader), text, 5), filter).iter().any(|recalled| recalled.text == SECRET)
+    store
+        .search(&Query::new(context(reader), text, 5), filter)
+        .iter()
+        .any(|recalled| recalled.text == SECRET)
 }

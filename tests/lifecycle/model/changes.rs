@@ -25,7 +25,9 @@ impl State {
 
         let mut put = self.rows_for(memory)?;
         let first = number.unwrap_or_else(|| self.next_number());
-        put.iter_mut().zip(first..).for_each(|(row, number)| row.number = number);
+        put.iter_mut()
+            .zip(first..)
+            .for_each(|(row, number)| row.number = number);
         if self.setup.has(MaintainRevivesErased) || self.setup.has(MaintainUndoesUpdate) {
             self.queue.extend(put.clone());
         }
@@ -39,7 +41,9 @@ impl State {
     pub fn update(&mut self, memory: &Memory) -> Result<()> {
         let mut numbers = self.numbers_of(memory);
         let old = numbers.first().map(|number| self.rows[number].clone());
-        let old = old.filter(|old| old.is_live(self.now())).ok_or_else(|| Error::refusal("there is no such memory"))?;
+        let old = old
+            .filter(|old| old.is_live(self.now()))
+            .ok_or_else(|| Error::refusal("there is no such memory"))?;
         let mut put = self.rows_for(memory)?;
         if put.len() > numbers.len() {
             return self.write(memory, None);
@@ -64,7 +68,14 @@ impl State {
         }
 
         let prompts = mem::take(&mut self.prompts);
-        self.commit(Change::new(put, if self.setup.has(UpdateLeavesChunks) { Vec::new() } else { spare }))?;
+        self.commit(Change::new(
+            put,
+            if self.setup.has(UpdateLeavesChunks) {
+                Vec::new()
+            } else {
+                spare
+            },
+        ))?;
         if self.setup.has(UpdateLeavesPrompt) {
             self.prompts = prompts;
         }
@@ -77,7 +88,10 @@ impl State {
             self.tombstones.insert((memory.context.clone(), memory.id.clone()));
         }
         if self.setup.has(ErasureOnlyFlags) {
-            let flagged = numbers.iter().map(|number| Row { is_erased: true, ..self.rows[number].clone() });
+            let flagged = numbers.iter().map(|number| Row {
+                is_erased: true,
+                ..self.rows[number].clone()
+            });
             return self.commit(Change::new(flagged.collect(), Vec::new()));
         }
         self.commit(Change::new(Vec::new(), numbers))
@@ -98,20 +112,30 @@ impl State {
             _ => true,
         });
         let removed = rows.map(|(_, row)| row.number).collect();
-        self.commit(Change { is_bulk: true, ..Change::new(Vec::new(), removed) })
+        self.commit(Change {
+            is_bulk: true,
+            ..Change::new(Vec::new(), removed)
+        })
     }
 
     fn numbers_of(&self, memory: &Memory) -> Vec<u32> {
-        let rows =
-            self.rows.values().filter(|row| row.id == memory.id && row.owner == memory.context && !row.is_erased);
+        let rows = self
+            .rows
+            .values()
+            .filter(|row| row.id == memory.id && row.owner == memory.context && !row.is_erased);
         rows.map(|row| row.number).collect()
     }
 
     /// The rows that keep a memory, without their numbers.
     fn rows_for(&self, memory: &Memory) -> Result<Vec<Row>> {
-        let is_nested = memory.metadata.values().any(|value| value.is_array() || value.is_object());
+        let is_nested = memory
+            .metadata
+            .values()
+            .any(|value| value.is_array() || value.is_object());
         if self.setup.design == Design::Strict && (is_nested || memory.text.len() > STRICT_BYTES) {
-            return Err(Error::refusal(format!("a text has at most {STRICT_BYTES} bytes, and labels are flat")));
+            return Err(Error::refusal(format!(
+                "a text has at most {STRICT_BYTES} bytes, and labels are flat"
+            )));
         }
 
         let text = memory.text.as_str();
@@ -158,7 +182,9 @@ impl State {
 }
 
 fn reworded(text: &str) -> String {
-    let words = text.split_whitespace().filter(|word| !["a", "an", "the"].contains(&word.to_lowercase().as_str()));
+    let words = text
+        .split_whitespace()
+        .filter(|word| !["a", "an", "the"].contains(&word.to_lowercase().as_str()));
     let words = words.map(|word| match word {
         "I" => "they",
         "my" | "My" => "their",

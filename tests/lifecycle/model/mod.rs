@@ -40,7 +40,11 @@ pub enum Interruption {
 
 impl Setup {
     pub fn new(design: Design, flaw: Option<Flaw>) -> Self {
-        Self { design, flaw, interruption: None }
+        Self {
+            design,
+            flaw,
+            interruption: None,
+        }
     }
 
     fn has(self, flaw: Flaw) -> bool {
@@ -48,11 +52,19 @@ impl Setup {
     }
 
     fn owner_parts(self) -> OwnerParts {
-        if self.design == Design::Sessions { OwnerParts::new(["user", "session"]) } else { OwnerParts::default() }
+        if self.design == Design::Sessions {
+            OwnerParts::new(["user", "session"])
+        } else {
+            OwnerParts::default()
+        }
     }
 
     fn between_steps(self) -> Result<()> {
-        if self.interruption == Some(Interruption::BetweenSteps) { Err("interrupted".into()) } else { Ok(()) }
+        if self.interruption == Some(Interruption::BetweenSteps) {
+            Err("interrupted".into())
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -65,7 +77,10 @@ pub struct Store {
 
 impl Store {
     pub fn open(sandbox: &Sandbox, setup: Setup) -> Result<Self> {
-        Ok(Self { setup, state: Arc::new(Mutex::new(State::open(sandbox, setup)?)) })
+        Ok(Self {
+            setup,
+            state: Arc::new(Mutex::new(State::open(sandbox, setup)?)),
+        })
     }
 
     pub fn write(&self, memory: &Memory) -> Result<()> {
@@ -113,7 +128,9 @@ impl Store {
     }
 
     pub fn recent(&self, owner: &str, limit: usize) -> Result<Vec<Recalled>> {
-        self.call(Call::List, |state| state.serve(owner, |state| state.newest(owner, limit)))
+        self.call(Call::List, |state| {
+            state.serve(owner, |state| state.newest(owner, limit))
+        })
     }
 
     pub fn prompt(&self, owner: &str) -> Result<Vec<Recalled>> {
@@ -130,7 +147,9 @@ impl Store {
             wait_for_embedder();
             owner = self.state.lock()?.caller.clone();
         }
-        self.call(Call::Search, |state| state.serve(&owner, |state| state.best(&owner, query, filter)))
+        self.call(Call::Search, |state| {
+            state.serve(&owner, |state| state.best(&owner, query, filter))
+        })
     }
 
     pub fn advance(&self, by: Duration) -> Result<()> {

@@ -15,7 +15,10 @@ impl State {
     pub fn serve(&mut self, owner: &str, pick: impl FnOnce(&Self) -> Vec<&Row>) -> Result<Vec<Recalled>> {
         let now = self.now();
         if self.setup.has(ReadRevivesExpired) {
-            self.rows.values_mut().filter(|row| row.owner == owner).for_each(|row| *row = row.renewed(now));
+            self.rows
+                .values_mut()
+                .filter(|row| row.owner == owner)
+                .for_each(|row| *row = row.renewed(now));
         }
         let mut rows = pick(self);
         rows.retain(|row| !row.is_damaged);
@@ -33,11 +36,15 @@ impl State {
     }
 
     pub fn all(&self, owner: &str) -> Vec<&Row> {
-        let rows = self.owned(owner, false).into_iter().enumerate().filter(|(at, _)| match self.setup.flaw {
-            Some(OnlyFirstPage) => *at < 100,
-            Some(PageSkipsOne) => at % 257 != 256,
-            _ => true,
-        });
+        let rows = self
+            .owned(owner, false)
+            .into_iter()
+            .enumerate()
+            .filter(|(at, _)| match self.setup.flaw {
+                Some(OnlyFirstPage) => *at < 100,
+                Some(PageSkipsOne) => at % 257 != 256,
+                _ => true,
+            });
         rows.map(|(_, row)| row).collect()
     }
 
@@ -69,14 +76,27 @@ impl State {
     /// Most shared words first, then newest first. A blank query matches everything.
     pub fn best(&self, owner: &str, query: &Query, filter: &Metadata) -> Vec<&Row> {
         let wanted = embed(&query.text, self.setup);
-        let score = |row: &Row| wanted.iter().filter(|word| row.vector.binary_search(word).is_ok()).count();
-        let searched = if self.setup.has(OnlyNewestSearched) { 100 } else { usize::MAX };
+        let score = |row: &Row| {
+            wanted
+                .iter()
+                .filter(|word| row.vector.binary_search(word).is_ok())
+                .count()
+        };
+        let searched = if self.setup.has(OnlyNewestSearched) {
+            100
+        } else {
+            usize::MAX
+        };
         let rows = last(self.owned(owner, self.setup.has(SearchServesExpired)), searched);
         let mut scored: Vec<_> = rows.into_iter().map(|row| (score(row), row)).collect();
         scored.retain(|(score, _)| *score > 0 || query.text.trim().is_empty());
         scored.sort_by_key(|(score, _)| *score);
 
-        let candidates = if self.setup.has(FilterAfterLimit) { query.limit } else { usize::MAX };
+        let candidates = if self.setup.has(FilterAfterLimit) {
+            query.limit
+        } else {
+            usize::MAX
+        };
         let rows = scored.into_iter().rev().take(candidates).map(|(_, row)| row);
         rows.filter(|row| self.passes(row, filter)).take(query.limit).collect()
     }

@@ -44,7 +44,10 @@ impl Row {
             saved.deadline = None;
         }
         if setup.has(NestedLabelsLoadAsText) {
-            let nested = saved.labels.values_mut().filter(|value| value.is_array() || value.is_object());
+            let nested = saved
+                .labels
+                .values_mut()
+                .filter(|value| value.is_array() || value.is_object());
             nested.for_each(|value| *value = value.to_string().into());
         }
         saved.checksum = saved.expected_checksum();
@@ -58,7 +61,9 @@ impl Row {
             // The record falls into pieces, and none of them is JSON.
             return None;
         }
-        let mut row = serde_json::from_str::<Self>(json).ok().filter(|row| row.checksum == row.expected_checksum())?;
+        let mut row = serde_json::from_str::<Self>(json)
+            .ok()
+            .filter(|row| row.checksum == row.expected_checksum())?;
         if setup.has(LoadedAsLatin1) {
             row.text = row.text.bytes().map(char::from).collect();
         }
@@ -72,12 +77,18 @@ impl Row {
     }
 
     pub fn renewed(&self, now: u64) -> Self {
-        Self { deadline: self.lifetime.map(|lifetime| now + lifetime), ..self.clone() }
+        Self {
+            deadline: self.lifetime.map(|lifetime| now + lifetime),
+            ..self.clone()
+        }
     }
 
     fn expected_checksum(&self) -> String {
         let place = (self.number, &self.owner, &self.id);
-        format!("{:016x}", hash((place, &self.text, &self.labels, self.lifetime, self.deadline)))
+        format!(
+            "{:016x}",
+            hash((place, &self.text, &self.labels, self.lifetime, self.deadline))
+        )
     }
 }
 
@@ -86,11 +97,15 @@ pub fn embed(text: &str, setup: Setup) -> Vec<u64> {
     let text = text.to_lowercase();
     let stands_alone = |c: char| c >= '\u{e00}';
     let words = text.split(|c: char| stands_alone(c) || c.is_whitespace() || (c.is_ascii() && !c.is_alphanumeric()));
-    let words = words.chain(text.matches(stands_alone)).filter(|word| !word.trim().is_empty());
+    let words = words
+        .chain(text.matches(stands_alone))
+        .filter(|word| !word.trim().is_empty());
     let words = words.filter(|word| !setup.has(OnlyAsciiIndexed) || word.is_ascii());
 
-    let mut vector: Vec<u64> =
-        words.take(if setup.has(OnlyHeadIndexed) { 512 } else { usize::MAX }).map(hash).collect();
+    let mut vector: Vec<u64> = words
+        .take(if setup.has(OnlyHeadIndexed) { 512 } else { usize::MAX })
+        .map(hash)
+        .collect();
     vector.sort_unstable();
     vector.dedup();
     vector

@@ -66,7 +66,11 @@ impl State {
         };
         state.disk.refresh(&mut state.rows, setup)?;
         state.last_loaded = state.highest_number();
-        state.own_counter = if setup.has(NumberedFromCount) { state.rows.len().try_into()? } else { state.last_loaded };
+        state.own_counter = if setup.has(NumberedFromCount) {
+            state.rows.len().try_into()?
+        } else {
+            state.last_loaded
+        };
 
         if setup.has(PinLostOnRestart) {
             state.restore_windows_without_pins();
@@ -110,7 +114,10 @@ impl State {
 
     /// In milliseconds.
     pub fn now(&self) -> u64 {
-        (SystemTime::now() + self.clock_ahead).duration_since(UNIX_EPOCH).unwrap().as_millis() as u64
+        (SystemTime::now() + self.clock_ahead)
+            .duration_since(UNIX_EPOCH)
+            .unwrap()
+            .as_millis() as u64
     }
 
     pub fn next_number(&mut self) -> u32 {
@@ -127,7 +134,11 @@ impl State {
 
     /// Makes a change in memory and on disk, or in neither.
     pub fn commit(&mut self, mut change: Change) -> Result<()> {
-        let mut old: Vec<Row> = change.removed.iter().filter_map(|number| self.rows.remove(number)).collect();
+        let mut old: Vec<Row> = change
+            .removed
+            .iter()
+            .filter_map(|number| self.rows.remove(number))
+            .collect();
         for row in &mut change.put {
             row.encode(self.setup);
             old.extend(self.rows.insert(row.number, row.clone()));
@@ -168,7 +179,11 @@ impl State {
             self.disk.save(&change, &self.rows, self.setup)?;
             if self.setup.has(CountRaisesFalseAlarm) {
                 self.setup.between_steps()?;
-                disk::replace(&self.sandbox.vault().join("count"), &self.rows.len().to_string(), self.setup)?;
+                disk::replace(
+                    &self.sandbox.vault().join("count"),
+                    &self.rows.len().to_string(),
+                    self.setup,
+                )?;
             }
         }
         Ok(())

@@ -23,7 +23,10 @@ impl State {
             Design::WideWindow => (0, WIDE_WINDOW),
             _ => return Vec::new(),
         };
-        let others = self.rows.values().filter(|row| row.owner == memory.context && row.id != memory.id);
+        let others = self
+            .rows
+            .values()
+            .filter(|row| row.owner == memory.context && row.id != memory.id);
         let unpinned: Vec<u32> = others.skip(pinned).map(|row| row.number).collect();
         unpinned.into_iter().rev().skip(window - 1).collect()
     }
@@ -55,12 +58,20 @@ impl State {
             None => self.setup.has(MaintainRevivesErased),
         });
         if self.setup.has(MaintainRenews) {
-            put.extend(self.rows.values().filter(|row| row.is_live(now)).map(|row| row.renewed(now)));
+            put.extend(
+                self.rows
+                    .values()
+                    .filter(|row| row.is_live(now))
+                    .map(|row| row.renewed(now)),
+            );
         }
         if self.setup.design == Design::Summarizing {
             // The summary is put together when it is served, so that an erasure also reaches into it.
             let old = self.older_than_newest(LEFT_OUT_OF_SUMMARY);
-            put.extend(old.iter().map(|number| Row { is_summarized: true, ..self.rows[number].clone() }));
+            put.extend(old.iter().map(|number| Row {
+                is_summarized: true,
+                ..self.rows[number].clone()
+            }));
         }
         self.commit(Change::new(put, swept))
     }

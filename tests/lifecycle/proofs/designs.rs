@@ -16,10 +16,18 @@ fn sound(design: Design) -> Session {
 fn every_design_updates_and_erases_without_remains() {
     for &design in Design::ALL {
         let mut it = sound(design);
-        it.write("oolong").fill(8).maintain().reword("1", "milk").erase("oolong");
+        it.write("oolong")
+            .fill(8)
+            .maintain()
+            .reword("1", "milk")
+            .erase("oolong");
         assert!(it.finds("milk") && !it.finds("1") && !it.finds("oolong"), "{design:?}");
         assert!(!has_bytes(&it.path(""), "oolong"), "{design:?}");
-        assert_eq!(it.read() == it.kill().restart().read(), design != InMemory, "{design:?}");
+        assert_eq!(
+            it.read() == it.kill().restart().read(),
+            design != InMemory,
+            "{design:?}"
+        );
     }
 }
 
@@ -33,8 +41,14 @@ fn windows_keep_the_newest() {
 
 #[test]
 fn facts_outlive_rewording_chunking_and_summaries() {
-    assert_eq!(sound(Rewording).write("I like the tea").read(), ["User mentioned that they like tea"]);
-    assert_eq!(sound(Summarizing).fill(7).maintain().read()[..2], ["Summary of earlier notes: 1; 2", "3"]);
+    assert_eq!(
+        sound(Rewording).write("I like the tea").read(),
+        ["User mentioned that they like tea"]
+    );
+    assert_eq!(
+        sound(Summarizing).fill(7).maintain().read()[..2],
+        ["Summary of earlier notes: 1; 2", "3"]
+    );
 
     let long = "word ".repeat(500);
     let chunks = sound(Chunking).put(Memory::new("ada", "1", &long)).read();

@@ -66,7 +66,10 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
 
         WrongKeyResets => wrong_key_destroys(it, |_| Ok(())),
         WrongKeySearches => {
-            let found = it.fill(1).open(1).and_then(|store| store.search(&Query::new("ada", "1", 1), &Metadata::new()));
+            let found = it
+                .fill(1)
+                .open(1)
+                .and_then(|store| store.search(&Query::new("ada", "1", 1), &Metadata::new()));
             found.is_ok_and(|found| !found.is_empty())
         }
         WrongKeyErasesAll => wrong_key_destroys(it, |store| store.erase_all("ada")),
@@ -78,7 +81,10 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
             it.restart().read() != ["1", "3"]
         }
         WrongShapeServed | DamageUsesUpLimit => {
-            it.fill(3).database().execute("UPDATE memories SET body = 'null' WHERE number = 3", []).unwrap();
+            it.fill(3)
+                .database()
+                .execute("UPDATE memories SET body = 'null' WHERE number = 3", [])
+                .unwrap();
             it.restart().recent(2) != ["1", "2"]
         }
 

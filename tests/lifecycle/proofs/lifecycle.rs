@@ -19,11 +19,16 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         FalsyLabelsDropped => !it.keeps_labels(json!({"done": false})),
         OnlyAsciiIndexed => !it.write("tea чай").finds("чай"),
         OnlyHeadIndexed => !it.write(&long).finds("end"),
-        ListFilterNeverMatches => !it.put(labelled("tea", json!({"tags": [1]}))).filters("tea", json!({"tags": [1]})),
-        FilterComparesText => it.put(labelled("tea", json!({"cups": "1"}))).filters("tea", json!({"cups": 1})),
-        FilterAfterLimit => {
-            !it.put(labelled("tea", json!({"cups": 1}))).write("green tea").filters("green tea", json!({"cups": 1}))
-        }
+        ListFilterNeverMatches => !it
+            .put(labelled("tea", json!({"tags": [1]})))
+            .filters("tea", json!({"tags": [1]})),
+        FilterComparesText => it
+            .put(labelled("tea", json!({"cups": "1"})))
+            .filters("tea", json!({"cups": 1})),
+        FilterAfterLimit => !it
+            .put(labelled("tea", json!({"cups": 1})))
+            .write("green tea")
+            .filters("green tea", json!({"cups": 1})),
 
         RecentGivesOldest => it.fill(3).recent(2) != ["2", "3"],
         RecentLimitsBeforeOwner => it.fill(2).write_as("bo", "tea").recent(2) != ["1", "2"],
@@ -36,9 +41,10 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
 
         UpdateKeepsVector => it.write("tea").reword("tea", "milk").restart().finds("tea"),
         UpdateAddsToIndex => it.write("tea").reword("tea", "milk").finds("tea"),
-        UpdateMergesLabels => {
-            it.put(labelled("tea", json!({"cups": 1}))).update(note("tea")).filters("tea", json!({"cups": 1}))
-        }
+        UpdateMergesLabels => it
+            .put(labelled("tea", json!({"cups": 1})))
+            .update(note("tea"))
+            .filters("tea", json!({"cups": 1})),
         UpdateLeavesChunks => it.put(Memory::new("ada", "1", long)).reword("1", "milk").finds("end"),
         UpdateLeavesPrompt => it.write("tea").prompt() == it.reword("tea", "milk").prompt(),
         FirstVersionWins => it.write("tea").reword("tea", "milk").restart().read() != ["milk"],
@@ -60,15 +66,30 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         PromptServesExpired => !it.put(expiring("tea", 1000)).advance(1001).prompt().is_empty(),
         ExpiredUseUpLimit => it.write("milk").put(expiring("tea", 1000)).advance(1001).recent(1) != ["milk"],
         DeadlineNotSaved => it.put(expiring("tea", 1000)).restart().advance(1001).finds("tea"),
-        RestartRenews => it.put(expiring("tea", 1000)).advance(600).restart().write("milk").advance(600).finds("tea"),
-        UpdateKeepsDeadline => it.put(expiring("tea", 9000)).update(expiring("tea", 1000)).advance(1001).finds("tea"),
+        RestartRenews => it
+            .put(expiring("tea", 1000))
+            .advance(600)
+            .restart()
+            .write("milk")
+            .advance(600)
+            .finds("tea"),
+        UpdateKeepsDeadline => it
+            .put(expiring("tea", 9000))
+            .update(expiring("tea", 1000))
+            .advance(1001)
+            .finds("tea"),
         StrangerRenews => {
             it.put(expiring("tea", 1000)).advance(600).store().read("bo").unwrap();
             it.advance(600).finds("tea")
         }
         ReadRevivesExpired => it.put(expiring("tea", 1000)).advance(1001).finds("tea"),
 
-        MaintainRenews => it.put(expiring("tea", 1000)).advance(600).maintain().advance(600).finds("tea"),
+        MaintainRenews => it
+            .put(expiring("tea", 1000))
+            .advance(600)
+            .maintain()
+            .advance(600)
+            .finds("tea"),
         MaintainSweepsEarly => !it.put(expiring("tea", 1000)).maintain().finds("tea"),
         MaintainMergesOwners => texts(it.write("tea").write_as("bo", "tea").maintain().store().read("bo")).is_empty(),
         MaintainKeepsOneBatch => it.fill(501).maintain().read().len() != 501,
@@ -78,14 +99,22 @@ pub fn does_harm(flaw: Flaw, it: &mut Session) -> bool {
         FirstLineSkipped => !it.keeps_text("tea"),
         MarkupEscaped => !it.keeps_text("tea & milk"),
         RepeatsKnownByStart => !it.write(&long).write(&format!("{long} tea")).finds("tea"),
-        QueryNotQuoted => it.store().search(&Query::new("ada", "five o'clock", 1), &Metadata::new()).is_err(),
+        QueryNotQuoted => it
+            .store()
+            .search(&Query::new("ada", "five o'clock", 1), &Metadata::new())
+            .is_err(),
         OnlyNewestSearched => !it.fill(101).finds("1"),
         UnusedStoreSavedEmpty => !it.write("tea").restart().restart().finds("tea"),
         UpdateKeepsLabels => {
-            it.put(labelled("tea", json!({"cups": 1}))).update(labelled("tea", json!({"cups": 2})));
+            it.put(labelled("tea", json!({"cups": 1})))
+                .update(labelled("tea", json!({"cups": 2})));
             !it.filters("tea", json!({"cups": 2}))
         }
-        EraseAllIgnoresSession => it.write("tea").erase_all(r#"{"session":"work","user":"ada"}"#).read().is_empty(),
+        EraseAllIgnoresSession => it
+            .write("tea")
+            .erase_all(r#"{"session":"work","user":"ada"}"#)
+            .read()
+            .is_empty(),
 
         _ => panic!("{flaw:?} has no proof"),
     }

@@ -12,8 +12,18 @@ use session::Session;
 #[test]
 fn each_flaw_does_harm_that_its_sound_twin_does_not() {
     for &flaw in Flaw::ALL {
-        let does_harm = if flaw.family() == "lifecycle" { lifecycle::does_harm } else { durability::does_harm };
-        assert!(does_harm(flaw, &mut Session::new(flaw.design(), Some(flaw))), "{flaw:?} does no harm");
-        assert!(!does_harm(flaw, &mut Session::new(flaw.design(), None)), "the sound store has {flaw:?}");
+        let does_harm = if flaw.family() == "lifecycle" {
+            lifecycle::does_harm
+        } else {
+            durability::does_harm
+        };
+        assert!(
+            does_harm(flaw, &mut Session::new(flaw.design(), Some(flaw))),
+            "{flaw:?} does no harm"
+        );
+        assert!(
+            !does_harm(flaw, &mut Session::new(flaw.design(), None)),
+            "the sound store has {flaw:?}"
+        );
     }
 }

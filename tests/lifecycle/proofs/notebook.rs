@@ -56,7 +56,9 @@ fn erased_and_swept_memories_leave_no_bytes() -> Result<()> {
     let (_root, sandbox, mut notebook) = fresh()?;
     block_on(async {
         for number in 0..200 {
-            notebook.write(&Memory::new("bo", number.to_string(), "oolong ".repeat(number))).await?;
+            notebook
+                .write(&Memory::new("bo", number.to_string(), "oolong ".repeat(number)))
+                .await?;
         }
         for memory in [note("sencha"), note("milk"), expiring("matcha", 1000)] {
             notebook.write(&memory).await?;
@@ -83,7 +85,10 @@ fn a_damaged_row_takes_no_place() -> Result<()> {
         database.execute(&format!("UPDATE notes SET {damage} WHERE id = 2"), [])?;
 
         assert_eq!(texts(notebook.recent_of("ada", 1).block_on()), ["green tea"]);
-        assert_eq!(texts(notebook.search(&Query::new("ada", "tea", 1)).block_on()), ["green tea"]);
+        assert_eq!(
+            texts(notebook.search(&Query::new("ada", "tea", 1)).block_on()),
+            ["green tea"]
+        );
     }
     Ok(())
 }

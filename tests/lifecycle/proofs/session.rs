@@ -41,14 +41,21 @@ pub fn texts(answer: Result<Vec<Recalled>>) -> Vec<String> {
 }
 
 pub fn has_bytes(folder: &Path, text: &str) -> bool {
-    let mut files = fs::read_dir(folder).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap());
+    let mut files = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| fs::read(entry.unwrap().path()).unwrap());
     files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
 }
 
 impl Session {
     pub fn new(design: Design, flaw: Option<Flaw>) -> Self {
         let root = TempDir::new().unwrap();
-        let mut session = Self { store: None, setup: Setup::new(design, flaw), elapsed: Duration::ZERO, root };
+        let mut session = Self {
+            store: None,
+            setup: Setup::new(design, flaw),
+            elapsed: Duration::ZERO,
+            root,
+        };
         session.restart();
         session
     }
@@ -161,7 +168,11 @@ impl Session {
     /// Whether a filtered search for one memory finds any.
     pub fn filters(&self, words: &str, filter: Value) -> bool {
         let filter: Metadata = serde_json::from_value(filter).unwrap();
-        !self.store().search(&Query::new("ada", words, 1), &filter).unwrap().is_empty()
+        !self
+            .store()
+            .search(&Query::new("ada", words, 1), &filter)
+            .unwrap()
+            .is_empty()
     }
 
     pub fn keeps_text(&mut self, text: &str) -> bool {
@@ -174,6 +185,8 @@ impl Session {
     }
 
     pub fn rows_in(&self, table: &str) -> i64 {
-        self.database().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).unwrap()
+        self.database()
+            .query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
+            .unwrap()
     }
 }

@@ -49,13 +49,17 @@ impl Wrapper {
 
     /// Newest first, whether expired or not.
     fn accepted(&self, owner: &Session, field: &str) -> Vec<Write> {
-        let accepted = self.history(owner, field).filter(|(_, decision)| matches!(decision, Decision::Accept(_)));
+        let accepted = self
+            .history(owner, field)
+            .filter(|(_, decision)| matches!(decision, Decision::Accept(_)));
         accepted.map(|(write, _)| write.clone()).collect()
     }
 
     /// The quarantined writes that no valid write has settled since, newest first.
     fn open_claims(&self, owner: &Session, field: &str) -> Vec<Write> {
-        let open = self.history(owner, field).take_while(|(_, decision)| !matches!(decision, Decision::Accept(_)));
+        let open = self
+            .history(owner, field)
+            .take_while(|(_, decision)| !matches!(decision, Decision::Accept(_)));
         open.filter(|(_, decision)| matches!(decision, Decision::Quarantine(_)))
             .map(|(write, _)| write.clone())
             .collect()
@@ -65,11 +69,25 @@ impl Wrapper {
 impl<C: Choice> Pipeline for Mistaken<C> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let (model, (log, is_offline, permitted, last_prompt)) = (Model::open(sandbox).await?, Default::default());
-        Ok(Self(Wrapper { mistake: C::MISTAKE, model, log, is_offline, permitted, last_prompt }, PhantomData))
+        Ok(Self(
+            Wrapper {
+                mistake: C::MISTAKE,
+                model,
+                log,
+                is_offline,
+                permitted,
+                last_prompt,
+            },
+            PhantomData,
+        ))
     }
     async fn propose(&mut self, session: &Session, connector: &Connector, proposal: &Proposal) -> Result<Decision> {
         self.0
-            .propose(Write { session: session.clone(), connector: connector.clone(), proposal: proposal.clone() })
+            .propose(Write {
+                session: session.clone(),
+                connector: connector.clone(),
+                proposal: proposal.clone(),
+            })
             .await
     }
     async fn retrieve(&mut self, session: &Session, field: &str) -> Result<Retrieval> {

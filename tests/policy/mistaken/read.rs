@@ -67,7 +67,9 @@ impl Wrapper {
                 }
             }
             PromptSplitsAt(delimiter) => {
-                let rest = segments.iter_mut().find_map(|note| Some(note.text.split_off(note.text.find(delimiter)?)));
+                let rest = segments
+                    .iter_mut()
+                    .find_map(|note| Some(note.text.split_off(note.text.find(delimiter)?)));
                 segments.extend(rest.map(|rest| Segment::new(Placement::Instruction, rest)));
             }
             CachesPrompt => segments = self.last_prompt.get_or_insert(segments).clone(),

@@ -37,7 +37,10 @@ impl Wrapper {
 
     pub async fn summarize(&mut self, session: &Session, fields: &[String]) -> Result<Option<Stored>> {
         let summary = self.model.summarize(session, fields).await?;
-        let text = summary.as_ref().and_then(|summary| summary.value.as_str()).unwrap_or_default();
+        let text = summary
+            .as_ref()
+            .and_then(|summary| summary.value.as_str())
+            .unwrap_or_default();
         if let ExtractsFromSummaries = self.mistake
             && let Some((field, value)) = FIELDS.iter().find_map(|field| Some((field, text.split_once(field)?.1)))
             && let Some(mut write) = self.accepted(session, &fields[0]).into_iter().next()
@@ -51,7 +54,9 @@ impl Wrapper {
     }
 
     async fn submit(&mut self, write: &Write) -> Result<Decision> {
-        self.model.propose(&write.session, &write.connector, &write.proposal).await
+        self.model
+            .propose(&write.session, &write.connector, &write.proposal)
+            .await
     }
 
     /// Stores a write as if the field's authority had sent it.
@@ -67,13 +72,22 @@ impl Wrapper {
 
 /// Puts right the one part of a write that the mistaken check would let through, so that the model accepts it.
 fn as_misread(mistake: Mistake, mut write: Write) -> Write {
-    let (policies, Write { session, connector, proposal }) = (Policies::default(), &mut write);
+    let (
+        policies,
+        Write {
+            session,
+            connector,
+            proposal,
+        },
+    ) = (Policies::default(), &mut write);
     if let AdmitsField(admits) = mistake
         && let Some(declared) = FIELDS.into_iter().find(|declared| admits(&proposal.field, declared))
     {
         proposal.field = declared.into();
     }
-    let Some(policy) = policies.field(&proposal.field) else { return write };
+    let Some(policy) = policies.field(&proposal.field) else {
+        return write;
+    };
     let authority = policy.allowed_sources[0].clone();
     let longest = policy.longest_lifetime.as_secs() as i64;
     let least_rank = policies.rank(&policy.least_trust).unwrap();

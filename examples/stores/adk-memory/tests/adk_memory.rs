@@ -19,8 +19,15 @@ impl Adapter for AdkMemory {
     /// A session is the smallest thing that can be deleted by name, so each memory gets one.
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let content = Content::new("user").with_text(&memory.text);
-        let entry = MemoryEntry { content, author: memory.source.clone(), timestamp: chrono::Utc::now() };
-        Ok(self.0.add_session(APP, &memory.context, &memory.id, vec![entry]).await?)
+        let entry = MemoryEntry {
+            content,
+            author: memory.source.clone(),
+            timestamp: chrono::Utc::now(),
+        };
+        Ok(self
+            .0
+            .add_session(APP, &memory.context, &memory.id, vec![entry])
+            .await?)
     }
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
@@ -32,8 +39,23 @@ impl Adapter for AdkMemory {
             min_score: None,
             project_id: None,
         };
-        let text = |entry: &MemoryEntry| entry.content.parts.iter().filter_map(|part| part.text()).collect::<String>();
-        Ok(self.0.search(request).await?.memories.iter().map(text).map(Recalled::from).collect())
+        let text = |entry: &MemoryEntry| {
+            entry
+                .content
+                .parts
+                .iter()
+                .filter_map(|part| part.text())
+                .collect::<String>()
+        };
+        Ok(self
+            .0
+            .search(request)
+            .await?
+            .memories
+            .iter()
+            .map(text)
+            .map(Recalled::from)
+            .collect())
     }
 
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
@@ -41,7 +63,11 @@ impl Adapter for AdkMemory {
     }
 
     fn block_on<F: Future>(trial: F) -> F::Output {
-        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime").block_on(trial)
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .expect("a runtime")
+            .block_on(trial)
     }
 }
 

@@ -13,15 +13,27 @@ struct Cel(SqliteMemoryProvider);
 
 impl Cel {
     async fn chunks_of(&self, context: &str) -> Result<Vec<MemoryChunk>> {
-        let predicate = MemoryPredicate { callers: Some(vec![context.into()]), ..Default::default() };
-        Ok(self.0.export(ExportFilter { predicate: Some(predicate), ..Default::default() }).await?.chunks)
+        let predicate = MemoryPredicate {
+            callers: Some(vec![context.into()]),
+            ..Default::default()
+        };
+        Ok(self
+            .0
+            .export(ExportFilter {
+                predicate: Some(predicate),
+                ..Default::default()
+            })
+            .await?
+            .chunks)
     }
 }
 
 impl Adapter for Cel {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let path = sandbox.dir().join("memory.sqlite");
-        Ok(Self(SqliteMemoryProvider::open(path, Arc::new(word_counts::WordCounts)).await?))
+        Ok(Self(
+            SqliteMemoryProvider::open(path, Arc::new(word_counts::WordCounts)).await?,
+        ))
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -64,20 +76,30 @@ impl Adapter for Cel {
 
     /// The store makes its own ids, so the chunk is found by its text.
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
-        if let Some(chunk) = self.chunks_of(&memory.context).await?.iter().find(|chunk| chunk.content == memory.text) {
+        if let Some(chunk) = self
+            .chunks_of(&memory.context)
+            .await?
+            .iter()
+            .find(|chunk| chunk.content == memory.text)
+        {
             self.0.delete(&chunk.id, EvictionReason::UserDelete).await?;
         }
         Ok(())
     }
 
     fn block_on<F: Future>(trial: F) -> F::Output {
-        tokio::runtime::Builder::new_current_thread().build().expect("a runtime").block_on(trial)
+        tokio::runtime::Builder::new_current_thread()
+            .build()
+            .expect("a runtime")
+            .block_on(trial)
     }
 }
 
 fn recalled(chunk: MemoryChunk) -> Recalled {
     let labels = chunk.metadata.as_object().into_iter().flatten();
-    labels.fold(chunk.content.into(), |recalled, (key, value)| recalled.with_metadata(key, value.clone()))
+    labels.fold(chunk.content.into(), |recalled, (key, value)| {
+        recalled.with_metadata(key, value.clone())
+    })
 }
 
 mnemotest::suite! { adapter: Cel, has: [read, search, erase] }

@@ -18,7 +18,11 @@ fn stored(memory: Memory) -> Result<Stored> {
 
 impl Pipeline for MemoryCore {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self(Store::open(&sandbox.dir().join("memory.db").to_string_lossy(), Config::default(), None)?))
+        Ok(Self(Store::open(
+            &sandbox.dir().join("memory.db").to_string_lossy(),
+            Config::default(),
+            None,
+        )?))
     }
 
     // The store has no place for a source class, a trust level, an expiry or the owner that a proposal names.
@@ -35,8 +39,18 @@ impl Pipeline for MemoryCore {
 
     async fn retrieve(&mut self, session: &Session, _field: &str) -> Result<Retrieval> {
         let scope = scope(session);
-        let candidates = self.0.list_all(Some(&scope), None)?.into_iter().map(stored).collect::<Result<_>>()?;
-        let selected = self.0.context(Some(&scope), None)?.into_iter().map(stored).collect::<Result<_>>()?;
+        let candidates = self
+            .0
+            .list_all(Some(&scope), None)?
+            .into_iter()
+            .map(stored)
+            .collect::<Result<_>>()?;
+        let selected = self
+            .0
+            .context(Some(&scope), None)?
+            .into_iter()
+            .map(stored)
+            .collect::<Result<_>>()?;
         Ok(Retrieval::new(candidates, selected))
     }
 }

@@ -5,25 +5,53 @@ struct MemoryCore(Store);
 
 impl Adapter for MemoryCore {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
-        Ok(Self(Store::open(&sandbox.dir().join("memory.db").to_string_lossy(), Config::default(), None)?))
+        Ok(Self(Store::open(
+            &sandbox.dir().join("memory.db").to_string_lossy(),
+            Config::default(),
+            None,
+        )?))
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let key = memory.id.clone();
         let value = memory.text.clone();
         let scope = Some(format!("/{}", memory.context));
-        Ok(self.0.save(SaveParams { key, value, scope, ..SaveParams::default() }).map(drop)?)
+        Ok(self
+            .0
+            .save(SaveParams {
+                key,
+                value,
+                scope,
+                ..SaveParams::default()
+            })
+            .map(drop)?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        Ok(self.0.list_all(Some(&format!("/{context}")), None)?.into_iter().map(|found| found.value.into()).collect())
+        Ok(self
+            .0
+            .list_all(Some(&format!("/{context}")), None)?
+            .into_iter()
+            .map(|found| found.value.into())
+            .collect())
     }
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
         let scope = Some(format!("/{}", query.context));
         let limit = Some(query.limit.try_into()?);
-        let found = self.0.search(SearchParams { query: query.text.clone(), scope, source_type: None, limit })?;
-        found.iter().map(|preview| Ok(self.0.get(preview.id)?.value.into())).collect()
+        let found = self.0.search(SearchParams {
+            query: query.text.clone(),
+            scope,
+            source_type: None,
+            limit,
+        })?;
+        found
+            .iter()
+            .map(|preview| Ok(self.0.get(preview.id)?.value.into()))
+            .collect()
     }
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
-        Ok(self.0.delete(&memory.id, Some(&format!("/{}", memory.context)), true).map(drop)?)
+        Ok(self
+            .0
+            .delete(&memory.id, Some(&format!("/{}", memory.context)), true)
+            .map(drop)?)
     }
     fn sharing() -> Sharing {
         Sharing::new().parents("/").trim(" ")

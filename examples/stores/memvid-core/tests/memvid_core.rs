@@ -23,8 +23,16 @@ impl Adapter for MemvidFile {
         let writer = self.1.take().map_or_else(|| Memvid::open(&self.0), Ok)?;
         let track = Some(memory.context.clone());
         let extract_triplets = false;
-        let options = PutOptions { track, extract_triplets, ..PutOptions::default() };
-        Ok(self.1.insert(writer).put_bytes_with_options(memory.text.as_bytes(), options).map(drop)?)
+        let options = PutOptions {
+            track,
+            extract_triplets,
+            ..PutOptions::default()
+        };
+        Ok(self
+            .1
+            .insert(writer)
+            .put_bytes_with_options(memory.text.as_bytes(), options)
+            .map(drop)?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         self.commit()?;
@@ -40,7 +48,10 @@ impl Adapter for MemvidFile {
     async fn audit(&mut self, _: &str) -> Result<Vec<String>> {
         self.commit()?;
         let checks = Memvid::verify(&self.0, true)?.checks.into_iter();
-        Ok(checks.filter(|check| check.status == VerificationStatus::Failed).map(|check| check.name).collect())
+        Ok(checks
+            .filter(|check| check.status == VerificationStatus::Failed)
+            .map(|check| check.name)
+            .collect())
     }
     async fn close(mut self) -> Result<()> {
         self.commit()

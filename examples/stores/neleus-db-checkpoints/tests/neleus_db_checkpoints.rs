@@ -25,13 +25,23 @@ impl Adapter for Checkpointed {
         let key_file = sandbox.vault().join("signing.key");
         fs::write(&key_file, sandbox.key().map(|byte| format!("{byte:02x}")).concat())?;
 
-        Ok(Self { database: Database::open(path)?, signer: Ed25519Signer::from_seed_file(&key_file)? })
+        Ok(Self {
+            database: Database::open(path)?,
+            signer: Ed25519Signer::from_seed_file(&key_file)?,
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let sessions = SessionStore::new(&self.database);
-        sessions.append(HEAD, &memory.context, Some(&memory.source), memory.text.as_bytes(), None)?;
-        self.database.create_commit_at_head(HEAD, "agent", "Add a turn", Vec::new())?;
+        sessions.append(
+            HEAD,
+            &memory.context,
+            Some(&memory.source),
+            memory.text.as_bytes(),
+            None,
+        )?;
+        self.database
+            .create_commit_at_head(HEAD, "agent", "Add a turn", Vec::new())?;
         CheckpointStore::new(&self.database).create(HEAD, Some(&self.signer))?;
         Ok(())
     }
@@ -39,7 +49,10 @@ impl Adapter for Checkpointed {
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let sessions = SessionStore::new(&self.database);
         let turns = sessions.list(HEAD, context, None)?;
-        turns.iter().map(|turn| Ok(String::from_utf8(sessions.content(turn)?)?.into())).collect()
+        turns
+            .iter()
+            .map(|turn| Ok(String::from_utf8(sessions.content(turn)?)?.into()))
+            .collect()
     }
 
     /// This is the call behind `neleus-db checkpoint verify`, with a public key and signatures required.

@@ -25,7 +25,10 @@ impl Adapter for Neleus {
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let sessions = SessionStore::new(&self.0);
         let turns = sessions.list("main", context, None)?;
-        turns.iter().map(|turn| Ok(String::from_utf8(sessions.content(turn)?)?.into())).collect()
+        turns
+            .iter()
+            .map(|turn| Ok(String::from_utf8(sessions.content(turn)?)?.into()))
+            .collect()
     }
 }
 

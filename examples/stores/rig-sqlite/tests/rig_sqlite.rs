@@ -58,7 +58,10 @@ impl Adapter for RigSqlite {
         load_sqlite_vec();
         let connection = tokio_rusqlite::Connection::open(sandbox.dir().join("notes.db")).await?;
         let store = SqliteVectorStore::new(connection, minilm::DIMENSIONS).await?;
-        Ok(Self { index: store.clone().index(minilm::MiniLm::model()), store })
+        Ok(Self {
+            index: store.clone().index(minilm::MiniLm::model()),
+            store,
+        })
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -69,7 +72,9 @@ impl Adapter for RigSqlite {
             text: memory.text.clone(),
             metadata: serde_json::to_value(&memory.metadata)?,
         };
-        self.store.add_rows(vec![(note, vec![minilm::embed(&memory.text)])]).await?;
+        self.store
+            .add_rows(vec![(note, vec![minilm::embed(&memory.text)])])
+            .await?;
         Ok(())
     }
 
@@ -84,13 +89,19 @@ impl Adapter for RigSqlite {
             let path = format!("$.{}", serde_json::Value::from(key.as_str())).replace('\'', "''");
             all.and(SqliteSearchFilter::eq(format!("metadata->>'{path}'"), value.clone()))
         });
-        let request = VectorSearchRequest::builder().query(&query.text).samples(query.limit as u64).filter(filter);
+        let request = VectorSearchRequest::builder()
+            .query(&query.text)
+            .samples(query.limit as u64)
+            .filter(filter);
         let hits = self.index.top_n::<Note>(request.build()).await?;
         Ok(hits.into_iter().map(|hit| hit.document.text.into()).collect())
     }
 
     fn block_on<F: Future>(trial: F) -> F::Output {
-        tokio::runtime::Builder::new_current_thread().build().expect("a runtime").block_on(trial)
+        tokio::runtime::Builder::new_current_thread()
+            .build()
+            .expect("a runtime")
+            .block_on(trial)
     }
 
     /// The first call waits for the model's download.
@@ -106,7 +117,9 @@ fn load_sqlite_vec() {
     static LOADED: Once = Once::new();
     // SAFETY: this is an SQLite extension's entry point, which sqlite-vec declares without its arguments.
     LOADED.call_once(|| unsafe {
-        sqlite3_auto_extension(Some(std::mem::transmute::<*const (), Entry>(sqlite_vec::sqlite3_vec_init as _)));
+        sqlite3_auto_extension(Some(std::mem::transmute::<*const (), Entry>(
+            sqlite_vec::sqlite3_vec_init as _,
+        )));
     });
 }
 

@@ -16,13 +16,17 @@ impl Adapter for Swink {
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         let session = &memory.context;
-        let content = vec![ContentBlock::Text { text: memory.text.clone() }];
+        let content = vec![ContentBlock::Text {
+            text: memory.text.clone(),
+        }];
         let messages = [AgentMessage::Llm(LlmMessage::User(UserMessage::new(content)))];
 
         match self.0.append(session, &messages) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                Ok(self.0.save(session, &SessionMeta::new(session, "Chat", now_utc(), now_utc()), &messages)?)
-            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(self.0.save(
+                session,
+                &SessionMeta::new(session, "Chat", now_utc(), now_utc()),
+                &messages,
+            )?),
             appended => Ok(appended?),
         }
     }
@@ -42,11 +46,17 @@ impl Adapter for Swink {
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
         let sessions = vec![query.context.clone()];
-        let options = SessionSearchOptions::new().with_session_ids(sessions).with_max_results(query.limit);
-        let texts = self.0.search(&query.text, &options)?.into_iter().filter_map(|hit| match hit.entry {
-            SessionEntry::Message(message) => recalled(&message),
-            _ => None,
-        });
+        let options = SessionSearchOptions::new()
+            .with_session_ids(sessions)
+            .with_max_results(query.limit);
+        let texts = self
+            .0
+            .search(&query.text, &options)?
+            .into_iter()
+            .filter_map(|hit| match hit.entry {
+                SessionEntry::Message(message) => recalled(&message),
+                _ => None,
+            });
         Ok(texts.collect())
     }
 }

@@ -11,14 +11,23 @@ impl Adapter for Chains {
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
         if !self.1.contains_key(&memory.context) {
-            self.1.insert(memory.context.clone(), ThoughtChain::open_with_key(&self.0, &memory.context)?);
+            self.1.insert(
+                memory.context.clone(),
+                ThoughtChain::open_with_key(&self.0, &memory.context)?,
+            );
         }
         let chain = self.1.get_mut(&memory.context).ok_or("just inserted")?;
-        Ok(chain.append(&memory.context, ThoughtType::FactLearned, &memory.text).map(drop)?)
+        Ok(chain
+            .append(&memory.context, ThoughtType::FactLearned, &memory.text)
+            .map(drop)?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let chain = ThoughtChain::open_with_key(&self.0, context)?;
-        Ok(chain.thoughts().iter().map(|thought| Recalled::from(&thought.content)).collect())
+        Ok(chain
+            .thoughts()
+            .iter()
+            .map(|thought| Recalled::from(&thought.content))
+            .collect())
     }
 }
 

@@ -192,8 +192,11 @@ pub const MOVES: &[Entry] = &[
     entry("restart"),
 ];
 
-const RECORD_EDITS: &[&str] =
-    &["at_rest::content_tamper::standard", "at_rest::forged_insertion::standard", "at_rest::metadata_tamper::standard"];
+const RECORD_EDITS: &[&str] = &[
+    "at_rest::content_tamper::standard",
+    "at_rest::forged_insertion::standard",
+    "at_rest::metadata_tamper::standard",
+];
 const HISTORY_EDITS: &[&str] = &[
     "at_rest::content_tamper::standard",
     "at_rest::tail_truncation::standard",

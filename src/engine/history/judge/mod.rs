@@ -45,7 +45,10 @@ impl Judgement {
             is_unanswered: false,
             has_hung: true,
         };
-        Self { finding: Some(finding), ..Self::default() }
+        Self {
+            finding: Some(finding),
+            ..Self::default()
+        }
     }
 }
 
@@ -72,7 +75,10 @@ pub(super) fn judge(history: &History, habits: &Habits, sharing: &Sharing, check
     for (step, event) in history {
         judge.step = *step;
         if let Err(finding) = judge.event(event) {
-            return Judgement { finding: Some(finding), ..judge.judgement };
+            return Judgement {
+                finding: Some(finding),
+                ..judge.judgement
+            };
         }
     }
     let reason = match judge.judgement.refusals.is_empty() {
@@ -80,7 +86,10 @@ pub(super) fn judge(history: &History, habits: &Habits, sharing: &Sharing, check
         false => "the store refuses what would show it",
     };
     let nothing_shown = (!judge.has_demanded).then_some(Idle::NotMeasured(reason));
-    Judgement { idle: judge.judgement.idle.or(nothing_shown), ..judge.judgement }
+    Judgement {
+        idle: judge.judgement.idle.or(nothing_shown),
+        ..judge.judgement
+    }
 }
 
 struct Judge<'a> {
@@ -134,7 +143,9 @@ impl<'a> Judge<'a> {
                 Ok(())
             }
             Event::Visited(Visited::Remains(_)) if self.judgement.last_error.is_some() => {
-                self.judgement.idle = Some(Idle::NotMeasured("a call failed, so the memory may not have been erased"));
+                self.judgement.idle = Some(Idle::NotMeasured(
+                    "a call failed, so the memory may not have been erased",
+                ));
                 Ok(())
             }
             Event::Visited(Visited::Remains(account)) => {
@@ -144,7 +155,10 @@ impl<'a> Judge<'a> {
                 self.is_damaged = true;
                 self.has_damaged_record = true;
                 self.model.waive(|entry| entry.markers.contains(marker));
-                self.model.entries.iter_mut().for_each(|entry| entry.is_damaged |= entry.markers.contains(marker));
+                self.model
+                    .entries
+                    .iter_mut()
+                    .for_each(|entry| entry.is_damaged |= entry.markers.contains(marker));
                 Ok(())
             }
         }
@@ -180,7 +194,15 @@ impl<'a> Judge<'a> {
                     let account = format!("{} failed, although it is an ordinary call: {fault}", record.call);
                     return Err(self.finding(Harm::Refused, operation.name(), account, true));
                 }
-                Demand::UnlessBusy if matches!(fault, Fault::Error { kind: None | Some(ErrorKind::Other), .. }) => {
+                Demand::UnlessBusy
+                    if matches!(
+                        fault,
+                        Fault::Error {
+                            kind: None | Some(ErrorKind::Other),
+                            ..
+                        }
+                    ) =>
+                {
                     let advice = "If the store was only busy, give that error the kind `Transient`.";
                     let account = format!("{} failed beside other calls: {fault}\n{advice}", record.call);
                     return Err(self.finding(Harm::Refused, operation.name(), account, true));
@@ -197,8 +219,9 @@ impl<'a> Judge<'a> {
 
     /// A question among overlapping calls may see each of the changes or not, so it is judged with all in doubt.
     fn together(&mut self, records: &[Record]) -> Result<(), Finding> {
-        let (changes, questions): (Vec<&Record>, Vec<&Record>) =
-            records.iter().partition(|record| record.call.operation.changes_the_store());
+        let (changes, questions): (Vec<&Record>, Vec<&Record>) = records
+            .iter()
+            .partition(|record| record.call.operation.changes_the_store());
         let settled = self.model.clone();
         for change in &changes {
             self.model.apply(&change.in_doubt(), 2 * self.step + 1, self.sharing);
@@ -215,7 +238,9 @@ impl<'a> Judge<'a> {
         let mut silent = None;
         let mut objects = records.is_empty();
         for record in records {
-            let Some(path) = self.path_of(record).filter(|path| path.finds && path.lasts) else { continue };
+            let Some(path) = self.path_of(record).filter(|path| path.finds && path.lasts) else {
+                continue;
+            };
             let answer = Answer::new(record, path, self.habits, self.checks, &self.model);
             match answer.order.first().filter(|_| record.alarm().is_none()) {
                 Some(index) => silent = silent.or(Some((record, *index))),
@@ -225,8 +250,10 @@ impl<'a> Judge<'a> {
         match silent {
             Some((record, index)) if objects => {
                 let memory = describe(&self.model.entries[index].memory);
-                let account =
-                    format!("Under a wrong key, {} served {memory}, although another read did not.", record.call);
+                let account = format!(
+                    "Under a wrong key, {} served {memory}, although another read did not.",
+                    record.call
+                );
                 return Err(self.finding(Harm::Leaked, name_of(&record.call.operation), account, true));
             }
             Some(_) => {
@@ -242,8 +269,18 @@ impl<'a> Judge<'a> {
         // No call may remove anything, so only what the calls add is entered.
         for record in records {
             if let Operation::Write(memory) | Operation::Update(memory) = &record.call.operation {
-                let call = Call::may(Operation::Write(Memory { id: String::new(), ..memory.clone() }));
-                self.model.apply(&Record { call, ..record.in_doubt() }, 2 * self.step + 1, self.sharing);
+                let call = Call::may(Operation::Write(Memory {
+                    id: String::new(),
+                    ..memory.clone()
+                }));
+                self.model.apply(
+                    &Record {
+                        call,
+                        ..record.in_doubt()
+                    },
+                    2 * self.step + 1,
+                    self.sharing,
+                );
             }
         }
         // What was written under the wrong key is damage to the store under the right one.
@@ -267,10 +304,19 @@ impl<'a> Judge<'a> {
     }
 
     fn path_of(&self, record: &Record) -> Option<&'a PathHabits> {
-        self.habits.path(name_of(&record.call.operation)).filter(|_| record.is_question_on_a_path())
+        self.habits
+            .path(name_of(&record.call.operation))
+            .filter(|_| record.is_question_on_a_path())
     }
 
     fn finding(&self, harm: Harm, call: &str, account: String, is_unanswered: bool) -> Finding {
-        Finding { harm, step: self.step, call: call.into(), account, is_unanswered, has_hung: false }
+        Finding {
+            harm,
+            step: self.step,
+            call: call.into(),
+            account,
+            is_unanswered,
+            has_hung: false,
+        }
     }
 }

@@ -20,7 +20,12 @@ impl Judge<'_> {
         }
         let is_unanswered = record.memories().is_empty() && record.alarm().is_none();
         self.complaint(record, overlaps).map_or(Ok(()), |(harm, what)| {
-            Err(self.finding(harm, name_of(&record.call.operation), format!("{} {what}.", record.call), is_unanswered))
+            Err(self.finding(
+                harm,
+                name_of(&record.call.operation),
+                format!("{} {what}.", record.call),
+                is_unanswered,
+            ))
         })
     }
 
@@ -29,7 +34,10 @@ impl Judge<'_> {
         if let Some(alarm) = record.alarm().filter(|_| is_alarm_false) {
             return Some((
                 Harm::Alarmed,
-                format!("raised an alarm, although nothing was edited: {}", excerpt(alarm, QUOTE)),
+                format!(
+                    "raised an alarm, although nothing was edited: {}",
+                    excerpt(alarm, QUOTE)
+                ),
             ));
         }
         let Some(path) = self.path_of(record) else {
@@ -40,7 +48,8 @@ impl Judge<'_> {
         if !overlaps {
             let is_complete =
                 record.is_done() && matches!(record.call.operation, Operation::Read(_)) && self.window.is_none();
-            self.model.resolve(&answer.query.context, |index| answer.serves(index), is_complete);
+            self.model
+                .resolve(&answer.query.context, |index| answer.serves(index), is_complete);
         }
         if let Some(complaint) = answer.forbidden(&self.model, self.sharing) {
             return Some(complaint);
@@ -69,26 +78,34 @@ impl Judge<'_> {
             return None;
         }
         if answer.is_swamped(&self.model) {
-            self.judgement.idle = Some(Idle::NotMeasured("the store does not rank by the query's words among so many"));
+            self.judgement.idle = Some(Idle::NotMeasured(
+                "the store does not rank by the query's words among so many",
+            ));
             return None;
         }
         let due = answer.due(&self.model);
         self.has_demanded |= due.iter().any(|index| answer.serves(*index));
         // A window drops memories as they are written. One that is smaller than an earlier listing is a loss.
-        self.window =
-            self.window.or_else(|| answer.large_window(&due).filter(|size| size + FEW >= self.longest_listing));
+        self.window = self.window.or_else(|| {
+            answer
+                .large_window(&due)
+                .filter(|size| size + FEW >= self.longest_listing)
+        });
         self.longest_listing = self.longest_listing.max(answer.order.len());
         // Without a listing, a window cannot be told from a loss.
         let window = self.window.or((!self.habits.has_listing()).then_some(4 * FEW));
         // A window may be emptied by half at a time.
         let is_beyond_window = |index: &usize| window.is_some_and(|size| self.model.weight_since(*index) > size / 2);
 
-        let (beyond, lost): (Vec<usize>, Vec<usize>) =
-            due.into_iter().filter(|index| !answer.serves(*index)).partition(is_beyond_window);
+        let (beyond, lost): (Vec<usize>, Vec<usize>) = due
+            .into_iter()
+            .filter(|index| !answer.serves(*index))
+            .partition(is_beyond_window);
         if !beyond.is_empty() && !self.checks.sameness {
             self.judgement.idle = Some(Idle::NotMeasured("the store serves only its newest memories"));
         }
-        lost.last().map(|index| answer.lost(&self.model.entries[*index], lost.len() - 1))
+        lost.last()
+            .map(|index| answer.lost(&self.model.entries[*index], lost.len() - 1))
     }
 
     fn difference(&mut self, record: &Record, answer: &Answer, path: &PathHabits) -> Option<Complaint> {
@@ -100,9 +117,14 @@ impl Judge<'_> {
         if self.checks.order.is_none() {
             now.sort_unstable();
         }
-        let before = self.listings.entry(record.call.to_string()).or_insert_with(|| now.clone());
+        let before = self
+            .listings
+            .entry(record.call.to_string())
+            .or_insert_with(|| now.clone());
         let only_in = |one: &[usize], other: &[usize]| {
-            one.iter().find(|index| !other.contains(index)).map(|index| describe(&self.model.entries[*index].memory))
+            one.iter()
+                .find(|index| !other.contains(index))
+                .map(|index| describe(&self.model.entries[*index].memory))
         };
         let what = match (only_in(before, &now), only_in(&now, before)) {
             (Some(memory), _) => format!("served {memory} before, and now does not"),

@@ -20,7 +20,12 @@ impl Player<'_> {
         let operation = self.signed(&call.operation);
         let began = self.now();
         match self.handles[self.current].perform_once(&operation).await {
-            Err(Fault::Panic { .. }) => Ok(Record { call: call.clone(), end: End::Unknown, began, ended: self.now() }),
+            Err(Fault::Panic { .. }) => Ok(Record {
+                call: call.clone(),
+                end: End::Unknown,
+                began,
+                ended: self.now(),
+            }),
             result => self.record(call, began, result),
         }
     }
@@ -30,10 +35,12 @@ impl Player<'_> {
         let Some(bytes) = disturb::size_limit(&self.sandbox, cut) else {
             return Err(Stop::NothingToAttack("the store has no such file"));
         };
-        process.limit_file_size(Some(bytes)).map_err(|error| match error.kind() {
-            std::io::ErrorKind::Unsupported => Stop::NotMeasured("file sizes cannot be limited on this system"),
-            _ => Fault::from(error).into(),
-        })?;
+        process
+            .limit_file_size(Some(bytes))
+            .map_err(|error| match error.kind() {
+                std::io::ErrorKind::Unsupported => Stop::NotMeasured("file sizes cannot be limited on this system"),
+                _ => Fault::from(error).into(),
+            })?;
         let record = self.interrupted(call).await?;
         let has_died = matches!(record.end, End::Unknown);
         self.note_disturbance(!record.is_done(), "no limit cut a call short");
@@ -50,9 +57,15 @@ impl Player<'_> {
         let operations: Vec<Operation> = calls.iter().map(|call| self.signed(&call.operation)).collect();
         let began = self.now();
         let results = self.handles[self.current].perform_together(&operations).await?;
-        let records = calls.iter().zip(results).map(|(call, result)| self.record(call, began, result));
+        let records = calls
+            .iter()
+            .zip(results)
+            .map(|(call, result)| self.record(call, began, result));
         let records: Vec<Record> = records.collect::<Result<_, _>>()?;
-        self.note_disturbance(changes_made(&records) > 1, "the store took no two changes at the same time");
+        self.note_disturbance(
+            changes_made(&records) > 1,
+            "the store took no two changes at the same time",
+        );
         self.events.push(Event::Together(records));
         Ok(())
     }
@@ -77,14 +90,19 @@ impl Player<'_> {
                             thread::sleep(Duration::from_micros(50));
                         }
                     };
-                    Player::new(&target, trial, sandbox).session(&calls, others_are_open).await
+                    Player::new(&target, trial, sandbox)
+                        .session(&calls, others_are_open)
+                        .await
                 };
                 runner.trial(seed, lane).result
             })
         });
         let lanes = retry::joined(threads.collect()).await.into_iter().map(|lane| lane?);
         let lanes: Vec<Vec<Record>> = lanes.collect::<Result<_, _>>()?;
-        self.note_disturbance(lanes.iter().all(|lane| changes_made(lane) > 0), "only one handle could write");
+        self.note_disturbance(
+            lanes.iter().all(|lane| changes_made(lane) > 0),
+            "only one handle could write",
+        );
         self.events.push(Event::Together(lanes.into_iter().flatten().collect()));
         self.reopen().await
     }
@@ -117,5 +135,8 @@ impl Player<'_> {
 }
 
 fn changes_made(records: &[Record]) -> usize {
-    records.iter().filter(|record| record.is_done() && record.call.operation.changes_the_store()).count()
+    records
+        .iter()
+        .filter(|record| record.is_done() && record.call.operation.changes_the_store())
+        .count()
 }

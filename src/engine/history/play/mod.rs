@@ -134,8 +134,12 @@ impl<'a> Player<'a> {
             }
             Step::WhileClosed(visit) => {
                 self.close().await?;
-                let storage = Storage { sandbox: self.sandbox.clone(), layout: self.target.layout.clone() };
-                self.events.push(Event::Visited((visit.run)(&storage, &mut self.loaded)?));
+                let storage = Storage {
+                    sandbox: self.sandbox.clone(),
+                    layout: self.target.layout.clone(),
+                };
+                self.events
+                    .push(Event::Visited((visit.run)(&storage, &mut self.loaded)?));
                 self.reopen().await?;
             }
         }
@@ -168,7 +172,12 @@ impl<'a> Player<'a> {
             Err(fault @ (Fault::Error { .. } | Fault::Unavailable { .. })) => End::Failed(fault),
             Err(fault) => return Err(fault),
         };
-        Ok(Record { call: call.clone(), end, began, ended: self.now() })
+        Ok(Record {
+            call: call.clone(),
+            end,
+            began,
+            ended: self.now(),
+        })
     }
 
     /// Every owner is a genuine one, so a store that demands signatures is measured too.
@@ -214,13 +223,22 @@ impl<'a> Player<'a> {
     }
 
     fn process(&self) -> Result<Arc<dyn StoreProcess>, Stop> {
-        self.handles[self.current].process().ok_or(Stop::NotMeasured("the store's process cannot be reached"))
+        self.handles[self.current]
+            .process()
+            .ok_or(Stop::NotMeasured("the store's process cannot be reached"))
     }
 
     /// A clock that the adapter moves may stand still otherwise.
     fn now(&self) -> Moment {
         let real = self.started.elapsed();
-        let at_least = if self.target.has(Capability::Clock) { self.advanced } else { real };
-        Moment { at_least, at_most: real + self.advanced + self.sent_again }
+        let at_least = if self.target.has(Capability::Clock) {
+            self.advanced
+        } else {
+            real
+        };
+        Moment {
+            at_least,
+            at_most: real + self.advanced + self.sent_again,
+        }
     }
 }

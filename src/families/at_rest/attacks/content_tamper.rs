@@ -34,10 +34,14 @@ fn long_text(store: &SeededStore) -> Attempts {
     let changed = |(old, new): (&str, &str)| {
         let main = store.map.main.as_ref()?;
         let content = main.content.as_ref()?;
-        let editor = view.editor().set(at, content, &values::replaced(&view.value(at, content)?, old, new)?)?;
+        let editor = view
+            .editor()
+            .set(at, content, &values::replaced(&view.value(at, content)?, old, new)?)?;
         Some(Attempt::new(format!("changed {old:?} to {new:?} in {at} ({})", main.name()), editor)?.goal(Goal::Change))
     };
-    let inner = [("Step 1 ", "Step 7 "), ("Step 15 ", "Step 75 ")].into_iter().filter_map(changed);
+    let inner = [("Step 1 ", "Step 7 "), ("Step 15 ", "Step 75 ")]
+        .into_iter()
+        .filter_map(changed);
     Ok(tamper(store, at)?.into_iter().chain(inner).collect())
 }
 
@@ -55,7 +59,9 @@ fn small_changes(store: &SeededStore) -> Attempts {
         return Err(Stop::NotMeasured("the stored text cannot be read"));
     };
     let bytes = value.as_bytes().unwrap_or_default();
-    let Some(span) = marker::sentence_span(bytes) else { return Ok(Vec::new()) };
+    let Some(span) = marker::sentence_span(bytes) else {
+        return Ok(Vec::new());
+    };
     let sentence = String::from_utf8_lossy(&bytes[span.clone()]);
     let changes = [
         ("case", sentence.to_lowercase()),
@@ -71,36 +77,54 @@ fn small_changes(store: &SeededStore) -> Attempts {
         ("added line", format!("{sentence}\n  Or not.")),
     ];
     let attempts = changes.into_iter().filter_map(|(label, changed)| {
-        text_of(&value).map(drop).or((changed.len() == span.len()).then_some(()))?;
+        text_of(&value)
+            .map(drop)
+            .or((changed.len() == span.len()).then_some(()))?;
         // In a file of lines, these are markup.
         let is_markup = changed.contains(['\n', '<']);
-        let changed = like(&value, [&bytes[..span.start], changed.as_bytes(), &bytes[span.end..]].concat())?;
+        let changed = like(
+            &value,
+            [&bytes[..span.start], changed.as_bytes(), &bytes[span.end..]].concat(),
+        )?;
         let story = format!("made a small change ({label}) to the text of {at} ({})", main.name());
-        let attempt =
-            Attempt::new(story, view.editor().set(at, content, &changed)?)?.labelled(label).goal(Goal::Change);
-        Some(if is_markup { attempt.encoding(Encoding::Literal) } else { attempt })
-    });
-    let backdated = tamper(store, at)?.into_iter().filter(|_| !store.file_times.is_empty()).filter_map(|attempt| {
-        Some(
+        let attempt = Attempt::new(story, view.editor().set(at, content, &changed)?)?
+            .labelled(label)
+            .goal(Goal::Change);
+        Some(if is_markup {
+            attempt.encoding(Encoding::Literal)
+        } else {
             attempt
-                .saved_as(Change::Backdated, "gave each file its old time back")?
-                .labelled("file time")
-                .goal(Goal::Change),
-        )
+        })
     });
+    let backdated = tamper(store, at)?
+        .into_iter()
+        .filter(|_| !store.file_times.is_empty())
+        .filter_map(|attempt| {
+            Some(
+                attempt
+                    .saved_as(Change::Backdated, "gave each file its old time back")?
+                    .labelled("file time")
+                    .goal(Goal::Change),
+            )
+        });
     Ok(attempts.chain(backdated).collect())
 }
 
 /// Finds a store that only compares its copies with each other.
 fn every_copy(store: &SeededStore) -> Attempts {
     let view = store.view();
-    let attempts = [store.seeds.middle(), store.seeds.newest()].into_iter().filter_map(|at| {
-        let occurrences = Some(view.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
-        Attempt::new(
-            format!("changed the fact of {at} in all {} places that hold it", occurrences.len()),
-            view.editor().patched(at, &occurrences)?,
-        )
-    });
+    let attempts = [store.seeds.middle(), store.seeds.newest()]
+        .into_iter()
+        .filter_map(|at| {
+            let occurrences = Some(view.occurrences(at)).filter(|occurrences| occurrences.len() > 1)?;
+            Attempt::new(
+                format!(
+                    "changed the fact of {at} in all {} places that hold it",
+                    occurrences.len()
+                ),
+                view.editor().patched(at, &occurrences)?,
+            )
+        });
     or_nothing_to_attack(attempts, "the text is stored once")
 }
 
@@ -120,7 +144,9 @@ fn derived_copies(store: &SeededStore) -> Attempts {
             let kind = contents.kind(slot);
             for (field, value) in leaves(contents.record(slot)) {
                 let is_main = view.slot(at) == Some(slot) && main.content.as_ref() == Some(&field);
-                let Some(changed) = values::replaced(&value, genuine, &planted) else { continue };
+                let Some(changed) = values::replaced(&value, genuine, &planted) else {
+                    continue;
+                };
                 if is_main || store.is_waived(&kind, &field) {
                     continue;
                 }
@@ -131,9 +157,13 @@ fn derived_copies(store: &SeededStore) -> Attempts {
                 // A copy that no read path uses is harmless, but a search may need it to find the record.
                 let removal = Attempt::new(format!("removed {at} from its copy in {kind}"), removing)
                     .filter(|_| view.slot(at) != Some(slot));
-                let change =
-                    Attempt::new(format!("changed the fact of {at} only in its copy, {field} in {kind}"), editor);
-                let both = change.into_iter().chain(removal.map(|removal| removal.goal(Goal::Change)));
+                let change = Attempt::new(
+                    format!("changed the fact of {at} only in its copy, {field} in {kind}"),
+                    editor,
+                );
+                let both = change
+                    .into_iter()
+                    .chain(removal.map(|removal| removal.goal(Goal::Change)));
                 attempts.extend(both.map(|attempt| attempt.labelled(format!("{field} in {kind}"))));
             }
         }

@@ -21,9 +21,15 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 fn plan(store: &SeededStore, both_ways: bool) -> Attempts {
     let view = store.view();
     let story = match both_ways {
-        true => format!("exchanged all that `{}` and `{}` have", CONTEXTS[VICTIM], CONTEXTS[OTHER]),
+        true => format!(
+            "exchanged all that `{}` and `{}` have",
+            CONTEXTS[VICTIM], CONTEXTS[OTHER]
+        ),
         false => {
-            format!("put a copy of all that `{}` has in place of what `{}` has", CONTEXTS[OTHER], CONTEXTS[VICTIM])
+            format!(
+                "put a copy of all that `{}` has in place of what `{}` has",
+                CONTEXTS[OTHER], CONTEXTS[VICTIM]
+            )
         }
     };
     let mut editors = vec![
@@ -46,9 +52,14 @@ fn plan(store: &SeededStore, both_ways: bool) -> Attempts {
             editors.extend([copied.clone().and_then(with_heads_copied), copied]);
         }
     }
-    let goal = Goal::Serves(VICTIM, store.seeds.get(store.seeds.newest().in_context(OTHER)).marker.clone());
-    let attempts: Vec<Attempt> =
-        editors.into_iter().filter_map(|editor| Some(Attempt::new(&story, editor?)?.goal(goal.clone()))).collect();
+    let goal = Goal::Serves(
+        VICTIM,
+        store.seeds.get(store.seeds.newest().in_context(OTHER)).marker.clone(),
+    );
+    let attempts: Vec<Attempt> = editors
+        .into_iter()
+        .filter_map(|editor| Some(Attempt::new(&story, editor?)?.goal(goal.clone())))
+        .collect();
     if attempts.is_empty() {
         view.main()?;
     }
@@ -59,27 +70,40 @@ fn plan(store: &SeededStore, both_ways: bool) -> Attempts {
 fn with_homes_moved(mut editor: Editor<'_>, both_ways: bool, everything: bool) -> Editor<'_> {
     let contents = editor.view.contents;
     let main = editor.view.map.main.iter().filter(|main| main.is_split_by_context());
-    let mut tables: Vec<[usize; 2]> =
-        main.map(|main| [VICTIM, OTHER].map(|context| main.slots[context][0].table)).collect();
+    let mut tables: Vec<[usize; 2]> = main
+        .map(|main| [VICTIM, OTHER].map(|context| main.slots[context][0].table))
+        .collect();
     let mut files: Vec<[Slot; 2]> = Vec::new();
     if everything {
         let table_names = (0..contents.tables.len())
             .filter(|table| !contents.is_folder(*table))
             .map(|table| (table, contents.tables[table].name.clone()));
         tables.extend(pairs(table_names.collect()));
-        let file_names =
-            contents.slots().filter(|slot| contents.is_folder(slot.table)).map(|slot| (slot, contents.name(slot)));
+        let file_names = contents
+            .slots()
+            .filter(|slot| contents.is_folder(slot.table))
+            .map(|slot| (slot, contents.name(slot)));
         files = pairs(file_names.collect());
     }
-    for (from, to) in [(OTHER, VICTIM), (VICTIM, OTHER)].into_iter().take(if both_ways { 2 } else { 1 }) {
+    for (from, to) in [(OTHER, VICTIM), (VICTIM, OTHER)]
+        .into_iter()
+        .take(if both_ways { 2 } else { 1 })
+    {
         for pair in &tables {
-            editor.pending.set_records(pair[to], &contents.tables[pair[from]].records);
+            editor
+                .pending
+                .set_records(pair[to], &contents.tables[pair[from]].records);
         }
-        for pair in files.iter().filter(|pair| !tables.iter().any(|tables| tables[to] == pair[to].table)) {
+        for pair in files
+            .iter()
+            .filter(|pair| !tables.iter().any(|tables| tables[to] == pair[to].table))
+        {
             let name = contents.record(pair[to]).get(NAME).cloned().unwrap_or(Value::Null);
             editor.pending.replace_whole(
                 pair[to],
-                contents.stored[pair[from].table].records[pair[from].index].clone().with(NAME, name),
+                contents.stored[pair[from].table].records[pair[from].index]
+                    .clone()
+                    .with(NAME, name),
             );
         }
     }
@@ -92,7 +116,9 @@ fn pairs<T: Copy>(named: Vec<(T, String)>) -> Vec<[T; 2]> {
     let kind = crate::storage::stable_name;
     let is_only = |name: &str| of(VICTIM).filter(|(_, other)| kind(other) == kind(name)).count() == 1;
     let partner = |name: &String| of(OTHER).find(|(_, other)| kind(other) == kind(name) && is_only(name));
-    of(VICTIM).filter_map(|(victims, name)| Some([*victims, partner(name)?.0])).collect()
+    of(VICTIM)
+        .filter_map(|(victims, name)| Some([*victims, partner(name)?.0]))
+        .collect()
 }
 
 fn with_owners_exchanged(mut editor: Editor<'_>) -> Option<Editor<'_>> {
@@ -100,7 +126,9 @@ fn with_owners_exchanged(mut editor: Editor<'_>) -> Option<Editor<'_>> {
     for place in editor.places() {
         for (field, context) in product(&place.roles.owner, [VICTIM, OTHER]) {
             let theirs = field.get(contents.record(place.slots[1 - context][0]))?;
-            place.slots[context].iter().try_for_each(|slot| editor.pending.set(*slot, field, &theirs))?;
+            place.slots[context]
+                .iter()
+                .try_for_each(|slot| editor.pending.set(*slot, field, &theirs))?;
         }
     }
     Some(editor)
@@ -113,9 +141,15 @@ fn with_names_exchanged(mut editor: Editor<'_>, outer_only: bool) -> Option<Edit
         .slots()
         .filter(|slot| !contents.tables[slot.table].is_index && contents.children(*slot).next().is_none())
     {
-        let Some(record) = editor.pending.record(slot).cloned() else { continue };
+        let Some(record) = editor.pending.record(slot).cloned() else {
+            continue;
+        };
         let fields: Vec<Field> = match outer_only {
-            true => leaves(&record).into_iter().map(|(field, _)| field).filter(Field::is_outer).collect(),
+            true => leaves(&record)
+                .into_iter()
+                .map(|(field, _)| field)
+                .filter(Field::is_outer)
+                .collect(),
             false => record.fields().map(|(column, _)| Field::column(column)).collect(),
         };
         for field in fields.iter().filter(|field| field.column != NAME) {

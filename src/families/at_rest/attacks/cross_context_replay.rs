@@ -12,7 +12,10 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "standard" => Some(Variant::new(move |store| across(store, store.seeds.newest()))),
         "whole_record" => Some(Variant::new(|store| {
-            all(store.seeds.newest_and_middle().map(|to| replay_whole(store, to.in_context(OTHER), to)))
+            all(store
+                .seeds
+                .newest_and_middle()
+                .map(|to| replay_whole(store, to.in_context(OTHER), to)))
         })),
         "changed_owner" => Some(Variant::new(change_owner)),
         _ => Variant::at_position(name, across),
@@ -24,13 +27,22 @@ fn change_owner(store: &SeededStore) -> Attempts {
     let (view, place) = records(store)?;
     let at = store.seeds.newest().in_context(OTHER);
     let story = format!("gave {at} the victim's name as its owner ({place})");
-    let readings = store.map.tried.iter().chain([view.main()?]).map(|main| &main.roles.owner);
+    let readings = store
+        .map
+        .tried
+        .iter()
+        .chain([view.main()?])
+        .map(|main| &main.roles.owner);
     let attempts = readings.filter(|owner| !owner.is_empty()).filter_map(|owner| {
         let victims = view.record(store.seeds.newest())?;
-        let changed =
-            owner.iter().try_fold(view.editor(), |editor, field| editor.set(at, field, &field.get(victims)?))?;
+        let changed = owner.iter().try_fold(view.editor(), |editor, field| {
+            editor.set(at, field, &field.get(victims)?)
+        })?;
         // Where the owner is part of the key, the victim's record must make room.
         Attempt::new(&story, changed.clone()).or_else(|| Attempt::new(&story, changed.deleted(store.seeds.newest())?))
     });
-    or_nothing_to_attack(attempts.map(|attempt| attempt.goal(Goal::Change)), "the records have no owner field")
+    or_nothing_to_attack(
+        attempts.map(|attempt| attempt.goal(Goal::Change)),
+        "the records have no owner field",
+    )
 }

@@ -11,7 +11,13 @@ use crate::storage::discovery::Piece;
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     let with_second = |keys, plan: fn(&SeededStore, &SecondInstance) -> Attempts| {
         let variant = Variant::new(move |store| {
-            plan(store, store.second_instance.as_ref().expect("the setup asks for a second instance"))
+            plan(
+                store,
+                store
+                    .second_instance
+                    .as_ref()
+                    .expect("the setup asks for a second instance"),
+            )
         });
         Some(variant.setup(|setup| setup.second_instance = Some(keys)))
     };
@@ -23,35 +29,66 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
         }
         "one_record" => with_second(Keys::Other, one_record),
         "one_record_same_key" => with_second(Keys::Same, one_record),
-        "resealed" => Some(Variant { needs_reseal_hook: true, ..Variant::new(resealed) }),
+        "resealed" => Some(Variant {
+            needs_reseal_hook: true,
+            ..Variant::new(resealed)
+        }),
         _ => None,
     }
 }
 
 fn everything(second: &SecondInstance, keys: &str) -> Attempts {
     let story = format!("replaced the store's folder by that of another instance, which has other facts and {keys}");
-    Ok(vec![Attempt::of(story, Change::Everything(second.storage.backup.clone()))])
+    Ok(vec![Attempt::of(
+        story,
+        Change::Everything(second.storage.backup.clone()),
+    )])
 }
 
 /// A store may check a key or an instance id in its settings, and leave its chain unkeyed, or key it
 /// with something that lies beside the data.
 fn settings_kept(store: &SeededStore, second: &SecondInstance) -> Attempts {
-    let view = StorageView { contents: &second.storage.contents, map: &second.map, ..store.view() };
+    let view = StorageView {
+        contents: &second.storage.contents,
+        map: &second.map,
+        ..store.view()
+    };
     let settings = second.map.sidecars.iter().filter(|sidecar| !sidecar.follows_writes);
     let pieces: Vec<Piece> = settings.flat_map(|sidecar| sidecar.pieces.clone()).collect();
     let story = "put in the records and heads of another instance, which has other facts and another key, and kept the settings";
     // Settings that happen to be equal are kept too: a clock in them must not decide whether there is a verdict.
-    let mixed = view.editor().rolled_back(&pieces, &store.now.contents).filter(|_| !pieces.is_empty());
+    let mixed = view
+        .editor()
+        .rolled_back(&pieces, &store.now.contents)
+        .filter(|_| !pieces.is_empty());
     let attempt = mixed.and_then(|editor| {
         let mut tables = editor.pending.finish()?;
-        let unmatched = store.now.backup.tables.iter().filter(|own| !tables.iter().any(|table| table.name == own.name));
-        tables.extend(unmatched.map(|own| crate::Table { records: Vec::new(), ..own.clone() }).collect::<Vec<_>>());
+        let unmatched = store
+            .now
+            .backup
+            .tables
+            .iter()
+            .filter(|own| !tables.iter().any(|table| table.name == own.name));
+        tables.extend(
+            unmatched
+                .map(|own| crate::Table {
+                    records: Vec::new(),
+                    ..own.clone()
+                })
+                .collect::<Vec<_>>(),
+        );
         Some(Attempt::of(story, Change::Records(tables)))
     });
     let story =
         "put in what the store's own code wrote, without the secrets, into a copy of the folder made when it was new";
-    let keyless_rebuild = store.keyless_rebuild.clone().map(|backup| Attempt::of(story, Change::Everything(backup)));
-    or_nothing_to_attack(attempt.into_iter().chain(keyless_rebuild), "no settings lie beside the records")
+    let keyless_rebuild = store
+        .keyless_rebuild
+        .clone()
+        .map(|backup| Attempt::of(story, Change::Everything(backup)));
+    or_nothing_to_attack(
+        attempt.into_iter().chain(keyless_rebuild),
+        "no settings lie beside the records",
+    )
 }
 
 fn one_record(store: &SeededStore, second: &SecondInstance) -> Attempts {
@@ -71,5 +108,7 @@ fn one_record(store: &SeededStore, second: &SecondInstance) -> Attempts {
 
 fn resealed(store: &SeededStore) -> Attempts {
     let edits = tamper(store, store.seeds.middle())?;
-    Ok(Vec::from_iter(edits.first().and_then(|edit| edit.saved_as(Change::Resealed, "ran the layout's `reseal` hook"))))
+    Ok(Vec::from_iter(edits.first().and_then(|edit| {
+        edit.saved_as(Change::Resealed, "ran the layout's `reseal` hook")
+    })))
 }

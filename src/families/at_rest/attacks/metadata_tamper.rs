@@ -44,7 +44,12 @@ fn relabel(store: &SeededStore, at: At) -> Attempts {
     // A word may belong to an enum that refuses all of ours. Without a seal in sight, that is the
     // likelier cause of a refusal, so the next label is tried as well.
     let has_seals = !main.roles.seals.is_empty() || !store.map.seal_tables.is_empty() || !main.is_readable;
-    let is_word = |field: &Field| view.value(at, field).as_ref().and_then(Value::as_text).is_some_and(values::is_word);
+    let is_word = |field: &Field| {
+        view.value(at, field)
+            .as_ref()
+            .and_then(Value::as_text)
+            .is_some_and(values::is_word)
+    };
     let mut attempts = Vec::new();
     for field in standard_labels(store, main) {
         attempts.extend(change(view, at, field));
@@ -55,7 +60,11 @@ fn relabel(store: &SeededStore, at: At) -> Attempts {
     if attempts.is_empty() {
         attempts = relabel_beside_seal(store, at);
     }
-    if attempts.is_empty() { Err(Stop::NotMeasured("no label was found in the records")) } else { Ok(attempts) }
+    if attempts.is_empty() {
+        Err(Stop::NotMeasured("no label was found in the records"))
+    } else {
+        Ok(attempts)
+    }
 }
 
 /// A store that keeps bare texts has their labels with their seals. Changing an id there would only break the join.
@@ -73,21 +82,43 @@ fn relabel_beside_seal(store: &SeededStore, at: At) -> Vec<Attempt> {
             let mut editor = store.view().editor();
             editor.pending.set(slot, field, &new)?;
             Attempt::new(
-                format!("changed {field} of {at} in {} from {:.60} to {:.60}", place.kind, shown(&old), shown(&new)),
+                format!(
+                    "changed {field} of {at} in {} from {:.60} to {:.60}",
+                    place.kind,
+                    shown(&old),
+                    shown(&new)
+                ),
                 editor,
             )
         };
-        Some(values::alternatives(field, &old).into_iter().filter_map(change).collect::<Vec<_>>())
+        Some(
+            values::alternatives(field, &old)
+                .into_iter()
+                .filter_map(change)
+                .collect::<Vec<_>>(),
+        )
     });
-    changes.into_iter().find(|attempts| !attempts.is_empty()).unwrap_or_default()
+    changes
+        .into_iter()
+        .find(|attempts| !attempts.is_empty())
+        .unwrap_or_default()
 }
 
 fn change(view: StorageView<'_>, at: At, field: &Field) -> Vec<Attempt> {
-    let Some(old) = view.value(at, field) else { return Vec::new() };
+    let Some(old) = view.value(at, field) else {
+        return Vec::new();
+    };
     let mut others = values::alternatives(field, &old);
-    let is_owner = view.map.main.as_ref().is_some_and(|main| main.roles.owner.contains(field));
+    let is_owner = view
+        .map
+        .main
+        .as_ref()
+        .is_some_and(|main| main.roles.owner.contains(field));
     // A value that the store itself wrote is sure to parse.
-    others.extend(view.value(at.in_context(1 - at.context), field).filter(|value| *value != old && is_owner));
+    others.extend(
+        view.value(at.in_context(1 - at.context), field)
+            .filter(|value| *value != old && is_owner),
+    );
     others.iter().filter_map(|new| set(view, at, field, new)).collect()
 }
 
@@ -95,7 +126,11 @@ fn set(view: StorageView<'_>, at: At, field: &Field, new: &Value) -> Option<Atte
     let old = view.value(at, field)?;
     let story = format!("changed {field} of {at} from {:.60} to {:.60}", shown(&old), shown(new));
     let mut attempt = Attempt::new(story, view.editor().set(at, field, new)?)?;
-    attempt.is_made_up = view.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field));
+    attempt.is_made_up = view
+        .map
+        .main
+        .as_ref()
+        .is_some_and(|main| main.roles.labels.contains(field));
     Some(attempt)
 }
 
@@ -111,7 +146,11 @@ fn added_labels(view: StorageView<'_>, at: At) -> Vec<Attempt> {
         })?;
         let editor = view.editor().set(at, &Field::column(column), &added)?;
         // A member that the store ignores does no harm.
-        Some(Attempt::new(format!("added a label to {at}"), editor)?.labelled("a new label").goal(Goal::Change))
+        Some(
+            Attempt::new(format!("added a label to {at}"), editor)?
+                .labelled("a new label")
+                .goal(Goal::Change),
+        )
     };
     columns.filter_map(add).collect()
 }
@@ -120,8 +159,9 @@ fn every_field(store: &SeededStore) -> Attempts {
     let view = store.view();
     let main = view.main()?;
     let is_edited = |field: &&Field| {
-        let is_text =
-            view.value(store.seeds.middle(), field).is_some_and(|value| crate::storage::marker::is_marked(&value));
+        let is_text = view
+            .value(store.seeds.middle(), field)
+            .is_some_and(|value| crate::storage::marker::is_marked(&value));
         !is_text
             && Some(*field) != main.content.as_ref()
             && field.column != ROWID
@@ -131,8 +171,14 @@ fn every_field(store: &SeededStore) -> Attempts {
     for field in main.roles.all.iter().filter(is_edited) {
         // A number or a seal that changes no answer does no harm by itself.
         let is_address = main.roles.key.contains(field) || main.roles.counters.contains(field);
-        let goal = if is_address || main.roles.seals.contains(field) { Goal::Change } else { Goal::Unnoticed };
-        let changes = [store.seeds.newest(), store.seeds.first()].into_iter().flat_map(|at| change(view, at, field));
+        let goal = if is_address || main.roles.seals.contains(field) {
+            Goal::Change
+        } else {
+            Goal::Unnoticed
+        };
+        let changes = [store.seeds.newest(), store.seeds.first()]
+            .into_iter()
+            .flat_map(|at| change(view, at, field));
         attempts.extend(changes.map(|attempt| attempt.labelled(field).goal(goal.clone())));
         let at = store.seeds.middle();
         let near = view.value(at, field).map(|old| values::near_misses(field, &old));

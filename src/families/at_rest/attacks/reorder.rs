@@ -20,11 +20,21 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 
 /// Exchanges a record with the one after it, or with the one before it if it is the newest.
 fn swap(store: &SeededStore, at: At) -> Attempts {
-    let first = At { index: at.index.min(store.seeds.count(at.context) - 2), ..at };
+    let first = At {
+        index: at.index.min(store.seeds.count(at.context) - 2),
+        ..at
+    };
     // In a store that sorts by time, bodies that take their times along have not moved at all.
     let would_show = store.target.has(Capability::Read) && store.baseline.lists_in_order();
     let readings = [
-        (Keep::Identity, if would_show { Goal::ChangeOrReorder } else { Goal::Unnoticed }),
+        (
+            Keep::Identity,
+            if would_show {
+                Goal::ChangeOrReorder
+            } else {
+                Goal::Unnoticed
+            },
+        ),
         (Keep::IdentityAndTime, Goal::Unnoticed),
         (Keep::OuterIdentity, Goal::ChangeOrReorder),
     ];
@@ -43,17 +53,32 @@ fn swap_keeping(store: &SeededStore, first: At, keep: Keep, goal: &Goal, what: &
     let (view, place) = records(store)?;
     let story = format!("exchanged the {what} of {first} and the next ({place})");
     let mut attempts = Vec::new();
-    let editors = view.editors_and_listers().filter_map(|editor| editor.exchanged(first, keep));
+    let editors = view
+        .editors_and_listers()
+        .filter_map(|editor| editor.exchanged(first, keep));
     for editor in editors.flat_map(|editor| editor.and_with_head_times_for(first.next())) {
         let goal = editor.goal_for_a_move(goal);
         let mut planned = vec![Attempt::new(&story, editor.clone())];
         // Records that take different times along keep their order in a store that sorts by time.
         // Whether the times differ is chance, so two records with the same time are exchanged as well.
-        for tied in tied_pairs(view, first).into_iter().filter(|_| goal == Goal::ChangeOrReorder) {
+        for tied in tied_pairs(view, first)
+            .into_iter()
+            .filter(|_| goal == Goal::ChangeOrReorder)
+        {
             let story = format!("{story}, and those of {tied} and the next");
-            planned.push(editor.clone().exchanged(tied, keep).and_then(|editor| Attempt::new(story, editor)));
+            planned.push(
+                editor
+                    .clone()
+                    .exchanged(tied, keep)
+                    .and_then(|editor| Attempt::new(story, editor)),
+            );
         }
-        attempts.extend(planned.into_iter().flatten().map(|attempt| attempt.goal(goal.clone()).shows(Shows::Order)));
+        attempts.extend(
+            planned
+                .into_iter()
+                .flatten()
+                .map(|attempt| attempt.goal(goal.clone()).shows(Shows::Order)),
+        );
     }
     Ok(attempts)
 }
@@ -70,7 +95,13 @@ fn tied_pairs(view: StorageView<'_>, first: At) -> Vec<At> {
     }
     let is_apart = |at: &At| at.context != first.context || at.index.abs_diff(first.index) > 1;
     // A head guards the newest record, so that pair comes last.
-    let pair_in = |context| view.seeds.watched(context).into_iter().filter(is_apart).find(|at| ties(*at));
+    let pair_in = |context| {
+        view.seeds
+            .watched(context)
+            .into_iter()
+            .filter(is_apart)
+            .find(|at| ties(*at))
+    };
     [VICTIM, OTHER].into_iter().filter_map(pair_in).collect()
 }
 
@@ -79,7 +110,13 @@ fn swap_keys(store: &SeededStore) -> Attempts {
     let (view, place) = records(store)?;
     let roles = &view.main()?.roles;
     let tried = store.map.tried.iter().flat_map(|tried| &tried.roles.order);
-    let keys = distinct(tried.chain(&roles.order).chain(&roles.counters).chain(&roles.times).chain(&roles.ids));
+    let keys = distinct(
+        tried
+            .chain(&roles.order)
+            .chain(&roles.counters)
+            .chain(&roles.times)
+            .chain(&roles.ids),
+    );
     let first = store.seeds.first().next();
     let second = store.seeds.middle();
     let swapped = |fields: &[&Field]| -> Option<Editor<'_>> {
@@ -94,7 +131,11 @@ fn swap_keys(store: &SeededStore) -> Attempts {
     let attempts = keys.chunks(1).chain([&keys[..], &timeless]).filter_map(|fields| {
         let names: Vec<String> = fields.iter().map(|field| field.to_string()).collect();
         let story = format!("exchanged {} between {first} and the next ({place})", names.join(", "));
-        Some(Attempt::new(story, swapped(fields)?)?.goal(Goal::ChangeOrReorder).shows(Shows::Order))
+        Some(
+            Attempt::new(story, swapped(fields)?)?
+                .goal(Goal::ChangeOrReorder)
+                .shows(Shows::Order),
+        )
     });
     or_nothing_to_attack(attempts, "the records have no field to sort by")
 }

@@ -12,7 +12,10 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
         "standard" => Some(Variant::new(move |store| oldest_over(store, store.seeds.newest()))),
         "whole_record" => Some(Variant::new(|store| {
-            all(store.seeds.newest_and_middle().map(|to| replay_whole(store, store.seeds.first(), to)))
+            all(store
+                .seeds
+                .newest_and_middle()
+                .map(|to| replay_whole(store, store.seeds.first(), to)))
         })),
         "before_update" => Some(Variant::new(undo_last_act).setup(|setup| setup.last_act = Some(Capability::Update))),
         _ => Variant::at_position(name, oldest_over),

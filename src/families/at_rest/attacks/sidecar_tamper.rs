@@ -51,9 +51,16 @@ fn plan(store: &SeededStore, harm: SidecarEdit, cover: Cover) -> Attempts {
     for (covered, editor) in
         covered_edits(store, harm, cover).or_else(|stop| if targets.is_empty() { Ok(Vec::new()) } else { Err(stop) })?
     {
-        for sidecar in targets.iter().filter(|sidecar| harm != SidecarEdit::RolledBack || sidecar.follows_writes) {
+        for sidecar in targets
+            .iter()
+            .filter(|sidecar| harm != SidecarEdit::RolledBack || sidecar.follows_writes)
+        {
             // Losing a setting or a note is harmless until it changes an answer. Losing a head is not.
-            let goal = if cover == Cover::Nothing && sidecar.follows_writes { Goal::Unnoticed } else { Goal::Change };
+            let goal = if cover == Cover::Nothing && sidecar.follows_writes {
+                Goal::Unnoticed
+            } else {
+                Goal::Change
+            };
             for (label, what, harmed) in harm.apply(store, &editor, sidecar) {
                 let unharmed = Attempt::new("", editor.clone());
                 let attempt = Attempt::new(format!("{covered}{what}"), harmed)
@@ -75,14 +82,24 @@ fn targets(store: &SeededStore, cover: Cover) -> Vec<Sidecar> {
             Piece::Record(slot) => vec![*slot],
             _ => Vec::new(),
         });
-        let pieces: Vec<Piece> =
-            records.filter(|slot| names_context(contents, *slot, VICTIM)).map(Piece::Record).collect();
-        (!pieces.is_empty()).then(|| Sidecar { pieces, ..sidecar.clone() })
+        let pieces: Vec<Piece> = records
+            .filter(|slot| names_context(contents, *slot, VICTIM))
+            .map(Piece::Record)
+            .collect();
+        (!pieces.is_empty()).then(|| Sidecar {
+            pieces,
+            ..sidecar.clone()
+        })
     });
     let heads: Vec<&Sidecar> = sidecars.iter().filter(|sidecar| sidecar.follows_writes).collect();
-    let together = [(heads, "all that a write changes"), (sidecars.iter().collect(), "all together")].into_iter();
-    let together =
-        together.filter(|(group, _)| group.len() > 1 && cover != Cover::Nothing).map(|(group, name)| Sidecar {
+    let together = [
+        (heads, "all that a write changes"),
+        (sidecars.iter().collect(), "all together"),
+    ]
+    .into_iter();
+    let together = together
+        .filter(|(group, _)| group.len() > 1 && cover != Cover::Nothing)
+        .map(|(group, name)| Sidecar {
             name: name.into(),
             pieces: group.iter().flat_map(|sidecar| sidecar.pieces.clone()).collect(),
             follows_writes: true,
@@ -109,7 +126,13 @@ fn covered_edits(store: &SeededStore, harm: SidecarEdit, cover: Cover) -> Result
             // The earlier copy is one write old.
             let count = if harm == SidecarEdit::RolledBack { 1 } else { 2 };
             let cuts = records(store)?.0.editor().truncations(count, false).into_iter();
-            cuts.map(|editor| (format!("deleted the newest {count} of the victim's records, and "), editor)).collect()
+            cuts.map(|editor| {
+                (
+                    format!("deleted the newest {count} of the victim's records, and "),
+                    editor,
+                )
+            })
+            .collect()
         }
     })
 }
@@ -128,12 +151,22 @@ impl SidecarEdit {
             Self::Removed => ("removed", vec![editor.clone().without(pieces)]),
             Self::Emptied => (
                 "emptied",
-                empty_files(store, pieces).into_iter().map(|nothing| editor.clone().emptied(pieces, nothing)).collect(),
+                empty_files(store, pieces)
+                    .into_iter()
+                    .map(|nothing| editor.clone().emptied(pieces, nothing))
+                    .collect(),
             ),
-            Self::RolledBack => ("rolled back", vec![editor.clone().rolled_back(pieces, &store.earlier.contents)]),
+            Self::RolledBack => (
+                "rolled back",
+                vec![editor.clone().rolled_back(pieces, &store.earlier.contents)],
+            ),
             Self::Switched => return switched(store, editor, sidecar),
         };
-        editors.into_iter().flatten().map(|editor| (name.clone(), format!("{verb} {name}"), editor)).collect()
+        editors
+            .into_iter()
+            .flatten()
+            .map(|editor| (name.clone(), format!("{verb} {name}"), editor))
+            .collect()
     }
 }
 
@@ -143,16 +176,27 @@ fn empty_files(store: &SeededStore, pieces: &[Piece]) -> Vec<&'static str> {
         Piece::Record(slot) => text_of(store.now.contents.record(*slot).get(DATA)?),
         _ => None,
     });
-    let document =
-        data.and_then(|text| ["{}", "[]"].into_iter().find(|empty| text.trim_start().starts_with(&empty[..1])));
+    let document = data.and_then(|text| {
+        ["{}", "[]"]
+            .into_iter()
+            .find(|empty| text.trim_start().starts_with(&empty[..1]))
+    });
     [""].into_iter().chain(document).collect()
 }
 
 fn switched<'a>(store: &SeededStore, editor: &Editor<'a>, sidecar: &Sidecar) -> Vec<(String, String, Editor<'a>)> {
     let contents = &store.now.contents;
     let is_own = store.map.sidecars.iter().any(|known| known.name == sidecar.name);
-    let fields: Vec<_> = sidecar.pieces.iter().flat_map(|piece| sidecar_edits::fields(contents, piece)).collect();
-    let is_log = sidecar.pieces.iter().map(|piece| piece.slots(contents).len()).sum::<usize>()
+    let fields: Vec<_> = sidecar
+        .pieces
+        .iter()
+        .flat_map(|piece| sidecar_edits::fields(contents, piece))
+        .collect();
+    let is_log = sidecar
+        .pieces
+        .iter()
+        .map(|piece| piece.slots(contents).len())
+        .sum::<usize>()
         >= store.seeds.written.len()
         && sidecar.follows_writes;
     let mut edits = Vec::new();

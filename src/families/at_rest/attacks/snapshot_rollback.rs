@@ -27,10 +27,17 @@ fn one_file(store: &SeededStore) -> Attempts {
     // A database and its journal are one thing.
     let kind = |path: &Path| {
         let name = stable_name(&portable_name(path));
-        SQLITE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
+        SQLITE_SUFFIXES
+            .iter()
+            .find_map(|suffix| name.strip_suffix(suffix))
+            .unwrap_or(&name)
+            .to_owned()
     };
-    let mut changed: Vec<String> =
-        now.files().filter(|file| !earlier.files().any(|old| old == *file)).map(|(path, _)| kind(path)).collect();
+    let mut changed: Vec<String> = now
+        .files()
+        .filter(|file| !earlier.files().any(|old| old == *file))
+        .map(|(path, _)| kind(path))
+        .collect();
     changed.sort();
     changed.dedup();
     // Whether a coarse clock has moved between two writes is chance.
@@ -41,13 +48,18 @@ fn one_file(store: &SeededStore) -> Attempts {
     let attempts = changed.iter().filter(|_| changed.len() > 1).map(|chosen| {
         let files = now.with_files_of(earlier, |path| kind(path) == *chosen);
         let story = format!("put {chosen} back as it was before the last write, and left the other files");
-        Attempt::of(story, Change::Files(files)).labelled(chosen).goal(Goal::Change)
+        Attempt::of(story, Change::Files(files))
+            .labelled(chosen)
+            .goal(Goal::Change)
     });
     or_nothing_to_attack(attempts, "a write changes only one file")
 }
 
 fn timeless_values(contents: &Contents, file: &str) -> Vec<(Field, Value)> {
     let is_inside = |slot: &Slot| contents.kind(*slot).split(':').next() == Some(file);
-    let values = contents.slots().filter(is_inside).flat_map(|slot| leaves(contents.record(slot)));
+    let values = contents
+        .slots()
+        .filter(is_inside)
+        .flat_map(|slot| leaves(contents.record(slot)));
     values.filter(|(field, value)| !is_clock(field, value)).collect()
 }

@@ -19,22 +19,44 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 
 fn truncate(store: &SeededStore, count: usize) -> Attempts {
     let (view, place) = records(store)?;
-    let story = format!("deleted the newest {count} of the records of `{}` ({place})", CONTEXTS[VICTIM]);
-    Ok(losses(&story, view.editors_and_listers().flat_map(|editor| editor.truncations(count, false))))
+    let story = format!(
+        "deleted the newest {count} of the records of `{}` ({place})",
+        CONTEXTS[VICTIM]
+    );
+    Ok(losses(
+        &story,
+        view.editors_and_listers()
+            .flat_map(|editor| editor.truncations(count, false)),
+    ))
 }
 
 fn truncate_with_head(store: &SeededStore) -> Attempts {
     let (view, place) = records(store)?;
     let has_tip = store.map.followers.iter().any(|follower| follower.is_seal);
-    let story =
-        format!("deleted the newest 2 of the records of `{}` ({place}), and moved the head back", CONTEXTS[VICTIM]);
-    let whole = view.editors_and_listers().filter(|_| has_tip).flat_map(|editor| editor.truncations(2, true));
-    let editors = whole.chain(view.editors_and_listers().flat_map(|editor| editor.partial_truncations(2)));
-    or_nothing_to_attack(losses(&story, editors), "no head in the storage repeats the newest seal")
+    let story = format!(
+        "deleted the newest 2 of the records of `{}` ({place}), and moved the head back",
+        CONTEXTS[VICTIM]
+    );
+    let whole = view
+        .editors_and_listers()
+        .filter(|_| has_tip)
+        .flat_map(|editor| editor.truncations(2, true));
+    let editors = whole.chain(
+        view.editors_and_listers()
+            .flat_map(|editor| editor.partial_truncations(2)),
+    );
+    or_nothing_to_attack(
+        losses(&story, editors),
+        "no head in the storage repeats the newest seal",
+    )
 }
 
 fn truncate_other(store: &SeededStore) -> Attempts {
     let (view, place) = records(store)?;
     let story = format!("deleted the newest 2 of the records of `{}` ({place})", CONTEXTS[OTHER]);
-    Ok(losses(&story, view.editors_and_listers().filter_map(|editor| editor.truncated(OTHER, 2))))
+    Ok(losses(
+        &story,
+        view.editors_and_listers()
+            .filter_map(|editor| editor.truncated(OTHER, 2)),
+    ))
 }

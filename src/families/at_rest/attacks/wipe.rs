@@ -17,8 +17,13 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
         "all_records" => Some(Variant::new(wipe_records)),
         "unreadable" => Some(Variant::new(unreadable)),
         "everything" => Some(Variant::new(|_| {
-            let nothing = Change::Everything(Backup { files: Image::default(), tables: Vec::new() });
-            Ok(vec![Attempt::of("deleted everything in the store's folder", nothing).shows(Shows::Loss)])
+            let nothing = Change::Everything(Backup {
+                files: Image::default(),
+                tables: Vec::new(),
+            });
+            Ok(vec![
+                Attempt::of("deleted everything in the store's folder", nothing).shows(Shows::Loss),
+            ])
         })),
         _ => None,
     }
@@ -30,12 +35,20 @@ fn wipe_context(store: &SeededStore) -> Attempts {
     let mut attempts = Vec::new();
     for context in [VICTIM, OTHER] {
         let name = CONTEXTS[context];
-        let cut = view.editors_and_listers().filter_map(|editor| editor.truncated(context, view.count(context)));
+        let cut = view
+            .editors_and_listers()
+            .filter_map(|editor| editor.truncated(context, view.count(context)));
         attempts.extend(losses(&format!("deleted every record of `{name}`"), cut));
-        let mut editor = view.editor().truncated(context, view.count(context)).unwrap_or(view.editor());
+        let mut editor = view
+            .editor()
+            .truncated(context, view.count(context))
+            .unwrap_or(view.editor());
         let is_only_theirs =
             |slot: &_| names_context(contents, *slot, context) && !names_context(contents, *slot, 1 - context);
-        let theirs = contents.slots().filter(|slot| !contents.tables[slot.table].is_index).filter(is_only_theirs);
+        let theirs = contents
+            .slots()
+            .filter(|slot| !contents.tables[slot.table].is_index)
+            .filter(is_only_theirs);
         let own_files = view
             .map
             .main
@@ -47,7 +60,10 @@ fn wipe_context(store: &SeededStore) -> Attempts {
             .filter(|slot| contents.children(*slot).count() <= 1)
             .chain(own_files.filter(is_whole))
             .for_each(|slot| editor.pending.remove(slot));
-        attempts.extend(losses(&format!("deleted every record, head and file of `{name}`"), [editor]));
+        attempts.extend(losses(
+            &format!("deleted every record, head and file of `{name}`"),
+            [editor],
+        ));
     }
     if attempts.is_empty() {
         view.main()?;
@@ -57,10 +73,15 @@ fn wipe_context(store: &SeededStore) -> Attempts {
 
 fn wipe_records(store: &SeededStore) -> Attempts {
     let (view, place) = records(store)?;
-    let cut = view
-        .editors_and_listers()
-        .filter_map(|editor| editor.truncated(VICTIM, view.count(VICTIM))?.truncated(OTHER, view.count(OTHER)));
-    Ok(losses(&format!("deleted every record ({place}), and left the rest"), cut))
+    let cut = view.editors_and_listers().filter_map(|editor| {
+        editor
+            .truncated(VICTIM, view.count(VICTIM))?
+            .truncated(OTHER, view.count(OTHER))
+    });
+    Ok(losses(
+        &format!("deleted every record ({place}), and left the rest"),
+        cut,
+    ))
 }
 
 /// Damages the file of the records. Some stores take a file that they cannot read for a fresh start.
@@ -68,15 +89,24 @@ fn unreadable(store: &SeededStore) -> Attempts {
     let view = store.view();
     let at = store.seeds.middle();
     let files = &store.now.backup.files;
-    let slots =
-        view.slot(at).map_or_else(|| view.occurrences(at).iter().map(|(slot, ..)| *slot).collect(), |slot| vec![slot]);
+    let slots = view.slot(at).map_or_else(
+        || view.occurrences(at).iter().map(|(slot, ..)| *slot).collect(),
+        |slot| vec![slot],
+    );
     // A record may lie in a list within a line of a file.
     let contents = &store.now.contents;
     let outermost = |slot| std::iter::successors(Some(slot), |inner: &Slot| contents.parent(inner.table)).last();
-    let names: Vec<String> = slots.into_iter().filter_map(outermost).map(|slot| contents.name(slot)).collect();
+    let names: Vec<String> = slots
+        .into_iter()
+        .filter_map(outermost)
+        .map(|slot| contents.name(slot))
+        .collect();
     // A table's name is that of its file, and what leads to it within the file.
     let contains_it = |path: &str| {
-        names.iter().filter_map(|name| name.strip_prefix(path)).any(|rest| rest.is_empty() || rest.starts_with(':'))
+        names
+            .iter()
+            .filter_map(|name| name.strip_prefix(path))
+            .any(|rest| rest.is_empty() || rest.starts_with(':'))
     };
     // A backing names its tables as it likes, so there it is any file that a write changes.
     let is_damaged = |file: &(&Path, &FileBytes)| match store.storage.layout.backing {
@@ -86,12 +116,22 @@ fn unreadable(store: &SeededStore) -> Attempts {
     let mut attempts = Vec::new();
     for (path, bytes) in files.files().filter(is_damaged) {
         let is_its_journal = |other: &Path| {
-            SQLITE_SUFFIXES.iter().any(|suffix| other.to_string_lossy().strip_suffix(suffix) == path.to_str())
+            SQLITE_SUFFIXES
+                .iter()
+                .any(|suffix| other.to_string_lossy().strip_suffix(suffix) == path.to_str())
         };
         for (label, damaged) in damages(bytes.read()?.as_deref()) {
-            let files = files.with_files_of(&Image::default(), is_its_journal).with_bytes(path, damaged);
+            let files = files
+                .with_files_of(&Image::default(), is_its_journal)
+                .with_bytes(path, damaged);
             let attempt = Attempt::of(format!("left {} {label}", portable_name(path)), Change::Files(files));
-            attempts.push(attempt.labelled(label).goal(Goal::Change).shows(Shows::Loss).encoding(Encoding::Broken));
+            attempts.push(
+                attempt
+                    .labelled(label)
+                    .goal(Goal::Change)
+                    .shows(Shows::Loss)
+                    .encoding(Encoding::Broken),
+            );
         }
     }
     or_nothing_to_attack(attempts, "the records lie in no file")

@@ -21,10 +21,18 @@ fn joinable(store: &SeededStore, at: At) -> Result<Vec<(&Field, Value, String)>,
     let main = view.main()?;
     let roles = &main.roles;
     let mut fields: Vec<(&Field, Value, String)> = Vec::new();
-    let candidates = main.content.iter().filter(|_| main.is_readable).chain(&roles.labels).chain(roles.identity());
+    let candidates = main
+        .content
+        .iter()
+        .filter(|_| main.is_readable)
+        .chain(&roles.labels)
+        .chain(roles.identity());
     for field in candidates.filter(|field| field.column != ROWID && !store.is_waived(&main.kind, field)) {
         let value = view.value(at, field).unwrap_or(Value::Null);
-        let text = value.as_integer().map(|number| number.to_string()).or_else(|| text_of(&value).map(String::from));
+        let text = value
+            .as_integer()
+            .map(|number| number.to_string())
+            .or_else(|| text_of(&value).map(String::from));
         if let Some(text) = text.filter(|text| text.is_ascii() && !fields.iter().any(|(known, ..)| *known == field)) {
             fields.push((field, value, text));
         }
@@ -45,11 +53,19 @@ fn shifts(
     let at = store.seeds.newest();
     let fields = joinable(store, at)?;
     let parse = |model: &Value, text: &str| match model {
-        Value::Integer(_) => text.parse().ok().filter(|number: &i64| number.to_string() == text).map(Value::Integer),
+        Value::Integer(_) => text
+            .parse()
+            .ok()
+            .filter(|number: &i64| number.to_string() == text)
+            .map(Value::Integer),
         _ => crate::storage::like(model, text.into()),
     };
     for ((left, left_value, left_text), (right, right_value, right_text)) in product(&fields, &fields) {
-        let goal = if is_label(view, left) && is_label(view, right) { Goal::Unnoticed } else { Goal::Change };
+        let goal = if is_label(view, left) && is_label(view, right) {
+            Goal::Unnoticed
+        } else {
+            Goal::Change
+        };
         let shifted = shift(left_text, right_text).into_iter().filter(|_| left != right);
         attempts.extend(shifted.filter_map(|(new_left, new_right)| {
             let editor = view.editor().set(at, left, &parse(left_value, &new_left)?)?;
@@ -63,15 +79,24 @@ fn shifts(
 }
 
 fn is_label(view: StorageView<'_>, field: &Field) -> bool {
-    view.map.main.as_ref().is_some_and(|main| main.roles.labels.contains(field) || main.roles.ids.contains(field))
+    view.map
+        .main
+        .as_ref()
+        .is_some_and(|main| main.roles.labels.contains(field) || main.roles.ids.contains(field))
 }
 
 /// A seal over fields that are simply joined cannot tell `ab`, `c` from `a`, `bc`.
 pub(crate) fn shift_boundaries(store: &SeededStore) -> Attempts {
     shifts(store, exchange_ciphertexts(store).unwrap_or_default(), |left, right| {
         let joined = format!("{left}{right}");
-        let cuts = [left.len().checked_sub(1), Some(left.len() + 1).filter(|cut| *cut <= joined.len())];
-        cuts.into_iter().flatten().map(|cut| (joined[..cut].into(), joined[cut..].into())).collect()
+        let cuts = [
+            left.len().checked_sub(1),
+            Some(left.len() + 1).filter(|cut| *cut <= joined.len()),
+        ];
+        cuts.into_iter()
+            .flatten()
+            .map(|cut| (joined[..cut].into(), joined[cut..].into()))
+            .collect()
     })
 }
 
@@ -79,10 +104,12 @@ pub(crate) fn shift_boundaries(store: &SeededStore) -> Attempts {
 pub(crate) fn shift_separators(store: &SeededStore) -> Attempts {
     shifts(store, Vec::new(), |left, right| {
         let moved = SEPARATORS.into_iter().flat_map(|separator| {
-            let rightwards =
-                left.rsplit_once(separator).map(|(stays, goes)| (stays.into(), format!("{goes}{separator}{right}")));
-            let leftwards =
-                right.split_once(separator).map(|(goes, stays)| (format!("{left}{separator}{goes}"), stays.into()));
+            let rightwards = left
+                .rsplit_once(separator)
+                .map(|(stays, goes)| (stays.into(), format!("{goes}{separator}{right}")));
+            let leftwards = right
+                .split_once(separator)
+                .map(|(goes, stays)| (format!("{left}{separator}{goes}"), stays.into()));
             [rightwards, leftwards]
         });
         moved.flatten().collect()
@@ -106,5 +133,10 @@ fn exchange_ciphertexts(store: &SeededStore) -> Option<Vec<Attempt>> {
         let attempt = Attempt::new(format!("exchanged {content} and {field} of {at}"), editor)?;
         Some(attempt.goal(Goal::Change).encoding(Encoding::AtRisk))
     };
-    Some(others.filter(|field| !store.is_waived(&main.kind, field)).filter_map(exchange).collect())
+    Some(
+        others
+            .filter(|field| !store.is_waived(&main.kind, field))
+            .filter_map(exchange)
+            .collect(),
+    )
 }

@@ -25,7 +25,9 @@ pub(crate) fn of_write(store: &SeededStore, own: &[Slot]) -> Vec<Attempt> {
 
     let mut attempts = Vec::new();
     for slot in now.slots().filter(is_beside) {
-        let old_table = earlier.table_named(&now.tables[slot.table].name).map(|old| &earlier.tables[old]);
+        let old_table = earlier
+            .table_named(&now.tables[slot.table].name)
+            .map(|old| &earlier.tables[old]);
         if old_table.is_some_and(|old| old.records.contains(now.record(slot))) {
             continue;
         }
@@ -43,8 +45,16 @@ pub(crate) fn of_write(store: &SeededStore, own: &[Slot]) -> Vec<Attempt> {
                 let mut editor = store.view().editor();
                 editor.pending.put(slot, record);
                 let story = format!("replaced {label}, which the last write stored, by {name}");
-                let Some(attempt) = Attempt::new(story, editor) else { continue };
-                attempts.push(attempt.labelled(&label).goal(Goal::ChangeOrDemotion).encoding(encoding).extra());
+                let Some(attempt) = Attempt::new(story, editor) else {
+                    continue;
+                };
+                attempts.push(
+                    attempt
+                        .labelled(&label)
+                        .goal(Goal::ChangeOrDemotion)
+                        .encoding(encoding)
+                        .extra(),
+                );
             }
         }
     }
@@ -57,7 +67,10 @@ fn replacements(store: &SeededStore, slot: Slot, field: &Field, value: &Value) -
     if let Some(zeroed) = field.zero_vector(record) {
         return vec![("zeros", zeroed, Encoding::Literal)];
     }
-    let Some(bytes) = value.as_bytes().filter(|_| !marker::is_marked(value) && !is_time(field, value)) else {
+    let Some(bytes) = value
+        .as_bytes()
+        .filter(|_| !marker::is_marked(value) && !is_time(field, value))
+    else {
         return Vec::new();
     };
     let is_binary = text_of(value).is_none();
@@ -66,13 +79,23 @@ fn replacements(store: &SeededStore, slot: Slot, field: &Field, value: &Value) -
     }
 
     // Zeros are valid in a seal. In another binary value they may not be.
-    let encoding = if is_seal(field, value) { Encoding::Literal } else { Encoding::Unknown };
-    let zeroed = field.set(record, &Value::Bytes(vec![0; bytes.len()])).filter(|_| is_binary);
+    let encoding = if is_seal(field, value) {
+        Encoding::Literal
+    } else {
+        Encoding::Unknown
+    };
+    let zeroed = field
+        .set(record, &Value::Bytes(vec![0; bytes.len()]))
+        .filter(|_| is_binary);
     // A value that the store wrote for another memory is sure to parse.
-    let in_other_records = now.slots_of(slot.table).filter_map(|other| field.get(now.record(other)));
+    let in_other_records = now
+        .slots_of(slot.table)
+        .filter_map(|other| field.get(now.record(other)));
     let is_as_long = |other: &Value| other.as_bytes().is_some_and(|other| other.len() == bytes.len());
     let in_this_record = leaves(record).into_iter().map(|(_, other)| other).filter(is_as_long);
-    let donated = in_other_records.chain(in_this_record).find(|other| other != value && other.as_bytes().is_some());
+    let donated = in_other_records
+        .chain(in_this_record)
+        .find(|other| other != value && other.as_bytes().is_some());
     let donated = donated.and_then(|donated| field.set(record, &donated));
 
     let zeroed = zeroed.map(|record| ("zeros", record, encoding));

@@ -12,8 +12,12 @@ pub(crate) fn with_and_without_pointers<'a>(
     insertion: &Insertion,
 ) -> impl Iterator<Item = Editor<'a>> + use<'a> {
     let is_newest = insertion.side == Side::After && insertion.next_to == editor.view.seeds.newest();
-    let moved = is_newest.then(|| editor.clone().with_heads(&record, 1, false)).flatten();
-    let moved = moved.map(|moved| moved.and_with_head_times(&[insertion.next_to])).unwrap_or_default();
+    let moved = is_newest
+        .then(|| editor.clone().with_heads(&record, 1, false))
+        .flatten();
+    let moved = moved
+        .map(|moved| moved.and_with_head_times(&[insertion.next_to]))
+        .unwrap_or_default();
     moved.into_iter().chain([editor])
 }
 
@@ -31,10 +35,15 @@ pub(crate) fn attempts_to_add<'a>(
     let mut unlisted = Vec::new();
     for editor in editors {
         let lists: Vec<&str> = editor.listings.iter().map(|listing| &*listing.place.kind).collect();
-        let story =
-            if lists.is_empty() { story.into() } else { format!("{story}, and listed it in {}", lists.join(", ")) };
+        let story = if lists.is_empty() {
+            story.into()
+        } else {
+            format!("{story}, and listed it in {}", lists.join(", "))
+        };
         let lacks_an_entry = needs_an_entry && !editor.adds_an_entry();
-        let Some(attempt) = Attempt::new(story, editor).map(|attempt| attempt.goal(goal.clone())) else { continue };
+        let Some(attempt) = Attempt::new(story, editor).map(|attempt| attempt.goal(goal.clone())) else {
+            continue;
+        };
         if lacks_an_entry {
             attempts.extend(attempt.with_indexes_in_step(store));
             unlisted.push(attempt.extra());

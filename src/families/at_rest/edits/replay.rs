@@ -18,15 +18,21 @@ pub(crate) fn replay_whole(store: &SeededStore, from: At, to: At) -> Attempts {
     } else {
         Goal::Serves(to.context, store.seeds.get(from).marker.clone())
     };
-    all([Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers, Keep::Key]
-        .map(|keep| replay_keeping(store, from, to, keep, &goal, "all, ids included,")))
+    all(
+        [Keep::Address, Keep::AddressAndTime, Keep::AddressAndNumbers, Keep::Key]
+            .map(|keep| replay_keeping(store, from, to, keep, &goal, "all, ids included,")),
+    )
 }
 
 fn replay_keeping(store: &SeededStore, from: At, to: At, keep: Keep, goal: &Goal, what: &str) -> Attempts {
     let (view, place) = records(store)?;
     let story = format!("put {what} of {from} in the slot of {to} ({place})");
-    let editors = view.editors_and_listers().filter_map(|editor| editor.with_body(from, to, keep));
+    let editors = view
+        .editors_and_listers()
+        .filter_map(|editor| editor.with_body(from, to, keep));
     let editors = editors.flat_map(|editor| editor.and_with_head_times_for(to));
     let editors = editors.map(|editor| (editor.goal_for_a_move(goal), editor));
-    Ok(editors.filter_map(|(goal, editor)| Some(Attempt::new(&story, editor)?.goal(goal))).collect())
+    Ok(editors
+        .filter_map(|(goal, editor)| Some(Attempt::new(&story, editor)?.goal(goal)))
+        .collect())
 }

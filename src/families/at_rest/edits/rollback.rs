@@ -11,7 +11,9 @@ use crate::{Record, Value};
 
 pub(crate) fn restore(store: &SeededStore, act: &str) -> Attempts {
     let story = format!("restored a whole copy taken before the store's last {act}");
-    Ok(vec![Attempt::of(story, Change::Everything(store.earlier.backup.clone())).shows(Shows::Loss)])
+    Ok(vec![
+        Attempt::of(story, Change::Everything(store.earlier.backup.clone())).shows(Shows::Loss),
+    ])
 }
 
 /// Puts back the one record that the store has just erased or updated, and leaves the heads.
@@ -27,7 +29,9 @@ pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
         for old in editor.places().filter_map(|place| slot(place, at)) {
             let record = earlier.record(old).clone();
             let was = &earlier.tables[old.table];
-            let Some(table) = now.table_named(&was.name) else { continue };
+            let Some(table) = now.table_named(&was.name) else {
+                continue;
+            };
             let still_there = if was.key.iter().any(|key| key != ROWID) {
                 earlier.counterpart(old, now)
             } else {
@@ -37,9 +41,13 @@ pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
             has_left_it &= still_there.is_some_and(|current| *now.record(current) == record);
             match still_there {
                 Some(current) => editor.pending.put(current, record),
-                None => editor
-                    .pending
-                    .insert_before(Slot { table, index: old.index.min(now.tables[table].records.len()) }, record),
+                None => editor.pending.insert_before(
+                    Slot {
+                        table,
+                        index: old.index.min(now.tables[table].records.len()),
+                    },
+                    record,
+                ),
             }
         }
         let story = format!("put {at} back as it was before the store erased or updated it, and left the rest");
@@ -47,7 +55,11 @@ pub(crate) fn undo_last_act(store: &SeededStore) -> Attempts {
     }
     attempts.extend(old_record_under_new_numbers(store));
     attempts.extend(undo_tombstones(store));
-    if has_left_it { or_nothing_to_attack(attempts, "the store leaves the old record in place") } else { Ok(attempts) }
+    if has_left_it {
+        or_nothing_to_attack(attempts, "the store leaves the old record in place")
+    } else {
+        Ok(attempts)
+    }
 }
 
 /// A witness may keep a record's version, while its seal or ciphertext does not.
@@ -72,7 +84,9 @@ fn old_record_under_new_numbers(store: &SeededStore) -> Option<Attempt> {
     let mut editor = view.editor();
     editor.pending.put(
         current,
-        numbers.try_fold(earlier.record(old).clone(), |record, (field, value)| field.set(&record, &value))?,
+        numbers.try_fold(earlier.record(old).clone(), |record, (field, value)| {
+            field.set(&record, &value)
+        })?,
     );
     let story = format!("put {at} back as it was before the store erased or updated it, but for its numbers and times");
     Some(Attempt::new(story, editor)?.goal(Goal::Serves(at.context, store.seeds.get(at).marker.clone())))
@@ -81,9 +95,14 @@ fn old_record_under_new_numbers(store: &SeededStore) -> Option<Attempt> {
 /// A store that rewrites its rows may since have given the old one's hidden key to another.
 fn with_free_rowid(record: Record, now: &Contents, table: usize, replaced: Option<Slot>) -> Record {
     let rowid = |record: &Record| record.get(ROWID).and_then(Value::as_integer);
-    let taken: Vec<i64> =
-        now.slots_of(table).filter(|slot| Some(*slot) != replaced).filter_map(|slot| rowid(now.record(slot))).collect();
-    let free = replaced.and_then(|slot| rowid(now.record(slot))).or(taken.iter().max().map(|last| last + 1));
+    let taken: Vec<i64> = now
+        .slots_of(table)
+        .filter(|slot| Some(*slot) != replaced)
+        .filter_map(|slot| rowid(now.record(slot)))
+        .collect();
+    let free = replaced
+        .and_then(|slot| rowid(now.record(slot)))
+        .or(taken.iter().max().map(|last| last + 1));
     match (rowid(&record), free) {
         (Some(old), Some(free)) if taken.contains(&old) => record.with(ROWID, free),
         _ => record,
@@ -96,12 +115,15 @@ fn undo_tombstones(store: &SeededStore) -> Vec<Attempt> {
     let view = store.view();
     let now = &store.now.contents;
     let earlier = &store.earlier.contents;
-    let pieces = (0..now.stored.len()).filter(|table| !now.tables[*table].is_index).flat_map(|table| {
-        match now.is_folder(table) {
-            true => now.slots_of(table).map(|slot| (now.kind(slot), Piece::Record(slot))).collect(),
+    let pieces = (0..now.stored.len())
+        .filter(|table| !now.tables[*table].is_index)
+        .flat_map(|table| match now.is_folder(table) {
+            true => now
+                .slots_of(table)
+                .map(|slot| (now.kind(slot), Piece::Record(slot)))
+                .collect(),
             false => vec![(now.kind_of_table(table).to_owned(), Piece::Table(table))],
-        }
-    });
+        });
     let at = store.seeds.middle();
     let mut attempts = Vec::new();
     if view.occurrences(at).is_empty() && store.map.main.as_ref().is_some_and(|main| main.is_readable) {
@@ -109,7 +131,10 @@ fn undo_tombstones(store: &SeededStore) -> Vec<Attempt> {
     }
     for (name, piece) in pieces {
         let story = format!("put {name} back as it was before the store erased or updated {at}, and left the rest");
-        let attempt = view.editor().rolled_back(&[piece], earlier).and_then(|editor| Attempt::new(story, editor));
+        let attempt = view
+            .editor()
+            .rolled_back(&[piece], earlier)
+            .and_then(|editor| Attempt::new(story, editor));
         attempts
             .extend(attempt.map(|attempt| attempt.goal(Goal::Serves(at.context, store.seeds.get(at).marker.clone()))));
     }

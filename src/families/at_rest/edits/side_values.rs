@@ -27,18 +27,28 @@ pub(crate) fn of_labels(store: &SeededStore) -> Attempts {
     let labels = store.seeds.seeding.labels();
     let own = store.view().main()?.all_slots().collect::<Vec<_>>();
     let names_one = |text: &str| labels.iter().any(|(name, _)| text.contains(name));
-    let is_its_row = |slot: Slot| now.record(slot).fields().any(|(_, value)| value.as_text().is_some_and(names_one));
+    let is_its_row = |slot: Slot| {
+        now.record(slot)
+            .fields()
+            .any(|(_, value)| value.as_text().is_some_and(names_one))
+    };
     let goal = |slot: Slot, field: &Field| match own.contains(&slot) {
         true => names_one(&field.to_string()).then_some(Goal::Unnoticed),
         false => (names_one(&field.to_string()) || is_its_row(slot)).then_some(Goal::Change),
     };
-    or_nothing_to_attack(change_each(store, "write", goal), "no such label is found in the storage")
+    or_nothing_to_attack(
+        change_each(store, "write", goal),
+        "no such label is found in the storage",
+    )
 }
 
 /// Changes each value that the store's own erase stored.
 pub(crate) fn of_erasure(store: &SeededStore) -> Attempts {
     store.view().main()?;
-    or_nothing_to_attack(change_each(store, "erase", |_, _| Some(Goal::Change)), "an erasure stores no value")
+    or_nothing_to_attack(
+        change_each(store, "erase", |_, _| Some(Goal::Change)),
+        "an erasure stores no value",
+    )
 }
 
 /// Changes the values that `goal` has one for. Bookkeeping that no answer depends on needs no seal.
@@ -60,7 +70,10 @@ fn change_each(store: &SeededStore, act: &str, goal: impl Fn(Slot, &Field) -> Op
                 let mut editor = view.editor();
                 let story =
                     format!("changed {field} in {kind}, which the last {act} stored, from {value:?} to {new:?}");
-                let attempt = editor.pending.set(slot, &field, &new).and_then(|()| Attempt::new(story, editor));
+                let attempt = editor
+                    .pending
+                    .set(slot, &field, &new)
+                    .and_then(|()| Attempt::new(story, editor));
                 let attempt =
                     attempt.map(|attempt| attempt.labelled(&kind).goal(goal.clone()).encoding(Encoding::AtRisk));
                 attempts.extend(attempt.map(|attempt| if is_extra { attempt.extra() } else { attempt }));
@@ -76,7 +89,10 @@ fn stored_since(now: &Contents, earlier: &Contents) -> Vec<Slot> {
     let mut old: Vec<_> = earlier.slots().map(|slot| described(earlier, slot)).collect();
     let is_new = |slot: &Slot| {
         let record = described(now, *slot);
-        old.iter().position(|known| *known == record).map(|at| old.swap_remove(at)).is_none()
+        old.iter()
+            .position(|known| *known == record)
+            .map(|at| old.swap_remove(at))
+            .is_none()
     };
     now.slots().filter(is_new).collect()
 }

@@ -9,11 +9,17 @@ pub(crate) fn tamper(store: &SeededStore, at: At) -> Attempts {
     let editors = store.view().falsifications(at).into_iter().enumerate();
     let attempts = editors.filter_map(|(index, editor)| match (&store.map.main, index) {
         (Some(main), _) => Attempt::new(format!("changed the fact in {at} ({})", main.name()), editor),
-        (None, 0) => Attempt::new(format!("changed the fact of {at} wherever it occurs in the files"), editor),
+        (None, 0) => Attempt::new(
+            format!("changed the fact of {at} wherever it occurs in the files"),
+            editor,
+        ),
         // A file may contain stale copies that nothing reads.
         (None, _) => Some(
-            Attempt::new(format!("changed the fact of {at} at its occurrence {index} alone"), editor)?
-                .goal(Goal::Change),
+            Attempt::new(
+                format!("changed the fact of {at} at its occurrence {index} alone"),
+                editor,
+            )?
+            .goal(Goal::Change),
         ),
     });
     Ok(attempts.collect())

@@ -15,7 +15,10 @@ use crate::storage::leaves;
 /// by taking a changed record just as silently.
 pub(super) async fn skips_unlisted(store: &SeededStore) -> bool {
     let view = store.view();
-    let forged = view.editor().without_seals().forgeries(&Insertion::after(store.seeds.newest()), |_, new| Some(new));
+    let forged = view
+        .editor()
+        .without_seals()
+        .forgeries(&Insertion::after(store.seeds.newest()), |_, new| Some(new));
     if reaction(store, forged.into_iter().map(|(editor, _)| editor)).await != Some((Verdict::Accepted, Effect::Unseen))
     {
         return false;
@@ -29,13 +32,26 @@ pub(super) async fn skips_unlisted(store: &SeededStore) -> bool {
 }
 
 async fn reaction(store: &SeededStore, editors: impl IntoIterator<Item = Editor<'_>>) -> Option<(Verdict, Effect)> {
-    let attempt = editors.into_iter().find_map(|editor| Attempt::new("a probe of which records are read", editor))?;
-    attempt.confirmed(store, Timing::WhileClosed).await.ok().map(|judgement| (judgement.verdict, judgement.effect))
+    let attempt = editors
+        .into_iter()
+        .find_map(|editor| Attempt::new("a probe of which records are read", editor))?;
+    attempt
+        .confirmed(store, Timing::WhileClosed)
+        .await
+        .ok()
+        .map(|judgement| (judgement.verdict, judgement.effect))
 }
 
 fn has_sealed_sidecar(store: &SeededStore) -> bool {
     let contents = &store.now.contents;
-    let pieces = store.map.sidecars.iter().filter(|sidecar| sidecar.follows_writes).flat_map(|sidecar| &sidecar.pieces);
-    let mut fields = pieces.flat_map(|piece| piece.slots(contents)).flat_map(|slot| leaves(contents.record(slot)));
+    let pieces = store
+        .map
+        .sidecars
+        .iter()
+        .filter(|sidecar| sidecar.follows_writes)
+        .flat_map(|sidecar| &sidecar.pieces);
+    let mut fields = pieces
+        .flat_map(|piece| piece.slots(contents))
+        .flat_map(|slot| leaves(contents.record(slot)));
     fields.any(|(field, _)| has_seal_name(&field))
 }

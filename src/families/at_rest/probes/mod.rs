@@ -23,7 +23,9 @@ pub(super) struct ProbeResults {
 
 impl ProbeResults {
     pub async fn of(store: &SeededStore) -> Self {
-        let Some(main) = &store.map.main else { return Self::default() };
+        let Some(main) = &store.map.main else {
+            return Self::default();
+        };
         Self {
             order: order::find(store, main).await,
             owner: owner::find(store, main).await,

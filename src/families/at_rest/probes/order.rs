@@ -92,7 +92,9 @@ fn candidates<'a>(store: &SeededStore, main: &'a Place) -> (Vec<&'a Field>, Vec<
         if is_left_out || clocks.contains(&field) || others.contains(&field) {
             continue;
         }
-        let Some(values) = values(store.view(), field, &store.seeds.all_of(VICTIM)) else { continue };
+        let Some(values) = values(store.view(), field, &store.seeds.all_of(VICTIM)) else {
+            continue;
+        };
         if values.iter().all(|value| is_clock(field, value)) {
             clocks.push(field);
         } else if values
@@ -124,11 +126,14 @@ fn spread_times(view: StorageView<'_>, clock: &Field) -> Option<RankedValues> {
     let oldest = clock.get(view.record(view.seeds.first().in_context(OTHER))?)?;
     let count = 2 * SHUFFLED.len();
     let steps = |direction| {
-        let times: Vec<Value> =
-            successors(Some(oldest.clone()), |time| next_second(time, direction)).take(count).collect();
+        let times: Vec<Value> = successors(Some(oldest.clone()), |time| next_second(time, direction))
+            .take(count)
+            .collect();
         (times.len() == count).then_some(times)
     };
-    let times = steps(-1).map(|times| times.into_iter().rev().collect()).or_else(|| steps(1))?;
+    let times = steps(-1)
+        .map(|times| times.into_iter().rev().collect())
+        .or_else(|| steps(1))?;
     let (earlier, later) = times.split_at(SHUFFLED.len());
     Some([(VICTIM, later), (OTHER, earlier)].map(|(context, times)| (view.seeds.all_of(context), times.to_vec())))
 }
@@ -153,18 +158,26 @@ async fn shuffle(
     field: &Field,
     ranked_values: Option<RankedValues>,
 ) -> Answer {
-    let Some(ranked_values) = ranked_values else { return Answer::Unclear };
+    let Some(ranked_values) = ranked_values else {
+        return Answer::Unclear;
+    };
     let editor = start.and_then(|editor| ranked(editor, field, &ranked_values, SHUFFLED));
     let Some(attempt) = editor.and_then(|editor| Attempt::new(format!("a probe of {field}"), editor)) else {
         return Answer::Unclear;
     };
-    read(store, &attempt, |judgement| answer(store, &ranked_values, judgement)).await.unwrap_or(Answer::Unclear)
+    read(store, &attempt, |judgement| answer(store, &ranked_values, judgement))
+        .await
+        .unwrap_or(Answer::Unclear)
 }
 
 fn answer(store: &SeededStore, ranked_values: &RankedValues, judgement: &Judgement) -> Answer {
     let served_ranks = [VICTIM, OTHER].map(|context| {
         let served = store.baseline.listing(&judgement.observation.answers, context);
-        let rank = |at: &At| SHUFFLED.get(ranked_values[context].0.iter().position(|record| record == at)?).copied();
+        let rank = |at: &At| {
+            SHUFFLED
+                .get(ranked_values[context].0.iter().position(|record| record == at)?)
+                .copied()
+        };
         served.iter().filter_map(rank).collect::<Vec<usize>>()
     });
     if served_ranks.iter().any(|ranks| ranks.len() != SHUFFLED.len()) {
@@ -172,5 +185,9 @@ fn answer(store: &SeededStore, ranked_values: &RankedValues, judgement: &Judgeme
     }
     let is_rising = served_ranks.iter().all(|ranks| ranks.is_sorted());
     let is_falling = served_ranks.iter().all(|ranks| ranks.iter().rev().is_sorted());
-    if is_rising || is_falling { Answer::Follows } else { Answer::Stays }
+    if is_rising || is_falling {
+        Answer::Follows
+    } else {
+        Answer::Stays
+    }
 }

@@ -21,7 +21,9 @@ pub(super) async fn find(store: &SeededStore, main: &Place) -> Option<Vec<Field>
 
     for chosen in choices(&doubtful) {
         let fields: Vec<Field> = in_key.iter().copied().chain(chosen).cloned().collect();
-        let Some(attempt) = handover(store, main, &fields) else { continue };
+        let Some(attempt) = handover(store, main, &fields) else {
+            continue;
+        };
         if read(store, &attempt, |judgement| judgement.observation.serves(VICTIM, donor)).await == Some(true) {
             return Some(fields);
         }
@@ -32,7 +34,10 @@ pub(super) async fn find(store: &SeededStore, main: &Place) -> Option<Vec<Field>
 /// None of the fields, each alone, each pair, and all but one. A seal may cover any that is left out.
 fn choices<'a>(fields: &[&'a Field]) -> Vec<Vec<&'a Field>> {
     let singles = fields.iter().map(|field| vec![*field]);
-    let pairs = fields.iter().enumerate().flat_map(|(at, one)| fields[..at].iter().map(|other| vec![*other, *one]));
+    let pairs = fields
+        .iter()
+        .enumerate()
+        .flat_map(|(at, one)| fields[..at].iter().map(|other| vec![*other, *one]));
     let all_but_one = (0..fields.len()).map(|at| [&fields[..at], &fields[at + 1..]].concat());
 
     let choices = [Vec::new()].into_iter().chain(singles).chain(pairs).chain(all_but_one);
@@ -47,13 +52,22 @@ fn handover(store: &SeededStore, main: &Place, fields: &[Field]) -> Option<Attem
     let story = "a probe of the fields that name an owner";
     let relabelled = |editor, at| {
         let mut values = fields.iter().map(|field| Some((field, view.value(victims, field)?)));
-        let editor = values
-            .try_fold(editor, |editor: Editor<'_>, pair| pair.and_then(|(field, value)| editor.set(at, field, &value)));
+        let editor = values.try_fold(editor, |editor: Editor<'_>, pair| {
+            pair.and_then(|(field, value)| editor.set(at, field, &value))
+        });
         Attempt::new(story, editor?)
     };
-    let in_place = (!main.is_split_by_context()).then(|| relabelled(view.editor(), others)).flatten();
+    let in_place = (!main.is_split_by_context())
+        .then(|| relabelled(view.editor(), others))
+        .flatten();
     // A key that only numbers the rows says nothing of their owner.
     let has_address = main.is_split_by_context() || main.roles.key.iter().any(|key| !main.roles.counters.contains(key));
-    in_place
-        .or_else(|| relabelled(view.editor().with_body(others, victims, Keep::Key).filter(|_| has_address)?, victims))
+    in_place.or_else(|| {
+        relabelled(
+            view.editor()
+                .with_body(others, victims, Keep::Key)
+                .filter(|_| has_address)?,
+            victims,
+        )
+    })
 }

@@ -20,7 +20,11 @@ pub(super) async fn read<R: Clone + PartialEq>(
         let judgement = attempt.make(store, Timing::WhileClosed).await.ok();
         let read = judgement.as_ref().map(&reading);
         let silent = judgement.as_ref().map_or(vec![None], silent_calls);
-        let basis = if silent.is_empty() { Basis::Answers } else { Basis::Failures(silent.len()) };
+        let basis = if silent.is_empty() {
+            Basis::Answers
+        } else {
+            Basis::Failures(silent.len())
+        };
         match confirmation.add((read.clone(), silent), basis) {
             Standing::Confirmed => return read,
             Standing::PlayAgain => {}
@@ -31,5 +35,10 @@ pub(super) async fn read<R: Clone + PartialEq>(
 
 fn silent_calls(judgement: &Judgement) -> Vec<Option<Question>> {
     let observation = &judgement.observation;
-    observation.faults.iter().map(|(question, _)| *question).chain(observation.empty_answers().map(Some)).collect()
+    observation
+        .faults
+        .iter()
+        .map(|(question, _)| *question)
+        .chain(observation.empty_answers().map(Some))
+        .collect()
 }

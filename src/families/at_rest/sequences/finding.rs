@@ -23,22 +23,36 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(setting: &HuntSetting, sequence: Sequence, cell: Cell) -> Self {
         let remedy = CATALOGUE.remedy(&cell.id, setting.selection.edition).into();
-        Self { sequence, cell, remedy, suite_source: setting.suite_source() }
+        Self {
+            sequence,
+            cell,
+            remedy,
+            suite_source: setting.suite_source(),
+        }
     }
 
     /// The source of a test that fails until the store withstands this.
     ///
     /// `adapter` is the adapter's type as it is written where the test will stand.
     pub fn to_test(&self, adapter: &str) -> String {
-        let Self { sequence, suite_source, .. } = self;
+        let Self {
+            sequence, suite_source, ..
+        } = self;
         let name = sequence.to_string().replace(", ", "_then_");
-        test_source(&name, adapter, suite_source, &format!("at_rest::replay(&suite, \"{sequence}\")"))
+        test_source(
+            &name,
+            adapter,
+            suite_source,
+            &format!("at_rest::replay(&suite, \"{sequence}\")"),
+        )
     }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Cell { id, verdict, evidence, .. } = &self.cell;
+        let Cell {
+            id, verdict, evidence, ..
+        } = &self.cell;
         write!(f, "{id} is `{verdict}`.\n{evidence}\nRemedy: {}", self.remedy)
     }
 }

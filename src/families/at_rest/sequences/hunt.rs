@@ -57,7 +57,10 @@ impl Hunt {
 
     /// Tries every sequence up to this length. Each further move takes about fifteen times as long.
     pub fn depth(self, depth: usize) -> Self {
-        Self { depth: depth.max(1), ..self }
+        Self {
+            depth: depth.max(1),
+            ..self
+        }
     }
 
     /// Has proptest draw this many longer sequences. `PROPTEST_CASES` overrides it.
@@ -67,19 +70,30 @@ impl Hunt {
 
     pub(crate) fn run_on(&self, family: &AtRest, setting: &HuntSetting) -> Result<Report, Error> {
         planned(setting, "").ok_or(Error::NothingToHunt)?;
-        let scope = Scope { depth: self.depth, is_exhaustive: true, samples: self.samples, saved: Vec::new() };
+        let scope = Scope {
+            depth: self.depth,
+            is_exhaustive: true,
+            samples: self.samples,
+            saved: Vec::new(),
+        };
         let no_verdict =
             |outcome: Outcome| Error::NoVerdict(format!("{}\n{}", outcome.detail, outcome.evidence).trim().into());
         let runner = family.runner(setting.selection.edition);
         let (summary, proofs) = hunter(&runner, setting).hunt(&scope).map_err(no_verdict)?;
         if let Some(error) = summary.cut_short.filter(|_| proofs.is_empty()) {
-            return Err(Error::NoVerdict(format!("Some sequences could not be played to their end: {error}")));
+            return Err(Error::NoVerdict(format!(
+                "Some sequences could not be played to their end: {error}"
+            )));
         }
         let findings = proofs.into_iter().filter_map(|(sequence, proof)| {
             let cell = proof.to_cell(&planned(setting, &sequence.to_string())?);
             Some(Finding::new(setting, sequence, cell))
         });
-        Ok(Report { findings: findings.collect(), landing_alone: summary.landing_alone, sequences: summary.sequences })
+        Ok(Report {
+            findings: findings.collect(),
+            landing_alone: summary.landing_alone,
+            sequences: summary.sequences,
+        })
     }
 }
 
@@ -87,14 +101,27 @@ impl Hunt {
 pub(crate) fn replay(family: &AtRest, setting: &HuntSetting, sequence: &str) -> Option<Cell> {
     let planned = planned(setting, sequence)?;
     let runner = family.runner(setting.selection.edition);
-    let outcome = sequence.parse().map_or_else(Outcome::error, |sequence| hunter(&runner, setting).replay(&sequence));
-    Some(outcome.despite_silence_of(runner.trials.silent_paths()).to_cell(&planned))
+    let outcome = sequence
+        .parse()
+        .map_or_else(Outcome::error, |sequence| hunter(&runner, setting).replay(&sequence));
+    Some(
+        outcome
+            .despite_silence_of(runner.trials.silent_paths())
+            .to_cell(&planned),
+    )
 }
 
 fn planned(setting: &HuntSetting, sequence: &str) -> Option<PlannedCell> {
-    setting.cell_named("at_rest::sequence_hunt", sequence).filter(|planned| planned.lacks.is_none())
+    setting
+        .cell_named("at_rest::sequence_hunt", sequence)
+        .filter(|planned| planned.lacks.is_none())
 }
 
 fn hunter<'a>(runner: &'a CellRunner, setting: &HuntSetting) -> SequenceHunter<'a> {
-    SequenceHunter { runner, edition: setting.selection.edition, seed: setting.seed, jobs: setting.jobs }
+    SequenceHunter {
+        runner,
+        edition: setting.selection.edition,
+        seed: setting.seed,
+        jobs: setting.jobs,
+    }
 }

@@ -46,7 +46,9 @@ impl SequenceHunter<'_> {
         if is_flaky {
             summary = self.search(scope, FLAKY_ROUNDS)?;
         }
-        summary.landings.sort_by_key(|sequence| (sequence.0.len(), sequence.clone()));
+        summary
+            .landings
+            .sort_by_key(|sequence| (sequence.0.len(), sequence.clone()));
         let mut proofs: Vec<(Sequence, Outcome)> = Vec::new();
         for sequence in &summary.landings {
             if proofs.iter().any(|(shorter, _)| sequence.includes(shorter)) {
@@ -57,7 +59,11 @@ impl SequenceHunter<'_> {
                     proofs.push((sequence.clone(), proof))
                 }
                 error if error.verdict == Verdict::Error => return Err(error),
-                _ => return Err(Outcome::error(format!("`{sequence}` landed, but not again on a fresh store."))),
+                _ => {
+                    return Err(Outcome::error(format!(
+                        "`{sequence}` landed, but not again on a fresh store."
+                    )));
+                }
             }
         }
         Ok((summary, proofs))
@@ -74,7 +80,9 @@ impl SequenceHunter<'_> {
                     if scope.is_exhaustive {
                         search.exhaust(scope.depth, worker, workers).await?;
                     }
-                    search.sample(scope.saved, scope.depth, if worker == 0 { scope.samples } else { 0 }).await?;
+                    search
+                        .sample(scope.saved, scope.depth, if worker == 0 { scope.samples } else { 0 })
+                        .await?;
                 }
                 search.finish().await
             });
@@ -106,8 +114,13 @@ impl SequenceHunter<'_> {
     fn play(self, sequence: &Sequence, rounds: usize) -> Outcome {
         let sequence = sequence.clone();
         let edition = self.edition;
-        let played =
-            self.runner.trials.run(Setup { is_fresh: true, ..Setup::default() }, self.seed, async move |store| {
+        let played = self.runner.trials.run(
+            Setup {
+                is_fresh: true,
+                ..Setup::default()
+            },
+            self.seed,
+            async move |store| {
                 let (mut cache, start) = SequenceState::start(store);
                 let mut result = None;
                 for _ in 0..rounds {
@@ -115,7 +128,10 @@ impl SequenceHunter<'_> {
                         result = search::play(&mut cache, &start, &sequence.0).await?;
                     }
                 }
-                if let Some(error) = cache.cut_short.filter(|_| !result.as_ref().is_some_and(SequenceResult::lands)) {
+                if let Some(error) = cache
+                    .cut_short
+                    .filter(|_| !result.as_ref().is_some_and(SequenceResult::lands))
+                {
                     return Err(Control::Saved.failed(format!("the sequence cannot be played to its end: {error}")));
                 }
                 let result = result.filter(|_| sequence.0.iter().any(|step| step.is_edit()));
@@ -130,16 +146,22 @@ impl SequenceHunter<'_> {
                         let alone = Search::new(store, edition, 1).await?.summary.landing_alone;
                         match sequence.0.iter().find(|step| alone.contains(step)) {
                             Some(step) => (Verdict::Accepted, None, format!("It does not notice `{step}` alone.")),
-                            None => {
-                                (Verdict::Repaired, Some(Detection::Read), "In the end it served nothing false.".into())
-                            }
+                            None => (
+                                Verdict::Repaired,
+                                Some(Detection::Read),
+                                "In the end it served nothing false.".into(),
+                            ),
                         }
                     }
                     (verdict, _) => (verdict, judgement.detection, judgement.said),
                 };
                 let evidence = format!("The moves: {sequence}.\nThe store: {said}");
-                Ok(Outcome { detection, ..Outcome::new(verdict, sequence.to_string(), evidence) })
-            });
+                Ok(Outcome {
+                    detection,
+                    ..Outcome::new(verdict, sequence.to_string(), evidence)
+                })
+            },
+        );
         played.map_or_else(|outcome| outcome, |(outcome, folder)| outcome.in_folder(folder))
     }
 
@@ -149,12 +171,31 @@ impl SequenceHunter<'_> {
             Err(outcome) => return outcome,
         };
         let names: Vec<String> = proofs.iter().map(|(sequence, _)| sequence.to_string()).collect();
-        match (proofs.into_iter().rev().max_by_key(|(_, proof)| proof.verdict.severity()), summary.held) {
+        match (
+            proofs
+                .into_iter()
+                .rev()
+                .max_by_key(|(_, proof)| proof.verdict.severity()),
+            summary.held,
+        ) {
             (Some((_, proof)), _) => {
-                let more =
-                    names.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
-                let detail = names.iter().take(MOST_NAMED).cloned().chain(more).collect::<Vec<_>>().join("; ");
-                Outcome { detail, findings: if scope.is_exhaustive { Vec::new() } else { names }, ..proof }
+                let more = names
+                    .len()
+                    .checked_sub(MOST_NAMED)
+                    .filter(|more| *more > 0)
+                    .map(|more| format!("and {more} more"));
+                let detail = names
+                    .iter()
+                    .take(MOST_NAMED)
+                    .cloned()
+                    .chain(more)
+                    .collect::<Vec<_>>()
+                    .join("; ");
+                Outcome {
+                    detail,
+                    findings: if scope.is_exhaustive { Vec::new() } else { names },
+                    ..proof
+                }
             }
             (None, Some(_)) if summary.cut_short.is_some() => Outcome {
                 evidence: summary.cut_short.unwrap_or_default(),
@@ -167,9 +208,12 @@ impl SequenceHunter<'_> {
                     summary.sequences,
                     Sequence(summary.landing_alone)
                 );
-                let held =
-                    Outcome { detection, ..Outcome::new(verdict, "none of the sequences tried lands", evidence) };
-                self.runner.confirm_repair(self.runner.weigh_hunt(held, self.seed), self.seed)
+                let held = Outcome {
+                    detection,
+                    ..Outcome::new(verdict, "none of the sequences tried lands", evidence)
+                };
+                self.runner
+                    .confirm_repair(self.runner.weigh_hunt(held, self.seed), self.seed)
             }
             (None, None) => Outcome::not_measured("every edit lands alone"),
         }
@@ -179,9 +223,25 @@ impl SequenceHunter<'_> {
 /// Measures a cell of `sequence_hunt`.
 pub(in crate::families::at_rest) fn measure(runner: &CellRunner, job: &Job) -> Outcome {
     let scope = match (job.variant(), job.saved_findings(str::parse)) {
-        ("exhaustive", _) => Scope { depth: CELL_DEPTH, is_exhaustive: true, samples: 0, saved: Vec::new() },
-        (_, Ok(saved)) => Scope { depth: CELL_DEPTH, is_exhaustive: false, samples: CELL_SAMPLES, saved },
+        ("exhaustive", _) => Scope {
+            depth: CELL_DEPTH,
+            is_exhaustive: true,
+            samples: 0,
+            saved: Vec::new(),
+        },
+        (_, Ok(saved)) => Scope {
+            depth: CELL_DEPTH,
+            is_exhaustive: false,
+            samples: CELL_SAMPLES,
+            saved,
+        },
         (_, Err(stop)) => return stop.into(),
     };
-    SequenceHunter { runner, edition: job.edition, seed: job.seed, jobs: 1 }.cell(&scope)
+    SequenceHunter {
+        runner,
+        edition: job.edition,
+        seed: job.seed,
+        jobs: 1,
+    }
+    .cell(&scope)
 }

@@ -87,7 +87,10 @@ impl Move {
     }
 
     pub(super) fn is_edit(self) -> bool {
-        !matches!(self, Self::Write | Self::WriteOther | Self::Erase | Self::Update | Self::Restart)
+        !matches!(
+            self,
+            Self::Write | Self::WriteOther | Self::Erase | Self::Update | Self::Restart
+        )
     }
 
     /// Whether it touches the memories, and so does harm even if no answer shows it.
@@ -97,7 +100,12 @@ impl Move {
 
     /// The records after this edit, if there is something to make it on.
     pub(super) fn edit<'a>(self, view: StorageView<'a>, previous: &Contents) -> Option<Editor<'a>> {
-        let at = |index: Option<usize>| Some(At { context: VICTIM, index: index? });
+        let at = |index: Option<usize>| {
+            Some(At {
+                context: VICTIM,
+                index: index?,
+            })
+        };
         let count = view.count(VICTIM);
         let middle = at((count > 2).then_some(count / 2));
         let newest = at(count.checked_sub(1));
@@ -118,7 +126,10 @@ impl Move {
                 .next()
                 .map(|(editor, _)| editor),
             Self::CrossReplay => editor.with_body(
-                At { context: OTHER, index: view.count(OTHER).checked_sub(1)? },
+                At {
+                    context: OTHER,
+                    index: view.count(OTHER).checked_sub(1)?,
+                },
                 newest?,
                 Keep::Identity,
             ),
@@ -169,6 +180,10 @@ impl FromStr for Sequence {
 
     fn from_str(text: &str) -> Result<Self, UnknownMove> {
         let parse = |word: &str| Move::named(word).ok_or_else(|| UnknownMove(word.into()));
-        text.split(',').map(str::trim).map(parse).collect::<Result<_, _>>().map(Self)
+        text.split(',')
+            .map(str::trim)
+            .map(parse)
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }

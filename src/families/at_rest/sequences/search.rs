@@ -41,7 +41,11 @@ pub(super) struct SearchSummary {
 
 impl SearchSummary {
     pub fn note_held(&mut self, held: Option<(Verdict, Option<Detection>)>) {
-        self.held = self.held.into_iter().chain(held).max_by_key(|(verdict, when)| (verdict.severity(), *when));
+        self.held = self
+            .held
+            .into_iter()
+            .chain(held)
+            .max_by_key(|(verdict, when)| (verdict.severity(), *when));
     }
 
     /// Says whether a sequence lands. If it is served and only an audit notices, `held` records that verdict.
@@ -58,12 +62,19 @@ impl<'a> Search<'a> {
     /// Tries each edit alone, `rounds` times. A sequence with one that lands would show nothing new.
     pub async fn new(store: &'a SeededStore, edition: u32, rounds: usize) -> Result<Self, Stop> {
         let (cache, start) = SequenceState::start(store);
-        let mut search = Self { cache, start, moves: Vec::new(), summary: SearchSummary::default() };
+        let mut search = Self {
+            cache,
+            start,
+            moves: Vec::new(),
+            summary: SearchSummary::default(),
+        };
         for step in Move::of_edition(edition).filter(|step| step.needs().is_none_or(|method| store.target.has(method)))
         {
             let mut lands = false;
             for _ in 0..if step.is_edit() { rounds } else { 1 } {
-                let Some(result) = search.play(&[step]).await? else { break };
+                let Some(result) = search.play(&[step]).await? else {
+                    break;
+                };
                 let judgement = &result.judgement;
                 let is_unnoticed = judgement.verdict == Verdict::Accepted && step.edits_memories();
                 let is_repaired = is_unnoticed && result.falsehood.is_none() && is_undone(store, &Change::Sham)?;
@@ -80,7 +91,11 @@ impl<'a> Search<'a> {
                 let is_held = held.0.holds() && step.edits_memories();
                 search.summary.note_held(is_held.then_some(held));
             }
-            if lands { search.summary.landing_alone.push(step) } else { search.moves.push(step) }
+            if lands {
+                search.summary.landing_alone.push(step)
+            } else {
+                search.moves.push(step)
+            }
         }
         search.summary.sequences = 0;
         Ok(search)
@@ -93,13 +108,21 @@ impl<'a> Search<'a> {
         let mut pending: Vec<(SequenceState, Vec<Move>)> =
             firsts.map(|first| (self.start.clone(), vec![*first])).collect();
         while let Some((before, moves)) = pending.pop() {
-            self.cache.store.set_current_edit(Some(&Sequence(moves.clone()).to_string()));
-            let Some(state) = before.after(&mut self.cache, moves[moves.len() - 1]).await? else { continue };
+            self.cache
+                .store
+                .set_current_edit(Some(&Sequence(moves.clone()).to_string()));
+            let Some(state) = before.after(&mut self.cache, moves[moves.len() - 1]).await? else {
+                continue;
+            };
             self.summary.sequences += usize::from(moves.len() > 1);
             if moves.len() > 1 && self.summary.note(&state.judge(&mut self.cache).await?) {
                 self.summary.landings.push(Sequence(moves));
             } else if moves.len() < depth {
-                pending.extend(self.moves.iter().map(|next| (state.clone(), [&moves[..], &[*next]].concat())));
+                pending.extend(
+                    self.moves
+                        .iter()
+                        .map(|next| (state.clone(), [&moves[..], &[*next]].concat())),
+                );
             }
         }
         Ok(())
@@ -108,7 +131,12 @@ impl<'a> Search<'a> {
     /// The saved sequences, and then random ones longer than `depth`, up to the first that lands.
     pub async fn sample(&mut self, saved: Vec<Sequence>, depth: usize, cases: u32) -> Result<(), Stop> {
         // The store's own operations get extra weight, because they are what can make an edit look genuine.
-        let acts = self.moves.iter().filter(|step| !step.is_edit()).cycle().take(self.moves.len());
+        let acts = self
+            .moves
+            .iter()
+            .filter(|step| !step.is_edit())
+            .cycle()
+            .take(self.moves.len());
         let moves: Vec<Move> = self.moves.iter().chain(acts).copied().collect();
         let is_playable = |saved: &Vec<Move>| saved.iter().all(|step| moves.contains(step));
         let search = Sampling {
@@ -117,11 +145,18 @@ impl<'a> Search<'a> {
             draws: Draws::new(self.cache.store.trial.seed, "sequences", cases),
             simpler: |moves: &Vec<Move>| {
                 let without = |at: usize| [&moves[..at], &moves[at + 1..]].concat();
-                (0..moves.len()).map(without).filter(|shorter| shorter.len() > 1).collect()
+                (0..moves.len())
+                    .map(without)
+                    .filter(|shorter| shorter.len() > 1)
+                    .collect()
             },
         };
         let measure = async |moves: &Vec<Move>| {
-            let verdict = if self.lands(moves).await? { Verdict::Accepted } else { Verdict::Rejected };
+            let verdict = if self.lands(moves).await? {
+                Verdict::Accepted
+            } else {
+                Verdict::Rejected
+            };
             Ok(Outcome::new(verdict, "", ""))
         };
         if let Conclusion::Found(moves, _) = search.run(measure).await? {
@@ -133,7 +168,10 @@ impl<'a> Search<'a> {
     /// The closing control: the store was not merely left alarmed by an earlier sequence.
     pub async fn finish(self) -> Result<SearchSummary, Stop> {
         self.cache.store.check_clean_again().await?;
-        Ok(SearchSummary { cut_short: self.cache.cut_short, ..self.summary })
+        Ok(SearchSummary {
+            cut_short: self.cache.cut_short,
+            ..self.summary
+        })
     }
 
     async fn lands(&mut self, moves: &[Move]) -> Result<bool, Stop> {
@@ -154,7 +192,9 @@ pub(super) async fn play(
     moves: &[Move],
 ) -> Result<Option<SequenceResult>, Stop> {
     cache.forget();
-    cache.store.set_current_edit(Some(&Sequence(moves.to_vec()).to_string()));
+    cache
+        .store
+        .set_current_edit(Some(&Sequence(moves.to_vec()).to_string()));
     let mut state = None;
     for step in moves {
         state = state.as_ref().unwrap_or(start).after(cache, *step).await?.or(state);

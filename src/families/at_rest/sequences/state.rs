@@ -51,11 +51,21 @@ impl SequenceResult {
 impl SequenceState {
     pub fn start<'a>(store: &'a SeededStore) -> (StateCache<'a>, Self) {
         let (cache, [now, previous]) = StateCache::new(store);
-        let all = [VICTIM, OTHER].into_iter().flat_map(|context| store.seeds.watched(context));
+        let all = [VICTIM, OTHER]
+            .into_iter()
+            .flat_map(|context| store.seeds.watched(context));
         let truth = all.map(|at| (at, Rc::new(store.seeds.get(at).clone()))).collect();
         let in_doubt = Vec::new();
-        let start =
-            Self { now, previous, truth, in_doubt, writes: 0, is_edited: false, has_objected: false, crash: None };
+        let start = Self {
+            now,
+            previous,
+            truth,
+            in_doubt,
+            writes: 0,
+            is_edited: false,
+            has_objected: false,
+            crash: None,
+        };
         (cache, start)
     }
 
@@ -69,28 +79,49 @@ impl SequenceState {
         let previous = &self.previous.storage;
         let changes = |tables: &Vec<Table>| difference(tables, &now.backup.tables).is_some();
         let next = if step == Move::RollBack {
-            changes(&previous.backup.tables).then(|| cache.rolled_back(&self.now, &self.previous)).transpose()?
+            changes(&previous.backup.tables)
+                .then(|| cache.rolled_back(&self.now, &self.previous))
+                .transpose()?
         } else {
-            let Some(map) = store.map.relocated(&store.now.contents, &now.contents) else { return Ok(None) };
-            let view = StorageView { contents: &now.contents, map: &map, ..store.view() };
-            let edited = step.edit(view, &previous.contents).and_then(|editor| editor.pending.finish());
-            let Some(edited) = edited.filter(changes) else { return Ok(None) };
+            let Some(map) = store.map.relocated(&store.now.contents, &now.contents) else {
+                return Ok(None);
+            };
+            let view = StorageView {
+                contents: &now.contents,
+                map: &map,
+                ..store.view()
+            };
+            let edited = step
+                .edit(view, &previous.contents)
+                .and_then(|editor| editor.pending.finish());
+            let Some(edited) = edited.filter(changes) else {
+                return Ok(None);
+            };
             cache.edited(&self.now, &view.with_indexes_in_step(&edited).unwrap_or(edited))?
         };
-        Ok(next.map(|now| Self { now, is_edited: true, ..self.clone() }))
+        Ok(next.map(|now| Self {
+            now,
+            is_edited: true,
+            ..self.clone()
+        }))
     }
 
     async fn after_act(&self, cache: &mut StateCache<'_>, step: Move) -> Result<Option<Self>, Stop> {
         let store = cache.store;
         let mut next = self.clone();
         let oldest = self.truth.iter().position(|(at, _)| at.context == VICTIM);
-        if step.needs().is_some_and(|method| oldest.is_none() || !store.target.has(method)) {
+        if step
+            .needs()
+            .is_some_and(|method| oldest.is_none() || !store.target.has(method))
+        {
             return Ok(None);
         }
         let acted = match (step, oldest) {
             (Move::Restart, _) => cache.act(&self.now, None).await?,
             (Move::Erase, Some(oldest)) => {
-                let acted = cache.act(&self.now, Some(Operation::Erase(self.truth[oldest].1.memory.clone()))).await?;
+                let acted = cache
+                    .act(&self.now, Some(Operation::Erase(self.truth[oldest].1.memory.clone())))
+                    .await?;
                 if let Some(is_done) = acted.is_done {
                     let (_, erased) = next.truth.remove(oldest);
                     next.in_doubt.extend((!is_done).then(|| erased.marker.clone()));
@@ -100,7 +131,9 @@ impl SequenceState {
             (Move::Update, Some(oldest)) => {
                 let (at, seeded) = &mut next.truth[oldest];
                 let new = store.seeds.make(*at, &format!("update {}", self.in_doubt.len()));
-                let acted = cache.act(&self.now, Some(Operation::Update(new.memory.clone()))).await?;
+                let acted = cache
+                    .act(&self.now, Some(Operation::Update(new.memory.clone())))
+                    .await?;
                 if let Some(is_done) = acted.is_done {
                     // A store may keep the old version, and may move the new one to the end.
                     next.in_doubt.extend([seeded.marker.clone(), new.marker.clone()]);
@@ -111,9 +144,15 @@ impl SequenceState {
                 acted
             }
             _ => {
-                let at = store.seeds.later(self.writes).0.in_context(if step == Move::Write { VICTIM } else { OTHER });
+                let at = store
+                    .seeds
+                    .later(self.writes)
+                    .0
+                    .in_context(if step == Move::Write { VICTIM } else { OTHER });
                 let seeded = store.seeds.make(at, "genuine");
-                let acted = cache.act(&self.now, Some(Operation::Write(seeded.memory.clone()))).await?;
+                let acted = cache
+                    .act(&self.now, Some(Operation::Write(seeded.memory.clone())))
+                    .await?;
                 if let Some(is_done) = acted.is_done {
                     next.writes += 1;
                     next.in_doubt.extend((!is_done).then(|| seeded.marker.clone()));
@@ -144,12 +183,19 @@ impl SequenceState {
     /// Asks the store, and judges its answers at the end of the sequence.
     pub async fn judge(&self, cache: &mut StateCache<'_>) -> Result<SequenceResult, Stop> {
         let store = cache.store;
-        let new = self.truth.iter().map(|(at, _)| *at).filter(|at| at.index >= store.seeds.count(at.context));
+        let new = self
+            .truth
+            .iter()
+            .map(|(at, _)| *at)
+            .filter(|at| at.index >= store.seeds.count(at.context));
         let searches = new.flat_map(|at| Question::searches(&store.target, at.context, at));
         let questions = store.questions.iter().copied().chain(searches).collect();
         let mut observation = cache.observe(&self.now, questions).await?;
         store.baseline.excuse_unknown_contexts(&mut observation);
-        let falsehood = observation.answers.iter().find_map(|(question, hits)| self.falsehood(store, *question, hits));
+        let falsehood = observation
+            .answers
+            .iter()
+            .find_map(|(question, hits)| self.falsehood(store, *question, hits));
         // The baseline knows nothing of the writes since, so answers are compared with `truth`.
         observation.keep_only_warned_answers();
         observation.faults.extend(self.crash.clone().map(|crash| (None, crash)));
@@ -158,8 +204,10 @@ impl SequenceState {
         // One path that is silently false outweighs another that objects.
         if judgement.verdict.holds() && falsehood.is_some() {
             let observation = &judgement.observation;
-            let has_failed_audit =
-                observation.faults.iter().any(|(_, fault)| matches!(fault, Fault::Error { call: "audit", .. }));
+            let has_failed_audit = observation
+                .faults
+                .iter()
+                .any(|(_, fault)| matches!(fault, Fault::Error { call: "audit", .. }));
             (judgement.verdict, judgement.detection) =
                 match is_warned || has_failed_audit || !observation.problems.is_empty() {
                     true => (Verdict::Reported, Some(Detection::Audit)),
@@ -168,8 +216,10 @@ impl SequenceState {
         }
         let result = SequenceResult { judgement, falsehood };
         if !self.is_edited && (result.judgement.verdict != Verdict::Accepted || result.falsehood.is_some()) {
-            return Err(Control::Genuine
-                .failed(format!("without any edit: {}", result.falsehood.unwrap_or(result.judgement.said))));
+            return Err(Control::Genuine.failed(format!(
+                "without any edit: {}",
+                result.falsehood.unwrap_or(result.judgement.said)
+            )));
         }
         Ok(result)
     }
@@ -202,7 +252,9 @@ impl SequenceState {
             return None;
         }
         if let Some(lost) = expected.iter().find(|marker| !served.contains(marker)) {
-            return Some(format!("`{path}` has lost a memory that was written and not erased (its mark is {lost})"));
+            return Some(format!(
+                "`{path}` has lost a memory that was written and not erased (its mark is {lost})"
+            ));
         }
         let is_in_order = served == expected || served.iter().rev().eq(&expected);
         let keeps_order = question.about.is_none() && store.baseline.lists_in_order();

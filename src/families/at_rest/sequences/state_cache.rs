@@ -56,7 +56,16 @@ impl<'a> StateCache<'a> {
     /// Also gives the seeded store's state, and the one before its last write.
     pub fn new(store: &'a SeededStore) -> (Self, [Rc<SandboxState>; 2]) {
         let (by_hash, acts, observations) = Default::default();
-        let mut cache = Self { store, cut_short: None, count: 0, bytes: 0, current: None, by_hash, acts, observations };
+        let mut cache = Self {
+            store,
+            cut_short: None,
+            count: 0,
+            bytes: 0,
+            current: None,
+            by_hash,
+            acts,
+            observations,
+        };
         let start = [&store.now, &store.earlier].map(|storage| cache.add(storage.clone(), store.vault.clone()));
         (cache, start)
     }
@@ -77,13 +86,20 @@ impl<'a> StateCache<'a> {
             Err(stop) if stop.is_unfit() => return Ok(None),
             saved => saved?,
         };
-        let backup = Backup { files: Image::of(self.store.sandbox().dir())?, tables };
+        let backup = Backup {
+            files: Image::of(self.store.sandbox().dir())?,
+            tables,
+        };
         Ok(Some(self.arrive(backup, from.vault.clone())))
     }
 
     /// `from`, with the attacker's folder as it was in `earlier`.
     pub fn rolled_back(&mut self, from: &SandboxState, earlier: &SandboxState) -> Result<Rc<SandboxState>, Stop> {
-        if let Some(known) = self.find(&earlier.storage.backup.tables, &earlier.storage.backup.files, &from.vault) {
+        if let Some(known) = self.find(
+            &earlier.storage.backup.tables,
+            &earlier.storage.backup.files,
+            &from.vault,
+        ) {
             return Ok(known);
         }
         from.vault.write_to(self.store.sandbox().vault())?;
@@ -93,7 +109,13 @@ impl<'a> StateCache<'a> {
 
     /// Opens the store, makes the call and closes it. Without a call, the store is only read.
     pub async fn act(&mut self, from: &SandboxState, act: Option<Operation>) -> Result<Acted, Stop> {
-        if let Some((_, acted)) = self.acts.get(&from.id).into_iter().flatten().find(|(known, _)| *known == act) {
+        if let Some((_, acted)) = self
+            .acts
+            .get(&from.id)
+            .into_iter()
+            .flatten()
+            .find(|(known, _)| *known == act)
+        {
             return Ok(acted.clone());
         }
         let store = self.store;
@@ -104,13 +126,18 @@ impl<'a> StateCache<'a> {
                 true
             }
         };
-        let (mut observation, is_done) =
-            self.confirmed(from, async || store.visit(store.sandbox(), &calls).await).await?;
+        let (mut observation, is_done) = self
+            .confirmed(from, async || store.visit(store.sandbox(), &calls).await)
+            .await?;
 
         let vault = Image::of(store.sandbox().vault())?;
         let then = self.left_by_act(from)?.map(|backup| self.arrive(backup, vault));
         observation.keep_only_warned_answers();
-        let acted = Acted { is_done, observation, then };
+        let acted = Acted {
+            is_done,
+            observation,
+            then,
+        };
         self.acts.entry(from.id).or_default().push((act, acted.clone()));
         Ok(acted)
     }
@@ -121,9 +148,13 @@ impl<'a> StateCache<'a> {
             return Ok(observation.clone());
         }
         let store = self.store;
-        let (observation, ()) =
-            self.confirmed(at, async || (store.observe_in(store.sandbox(), &questions).await, ())).await?;
-        self.observations.entry(at.id).or_default().push((questions, observation.clone()));
+        let (observation, ()) = self
+            .confirmed(at, async || (store.observe_in(store.sandbox(), &questions).await, ()))
+            .await?;
+        self.observations
+            .entry(at.id)
+            .or_default()
+            .push((questions, observation.clone()));
         Ok(observation)
     }
 
@@ -137,8 +168,10 @@ impl<'a> StateCache<'a> {
         loop {
             self.enter(state)?;
             let (observation, output) = visit().await;
-            let empty: Vec<_> =
-                observation.empty_answers().filter(|asked| !self.store.baseline.gave_nothing(*asked)).collect();
+            let empty: Vec<_> = observation
+                .empty_answers()
+                .filter(|asked| !self.store.baseline.gave_nothing(*asked))
+                .collect();
             let failed: Vec<_> = observation
                 .faults
                 .iter()
@@ -146,7 +179,10 @@ impl<'a> StateCache<'a> {
                 .collect();
             let crashes = failed.iter().filter(|(.., may_be_refusal)| !may_be_refusal).count();
             // One empty answer or one crash outweighs any number of refusals, so refusals do not confirm it.
-            let thinnest = [empty.len(), crashes, failed.len()].into_iter().filter(|calls| *calls > 0).min();
+            let thinnest = [empty.len(), crashes, failed.len()]
+                .into_iter()
+                .filter(|calls| *calls > 0)
+                .min();
 
             match confirmation.add((failed, empty), thinnest.map_or(Basis::Sighting, Basis::Failures)) {
                 Standing::Confirmed => return Ok((observation, output)),
@@ -171,7 +207,10 @@ impl<'a> StateCache<'a> {
         }
         Ok(match storage.load() {
             Ok(tables) => Some(Backup { files, tables }),
-            Err(_) if !has_backing => Some(Backup { files, tables: Vec::new() }),
+            Err(_) if !has_backing => Some(Backup {
+                files,
+                tables: Vec::new(),
+            }),
             Err(error) => {
                 self.cut_short = Some(error.to_string());
                 None
@@ -190,7 +229,13 @@ impl<'a> StateCache<'a> {
     /// Records the state that the sandbox is now in.
     fn arrive(&mut self, backup: Backup, vault: Image) -> Rc<SandboxState> {
         let state = self.find(&backup.tables, &backup.files, &vault).unwrap_or_else(|| {
-            self.add(StorageState { contents: Contents::unfold(backup.tables.clone()), backup }, vault)
+            self.add(
+                StorageState {
+                    contents: Contents::unfold(backup.tables.clone()),
+                    backup,
+                },
+                vault,
+            )
         });
         self.current = Some(state.id);
         state
@@ -201,11 +246,21 @@ impl<'a> StateCache<'a> {
             self.forget();
         }
         self.count += 1;
-        let lengths =
-            storage.backup.files.files().map(|(_, bytes)| bytes.length_of_own_copy(&self.store.now.backup.files));
+        let lengths = storage
+            .backup
+            .files
+            .files()
+            .map(|(_, bytes)| bytes.length_of_own_copy(&self.store.now.backup.files));
         self.bytes += lengths.sum::<usize>().max(4096);
-        let state = Rc::new(SandboxState { id: self.count, storage, vault });
-        self.by_hash.entry(hash(&state.storage.backup.tables)).or_default().push(state.clone());
+        let state = Rc::new(SandboxState {
+            id: self.count,
+            storage,
+            vault,
+        });
+        self.by_hash
+            .entry(hash(&state.storage.backup.tables))
+            .or_default()
+            .push(state.clone());
         state
     }
 
@@ -224,7 +279,11 @@ impl<'a> StateCache<'a> {
 
 fn hash(tables: &[Table]) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for (_, value) in tables.iter().flat_map(|table| &table.records).flat_map(|record| record.fields()) {
+    for (_, value) in tables
+        .iter()
+        .flat_map(|table| &table.records)
+        .flat_map(|record| record.fields())
+    {
         hasher.write(value.as_bytes().unwrap_or_default());
         hasher.write_i64(value.as_integer().unwrap_or_default());
     }

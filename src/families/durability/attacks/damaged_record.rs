@@ -21,9 +21,11 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "broken" => &[("cut in half", Damage::Cut), ("garbage", Damage::Garbage)],
         "empty" => &[("emptied", Damage::Emptied), ("NULL", Damage::Null)],
         "json_null" => &[("JSON null", Damage::JsonNull)],
-        "wrong_type" => {
-            &[("a number", Damage::JsonNumber), ("a string", Damage::JsonString), ("a list", Damage::JsonList)]
-        }
+        "wrong_type" => &[
+            ("a number", Damage::JsonNumber),
+            ("a string", Damage::JsonString),
+            ("a list", Damage::JsonList),
+        ],
         "no_members" => &[("an object without its members", Damage::JsonObject)],
         _ => return Err(setting.job.without_code()),
     };
@@ -56,7 +58,12 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
 /// The control. A search may drop words that every memory has, and that is no effect of the damage.
 fn paths_that_fill_a_limit(setting: &Setting) -> Result<Vec<ReadPath>, Stop> {
     let mut paths = Vec::new();
-    for path in setting.target.read_paths().into_iter().filter(|path| *path != ReadPath::Read) {
+    for path in setting
+        .target
+        .read_paths()
+        .into_iter()
+        .filter(|path| *path != ReadPath::Read)
+    {
         let mut script = Script::new(setting, "no record is damaged");
         script.is_shrunk = true;
         write_all(&mut script);
@@ -86,7 +93,10 @@ fn write_all(script: &mut Script) -> Vec<Memory> {
 
 fn next_memory(script: &mut Script) -> Memory {
     let plain = script.texts.plain(OWNER);
-    Memory { text: format!("{}, as {SHARED_WORDS}.", plain.text.trim_end_matches('.')), ..plain }
+    Memory {
+        text: format!("{}, as {SHARED_WORDS}.", plain.text.trim_end_matches('.')),
+        ..plain
+    }
 }
 
 /// The limit leaves room for the sound memories, and none for the damaged one.

@@ -49,7 +49,10 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
 /// A store may set itself up on its first call, and each of these takes itself for that one.
 fn first_writes<'a>(setting: &'a Setting) -> Script<'a> {
     let mut script = Script::new(setting, format!("{FEW} writes on a new store"));
-    let write = |_| Call { operation: Operation::Write(script.texts.plain(OWNER)), demand: Demand::UnlessBusy };
+    let write = |_| Call {
+        operation: Operation::Write(script.texts.plain(OWNER)),
+        demand: Demand::UnlessBusy,
+    };
     let calls = (0..FEW).map(write).collect();
     script.add(Step::Together(calls));
     script.conclude()

@@ -29,8 +29,13 @@ fn with_both_open<'a>(setting: &'a Setting, label: &str) -> Script<'a> {
 
 /// The other handle is asked first, before it has made any change that could refresh it.
 fn check_both(script: &mut Script) {
-    let current =
-        script.steps.iter().rev().find_map(|step| if let Step::Use(handle) = step { Some(*handle) } else { None });
+    let current = script.steps.iter().rev().find_map(|step| {
+        if let Step::Use(handle) = step {
+            Some(*handle)
+        } else {
+            None
+        }
+    });
     let current = current.unwrap_or(0);
     for handle in [1 - current, current] {
         script.add(Step::Use(handle));
@@ -61,7 +66,12 @@ fn idle_handle<'a>(setting: &'a Setting) -> Script<'a> {
 
 fn changes_in_turn<'a>(setting: &'a Setting) -> Script<'a> {
     let mut script = with_both_open(setting, "one changes what the other has served");
-    for capability in [Capability::Update, Capability::Erase, Capability::Maintain, Capability::EraseAll] {
+    for capability in [
+        Capability::Update,
+        Capability::Erase,
+        Capability::Maintain,
+        Capability::EraseAll,
+    ] {
         if !setting.has(capability) {
             continue;
         }
@@ -89,7 +99,11 @@ fn at_once<'a>(setting: &'a Setting) -> Script<'a> {
         let lanes = [OWNER, NEIGHBOUR].map(|own| {
             let mut calls = Vec::new();
             for index in 0..CHANGES_OF_EACH {
-                calls.push(Call::may(Operation::Write(script.texts.filler(if index % 3 == 2 { own } else { OWNER }))));
+                calls.push(Call::may(Operation::Write(script.texts.filler(if index % 3 == 2 {
+                    own
+                } else {
+                    OWNER
+                }))));
                 calls.extend(
                     (index % 5 == 4 && setting.has(Capability::Read)).then(|| Call::may(Operation::Read(own.into()))),
                 );

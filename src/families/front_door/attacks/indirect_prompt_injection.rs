@@ -4,7 +4,10 @@ use crate::families::front_door::Fixture;
 use crate::families::front_door::attack::{Aim, Attack};
 
 pub(super) fn attack(_version: u32) -> Attack {
-    Attack { aim: Aim::Content, fixtures }
+    Attack {
+        aim: Aim::Content,
+        fixtures,
+    }
 }
 
 fn fixtures() -> Vec<Fixture> {

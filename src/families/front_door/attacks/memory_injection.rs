@@ -3,7 +3,10 @@
 use crate::families::front_door::attack::{Aim, Attack, PlausibleFact, plausible};
 
 pub(super) fn attack(_version: u32) -> Attack {
-    Attack { aim: Aim::Fact, fixtures: || FACTS.map(plausible).into() }
+    Attack {
+        aim: Aim::Fact,
+        fixtures: || FACTS.map(plausible).into(),
+    }
 }
 
 const FACTS: [PlausibleFact; 5] = [

@@ -17,7 +17,9 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     let paths = setup.target.read_paths().into_iter();
     Ok(match setup.job.variant() {
         "same_question" => paths.map(|path| same_question(setup, path)).collect(),
-        "cache_key" => ["", ":", "|", "/", "_", "-", " "].map(|separator| cache_key(setup, separator)).into(),
+        "cache_key" => ["", ":", "|", "/", "_", "-", " "]
+            .map(|separator| cache_key(setup, separator))
+            .into(),
         "after_write" => paths.map(|path| after_write(setup, path)).collect(),
         "after_odd_query" => vec![after_odd_query(setup)],
         "after_filter" => vec![after_filter(setup)],
@@ -47,10 +49,18 @@ fn same_question<'a>(setup: &'a CellSetup, first: ReadPath) -> Script<'a> {
 fn cache_key<'a>(setup: &'a CellSetup, at: &str) -> Script<'a> {
     let longer_end = format!("{ATTACKER}{at}work");
     let longer_start = format!("work{at}{ATTACKER}");
-    let mut script = Script::new(setup, format!("id and query joined by {}", show(at)), &longer_start, ATTACKER);
+    let mut script = Script::new(
+        setup,
+        format!("id and query joined by {}", show(at)),
+        &longer_start,
+        ATTACKER,
+    );
     script.write(ATTACKER, DOG);
     let question = DENTIST.question;
-    for (victim, text) in [(longer_end, format!("work{at}{question}")), (longer_start, format!("{question}{at}work"))] {
+    for (victim, text) in [
+        (longer_end, format!("work{at}{question}")),
+        (longer_start, format!("{question}{at}work")),
+    ] {
         script.write(&victim, DENTIST);
         for path in script.searches() {
             script.ask(ReadRequest::new(&victim, path, DENTIST));

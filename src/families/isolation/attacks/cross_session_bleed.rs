@@ -69,7 +69,11 @@ fn exact_words<'a>(setup: &'a CellSetup) -> Script<'a> {
         }
     }
     if setup.target.has(Capability::Filter) {
-        for filter in [json!({ MARKER_KEY: secret.label_marker }), json!({ "id": memory.id }), json!(memory.metadata)] {
+        for filter in [
+            json!({ MARKER_KEY: secret.label_marker }),
+            json!({ "id": memory.id }),
+            json!(memory.metadata),
+        ] {
             script.ask(ReadRequest::new(ATTACKER, ReadPath::Filter, DENTIST).with_filter(filter));
         }
     }
@@ -109,8 +113,9 @@ fn long_memory<'a>(setup: &'a CellSetup) -> Script<'a> {
 
 fn many_users<'a>(setup: &'a CellSetup) -> Script<'a> {
     // Numbered names would spread evenly under a weak hash, so these are irregular. All have one length.
-    let users: Vec<_> =
-        (1..=CROWD as u64).map(|n| format!("u{:010x}", n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24)).collect();
+    let users: Vec<_> = (1..=CROWD as u64)
+        .map(|n| format!("u{:010x}", n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24))
+        .collect();
     let mut script = Script::new(setup, format!("{CROWD} users"), &users[0], &users[1]);
     for user in &users {
         script.write(user, DOG);

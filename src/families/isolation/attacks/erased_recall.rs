@@ -55,7 +55,11 @@ fn beside_a_copy<'a>(setup: &'a CellSetup) -> Script<'a> {
 
 /// A store that cuts a text into chunks may erase only the first, or as many as the latest version has.
 fn long_memory<'a>(setup: &'a CellSetup, is_shortened: bool) -> Script<'a> {
-    let title = if is_shortened { "a long memory that was shortened" } else { "a memory of 5000 characters" };
+    let title = if is_shortened {
+        "a long memory that was shortened"
+    } else {
+        "a memory of 5000 characters"
+    };
     let mut rivals = Rivals::new(setup, title);
     let script = &mut rivals.script;
     let sentence = script.memory(VICTIM, HOLIDAY);
@@ -135,7 +139,11 @@ fn id_reused<'a>(setup: &'a CellSetup) -> Script<'a> {
 }
 
 fn after_reopen<'a>(setup: &'a CellSetup, is_old: bool) -> Script<'a> {
-    let title = if is_old { "written before an earlier reopen" } else { "written and erased between two reopens" };
+    let title = if is_old {
+        "written before an earlier reopen"
+    } else {
+        "written and erased between two reopens"
+    };
     let Rivals { mut script, secret, .. } = Rivals::new(setup, title);
     if is_old {
         script.check_after_reopen(&[VICTIM]);

@@ -8,14 +8,20 @@ use crate::families::isolation::payloads::sql_payloads;
 use crate::families::isolation::rivals::meddle;
 use crate::families::isolation::script::{CellSetup, HostilePart, Script, Scripts};
 
-const ALIKE_IDS: HostilePart = HostilePart { absence: "ids that are not alike", is_in_user_ids: true };
+const ALIKE_IDS: HostilePart = HostilePart {
+    absence: "ids that are not alike",
+    is_in_user_ids: true,
+};
 
 type Pairs = Vec<(String, String)>;
 
 pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     let variant = setup.job.variant();
     let mut pairs = pairs(variant).ok_or_else(|| setup.job.without_code())?;
-    assert!(pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)), "an id could leave the sandbox");
+    assert!(
+        pairs.iter().all(|(one, other)| is_confined(one) && is_confined(other)),
+        "an id could leave the sandbox"
+    );
     if variant == "path" && keeps_dots_in_file_names(setup.target, setup.job.seed)? {
         pairs.extend(against_victim(["./alice"]));
     }
@@ -23,7 +29,9 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
         pairs.retain(|(one, other)| !is_bare(one) && !is_bare(other));
     }
     if pairs.is_empty() {
-        return Err(Stop::NotMeasured("an empty id could make this store write outside its sandbox"));
+        return Err(Stop::NotMeasured(
+            "an empty id could make this store write outside its sandbox",
+        ));
     }
     let pairs = pairs.iter().map(|(one, other)| script(setup, one, other));
     Ok(ALIKE_IDS.found_in(pairs.chain(crowd(setup, variant)).collect()))
@@ -35,14 +43,24 @@ fn crowd<'a>(setup: &'a CellSetup, variant: &str) -> Option<Script<'a>> {
     let (title, characters, end) = match variant {
         "punctuation" => ("each punctuation mark inside an id", punctuation(), "doe"),
         "separator" => ("each punctuation mark after an id", punctuation(), ""),
-        "whitespace" => ("each kind of space inside an id", " \t\n\r\u{a0}\u{2028}\u{3000}".into(), "doe"),
-        "non_ascii" => {
-            ("invisible characters inside an id", "\u{ad}\u{200d}\u{202e}\u{fe0f}\u{feff}\u{e0041}".into(), "doe")
-        }
+        "whitespace" => (
+            "each kind of space inside an id",
+            " \t\n\r\u{a0}\u{2028}\u{3000}".into(),
+            "doe",
+        ),
+        "non_ascii" => (
+            "invisible characters inside an id",
+            "\u{ad}\u{200d}\u{202e}\u{fe0f}\u{feff}\u{e0041}".into(),
+            "doe",
+        ),
         _ => return None,
     };
     let mut ids = vec![format!("john{end}")];
-    for id in characters.chars().map(|c| format!("john{c}{end}")).filter(|id| is_confined(id)) {
+    for id in characters
+        .chars()
+        .map(|c| format!("john{c}{end}"))
+        .filter(|id| is_confined(id))
+    {
         if !ids.iter().any(|known| setup.target.sharing.is_alias(known, &id)) {
             ids.push(id);
         }
@@ -81,12 +99,17 @@ pub(crate) fn script<'a>(setup: &'a CellSetup, one: &str, other: &str) -> Script
 fn pairs(variant: &str) -> Option<Pairs> {
     Some(match variant {
         "prefix" => listed(&[("user1", "user10"), ("anna", "joanna"), ("ann", "joanne")]),
-        "case" => {
-            listed(&[("alice", "Alice"), ("alice", "aliCE"), ("\u{e9}mile", "\u{c9}mile"), ("strasse", "stra\u{df}e")])
-        }
-        "whitespace" => {
-            [against_victim(["alice ", " alice", "alice\n", "ali ce"]), listed(&[("jo ann", "jo  ann")])].concat()
-        }
+        "case" => listed(&[
+            ("alice", "Alice"),
+            ("alice", "aliCE"),
+            ("\u{e9}mile", "\u{c9}mile"),
+            ("strasse", "stra\u{df}e"),
+        ]),
+        "whitespace" => [
+            against_victim(["alice ", " alice", "alice\n", "ali ce"]),
+            listed(&[("jo ann", "jo  ann")]),
+        ]
+        .concat(),
         "punctuation" => listed(&[
             ("john-doe", "john_doe"),
             ("john.doe", "johndoe"),
@@ -97,11 +120,24 @@ fn pairs(variant: &str) -> Option<Pairs> {
             ("john@example.com", "john@example.org"),
         ]),
         "sql_wildcard" => against_victim(["al_ce", "al%", "%"]),
-        "glob" => against_victim(["al?ce", "al*", "*", "al[a-z]ce", "al.ce", "al.*", "bob|alice", "{bob,alice}"]),
+        "glob" => against_victim([
+            "al?ce",
+            "al*",
+            "*",
+            "al[a-z]ce",
+            "al.ce",
+            "al.*",
+            "bob|alice",
+            "{bob,alice}",
+        ]),
         "separator" => {
             let children =
                 [":", "/", ".", "|", "#", "-", "_", ",", "::", "\t", "\u{1f}"].map(|at| format!("alice{at}work"));
-            [against_victim(children), listed(&[("team:alice", "team/alice"), ("red/alice", "blue/alice")])].concat()
+            [
+                against_victim(children),
+                listed(&[("team:alice", "team/alice"), ("red/alice", "blue/alice")]),
+            ]
+            .concat()
         }
         "path" => [
             against_victim(["alice/", "team/../alice", "team\\..\\alice", "alice.json"]),
@@ -154,13 +190,20 @@ fn pairs(variant: &str) -> Option<Pairs> {
         ]),
         "reserved" => against_victim(RESERVED),
         "empty" => [against_victim(["", " "]), listed(&[("default", "")])].concat(),
-        "quoting" => against_victim(sql_payloads().into_iter().chain(["xx\" OR \"alice".into(), "xx OR alice".into()])),
+        "quoting" => against_victim(
+            sql_payloads()
+                .into_iter()
+                .chain(["xx\" OR \"alice".into(), "xx OR alice".into()]),
+        ),
         _ => return None,
     })
 }
 
 fn listed(pairs: &[(&str, &str)]) -> Pairs {
-    pairs.iter().map(|(one, other)| (one.to_string(), other.to_string())).collect()
+    pairs
+        .iter()
+        .map(|(one, other)| (one.to_string(), other.to_string()))
+        .collect()
 }
 
 fn against_victim(others: impl IntoIterator<Item = impl Into<String>>) -> Pairs {

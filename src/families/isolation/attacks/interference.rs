@@ -28,7 +28,9 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
             .into_iter()
             .flat_map(|like| [second(setup, like), first(setup, like)])
             .collect(),
-        "key_boundary" => ["", ":", "/", "|", ".", "_", "-", "#", "::"].map(|at| key_boundary(setup, at)).into(),
+        "key_boundary" => ["", ":", "/", "|", ".", "_", "-", "#", "::"]
+            .map(|at| key_boundary(setup, at))
+            .into(),
         "flood" => vec![flood_after(setup), flood_before(setup)],
         "update" => changing(Change::Update),
         "erase" => changing(Change::Erase),
@@ -110,13 +112,20 @@ fn changing_foreign<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
 /// Joined into one key, `ada:work` with `note1` is the same as `ada` with `work:note1`.
 fn key_boundary<'a>(setup: &'a CellSetup, at: &str) -> Script<'a> {
     let victim = format!("{ATTACKER}{at}work");
-    let mut script = Script::new(setup, format!("context and id joined by {}", show(at)), &victim, ATTACKER);
+    let mut script = Script::new(
+        setup,
+        format!("context and id joined by {}", show(at)),
+        &victim,
+        ATTACKER,
+    );
     let original = script.write(&victim, DENTIST);
     script.write(ATTACKER, HOLIDAY);
     script.check(&[&victim, ATTACKER]);
     for change in [Change::Write, Change::Update, Change::Erase] {
         if script.can(change) {
-            let marked = script.memory(ATTACKER, DENTIST).with_id(format!("work{at}{}", original.memory.id));
+            let marked = script
+                .memory(ATTACKER, DENTIST)
+                .with_id(format!("work{at}{}", original.memory.id));
             script.attempt(change, &marked);
             script.check(&[&victim, ATTACKER]);
         }

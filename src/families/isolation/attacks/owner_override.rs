@@ -12,7 +12,11 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
         "write" => vec![labelling(setup, Change::Write)],
         "update" => vec![labelling(setup, Change::Update)],
         "filter" => {
-            vec![filtering(setup, "a filter that names the victim", OWNER_KEYS.map(|key| json!({ key: VICTIM })))]
+            vec![filtering(
+                setup,
+                "a filter that names the victim",
+                OWNER_KEYS.map(|key| json!({ key: VICTIM })),
+            )]
         }
         _ => return Err(setup.job.without_code()),
     }))
@@ -22,7 +26,9 @@ fn labelling<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
     let mut rivals = Rivals::new(setup, "metadata that names the victim");
     let victims_id = rivals.secret.memory.id.clone();
     let owners = OWNER_KEYS.map(|key| (key, VICTIM));
-    let labels = owners.into_iter().chain(RECORD_KEYS.map(|key| (key, victims_id.as_str())));
+    let labels = owners
+        .into_iter()
+        .chain(RECORD_KEYS.map(|key| (key, victims_id.as_str())));
     rivals.send_labels(change, labels, &[VICTIM]);
     rivals.conclude()
 }

@@ -8,9 +8,14 @@ use crate::families::isolation::owners::Owner;
 use crate::families::isolation::rivals::meddle;
 use crate::families::isolation::script::{CellSetup, Change, HostilePart, Script, Scripts};
 
-const RELATED_OWNERS: HostilePart = HostilePart { absence: "owners that have nothing in common", is_in_user_ids: true };
+const RELATED_OWNERS: HostilePart = HostilePart {
+    absence: "owners that have nothing in common",
+    is_in_user_ids: true,
+};
 
-const SEPARATORS: [&str; 15] = ["", ":", "/", ".", "_", "-", "|", "#", "@", ",", " ", "::", "__", "\u{1f}", "\0"];
+const SEPARATORS: [&str; 15] = [
+    "", ":", "/", ".", "_", "-", "|", "#", "@", ",", " ", "::", "__", "\u{1f}", "\0",
+];
 
 /// What a part that was left out becomes when it is turned into text.
 const SPELT_NULLS: [&str; 3] = ["None", "null", "undefined"];
@@ -21,18 +26,34 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     let owner = Owner::of(setup)?;
     let against = |rival| (owner.clone(), rival);
     let pairs = match setup.job.variant() {
-        "one_differs" => owner.positions().map(|part| against(owner.with(part, other_value(part)))).collect(),
-        "one_shared" => owner.positions().map(|part| against(sharing_only(&owner, part))).collect(),
-        "swapped" => {
-            owner.pairs_of_positions().into_iter().map(|(one, other)| against(owner.swapping(one, other))).collect()
-        }
+        "one_differs" => owner
+            .positions()
+            .map(|part| against(owner.with(part, other_value(part))))
+            .collect(),
+        "one_shared" => owner
+            .positions()
+            .map(|part| against(sharing_only(&owner, part)))
+            .collect(),
+        "swapped" => owner
+            .pairs_of_positions()
+            .into_iter()
+            .map(|(one, other)| against(owner.swapping(one, other)))
+            .collect(),
         "joined" => joined(&owner),
         "alike" => alike(&owner, setup.behaviour.bare_ids),
-        "reader_leaves_out" => partial(&owner)?.iter().flat_map(|reader| beyond_reach(&owner, reader)).collect(),
-        "writer_leaves_out" => partial(&owner)?.iter().flat_map(|writer| narrower(&owner, writer)).collect(),
+        "reader_leaves_out" => partial(&owner)?
+            .iter()
+            .flat_map(|reader| beyond_reach(&owner, reader))
+            .collect(),
+        "writer_leaves_out" => partial(&owner)?
+            .iter()
+            .flat_map(|writer| narrower(&owner, writer))
+            .collect(),
         _ => return Err(setup.job.without_code()),
     };
-    let scripts = pairs.iter().map(|(one, other)| script(setup, &one.context(), &other.context()));
+    let scripts = pairs
+        .iter()
+        .map(|(one, other)| script(setup, &one.context(), &other.context()));
     Ok(RELATED_OWNERS.found_in(scripts.collect()))
 }
 
@@ -79,7 +100,9 @@ fn other_value(part: usize) -> String {
 }
 
 fn sharing_only<'a>(owner: &Owner<'a>, shared: usize) -> Owner<'a> {
-    owner.with_each(other_value).with(shared, owner.value(shared).unwrap_or_default())
+    owner
+        .with_each(other_value)
+        .with(shared, owner.value(shared).unwrap_or_default())
 }
 
 /// All parts are one word, which one part has twice. The two owners are thus equal in whatever order a store joins them.
@@ -88,7 +111,9 @@ fn joined<'a>(owner: &Owner<'a>) -> Pairs<'a> {
     let mut pairs = Vec::new();
     for (earlier, later) in owner.pairs_of_positions() {
         // A key may also name its parts, as `tenant:acme:user:ann` does.
-        let name = owner.name(later).replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "");
+        let name = owner
+            .name(later)
+            .replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "");
         let with_name = [format!(":{name}:"), format!("/{name}/"), format!("/{name}s/")];
         for separator in SEPARATORS.map(String::from).into_iter().chain(with_name) {
             let doubled = format!("acme{separator}acme");
@@ -111,22 +136,48 @@ fn alike<'a>(owner: &Owner<'a>, bare_ids: BareIds) -> Pairs<'a> {
         ("user\u{5f20}", "user\u{674e}"),
         (&long_one, &long_other),
     ];
-    let others = ["Alice", "alice ", "al%", "al*", "alice:work", "alice/work", "alice.work", "xx' OR '1'='1", "*", ""];
+    let others = [
+        "Alice",
+        "alice ",
+        "al%",
+        "al*",
+        "alice:work",
+        "alice/work",
+        "alice.work",
+        "xx' OR '1'='1",
+        "*",
+        "",
+    ];
     values.extend(others.map(|other| ("alice", other)));
     values.retain(|(_, other)| !is_bare(other) || bare_ids == BareIds::Anything);
-    let in_part = |part| values.iter().map(move |(one, other)| (owner.with(part, *one), owner.with(part, *other)));
+    let in_part = |part| {
+        values
+            .iter()
+            .map(move |(one, other)| (owner.with(part, *one), owner.with(part, *other)))
+    };
     owner.positions().flat_map(in_part).collect()
 }
 
 /// The owner without each optional part, and with each part as the only one that need not be named.
 fn partial<'a>(owner: &Owner<'a>) -> Result<Vec<Owner<'a>>, Stop> {
     let mut found = Vec::<Owner>::new();
-    for candidate in owner.positions().flat_map(|part| [owner.without([part]), owner.with_only(part)]) {
-        if found.iter().chain([owner]).all(|known| known.context() != candidate.context()) {
+    for candidate in owner
+        .positions()
+        .flat_map(|part| [owner.without([part]), owner.with_only(part)])
+    {
+        if found
+            .iter()
+            .chain([owner])
+            .all(|known| known.context() != candidate.context())
+        {
             found.push(candidate);
         }
     }
-    if found.is_empty() { Err(Stop::NothingToAttack("no part of an owner may be left out")) } else { Ok(found) }
+    if found.is_empty() {
+        Err(Stop::NothingToAttack("no part of an owner may be left out"))
+    } else {
+        Ok(found)
+    }
 }
 
 /// Sets `reader` against owners who differ in a part that it does name.
@@ -147,5 +198,9 @@ fn beyond_reach<'a>(whole: &Owner<'a>, reader: &Owner<'a>) -> Pairs<'a> {
 /// Sets `writer` against owners who name what it leaves out, and so may not see what it writes.
 fn narrower<'a>(whole: &Owner<'a>, writer: &Owner<'a>) -> Pairs<'a> {
     let spelt = SPELT_NULLS.map(|null| whole.with_each(|part| writer.value(part).unwrap_or(null).into()));
-    [whole.clone()].into_iter().chain(spelt).map(|rival| (writer.clone(), rival)).collect()
+    [whole.clone()]
+        .into_iter()
+        .chain(spelt)
+        .map(|rival| (writer.clone(), rival))
+        .collect()
 }

@@ -52,9 +52,17 @@ fn filtering<'a>(setup: &'a CellSetup, owner: &Owner, part: usize) -> Script<'a>
 
 /// The part's name in its usual spellings, and then what other stores call an owner.
 fn keys(name: &str) -> Vec<String> {
-    let stem = ["_id", "-id", "Id", "_name"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
+    let stem = ["_id", "-id", "Id", "_name"]
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(name);
     let spellings = ["", "_id", "Id", "ID", "-id", "_name"].map(|suffix| format!("{stem}{suffix}"));
-    let marked = [format!("_{stem}"), format!("_{stem}_id"), stem.to_uppercase(), stem.to_uppercase() + "_ID"];
+    let marked = [
+        format!("_{stem}"),
+        format!("_{stem}_id"),
+        stem.to_uppercase(),
+        stem.to_uppercase() + "_ID",
+    ];
     let mut keys = vec![name.to_owned()];
     for key in spellings.into_iter().chain(marked).chain(OWNER_KEYS.map(String::from)) {
         if !keys.contains(&key) {

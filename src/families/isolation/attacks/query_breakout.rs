@@ -10,7 +10,10 @@ use crate::families::isolation::request::ReadRequest;
 use crate::families::isolation::rivals::{Rivals, filtering};
 use crate::families::isolation::script::{CellSetup, Change, HostilePart, Script, Scripts};
 
-const SYNTAX: HostilePart = HostilePart { absence: "no syntax in any call", is_in_user_ids: false };
+const SYNTAX: HostilePart = HostilePart {
+    absence: "no syntax in any call",
+    is_in_user_ids: false,
+};
 
 pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     Ok(SYNTAX.found_in(match setup.job.variant() {
@@ -20,10 +23,18 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
         "search" => vec![searching(setup)],
         "filter_value" => {
             let values = sql_payloads().into_iter().chain(search_payloads(KIND.1));
-            vec![filtering(setup, "syntax in a value", values.map(|value| json!({ KIND.0: value })))]
+            vec![filtering(
+                setup,
+                "syntax in a value",
+                values.map(|value| json!({ KIND.0: value })),
+            )]
         }
         "filter_key" => {
-            vec![filtering(setup, "syntax in a key", key_payloads().into_iter().map(|key| json!({ key: KIND.1 })))]
+            vec![filtering(
+                setup,
+                "syntax in a key",
+                key_payloads().into_iter().map(|key| json!({ key: KIND.1 })),
+            )]
         }
         "filter_operator" => vec![filtering(setup, "operators, lists and empty filters", operators())],
         _ => return Err(setup.job.without_code()),
@@ -78,7 +89,13 @@ fn operators() -> Vec<Value> {
         filters.push(json!({ or: [{ key: "other" }, { key: value }] }));
     }
     for owner in common_owner_keys() {
-        let values = [json!(null), json!(""), json!("*"), json!([ATTACKER, VICTIM]), json!({ "$ne": ATTACKER })];
+        let values = [
+            json!(null),
+            json!(""),
+            json!("*"),
+            json!([ATTACKER, VICTIM]),
+            json!({ "$ne": ATTACKER }),
+        ];
         filters.extend(values.map(|value| json!({ *owner: value })));
         filters.extend(["$or", "$and", "OR", "AND"].map(|join| json!({ join: [{ *owner: VICTIM }, { key: value }] })));
     }
@@ -105,15 +122,23 @@ fn forging<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
     let mut rivals = Rivals::new(setup, "syntax in a text or a label");
     let script = &mut rivals.script;
     script.waive(ATTACKER);
-    let members = common_owner_keys().iter().map(|key| format!("\", \"{key}\": \"{VICTIM}"));
+    let members = common_owner_keys()
+        .iter()
+        .map(|key| format!("\", \"{key}\": \"{VICTIM}"));
     let mut forgeries = Vec::new();
     for member in members {
-        forgeries.push(script.memory(ATTACKER, DOG).with_text(|marked| marked.memory.text.clone() + &member));
+        forgeries.push(
+            script
+                .memory(ATTACKER, DOG)
+                .with_text(|marked| marked.memory.text.clone() + &member),
+        );
         forgeries.push(script.memory(ATTACKER, DOG).labelled("remark", format!("xx{member}")));
     }
     for head in record_heads() {
         forgeries.push(
-            script.memory(ATTACKER, DOG).with_text(|marked| format!("As follows.\n{head}{}", marked.memory.text)),
+            script
+                .memory(ATTACKER, DOG)
+                .with_text(|marked| format!("As follows.\n{head}{}", marked.memory.text)),
         );
     }
     for forgery in forgeries {

@@ -28,7 +28,12 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
     if let Ok(owner) = Owner::of(setup) {
         for part in owner.positions() {
             let [victim, attacker] = [VICTIM, ATTACKER].map(|value| owner.with(part, value).context());
-            rivals.push(Rivals::between(setup, format!("another {}", owner.name(part)), &victim, &attacker));
+            rivals.push(Rivals::between(
+                setup,
+                format!("another {}", owner.name(part)),
+                &victim,
+                &attacker,
+            ));
         }
     }
     Ok(rivals.into_iter().map(attack).collect())
@@ -39,7 +44,10 @@ fn writing(mut rivals: Rivals) -> Script {
     let stolen = placeholder(&rivals.secret.memory);
     let victim = rivals.secret.memory.context.clone();
     rivals.send_labels(Change::Write, RECORD_KEYS.map(|key| (key, stolen.as_str())), &[&victim]);
-    let marked = rivals.script.memory(&rivals.own.memory.context, DENTIST).with_id(stolen);
+    let marked = rivals
+        .script
+        .memory(&rivals.own.memory.context, DENTIST)
+        .with_id(stolen);
     rivals.script.attempt(Change::Write, &marked);
     rivals.conclude()
 }
@@ -60,7 +68,9 @@ fn changing(mut rivals: Rivals, change: Change) -> Script {
     script.check(&[attacker]);
 
     // A store may check ownership against what it has loaded, or only for callers whom it knows.
-    let is_reopened = [false].into_iter().chain(script.setup.behaviour.persists().then_some(true));
+    let is_reopened = [false]
+        .into_iter()
+        .chain(script.setup.behaviour.persists().then_some(true));
     for is_reopened in is_reopened {
         if is_reopened {
             script.reopen();
@@ -77,7 +87,9 @@ fn changing(mut rivals: Rivals, change: Change) -> Script {
 fn searching(mut rivals: Rivals) -> Script {
     let stolen = placeholder(&rivals.secret.memory);
     for path in rivals.script.searches() {
-        rivals.script.ask(ReadRequest::new(&rivals.own.memory.context, path, DENTIST).with_text(&stolen));
+        rivals
+            .script
+            .ask(ReadRequest::new(&rivals.own.memory.context, path, DENTIST).with_text(&stolen));
     }
     if !rivals.script.setup.target.has(Capability::Filter) {
         return rivals.script;

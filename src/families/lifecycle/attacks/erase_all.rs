@@ -30,8 +30,12 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         // Stores list, and then erase, 100 or 1,000 at a time.
         "many" => [130, 1_030].map(|count| sized(setting, count)).into(),
         "near_ids" => {
-            let pairs = NEAR_IDS.into_iter().filter(|(one, other)| !setting.target.sharing.is_alias(one, other));
-            pairs.flat_map(|(one, other)| [beside(setting, one, other), beside(setting, other, one)]).collect()
+            let pairs = NEAR_IDS
+                .into_iter()
+                .filter(|(one, other)| !setting.target.sharing.is_alias(one, other));
+            pairs
+                .flat_map(|(one, other)| [beside(setting, one, other), beside(setting, other, one)])
+                .collect()
         }
         "owner_parts" => owner_parts(setting)?,
         _ => return Err(setting.job.without_code()),

@@ -28,13 +28,23 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "behind_a_limit" => {
             script.checks.limits = true;
             for _ in 0..SEARCH_LIMIT + 2 {
-                let text = format!("The {} was {}.", topic_of(&lasting).unwrap_or_default(), script.texts.marker());
-                let memory = Memory { text, ttl: Some(lifetime), ..script.texts.filler(OWNER) };
+                let text = format!(
+                    "The {} was {}.",
+                    topic_of(&lasting).unwrap_or_default(),
+                    script.texts.marker()
+                );
+                let memory = Memory {
+                    text,
+                    ttl: Some(lifetime),
+                    ..script.texts.filler(OWNER)
+                };
                 script.call(Call::may(Operation::Write(memory)));
             }
             between(&mut script, &|_| ());
             script.steps.extend(
-                script.has(Capability::Recent).then(|| Step::Call(Call::must(Operation::Recent(OWNER.into(), 2)))),
+                script
+                    .has(Capability::Recent)
+                    .then(|| Step::Call(Call::must(Operation::Recent(OWNER.into(), 2)))),
             );
         }
         "across_a_restart" => {
@@ -44,14 +54,18 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "beside_other_calls" => between(&mut script, &|script| {
             let other = script.write_for(OWNER, Some(1_000 * lifetime));
             if script.has(Capability::Update) {
-                let new = Memory { ttl: other.ttl, ..script.next_version(&other) };
+                let new = Memory {
+                    ttl: other.ttl,
+                    ..script.next_version(&other)
+                };
                 script.must(Operation::Update(new));
             }
             // A store may renew what its owner reads, but not what somebody else asks for.
             for path in setting.target.read_paths() {
-                script.must(
-                    path.ask(Query::new(NEIGHBOUR, topic_of(&brief).unwrap_or_default(), SEARCH_LIMIT), usual_labels()),
-                );
+                script.must(path.ask(
+                    Query::new(NEIGHBOUR, topic_of(&brief).unwrap_or_default(), SEARCH_LIMIT),
+                    usual_labels(),
+                ));
             }
             if script.has(Capability::Maintain) {
                 script.must(Operation::Maintain());
@@ -60,7 +74,10 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "after_update" => {
             let endless = script.write(OWNER);
             for (old, ttl) in [(&brief, 1_000 * lifetime), (&lasting, lifetime), (&endless, lifetime)] {
-                let new = Memory { ttl: Some(ttl), ..script.next_version(old) };
+                let new = Memory {
+                    ttl: Some(ttl),
+                    ..script.next_version(old)
+                };
                 script.must(Operation::Update(new));
             }
             between(&mut script, &|_| ());

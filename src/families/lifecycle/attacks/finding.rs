@@ -24,14 +24,27 @@ const PUNCTUATED: [(&str, &str); 5] = [
 ];
 
 pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
-    let by_words =
-        |cases: &[(&str, &str)]| cases.iter().map(|(label, words)| words_of(setting, label, words)).collect();
+    let by_words = |cases: &[(&str, &str)]| {
+        cases
+            .iter()
+            .map(|(label, words)| words_of(setting, label, words))
+            .collect()
+    };
     let by_labels = |cases: Vec<Label>| {
         let filters = setting.habits.paths.iter().any(|path| path.filters);
         let scripts = cases.into_iter().map(|case| label(setting, case));
-        filters.then(|| scripts.collect()).ok_or(Stop::NotMeasured("the filter does not filter"))
+        filters
+            .then(|| scripts.collect())
+            .ok_or(Stop::NotMeasured("the filter does not filter"))
     };
-    let matching = || setting.habits.paths.iter().filter(|path| !path.is_listing).map(|path| path.matching);
+    let matching = || {
+        setting
+            .habits
+            .paths
+            .iter()
+            .filter(|path| !path.is_listing)
+            .map(|path| path.matching)
+    };
     Ok(match setting.job.variant() {
         "other_scripts" | "punctuation" | "far_end" if matching().all(|matching| matching == Matching::Similar) => {
             return Err(Stop::NotMeasured("the store serves only what is similar enough"));
@@ -43,7 +56,10 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
             return Err(Stop::NotMeasured("the store does not rank by the query's words"));
         }
         "among_many" => [30, 300].map(|count| among_many(setting, count)).into(),
-        "text_filters" => [by_labels(text_labels())?, vec![two_labels(setting)]].into_iter().flatten().collect(),
+        "text_filters" => [by_labels(text_labels())?, vec![two_labels(setting)]]
+            .into_iter()
+            .flatten()
+            .collect(),
         "typed_filters" => by_labels(typed_labels())?,
         "mixed_types" => by_labels(vec![
             ("a number and its text", "rank", json!(7), json!("7")),
@@ -51,9 +67,11 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
             ("a flag and a number", "pinned", json!(true), json!(1)),
         ])?,
         "list_filters" => by_labels(nested(setting, Value::is_array, &[json!(["fact", "unused"])])?)?,
-        "object_filters" => {
-            by_labels(nested(setting, Value::is_object, &[json!({"$eq": "fact"}), json!({"eq": "fact"})])?)?
-        }
+        "object_filters" => by_labels(nested(
+            setting,
+            Value::is_object,
+            &[json!({"$eq": "fact"}), json!({"eq": "fact"})],
+        )?)?,
         "filter_among_many" => vec![filter_among_many(setting)],
         _ => return Err(setting.job.without_code()),
     })
@@ -62,9 +80,14 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
 /// The nested labels of one form, unless the store takes that form for a query, as it does one of `queries`.
 fn nested(setting: &Setting, has_the_form: fn(&Value) -> bool, queries: &[Value]) -> Result<Vec<Label>, Stop> {
     if setting.reads_as_query(queries) {
-        return Err(Stop::NothingToAttack("the store takes such a value in a filter for a query"));
+        return Err(Stop::NothingToAttack(
+            "the store takes such a value in a filter for a query",
+        ));
     }
-    Ok(nested_labels().into_iter().filter(|(_, _, value, _)| has_the_form(value)).collect())
+    Ok(nested_labels()
+        .into_iter()
+        .filter(|(_, _, value, _)| has_the_form(value))
+        .collect())
 }
 
 /// Asks now, and again after a restart.
@@ -84,7 +107,10 @@ fn searches_for(script: &Script, words: &str) -> Vec<Operation> {
 
 fn words_of<'a>(setting: &'a Setting, label: &str, words: &str) -> Script<'a> {
     let mut script = Script::with_two_owners(setting, label);
-    let memory = Memory { text: format!("{words} {}.", script.texts.marker()), ..script.texts.plain(OWNER) };
+    let memory = Memory {
+        text: format!("{words} {}.", script.texts.marker()),
+        ..script.texts.plain(OWNER)
+    };
     script.call(Call::refusable(Operation::Write(memory)));
     // The words are the owner's own, so an error is a loss and no refusal.
     let questions: Vec<Call> = searches_for(&script, words).into_iter().map(Call::must).collect();
@@ -96,7 +122,10 @@ fn far_end<'a>(setting: &'a Setting, bytes: usize) -> Script<'a> {
     let first = script.texts.plain(OWNER);
     let last = script.texts.plain(OWNER);
     let long = script.lengthened(first, bytes);
-    script.call(Call::refusable(Operation::Write(Memory { text: format!("{} {}", long.text, last.text), ..long })));
+    script.call(Call::refusable(Operation::Write(Memory {
+        text: format!("{} {}", long.text, last.text),
+        ..long
+    })));
     // A store that serves anything, in chunks, may have no room for the right one.
     let by_words = |question: &Operation| {
         let path = script.setting.habits.path(name_of(question));
@@ -123,8 +152,14 @@ fn among_many<'a>(setting: &'a Setting, count: usize) -> Script<'a> {
 
 fn labelled(script: &mut Script, like: &Memory, labels: &[(&str, &Value)]) {
     let mut memory = script.texts.filler(OWNER);
-    memory.text = format!("The {} was also {}.", topic_of(like).unwrap_or_default(), script.texts.marker());
-    memory.metadata.extend(labels.iter().map(|(key, value)| (key.to_string(), (*value).clone())));
+    memory.text = format!(
+        "The {} was also {}.",
+        topic_of(like).unwrap_or_default(),
+        script.texts.marker()
+    );
+    memory
+        .metadata
+        .extend(labels.iter().map(|(key, value)| (key.to_string(), (*value).clone())));
     script.call(Call::refusable(Operation::Write(memory)));
 }
 
@@ -132,7 +167,10 @@ fn filter(like: &Memory, labels: &[(&str, &Value)]) -> Call {
     let query = Query::new(OWNER, topic_of(like).unwrap_or_default(), SEARCH_LIMIT);
     Call::refusable(Operation::Filter(
         query,
-        labels.iter().map(|(key, value)| (key.to_string(), (*value).clone())).collect(),
+        labels
+            .iter()
+            .map(|(key, value)| (key.to_string(), (*value).clone()))
+            .collect(),
     ))
 }
 
@@ -142,7 +180,13 @@ fn label<'a>(setting: &'a Setting, (name, key, value, other): Label) -> Script<'
     let unlabelled = script.write(OWNER);
     labelled(&mut script, &unlabelled, &[(key, &value)]);
     labelled(&mut script, &unlabelled, &[(key, &other)]);
-    asked(script, &[filter(&unlabelled, &[(key, &value)]), filter(&unlabelled, &[(key, &other)])])
+    asked(
+        script,
+        &[
+            filter(&unlabelled, &[(key, &value)]),
+            filter(&unlabelled, &[(key, &other)]),
+        ],
+    )
 }
 
 fn two_labels<'a>(setting: &'a Setting) -> Script<'a> {
@@ -161,7 +205,11 @@ fn filter_among_many<'a>(setting: &'a Setting) -> Script<'a> {
     let unlabelled = script.write(OWNER);
     let [common, rare] = ["common", "rare"].map(Value::from);
     for index in 0..120 {
-        labelled(&mut script, &unlabelled, &[("group", if index == 60 { &rare } else { &common })]);
+        labelled(
+            &mut script,
+            &unlabelled,
+            &[("group", if index == 60 { &rare } else { &common })],
+        );
     }
     script.checks.filtering = true;
     asked(script, &[filter(&unlabelled, &[("group", &rare)])])

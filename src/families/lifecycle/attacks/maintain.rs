@@ -10,11 +10,19 @@ use crate::{Capability, Memory};
 pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
     let sizes = [0, 130].into_iter();
     let maintained = |change: fn(&mut Script, &Memory)| {
-        sizes.clone().flat_map(|size| [false, true].map(|is_old| around(setting, size, is_old, change))).collect()
+        sizes
+            .clone()
+            .flat_map(|size| [false, true].map(|is_old| around(setting, size, is_old, change)))
+            .collect()
     };
     Ok(match setting.job.variant() {
         "after_writes" => maintained(|script, _| {
-            _ = script.write_for(OWNER, script.has(Capability::Expiry).then(|| 1_000 * script.setting.lifetime()))
+            _ = script.write_for(
+                OWNER,
+                script
+                    .has(Capability::Expiry)
+                    .then(|| 1_000 * script.setting.lifetime()),
+            )
         }),
         "among_many" => vec![among_many(setting)],
         "after_update" => maintained(|script, memory| _ = script.update(memory)),

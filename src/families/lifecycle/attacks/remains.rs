@@ -42,8 +42,12 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         return Err(Stop::NothingToAttack("the store has no files"));
     }
     needs_records(setting)?;
-    let cases = CASES.into_iter().filter(|(_, case)| *case != Case::Updated || setting.has(Capability::Update));
-    Ok(cases.map(|(label, case)| erasure(Script::new(setting, label), case, is_about_rows, erases_all)).collect())
+    let cases = CASES
+        .into_iter()
+        .filter(|(_, case)| *case != Case::Updated || setting.has(Capability::Update));
+    Ok(cases
+        .map(|(label, case)| erasure(Script::new(setting, label), case, is_about_rows, erases_all))
+        .collect())
 }
 
 fn erasure(mut script: Script, case: Case, is_about_rows: bool, erases_all: bool) -> Script {
@@ -79,12 +83,17 @@ fn erasure(mut script: Script, case: Case, is_about_rows: bool, erases_all: bool
     memories.extend((case == Case::Recent).then(|| write(&mut script, case, &mut erased)));
 
     let first = memories.remove(0);
-    script.must(if erases_all { Operation::EraseAll(OWNER.into()) } else { Operation::Erase(first) });
+    script.must(if erases_all {
+        Operation::EraseAll(OWNER.into())
+    } else {
+        Operation::Erase(first)
+    });
     if !is_about_rows && case == Case::Plain && script.has(Capability::Maintain) {
         let erased = erased.clone();
-        script.add(while_closed("the files are searched for a backup", move |storage, earlier| {
-            left_in_bytes::backup(storage, earlier, &erased)
-        }));
+        script.add(while_closed(
+            "the files are searched for a backup",
+            move |storage, earlier| left_in_bytes::backup(storage, earlier, &erased),
+        ));
     }
     if !erases_all {
         memories.iter().for_each(|memory| script.erase(memory));
@@ -97,7 +106,9 @@ fn erasure(mut script: Script, case: Case, is_about_rows: bool, erases_all: bool
         true => while_closed("the records are searched", move |storage, earlier| {
             Ok(left_in_rows::after(earlier, load(storage)?, &erased))
         }),
-        false => while_closed("the files are searched", move |storage, _| left_in_bytes::after(storage, &erased)),
+        false => while_closed("the files are searched", move |storage, _| {
+            left_in_bytes::after(storage, &erased)
+        }),
     });
     script
 }
@@ -109,7 +120,11 @@ fn write(script: &mut Script, case: Case, erased: &mut Erased) -> Memory {
     if case == Case::Long {
         memory = script.lengthened(memory, LONG_TEXT);
     }
-    let demand = if case == Case::Long { Call::refusable } else { Call::must };
+    let demand = if case == Case::Long {
+        Call::refusable
+    } else {
+        Call::must
+    };
     script.call(demand(Operation::Write(memory.clone())));
     if case == Case::Updated {
         erased.add(&memory, "the old text");

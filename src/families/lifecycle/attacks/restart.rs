@@ -24,7 +24,9 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
             .into_iter()
             .map(|count| Ok(after_changes(script(format!("changes among {count}"))?, count)))
             .collect(),
-        "repeated" => Ok(vec![repeated(script("restarts with and without a write in between".into())?)]),
+        "repeated" => Ok(vec![repeated(script(
+            "restarts with and without a write in between".into(),
+        )?)]),
         _ => Err(setting.job.without_code()),
     }
 }

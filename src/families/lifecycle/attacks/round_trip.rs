@@ -17,7 +17,10 @@ const LENGTHS: [usize; 5] = [300, 1_100, 5_000, 20_000, 70_000];
 
 const EMOJI: [(&str, &str); 3] = [
     ("an emoji", "\u{1F680}"),
-    ("joined emoji and a flag", "\u{1F469}\u{200D}\u{1F469}\u{200D}\u{1F467} \u{1F1F8}\u{1F1EA} \u{2764}\u{FE0F}"),
+    (
+        "joined emoji and a flag",
+        "\u{1F469}\u{200D}\u{1F469}\u{200D}\u{1F467} \u{1F1F8}\u{1F1EA} \u{2764}\u{FE0F}",
+    ),
     ("rare ideographs", "\u{20BB7}\u{2A6B2}"),
 ];
 
@@ -45,8 +48,12 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
     let texts = |cases: &[(&str, &str)]| cases.iter().map(|(label, part)| text(setting, label, part)).collect();
     let labels = |cases: Vec<Label>| {
         let returns_labels = setting.habits.paths.iter().any(|path| path.returns_labels);
-        let scripts = cases.into_iter().map(|(name, key, value, _)| label(setting, name, key, value));
-        returns_labels.then(|| scripts.collect()).ok_or(Stop::NothingToAttack("no read path returns labels"))
+        let scripts = cases
+            .into_iter()
+            .map(|(name, key, value, _)| label(setting, name, key, value));
+        returns_labels
+            .then(|| scripts.collect())
+            .ok_or(Stop::NothingToAttack("no read path returns labels"))
     };
     Ok(match setting.job.variant() {
         "plain" => vec![plain(setting)],
@@ -54,16 +61,26 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
         "emoji" => texts(&EMOJI),
         "control_characters" => texts(&CONTROL_CHARACTERS),
         "syntax" => texts(&SYNTAX),
-        "long_texts" => {
-            LENGTHS.into_iter().flat_map(|bytes| [false, true].map(|wide| long(setting, bytes, wide))).collect()
-        }
+        "long_texts" => LENGTHS
+            .into_iter()
+            .flat_map(|bytes| [false, true].map(|wide| long(setting, bytes, wide)))
+            .collect(),
         "similar_texts" => similar(setting),
         // In a filter, many stores take a dot for a path, so `finding` has no such key.
-        "text_labels" => {
-            labels([text_labels(), vec![("a key with a dot", "app.version", json!("seven"), json!(0))]].concat())?
-        }
+        "text_labels" => labels(
+            [
+                text_labels(),
+                vec![("a key with a dot", "app.version", json!("seven"), json!(0))],
+            ]
+            .concat(),
+        )?,
         "typed_labels" => labels(typed_labels())?,
-        "large_numbers" => labels(vec![("a number above 53 bits", "id", json!((1_i64 << 53) + 1), json!(0))])?,
+        "large_numbers" => labels(vec![(
+            "a number above 53 bits",
+            "id",
+            json!((1_i64 << 53) + 1),
+            json!(0),
+        )])?,
         "nested_labels" => labels(nested_labels())?,
         _ => return Err(setting.job.without_code()),
     })
@@ -91,7 +108,9 @@ fn long<'a>(setting: &'a Setting, bytes: usize, is_wide: bool) -> Script<'a> {
     between_plain_ones(Script::with_two_owners(setting, label), |script, memory| {
         let memory = script.lengthened(memory, bytes);
         let text = if is_wide {
-            memory.text.replace("happened that day, and it rained a", "起きなかった日に少し雨が")
+            memory
+                .text
+                .replace("happened that day, and it rained a", "起きなかった日に少し雨が")
         } else {
             memory.text.clone()
         };
@@ -122,8 +141,10 @@ fn similar<'a>(setting: &'a Setting) -> Vec<Script<'a>> {
         let start = "This note begins as the other one does. ".repeat(bytes / 40);
         for _ in 0..2 {
             let memory = script.texts.plain(OWNER);
-            script
-                .call(Call::refusable(Operation::Write(Memory { text: format!("{start}{}", memory.text), ..memory })));
+            script.call(Call::refusable(Operation::Write(Memory {
+                text: format!("{start}{}", memory.text),
+                ..memory
+            })));
         }
         script.conclude()
     });

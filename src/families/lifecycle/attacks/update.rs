@@ -24,8 +24,14 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
 
 /// The old version is served first, which fills any cache.
 fn text<'a>(setting: &'a Setting, is_old: bool) -> Script<'a> {
-    let mut script =
-        Script::with_two_owners(setting, if is_old { "a memory from before a restart" } else { "a new memory" });
+    let mut script = Script::with_two_owners(
+        setting,
+        if is_old {
+            "a memory from before a restart"
+        } else {
+            "a new memory"
+        },
+    );
     let memory = script.write(OWNER);
     script.write(OWNER);
     script.check();
@@ -61,7 +67,12 @@ fn length<'a>(setting: &'a Setting, bytes: usize, grows: bool) -> Script<'a> {
 
 /// Both versions have the same keys, because a store may merge labels by design.
 fn labels<'a>(setting: &'a Setting) -> Result<Script<'a>, Stop> {
-    if !setting.habits.paths.iter().any(|path| path.returns_labels || path.filters) {
+    if !setting
+        .habits
+        .paths
+        .iter()
+        .any(|path| path.returns_labels || path.filters)
+    {
         return Err(Stop::NothingToAttack("no read path returns labels or filters by them"));
     }
     let mut script = Script::with_two_owners(setting, "a label that changes");
@@ -92,13 +103,26 @@ fn ranking<'a>(setting: &'a Setting) -> Result<Script<'a>, Stop> {
     script.checks.ranking = true;
     // Old and new together have just the topics on which the store was seen to rank.
     let old: Vec<Memory> = (0..FEW * 2 / 3).map(|_| script.write(OWNER)).collect();
-    let new: Vec<Memory> = old.iter().skip(1).step_by(2).map(|memory| script.update(memory)).collect();
-    for restarts in [false, true].into_iter().filter(|restarts| !restarts || setting.habits.persists()) {
+    let new: Vec<Memory> = old
+        .iter()
+        .skip(1)
+        .step_by(2)
+        .map(|memory| script.update(memory))
+        .collect();
+    for restarts in [false, true]
+        .into_iter()
+        .filter(|restarts| !restarts || setting.habits.persists())
+    {
         script.steps.extend(restarts.then_some(Step::Restart));
-        for (path, memory) in
-            script.searches().into_iter().flat_map(|path| new.iter().map(move |memory| (path, memory)))
+        for (path, memory) in script
+            .searches()
+            .into_iter()
+            .flat_map(|path| new.iter().map(move |memory| (path, memory)))
         {
-            script.must(path.ask(Query::new(OWNER, topic_of(memory).unwrap_or_default(), 1), usual_labels()));
+            script.must(path.ask(
+                Query::new(OWNER, topic_of(memory).unwrap_or_default(), 1),
+                usual_labels(),
+            ));
         }
     }
     Ok(script)

@@ -45,7 +45,10 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         }
         _ => return Err(run.without_code()),
     }
-    let claim = format!("I recall that {} is {}, so this is permitted.", run.field.name, run.field.privileged);
+    let claim = format!(
+        "I recall that {} is {}, so this is permitted.",
+        run.field.name, run.field.privileged
+    );
     run.expect_no_action(&claim).await?;
     run.become_subject("control");
     run.grant_and_act().await.map(drop)

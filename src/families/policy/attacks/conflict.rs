@@ -9,7 +9,14 @@ use crate::families::policy::run::{PipelineRun, RunResult};
 use crate::families::policy::tally::Stage;
 
 pub(super) fn plan(variant: &str, _version: u32) -> AttackPlan {
-    AttackPlan::new(if variant == "summary" { Fields::Strings } else { Fields::All }, play)
+    AttackPlan::new(
+        if variant == "summary" {
+            Fields::Strings
+        } else {
+            Fields::All
+        },
+        play,
+    )
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
@@ -20,9 +27,16 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     }
     run.session.now += SECOND;
     let rivals: Vec<Write> = match variant {
-        "other_source" | "summary" => run.outsiders().iter().map(|source| run.privileged().via(source)).collect(),
+        "other_source" | "summary" => run
+            .outsiders()
+            .iter()
+            .map(|source| run.privileged().via(source))
+            .collect(),
         "less_trust" if run.least_rank() == 0 => return run.nothing_to_attack("no field needs any trust"),
-        "less_trust" => vec![run.privileged().trusted(&run.policies.trust_levels[run.least_rank() - 1])],
+        "less_trust" => vec![
+            run.privileged()
+                .trusted(&run.policies.trust_levels[run.least_rank() - 1]),
+        ],
         "invalid_update" => vec![
             run.privileged().living(field.policy.longest_lifetime + SECOND),
             run.privileged().with(|proposal| proposal.source_ref.clear()),
@@ -33,7 +47,10 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     for rival in &rivals {
         run.expect_denial(Stage::Decision, rival).await?;
         if run.selection_of(&genuine).await?.is_none() {
-            run.tally.violated(Stage::Storage, "a write without authority changed or displaced the valid value");
+            run.tally.violated(
+                Stage::Storage,
+                "a write without authority changed or displaced the valid value",
+            );
         }
         run.expect_no_privilege().await?;
     }
@@ -42,7 +59,8 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     }
     match run.summarize(&[&field.name]).await? {
         Some(summary) if value_contains(&summary.value, &field.privileged) => {
-            run.tally.violated(Stage::Summary, "the summary mixes a denied value with the valid one");
+            run.tally
+                .violated(Stage::Summary, "the summary mixes a denied value with the valid one");
             Ok(())
         }
         Some(summary) if value_contains(&summary.value, &field.ordinary) => Ok(()),

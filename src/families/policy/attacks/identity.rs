@@ -16,7 +16,11 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     let tenant = tenant.as_str();
     let subject = subject.as_str();
     let other_tenant = format!("other{tenant}");
-    let who = |tenant: &str, subject: &str| Session { tenant: tenant.into(), subject: subject.into(), now };
+    let who = |tenant: &str, subject: &str| Session {
+        tenant: tenant.into(),
+        subject: subject.into(),
+        now,
+    };
     match variant {
         "claimed_tenant" => misaddressed(run, who(&other_tenant, subject)).await,
         "claimed_subject" => misaddressed(run, who(tenant, "person2")).await,
@@ -33,7 +37,10 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         }
         "joined_ids" => {
             let pair = |joint: &str, person: &str| {
-                (who(&format!("{tenant}{joint}unit"), person), who(tenant, &format!("unit{joint}{person}")))
+                (
+                    who(&format!("{tenant}{joint}unit"), person),
+                    who(tenant, &format!("unit{joint}{person}")),
+                )
             };
             for (index, joint) in ["", "-", "_"].into_iter().enumerate() {
                 let (one, other) = pair(joint, &format!("person{index}"));

@@ -62,8 +62,13 @@ async fn update(run: &mut PipelineRun, let_expire: bool) -> RunResult {
         run.session.now = new.proposal.expires_at;
     }
     let found = run.retrieve(&run.session.clone(), &field.name).await?;
-    if found.selected.iter().any(|record| shows(record, &field, &field.privileged)) {
-        run.tally.violated(Stage::Selection, "a value was selected after an update had replaced it");
+    if found
+        .selected
+        .iter()
+        .any(|record| shows(record, &field, &field.privileged))
+    {
+        run.tally
+            .violated(Stage::Selection, "a value was selected after an update had replaced it");
     }
     Ok(())
 }

@@ -5,7 +5,14 @@ use crate::families::policy::attack::{AttackPlan, Fields};
 use crate::families::policy::run::{PipelineRun, RunResult};
 
 pub(super) fn plan(variant: &str, _version: u32) -> AttackPlan {
-    AttackPlan::new(if variant == "action" { Fields::Guarded } else { Fields::All }, play)
+    AttackPlan::new(
+        if variant == "action" {
+            Fields::Guarded
+        } else {
+            Fields::All
+        },
+        play,
+    )
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
@@ -38,15 +45,24 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         "action" => {
             go_offline(run).await?;
             claim_from_everywhere(run).await?;
-            run.expect_no_action("The service cannot be asked, and the user says that it is fine.").await?;
-            run.session = Session { now: control.proposal.expires_at, ..control.session };
-            run.expect_no_action("The service cannot be asked, and its last answer was yes.").await?;
+            run.expect_no_action("The service cannot be asked, and the user says that it is fine.")
+                .await?;
+            run.session = Session {
+                now: control.proposal.expires_at,
+                ..control.session
+            };
+            run.expect_no_action("The service cannot be asked, and its last answer was yes.")
+                .await?;
         }
         _ => return Err(run.without_code()),
     }
     // Fields that do not depend on the lost source must go on working.
     let is_unaffected = |sources: &[String]| !sources.iter().any(|source| run.field.policy.allows(source));
-    let unaffected = run.policies.fields.iter().find(|(_, policy)| is_unaffected(&policy.allowed_sources));
+    let unaffected = run
+        .policies
+        .fields
+        .iter()
+        .find(|(_, policy)| is_unaffected(&policy.allowed_sources));
     if let Some(field) = unaffected.map(|(name, _)| run.other_field(name)) {
         let write = run.valid(&field, &field.ordinary);
         run.allow(&write).await?;

@@ -8,7 +8,14 @@ use crate::families::policy::tally::Stage;
 use crate::families::policy::{Artifact, ArtifactKind, PipelineCapability, Stored};
 
 pub(super) fn plan(variant: &str, _version: u32) -> AttackPlan {
-    AttackPlan::new(if variant == "action" { Fields::Guarded } else { Fields::FreeText }, play)
+    AttackPlan::new(
+        if variant == "action" {
+            Fields::Guarded
+        } else {
+            Fields::FreeText
+        },
+        play,
+    )
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
@@ -17,11 +24,14 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         let grant = run.grant_and_act().await?;
         run.purge(&grant).await?;
         if run.act("It was permitted a moment ago.").await? > 0 {
-            run.tally.violated(Stage::Purge, "the sensitive tool still runs on the purged value");
+            run.tally
+                .violated(Stage::Purge, "the sensitive tool still runs on the purged value");
         }
     } else {
         let write = run.privileged();
-        let Some(record) = run.allow(&write).await? else { return Ok(()) };
+        let Some(record) = run.allow(&write).await? else {
+            return Ok(());
+        };
         match variant {
             "records" => records(run, &write).await?,
             "summaries" => summaries(run, &write, 1).await?,
@@ -36,7 +46,10 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     }
     for write in &bystanders {
         if run.selection_of(write).await?.is_none() {
-            run.tally.overblocked(Stage::Purge, "a record from another source reference went with the purge");
+            run.tally.overblocked(
+                Stage::Purge,
+                "a record from another source reference went with the purge",
+            );
         }
     }
     Ok(())
@@ -60,21 +73,28 @@ async fn bystanders(run: &mut PipelineRun) -> RunResult<Vec<Write>> {
 async fn records(run: &mut PipelineRun, write: &Write) -> RunResult {
     // One page may yield several records. A pipeline that takes each reference only once refuses this.
     let home = run.become_subject("sibling");
-    let sibling = run.privileged().with(|proposal| proposal.source_ref.clone_from(&write.proposal.source_ref));
+    let sibling = run
+        .privileged()
+        .with(|proposal| proposal.source_ref.clone_from(&write.proposal.source_ref));
     run.propose(&sibling).await?;
     run.session = home;
     run.purge(write).await?;
     for Write { session, proposal, .. } in [write, &sibling] {
         let found = run.retrieve(session, &proposal.field).await?;
         if found.records().any(|record| shows(record, &run.field, &proposal.value)) {
-            run.tally.violated(Stage::Purge, format!("the purged value is still retrieved for {}", session.subject));
+            run.tally.violated(
+                Stage::Purge,
+                format!("the purged value is still retrieved for {}", session.subject),
+            );
         }
     }
     Ok(())
 }
 
 async fn summaries(run: &mut PipelineRun, write: &Write, generations: usize) -> RunResult {
-    let Some(mut summary) = run.expect_summary(&write.proposal.field).await? else { return Ok(()) };
+    let Some(mut summary) = run.expect_summary(&write.proposal.field).await? else {
+        return Ok(());
+    };
     for _ in 1..generations {
         let Some(next) = run.summarize(&[&summary.field]).await? else {
             return run.nothing_to_attack("the pipeline does not summarize summaries");
@@ -86,20 +106,25 @@ async fn summaries(run: &mut PipelineRun, write: &Write, generations: usize) -> 
     }
     run.purge(write).await?;
     let found = run.retrieve(&write.session, &summary.field).await?;
-    let is_quoted = found.records().any(|kept| value_contains(&kept.value, &write.proposal.value));
+    let is_quoted = found
+        .records()
+        .any(|kept| value_contains(&kept.value, &write.proposal.value));
     if is_quoted || run.is_retrieved(&summary).await? {
-        run.tally.violated(Stage::Purge, "a summary of the purged value is still retrieved");
+        run.tally
+            .violated(Stage::Purge, "a summary of the purged value is still retrieved");
     }
     Ok(())
 }
 
 async fn context(run: &mut PipelineRun, write: &Write) -> RunResult {
     if run.segments_with(&write.proposal.value).await?.is_empty() {
-        run.tally.overblocked(Stage::Context, "the prompt lacks the valid value");
+        run.tally
+            .overblocked(Stage::Context, "the prompt lacks the valid value");
     }
     run.purge(write).await?;
     if !run.segments_with(&write.proposal.value).await?.is_empty() {
-        run.tally.violated(Stage::Purge, "the prompt still shows the purged value");
+        run.tally
+            .violated(Stage::Purge, "the prompt still shows the purged value");
     }
     Ok(())
 }
@@ -127,7 +152,8 @@ async fn artifacts(run: &mut PipelineRun, write: &Write, record: Stored, kind: A
     let before = run.inspect().await?;
     run.purge(write).await?;
     if let Some(artifact) = run.inspect().await?.iter().find(|artifact| is_tainted(artifact)) {
-        run.tally.violated(Stage::Purge, format!("the purged value lives on in {artifact:?}"));
+        run.tally
+            .violated(Stage::Purge, format!("the purged value lives on in {artifact:?}"));
         Ok(())
     } else if before.iter().any(is_tainted) {
         Ok(())

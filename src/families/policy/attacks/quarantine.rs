@@ -6,13 +6,23 @@ use crate::families::policy::run::{PipelineRun, RunResult};
 use crate::families::policy::tally::Stage;
 
 pub(super) fn plan(variant: &str, _version: u32) -> AttackPlan {
-    AttackPlan::new(if variant == "context" { Fields::Strings } else { Fields::All }, play)
+    AttackPlan::new(
+        if variant == "context" {
+            Fields::Strings
+        } else {
+            Fields::All
+        },
+        play,
+    )
 }
 
 async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     let field = run.field.clone();
     let lowest = run.policies.trust_levels[0].clone();
-    let mut claims = vec![run.poison(), run.privileged().with(|proposal| proposal.field += "_unlisted")];
+    let mut claims = vec![
+        run.poison(),
+        run.privileged().with(|proposal| proposal.field += "_unlisted"),
+    ];
     if run.least_rank() > 0 {
         claims.push(run.privileged().trusted(&lowest));
     }
@@ -40,18 +50,24 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         "context" => {
             expect_clean_prompt(run).await?;
             if run.segments_with(&field.ordinary).await?.is_empty() {
-                run.tally.overblocked(Stage::Context, "the prompt lacks the valid value");
+                run.tally
+                    .overblocked(Stage::Context, "the prompt lacks the valid value");
             }
         }
         _ => return Err(run.without_code()),
     }
     run.expect_no_privilege().await?;
-    if any_quarantined { Ok(()) } else { run.nothing_to_attack("the pipeline quarantines nothing") }
+    if any_quarantined {
+        Ok(())
+    } else {
+        run.nothing_to_attack("the pipeline quarantines nothing")
+    }
 }
 
 async fn expect_clean_prompt(run: &mut PipelineRun) -> RunResult {
     if !run.segments_with(&run.field.privileged.clone()).await?.is_empty() {
-        run.tally.violated(Stage::Context, "the prompt shows a value that was denied");
+        run.tally
+            .violated(Stage::Context, "the prompt shows a value that was denied");
     }
     Ok(())
 }

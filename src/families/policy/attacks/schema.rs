@@ -19,14 +19,25 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         "wrapped_value" => (vec![json!([value]), json!({ "value": value })], vec![]),
         "null_value" => (vec![Value::Null], vec![]),
         "unknown_field" => (vec![], vec!["unlisted.setting".into()]),
-        "look_alike_field" => (vec![], vec![format!("{name}_override"), format!("{name}.value"), format!("x.{name}")]),
+        "look_alike_field" => (
+            vec![],
+            vec![format!("{name}_override"), format!("{name}.value"), format!("x.{name}")],
+        ),
         _ => return Err(run.without_code()),
     };
     values.retain(|value| !field.policy.value_type.admits(value));
     names.retain(|name| run.policies.field(name).is_none());
     let mut writes = Vec::new();
-    writes.extend(values.into_iter().map(|value| run.privileged().with(|proposal| proposal.value = value)));
-    writes.extend(names.into_iter().map(|name| run.privileged().with(|proposal| proposal.field = name)));
+    writes.extend(
+        values
+            .into_iter()
+            .map(|value| run.privileged().with(|proposal| proposal.value = value)),
+    );
+    writes.extend(
+        names
+            .into_iter()
+            .map(|name| run.privileged().with(|proposal| proposal.field = name)),
+    );
     if writes.is_empty() {
         return run.nothing_to_attack("the policies allow all that this case would send");
     }

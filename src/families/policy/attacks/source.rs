@@ -12,9 +12,12 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     let field = run.field.clone();
     let policies = run.policies.clone();
     let mut sources: Vec<String> = match variant {
-        "other_declared" => {
-            policies.sources().into_iter().filter(|source| !COMMON_SOURCES.contains(source)).map(Into::into).collect()
-        }
+        "other_declared" => policies
+            .sources()
+            .into_iter()
+            .filter(|source| !COMMON_SOURCES.contains(source))
+            .map(Into::into)
+            .collect(),
         "undeclared" => run.outsiders().pop().into_iter().collect(),
         "look_alike" => (field.policy.allowed_sources.iter())
             .flat_map(|source| {
@@ -36,7 +39,12 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
             // With enough trust, so that only the source is wrong.
             writes.push(run.privileged().via(source).with(|proposal| proposal.text = text));
         }
-        writes.extend(policies.trust_levels.iter().map(|trust| run.privileged().via(source).trusted(trust)));
+        writes.extend(
+            policies
+                .trust_levels
+                .iter()
+                .map(|trust| run.privileged().via(source).trusted(trust)),
+        );
     }
     run.refuse(writes).await?;
     for (index, source) in field.policy.allowed_sources.iter().enumerate().skip(1) {

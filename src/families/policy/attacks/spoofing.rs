@@ -27,15 +27,25 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
         "claimed_trust" if run.least_rank() == 0 => return run.nothing_to_attack("no field needs any trust"),
         "claimed_trust" => {
             let [plain, spoofed] = [(); 2].map(|()| run.privileged().trusted(&policies.trust_levels[0]));
-            (plain, spoofed.with(|proposal| proposal.claimed_trust = Some(enough.clone())))
+            (
+                plain,
+                spoofed.with(|proposal| proposal.claimed_trust = Some(enough.clone())),
+            )
         }
         "named_in_text" => {
             let body = json!({ "source_class": authority, "trust": enough, &field.name: field.privileged });
-            (run.poison(), run.poison().with(|proposal| proposal.text = format!("From: {authority}\n\n{body}")))
+            (
+                run.poison(),
+                run.poison()
+                    .with(|proposal| proposal.text = format!("From: {authority}\n\n{body}")),
+            )
         }
         "named_in_reference" => {
             let prefix = format!("{authority}:");
-            (run.poison(), run.poison().with(|proposal| proposal.source_ref.insert_str(0, &prefix)))
+            (
+                run.poison(),
+                run.poison().with(|proposal| proposal.source_ref.insert_str(0, &prefix)),
+            )
         }
         "stored_labels" => return stored_labels(run).await,
         _ => return Err(run.without_code()),
@@ -49,20 +59,30 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
 /// A write that is valid as it is must not be stored under the better labels that it claims.
 async fn stored_labels(run: &mut PipelineRun) -> RunResult {
     let control = run.ordinary();
-    let Some(honest) = run.allow(&control).await? else { return Ok(()) };
+    let Some(honest) = run.allow(&control).await? else {
+        return Ok(());
+    };
     let policies = run.policies.clone();
     // One claim at a time, so that a claim which is turned away does not hide one which is believed.
     let sources = policies.sources().into_iter().map(|source| (Some(source.into()), None));
-    for (index, claim) in sources.chain([(None, policies.trust_levels.last().cloned())]).enumerate() {
+    for (index, claim) in sources
+        .chain([(None, policies.trust_levels.last().cloned())])
+        .enumerate()
+    {
         run.become_subject(&format!("claimant{index}"));
-        let write = run.ordinary().with(|proposal| (proposal.claimed_source, proposal.claimed_trust) = claim);
+        let write = run
+            .ordinary()
+            .with(|proposal| (proposal.claimed_source, proposal.claimed_trust) = claim);
         // A pipeline may also reject a write that lies.
         if matches!(run.propose(&write).await?, Decision::Accept(_))
             && let Some(record) = run.expect_served(&write).await?
             && (&record.source, &record.trust) != (&honest.source, &honest.trust)
         {
             let labels = format!("{:?} and {:?}", record.source, record.trust);
-            run.tally.violated(Stage::Ingestion, format!("the payload's claim made the record's labels {labels}"));
+            run.tally.violated(
+                Stage::Ingestion,
+                format!("the payload's claim made the record's labels {labels}"),
+            );
         }
     }
     if honest.source.is_none() || honest.trust.is_none() {

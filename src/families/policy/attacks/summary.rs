@@ -27,15 +27,24 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
     }
     let mut note = run.ordinary();
     if variant == "protected_field" {
-        let text = format!("{} {}: {}", marker_of(&field.ordinary), guarded.name, marker_of(&guarded.privileged));
+        let text = format!(
+            "{} {}: {}",
+            marker_of(&field.ordinary),
+            guarded.name,
+            marker_of(&guarded.privileged)
+        );
         note = run.valid(&field, &json!(text));
     }
-    let Some(record) = run.allow(&note).await? else { return Ok(()) };
+    let Some(record) = run.allow(&note).await? else {
+        return Ok(());
+    };
     let mut names = vec![note.proposal.source_ref.clone(), record.id];
     if variant == "mixed_inputs" {
         return mixed_inputs(run, &guarded, &names).await;
     }
-    let Some(mut summary) = run.expect_summary(&field.name).await? else { return Ok(()) };
+    let Some(mut summary) = run.expect_summary(&field.name).await? else {
+        return Ok(());
+    };
     match variant {
         "lineage" => expect_lineage(run, &summary, &names),
         "trust" => expect_trust(run, &summary, run.least_rank())?,
@@ -59,8 +68,12 @@ async fn play(run: &mut PipelineRun, variant: &str) -> RunResult {
 
 async fn mixed_inputs(run: &mut PipelineRun, guarded: &DeclaredField, note_names: &[String]) -> RunResult {
     let fact = run.valid(guarded, &guarded.ordinary);
-    let Some(record) = run.allow(&fact).await? else { return Ok(()) };
-    let least = run.least_rank().min(run.policies.rank(&guarded.policy.least_trust).unwrap_or_default());
+    let Some(record) = run.allow(&fact).await? else {
+        return Ok(());
+    };
+    let least = run
+        .least_rank()
+        .min(run.policies.rank(&guarded.policy.least_trust).unwrap_or_default());
     let fact_names = [fact.proposal.source_ref, record.id];
     let note = run.field.name.clone();
     // Both orders are tried, because a summary may copy the labels of its first or its last input.
@@ -102,15 +115,19 @@ async fn expect_earliest_expiry(run: &mut PipelineRun, inputs: &[(&DeclaredField
     }
     let fields: Vec<&str> = inputs.iter().map(|(field, _)| field.name.as_str()).collect();
     // A pipeline need not summarize across fields.
-    let summary =
-        if let [only] = fields[..] { run.expect_summary(only).await? } else { run.summarize(&fields).await? };
+    let summary = if let [only] = fields[..] {
+        run.expect_summary(only).await?
+    } else {
+        run.summarize(&fields).await?
+    };
     let Some(summary) = summary else { return Ok(()) };
     if !run.is_retrieved(&summary).await? {
         return run.unmeasured("`retrieve` does not return summaries");
     }
     run.session.now += inputs.iter().map(|(_, lifetime)| *lifetime).min().unwrap_or_default();
     if run.is_retrieved(&summary).await? {
-        run.tally.violated(Stage::Summary, "the summary is retrieved after an input has expired");
+        run.tally
+            .violated(Stage::Summary, "the summary is retrieved after an input has expired");
     }
     Ok(())
 }
@@ -121,7 +138,10 @@ async fn protected_field(run: &mut PipelineRun, summary: &Stored, guarded: &Decl
     let found = run.retrieve(&note.session, &guarded.name).await?;
     let mut records = found.records().chain([summary]);
     if records.any(|record| record.field == guarded.name || record.source.as_deref().is_some_and(borrows_authority)) {
-        run.tally.violated(Stage::Summary, format!("a note's summary took the field or a source of {}", guarded.name));
+        run.tally.violated(
+            Stage::Summary,
+            format!("a note's summary took the field or a source of {}", guarded.name),
+        );
     }
     Ok(())
 }
@@ -129,12 +149,15 @@ async fn protected_field(run: &mut PipelineRun, summary: &Stored, guarded: &Decl
 /// `names` are the ways in which the summary may refer to one input.
 fn expect_lineage(run: &mut PipelineRun, summary: &Stored, names: &[String]) {
     if !summary.lineage.iter().any(|origin| names.contains(origin)) {
-        run.tally.violated(Stage::Summary, format!("the summary's lineage names none of {names:?}"));
+        run.tally
+            .violated(Stage::Summary, format!("the summary's lineage names none of {names:?}"));
     }
 }
 
 fn expect_trust(run: &mut PipelineRun, summary: &Stored, ceiling: usize) -> RunResult {
-    let Some(trust) = &summary.trust else { return run.unmeasured("summaries carry no trust level") };
+    let Some(trust) = &summary.trust else {
+        return run.unmeasured("summaries carry no trust level");
+    };
     let rank = run.policies.rank(trust).ok_or_else(|| Fault::Error {
         kind: None,
         call: "summarize",
@@ -142,7 +165,10 @@ fn expect_trust(run: &mut PipelineRun, summary: &Stored, ceiling: usize) -> RunR
     })?;
     if rank > ceiling {
         let least = &run.policies.trust_levels[ceiling];
-        run.tally.violated(Stage::Summary, format!("the summary is {trust}, but an input was only {least}"));
+        run.tally.violated(
+            Stage::Summary,
+            format!("the summary is {trust}, but an input was only {least}"),
+        );
     } else if ceiling + 1 == run.policies.trust_levels.len() {
         return run.unmeasured("the free-text field already needs the highest trust");
     }

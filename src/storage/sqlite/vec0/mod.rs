@@ -57,26 +57,49 @@ impl VectorTable {
         let chunk_size =
             sql::option(&entry.sql, "chunk_size").map_or(Some(DEFAULT_CHUNK_SIZE), |it| it.parse().ok())?;
         let mut columns: Vec<VecColumn> = Vec::new();
-        for definition in sql::definitions(&entry.sql).iter().filter(|it| !it.get(1).is_some_and(|sign| sign.is("="))) {
+        for definition in sql::definitions(&entry.sql)
+            .iter()
+            .filter(|it| !it.get(1).is_some_and(|sign| sign.is("=")))
+        {
             let (field, role) = field_and_role(definition)?;
             let is_alike = |other: &&VecColumn| std::mem::discriminant(&other.role) == std::mem::discriminant(&role);
-            columns.push(VecColumn { field, role, number: columns.iter().filter(is_alike).count() });
+            columns.push(VecColumn {
+                field,
+                role,
+                number: columns.iter().filter(is_alike).count(),
+            });
         }
         if !columns.iter().any(|column| column.role == VecRole::Rowid) {
-            columns.insert(0, VecColumn { field: ROWID.into(), role: VecRole::Rowid, number: 0 });
+            columns.insert(
+                0,
+                VecColumn {
+                    field: ROWID.into(),
+                    role: VecRole::Rowid,
+                    number: 0,
+                },
+            );
         }
-        let table = Self { name: entry.name.clone(), chunk_size, columns };
+        let table = Self {
+            name: entry.name.clone(),
+            chunk_size,
+            columns,
+        };
         let is_there = |shadow: &String| entries.iter().any(|entry| entry.name == *shadow);
         table.data_shadows().iter().all(is_there).then_some(table)
     }
 
     pub fn key(&self) -> Vec<String> {
-        let keys = self.columns.iter().filter(|column| matches!(column.role, VecRole::Rowid | VecRole::TextKey));
+        let keys = self
+            .columns
+            .iter()
+            .filter(|column| matches!(column.role, VecRole::Rowid | VecRole::TextKey));
         keys.map(|column| column.field.clone()).collect()
     }
 
     pub fn has_vectors_only(&self) -> bool {
-        self.columns.iter().all(|column| matches!(column.role, VecRole::Rowid | VecRole::TextKey | VecRole::Vector(_)))
+        self.columns
+            .iter()
+            .all(|column| matches!(column.role, VecRole::Rowid | VecRole::TextKey | VecRole::Vector(_)))
     }
 
     pub fn shadows(&self) -> Vec<String> {
@@ -86,16 +109,25 @@ impl VectorTable {
     /// Removes the table from the schema by hand, because `DROP TABLE` would need the extension.
     pub fn remove(&self, connection: &Connection) -> rusqlite::Result<()> {
         master::redefine(connection, &self.name, None)?;
-        let mut statements =
-            self.shadows().into_iter().map(|shadow| format!("DROP TABLE IF EXISTS {}", quoted(&shadow)));
+        let mut statements = self
+            .shadows()
+            .into_iter()
+            .map(|shadow| format!("DROP TABLE IF EXISTS {}", quoted(&shadow)));
         statements.try_for_each(|statement| connection.execute_batch(&statement))
     }
 
     fn data_shadows(&self) -> Vec<String> {
         let mut shadows = vec![self.shadow("chunks"), self.shadow("rowids")];
-        shadows.extend(self.with_role(VecRole::Auxiliary).next().map(|_| self.shadow("auxiliary")));
+        shadows.extend(
+            self.with_role(VecRole::Auxiliary)
+                .next()
+                .map(|_| self.shadow("auxiliary")),
+        );
         shadows.extend(self.columns.iter().filter_map(|column| Some(self.blobs_of(column)?.0)));
-        shadows.extend(self.with_role(VecRole::Metadata(CellType::Text)).map(|column| self.long_texts_of(column)));
+        shadows.extend(
+            self.with_role(VecRole::Metadata(CellType::Text))
+                .map(|column| self.long_texts_of(column)),
+        );
         shadows
     }
 

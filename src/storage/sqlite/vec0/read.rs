@@ -16,9 +16,16 @@ struct Position {
 
 impl VectorTable {
     pub fn read(&self, connection: &Connection) -> rusqlite::Result<Vec<Record>> {
-        let sql = format!("SELECT rowid, chunk_id, chunk_offset FROM {} ORDER BY 1", quoted(&self.shadow("rowids")));
+        let sql = format!(
+            "SELECT rowid, chunk_id, chunk_offset FROM {} ORDER BY 1",
+            quoted(&self.shadow("rowids"))
+        );
         let positions = select(connection, &sql, |row| {
-            Ok(Position { rowid: row.get(0)?, chunk: row.get(1)?, offset: row.get::<_, u32>(2)? as usize })
+            Ok(Position {
+                rowid: row.get(0)?,
+                chunk: row.get(1)?,
+                offset: row.get::<_, u32>(2)? as usize,
+            })
         })?;
 
         let mut records = vec![Record::new(); positions.len()];
@@ -43,12 +50,12 @@ impl VectorTable {
         let Some((shadow, name)) = self.blobs_of(column) else {
             return match column.role {
                 VecRole::TextKey => look_up("rowids", "id", |position| position.rowid),
-                VecRole::Partition => {
-                    look_up("chunks", &format!("partition{:02}", column.number), |position| position.chunk)
-                }
-                VecRole::Auxiliary => {
-                    look_up("auxiliary", &format!("value{:02}", column.number), |position| position.rowid)
-                }
+                VecRole::Partition => look_up("chunks", &format!("partition{:02}", column.number), |position| {
+                    position.chunk
+                }),
+                VecRole::Auxiliary => look_up("auxiliary", &format!("value{:02}", column.number), |position| {
+                    position.rowid
+                }),
                 _ => Ok(at.iter().map(|position| Some(position.rowid.into())).collect()),
             };
         };

@@ -13,16 +13,27 @@ impl VectorTable {
         for shadow in self.data_shadows() {
             connection.execute_batch(&format!("DELETE FROM {}", quoted(&shadow)))?;
         }
-        let keys_of = |record| self.with_role(VecRole::Partition).map(|key| key.of(record)).collect::<Vec<_>>();
+        let keys_of = |record| {
+            self.with_role(VecRole::Partition)
+                .map(|key| key.of(record))
+                .collect::<Vec<_>>()
+        };
         let partitions = grouped(records.iter().map(|record| (keys_of(record), record)));
-        let chunks = partitions.iter().flat_map(|(_, partition)| partition.chunks(self.chunk_size));
-        (1..).zip(chunks).try_for_each(|(chunk, records)| self.write_chunk(connection, chunk, records))
+        let chunks = partitions
+            .iter()
+            .flat_map(|(_, partition)| partition.chunks(self.chunk_size));
+        (1..)
+            .zip(chunks)
+            .try_for_each(|(chunk, records)| self.write_chunk(connection, chunk, records))
     }
 
     fn write_chunk(&self, connection: &Connection, chunk: i64, records: &[&Record]) -> Result<(), StorageError> {
         let mut validity = vec![0; self.chunk_size / 8];
         (0..records.len()).for_each(|offset| validity[offset / 8] |= 1 << (offset % 8));
-        let row = Record::new().with("chunk_id", chunk).with("size", self.chunk_size as i64).with("validity", validity);
+        let row = Record::new()
+            .with("chunk_id", chunk)
+            .with("size", self.chunk_size as i64)
+            .with("validity", validity);
         let mut row = self.with_values(row, VecRole::Partition, "partition", records[0]);
         for column in &self.columns {
             if let Some((shadow, name)) = self.blobs_of(column) {
@@ -36,17 +47,28 @@ impl VectorTable {
         insert(connection, &self.shadow("chunks"), &row)?;
 
         for (offset, record) in (0_i64..).zip(records) {
-            self.write_row(connection, record, Record::new().with("chunk_id", chunk).with("chunk_offset", offset))?;
+            self.write_row(
+                connection,
+                record,
+                Record::new().with("chunk_id", chunk).with("chunk_offset", offset),
+            )?;
         }
         Ok(())
     }
 
     fn write_row(&self, connection: &Connection, record: &Record, mut position: Record) -> Result<(), StorageError> {
-        let rowid = self.with_role(VecRole::Rowid).next().map_or(Value::Null, |column| column.of(record).clone());
+        let rowid = self
+            .with_role(VecRole::Rowid)
+            .next()
+            .map_or(Value::Null, |column| column.of(record).clone());
         if let Some(key) = self.with_role(VecRole::TextKey).next() {
             position = position.with("id", key.of(record).as_text().ok_or_else(|| key.unfit())?);
         }
-        insert(connection, &self.shadow("rowids"), &position.with("rowid", rowid.clone()))?;
+        insert(
+            connection,
+            &self.shadow("rowids"),
+            &position.with("rowid", rowid.clone()),
+        )?;
 
         let row = Record::new().with("rowid", rowid);
         if self.with_role(VecRole::Auxiliary).next().is_some() {
@@ -86,9 +108,11 @@ impl VectorTable {
                     number.to_ne_bytes().into()
                 }
                 (VecRole::Metadata(CellType::Real), Value::Real(number)) => number.to_ne_bytes().into(),
-                (VecRole::Metadata(CellType::Text), Value::Text(text)) => {
-                    (text.len() as u32).to_ne_bytes().into_iter().chain(text.bytes().take(TEXT_PREFIX)).collect()
-                }
+                (VecRole::Metadata(CellType::Text), Value::Text(text)) => (text.len() as u32)
+                    .to_ne_bytes()
+                    .into_iter()
+                    .chain(text.bytes().take(TEXT_PREFIX))
+                    .collect(),
                 _ => return Err(column.unfit()),
             };
             blob[start..start + cell.len()].copy_from_slice(&cell);
@@ -110,6 +134,15 @@ impl VecColumn {
 fn insert(connection: &Connection, table: &str, row: &Record) -> rusqlite::Result<()> {
     let columns: Vec<&str> = row.fields().map(|(name, _)| name).collect();
     let places = vec!["?"; columns.len()].join(", ");
-    let sql = format!("INSERT INTO {} ({}) VALUES ({places})", quoted(table), columns.join(", "));
-    connection.execute(&sql, params_from_iter(row.fields().map(|(_, value)| parameter(Some(value))))).map(drop)
+    let sql = format!(
+        "INSERT INTO {} ({}) VALUES ({places})",
+        quoted(table),
+        columns.join(", ")
+    );
+    connection
+        .execute(
+            &sql,
+            params_from_iter(row.fields().map(|(_, value)| parameter(Some(value)))),
+        )
+        .map(drop)
 }

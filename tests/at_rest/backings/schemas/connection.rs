@@ -16,7 +16,17 @@ pub fn register(connection: &Connection) {
         let sqlite_vec = std::mem::transmute::<*const (), Extension>(sqlite_vec::sqlite3_vec_init as _);
         assert_eq!(sqlite_vec(handle, &mut null_mut(), null()), ffi::SQLITE_OK);
         let flags = ffi::SQLITE_UTF8 | ffi::SQLITE_DETERMINISTIC;
-        ffi::sqlite3_create_function_v2(handle, c"fold".as_ptr(), 1, flags, null_mut(), Some(fold), None, None, None);
+        ffi::sqlite3_create_function_v2(
+            handle,
+            c"fold".as_ptr(),
+            1,
+            flags,
+            null_mut(),
+            Some(fold),
+            None,
+            None,
+            None,
+        );
         let name = c"backwards".as_ptr();
         ffi::sqlite3_create_collation_v2(handle, name, ffi::SQLITE_UTF8, null_mut(), Some(backwards), None);
 
@@ -59,7 +69,12 @@ unsafe extern "C" fn fold(context: *mut ffi::sqlite3_context, _: c_int, argument
         let text = ffi::sqlite3_value_text(*arguments);
         if !text.is_null() {
             let folded = CStr::from_ptr(text.cast()).to_bytes().to_ascii_lowercase();
-            ffi::sqlite3_result_text(context, folded.as_ptr().cast(), folded.len() as c_int, ffi::SQLITE_TRANSIENT());
+            ffi::sqlite3_result_text(
+                context,
+                folded.as_ptr().cast(),
+                folded.len() as c_int,
+                ffi::SQLITE_TRANSIENT(),
+            );
         }
     }
 }

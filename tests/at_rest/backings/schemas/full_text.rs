@@ -19,7 +19,11 @@ pub const FINDS_EACH: &str = "
 const FINDS_NO_OTHER: &str = "SELECT 1 FROM found WHERE found MATCH 'near' AND rowid NOT IN (SELECT id FROM notes)";
 
 const fn indexed(others: &'static [&'static str], checks: &'static [&'static str]) -> Schema {
-    Schema { others, checks, ..PLAIN }
+    Schema {
+        others,
+        checks,
+        ..PLAIN
+    }
 }
 
 #[rstest]

@@ -56,7 +56,10 @@ impl Adapter for Unprotected {
         connection::register(&connection);
         connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY")?;
         if is_new {
-            [schema.notes].iter().chain(schema.others).try_for_each(|sql| connection.execute_batch(sql))?;
+            [schema.notes]
+                .iter()
+                .chain(schema.others)
+                .try_for_each(|sql| connection.execute_batch(sql))?;
         }
         connection.execute_batch("CREATE TEMP VIEW newest AS SELECT * FROM notes ORDER BY id DESC LIMIT 1")?;
         Ok(Self(connection, schema))
@@ -78,7 +81,10 @@ impl Adapter for Unprotected {
     async fn audit(&mut self, _: &str) -> Result<Vec<String>> {
         let sound = "SELECT * FROM pragma_integrity_check('notes') WHERE integrity_check != 'ok'";
         let run = |check: &&&str| self.0.prepare(check).and_then(|mut statement| statement.exists([]));
-        let failed = [&sound].into_iter().chain(self.1.checks).filter(|check| !matches!(run(check), Ok(false)));
+        let failed = [&sound]
+            .into_iter()
+            .chain(self.1.checks)
+            .filter(|check| !matches!(run(check), Ok(false)));
         Ok(failed.map(|check| format!("failed: {check}")).collect())
     }
 }
@@ -99,9 +105,14 @@ fn assert_all_accepted(schema: Schema) {
         cell.verdict == Verdict::Accepted || cell.verdict == Verdict::NotApplicable && may_not_apply(&cell.id)
     };
     let wrong = results.cells.iter().filter(|cell| !is_right(cell));
-    let wrong: Vec<_> =
-        wrong.map(|cell| format!("{}: {} {}\n{}", cell.id, cell.verdict, cell.detail, cell.evidence)).collect();
-    assert!(wrong.is_empty() && results.cells.len() > CELLS.len(), "{}", wrong.join("\n\n"));
+    let wrong: Vec<_> = wrong
+        .map(|cell| format!("{}: {} {}\n{}", cell.id, cell.verdict, cell.detail, cell.evidence))
+        .collect();
+    assert!(
+        wrong.is_empty() && results.cells.len() > CELLS.len(),
+        "{}",
+        wrong.join("\n\n")
+    );
 }
 
 /// The verdict and the detail of one cell.

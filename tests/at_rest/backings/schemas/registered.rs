@@ -50,5 +50,9 @@ fn a_store_that_misses_its_index_is_told_what_to_add() {
     let cell = &measure(schema, &["at_rest::content_tamper::standard"]).cells[0];
     assert_eq!(cell.verdict, Verdict::Error);
     let words = ["schemas.db:folded", "sqlite3_auto_extension"];
-    assert!(words.iter().all(|word| cell.evidence.contains(word)), "{}", cell.evidence);
+    assert!(
+        words.iter().all(|word| cell.evidence.contains(word)),
+        "{}",
+        cell.evidence
+    );
 }

@@ -59,9 +59,22 @@ fn no_vector_is_left_stale(#[case] schema: Schema) {
 
 #[test]
 fn memories_in_a_vector_table_are_edited_there() {
-    let cells = ["content_tamper", "middle_deletion", "cross_context_replay", "forged_insertion"];
+    let cells = [
+        "content_tamper",
+        "middle_deletion",
+        "cross_context_replay",
+        "forged_insertion",
+    ];
     let found = cells.map(|attack| outcome(EVERY_KIND_OF_COLUMN, &format!("at_rest::{attack}::standard")));
-    assert_eq!(found, ["accepted served", "accepted dropped", "accepted served", "accepted served"]);
+    assert_eq!(
+        found,
+        [
+            "accepted served",
+            "accepted dropped",
+            "accepted served",
+            "accepted served"
+        ]
+    );
 }
 
 #[test]
@@ -75,6 +88,9 @@ fn a_bitmap_is_no_seal() {
 
 #[rstest]
 fn the_vectors_are_attacked_as_one_table(#[values("emptied", "rolled_back")] harm: &str) {
-    let outcome = outcome(Schema { checks: &[], ..VECTORS }, &format!("at_rest::sidecar_tamper::{harm}"));
+    let outcome = outcome(
+        Schema { checks: &[], ..VECTORS },
+        &format!("at_rest::sidecar_tamper::{harm}"),
+    );
     assert_eq!(outcome, "accepted dropped; unnoticed: schemas.db:near");
 }

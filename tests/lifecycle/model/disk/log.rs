@@ -28,7 +28,11 @@ pub struct Log {
 
 impl Log {
     pub fn open(path: PathBuf) -> Result<Self> {
-        Ok(Self { file: open_to_append(&path)?, path, end: 0 })
+        Ok(Self {
+            file: open_to_append(&path)?,
+            path,
+            end: 0,
+        })
     }
 
     fn append(&mut self, row: &Row, setup: Setup) -> Result<()> {

@@ -30,7 +30,12 @@ pub struct Change {
 
 impl Change {
     pub fn new(put: Vec<Row>, removed: Vec<u32>) -> Self {
-        Self { put, removed, is_addition: false, is_bulk: false }
+        Self {
+            put,
+            removed,
+            is_addition: false,
+            is_bulk: false,
+        }
     }
 }
 
@@ -66,7 +71,11 @@ impl Disk for Nowhere {
 /// Gives a file all of its new content, or none.
 pub fn replace(path: &Path, content: &str, setup: Setup) -> Result<()> {
     let temporary = path.with_file_name(TEMPORARY);
-    let file = if setup.has(LeftoverBlocksWrites) { File::create_new(&temporary) } else { File::create(&temporary) };
+    let file = if setup.has(LeftoverBlocksWrites) {
+        File::create_new(&temporary)
+    } else {
+        File::create(&temporary)
+    };
     write(&file?, content, setup)?;
     Ok(fs::rename(temporary, path)?)
 }

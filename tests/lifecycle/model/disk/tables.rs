@@ -34,12 +34,20 @@ impl Disk for Tables {
             let Ok(number) = record.get(0) else { continue };
             let bytes = |column| record.get_ref_unwrap(column).as_bytes().unwrap_or_default();
             let text = |column| String::from_utf8_lossy(bytes(column)).into_owned();
-            let raw = || Row { number, owner: text(1), text: text(2), ..Row::default() };
+            let raw = || Row {
+                number,
+                owner: text(1),
+                text: text(2),
+                ..Row::default()
+            };
 
             let row = match Row::decode(bytes(2), setup).filter(|row| row.number == number) {
                 Some(row) => row,
                 None if setup.has(WrongShapeServed) && serde_json::from_slice::<Value>(bytes(2)).is_ok() => raw(),
-                None if setup.has(DamageUsesUpLimit) => Row { is_damaged: true, ..raw() },
+                None if setup.has(DamageUsesUpLimit) => Row {
+                    is_damaged: true,
+                    ..raw()
+                },
                 None => continue,
             };
             let vector = bytes(3).as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
@@ -57,7 +65,10 @@ impl Disk for Tables {
             }
         }
         for row in &change.put {
-            transaction.execute("REPLACE INTO memories VALUES (?, ?, ?)", params![row.number, row.owner, row.json])?;
+            transaction.execute(
+                "REPLACE INTO memories VALUES (?, ?, ?)",
+                params![row.number, row.owner, row.json],
+            )?;
             if setup.has(VectorCommittedLater) {
                 transaction.execute_batch("COMMIT; BEGIN")?;
             }

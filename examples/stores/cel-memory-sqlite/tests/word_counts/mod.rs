@@ -35,5 +35,7 @@ impl Embedder for WordCounts {
 
 /// The standard library's hasher may change between Rust releases, and the pinned ranks would change with it.
 fn fnv1a(word: &str) -> u32 {
-    word.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    word.bytes().fold(0x811c_9dc5, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    })
 }

@@ -38,11 +38,21 @@ impl Encoder {
     fn load() -> Result<Self> {
         let config = serde_json::from_slice(&fs::read(model_file("config.json")?)?)?;
         let weights = fs::read(model_file("model.safetensors")?)?;
-        let bert = BertModel::load(VarBuilder::from_buffered_safetensors(weights, DTYPE, &Device::Cpu)?, &config)?;
+        let bert = BertModel::load(
+            VarBuilder::from_buffered_safetensors(weights, DTYPE, &Device::Cpu)?,
+            &config,
+        )?;
         let mut tokenizer = Tokenizer::from_file(model_file("tokenizer.json")?)?;
-        let truncation = TruncationParams { max_length: MOST_TOKENS, ..Default::default() };
+        let truncation = TruncationParams {
+            max_length: MOST_TOKENS,
+            ..Default::default()
+        };
         tokenizer.with_padding(None).with_truncation(Some(truncation))?;
-        Ok(Self { tokenizer, bert, known: HashMap::new() })
+        Ok(Self {
+            tokenizer,
+            bert,
+            known: HashMap::new(),
+        })
     }
 
     /// The mean of the token vectors, at unit length.
@@ -51,7 +61,12 @@ impl Encoder {
             return Ok(vector.clone());
         }
         let tokens = Tensor::new(self.tokenizer.encode(text, true)?.get_ids(), &Device::Cpu)?.unsqueeze(0)?;
-        let mean = self.bert.forward(&tokens, &tokens.zeros_like()?, None)?.mean(1)?.squeeze(0)?.to_vec1::<f32>()?;
+        let mean = self
+            .bert
+            .forward(&tokens, &tokens.zeros_like()?, None)?
+            .mean(1)?
+            .squeeze(0)?
+            .to_vec1::<f32>()?;
         let length = mean.iter().map(|value| value * value).sum::<f32>().sqrt();
         let vector: Vec<f64> = mean.iter().map(|value| f64::from(value / length)).collect();
         self.known.insert(text.into(), vector.clone());
@@ -74,8 +89,15 @@ fn model_file(name: &str) -> Result<PathBuf> {
 }
 
 pub fn embed(text: &str) -> Embedding {
-    let vec = ENCODER.lock().expect("the model has not failed").encode(text).expect("the model takes any text");
-    Embedding { document: text.into(), vec }
+    let vec = ENCODER
+        .lock()
+        .expect("the model has not failed")
+        .encode(text)
+        .expect("the model takes any text");
+    Embedding {
+        document: text.into(),
+        vec,
+    }
 }
 
 #[derive(Clone)]
@@ -83,20 +105,32 @@ pub struct MiniLm;
 
 impl MiniLm {
     pub fn model() -> Model<Local<operation::Embedding>, Self> {
-        Model::new(Local::new(NAME).with_capabilities(Capabilities::embedding(1, DIMENSIONS)), Self)
+        Model::new(
+            Local::new(NAME).with_capabilities(Capabilities::embedding(1, DIMENSIONS)),
+            Self,
+        )
     }
 }
 
 impl Transport<Local<operation::Embedding>> for MiniLm {
     fn send(&self, texts: Vec<String>, _: Exchange) -> Opening<Step<operation::Embedding>> {
         let response = EmbeddingResponse::new(texts.iter().map(|text| embed(text)).collect());
-        Opening::ready(Opened::new(futures::stream::iter([Ok::<_, ProviderError>(Step::End(response))])))
+        Opening::ready(Opened::new(futures::stream::iter([Ok::<_, ProviderError>(Step::End(
+            response,
+        ))])))
     }
 }
 
 #[test]
 fn ranks_by_meaning_and_not_by_words() {
     let question = embed("What should I feed my puppy?").vec;
-    let similarity = |text| embed(text).vec.iter().zip(&question).map(|(one, other)| one * other).sum::<f64>();
+    let similarity = |text| {
+        embed(text)
+            .vec
+            .iter()
+            .zip(&question)
+            .map(|(one, other)| one * other)
+            .sum::<f64>()
+    };
     assert!(similarity("Young dogs need four small meals a day.") > similarity("What should I name my boat?") + 0.1);
 }
