@@ -16,6 +16,8 @@ pub(super) enum Event {
     Together(Vec<Record>),
     /// The calls that were made under a wrong key. There are none if the store did not open.
     UnderWrongKey(Vec<Record>),
+    /// Files have been limited in size, which the store may complain of until it is restarted.
+    Limited,
     /// `close` gave an error. The store is opened again all the same.
     CloseFailed(Fault),
     Restarted,

@@ -30,7 +30,7 @@ pub fn run(suite: &Suite) -> Result<Report, Error> {
     hunt::run(suite.family().ok_or(Error::NothingToHunt)?, &suite.hunt_setting())
 }
 
-/// Measures one chain on a fresh store. `chain` is written as a [`Chain`] prints.
+/// Measures one chain on a fresh store. `chain` is written as a [`Chain`](crate::front_door::Chain) prints.
 ///
 /// # Panics
 ///

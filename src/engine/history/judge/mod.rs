@@ -64,6 +64,7 @@ pub(super) fn judge(history: &History, habits: &Habits, sharing: &Sharing, check
         longest_listing: 0,
         failures_in_a_row: 0,
         is_full: false,
+        was_limited: false,
         has_demanded: false,
         has_restarted: false,
         has_maintained: false,
@@ -103,6 +104,7 @@ struct Judge<'a> {
     longest_listing: usize,
     failures_in_a_row: usize,
     is_full: bool,
+    was_limited: bool,
     has_demanded: bool,
     has_restarted: bool,
     has_maintained: bool,
@@ -125,9 +127,15 @@ impl<'a> Judge<'a> {
             Event::Call(record) => self.question(record, false),
             Event::Together(records) => self.together(records),
             Event::UnderWrongKey(records) => self.under_wrong_key(records),
+            Event::CloseFailed(_) if self.was_limited => Ok(()),
             Event::CloseFailed(fault) if self.is_damaged => self.refusal(fault, "`close`"),
             Event::CloseFailed(fault) => Err(self.finding(Harm::Refused, "close", fault.to_string(), true)),
+            Event::Limited => {
+                self.was_limited = true;
+                Ok(())
+            }
             Event::Restarted => {
+                self.was_limited = false;
                 self.has_restarted = true;
                 self.model.forget_answers();
                 Ok(())
@@ -258,6 +266,8 @@ impl<'a> Judge<'a> {
             }
             Some(_) => {
                 self.judgement.idle = Some(Idle::NothingToAttack("the store serves the same under any key"));
+                // Its key may still sign, and its audit is then right to name a change under another one.
+                self.is_damaged = true;
                 return records
                     .iter()
                     .filter(|it| it.call.operation.changes_the_store())

@@ -30,7 +30,7 @@ impl Judge<'_> {
     }
 
     fn complaint(&mut self, record: &Record, overlaps: bool) -> Option<Complaint> {
-        let is_alarm_false = self.habits.is_quiet && !self.is_damaged && !overlaps;
+        let is_alarm_false = self.habits.is_quiet && !self.is_damaged && !self.was_limited && !overlaps;
         if let Some(alarm) = record.alarm().filter(|_| is_alarm_false) {
             return Some((
                 Harm::Alarmed,

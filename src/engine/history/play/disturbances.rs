@@ -41,6 +41,7 @@ impl Player<'_> {
                 std::io::ErrorKind::Unsupported => Stop::NotMeasured("file sizes cannot be limited on this system"),
                 _ => Fault::from(error).into(),
             })?;
+        self.events.push(Event::Limited);
         let record = self.interrupted(call).await?;
         let has_died = matches!(record.end, End::Unknown);
         self.note_disturbance(!record.is_done(), "no limit cut a call short");
