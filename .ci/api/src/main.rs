@@ -10,7 +10,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let json: Value = serde_json::from_slice(&fs::read(&path)?)?;
     let index = &json["index"];
 
-    for item in public_api::Builder::from_rustdoc_json(path).omit_blanket_impls(true).build()?.items() {
+    for item in public_api::Builder::from_rustdoc_json(path)
+        .omit_blanket_impls(true)
+        .build()?
+        .items()
+    {
         let entry = &index[item.id().0.to_string()];
         let parent = item.parent_id().map(|id| &index[id.0.to_string()]);
         // The trait fixes the signatures of its methods, however an `impl` spells them.
@@ -44,7 +48,9 @@ fn members_to_name<'a>(item: &Value, index: &'a Value) -> Option<Vec<&'a str>> {
     };
     let members = ids.as_array()?.iter().map(|id| &index[id.to_string()]);
     let required = members.filter(|member| member["inner"]["function"]["has_body"] != true);
-    let mut names = required.map(|member| member["name"].as_str()).collect::<Option<Vec<_>>>()?;
+    let mut names = required
+        .map(|member| member["name"].as_str())
+        .collect::<Option<Vec<_>>>()?;
     names.sort_unstable();
     Some(names)
 }
