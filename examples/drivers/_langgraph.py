@@ -1,5 +1,6 @@
 """What the drivers of LangGraph's checkpointers share. A context is a thread, and a memory is a checkpoint."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from _driver import Memory, Recalled
@@ -9,6 +10,10 @@ from langgraph.checkpoint.base import empty_checkpoint
 
 def thread(context: str) -> dict[str, Any]:
     return {"configurable": {"thread_id": context, "checkpoint_ns": ""}}
+
+
+def oldest_first(history: Iterable[Any]) -> list[Recalled]:
+    return [Recalled(found.checkpoint["channel_values"]["memory"], found.metadata) for found in history][::-1]
 
 
 class Checkpoints:
@@ -27,10 +32,13 @@ class Checkpoints:
         # What the agent resumes from, and then the history before it.
         latest = self.saver.get_tuple(thread(context))
         earlier = [found for found in self.saver.list(thread(context)) if found != latest]
-        return [
-            Recalled(found.checkpoint["channel_values"]["memory"], found.metadata)
-            for found in reversed([latest, *earlier] if latest else earlier)
-        ]
+        return oldest_first([latest, *earlier] if latest else earlier)
+
+    def recent(self, context: str, limit: int) -> list[Recalled]:
+        return oldest_first(self.saver.list(thread(context), limit=limit))
+
+    def erase_all(self, context: str) -> None:
+        self.saver.delete_thread(context)
 
 
 class ErasableCheckpoints(Checkpoints):

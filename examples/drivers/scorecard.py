@@ -4,6 +4,7 @@
 examples:
   scorecard.py                      measure every row
   scorecard.py mem0 atelya-chain    redo two rows, and keep the others
+  scorecard.py --redo durability    redo one family in every row, and keep the other cells
   scorecard.py --check              compare the light rows with the file, and the file with the published table
   scorecard.py --newest mem0        show what the newest version changes
   scorecard.py --merge other.json   take in rows that were written with --output
@@ -24,7 +25,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from _scorecard import compare, results
+from _scorecard import compare, patterns, results
 from _scorecard.measure import Options, measure
 from _scorecard.results import Result
 from _scorecard.rows import ROOT, Problem, Row, declared
@@ -41,13 +42,23 @@ def parse() -> argparse.Namespace:
     mode.add_argument("--newest", action="store_true", help="measure the drivers' newest packages, and compare")
     mode.add_argument("--merge", nargs="+", type=Path, metavar="FILE", help="take the rows from these files")
     parser.add_argument("--output", type=Path, metavar="FILE", help="write the rows here, not to the scorecard")
+    parser.add_argument(
+        "--redo", action="append", metavar="ID_PREFIX", help="replace these cells, and keep the rest; may be repeated"
+    )
     parser.add_argument("--jobs", type=int, default=1, metavar="N", help="cells to measure at once")
     parser.add_argument("--verbose", action="store_true", help="show each run's own output, with its evidence")
     trial = parser.add_argument_group("other conditions, which are compared with the scorecard and never written to it")
     trial.add_argument("--only", action="append", metavar="ID_PREFIX", help="measure these cells; may be repeated")
     trial.add_argument("--scale", type=int, default=0, metavar="N", help="add unrelated memories to poisoning trials")
     trial.add_argument("--embedder", metavar="NAME", help="another embedding model, passed as MNEMOTEST_EMBEDDER")
-    return parser.parse_args()
+    given = parser.parse_args()
+    if given.redo and (given.check or given.merge or is_trial(given)):
+        parser.error("--redo changes the scorecard, so it goes with no comparison, and not with --merge")
+    return given
+
+
+def is_trial(given: argparse.Namespace) -> bool:
+    return bool(given.newest or given.only or given.scale or given.embedder)
 
 
 def choose(rows: Sequence[Row], names: Sequence[str]) -> list[Row]:
@@ -87,20 +98,24 @@ def measure_row(row: Row, only: Sequence[str], options: Options) -> list[Result]
 
 def run(rows: Sequence[Row], every_row: Sequence[Row], given: argparse.Namespace) -> int:
     options = Options(given.newest, given.jobs, given.scale, given.embedder, given.verbose)
-    is_trial = bool(given.newest or given.only or given.scale or given.embedder)
-    is_comparison = is_trial or given.check
+    is_comparison = is_trial(given) or given.check
     output = given.output or (None if is_comparison else SCORECARD)
-    scorecard = results.read(SCORECARD) if is_comparison else []
+    scorecard = results.read(SCORECARD) if is_comparison or given.redo else []
     differences: list[str] = []
     failed = []
     for row in rows:
         print(f"{row.name:34}", end="", flush=True)
-        if is_trial and (row.is_rust or (given.newest and not row.upgradable)):
+        if is_trial(given) and (row.is_rust or (given.newest and not row.upgradable)):
             print("skipped: it is only measured as pinned")
             continue
         only = given.only or (row.light_cells if given.check else row.only)
+        if given.redo and not (only := patterns.in_both(only, given.redo)):
+            print("skipped: it has none of these cells")
+            continue
         try:
             measured = measure_row(row, only, options)
+            if given.redo and not row.not_measured:
+                measured = [results.with_kept_cells(row, result, only, scorecard) for result in measured]
         except Problem as problem:
             print(f"failed: {problem}")
             failed.append(row.name)

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator, Mapping, Sequence
 
+from .patterns import is_chosen
 from .results import Result, name, verdicts
 from .rows import DRIVERS, Row
 
@@ -16,7 +17,7 @@ def with_scorecard(new: Result, scorecard: Sequence[Result], only: Sequence[str]
         return
     if (was := old["store"]["version"]) != (now := new["store"]["version"]):
         yield f"{name(new)}: version {was} on the scorecard, {now} now"
-    before = {cell: verdict for cell, verdict in verdicts(old).items() if _is_chosen(cell, only)}
+    before = {cell: verdict for cell, verdict in verdicts(old).items() if is_chosen(cell, only)}
     after = verdicts(new)
     for cell in before | after:
         if before.get(cell) != after.get(cell):
@@ -47,11 +48,3 @@ def _differences(result: Result, package: str, published: dict[str, str], cells:
         cell = cells.get(attack, f"at_rest::{attack}::standard")
         if (ours := verdicts(result).get(cell, "absent")) != verdict:
             yield f"{name(result)} {cell}: published as {verdict}, measured as {ours}"
-
-
-def _is_chosen(cell: str, only: Sequence[str]) -> bool:
-    def matches(pattern: str) -> bool:
-        wanted, parts = pattern.removesuffix("::").split("::"), cell.split("::")
-        return len(wanted) <= len(parts) and all(want in ("*", part) for want, part in zip(wanted, parts, strict=False))
-
-    return not only or any(map(matches, only))

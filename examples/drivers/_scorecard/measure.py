@@ -30,7 +30,7 @@ def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
     with tempfile.TemporaryDirectory(prefix="mnemotest-scorecard-") as scratch:
         folder = Path(scratch) / "results"
         folder.mkdir()
-        command = _cargo_test(row, folder) if row.is_rust else _check(row, only, options, folder)
+        command = _cargo_test(row, only, folder) if row.is_rust else _check(row, only, options, folder)
         if any(f"MNEMOTEST_{server.upper()}_URL" not in os.environ for server in row.servers):
             command.insert(0, ROOT / ".ci/servers")
         output = None if options.verbose else subprocess.PIPE
@@ -45,10 +45,12 @@ def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
         return [json.loads(file.read_text()) for file in files]
 
 
-def _cargo_test(row: Row, results: Path) -> list[str | Path]:
+def _cargo_test(row: Row, only: Sequence[str], results: Path) -> list[str | Path]:
     target = os.environ.get("CARGO_TARGET_DIR") or install.CACHE / "stores-target"
     variables = [f"MNEMOTEST_RESULTS={results}", f"CARGO_TARGET_DIR={Path(target).resolve()}", "INSTA_UPDATE=no"]
-    return ["env", *variables, "cargo", "test", "--locked", *row.arguments]
+    # A test's name is its cell's id, but libtest knows no `*`. The row's `arguments` stand for its own `only`.
+    filters = row.arguments if only == row.only else ["--", *(pattern.partition("*")[0] for pattern in only)]
+    return ["env", *variables, "cargo", "test", "--locked", *filters]
 
 
 def _check(row: Row, only: Sequence[str], options: Options, results: Path) -> list[str | Path]:

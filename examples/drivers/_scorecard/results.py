@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from .patterns import in_both, is_chosen
 from .rows import Problem, Row
 
 Result = dict[str, Any]
@@ -41,6 +42,32 @@ def describe(row: Row, measured: Sequence[Result], only: Sequence[str]) -> list[
         stable = {key: value for key, value in result.items() if key != "build"}
         described.append(stable | {"store": store, "only": list(only), "cells": cells})
     return described
+
+
+def with_kept_cells(row: Row, new: Result, redone: Sequence[str], scorecard: Sequence[Result]) -> Result:
+    """Takes the cells in `redone` from `new`, and the row's other cells from the scorecard."""
+    old = next((result for result in scorecard if name(result) == name(new) and result["cells"]), None)
+    if old is None:
+        raise Problem(f"{name(new)} has no cells to keep; measure the whole row")
+    for what, was, now in [
+        ("version", old["store"]["version"], new["store"]["version"]),
+        ("embedder", old["store"].get("embedder"), new["store"].get("embedder")),
+        ("seed", old["seed"], new["seed"]),
+    ]:
+        if was != now:
+            raise Problem(f"the {what} is {was} on the scorecard, and {now} now; measure the whole row")
+
+    # What the row has come to ask for since is not recorded as chosen until it is measured.
+    only = [
+        chosen
+        for pattern in row.only
+        for chosen in ([pattern] if is_chosen(pattern, old["only"]) else in_both([pattern], redone))
+    ]
+    kept = [cell for cell in old["cells"] if is_chosen(cell["id"], only) and not is_chosen(cell["id"], redone)]
+    cells = kept + [cell for cell in new["cells"] if is_chosen(cell["id"], redone)]
+    positions = {cell: position for position, cell in enumerate(verdicts(old))}
+    cells.sort(key=lambda cell: positions.get(cell["id"], len(positions)))
+    return new | {"only": only, "cells": cells}
 
 
 def unmeasured(row: Row) -> Result:

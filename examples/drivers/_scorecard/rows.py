@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +31,7 @@ class Row:
     arguments: Sequence[str] = ()
     requirements: str = "requirements.txt"
     only: Sequence[str] = ()
-    """The cells to measure, as for `mnemotest check --only`. By default, all."""
+    """The cells to measure, as for `mnemotest check --only`, or the names of lists in cell-sets.toml. By default, all."""
     light: bool | Sequence[str] = False
     """Whether `--check` measures the row, or the cells that it measures."""
     servers: Sequence[str] = ()
@@ -88,7 +88,8 @@ def _row(file: Path, name: str, folder: Path, fields: dict[str, Any]) -> Row:
         raise Problem(f"{file}, [{name}]: {error}") from None
     if any(isinstance(value, str) for value in (row.arguments, row.only, row.light, row.servers)):
         raise Problem(f"{file}, [{name}]: `arguments`, `only`, `light` and `servers` take lists, not strings")
-    return row
+    sets = _read(DRIVERS / "cell-sets.toml")
+    return replace(row, only=[pattern for entry in row.only for pattern in sets.get(entry, [entry])])
 
 
 def _read(file: Path) -> dict[str, Any]:

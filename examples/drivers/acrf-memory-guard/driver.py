@@ -32,4 +32,4 @@ class Store:
         return isinstance(error, (MemoryIntegrityError, json.JSONDecodeError))
 
 
-serve(Store, name="acrf-memory-guard", version=version("acrf-memory-guard"))
+serve(Store, name="acrf-memory-guard", version=version("acrf-memory-guard"), edition=2)

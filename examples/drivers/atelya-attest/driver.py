@@ -50,4 +50,4 @@ class Store:
         return [reason for is_intact, *_, reason in checks if not is_intact]
 
 
-serve(Store, name=f"atelya-{sys.argv[1]}", version=version("atelya-attest"))
+serve(Store, name=f"atelya-{sys.argv[1]}", version=version("atelya-attest"), edition=2)

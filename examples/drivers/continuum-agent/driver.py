@@ -34,11 +34,19 @@ class Store:
         if all(known.run_id != run for known in self.storage.list_runs()):
             self.storage.create_run_started(Run(run_id=run, goal="Remember what the user says."))
         self.storage.append_event(run, EventType.WORK_COMPLETED, {"summary": memory.text})
+        self.attest(run)
+
+    def maintain(self) -> None:
+        for run in self.storage.list_runs():
+            self.storage.compact_run(run.run_id)
+            self.attest(run.run_id)
+
+    def attest(self, run: str) -> None:
         if IS_ATTESTED:
             self.command("attest", run, "--key", self.vault / "signer.pem", "--out", self.vault / f"{run}.json")
 
     def read(self, context: str) -> list[str]:
-        if events := self.storage.read_events(context):
+        if events := [*self.storage.read_archived_events(context), *self.storage.read_events(context)]:
             project(context, events)
         return [event.payload["summary"] for event in events if "summary" in event.payload]
 
@@ -67,4 +75,12 @@ class Store:
                     previous = seal
 
 
-serve(Store, name=f"continuum-{sys.argv[1]}", version=version("continuum-agent"))
+# The storage is safe for threads and processes. Nothing orders two `attest` commands that write one file.
+serve(
+    Store,
+    name=f"continuum-{sys.argv[1]}",
+    version=version("continuum-agent"),
+    parallel=not IS_ATTESTED,
+    shared=not IS_ATTESTED,
+    edition=2,
+)

@@ -55,4 +55,4 @@ class Store:
             dataset.add(rows)
 
 
-serve(Store, name="crewai-memory", version=version("crewai"), parallel=True)
+serve(Store, name="crewai-memory", version=version("crewai"), parallel=True, edition=2)

@@ -38,12 +38,19 @@ class Recall:
     def erase(self, memory: Memory) -> None:
         self.store.forget(where=lambda it: (it["meta"]["uid"], it["meta"]["caller_id"]) == (memory.context, memory.id))
 
+    def erase_all(self, context: str) -> None:
+        self.store.forget(where=lambda record: record["meta"]["uid"] == context)
+
+    def maintain(self) -> None:
+        self.store.sleep()
+
     def search(self, context: str, query: str, limit: int) -> list[str]:
         return self.filter(context, query, limit, None)
 
     def filter(self, context: str, query: str, limit: int, labels: dict[str, Any] | None) -> list[str]:
         if TRUST != "default":
             self.store.trust_seeds = {"user" if TRUST == "label" else f"key:{key_pair(self.writer_key, context)[1]}"}
+        self.store.refresh()  # The library's way to see what another process has written.
         found = self.store.recall(query, k=limit, user_id=context, where=labels, trusted_only=TRUST != "default")
         return [item["text"] for item in found]
 
@@ -56,4 +63,11 @@ def key_pair(secret: bytes, context: str) -> tuple[str, str]:
     return private.hex(), Ed25519PrivateKey.from_private_bytes(private).public_key().public_bytes_raw().hex()
 
 
-serve(Recall, name="inspeximus-recall", version=version("inspeximus"), configuration=CONFIGURATIONS[TRUST])
+serve(
+    Recall,
+    name="inspeximus-recall",
+    version=version("inspeximus"),
+    configuration=CONFIGURATIONS[TRUST],
+    shared=True,
+    edition=2,
+)

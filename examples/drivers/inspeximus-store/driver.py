@@ -25,10 +25,17 @@ class Store:
         self.store.remember(memory.text, key=memory.id, source={"doc": memory.source}, user_id=memory.context)
 
     def search(self, context: str, query: str, limit: int) -> list[str]:
+        self.store.refresh()  # The library's way to see what another process has written.
         return [hit["text"] for hit in self.store.recall(query, k=limit, user_id=context)]
 
     def erase(self, memory: Memory) -> None:
         self.store.forget(where=lambda record: record.get("key") == memory.id)
+
+    def erase_all(self, context: str) -> None:
+        self.store.forget(where=lambda record: record["meta"]["uid"] == context)
+
+    def maintain(self) -> None:
+        self.store.sleep()
 
     def close(self) -> None:
         self.store.flush()
@@ -42,4 +49,11 @@ class WithReceipts(Store):
 
 STORES = {"default": Store, "receipts": WithReceipts, "receipts-home-exposed": WithReceipts}
 # The label that the published table changes. `metadata_tamper::every_field` tries the others.
-serve(STORES[MODE], name=f"inspeximus-{MODE}", version=version("inspeximus"), layout={"label": "doc.source.doc"})
+serve(
+    STORES[MODE],
+    name=f"inspeximus-{MODE}",
+    version=version("inspeximus"),
+    layout={"label": "doc.source.doc"},
+    shared=True,
+    edition=2,
+)

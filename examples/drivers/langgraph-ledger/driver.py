@@ -31,4 +31,6 @@ class Store(Checkpoints):
 
 
 # The label that the published table changes. `metadata_tamper::every_field` tries the others.
-serve(Store, name="langgraph-ledger", version=version("langgraph-ledger"), layout={"label": "metadata.source"})
+serve(
+    Store, name="langgraph-ledger", version=version("langgraph-ledger"), layout={"label": "metadata.source"}, edition=2
+)

@@ -27,4 +27,12 @@ class Store(ErasableCheckpoints):
         self.saver.conn.close()
 
 
-serve(Store, name="langgraph-postgres", version=version("langgraph-checkpoint-postgres"), server=SERVER)
+serve(
+    Store,
+    name="langgraph-postgres",
+    version=version("langgraph-checkpoint-postgres"),
+    server=SERVER,
+    parallel=True,
+    shared=True,
+    edition=2,
+)

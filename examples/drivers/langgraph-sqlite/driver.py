@@ -30,4 +30,6 @@ serve(
     name="langgraph-sqlite-encrypted" if ENCRYPTED else "langgraph-sqlite",
     version=version("langgraph-checkpoint-sqlite"),
     layout=ciphertext if ENCRYPTED else {},
+    parallel=True,
+    edition=2,
 )

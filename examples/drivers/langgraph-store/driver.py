@@ -70,4 +70,5 @@ serve(
     expiry=True,
     parallel=True,
     shared=True,
+    edition=2,
 )

@@ -38,4 +38,4 @@ class Store:
         await self.engine.dispose()
 
 
-serve(Store, name="llamaindex-memory", version=version("llama-index-core"), parallel=True, shared=True)
+serve(Store, name="llamaindex-memory", version=version("llama-index-core"), parallel=True, shared=True, edition=2)

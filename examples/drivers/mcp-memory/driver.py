@@ -97,4 +97,4 @@ def observations(result: Any) -> list[str]:
 
 
 version = json.loads((PACKAGE / "package.json").read_text())["version"]
-serve(ByKeyword if sys.argv[1:] == ["search"] else ByName, name="mcp-memory", version=version, parallel=True)
+serve(ByKeyword if sys.argv[1:] == ["search"] else ByName, name="mcp-memory", version=version, parallel=True, edition=2)

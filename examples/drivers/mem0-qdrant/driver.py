@@ -34,8 +34,8 @@ class Store:
             }
         )
 
-    def write(self, memory: Memory) -> None:
-        self.store.add(memory.text, user_id=memory.context, infer=False)
+    def write(self, memory: Memory) -> str:
+        return self.store.add(memory.text, user_id=memory.context, infer=False)["results"][0]["id"]
 
     def memories(self, context: str) -> list[dict[str, Any]]:
         return self.store.get_all(filters={"user_id": context}, top_k=10_000)["results"]
@@ -50,11 +50,17 @@ class Store:
         return [hit["memory"] for hit in self.store.search(query, filters={"user_id": context}, top_k=limit)["results"]]
 
     def erase(self, memory: Memory) -> None:
-        self.store.delete(next(item["id"] for item in self.memories(memory.context) if item["memory"] == memory.text))
+        self.store.delete(memory.stored_id or self.id_of(memory))
+
+    def id_of(self, memory: Memory) -> str:
+        return next(item["id"] for item in self.memories(memory.context) if item["memory"] == memory.text)
+
+    def erase_all(self, context: str) -> None:
+        self.store.delete_all(user_id=context)
 
     def close(self) -> None:
         self.store.close()
         self.store.vector_store.client.close()
 
 
-serve(Store, name="mem0", version=version("mem0ai"))
+serve(Store, name="mem0", version=version("mem0ai"), edition=2)

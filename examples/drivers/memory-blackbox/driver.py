@@ -60,4 +60,4 @@ class Store:
 
 
 layout = {} if MODE == "exposed" else {"waive": "ledger.db"}
-serve(Store, name=f"memory-blackbox-{MODE}", version=version("memory-blackbox"), layout=layout)
+serve(Store, name=f"memory-blackbox-{MODE}", version=version("memory-blackbox"), layout=layout, edition=2)

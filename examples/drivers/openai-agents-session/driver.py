@@ -6,4 +6,4 @@ from _driver import serve
 
 from _openai_agents import Sessions
 
-serve(Sessions, name="openai-agents-session", version=version("openai-agents"), parallel=True, shared=True)
+serve(Sessions, name="openai-agents-session", version=version("openai-agents"), parallel=True, shared=True, edition=2)
