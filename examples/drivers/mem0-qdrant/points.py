@@ -3,8 +3,9 @@
 import json
 import sqlite3
 from contextlib import closing
+from typing import Any
 
-from _driver import Sandbox, Table
+from _driver import Sandbox, Table, Unfit
 
 from qdrant_client.local.persistence import CollectionPersistence
 from qdrant_client.models import PointStruct
@@ -26,15 +27,23 @@ def load(sandbox: Sandbox) -> list[Table]:
     return [Table("points", points, ["id"]), Table("history", history, ["id"])]
 
 
+def point_from(record: dict[str, Any]) -> PointStruct:
+    try:
+        vector = {"": json.loads(record["vector"])}
+        return PointStruct(id=record["id"], payload=json.loads(record["payload"]), vector=vector)
+    except (TypeError, ValueError) as error:
+        raise Unfit(f"no point has this form: {error}") from error
+
+
 def save(sandbox: Sandbox, tables: list[Table]) -> None:
     if not (sandbox.dir / POINTS).exists():
         return
     records = {table.name: table.records for table in tables}
+    points = [point_from(record) for record in records.get("points", [])]
     with closing(CollectionPersistence(str(sandbox.dir / POINTS))) as storage:
         storage.storage.execute("DELETE FROM points").connection.commit()
-        for point in records.get("points", []):
-            vector = {"": json.loads(point["vector"])}
-            storage.persist(PointStruct(id=point["id"], payload=json.loads(point["payload"]), vector=vector))
+        for point in points:
+            storage.persist(point)
     with closing(sqlite3.connect(sandbox.dir / "history.db")) as database, database:
         database.execute("DELETE FROM history")
         for row in records.get("history", []):
