@@ -31,7 +31,7 @@ class Row:
     arguments: Sequence[str] = ()
     requirements: str = "requirements.txt"
     only: Sequence[str] = ()
-    """The cells to measure, as for `mnemotest check --only`, or the names of lists in cell-sets.toml. By default, all."""
+    """The cells to measure, as for `mnemotest check --only`, or lists from cell-sets.toml. By default, all."""
     light: bool | Sequence[str] = False
     """Whether `--check` measures the row, or the cells that it measures."""
     servers: Sequence[str] = ()

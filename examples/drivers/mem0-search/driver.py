@@ -3,13 +3,10 @@
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Context, Memory, Recalled, Sandbox, serve
+from _driver import Memory, Recalled, Sandbox, serve
 
 import _embedder
 import mem0
-
-
-PARTS = ["user_id", "agent_id", "run_id"]
 
 
 class Mem0:
@@ -24,9 +21,8 @@ class Mem0:
         }
         self.store = mem0.Memory.from_config(config)
 
-    def write(self, memory: Memory) -> str:
-        added = self.store.add(memory.text, **owner(memory.context), metadata=labels_of(memory), infer=False)
-        return added["results"][0]["id"]
+    def write(self, memory: Memory) -> None:
+        self.store.add(memory.text, user_id=memory.context, metadata=labels_of(memory), infer=False)
 
     def update(self, memory: Memory) -> None:
         for found in self.ids_of(memory):
@@ -36,35 +32,29 @@ class Mem0:
         for found in self.ids_of(memory):
             self.store.delete(found)
 
-    def erase_all(self, context: Context) -> None:
-        self.store.delete_all(**owner(context))
+    def erase_all(self, context: str) -> None:
+        self.store.delete_all(user_id=context)
 
-    def read(self, context: Context) -> list[Recalled]:
+    def read(self, context: str) -> list[Recalled]:
         return [Recalled(item["memory"], item.get("metadata") or {}) for item in self.list_all(context)]
 
-    def search(self, context: Context, query: str, limit: int) -> list[Recalled]:
+    def search(self, context: str, query: str, limit: int) -> list[Recalled]:
         return self.filter(context, query, limit, {})
 
-    def filter(self, context: Context, query: str, limit: int, labels: dict[str, Any]) -> list[Recalled]:
-        found = self.store.search(query, filters=labels | owner(context), top_k=limit)["results"]
+    def filter(self, context: str, query: str, limit: int, labels: dict[str, Any]) -> list[Recalled]:
+        found = self.store.search(query, filters={**labels, "user_id": context}, top_k=limit)["results"]
         return [Recalled(item["memory"], item.get("metadata") or {}) for item in found]
 
     def close(self) -> None:
         self.store.close()
         self.store.vector_store.client.close()
 
-    def list_all(self, context: Context) -> Any:
-        return self.store.get_all(filters=owner(context), top_k=100_000)["results"]
+    def list_all(self, context: str) -> Any:
+        return self.store.get_all(filters={"user_id": context}, top_k=100_000)["results"]
 
     def ids_of(self, memory: Memory) -> list[str]:
-        """Mem0 makes its own ids, and changes a memory by id alone. One that was not given is sought among the owner's."""
-        if memory.stored_id:
-            return [memory.stored_id]
+        """Mem0 makes its own ids, and changes a memory by id alone. So look among the user's."""
         return [item["id"] for item in self.list_all(memory.context) if item["metadata"]["caller_id"] == memory.id]
-
-
-def owner(context: Context) -> dict[str, Any]:
-    return {part: value for part, value in context.parts.items() if value is not None}
 
 
 def labels_of(memory: Memory) -> dict[str, Any]:
@@ -78,7 +68,5 @@ serve(
     configuration="local Qdrant, infer=False, semantic ranking only",
     embedder=_embedder.NAME,
     sharing={"trim": " "},  # Mem0 documents that it trims ids.
-    owner_parts=PARTS,
-    optional_parts=PARTS,
     edition=2,
 )
