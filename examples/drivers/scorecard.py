@@ -97,7 +97,7 @@ def measure_row(row: Row, only: Sequence[str], options: Options) -> list[Result]
 
 
 def run(rows: Sequence[Row], every_row: Sequence[Row], given: argparse.Namespace) -> int:
-    options = Options(given.newest, given.jobs, given.scale, given.embedder, given.verbose)
+    options = Options(given.newest, given.jobs, given.scale, given.embedder, given.verbose, is_partial=bool(given.redo))
     is_comparison = is_trial(given) or given.check
     output = given.output or (None if is_comparison else SCORECARD)
     scorecard = results.read(SCORECARD) if is_comparison or given.redo else []

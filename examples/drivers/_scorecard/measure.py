@@ -13,6 +13,8 @@ from . import install
 from .results import Result
 from .rows import DRIVERS, ROOT, Problem, Row
 
+NOTHING_EVALUATED = 2
+
 
 @dataclass(frozen=True)
 class Options:
@@ -23,6 +25,8 @@ class Options:
     verbose: bool
     edition: int | None = None
     """By default, the one that the driver asks for."""
+    is_partial: bool = False
+    """Whether these are only some of the row's cells, so that all of them may be n/a."""
 
 
 def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
@@ -40,7 +44,8 @@ def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
         kept = install.CACHE / "results" / row.name
         shutil.rmtree(kept, ignore_errors=True)
         shutil.copytree(folder, kept, dirs_exist_ok=True)
-        if done.returncode != 0 or not files:
+        is_done = done.returncode == 0 or (options.is_partial and done.returncode == NOTHING_EVALUATED)
+        if not is_done or not files:
             raise Problem(f"exit code {done.returncode}; any results are in {kept}\n{(done.stdout or '')[-4000:]}")
         return [json.loads(file.read_text()) for file in files]
 
