@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 
 use mnemotest::{Adapter, Memory, Query, Recalled, Result, Sandbox};
 use swink_agent::{AgentMessage, ContentBlock, LlmMessage, UserMessage};
-use swink_agent_memory::{JsonlSessionStore, SessionEntry, SessionMeta, SessionSearchOptions, SessionStore, now_utc};
+use swink_agent_memory::{JsonlSessionStore, LoadOptions, SessionEntry, SessionMeta, SessionSearchOptions};
+use swink_agent_memory::{SessionStore, now_utc};
 
 /// A session for each context.
 struct Swink(JsonlSessionStore);
@@ -49,15 +50,36 @@ impl Adapter for Swink {
         let options = SessionSearchOptions::new()
             .with_session_ids(sessions)
             .with_max_results(query.limit);
-        let texts = self
+        Ok(self
             .0
             .search(&query.text, &options)?
-            .into_iter()
-            .filter_map(|hit| match hit.entry {
-                SessionEntry::Message(message) => recalled(&message),
-                _ => None,
-            });
-        Ok(texts.collect())
+            .iter()
+            .filter_map(|hit| message_in(&hit.entry))
+            .collect())
+    }
+
+    async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+        match self
+            .0
+            .load_with_options(context, &LoadOptions::new().with_last_n_entries(limit))
+        {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            loaded => Ok(loaded?.1.iter().filter_map(message_in).collect()),
+        }
+    }
+
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
+        match self.0.delete(context) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            deleted => Ok(deleted?),
+        }
+    }
+}
+
+fn message_in(entry: &SessionEntry) -> Option<Recalled> {
+    match entry {
+        SessionEntry::Message(message) => recalled(message),
+        _ => None,
     }
 }
 
@@ -68,4 +90,5 @@ fn recalled(message: &LlmMessage) -> Option<Recalled> {
     }
 }
 
-mnemotest::suite! { adapter: Swink, has: [read, search] }
+// The store says that writes at the same time may corrupt a session, so it has neither `parallel` nor `shared`.
+mnemotest::suite! { adapter: Swink, has: [read, search, recent, erase_all], edition: 2 }
