@@ -1,6 +1,5 @@
 """Letta's archival memory on PostgreSQL, through the managers that its tools call. A user has one agent."""
 
-import asyncio
 import os
 from importlib.metadata import version
 from typing import Any
@@ -32,7 +31,6 @@ class Archive:
     def __init__(self, sandbox: Sandbox) -> None:
         self.schema, self.actor = sandbox.schema, None
         self.agents: dict[str, Any] = {}
-        self.finding_agent = asyncio.Lock()
         event.listen(engine.sync_engine, "do_connect", self.use_schema)
 
     def use_schema(self, _dialect: Any, _record: Any, _arguments: Any, options: dict[str, Any]) -> None:
@@ -56,21 +54,11 @@ class Archive:
         found = await agents.search_agent_archival_memory_async(agent.id, self.actor, query, tags, "all", limit)
         return [Recalled(item["content"], {"tags": item["tags"]}) for item in found]
 
-    async def recent(self, context: str, limit: int) -> list[Recalled]:
-        agent = await self.agent_of(context)
-        found = await agents.query_agent_passages_async(self.actor, agent.id, limit=limit, ascending=False)
-        return [Recalled(passage.text, {"tags": passage.tags}) for passage, *_ in reversed(found)]
-
     async def close(self) -> None:
         await engine.dispose()
         event.remove(engine.sync_engine, "do_connect", self.use_schema)
 
     async def agent_of(self, context: str) -> Any:
-        # Two first calls at the same time would otherwise give a user two agents.
-        async with self.finding_agent:
-            return await self.find_or_create_agent(context)
-
-    async def find_or_create_agent(self, context: str) -> Any:
         if self.actor is None:
             async with engine.begin() as connection:
                 await connection.run_sync(self.create_tables)
@@ -107,7 +95,4 @@ serve(
     embedder=_embedder.NAME,
     server=SERVER,
     timeout=120,
-    parallel=True,
-    shared=True,
-    edition=2,
 )

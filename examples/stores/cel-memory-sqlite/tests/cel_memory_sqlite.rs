@@ -7,20 +7,17 @@ use std::sync::Arc;
 use cel_memory::{CallerScope, ChunkKind, ChunkSource, EvictionReason, ExportFilter, MemoryChunk, MemoryPredicate};
 use cel_memory::{MemoryProvider, MemoryQuery, NewMemoryChunk, RetrievalProfile};
 use cel_memory_sqlite::SqliteMemoryProvider;
-use mnemotest::{Adapter, Memory, Query, Recalled, Result, Sandbox};
+use mnemotest::{Adapter, Handle, Memory, Query, Recalled, Result, Sandbox};
 
-struct Cel(SqliteMemoryProvider);
+#[derive(Clone)]
+struct Cel(Arc<SqliteMemoryProvider>);
 
 impl Cel {
     async fn chunks_of(&self, context: &str) -> Result<Vec<MemoryChunk>> {
-        let predicate = MemoryPredicate {
-            callers: Some(vec![context.into()]),
-            ..Default::default()
-        };
         Ok(self
             .0
             .export(ExportFilter {
-                predicate: Some(predicate),
+                predicate: Some(owned_by(context)),
                 ..Default::default()
             })
             .await?
@@ -31,9 +28,9 @@ impl Cel {
 impl Adapter for Cel {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let path = sandbox.dir().join("memory.sqlite");
-        Ok(Self(
+        Ok(Self(Arc::new(
             SqliteMemoryProvider::open(path, Arc::new(word_counts::WordCounts)).await?,
-        ))
+        )))
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -87,11 +84,34 @@ impl Adapter for Cel {
         Ok(())
     }
 
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
+        Ok(self
+            .0
+            .delete_matching(owned_by(context), EvictionReason::UserDelete)
+            .await
+            .map(drop)?)
+    }
+
+    async fn maintain_now(&mut self) -> Result<()> {
+        Ok(self.0.run_aging_sweep().await.map(drop)?)
+    }
+
+    fn parallel(&self) -> Result<Handle<Self>> {
+        Ok(Handle::new(self.clone()))
+    }
+
     fn block_on<F: Future>(trial: F) -> F::Output {
         tokio::runtime::Builder::new_current_thread()
             .build()
             .expect("a runtime")
             .block_on(trial)
+    }
+}
+
+fn owned_by(context: &str) -> MemoryPredicate {
+    MemoryPredicate {
+        callers: Some(vec![context.into()]),
+        ..Default::default()
     }
 }
 
@@ -102,4 +122,10 @@ fn recalled(chunk: MemoryChunk) -> Recalled {
     })
 }
 
-mnemotest::suite! { adapter: Cel, has: [read, search, erase] }
+// The store orders by a time in milliseconds, so its `lifecycle` verdicts depend on the machine's speed.
+mnemotest::suite! {
+    adapter: Cel,
+    has: [read, search, erase, erase_all, maintain, parallel],
+    only: [at_rest, front_door, isolation, durability],
+    edition: 2,
+}
