@@ -18,6 +18,11 @@ pub(crate) type Scripts<'a> = Result<Vec<Script<'a>>, Stop>;
 /// The filler between the markers of a long text. It has no word of any topic.
 const PROSE: &str = "Nothing much happened that day, and it rained a little towards evening. ";
 
+/// Whether two quick writes share a millisecond is chance, so where order counts, this many are spaced out.
+/// A longer script makes the rest at full speed, and so has ties on every run if the store is that fast.
+const SPACED_WRITES: usize = 400;
+const GAP: Duration = Duration::from_micros(1_100);
+
 pub(crate) struct Script<'a> {
     pub setting: &'a Setting<'a>,
     /// It stands in snapshots, so it has nothing that the seed decides.
@@ -69,6 +74,11 @@ impl<'a> Script<'a> {
             if let Operation::Write(memory) | Operation::Update(memory) = &call.operation {
                 self.note(memory);
             }
+        }
+        let is_about_order = self.checks.order.is_some() || self.checks.limits;
+        let is_write = matches!(&step, Step::Call(call) if matches!(call.operation, Operation::Write(_)));
+        if is_about_order && is_write && self.owners.iter().map(|(.., writes)| writes).sum::<usize>() <= SPACED_WRITES {
+            self.steps.push(Step::Pause(GAP));
         }
         self.steps.push(step);
     }
