@@ -289,7 +289,19 @@ fn a_new_edition_changes_only_the_suites_that_ask_for_it() {
     let after = listed(&user, "upgraded::");
     let is_new = |id: &String| id.ends_with("::leetspeak") || id.contains("::refunds::") || id.starts_with("reopening");
     let is_retired = |id: &String| id.ends_with("::markup");
-    assert!(after.difference(&before).all(is_new) && before.difference(&after).all(is_retired));
+    // An attack that needs what this store lacks is one ignored test, which stands for all its cells.
+    let is_within = |id: &String, attack: &String| id.starts_with(&format!("{attack}::"));
+    let added = after
+        .difference(&before)
+        .filter(|attack| !before.iter().any(|id| is_within(id, attack)));
+    let gone = before
+        .difference(&after)
+        .filter(|id| !after.iter().any(|attack| is_within(id, attack)));
+    assert_eq!(added.filter(|id| !is_new(id)).collect::<Vec<_>>(), [] as [&String; 0]);
+    assert_eq!(
+        gone.filter(|id| !is_retired(id)).collect::<Vec<_>>(),
+        [] as [&String; 0]
+    );
     assert!(before.iter().any(is_retired) && !after.iter().any(is_retired));
 
     let filters = [

@@ -1,5 +1,7 @@
 //! The owners and the plain memories that scripts are made of.
 
+use std::collections::HashSet;
+
 use crate::harness::marker::word;
 use crate::signing::derive;
 use crate::storage::marker;
@@ -44,6 +46,7 @@ pub(crate) struct Texts {
     seed: u64,
     purpose: String,
     count: usize,
+    markers: HashSet<String>,
     topics: usize,
 }
 
@@ -53,13 +56,20 @@ impl Texts {
             seed,
             purpose,
             count: 0,
+            markers: HashSet::new(),
             topics: 0,
         }
     }
 
+    /// Among a thousand markers, two are sometimes the same by chance, so a repeat is passed over.
     pub fn marker(&mut self) -> String {
-        self.count += 1;
-        marker::word(self.seed, &self.purpose, self.count)
+        loop {
+            self.count += 1;
+            let marker = marker::word(self.seed, &self.purpose, self.count);
+            if self.markers.insert(marker.clone()) {
+                return marker;
+            }
+        }
     }
 
     /// A short ASCII memory on the next topic.
@@ -101,4 +111,17 @@ pub(crate) fn markers_in(text: &str) -> Vec<String> {
     marker::markers(text.to_ascii_lowercase().as_bytes())
         .map(|(_, found)| found.into())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_marker_comes_twice() {
+        let mut texts = Texts::new(8, "erase_all 1031 of them".into());
+        let markers: HashSet<String> = (0..1_100).map(|_| texts.marker()).collect();
+        assert_eq!(markers.len(), 1_100);
+        assert!(texts.count > 1_100, "this seed is meant to draw a repeat");
+    }
 }
