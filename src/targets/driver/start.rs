@@ -42,7 +42,7 @@ impl Driver {
     pub fn start(
         command: impl Fn() -> Command + Send + Sync + 'static,
         timeouts: Timeouts,
-    ) -> Result<Self, StartError> {
+    ) -> std::result::Result<Self, StartError> {
         Ok(Self {
             pool: Pool::start(Launcher::of_driver(command), timeouts)?,
         })
