@@ -6,12 +6,11 @@ use super::observations::{ConfirmedHarm, Event, Harm};
 use super::request::ReadRequest;
 use super::script::{CellSetup, Change, HostilePart, Stance, Step};
 use super::{confirm, execute};
+use crate::engine::witness;
 
 /// The calls that shrinking may spend in all. Each new store counts as `CALLS_PER_STORE` of them.
 const BUDGET: usize = 800;
 const CALLS_PER_STORE: usize = 10;
-/// A longer sequence is shown by this many calls from its two ends.
-const CALLS_SHOWN: usize = 16;
 
 pub(super) struct ShortestScript {
     steps: Vec<Step>,
@@ -72,16 +71,8 @@ impl ShortestScript {
         ));
 
         let calls = self.steps.iter().filter(|step| !matches!(step, Step::Waive(_)));
-        let mut calls: Vec<_> = calls
-            .zip(1..)
-            .map(|(step, number)| format!("  {number}. {step}"))
-            .collect();
-        if calls.len() > CALLS_SHOWN + 1 {
-            let left_out = CALLS_SHOWN / 2..calls.len() - CALLS_SHOWN / 2;
-            let gap = format!("  ... {} more ...", left_out.len());
-            calls.splice(left_out, [gap]);
-        }
-        [lines, calls].concat().join("\n")
+        lines.push(witness::numbered(calls));
+        lines.join("\n")
     }
 }
 
@@ -150,19 +141,8 @@ impl Shrinker<'_> {
         matches!(self.steps.last(), Some(Step::Ask(_) | Step::Reopen)) && self.try_out(plain)
     }
 
-    /// Tries to do without each run of steps, in runs that get shorter. The last step stays.
     fn leave_out_runs_of_steps(&mut self) {
-        let mut length = (self.steps.len() / 2).max(1);
-        while length > 0 {
-            // From the end, so that an erasure is gone before the write that it needs is tried.
-            let mut end = self.steps.len() - 1;
-            while end > 0 {
-                let start = end.saturating_sub(length);
-                self.try_out([&self.steps[..start], &self.steps[end..]].concat());
-                end = start;
-            }
-            length /= 2;
-        }
+        self.steps = witness::without_needless_runs(self.steps.clone(), |shorter| self.try_out(shorter.to_vec()));
     }
 }
 
