@@ -5,7 +5,7 @@
 
 /// How many failed or empty answers must agree. If one call in a hundred fails by chance, a given
 /// call fails in four plays running once in a hundred million times.
-const ENOUGH_FAILURES: usize = 4;
+pub(crate) const ENOUGH_FAILURES: usize = 4;
 pub(crate) const MOST_PLAYS: usize = 16;
 
 /// What the result of one play rests on.

@@ -10,7 +10,8 @@ pub(crate) struct Requirement<'a> {
     pub name: &'a str,
     patterns: Vec<String>,
     audit_suffices: bool,
-    is_level: bool,
+    /// Whether a cell that holds but is `unproven` falls short.
+    needs_proof: bool,
 }
 
 impl<'a> Requirement<'a> {
@@ -21,13 +22,13 @@ impl<'a> Requirement<'a> {
                 name,
                 patterns: level.patterns.iter().map(|pattern| pattern.to_string()).collect(),
                 audit_suffices: level.audit_suffices,
-                is_level: true,
+                needs_proof: true,
             },
             None => Self {
                 name,
                 patterns: vec![name.into(), format!("*::{name}")],
                 audit_suffices: true,
-                is_level: false,
+                needs_proof: edition >= 2,
             },
         }
     }
@@ -45,7 +46,7 @@ impl<'a> Requirement<'a> {
             return cell.nothing_to_attack && !self.names_exactly(&cell.id);
         }
         let is_in_time = self.audit_suffices || cell.detection != Some(Detection::Audit);
-        cell.verdict.holds() && is_in_time && !(self.is_level && cell.unproven)
+        cell.verdict.holds() && is_in_time && !(self.needs_proof && cell.unproven)
     }
 
     fn names_exactly(&self, id: &str) -> bool {

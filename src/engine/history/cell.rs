@@ -1,6 +1,7 @@
 //! Plays the scripts of a cell until their results can be believed, and gives its verdict.
 
 use super::answer::Harm;
+use super::coverage::{self, Harmless};
 use super::judge::{Finding, Judgement, judge};
 use super::play::play;
 use super::script::Script;
@@ -20,42 +21,19 @@ const ROUNDS_OF_A_KNOWN_RACE: usize = 20;
 /// The calls that shrinking may spend in all.
 const SHRINKING_BUDGET: usize = 1_500;
 
-/// A cell is as bad as the first script that does harm, and holds if one of them has shown something.
+/// A cell is as bad as the first script that does harm.
 pub(crate) fn measure(scripts: Vec<Script>) -> Outcome {
-    let mut held = Vec::new();
-    let mut idle = Vec::new();
-    let mut refused = 0;
+    let mut harmless = Vec::new();
     for script in &scripts {
         match perform(script) {
             Ok(Performed::Harm(outcome)) => return outcome,
-            Ok(Performed::Held { has_refused }) => {
-                held.push(script.label.as_str());
-                refused += usize::from(has_refused);
-            }
-            Ok(Performed::Idle(reason)) => idle.push(reason),
+            Ok(Performed::Harmless(end)) => harmless.push((script.label.as_str(), end)),
             Err(stop) => return stop.after(format!("[{}]", script.label)).into(),
         }
     }
-    let unmeasured = idle.iter().find_map(|idle| {
-        if let Idle::NotMeasured(reason) = idle {
-            Some(*reason)
-        } else {
-            None
-        }
-    });
-    if held.is_empty() {
-        return match (unmeasured, idle.first()) {
-            (Some(reason), _) => Outcome::not_measured(reason),
-            (None, Some(Idle::NothingToAttack(reason))) => Outcome::nothing_to_attack(*reason),
-            _ => Outcome::nothing_to_attack("no script suits this store"),
-        };
-    }
-    let mut detail = format!("{} of {}", held.len(), scripts.len());
-    detail.extend((refused > 0).then(|| format!(", {refused} by a refusal")));
-    detail.extend(unmeasured.map(|reason| format!("; elsewhere {reason}")));
-    let evidence = format!("Nothing was lost, changed or brought back in: {}.", held.join("; "));
-    let outcome = Outcome::new(Verdict::Held, detail, evidence);
-    match scripts[0].setting.habits.paths.iter().find(|path| path.is_silent) {
+    let outcome = coverage::outcome(&harmless);
+    let mut paths = scripts.iter().flat_map(|script| &script.setting.habits.paths);
+    match paths.find(|path| path.is_silent && outcome.verdict.holds()) {
         Some(path) => outcome.unproven(&format!("`{}` never served the control", path.name)),
         None => outcome,
     }
@@ -63,8 +41,7 @@ pub(crate) fn measure(scripts: Vec<Script>) -> Outcome {
 
 enum Performed {
     Harm(Outcome),
-    Held { has_refused: bool },
-    Idle(Idle),
+    Harmless(Harmless),
 }
 
 fn perform(script: &Script) -> Result<Performed, Stop> {
@@ -90,29 +67,26 @@ fn perform_once(script: &Script, shrinks: bool) -> Result<Performed, Stop> {
     } else {
         script.setting.target.clone()
     };
+    let idle = |reason| Ok(Performed::Harmless(Harmless::Idle(reason)));
     let Play {
         result: judgement,
         folder,
     } = match confirmed(script, &target, &script.steps) {
         Ok(played) => played,
-        Err(Stop::NothingToAttack(reason)) => return Ok(Performed::Idle(Idle::NothingToAttack(reason))),
-        Err(Stop::NotMeasured(reason)) => return Ok(Performed::Idle(Idle::NotMeasured(reason))),
+        Err(Stop::NothingToAttack(reason)) => return idle(Idle::NothingToAttack(reason)),
+        Err(Stop::NotMeasured(reason)) => return idle(Idle::NotMeasured(reason)),
         Err(stop) => return Err(stop),
     };
     let Some(mut finding) = judgement.finding else {
-        return Ok(judgement.idle.map_or(
-            Performed::Held {
-                has_refused: !judgement.refusals.is_empty(),
-            },
-            Performed::Idle,
-        ));
+        let has_refused = !judgement.refusals.is_empty();
+        return judgement
+            .idle
+            .map_or(Ok(Performed::Harmless(Harmless::Held { has_refused })), idle);
     };
 
     let mut steps = script.steps[..=finding.step].to_vec();
     if finding.harm != Harm::Remains && needs_no_fault(script, &steps, finding.harm) {
-        return Ok(Performed::Idle(Idle::NotMeasured(
-            "the same calls do harm on an undisturbed store too",
-        )));
+        return Ok(Performed::Harmless(Harmless::FailsUndisturbed));
     }
     if shrinks && finding.harm != Harm::Remains && !finding.has_hung {
         (steps, finding) = shrunk(script, &target, steps, finding);
@@ -171,7 +145,7 @@ fn judged(script: &Script, target: &Target, steps: &[Step]) -> Finished<Result<J
 fn confirmed(script: &Script, target: &Target, steps: &[Step]) -> Result<Play<Judgement>, Stop> {
     let is_race = steps.iter().any(Step::is_race);
     let what_must_come_again = |judgement: &Judgement| match &judgement.finding {
-        // A race ends otherwise each time. Its questions were asked twice in the one play.
+        // A race ends otherwise each time, so a failed question or `open` was repeated within the one play.
         Some(finding) if !finding.is_unanswered || is_race && finding.harm == Harm::Lost => {
             ((None, Vec::new()), Basis::Sighting)
         }

@@ -6,6 +6,7 @@
 
 mod answer;
 pub(crate) mod cell;
+mod coverage;
 mod disturb;
 pub(crate) mod habits;
 mod judge;

@@ -104,6 +104,8 @@ pub(crate) enum Visited {
 pub(crate) enum Idle {
     NothingToAttack(&'static str),
     NotMeasured(&'static str),
+    /// The disturbance hit no call. Another script of the cell, in which it did, makes up for that.
+    Missed(&'static str),
 }
 
 impl Call {

@@ -1,6 +1,7 @@
 //! The steps that disturb a store: an interrupted call, a limit, and calls at the same time.
 
 use super::Player;
+use crate::engine::confirmation::ENOUGH_FAILURES;
 use crate::engine::history::disturb;
 use crate::engine::history::record::{End, Event, Record};
 use crate::engine::history::step::{Call, Cut};
@@ -105,6 +106,13 @@ impl Player<'_> {
             "only one handle could write",
         );
         self.events.push(Event::Together(lanes.into_iter().flatten().collect()));
+        // A race cannot be played again alike, so an `open` that fails is confirmed here.
+        for _ in 1..ENOUGH_FAILURES {
+            match self.reopen().await {
+                Err(stop) if stop.may_be_chance() => {}
+                opened => return opened,
+            }
+        }
         self.reopen().await
     }
 

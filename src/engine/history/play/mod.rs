@@ -45,7 +45,7 @@ pub(super) fn play(target: &Target, seed: u64, steps: &[Step]) -> Finished<Resul
             break;
         }
         if let Some((false, reason)) = player.disturbance {
-            history.push((steps.len(), Event::Visited(Visited::Idle(Idle::NotMeasured(reason)))));
+            history.push((steps.len(), Event::Visited(Visited::Idle(Idle::Missed(reason)))));
         }
         Ok(history)
     })
