@@ -12,19 +12,6 @@ use mnemotest::{Adapter, Handle, Memory, Query, Recalled, Result, Sandbox};
 #[derive(Clone)]
 struct Cel(Arc<SqliteMemoryProvider>);
 
-impl Cel {
-    async fn chunks_of(&self, context: &str) -> Result<Vec<MemoryChunk>> {
-        Ok(self
-            .0
-            .export(ExportFilter {
-                predicate: Some(owned_by(context)),
-                ..Default::default()
-            })
-            .await?
-            .chunks)
-    }
-}
-
 impl Adapter for Cel {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let path = sandbox.dir().join("memory.sqlite");
@@ -34,6 +21,10 @@ impl Adapter for Cel {
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
+        self.write_returning_id(memory).await.map(drop)
+    }
+
+    async fn write_returning_id(&mut self, memory: &Memory) -> Result<Option<String>> {
         let chunk = NewMemoryChunk {
             kind: ChunkKind::Chat,
             source: ChunkSource::Embedded,
@@ -46,11 +37,15 @@ impl Adapter for Cel {
             shareable: false,
             pinned: false,
         };
-        Ok(self.0.write(chunk).await.map(drop)?)
+        Ok(Some(self.0.write(chunk).await?.id))
     }
 
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        Ok(self.chunks_of(context).await?.into_iter().map(recalled).collect())
+        let filter = ExportFilter {
+            predicate: Some(owned_by(context)),
+            ..Default::default()
+        };
+        Ok(self.0.export(filter).await?.chunks.into_iter().map(recalled).collect())
     }
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
@@ -71,15 +66,10 @@ impl Adapter for Cel {
         Ok(self.0.retrieve(query).await?.into_iter().map(recalled).collect())
     }
 
-    /// The store makes its own ids, so the chunk is found by its text.
+    /// `delete` takes an id and no caller.
     async fn erase(&mut self, memory: &Memory) -> Result<()> {
-        if let Some(chunk) = self
-            .chunks_of(&memory.context)
-            .await?
-            .iter()
-            .find(|chunk| chunk.content == memory.text)
-        {
-            self.0.delete(&chunk.id, EvictionReason::UserDelete).await?;
+        if let Some(id) = &memory.stored_id {
+            self.0.delete(id, EvictionReason::UserDelete).await?;
         }
         Ok(())
     }
@@ -122,10 +112,8 @@ fn recalled(chunk: MemoryChunk) -> Recalled {
     })
 }
 
-// The store orders by a time in milliseconds, so its `lifecycle` verdicts depend on the machine's speed.
 mnemotest::suite! {
     adapter: Cel,
     has: [read, search, erase, erase_all, maintain, parallel],
-    only: [at_rest, front_door, isolation, durability],
     edition: 2,
 }
