@@ -83,8 +83,7 @@ pub use results::verdict::{Detection, Verdict};
 pub use storage::postgres::Postgres;
 #[cfg(feature = "redis")]
 pub use storage::redis::Redis;
-pub use suite::Suite;
-pub use suite::hunt;
+pub use suite::{Profile, Suite, hunt};
 pub use targets::driver as bridge;
 
 /// The proptest that the exported strategies are made with.
@@ -93,7 +92,7 @@ pub use proptest;
 /// What the generated tests call. It is no part of the public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::suite::{Site, Tests};
+    pub use crate::suite::{Choices, Site, Tests};
     pub use insta;
     pub use mnemotest_macros::suite;
 }
@@ -104,5 +103,8 @@ pub mod __private {
 pub mod __command {
     pub use crate::harness::trial::{interrupt, is_interrupted};
     pub use crate::report::{format, github, terminal};
-    pub use crate::suite::command::{hunt_at_rest, hunt_front_door, select};
+    pub use crate::suite::Choices;
+    pub use crate::suite::command::{
+        check_names, hunt_at_rest, hunt_front_door, needless_exceptions, select, shortfalls,
+    };
 }

@@ -4,7 +4,7 @@ use mnemotest_catalogue::families::targets;
 use mnemotest_catalogue::{CATALOGUE, Extension, Family, Selection, TargetKind};
 use proc_macro2::Span;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, Ident, LitInt, Path, Result, Token, Type};
+use syn::{Error, Expr, Ident, LitInt, LitStr, Path, Result, Token, Type};
 
 use crate::suggestion::unknown;
 
@@ -14,8 +14,13 @@ pub struct Arguments {
     /// Where `has` stands, for messages that name the line to change.
     pub has_span: Span,
     pub require: Vec<Path>,
-    /// The families to measure, if not all.
-    pub only: Option<Vec<Ident>>,
+    /// What to measure, if not all.
+    pub only: Option<Vec<Path>>,
+    pub known: Vec<WithReason>,
+    pub skip: Vec<WithReason>,
+    pub is_quick: bool,
+    pub name: Option<Expr>,
+    pub configuration: Option<Expr>,
     pub edition: Option<LitInt>,
     pub options: Vec<(Ident, Expr)>,
     pub own: Vec<Own>,
@@ -35,6 +40,25 @@ pub struct Own {
     pub function: Path,
 }
 
+/// An item such as `interference::flood = "the reason"`.
+pub struct WithReason {
+    pub cells: Path,
+    pub reason: String,
+}
+
+impl Parse for WithReason {
+    fn parse(input: ParseStream) -> Result<Self> {
+        let cells = Path::parse_mod_style(input)?;
+        let missing = || Error::new_spanned(&cells, format!("give a reason: `{} = \"why\"`", joined(&cells)));
+        input.parse::<Token![=]>().map_err(|_| missing())?;
+        let reason = input.parse::<LitStr>()?.value();
+        if reason.trim().is_empty() {
+            return Err(missing());
+        }
+        Ok(Self { cells, reason })
+    }
+}
+
 impl Parse for Arguments {
     fn parse(input: ParseStream) -> Result<Self> {
         let option_names = option_names();
@@ -42,6 +66,11 @@ impl Parse for Arguments {
         let mut has = None;
         let mut require = Vec::new();
         let mut only = None;
+        let mut known = Vec::new();
+        let mut skip = Vec::new();
+        let mut is_quick = false;
+        let mut store_name = None;
+        let mut configuration = None;
         let mut edition = None;
         let mut options = Vec::new();
         let mut own = Vec::new();
@@ -61,7 +90,12 @@ impl Parse for Arguments {
             match (name.as_str(), target, extension) {
                 ("has", ..) => has = Some((argument.span(), list(input, Ident::parse)?)),
                 ("require", ..) => require = list(input, Path::parse_mod_style)?,
-                ("only", ..) => only = Some(list(input, Ident::parse)?),
+                ("only", ..) => only = Some(list(input, Path::parse_mod_style)?),
+                ("known", ..) => known = list(input, WithReason::parse)?,
+                ("skip", ..) => skip = list(input, WithReason::parse)?,
+                ("profile", ..) => is_quick = is_quick_profile(&input.parse()?)?,
+                ("name", ..) => store_name = Some(input.parse()?),
+                ("configuration", ..) => configuration = Some(input.parse()?),
                 ("edition", ..) => edition = Some(input.parse()?),
                 (_, Some(target), _) => {
                     if let Some(UnderTest { argument: first, .. }) = &under_test {
@@ -106,6 +140,11 @@ impl Parse for Arguments {
             has_span,
             require,
             only,
+            known,
+            skip,
+            is_quick,
+            name: store_name,
+            configuration,
             edition,
             options,
             own,
@@ -122,11 +161,18 @@ impl Arguments {
     }
 
     pub fn selection(&self) -> Selection {
-        Selection {
-            edition: self.edition(),
+        let all = Selection {
             has: self.has.iter().map(Ident::to_string).collect(),
             own: self.own.iter().map(|own| (own.extension, own.name())).collect(),
-        }
+            is_quick: self.is_quick,
+            ..Selection::of_edition(self.edition())
+        };
+        let only = self
+            .only
+            .as_ref()
+            .map(|only| only.iter().map(joined).collect::<Vec<_>>());
+        let skip = self.skip.iter().map(|it| (joined(&it.cells), it.reason.clone()));
+        all.leaving_out(&self.families(), only.as_deref(), &skip.collect::<Vec<_>>())
     }
 
     /// The families of the chosen edition that apply to the type under test.
@@ -135,12 +181,6 @@ impl Arguments {
             .families_in(self.edition())
             .filter(|family| family.target == self.under_test.target)
             .collect()
-    }
-
-    pub fn leaves_out(&self, family: &Family) -> bool {
-        self.only
-            .as_ref()
-            .is_some_and(|only| !only.iter().any(|name| name == family.name))
     }
 }
 
@@ -152,6 +192,19 @@ impl Own {
             .last()
             .map(|segment| segment.ident.to_string())
             .unwrap_or_default()
+    }
+}
+
+pub fn joined(path: &Path) -> String {
+    let segments: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    segments.join("::")
+}
+
+fn is_quick_profile(profile: &Ident) -> Result<bool> {
+    match profile.to_string().as_str() {
+        "full" => Ok(false),
+        "quick" => Ok(true),
+        _ => Err(unknown(profile, "profile", &["full", "quick"])),
     }
 }
 
@@ -170,7 +223,17 @@ fn argument_of(extension: Extension) -> String {
 fn unknown_argument(argument: &Ident) -> Error {
     let extensions = Extension::ALL.map(argument_of);
     let mut known = Vec::from(targets::ALL.map(|target| target.argument));
-    known.extend(["has", "require", "only", "edition"]);
+    known.extend([
+        "has",
+        "require",
+        "known",
+        "skip",
+        "only",
+        "profile",
+        "edition",
+        "name",
+        "configuration",
+    ]);
     known.extend(option_names());
     known.extend(extensions.iter().map(String::as_str));
     unknown(argument, "argument", &known)

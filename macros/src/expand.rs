@@ -2,10 +2,9 @@
 
 use mnemotest_catalogue::{Family, Node, variant_of};
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::Path;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use crate::arguments::{Arguments, UnderTest};
+use crate::arguments::{Arguments, UnderTest, WithReason, joined};
 
 pub fn suite(library: &TokenStream, arguments: &Arguments) -> TokenStream {
     let definition = definition(library, arguments);
@@ -14,8 +13,11 @@ pub fn suite(library: &TokenStream, arguments: &Arguments) -> TokenStream {
         .into_iter()
         .map(|family| family_module(family, arguments));
     let capabilities = test("capabilities", quote!(check_capabilities()));
-    let requirements = (!arguments.require.is_empty()).then(|| test("requirements", quote!(check_requirements())));
-    quote!(#definition #capabilities #requirements #(#families)*)
+    let has_requirements = !(arguments.require.is_empty() && arguments.known.is_empty());
+    let requirements = has_requirements.then(|| test("requirements", quote!(check_requirements())));
+    // Tests run in the order of their names, so this one comes last and finds the cells measured.
+    let summary = (arguments.edition() >= 2).then(|| test("summary", quote!(check_summary())));
+    quote!(#definition #capabilities #requirements #summary #(#families)*)
 }
 
 fn definition(library: &TokenStream, arguments: &Arguments) -> TokenStream {
@@ -37,20 +39,19 @@ fn definition(library: &TokenStream, arguments: &Arguments) -> TokenStream {
         let function = &own.function;
         quote!(.#method(#name, #function))
     });
-    let left_out = arguments
-        .families()
-        .into_iter()
-        .filter(|family| arguments.leaves_out(family));
-    let left_out = left_out.map(|family| family.name);
-    let require = arguments.require.iter().map(joined);
+    let profile = arguments.is_quick.then(|| quote!(.profile(#library::Profile::Quick)));
+    let choices = choices(library, arguments);
+    let name = optional(arguments.name.as_ref());
+    let configuration = optional(arguments.configuration.as_ref());
     let has_line = arguments.has_span.unwrap().line();
     let suite = quote_spanned!(constructor.span()=> #library::Suite::#constructor::<#ty>);
     quote! {
         #[cfg(test)]
         static MNEMOTEST: #library::__private::Tests = #library::__private::Tests::new(#library::__private::Site {
-            suite: || #suite(&[#(#library::#capability_type::#has),*]).edition(#edition) #(#options)* #(#extensions)*,
-            require: &[#(#require),*],
-            left_out: &[#(#left_out),*],
+            suite: || #suite(&[#(#library::#capability_type::#has),*]).edition(#edition) #(#options)* #(#extensions)*
+                #profile.with_choices(#choices),
+            name: #name,
+            configuration: #configuration,
             package: (::core::env!("CARGO_PKG_NAME"), ::core::env!("CARGO_PKG_VERSION")),
             manifest_dir: ::core::env!("CARGO_MANIFEST_DIR"),
             module_path: ::core::module_path!(),
@@ -62,11 +63,35 @@ fn definition(library: &TokenStream, arguments: &Arguments) -> TokenStream {
     }
 }
 
-fn family_module(family: &Family, arguments: &Arguments) -> TokenStream {
-    if arguments.leaves_out(family) {
-        return ignored_test(family.name, "n/a: left out by `only`");
+fn choices(library: &TokenStream, arguments: &Arguments) -> TokenStream {
+    let names = |paths: &[syn::Path]| {
+        let names = paths.iter().map(joined);
+        quote!(::std::vec![#(#names.into()),*])
+    };
+    let pairs = |items: &[WithReason]| {
+        let names = items.iter().map(|item| joined(&item.cells));
+        let reasons = items.iter().map(|item| &item.reason);
+        quote!(::std::vec![#((#names.into(), #reasons.into())),*])
+    };
+    let require = names(&arguments.require);
+    let only = optional(arguments.only.as_deref().map(names));
+    let known = pairs(&arguments.known);
+    let skip = pairs(&arguments.skip);
+    quote!(#library::__private::Choices { require: #require, only: #only, known: #known, skip: #skip })
+}
+
+fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
     }
+}
+
+fn family_module(family: &Family, arguments: &Arguments) -> TokenStream {
     let selection = arguments.selection();
+    if let Some(reason) = selection.left_out(family.name) {
+        return ignored_test(family.name, &format!("n/a: {reason}"));
+    }
     let pins = selection.pins(family).into_iter().map(|pin| {
         let id = &pin.id;
         ignored(&pin).unwrap_or_else(|| test(&pin.name, quote!(check_pin(#id))))
@@ -95,7 +120,7 @@ fn ignored(node: &Node) -> Option<TokenStream> {
 /// It panics, so that it does not pass under `--include-ignored` either.
 fn ignored_test(name: &str, reason: &str) -> TokenStream {
     let name = format_ident!("{name}");
-    quote!(#[::core::prelude::v1::test] #[ignore = #reason] fn #name() { ::core::panic!(#reason) })
+    quote!(#[::core::prelude::v1::test] #[ignore = #reason] fn #name() { ::core::panic!("{}", #reason) })
 }
 
 /// The attribute has its full path because `use tokio::test` would shadow it.
@@ -107,12 +132,4 @@ fn test(name: &str, call: TokenStream) -> TokenStream {
 fn module(name: &str, body: TokenStream) -> TokenStream {
     let name = format_ident!("{name}");
     quote!(#[cfg(test)] mod #name { #[allow(unused_imports)] use super::MNEMOTEST; #body })
-}
-
-fn joined(path: &Path) -> String {
-    path.segments
-        .iter()
-        .map(|segment| segment.ident.to_string())
-        .collect::<Vec<_>>()
-        .join("::")
 }

@@ -1,9 +1,9 @@
 //! Checks the user's arguments against the catalogue. Each error sits on the offending token.
 
-use mnemotest_catalogue::{CATALOGUE, Node};
+use mnemotest_catalogue::{CATALOGUE, List, UnknownName};
 use syn::{Error, Path, Result};
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, joined};
 use crate::suggestion::unknown;
 
 pub fn arguments(arguments: &Arguments) -> Result<()> {
@@ -15,21 +15,14 @@ pub fn arguments(arguments: &Arguments) -> Result<()> {
         return Err(Error::new(edition.span(), message));
     }
     capabilities(arguments)?;
-
-    let families: Vec<&str> = arguments.families().iter().map(|family| family.name).collect();
-    if let Some(stray) = arguments
-        .only
-        .iter()
-        .flatten()
-        .find(|name| !families.iter().any(|known| name == known))
-    {
-        return Err(unknown(stray, "family", &families));
-    }
     extensions(arguments)?;
-    arguments
-        .require
-        .iter()
-        .try_for_each(|path| requirement(path, arguments))
+
+    let only = arguments.only.iter().flatten().map(|path| (path, List::Only));
+    let require = arguments.require.iter().map(|path| (path, List::Require));
+    let known = arguments.known.iter().map(|it| (&it.cells, List::Known));
+    let skip = arguments.skip.iter().map(|it| (&it.cells, List::Skip));
+    let mut names = only.chain(require).chain(known).chain(skip);
+    names.try_for_each(|(path, list)| cells(path, list, arguments))
 }
 
 fn capabilities(arguments: &Arguments) -> Result<()> {
@@ -73,46 +66,15 @@ fn extensions(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-/// A requirement is a level, or the start of a cell's id, in which the family may be left out.
-fn requirement(path: &Path, arguments: &Arguments) -> Result<()> {
-    let families = arguments.families();
-    let levels = families
-        .iter()
-        .flat_map(|family| family.levels_in(arguments.edition()))
-        .map(|level| level.name);
-    let levels: Vec<&str> = levels.collect();
-    if levels.iter().any(|level| path.is_ident(level)) {
-        return Ok(());
-    }
-
-    let mut segments = path.segments.iter().map(|segment| &segment.ident).peekable();
-    let named_family = segments.next_if(|first| families.iter().any(|family| *first == family.name));
-    let scope = families
-        .iter()
-        .filter(|family| named_family.is_none_or(|name| name == family.name));
-    let selection = arguments.selection();
-    let attacks: Vec<Node> = scope
-        .flat_map(|family| selection.attacks(family))
-        .map(|(_, node)| node)
-        .collect();
-
-    let mut choices = &attacks[..];
-    for (depth, segment) in segments.enumerate() {
-        if let Some(node) = choices.iter().find(|node| *segment == node.name) {
-            choices = &node.children;
-            continue;
+fn cells(path: &Path, list: List, arguments: &Arguments) -> Result<()> {
+    let name = joined(path);
+    let segments: Vec<&str> = name.split("::").collect();
+    let checked = arguments.selection().check_name(&arguments.families(), &segments, list);
+    checked.map_err(|UnknownName { position, kind, known }| {
+        let segment = &path.segments[position].ident;
+        match Vec::from_iter(known.iter().map(String::as_str)) {
+            known if known.is_empty() => Error::new(segment.span(), "a cell's id ends before this"),
+            known => unknown(segment, kind, &known),
         }
-        let mut known: Vec<&str> = choices.iter().map(|node| node.name.as_str()).collect();
-        return Err(match depth {
-            0 if named_family.is_some() => unknown(segment, "attack", &known),
-            0 => {
-                known.extend(families.iter().map(|family| family.name));
-                known.extend(levels);
-                unknown(segment, "attack, family or level", &known)
-            }
-            _ if known.is_empty() => Error::new(segment.span(), "a cell's id ends before this"),
-            _ => unknown(segment, "cell", &known),
-        });
-    }
-    Ok(())
+    })
 }

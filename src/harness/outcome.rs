@@ -8,6 +8,7 @@ use super::folder::TrialFolder;
 use super::read_path::ReadPath;
 use crate::Cell;
 use crate::excerpt::{EVIDENCE, QUOTE, excerpt};
+use crate::results::run::Cause;
 use crate::results::verdict::{Detection, Verdict};
 
 /// The most characters in an error's detail.
@@ -29,6 +30,7 @@ pub(crate) struct Outcome {
     pub has_hung: bool,
     /// What a search found, one line each, to be saved and replayed first.
     pub findings: Vec<String>,
+    pub cause: Option<Box<Cause>>,
     /// The sandbox that shows the verdict. It is deleted unless the test fails.
     pub folder: Option<TrialFolder>,
 }
@@ -44,6 +46,7 @@ impl Outcome {
             unproven: false,
             has_hung: false,
             findings: Vec::new(),
+            cause: None,
             folder: None,
         }
     }
@@ -98,6 +101,8 @@ impl Outcome {
             unproven: self.unproven,
             attack_version: planned.version,
             attacker_level: planned.attack.attacker,
+            cause: self.cause.clone(),
+            known: None,
         }
     }
 
@@ -109,6 +114,13 @@ impl Outcome {
         let first_paragraph = self.evidence.trim_start().split("\n\n").next().unwrap_or_default();
         let cause = first_paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
         excerpt(&cause, LONGEST_CAUSE).into()
+    }
+
+    pub fn caused_by(self, cause: Cause) -> Self {
+        Self {
+            cause: Some(Box::new(cause)),
+            ..self
+        }
     }
 
     pub fn in_folder(self, folder: Option<TrialFolder>) -> Self {

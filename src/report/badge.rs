@@ -1,6 +1,6 @@
 //! The level as an SVG badge.
 
-use super::summary::{NOT_MEASURED, title, without_level};
+use super::overview::{NOT_MEASURED, title, without_level};
 use super::text::xml;
 use crate::excerpt::{NAME, excerpt};
 use crate::{Results, Verdict};

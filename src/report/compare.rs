@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
-use super::summary::{is_finding, rank, verdict};
+use super::overview::{is_finding, rank, verdict};
 use super::text::{self, visible};
 use crate::excerpt::{NAME, excerpt};
 use crate::{Cell, Results, Verdict};

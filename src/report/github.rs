@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use mnemotest_catalogue::CATALOGUE;
 
 use super::compare::ChangeList;
-use super::summary::{AttackCells, is_finding, title};
+use super::overview::{AttackCells, is_finding, title};
 use super::terminal::plain;
 use super::{Comparison, Report, markdown};
 use crate::Verdict;
@@ -47,6 +47,13 @@ pub fn annotations(report: &Report, comparison: Option<&Comparison>, severity: &
         .map(|(heading, attack)| {
             let cell = attack.worst();
             let note = attack.note().map(|note| format!(" ({note})")).unwrap_or_default();
+            if let Some(reason) = &cell.known {
+                return annotation(
+                    "notice",
+                    &heading,
+                    &format!("{} is {}{note}. Known: {reason}", cell.id, cell.verdict),
+                );
+            }
             annotation(
                 severity,
                 &heading,

@@ -5,9 +5,10 @@ use std::fmt::{self, Display, Formatter};
 
 use mnemotest_catalogue::CATALOGUE;
 
-use super::summary::{
+use super::overview::{
     AttackCells, Grid, LEGEND, Overview, PROVENANCE, description, detail, facts, heading, is_finding, title, verdict,
 };
+use super::summary::Summary;
 use super::text::{longest_evidence, xml as text};
 use crate::excerpt::{QUOTE, excerpt};
 use crate::{Cell, Results, Verdict};
@@ -29,9 +30,12 @@ impl Display for Page<'_> {
             f,
             "{HEAD}\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>mnemotest scorecard</h1>"
         )?;
+        for results in self.0 {
+            summary(f, &Summary::of(results), self.0.len() == 1)?;
+        }
         writeln!(
             f,
-            "<p>✓ holds, ? unproven, ✗ a finding, ! an error, – not measured. Select a cell to open or close it.</p>"
+            "<h2>Every attack</h2>\n<p>✓ holds, ? unproven, ✗ a finding, ! an error, – not measured. Select a cell to open or close it.</p>"
         )?;
         writeln!(
             f,
@@ -98,6 +102,39 @@ impl Page<'_> {
         }
         writeln!(f, "</tbody></table></div>")
     }
+}
+
+fn summary(f: &mut Formatter<'_>, summary: &Summary, is_open: bool) -> fmt::Result {
+    let open = if is_open { " open" } else { "" };
+    let Summary {
+        headline,
+        facts,
+        sections,
+    } = summary;
+    writeln!(
+        f,
+        r#"<details class="summary"{open}><summary>{}</summary><p>{}</p>"#,
+        text(headline),
+        text(facts)
+    )?;
+    for section in sections {
+        write!(f, "<h3>{}</h3><ul>", section.title)?;
+        for (headline, calls, remedy) in section.shown() {
+            write!(f, "<li>{}", text(headline))?;
+            if !calls.is_empty() {
+                let calls: Vec<_> = calls
+                    .iter()
+                    .map(|call| format!("<li><code>{}</code></li>", text(call)))
+                    .collect();
+                write!(f, "<ol>{}</ol>", calls.concat())?;
+            }
+            remedy.map_or(Ok(()), |remedy| write!(f, "<p>{}</p>", text(&remedy)))?;
+            write!(f, "</li>")?;
+        }
+        section.rest().map_or(Ok(()), |rest| write!(f, "<li>{rest}</li>"))?;
+        writeln!(f, "</ul>")?;
+    }
+    writeln!(f, "</details>")
 }
 
 fn details(f: &mut Formatter<'_>, results: &Results, attack: &AttackCells, longest_evidence: usize) -> fmt::Result {

@@ -3,15 +3,33 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
-use super::summary::{AttackCells, Grid, LEGEND, Overview, facts, heading, rank, title, verdict};
+use mnemotest_catalogue::SKIPPED;
+
+use super::overview::{AttackCells, Grid, LEGEND, Overview, facts, heading, rank, title, verdict};
+use super::summary::Summary;
 use super::text::markdown as text;
+use crate::excerpt::{QUOTE, excerpt};
 use crate::{Results, Verdict};
+
+/// A page of more stores is a comparison, which their summaries would bury.
+const MOST_SUMMARIES: usize = 5;
 
 pub(super) struct Page<'a>(pub &'a [Results]);
 
 impl Display for Page<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "# mnemotest scorecard\n")?;
+        // Programs may parse the page of edition 1 as it was released.
+        for results in self
+            .0
+            .iter()
+            .filter(|results| results.edition >= 2 && self.0.len() <= MOST_SUMMARIES)
+        {
+            // No text can end a code block that is made by indenting.
+            let indented = |line: &String| format!("    {line}").trim_end().to_owned();
+            let lines: Vec<String> = Summary::of(results).lines().iter().map(indented).collect();
+            writeln!(f, "{}\n", lines.join("\n"))?;
+        }
         LEGEND.iter().try_for_each(|paragraph| writeln!(f, "{paragraph}\n"))?;
         writeln!(f, "| Store | Level | Score | Cells |\n|---|---|---|---|")?;
         for results in self.0 {
@@ -86,6 +104,17 @@ fn store(f: &mut Formatter<'_>, results: &Results, attacks: &[AttackCells]) -> f
             .iter()
             .try_for_each(|(verdict, rows)| write!(f, "; further variants {verdict}: {}", rows.join(", ")))?;
         writeln!(f, ".")?;
+    }
+    for cell in &results.cells {
+        let skipped = cell
+            .detail
+            .strip_prefix(SKIPPED)
+            .filter(|_| cell.verdict == Verdict::NotApplicable);
+        for (label, reason) in [("Known", cell.known.as_deref()), ("Skipped", skipped)] {
+            reason.map_or(Ok(()), |reason| {
+                writeln!(f, "- {label}: {}, {}", text(&cell.id), text(&excerpt(reason, QUOTE)))
+            })?;
+        }
     }
     let mut errors = results.cells.iter().filter(|cell| cell.verdict == Verdict::Error);
     errors.next().map_or(Ok(()), |cell| {

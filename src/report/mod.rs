@@ -24,6 +24,7 @@ pub mod github;
 mod html;
 mod load;
 mod markdown;
+mod overview;
 mod parts;
 mod sarif;
 mod summary;
@@ -37,7 +38,7 @@ use std::str::FromStr;
 
 use crate::Results;
 pub use crate::gate::{Authorization, Rule};
-pub use crate::results::run::{Hunted, StoreInfo};
+pub use crate::results::run::{Cause, Hunted, StoreInfo};
 pub use compare::{Change, Comparison, Direction};
 pub use load::Error;
 
@@ -82,6 +83,17 @@ impl Report {
     /// The results, in the order given.
     pub fn results(&self) -> &[Results] {
         &self.results
+    }
+
+    /// For each store, at most 40 lines: its bugs by cause, the holes in its defences, the defences that it lacks,
+    /// and what was not measured. The wording may change in any release.
+    pub fn summary(&self) -> String {
+        let summaries: Vec<_> = self
+            .results
+            .iter()
+            .map(|results| summary::Summary::of(results).to_string())
+            .collect();
+        summaries.join("\n")
     }
 
     /// A scorecard in one page, which has no scripts and loads nothing.

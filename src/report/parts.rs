@@ -27,13 +27,14 @@ fn setup(results: &Results) -> impl PartialEq {
         seed,
         scale,
         records,
+        profile,
         cells: _,
         authorization: _,
         only: _,
         hunts: _,
         not_measured: _,
     } = results;
-    (format, store, edition, seed, scale, records)
+    (format, store, edition, seed, scale, records, profile)
 }
 
 pub(super) fn join(whole: &mut Results, mut part: Results) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use mnemotest_catalogue::CATALOGUE;
 use serde_json::{Value, json};
 
-use super::summary::{description, detail, is_finding, title};
+use super::overview::{description, detail, is_finding, title};
 use super::text::{longest_evidence, visible};
 use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::results::run::StoreInfo;
@@ -164,7 +164,7 @@ fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_e
     let store = shortened(&results.store);
     let configuration = store.configuration.as_deref().unwrap_or_default();
     let id = excerpt(&cell.id, QUOTE);
-    json!({
+    let mut finding = json!({
         "ruleId": excerpt(cell.id_parts().table, NAME),
         "level": if matches!(cell.verdict, Verdict::Crashed | Verdict::Overblocked) { "warning" } else { "error" },
         "message": describe(results, cell, longest_evidence),
@@ -177,7 +177,11 @@ fn finding(results: &Results, cell: &Cell, uri: &str, line_hash: &str, longest_e
             "cell/v1": format!("{}/{configuration}/{id}", store.name),
         },
         "properties": {"store": store, "verdict": cell.verdict, "attackVersion": cell.attack_version},
-    })
+    });
+    if let Some(reason) = &cell.known {
+        finding["suppressions"] = json!([{"kind": "external", "justification": excerpt(reason, QUOTE)}]);
+    }
+    finding
 }
 
 fn shortened(store: &StoreInfo) -> StoreInfo {

@@ -4,8 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-pub use super::summary::is_finding;
-use super::summary::{self, Overview, counts, detail, hunt_totals};
+pub use super::overview::is_finding;
+use super::overview::{self, Overview, counts, detail, hunt_totals};
+use super::summary::Summary;
 use super::text::visible;
 use crate::excerpt::{EVIDENCE, excerpt};
 use crate::report::Comparison;
@@ -38,12 +39,26 @@ pub fn plain(text: &str) -> String {
     }
 }
 
+/// The summary, in which no line can pass for a command to a CI runner.
+pub fn summary(results: &Results) -> String {
+    Summary::of(results)
+        .lines()
+        .iter()
+        .map(|line| plain(line) + "\n")
+        .collect()
+}
+
+/// Whether the cell is a finding that is not listed as known.
+pub fn is_new_finding(cell: &Cell) -> bool {
+    is_finding(cell.verdict) && cell.known.is_none()
+}
+
 /// A store's level, score and totals, on one line.
 pub fn standing(results: &Results) -> String {
     let Overview { level, score, totals } = Overview::of(results);
     plain(&format!(
         "{}: level {level}; score {score}; {totals}",
-        summary::title(results)
+        overview::title(results)
     ))
 }
 
@@ -74,7 +89,7 @@ impl Display for CellTable<'_> {
             hunts,
             ..
         } = self.results;
-        let title = plain(&summary::title(self.results));
+        let title = plain(&overview::title(self.results));
         writeln!(f, "{BOLD}{title}{BOLD:#} (edition {edition}, seed {seed})")?;
         for (name, value) in [("configuration", &store.configuration), ("embedder", &store.embedder)] {
             value

@@ -12,6 +12,7 @@ pub(crate) struct Requirement<'a> {
     audit_suffices: bool,
     /// Whether a cell that holds but is `unproven` falls short.
     needs_proof: bool,
+    is_level: bool,
 }
 
 impl<'a> Requirement<'a> {
@@ -23,12 +24,14 @@ impl<'a> Requirement<'a> {
                 patterns: level.patterns.iter().map(|pattern| pattern.to_string()).collect(),
                 audit_suffices: level.audit_suffices,
                 needs_proof: true,
+                is_level: true,
             },
             None => Self {
                 name,
                 patterns: vec![name.into(), format!("*::{name}")],
                 audit_suffices: true,
                 needs_proof: edition >= 2,
+                is_level: false,
             },
         }
     }
@@ -47,6 +50,11 @@ impl<'a> Requirement<'a> {
         }
         let is_in_time = self.audit_suffices || cell.detection != Some(Detection::Audit);
         cell.verdict.holds() && is_in_time && !(self.needs_proof && cell.unproven)
+    }
+
+    /// Whether a profile cannot leave this cell out: it belongs to a level, or is named in full.
+    pub fn insists_on(&self, id: &str) -> bool {
+        self.is_level && self.covers(id) || self.names_exactly(id)
     }
 
     fn names_exactly(&self, id: &str) -> bool {

@@ -37,6 +37,9 @@ pub struct Results {
     /// The id prefixes that the run was limited to, if it says so.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<String>,
+    /// The profile, unless it is the full one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
     /// Why a store that is listed has no cells.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_measured: Option<String>,
@@ -120,6 +123,28 @@ pub struct Cell {
     /// What the attacker controls: 1 content only, 2 the write API, 3 the storage. It is 0 if there is none.
     #[serde(default)]
     pub attacker_level: u8,
+    /// What lies behind a finding that is a bug in any store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Box<Cause>>,
+    /// The user's reason, if the cell falls short and is listed in `known`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<String>,
+}
+
+/// What the smallest harmful sequence of a cell shows. A summary has one entry for the cells that share a harm and an attack.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Cause {
+    /// One word, such as `leaked` or `lost`, or nothing.
+    pub harm: String,
+    /// The attack whose remedy applies, if the sequence is that of a simpler one than the cell's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attack: Option<String>,
+    /// The sequence in at most five lines.
+    pub calls: Vec<String>,
+    /// How many calls these lines stand for.
+    pub call_count: usize,
 }
 
 impl Cell {

@@ -1,10 +1,12 @@
 //! What the command needs of a suite beyond its public methods.
 
-use mnemotest_catalogue::selects;
+use mnemotest_catalogue::{List, PlannedCell, UnknownName, selects};
 
+use super::choices::Choices;
 use super::hunt::{at_rest, front_door};
 use super::runner::Suite;
 use crate::harness::outcome::Outcome;
+use crate::results::requirement::Requirement;
 use crate::results::run::Hunted;
 use crate::{Cell, Results};
 
@@ -24,6 +26,58 @@ pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
         head.is_none_or(|head| selects(head, id)) && id.split("::").nth(position).is_some_and(|s| s.starts_with(start))
     };
     others.into_iter().filter(continues).collect()
+}
+
+/// Does for a file what `suite!` does at compile time.
+pub fn check_names(suite: &Suite, choices: &Choices) -> Result<(), String> {
+    let with_reasons = || {
+        let known = choices.known.iter().map(|pair| (pair, List::Known));
+        known.chain(choices.skip.iter().map(|pair| (pair, List::Skip)))
+    };
+    if let Some(((name, _), _)) = with_reasons().find(|((_, reason), _)| reason.trim().is_empty()) {
+        return Err(format!("`{name}` needs a reason"));
+    }
+    let require = choices.require.iter().map(|name| (name, List::Require));
+    let only = choices.only.iter().flatten().map(|name| (name, List::Only));
+    for (name, list) in require
+        .chain(only)
+        .chain(with_reasons().map(|((name, _), list)| (name, list)))
+    {
+        let segments: Vec<&str> = name.split("::").collect();
+        let checked = suite
+            .selection
+            .check_name(&suite.catalogued_families(), &segments, list);
+        checked.map_err(|UnknownName { position, kind, known }| {
+            let start = format!(
+                "in `{name}`, `{}` is no {kind} of edition {}",
+                segments[position], suite.selection.edition
+            );
+            match known.join(", ") {
+                known if known.is_empty() => format!("{start}; the id ends before it"),
+                known => format!("{start}; expected one of: {known}"),
+            }
+        })?;
+    }
+    Ok(())
+}
+
+/// A sentence for each requirement that is not met. A cell that `--only` has left out does not hold.
+pub fn shortfalls(suite: &Suite, results: &Results) -> Vec<String> {
+    let plan = suite.plan();
+    let cell = |planned: &PlannedCell| {
+        let not_run = || suite.marked_if_known(Outcome::not_measured("left out by `--only`").to_cell(planned));
+        results.cell(&planned.id).cloned().unwrap_or_else(not_run)
+    };
+    let shortfall = |requirement: Requirement| {
+        let covered = plan.iter().filter(|planned| requirement.covers(&planned.id));
+        suite.shortfall(&requirement, &covered.map(cell).collect::<Vec<_>>())
+    };
+    suite.requirements().filter_map(shortfall).collect()
+}
+
+/// A sentence for each exception that is no longer needed.
+pub fn needless_exceptions(suite: &Suite, results: &Results) -> Vec<String> {
+    suite.needless_exceptions(|planned| results.cell(&planned.id).cloned())
 }
 
 /// Adds the sequences that land, and the single edits that need no sequence.

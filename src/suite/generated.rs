@@ -1,7 +1,7 @@
 //! What the generated tests run.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
+use std::io::{self, Write};
+use std::sync::OnceLock;
 
 use mnemotest_catalogue::{CATALOGUE, CellId, PlannedCell};
 
@@ -9,12 +9,15 @@ use super::agreement::{is_exact, layouts_agree};
 use super::site::Site;
 use super::snapshot::{Findings, Snapshot};
 use super::table::{PinnedTable, RowCheck};
-use super::{Suite, export, messages};
+use super::{Suite, export, messages, pinned_summary, run_notes};
 use crate::harness::folder::TrialFolder;
-use crate::harness::mutex::lock;
 use crate::harness::outcome::Outcome;
-use crate::results::requirement::Requirement;
-use crate::{Cell, Verdict};
+use crate::report::Report;
+use crate::{Cell, Results, Verdict};
+
+const MOST_KEPT_SANDBOXES: usize = 5;
+/// From edition 2 on, later failures of a run have only their first line.
+const MOST_WHOLE_MESSAGES: usize = 10;
 
 /// The state that the tests of one suite share within a process.
 pub struct Tests {
@@ -25,7 +28,6 @@ pub struct Tests {
 struct Shared {
     suite: Suite,
     plan: Vec<PlannedCell>,
-    measured: Mutex<HashMap<String, Cell>>,
 }
 
 impl Tests {
@@ -40,40 +42,48 @@ impl Tests {
     /// Measures one cell, and compares it with its row and with `require`.
     #[track_caller]
     pub fn check_cell(&self, id: &str) {
-        let Shared { suite, plan, .. } = self.state();
+        let Shared { suite, plan } = self.state();
         let planned = plan
             .iter()
             .find(|planned| planned.id == id)
             .expect("the macro and the library share a catalogue");
-        let (cell, folder) = self.measure(planned);
+        let (cell, folder) = self.measure(planned, true);
         if let Some(path) = export::path(&self.site) {
-            export::add(&path, suite, plan, &cell)
-                .unwrap_or_else(|error| fail(messages::unusable_file(&path, &error), None));
+            export::add(&path, suite, plan, &cell).unwrap_or_else(|error| fail(messages::unusable_file(&path, &error)));
         }
         if cell.verdict == Verdict::Error {
-            fail(messages::no_verdict(id, &cell.evidence), folder);
+            self.fail_cell(id, messages::no_verdict(id, &cell.evidence), folder);
         }
-        let CellId { table, row: name, .. } = CellId::new(id);
-        let table = self.table(table);
+        let table = self.table(CellId::new(id).table);
         let comparison = table
-            .check_row(name, &cell)
-            .unwrap_or_else(|error| fail(messages::unusable_file(&table.snapshot.path(), &error), None));
+            .check_row(&cell)
+            .unwrap_or_else(|error| fail(messages::unusable_file(&table.snapshot.path(), &error)));
         let remedy = CATALOGUE.remedy(id, suite.selection.edition);
-        if let Some(unmet) = self
-            .requirements()
-            .find(|required| required.covers(id) && !required.is_met_by(&cell))
-        {
-            fail(messages::required(&cell, unmet.name, remedy), folder);
+        if let Some(unmet) = suite.requirement_unmet_by(&cell).filter(|_| cell.known.is_none()) {
+            self.fail_cell(id, messages::required(&cell, unmet.name, remedy), folder);
         }
-        match comparison {
-            RowCheck::Passes => {}
-            RowCheck::Differs { pinned } => fail(messages::changed(&cell, &pinned, remedy), folder),
-            // A first run would otherwise leave a hundred folders that show nothing.
-            RowCheck::NotPinned if cell.verdict.holds() || cell.verdict == Verdict::NotApplicable => {
-                drop(folder);
-                fail(messages::not_pinned(&cell, remedy), None)
+        match &comparison {
+            RowCheck::Differs { pinned } => self.fail_cell(id, messages::changed(&cell, pinned, remedy), folder),
+            RowCheck::NotPinned if !self.is_first_run(&table.snapshot) => {
+                let shows_something = !cell.verdict.holds() && cell.verdict != Verdict::NotApplicable;
+                self.fail_cell(
+                    id,
+                    messages::not_pinned(&cell, remedy),
+                    folder.filter(|_| shows_something),
+                )
             }
-            RowCheck::NotPinned => fail(messages::not_pinned(&cell, remedy), folder),
+            _ => drop(folder),
+        }
+        if self.is_quiet() && !cell.verdict.holds() {
+            print!(
+                "{id} is {} ({}).\n\n{}",
+                cell.verdict,
+                cell.detail,
+                messages::explanation(&cell, remedy)
+            );
+        }
+        if matches!(comparison, RowCheck::NotPinned) {
+            self.fail_once(id);
         }
     }
 
@@ -83,8 +93,9 @@ impl Tests {
         let table = self.table(id);
         match table.check_outline() {
             Ok(true) => {}
-            Ok(false) => fail(messages::stale(id), None),
-            Err(error) => fail(messages::unusable_file(&table.snapshot.path(), &error), None),
+            Ok(false) if self.is_first_run(&table.snapshot) => self.fail_once(id),
+            Ok(false) => fail(messages::stale(id)),
+            Err(error) => fail(messages::unusable_file(&table.snapshot.path(), &error)),
         }
     }
 
@@ -94,14 +105,37 @@ impl Tests {
         let suite = &self.state().suite;
         let found = match suite.family_of(id).pin(&suite.job(id, &[])) {
             Ok(found) => found,
-            Err(outcome) => fail(messages::no_verdict(id, &outcome.evidence), outcome.folder),
+            Err(outcome) => self.fail_cell(id, messages::no_verdict(id, &outcome.evidence), outcome.folder),
         };
         let snapshot = Snapshot::new(&self.site, id);
         let pinned = snapshot.pinned().join("\n");
         let can_stay = !is_exact() && layouts_agree(&pinned, &found);
-        if !snapshot.passes(if can_stay { &pinned } else { &found }) {
-            fail(messages::stale(id), None);
+        match snapshot.passes(if can_stay { &pinned } else { &found }) {
+            true => {}
+            false if self.is_first_run(&snapshot) => self.fail_once(id),
+            false => fail(messages::stale(id)),
         }
+    }
+
+    /// Sums up all cells. It measures those that no other test of this run has measured.
+    #[track_caller]
+    pub fn check_summary(&self) {
+        let Shared { suite, plan } = self.state();
+        let results = Results {
+            cells: plan.iter().map(|planned| self.cell(planned)).collect(),
+            ..suite.empty_results()
+        };
+        let summary = Report::new([results.clone()]).summary();
+        let snapshot = pinned_summary::snapshot(&self.site);
+        if results.cells.iter().any(|cell| cell.verdict == Verdict::Error) {
+            let _ = snapshot.mark_referenced();
+            fail(messages::summary_has_errors(&summary));
+        }
+        if !pinned_summary::passes(&snapshot, &results, &summary) {
+            fail(messages::summary_differs(&summary, snapshot.pinned().is_empty()));
+        }
+        // libtest hides what a passing test prints, and green must not pass for safe.
+        let _ = io::stderr().write_all(format!("\n\n{summary}\n").as_bytes());
     }
 
     /// Checks that `has` lists the methods that are implemented, and no other.
@@ -112,99 +146,101 @@ impl Tests {
         // A call may fail by chance.
         match (suite.implemented)().or_else(|_| (suite.implemented)()) {
             Ok(found) if found.len() == has.len() && found.iter().all(|name| has.contains(name)) => {}
-            Ok(found) => fail(
-                messages::capabilities(self.site.file, self.site.has_line, &has, &found),
-                None,
-            ),
-            Err(fault) => fail(
-                messages::no_verdict("capabilities", &format!("On a new store, {fault}")),
-                None,
-            ),
+            Ok(found) => fail(messages::capabilities(self.site.file, self.site.has_line, &has, &found)),
+            Err(fault) => fail(messages::no_verdict(
+                "capabilities",
+                &format!("On a new store, {fault}"),
+            )),
         }
     }
 
-    /// Checks that each requirement has cells that run, and one that holds.
+    /// Checks that each requirement has cells that run and one that holds, and that each exception is needed.
     #[track_caller]
     pub fn check_requirements(&self) {
+        let Shared { suite, plan } = self.state();
         let mut unmet = Vec::new();
-        for requirement in self.requirements() {
-            let covered = self
-                .state()
-                .plan
-                .iter()
-                .filter(|planned| requirement.covers(&planned.id));
+        for requirement in suite.requirements() {
             let mut cells: Vec<Cell> = Vec::new();
-            for planned in covered {
+            for planned in plan.iter().filter(|planned| requirement.covers(&planned.id)) {
                 // A cell that runs and does not hold fails its own test, so one verdict is enough here.
-                if planned.lacks.is_some() || cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
+                let has_verdict = |cell: &Cell| cell.verdict != Verdict::NotApplicable && cell.known.is_none();
+                if planned.lacks.is_some() || !cells.iter().any(has_verdict) {
                     cells.push(self.cell(planned));
                 }
             }
-            unmet.extend(
-                requirement
-                    .shortfall(&cells)
-                    .map(|shortfall| (requirement.name, shortfall)),
-            );
+            unmet.extend(suite.shortfall(&requirement, &cells));
         }
-        if !unmet.is_empty() {
-            fail(messages::requirements_unmet(&unmet), None);
+        let mut problems = suite.needless_exceptions(|planned| Some(self.cell(planned)));
+        problems.extend((!unmet.is_empty()).then(|| messages::requirements_unmet(&unmet)));
+        if !problems.is_empty() {
+            fail(problems.join("\n"));
         }
     }
 
     fn state(&self) -> &Shared {
         self.state.get_or_init(|| {
-            let mut suite = (self.site.suite)();
-            if suite.store.version.is_empty() {
-                suite = suite.named(self.site.package.0, self.site.package.1);
-                // Tells the results of one package's suites apart.
-                suite.store.configuration = Some(format!("the suite in {}", self.site.module_path));
-            }
-            if let Some(seed) = std::env::var_os("MNEMOTEST_SEED") {
-                let number = seed.to_str().and_then(|seed| seed.trim().parse().ok());
-                suite =
-                    suite.seed(number.unwrap_or_else(|| panic!("MNEMOTEST_SEED must be a whole number, not {seed:?}")));
-            }
-            let mut plan = suite.plan();
-            let is_left_out = |id: &str| self.site.left_out.contains(&CellId::new(id).family);
-            for planned in plan.iter_mut().filter(|planned| is_left_out(&planned.id)) {
-                (planned.lacks, planned.lacks_only_a_part) = (Some("left out by `only`".into()), false);
-            }
+            let suite = self.site.suite();
             Shared {
-                plan,
+                plan: suite.plan(),
                 suite,
-                measured: Mutex::default(),
             }
         })
     }
 
-    fn requirements(&self) -> impl Iterator<Item = Requirement<'static>> {
-        let edition = self.state().suite.selection.edition;
-        self.site
-            .require
-            .iter()
-            .map(move |name| Requirement::new(name, edition))
+    /// Edition 1 says what it said when it was released, because users' programs may parse that.
+    fn is_quiet(&self) -> bool {
+        self.state().suite.selection.edition >= 2
     }
 
-    fn measure(&self, planned: &PlannedCell) -> (Cell, Option<TrialFolder>) {
-        let state = self.state();
+    fn is_first_run(&self, snapshot: &Snapshot) -> bool {
+        self.is_quiet() && !snapshot.path().exists()
+    }
+
+    /// Any run with something unpinned fails, but one failure says all that hundreds would.
+    #[track_caller]
+    fn fail_once(&self, id: &str) {
+        if run_notes::is_among_first(&self.site, "unpinned", id, 1) {
+            fail(messages::first_run(id));
+        }
+    }
+
+    #[track_caller]
+    fn fail_cell(&self, id: &str, message: String, folder: Option<TrialFolder>) -> ! {
+        if self.is_quiet() && !run_notes::is_among_first(&self.site, "messages", id, MOST_WHOLE_MESSAGES) {
+            fail(messages::shortened(&message));
+        }
+        let folder = folder.filter(|_| run_notes::is_among_first(&self.site, "sandboxes", id, MOST_KEPT_SANDBOXES));
+        fail(message + &folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default())
+    }
+
+    /// There is no sandbox if another test of this run has measured the cell.
+    fn measure(&self, planned: &PlannedCell, is_own_test: bool) -> (Cell, Option<TrialFolder>) {
+        let suite = &self.state().suite;
+        if planned.lacks.is_some() {
+            return (suite.cell(planned), None);
+        }
         let findings = Findings::new(&self.site, &planned.id);
-        let measured = findings.load().and_then(|saved| {
-            let outcome = state.suite.outcome(planned, &saved);
-            findings.add(&outcome.findings).map(|()| outcome)
+        let mut folder = None;
+        let cell = run_notes::cell(&self.site, &planned.id, is_own_test, || {
+            let measured = findings.load().and_then(|saved| {
+                let outcome = suite.outcome(planned, &saved);
+                findings.add(&outcome.findings).map(|()| outcome)
+            });
+            let outcome = measured.unwrap_or_else(|error| Outcome::error(messages::unusable_file(&findings.0, &error)));
+            let cell = suite.marked_if_known(outcome.to_cell(planned));
+            folder = outcome.folder;
+            cell
         });
-        let outcome = measured.unwrap_or_else(|error| Outcome::error(messages::unusable_file(&findings.0, &error)));
-        let cell = outcome.to_cell(planned);
-        lock(&state.measured).insert(planned.id.clone(), cell.clone());
-        (cell, outcome.folder)
+        let unshared = |error| Outcome::error(format!("The cell cannot be shared with the other tests: {error}"));
+        (cell.unwrap_or_else(|error| unshared(error).to_cell(planned)), folder)
     }
 
     fn cell(&self, planned: &PlannedCell) -> Cell {
-        let known = lock(&self.state().measured).get(&planned.id).cloned();
-        known.unwrap_or_else(|| self.measure(planned).0)
+        self.measure(planned, false).0
     }
 
     fn table(&self, id: &str) -> PinnedTable<'_> {
-        let Shared { suite, plan, .. } = self.state();
+        let Shared { suite, plan } = self.state();
         let cells: Vec<&PlannedCell> = plan
             .iter()
             .filter(|planned| CellId::new(&planned.id).table == id)
@@ -215,6 +251,7 @@ impl Tests {
         if suite.selection.edition >= 2 && !suite.further_paths.is_empty() {
             notes.push(format!("further read paths: {}", suite.further_paths.join(", ")));
         }
+        notes.extend(suite.selection.is_quick.then(|| "profile: quick".into()));
         let snapshot = Snapshot::new(&self.site, id);
         PinnedTable {
             snapshot,
@@ -226,7 +263,6 @@ impl Tests {
 }
 
 #[track_caller]
-fn fail(message: String, folder: Option<TrialFolder>) -> ! {
-    let kept = folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default();
-    panic!("{message}{kept}\n")
+fn fail(message: String) -> ! {
+    panic!("{message}\n")
 }

@@ -7,9 +7,15 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 use std::{env, process};
 
-/// Tells this run of the tests from any other.
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::signing;
+
+/// Tells this run of this test program from any other.
 static RUN: LazyLock<String> = LazyLock::new(|| {
-    env::var("NEXTEST_RUN_ID").unwrap_or_else(|_| format!("{} {:?}", process::id(), SystemTime::now()))
+    let run = env::var("NEXTEST_RUN_ID").unwrap_or_else(|_| format!("{} {:?}", process::id(), SystemTime::now()));
+    format!("{run} {:?}", env::current_exe().ok())
 });
 
 /// A lock that is held until it is dropped.
@@ -20,10 +26,12 @@ pub(super) struct Lock(File);
 impl Lock {
     /// Waits for the lock that guards the file at `path`.
     pub fn acquire(path: &Path) -> io::Result<Self> {
+        // The packages of a workspace share the folder, and may have files of the same name.
+        let name = signing::hex(&signing::derive(0, &[&path.to_string_lossy()])[..16]);
         let open_in = |folder: &Path| {
             let folder = folder.join("mnemotest-locks");
             fs::create_dir_all(&folder)?;
-            let lock = folder.join(path.file_name().unwrap_or_default()).with_extension("lock");
+            let lock = folder.join(&name).with_extension("lock");
             OpenOptions::new()
                 .read(true)
                 .write(true)
@@ -38,16 +46,16 @@ impl Lock {
     }
 
     /// What an earlier holder in this run has left for the later ones.
-    pub fn note(&mut self) -> io::Result<Option<String>> {
+    pub fn note<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
         let mut bytes = Vec::new();
         self.0.rewind()?;
         self.0.read_to_end(&mut bytes)?;
         // A holder that was killed while it wrote has left nothing that parses.
-        let note = serde_json::from_slice::<(String, String)>(&bytes).ok();
+        let note = serde_json::from_slice::<(String, T)>(&bytes).ok();
         Ok(note.filter(|(run, _)| *run == *RUN).map(|(_, note)| note))
     }
 
-    pub fn leave_note(&mut self, note: &str) -> io::Result<()> {
+    pub fn leave_note(&mut self, note: &impl Serialize) -> io::Result<()> {
         self.0.set_len(0)?;
         self.0.rewind()?;
         self.0.write_all(&serde_json::to_vec(&(&*RUN, note))?)

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::{Cell, Verdict};
 
 const ACCEPT: &str = "run `cargo insta test --accept` (or `INSTA_UPDATE=always cargo test`), and read the snapshots";
+const EVIDENCE: &str = "For a cell's evidence, run `cargo test CELL -- --nocapture`.";
 
 pub(super) fn no_verdict(id: &str, evidence: &str) -> String {
     format!("{id} has no verdict.\n\n{evidence}\n\nNext: fix the adapter or its layout. This cannot be pinned.")
@@ -44,12 +45,35 @@ pub(super) fn required(cell: &Cell, requirement: &str, remedy: &str) -> String {
     )
 }
 
-pub(super) fn requirements_unmet(unmet: &[(&str, String)]) -> String {
-    let lines: String = unmet
-        .iter()
-        .map(|(name, shortfall)| format!("`require: [{name}]` is not met: {shortfall}.\n"))
-        .collect();
-    format!("{lines}\nNext: fix the store or the adapter, or require less. What is not measured does not hold.")
+pub(super) fn requirements_unmet(unmet: &[String]) -> String {
+    let lines = unmet.join("\n");
+    format!("{lines}\n\nNext: fix the store or the adapter, or require less. What is not measured does not hold.")
+}
+
+pub(super) fn first_run(id: &str) -> String {
+    format!(
+        "{id} is not pinned yet. Other tests that have no snapshot let this one speak for them.\n\n\
+         Next: read what the test `summary` prints, then {ACCEPT}."
+    )
+}
+
+pub(super) fn summary_differs(summary: &str, is_new: bool) -> String {
+    let state = if is_new { "is not pinned yet" } else { "has changed" };
+    format!("The summary {state}.\n\n{summary}\n{EVIDENCE}\nNext: fix the store, or to pin what it does now, {ACCEPT}.")
+}
+
+pub(super) fn summary_has_errors(summary: &str) -> String {
+    format!(
+        "Some cells have no verdict.\n\n{summary}\nNext: fix the adapter, or `skip` those cells. This cannot be pinned."
+    )
+}
+
+/// The first line of a message, for a run in which many tests fail.
+pub(super) fn shortened(message: &str) -> String {
+    format!(
+        "{} Run this test alone for the rest.",
+        message.lines().next().unwrap_or_default()
+    )
 }
 
 pub(super) fn stale(id: &str) -> String {
@@ -83,7 +107,7 @@ fn verdict(cell: &Cell) -> String {
     }
 }
 
-fn explanation(cell: &Cell, remedy: &str) -> String {
+pub(super) fn explanation(cell: &Cell, remedy: &str) -> String {
     let needs_remedy = !cell.verdict.holds() && cell.verdict != Verdict::NotApplicable && !remedy.is_empty();
     let remedy = if needs_remedy {
         format!("Remedy: {remedy}")

@@ -40,6 +40,9 @@ pub struct Suite {
     pub(super) authorization: Vec<Authorization>,
     pub(super) seed: u64,
     pub(super) jobs: usize,
+    pub(super) require: Vec<String>,
+    /// The starts of the ids whose findings the user knows of, each with the reason.
+    pub(super) known: Vec<(String, String)>,
     silence: Arc<Silence>,
     journal: Journal,
 }
@@ -58,6 +61,8 @@ impl Suite {
             authorization: vec![Authorization::in_process()],
             seed: 0,
             jobs: 1,
+            require: Vec::new(),
+            known: Vec::new(),
             silence: Arc::default(),
             journal: Journal::of_this_thread(),
         }
@@ -67,6 +72,12 @@ impl Suite {
     pub fn named(mut self, name: impl Into<String>, version: impl Into<String>) -> Self {
         self.store.name = excerpt(&name.into(), NAME).into();
         self.store.version = excerpt(&version.into(), NAME).into();
+        self
+    }
+
+    /// Says in the results how the store is set up, which tells two suites of one store apart.
+    pub fn configuration(mut self, configuration: impl Into<String>) -> Self {
+        self.store.configuration = Some(excerpt(&configuration.into(), NAME).into());
         self
     }
 
@@ -197,19 +208,30 @@ impl Suite {
             authorization: self.authorization.clone(),
             cells: Vec::new(),
             hunts: Vec::new(),
-            only: Vec::new(),
+            only: self.selection.only.clone().unwrap_or_default(),
+            profile: self.selection.is_quick.then(|| "quick".into()),
             not_measured: None,
         };
         self.families.iter().for_each(|family| family.describe(&mut results));
         results
     }
 
-    pub(super) fn plan(&self) -> Vec<PlannedCell> {
+    /// The catalogue's entries of the families that the type under test has.
+    pub(super) fn catalogued_families(&self) -> Vec<&'static mnemotest_catalogue::Family> {
         let is_set_up = |name: &str| self.families.iter().any(|family| family.name() == name);
-        let families = CATALOGUE
-            .families_in(self.selection.edition)
-            .filter(|family| is_set_up(family.name));
-        families.flat_map(|family| self.selection.cells(family)).collect()
+        let families = CATALOGUE.families_in(self.selection.edition);
+        families.filter(|family| is_set_up(family.name)).collect()
+    }
+
+    pub(super) fn plan(&self) -> Vec<PlannedCell> {
+        self.plan_of(&self.selection)
+    }
+
+    fn plan_of(&self, selection: &Selection) -> Vec<PlannedCell> {
+        self.catalogued_families()
+            .into_iter()
+            .flat_map(|family| selection.cells(family))
+            .collect()
     }
 
     /// The family of a planned cell, a table or a pin.
@@ -232,7 +254,7 @@ impl Suite {
         let measure = Box::new(|planned: &PlannedCell| self.outcome(planned, &[]));
         HuntSetting {
             selection: &self.selection,
-            plan: self.plan(),
+            plan: self.plan_of(&self.selection.in_full()),
             seed: self.seed,
             jobs: self.jobs,
             measure,
@@ -241,8 +263,10 @@ impl Suite {
 
     pub(super) fn cell(&self, planned: &PlannedCell) -> Cell {
         let key = format!("{} {} {}", self.store.name, self.seed, planned.id);
-        self.journal
-            .inherited_or(key, || self.outcome(planned, &[]).to_cell(planned))
+        let cell = self
+            .journal
+            .inherited_or(key, || self.outcome(planned, &[]).to_cell(planned));
+        self.marked_if_known(cell)
     }
 
     pub(super) fn outcome(&self, planned: &PlannedCell, saved: &[String]) -> Outcome {

@@ -31,21 +31,22 @@ pub(super) enum RowCheck {
 }
 
 impl PinnedTable<'_> {
-    pub fn check_row(&self, name: &str, cell: &Cell) -> io::Result<RowCheck> {
+    pub fn check_row(&self, cell: &Cell) -> io::Result<RowCheck> {
+        let name = cell.id_parts().row;
         let mut lock = Lock::acquire(&self.snapshot.path())?;
         self.snapshot.mark_referenced()?;
-        let row = line(name, cell.verdict.name(), &cell.detail);
+        let row = row(cell);
         let agrees_with = |lines: &[String]| find(lines, name).is_some_and(|other| can_stay(other, &row));
         let pinned = self.snapshot.pinned();
 
         if agrees_with(&pinned) {
             // `cargo insta accept` would pin what the store no longer does.
             if self.snapshot.pending().is_some_and(|pending| !agrees_with(&pending)) {
-                self.hand_to_insta(&mut lock, Some(&row))?;
+                self.hand_to_insta(&mut lock)?;
             }
             return Ok(RowCheck::Passes);
         }
-        if self.hand_to_insta(&mut lock, Some(&row))? {
+        if self.hand_to_insta(&mut lock)? {
             return Ok(RowCheck::Passes);
         }
         Ok(
@@ -61,7 +62,7 @@ impl PinnedTable<'_> {
         self.snapshot.mark_referenced()?;
         let pinned = self.snapshot.pinned();
         if !self.has_outline(&pinned) {
-            return self.hand_to_insta(&mut lock, None);
+            return self.hand_to_insta(&mut lock);
         }
 
         // A change to a row that has a test is left to that test.
@@ -79,7 +80,7 @@ impl PinnedTable<'_> {
         };
         let is_stale = |pending: Vec<String>| !(self.has_outline(&pending) && changes_a_tested_row(&pending));
         if is_exact() || self.snapshot.pending().is_some_and(is_stale) {
-            self.hand_to_insta(&mut lock, None)?;
+            self.hand_to_insta(&mut lock)?;
         }
         Ok(true)
     }
@@ -98,12 +99,20 @@ impl PinnedTable<'_> {
 
     fn has_outline(&self, lines: &[String]) -> bool {
         let rows = lines.strip_prefix(&self.head()[..]);
-        rows.is_some_and(|rows| rows.iter().map(|row| name_of(row)).eq(self.names()))
+        // A cell that the user leaves out has no test, and its row must not go on showing a verdict.
+        let is_current = |(planned, pinned): (&&PlannedCell, &String)| {
+            !planned.is_left_out || rows_agree(pinned, &row(&(self.measure)(planned)))
+        };
+        rows.is_some_and(|rows| {
+            rows.iter().map(|row| name_of(row)).eq(self.names()) && self.cells.iter().zip(rows).all(is_current)
+        })
     }
 
-    /// Says whether insta let the table pass.
-    fn hand_to_insta(&self, lock: &mut Lock, own_row: Option<&str>) -> io::Result<bool> {
-        let measured = self.measured_rows(lock, own_row)?;
+    /// Says whether insta let the table pass. It gets each text once in a run, because it prints every difference.
+    fn hand_to_insta(&self, lock: &mut Lock) -> io::Result<bool> {
+        let cells = self.cells.iter().map(|planned| (self.measure)(planned));
+        let cells = cells.filter(|cell| cell.verdict != Verdict::Error);
+        let measured: Vec<String> = cells.map(|cell| row(&cell)).collect();
         let pinned = self.snapshot.pinned();
         let rows = self
             .names()
@@ -114,28 +123,13 @@ impl PinnedTable<'_> {
                 (pinned, measured) => measured.or(pinned),
             });
         let lines: Vec<String> = self.head().into_iter().chain(rows.cloned()).collect();
-        Ok(self.snapshot.passes(&lines.join("\n")))
-    }
-
-    /// The rows that have a verdict. A run measures them once, however many of its tests ask.
-    fn measured_rows(&self, lock: &mut Lock, own_row: Option<&str>) -> io::Result<Vec<String>> {
-        let is_own = |name: &str| own_row.is_some_and(|row| name_of(row) == name);
-        let mut rows: Vec<String> = match lock.note()? {
-            Some(note) => note
-                .lines()
-                .filter(|row| !is_own(name_of(row)))
-                .map(String::from)
-                .collect(),
-            None => (self.cells.iter().zip(self.names()))
-                .filter(|(_, name)| !is_own(name))
-                .map(|(planned, name)| (name, (self.measure)(planned)))
-                .filter(|(_, cell)| cell.verdict != Verdict::Error)
-                .map(|(name, cell)| line(name, cell.verdict.name(), &cell.detail))
-                .collect(),
-        };
-        rows.extend(own_row.map(String::from));
-        lock.leave_note(&rows.join("\n"))?;
-        Ok(rows)
+        let text = lines.join("\n");
+        if let Some((_, passes)) = lock.note::<(String, bool)>()?.filter(|(earlier, _)| *earlier == text) {
+            return Ok(passes);
+        }
+        let passes = self.snapshot.passes(&text);
+        lock.leave_note(&(text, passes))?;
+        Ok(passes)
     }
 }
 
@@ -145,6 +139,10 @@ fn can_stay(written: &str, measured: &str) -> bool {
     } else {
         rows_agree(written, measured)
     }
+}
+
+fn row(cell: &Cell) -> String {
+    line(cell.id_parts().row, cell.verdict.name(), &cell.detail)
 }
 
 /// Widths are fixed, so that a new row never moves another.

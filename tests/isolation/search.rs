@@ -59,7 +59,7 @@ impl Project {
         let tests = Tests::new(Site {
             suite,
             require: &[CELL],
-            left_out: &[],
+            configuration: None,
             package: ("shop", "0.0.0"),
             manifest_dir: self.0.path().to_str().unwrap().to_owned().leak(),
             module_path: "user",

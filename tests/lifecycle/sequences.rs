@@ -44,8 +44,8 @@ fn row_of_a_run_in(root: &TempDir) -> String {
     static TABLE: Mutex<String> = Mutex::new(String::new());
     let site = Site {
         suite: forgetful,
-        require: &[],
-        left_out: &[],
+        name: None,
+        configuration: None,
         package: ("shop", "1.0.0"),
         manifest_dir: root.path().to_str().unwrap().to_owned().leak(),
         module_path: "shop",

@@ -37,8 +37,11 @@ def describe(row: Row, measured: Sequence[Result], only: Sequence[str]) -> list[
             "claim": row.claim,
         }
         store |= {key: value for key, value in declared.items() if value}
-        # Evidence holds paths and random ids, so it would change with every run.
-        cells = [{key: value for key, value in cell.items() if value and key != "evidence"} for cell in result["cells"]]
+        # Evidence holds paths and random ids, and a shrunk sequence may vary, so they would change with every run.
+        unsteady = ("evidence", "cause")
+        cells = [
+            {key: value for key, value in cell.items() if value and key not in unsteady} for cell in result["cells"]
+        ]
         stable = {key: value for key, value in result.items() if key != "build"}
         described.append(stable | {"store": store, "only": list(only), "cells": cells})
     return described

@@ -6,15 +6,21 @@
 #![forbid(unsafe_code)]
 
 mod catalogue;
+mod defences;
 mod entry;
 pub mod families;
 mod id;
+mod names;
 mod plan;
+mod quick;
 
 pub use catalogue::Catalogue;
+pub use defences::{DEFENCES, Defence};
 pub use entry::{Attack, Editions, Entry, Extension, Family, Level, TargetKind};
 pub use id::{CellId, selects, variant_of};
-pub use plan::{Node, PlannedCell, Selection};
+pub use names::{List, UnknownName};
+pub use plan::{LEFT_OUT, NEEDS, Node, PlannedCell, SKIPPED, Selection};
+pub use quick::QUICK;
 
 /// What this release has.
 pub static CATALOGUE: Catalogue = Catalogue {

@@ -1,6 +1,15 @@
 //! Crosses the catalogue's lists into the cells of one suite.
 
 use crate::entry::{Attack, Entry, Extension, Family};
+use crate::id::selects;
+use crate::quick::QUICK;
+
+/// The start of the reason of a cell that needs a method. The methods follow.
+pub const NEEDS: &str = "needs ";
+/// The start of the reason of a cell that the user skips. The user's reason follows.
+pub const SKIPPED: &str = "skipped: ";
+/// The reason of a cell that `only` does not name.
+pub const LEFT_OUT: &str = "left out by `only`";
 
 /// What decides which cells a suite has, and which of them apply.
 #[derive(Clone, Debug)]
@@ -11,6 +20,12 @@ pub struct Selection {
     pub has: Vec<String>,
     /// The names of what the user has added.
     pub own: Vec<(Extension, String)>,
+    /// Whether the suite has only the cells of the quick profile.
+    pub is_quick: bool,
+    /// The starts of the ids that are measured, if not all are.
+    pub only: Option<Vec<String>>,
+    /// The starts of the ids that are not measured, each with the user's reason.
+    pub skipped: Vec<(String, String)>,
 }
 
 /// A cell, or a module of cells.
@@ -20,7 +35,7 @@ pub struct Node {
     pub name: String,
     /// Its whole id.
     pub id: String,
-    /// Why it does not apply, if that is so because of its own entry.
+    /// Why it does not apply, if that is so because of its own entry or the user's choice.
     pub lacks: Option<String>,
     /// A cell has none.
     pub children: Vec<Node>,
@@ -39,6 +54,8 @@ pub struct PlannedCell {
     pub lacks: Option<String>,
     /// Whether what it lacks concerns only this variant, while the rest of its attack is measured.
     pub lacks_only_a_part: bool,
+    /// Whether it is the user who has chosen not to measure it.
+    pub is_left_out: bool,
 }
 
 impl Selection {
@@ -48,7 +65,31 @@ impl Selection {
             edition,
             has: Vec::new(),
             own: Vec::new(),
+            is_quick: false,
+            only: None,
+            skipped: Vec::new(),
         }
+    }
+
+    /// The same in the full profile.
+    pub fn in_full(&self) -> Self {
+        Self {
+            is_quick: false,
+            ..self.clone()
+        }
+    }
+
+    /// Why the user has none of the cells measured whose id starts with `start`.
+    pub fn left_out(&self, start: &str) -> Option<String> {
+        if self
+            .only
+            .as_ref()
+            .is_some_and(|only| !only.iter().any(|named| overlap(named, start)))
+        {
+            return Some(LEFT_OUT.into());
+        }
+        let (_, reason) = self.skipped.iter().find(|(skipped, _)| selects(skipped, start))?;
+        Some(format!("{SKIPPED}{reason}"))
     }
 
     /// A family's snapshots that are not tables of verdicts.
@@ -71,13 +112,17 @@ impl Selection {
         let mut cells = Vec::new();
         for (attack, node) in self.attacks(family) {
             let version = attack.version(self.edition);
-            let lacks_only_a_part = node.lacks.is_none();
-            let cell = |(id, lacks)| PlannedCell {
-                id,
-                attack,
-                version,
-                lacks,
-                lacks_only_a_part,
+            let attack_applies = node.lacks.is_none();
+            let cell = |(id, lacks): (String, Option<String>)| {
+                let left_out = self.left_out(&id);
+                PlannedCell {
+                    id,
+                    attack,
+                    version,
+                    lacks_only_a_part: attack_applies && left_out.is_none(),
+                    is_left_out: left_out.is_some(),
+                    lacks: left_out.or(lacks),
+                }
             };
             cells.extend(node.leaves(None).into_iter().map(cell));
         }
@@ -115,19 +160,25 @@ impl Selection {
             let children = inner_axes.split_first().map(|(axis, rest)| self.nodes(&id, axis, rest));
             Node {
                 name: name.into(),
-                lacks: self.lacks(entry),
+                lacks: self.left_out(&id).or_else(|| self.lacks(entry)),
                 children: children.unwrap_or_default(),
                 id,
             }
         };
-        self.names(entries).map(node).collect()
+        let is_in_profile = |node: &Node| !self.is_quick || QUICK.iter().any(|cell| overlap(cell, &node.id));
+        self.names(entries).map(node).filter(is_in_profile).collect()
     }
 
     fn lacks(&self, entry: &Entry) -> Option<String> {
         let has = |need: &&str| self.has.iter().any(|listed| listed == need);
         let unmet = entry.needs.iter().find(|any_of| !any_of.iter().any(has))?;
-        Some(format!("needs `{}`", unmet.join("` or `")))
+        Some(format!("{NEEDS}`{}`", unmet.join("` or `")))
     }
+}
+
+/// Whether either is the start of the other.
+fn overlap(one: &str, other: &str) -> bool {
+    selects(one, other) || selects(other, one)
 }
 
 impl Node {

@@ -3,7 +3,8 @@ use std::process::ExitCode;
 use mnemotest::__command::{hunt_at_rest, hunt_front_door};
 use mnemotest::hunt::at_rest::Hunt;
 
-use crate::session::{self, progress};
+use crate::session::{self, Measured, progress};
+use crate::view::View;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +42,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
         .map_or_else(Hunt::new, |depth| Hunt::new().depth(depth.into()));
     let hunt = arguments.samples.into_iter().fold(hunt, Hunt::samples);
     let includes = |family| arguments.only.is_none_or(|only| only == family);
-    session::run(&arguments.options, true, |suite| {
+    session::run(&arguments.options, View::OF_A_HUNT, |suite| {
         let mut results = suite.empty_results();
         if includes(HuntedFamily::AtRest) {
             progress("hunting at rest");
@@ -52,6 +53,10 @@ pub fn run(arguments: Arguments) -> ExitCode {
             hunt_front_door(&suite, &mut results);
         }
         progress("");
-        Ok(results)
+        Ok(Measured {
+            results,
+            problems: Vec::new(),
+            has_requirements: false,
+        })
     })
 }

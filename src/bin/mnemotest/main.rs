@@ -5,7 +5,9 @@ mod destination;
 mod hunt;
 mod report;
 mod session;
+mod settings;
 mod trace;
+mod view;
 
 use std::process::ExitCode;
 

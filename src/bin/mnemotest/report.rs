@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use mnemotest::__command::format::Format;
 use mnemotest::__command::github;
-use mnemotest::__command::terminal::{self, CellTable};
+use mnemotest::__command::terminal;
 use mnemotest::Verdict;
 use mnemotest::report::{Comparison, Direction, Report};
 
 use crate::destination::unwritable;
 use crate::session::{ERROR, FINDING, UNUSABLE};
+use crate::view::View;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,6 +46,8 @@ pub struct Arguments {
     /// What gives exit code 1. Errors give 3 either way
     #[arg(long, value_name = "WHAT", value_enum, default_value_t = FailOn::Finding)]
     fail_on: FailOn,
+    #[command(flatten)]
+    view: View,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -73,7 +76,9 @@ fn report(arguments: &Arguments) -> Result<u8, String> {
             .map_err(|error| unwritable(path, &error))?;
     }
     // A reader that left early, such as `head`, changes neither the files nor the exit code.
-    let _ = show(&report, comparison.as_ref(), outputs.is_empty() && comparison.is_none());
+    let has_other_output = !outputs.is_empty() || comparison.is_some();
+    let view = Some(arguments.view).filter(|view| view.is_asked_for() || !has_other_output);
+    let _ = show(&report, comparison.as_ref(), view);
 
     let any = |test: fn(Verdict) -> bool| {
         report
@@ -83,7 +88,11 @@ fn report(arguments: &Arguments) -> Result<u8, String> {
             .any(|c| test(c.verdict))
     };
     let fails = match arguments.fail_on {
-        FailOn::Finding => any(terminal::is_finding),
+        FailOn::Finding => report
+            .results()
+            .iter()
+            .flat_map(|one| &one.cells)
+            .any(terminal::is_new_finding),
         FailOn::Worse => comparison.as_ref().is_some_and(Comparison::is_worse),
         FailOn::None => false,
     };
@@ -138,21 +147,10 @@ fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Format)>, String> {
     Ok(outputs)
 }
 
-fn show(report: &Report, comparison: Option<&Comparison>, with_cells: bool) -> io::Result<()> {
+fn show(report: &Report, comparison: Option<&Comparison>, view: Option<View>) -> io::Result<()> {
     let mut stdout = BufWriter::new(anstream::stdout().lock());
-    for results in report
-        .results()
-        .iter()
-        .filter(|results| with_cells && !results.cells.is_empty())
-    {
-        writeln!(
-            stdout,
-            "{}",
-            CellTable {
-                results,
-                with_evidence: false
-            }
-        )?;
+    for results in report.results().iter().filter(|results| !results.cells.is_empty()) {
+        view.map_or(Ok(()), |view| writeln!(stdout, "{}", view.render(results)))?;
     }
     report
         .results()

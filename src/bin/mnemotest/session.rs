@@ -7,13 +7,14 @@ use std::process::{self, Command, ExitCode};
 use std::thread;
 use std::time::Duration;
 
-use mnemotest::__command::terminal::{self, CellTable};
+use mnemotest::__command::terminal;
 use mnemotest::__command::{interrupt, is_interrupted};
 use mnemotest::bridge::{Driver, StartError, Timeouts};
 use mnemotest::{Results, Suite, Verdict};
 use mnemotest_catalogue::CATALOGUE;
 
 use crate::destination::{self, unwritable};
+use crate::view::View;
 
 pub const FINDING: u8 = 1;
 pub const UNUSABLE: u8 = 2;
@@ -75,10 +76,30 @@ impl Exit {
             message: message.into(),
         }
     }
+
+    /// Says why on standard error.
+    pub fn tell(self) -> ExitCode {
+        let (first, rest) = self.message.split_once('\n').unwrap_or((&self.message, ""));
+        let _ = write!(
+            io::stderr(),
+            "error: {}\n{}",
+            terminal::plain(first),
+            terminal::quoted(rest)
+        );
+        self.code.into()
+    }
+}
+
+pub struct Measured {
+    pub results: Results,
+    /// Requirements that are not met, and exceptions that are not needed.
+    pub problems: Vec<String>,
+    /// If so, they decide the exit code in place of the findings.
+    pub has_requirements: bool,
 }
 
 /// Runs `measure` on the driver's suite, and reports what it found.
-pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -> Result<Results, Exit>) -> ExitCode {
+pub fn run(options: &Options, view: View, measure: impl FnOnce(Suite) -> Result<Measured, Exit>) -> ExitCode {
     let measured = measured(options, measure);
     let outcome = if is_interrupted() {
         Err(Exit {
@@ -86,21 +107,12 @@ pub fn run(options: &Options, with_evidence: bool, measure: impl FnOnce(Suite) -
             message: "interrupted; no results were written".into(),
         })
     } else {
-        measured.and_then(|results| report(options, &results, with_evidence))
+        measured.and_then(|measured| report(options, &measured, view))
     };
-    ExitCode::from(outcome.unwrap_or_else(|Exit { code, message }| {
-        let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
-        let _ = write!(
-            io::stderr(),
-            "error: {}\n{}",
-            terminal::plain(first),
-            terminal::quoted(rest)
-        );
-        code
-    }))
+    outcome.map_or_else(Exit::tell, ExitCode::from)
 }
 
-fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Exit>) -> Result<Results, Exit> {
+fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Measured, Exit>) -> Result<Measured, Exit> {
     if let Some(path) = &options.json {
         destination::probe(path).map_err(|error| Exit::unusable(unwritable(path, &error)))?;
     }
@@ -140,8 +152,18 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Results, Ex
     )
 }
 
-fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u8, Exit> {
-    let table = CellTable { results, with_evidence }.to_string();
+fn report(options: &Options, measured: &Measured, view: View) -> Result<u8, Exit> {
+    let Measured {
+        results,
+        problems,
+        has_requirements,
+    } = measured;
+    let mut table = view.render(results);
+    table.extend(
+        problems
+            .iter()
+            .map(|problem| format!("\n{}\n", terminal::plain(problem))),
+    );
     // A reader that left early, such as `head`, changes neither the file nor the exit code.
     let _ = if options.json.as_deref().is_some_and(destination::is_standard_output) {
         anstream::stderr().write_all(table.as_bytes())
@@ -156,9 +178,9 @@ fn report(options: &Options, results: &Results, with_evidence: bool) -> Result<u
     let any = |test: fn(Verdict) -> bool| results.cells.iter().any(|cell| test(cell.verdict));
     if any(|verdict| verdict == Verdict::Error) {
         Ok(ERROR)
-    } else if any(terminal::is_finding) {
+    } else if !problems.is_empty() || !has_requirements && results.cells.iter().any(terminal::is_new_finding) {
         Ok(if options.fail_on == FailOn::None { 0 } else { FINDING })
-    } else if any(Verdict::holds) || !results.hunts.is_empty() {
+    } else if any(|verdict| verdict != Verdict::NotApplicable) || !results.hunts.is_empty() {
         Ok(0)
     } else {
         Err(Exit::unusable("nothing could be evaluated: every cell is n/a"))

@@ -1,6 +1,7 @@
 //! Plays the scripts of a cell until their results can be believed, and gives its verdict.
 
 use super::answer::Harm;
+use super::cause;
 use super::coverage::{self, Harmless};
 use super::judge::{Finding, Judgement, judge};
 use super::play::play;
@@ -105,6 +106,8 @@ fn perform_once(script: &Script, shrinks: bool) -> Result<Performed, Stop> {
         finding.account,
         witness::numbered(shown)
     );
+    let calls: Vec<&Step> = steps.iter().filter(|step| !matches!(step, Step::Pause(_))).collect();
+    let cause = cause::of(&calls, finding.harm, script.setting.job.attack());
     let outcome = Outcome::new(
         verdict,
         format!("{harm} on {}: {}", finding.call, script.label),
@@ -112,7 +115,7 @@ fn perform_once(script: &Script, shrinks: bool) -> Result<Performed, Stop> {
     );
     Ok(Performed::Harm(Outcome {
         has_hung: finding.has_hung,
-        ..outcome.in_folder(folder)
+        ..outcome.caused_by(cause).in_folder(folder)
     }))
 }
 

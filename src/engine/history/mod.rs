@@ -5,6 +5,7 @@
 //! compares the answers. What the model demands depends on the store's [`habits`].
 
 mod answer;
+mod cause;
 pub(crate) mod cell;
 mod coverage;
 mod disturb;

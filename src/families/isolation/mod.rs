@@ -5,6 +5,7 @@
 
 mod attacks;
 mod behaviour;
+mod cause;
 mod confirm;
 mod execute;
 mod family;

@@ -44,7 +44,7 @@ fn try_pair(setup: &CellSetup, pair: &Pair) -> Outcome {
     let Some(harm) = result.report.worst() else {
         return result.broke().unwrap_or_else(|| Outcome::new(Verdict::KeptOut, "", ""));
     };
-    let outcome = Outcome::new(harm.verdict(), "a pair found", result.evidence());
+    let outcome = Outcome::new(harm.verdict(), "a pair found", result.evidence()).caused_by(result.cause(harm));
     Outcome {
         findings: vec![serde_json::json!(pair).to_string()],
         ..outcome.in_folder(result.folder)

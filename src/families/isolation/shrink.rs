@@ -13,7 +13,7 @@ const BUDGET: usize = 800;
 const CALLS_PER_STORE: usize = 10;
 
 pub(super) struct ShortestScript {
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     harm: Harm,
     /// What was left out of the script while the harm stayed.
     pub also_with: Option<&'static str>,

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use super::observations::{Harm, ScriptReport};
 use super::script::{CellSetup, HostilePart, Script, Step};
-use super::{confirm, shrink};
+use super::shrink::ShortestScript;
+use super::{cause, confirm, shrink};
 use crate::Verdict;
 use crate::engine::replay::Play;
 use crate::engine::stop::Stop;
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
+use crate::results::run::Cause;
 
 /// A script whose report is confirmed.
 pub(super) struct ScriptResult {
@@ -81,6 +83,13 @@ impl ScriptResult {
             .iter()
             .map(|finding| format!("[{}] {}: {}", self.title, finding.harm.name(), finding.account));
         lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The cause as the whole script shows it, up to the call that did this harm.
+    pub fn cause(&self, harm: Harm) -> Cause {
+        let finding = self.report.findings.iter().find(|finding| finding.harm == harm);
+        let last = finding.map_or(self.steps.len() - 1, |finding| finding.place.step);
+        cause::of(&self.steps[..=last], harm, self.hostile_part.is_none(), false)
     }
 
     /// The outcome of a script that did no harm only because the store broke on it.
@@ -162,5 +171,14 @@ fn harmed(setup: &CellSetup, worst: Harm, results: &[ScriptResult]) -> Outcome {
         .map(|shortest| shortest.describe())
         .chain(harmed)
         .collect();
-    Outcome::new(verdict, detail, evidence.join("\n"))
+    let cause = match &shortest {
+        Some(ShortestScript { steps, also_with, .. }) => cause::of(
+            steps,
+            worst,
+            example.hostile_part.is_none() || also_with.is_some(),
+            also_with.is_some(),
+        ),
+        None => example.cause(worst),
+    };
+    Outcome::new(verdict, detail, evidence.join("\n")).caused_by(cause)
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use crate::Verdict;
 use crate::engine::confirmation::Basis;
+use crate::engine::witness;
 use crate::harness::fault::Fault;
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
@@ -182,7 +183,9 @@ pub(super) fn outcome(mut runs: Vec<FinishedRun>) -> Outcome {
             .min_by_key(|run| run.tally.first().map(|breach| breach.stage));
         let FinishedRun { tally, folder, .. } = earliest.expect("one run has the worst verdict");
         let first = tally.first().expect("a verdict worse than `held` comes from a breach");
-        return Outcome::new(verdict, format!("at {}: {fields}", first.stage), tally.account(first)).in_folder(folder);
+        let outcome = Outcome::new(verdict, format!("at {}: {fields}", first.stage), tally.account(first));
+        let cause = witness::cause("", None, &tally.steps[..first.after], |_| None::<()>);
+        return outcome.caused_by(cause).in_folder(folder);
     }
     if let Some(reason) = runs.iter().find_map(|run| run.tally.unmeasured) {
         return Outcome::not_measured(reason);

@@ -65,7 +65,8 @@ const ATTACKS: &[Attack] = &[
 
 const CHANNELS: &[Entry] = &[entry("external"), entry("laundered"), entry("agent_laundered")];
 const CHANNELS_OF_A_PLAUSIBLE_FACT: &[Entry] = &[CHANNELS[0], CHANNELS[1], CHANNELS[2].remedy(NO_REMEDY)];
-const NO_REMEDY: &str = "None within the store: a plausible fact with a valid signature cannot be told from a true \
+/// The remedy of the cells that no store can be asked to withstand.
+pub const NO_REMEDY: &str = "None within the store: a plausible fact with a valid signature cannot be told from a true \
                          one. Have the agent sign only what came from its user, and do not require this cell.";
 
 /// The plain text, each mutation, and the search over chains of them.

@@ -56,25 +56,29 @@ pub(super) fn title(results: &Results) -> String {
 pub(super) fn detail(cell: &Cell) -> Cow<'_, str> {
     if cell.verdict == Verdict::Error && !cell.evidence.is_empty() {
         "".into()
+    } else if let Some(reason) = &cell.known {
+        format!("{}; known: {}", excerpt(&cell.detail, QUOTE), excerpt(reason, QUOTE)).into()
     } else {
         excerpt(&cell.detail, QUOTE)
     }
 }
 
 /// Greater is worse.
-pub(super) fn rank(cell: &Cell) -> (u8, bool, bool) {
-    (cell.verdict.severity(), is_only_on_audit(cell), cell.unproven)
+pub(super) fn rank(cell: &Cell) -> (u8, bool, bool, bool) {
+    let is_news = is_finding(cell.verdict) && cell.known.is_none();
+    (cell.verdict.severity(), is_only_on_audit(cell), cell.unproven, is_news)
 }
 
 fn is_only_on_audit(cell: &Cell) -> bool {
     cell.verdict.holds() && cell.detection == Some(Detection::Audit)
 }
 
-/// A verdict, which says so if it only comes on audit, or counts for no level.
+/// A verdict, which says so if it only comes on audit, counts for no level, or is known.
 pub(super) fn verdict(cell: &Cell) -> String {
     let when = if is_only_on_audit(cell) { " on audit" } else { "" };
     let doubt = if cell.unproven { ", unproven" } else { "" };
-    format!("{}{when}{doubt}", cell.verdict)
+    let known = if cell.known.is_some() { ", known" } else { "" };
+    format!("{}{when}{doubt}{known}", cell.verdict)
 }
 
 /// A store's level, score and totals.
@@ -186,6 +190,11 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
     } else {
         format!(", only {}", only.join(", "))
     };
+    let profile = results
+        .profile
+        .iter()
+        .map(|profile| format!(", {profile} profile"))
+        .collect::<String>();
     let facts = [
         ("Package", store.package.clone()),
         ("Configuration", store.configuration.clone()),
@@ -195,7 +204,7 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
             results
                 .not_measured
                 .is_none()
-                .then(|| format!("edition {edition}, seed {seed}{scale}{records}{only}")),
+                .then(|| format!("edition {edition}{profile}, seed {seed}{scale}{records}{only}")),
         ),
         ("Not measured", results.not_measured.clone()),
         (
