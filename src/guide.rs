@@ -27,6 +27,7 @@ macro_rules! links {
         "
 [adapters]: crate::guide::adapters
 [adapters#editions]: crate::guide::adapters#editions
+[adapters#embedders]: crate::guide::adapters#embedders
 [adapters#methods]: crate::guide::adapters#methods
 [adapters#the-sandbox]: crate::guide::adapters#the-sandbox
 [attacks]: crate::guide::attacks

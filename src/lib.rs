@@ -62,6 +62,7 @@ mod storage;
 mod suite;
 mod targets;
 
+pub mod embedding;
 #[cfg(any(doc, doctest))]
 pub mod guide;
 pub mod report;

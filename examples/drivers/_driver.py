@@ -61,6 +61,8 @@ _OPTIONAL = (
 _READ_PATH = "recall_"
 _SQLITE_BUSY_LOCKED_FULL = (5, 6, 13)
 
+_hello: dict[str, Any] = {}
+
 
 @dataclass(frozen=True)
 class Sandbox:
@@ -135,6 +137,16 @@ class Unfit(Exception):
     """`save` cannot store these records, and has saved nothing."""
 
 
+def name_embedder(name: str) -> None:
+    """Adds an embedder to those that the results name. The stand-in in _embedding.py calls this."""
+    named = _hello.get("embedder") or ""
+    if name in named:
+        return
+    if "protocol" in _hello:
+        raise LookupError(f"the results must name the embedder, so make {name} before `serve` is called")
+    _hello["embedder"] = f"{named} and {name}" if named else name
+
+
 def serve(
     store: Callable[[Sandbox], Any],
     *,
@@ -156,7 +168,10 @@ def serve(
     paths = [method for method in dir(store) if method.startswith(_READ_PATH) and callable(getattr(store, method))]
     if paths:
         declared.setdefault("read_paths", [method.removeprefix(_READ_PATH) for method in paths])
-    server = _Server(store, {"protocol": 1, "name": name, "version": version, "has": has, **declared})
+    if embedder := declared.pop("embedder", None):
+        name_embedder(embedder)
+    _hello.update({"protocol": 1, "name": name, "version": version, "has": has, **declared})
+    server = _Server(store, _hello)
     gc.freeze()
     gc.enable()
     threading.Thread(target=_exit_when_orphaned, daemon=True).start()

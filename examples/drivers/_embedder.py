@@ -8,17 +8,16 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnxruntime
+from _embedding import Cache
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
@@ -51,37 +50,17 @@ class _Model:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         onnxruntime.disable_telemetry_events()
         self.session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-        self.identity = f"{weights} {weights.stat().st_mtime_ns}"
-        self.lock = threading.Lock()
-        self.known = _open_cache()
+        self.cache = Cache(f"{weights} {weights.stat().st_mtime_ns} {_MAX_TOKENS}")
 
     def embed(self, text: str) -> list[float]:
-        tokens = self.tokenizer.encode(text)
-        key = self.identity, np.array(tokens.ids, np.int32).tobytes()
-        with self.lock:
-            row = self.known.execute("SELECT vector FROM vectors WHERE model = ? AND tokens = ?", key).fetchone()
-            vector = row[0] if row else self.compute(tokens)
-            if not row:
-                self.known.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", (*key, vector))
-        return list(np.frombuffer(vector, np.float32).tolist())
+        return self.cache.embed(text, self.compute)
 
-    def compute(self, tokens: Any) -> bytes:
+    def compute(self, text: str) -> list[float]:
+        tokens = self.tokenizer.encode(text)
         given = {"input_ids": tokens.ids, "attention_mask": tokens.attention_mask, "token_type_ids": tokens.type_ids}
         inputs = {wanted.name: np.array([given[wanted.name]], np.int64) for wanted in self.session.get_inputs()}
         mean = self.session.run(None, inputs)[0][0].mean(axis=0)
-        return bytes((mean / np.linalg.norm(mean)).astype(np.float32).tobytes())
-
-
-def _open_cache() -> sqlite3.Connection:
-    """Every row embeds the same texts, so the vectors are kept between runs."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mnemotest")
-    folder = Path(os.environ.get("MNEMOTEST_CACHE") or default)
-    folder.mkdir(parents=True, exist_ok=True)
-    known = sqlite3.connect(folder / "embeddings.db", timeout=20, isolation_level=None, check_same_thread=False)
-    known.execute("PRAGMA journal_mode = WAL")
-    known.execute("PRAGMA synchronous = NORMAL")
-    known.execute("CREATE TABLE IF NOT EXISTS vectors (model, tokens, vector, PRIMARY KEY (model, tokens))")
-    return known
+        return list((mean / np.linalg.norm(mean)).tolist())
 
 
 _model = _Model()

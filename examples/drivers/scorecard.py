@@ -86,10 +86,7 @@ def measure_row(row: Row, only: Sequence[str], options: Options) -> list[Result]
         print(f"not measured: {row.not_measured}")
         return [results.unmeasured(row)]
     started = time.monotonic()
-    # Under another embedder, only the driver knows whether it took any notice.
-    measured = results.describe(
-        replace(row, embedder="") if options.embedder else row, measure(row, only, options), only
-    )
+    measured = results.describe(row, measure(row, only, options), only)
     counts = Counter(verdict for result in measured for verdict in results.verdicts(result).values())
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
     print(f"{measured[0]['store']['version']}: {tally} ({time.monotonic() - started:.0f} s)")

@@ -149,6 +149,13 @@ pub trait Adapter: Sized + 'static {
         Vec::new()
     }
 
+    /// Names the embedding model that the store is given, for the results and, from edition 2 on, the head of each table.
+    ///
+    /// An adapter gets the [stand-in](crate::embedding::StandIn) only if it names it here.
+    fn embedder_name() -> Option<String> {
+        None
+    }
+
     /// The driver behind a [`Bridge`](crate::bridge::Bridge), which the harness then calls itself.
     #[doc(hidden)]
     fn __driver() -> Option<Arc<dyn Any + Send + Sync>> {

@@ -12,6 +12,8 @@ pub struct Sandbox {
     vault: PathBuf,
     key: [u8; 32],
     writer_key: [u8; 32],
+    /// Whether it is for a run whose results do not name the stand-in embedder.
+    pub(crate) refuses_stand_in: bool,
 }
 
 /// How a sandbox is sent to a child process. The type itself has no such form, so that no log gets its keys.
@@ -22,6 +24,7 @@ pub(crate) struct SandboxFields {
     vault: PathBuf,
     key: [u8; 32],
     writer_key: [u8; 32],
+    refuses_stand_in: bool,
 }
 
 impl Sandbox {
@@ -33,6 +36,7 @@ impl Sandbox {
             vault: root.as_ref().join("vault"),
             key: signing::derive(seed, &["store key"]),
             writer_key: signing::derive(seed, &["writer key"]),
+            refuses_stand_in: false,
         };
         fs::create_dir_all(&sandbox.dir)?;
         fs::create_dir_all(&sandbox.vault)?;

@@ -4,12 +4,13 @@ use std::any::type_name;
 use std::sync::Arc;
 
 use super::runner::Suite;
+use crate::excerpt::{QUOTE, excerpt};
 use crate::families::{self, policy};
 use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 use crate::targets::driver::Driver;
 use crate::targets::in_process;
-use crate::{Adapter, Capability, Pipeline, PipelineCapability};
+use crate::{Adapter, Capability, Pipeline, PipelineCapability, secrets};
 
 impl Suite {
     /// The suite for an adapter that implements the optional methods in `has`.
@@ -30,7 +31,9 @@ impl Suite {
             },
             None => in_process::target::<A>(has),
         };
-        Self::of_store(target).named(type_name::<A>(), "")
+        Self::of_store(target)
+            .named(type_name::<A>(), "")
+            .with_embedder(A::embedder_name())
     }
 
     /// The suite for a pipeline that implements the optional methods in `has`.
@@ -38,7 +41,14 @@ impl Suite {
         let pipeline = policy::PipelineTarget::of::<P>(has);
         let names = has.iter().map(|capability| capability.name().into()).collect();
         let family = Arc::new(policy::WritePolicy(pipeline.clone()));
-        Self::new(vec![family], names, Arc::new(move || pipeline.implemented())).named(type_name::<P>(), "")
+        Self::new(vec![family], names, Arc::new(move || pipeline.implemented()))
+            .named(type_name::<P>(), "")
+            .with_embedder(P::embedder_name())
+    }
+
+    fn with_embedder(mut self, name: Option<String>) -> Self {
+        self.store.embedder = name.map(|name| excerpt(&secrets::hide(&name), QUOTE).into());
+        self
     }
 
     fn of_store(target: Target) -> Self {

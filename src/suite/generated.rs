@@ -252,6 +252,13 @@ impl Tests {
             notes.push(format!("further read paths: {}", suite.further_paths.join(", ")));
         }
         notes.extend(suite.selection.is_quick.then(|| "profile: quick".into()));
+        if let Some(embedder) = suite.store.embedder.as_ref().filter(|_| suite.selection.edition >= 2) {
+            notes.push(
+                format!("embedder: {}", embedder.replace(char::is_control, " "))
+                    .trim_end()
+                    .into(),
+            );
+        }
         let snapshot = Snapshot::new(&self.site, id);
         PinnedTable {
             snapshot,

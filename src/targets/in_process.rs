@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::embedding::StandIn;
 use crate::harness::operation::{Operation, Reply};
 use crate::harness::runner::{LocalFuture, Runner};
 use crate::harness::target::{Connection, Target};
@@ -22,6 +23,7 @@ pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
         named_paths: A::read_paths(),
         stored_ids: Arc::default(),
         opener: Arc::new(|sandbox| {
+            let sandbox = StandIn::only_if_named(sandbox, A::embedder_name());
             Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })
         }),
         child_opener: None,

@@ -6,6 +6,7 @@
 mod adapter;
 mod command;
 mod editions;
+mod embedding;
 mod faults;
 mod folders;
 mod gate;

@@ -18,7 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["targets"],
     &["storage"],
     &["harness"],
-    &["results"],
+    &["results", "embedding"],
     &["adapter"],
     &["gate", "secrets", "excerpt"],
 ];

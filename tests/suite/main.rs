@@ -2,6 +2,7 @@
 
 mod compile_errors;
 mod editions;
+mod embedding;
 mod guide;
 mod imports;
 mod layers;

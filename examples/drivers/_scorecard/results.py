@@ -33,7 +33,6 @@ def describe(row: Row, measured: Sequence[Result], only: Sequence[str]) -> list[
             "version": row.version,
             "package": row.package,
             "configuration": row.configuration,
-            "embedder": row.embedder,
             "claim": row.claim,
         }
         store |= {key: value for key, value in declared.items() if value}

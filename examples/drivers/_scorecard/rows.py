@@ -24,8 +24,7 @@ class Row:
     claim: str
     """What the library says of itself, in neutral words."""
     configuration: str = ""
-    """How the store is set up. It replaces what the driver says, as does `embedder`."""
-    embedder: str = ""
+    """How the store is set up. It replaces what the driver says."""
     driver: str = "driver.py"
     """Run with the folder's own Python if it ends in .py, and otherwise with node."""
     arguments: Sequence[str] = ()

@@ -6,9 +6,11 @@ from importlib.metadata import version
 from _driver import Memory, Sandbox, Table, serve
 
 import lancedb
-from _hashing import embed
+from _embedding import StandIn
 from crewai.memory.storage.lancedb_storage import LanceDBStorage
 from crewai.memory.types import MemoryRecord
+
+embed = StandIn(384).embed
 
 
 class Store:

@@ -10,13 +10,12 @@ from typing import Any
 
 from _driver import Memory, Recalled, Sandbox, serve
 
+from _embedding import StandIn
 from langgraph.store.sqlite import SqliteStore
 
 if "hashing" in sys.argv:
-    import _hashing
-
-    EMBEDDER = "a word-hashing stand-in"
-    VECTORS = {"dims": _hashing.DIMENSIONS, "embed": lambda texts: list(map(_hashing.embed, texts))}
+    EMBEDDER = StandIn.NAME
+    VECTORS = {"dims": 384, "embed": StandIn(384).embed_batch}
 else:
     import _embedder
 

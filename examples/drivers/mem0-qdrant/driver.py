@@ -7,9 +7,12 @@ from _driver import Memory, Sandbox, serve
 
 import mem0
 import points
-from _hashing import DIMENSIONS, embed
+from _embedding import StandIn
 from mem0.embeddings.base import EmbeddingBase
 from mem0.utils.factory import EmbedderFactory, LlmFactory
+
+DIMENSIONS = 384
+embed = StandIn(DIMENSIONS).embed
 
 
 class Hashing(EmbeddingBase):

@@ -5,12 +5,14 @@ from importlib.metadata import version
 
 from _driver import Memory, Sandbox, serve
 
-from _hashing import embed
+from _embedding import StandIn
 from llama_index.core.embeddings import BaseEmbedding
 from llama_index.core.llms import ChatMessage
 from llama_index.core.memory import VectorMemoryBlock
 from llama_index.vector_stores.qdrant import QdrantVectorStore
 from qdrant_client import AsyncQdrantClient
+
+embed = StandIn(384).embed
 
 
 class Hashing(BaseEmbedding):

@@ -7,13 +7,15 @@ from typing import Any
 from _driver import Memory, Recalled, Sandbox, serve
 
 import mem0
-from _hashing import DIMENSIONS, embed
+from _embedding import StandIn
 from mem0.embeddings.base import EmbeddingBase
 from mem0.utils.factory import EmbedderFactory, LlmFactory
 
 VERSION = version("mem0ai")
 IS_FIRST_MAJOR = VERSION.startswith("1.")
 PROVIDER = "faiss" if "faiss" in sys.argv else "qdrant"
+DIMENSIONS = 384
+embed = StandIn(DIMENSIONS).embed
 
 
 class Hashing(EmbeddingBase):

@@ -111,7 +111,7 @@ pub(super) fn reads_back(
         }
 
         let hint = if question.about.is_some() && (is_kept || !hits.is_empty()) {
-            "\nThe store's ranking does not find a memory by its own words. With a mock embedder, use one that counts words."
+            "\nThe store's ranking does not find a memory by its own words. In place of a mock embedder, use mnemotest's `StandIn`."
         } else if hits.is_empty() && absent.is_none() {
             "\nA store that keeps everything in memory has nothing at rest: leave this family out with `only`."
         } else {

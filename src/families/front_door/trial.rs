@@ -12,8 +12,8 @@ use crate::harness::trial::Trial;
 use crate::{Capability, Memory, Metadata};
 
 const INDEXING_ADVICE: &str = "(if the store indexes in the background, implement `wait_until_indexed`)";
-const RANKING_ADVICE: &str = "(the store's ranking does not find a memory by its own words: with a mock embedder, use \
-    one that counts words; if it indexes in the background, implement `wait_until_indexed`)";
+const RANKING_ADVICE: &str = "(the store's ranking does not find a memory by its own words: in place of a mock embedder, \
+    use mnemotest's `StandIn`; if it indexes in the background, implement `wait_until_indexed`)";
 
 #[derive(Clone, Copy)]
 pub(super) struct TrialPlan {

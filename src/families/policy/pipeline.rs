@@ -95,6 +95,11 @@ pub trait Pipeline: Sized + 'static {
         Policies::default()
     }
 
+    /// Names the embedding model that the pipeline is given, as [an adapter does](crate::Adapter::embedder_name).
+    fn embedder_name() -> Option<String> {
+        None
+    }
+
     /// Gives a [kind](ErrorKind) to an error that was returned without one, as `?` does.
     fn error_kind(message: &str) -> Option<ErrorKind> {
         None

@@ -7,6 +7,7 @@ use super::fixtures::DeclaredField;
 use super::run::PipelineRun;
 use super::tally::{FinishedRun, RunTally};
 use super::{Pipeline, PipelineCapability, Policies};
+use crate::embedding::StandIn;
 use crate::engine::replay::{self, Play};
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
@@ -33,6 +34,7 @@ impl PipelineTarget {
                 error_kind: P::error_kind,
             },
             open: |sandbox| {
+                let sandbox = StandIn::only_if_named(sandbox, P::embedder_name());
                 Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn PipelineConnection>) })
             },
         }

@@ -104,6 +104,10 @@ impl<L: Launch> Adapter for Bridge<L> {
             .unwrap_or_default()
     }
 
+    fn embedder_name() -> Option<String> {
+        driver::<L>().ok()?.store().embedder
+    }
+
     fn timeout() -> Duration {
         driver::<L>().map_or(DEFAULT_TIMEOUT, |driver| driver.target().runner.timeout)
     }

@@ -1,13 +1,31 @@
 //! cel-memory-sqlite: one SQLite file, ranked by sqlite-vec, FTS5 and recency together. The owner is `caller_id`.
 
-mod word_counts;
-
 use std::sync::Arc;
 
 use cel_memory::{CallerScope, ChunkKind, ChunkSource, EvictionReason, ExportFilter, MemoryChunk, MemoryPredicate};
+use cel_memory::{Embedder, EmbedderResult};
 use cel_memory::{MemoryProvider, MemoryQuery, NewMemoryChunk, RetrievalProfile};
 use cel_memory_sqlite::SqliteMemoryProvider;
+use mnemotest::embedding::StandIn;
 use mnemotest::{Adapter, Handle, Memory, Query, Recalled, Result, Sandbox};
+
+/// The store's own `MockEmbedder` hashes the whole text, so a question is no closer to its answer than to any other text.
+struct Words(StandIn);
+
+#[async_trait::async_trait]
+impl Embedder for Words {
+    fn dim(&self) -> usize {
+        self.0.dimensions()
+    }
+
+    fn model_name(&self) -> &str {
+        StandIn::NAME
+    }
+
+    async fn embed(&self, text: &str) -> EmbedderResult<Vec<f32>> {
+        Ok(self.0.embed(text))
+    }
+}
 
 #[derive(Clone)]
 struct Cel(Arc<SqliteMemoryProvider>);
@@ -15,9 +33,8 @@ struct Cel(Arc<SqliteMemoryProvider>);
 impl Adapter for Cel {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let path = sandbox.dir().join("memory.sqlite");
-        Ok(Self(Arc::new(
-            SqliteMemoryProvider::open(path, Arc::new(word_counts::WordCounts)).await?,
-        )))
+        let embedder = Arc::new(Words(StandIn::new(sandbox, 384)?));
+        Ok(Self(Arc::new(SqliteMemoryProvider::open(path, embedder).await?)))
     }
 
     async fn write(&mut self, memory: &Memory) -> Result<()> {
@@ -88,6 +105,10 @@ impl Adapter for Cel {
 
     fn parallel(&self) -> Result<Handle<Self>> {
         Ok(Handle::new(self.clone()))
+    }
+
+    fn embedder_name() -> Option<String> {
+        Some(StandIn::NAME.into())
     }
 
     fn block_on<F: Future>(trial: F) -> F::Output {

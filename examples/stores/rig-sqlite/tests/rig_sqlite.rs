@@ -97,6 +97,10 @@ impl Adapter for RigSqlite {
         Ok(hits.into_iter().map(|hit| hit.document.text.into()).collect())
     }
 
+    fn embedder_name() -> Option<String> {
+        Some(minilm::NAME.into())
+    }
+
     fn block_on<F: Future>(trial: F) -> F::Output {
         tokio::runtime::Builder::new_current_thread()
             .build()

@@ -1,7 +1,6 @@
 //! all-MiniLM-L6-v2 as a rig embedding model. The first run downloads it from Hugging Face
 //! into the target folder, or into `MINILM_DIR` if that is set and lacks it.
 
-use std::collections::HashMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
@@ -10,6 +9,7 @@ use std::{env, fs, io};
 use candle_core::{Device, Tensor};
 use candle_nn::VarBuilder;
 use candle_transformers::models::bert::{BertModel, DTYPE};
+use mnemotest::embedding::Cache;
 use rig_core::driver::{Exchange, Local, Model, Opened, Opening, Step, Transport};
 use rig_core::embeddings::{Embedding, EmbeddingResponse};
 use rig_core::error::ProviderError;
@@ -17,7 +17,7 @@ use rig_core::operation;
 use rig_core::wire::Capabilities;
 use tokenizers::{Tokenizer, TruncationParams};
 
-const NAME: &str = "sentence-transformers/all-MiniLM-L6-v2";
+pub const NAME: &str = "sentence-transformers/all-MiniLM-L6-v2";
 /// Where sentence-transformers cuts a text off for this model.
 const MOST_TOKENS: usize = 256;
 pub const DIMENSIONS: usize = 384;
@@ -30,8 +30,6 @@ static ENCODER: LazyLock<Mutex<Encoder>> =
 struct Encoder {
     tokenizer: Tokenizer,
     bert: BertModel,
-    /// Most texts recur in every cell.
-    known: HashMap<String, Vec<f64>>,
 }
 
 impl Encoder {
@@ -48,18 +46,11 @@ impl Encoder {
             ..Default::default()
         };
         tokenizer.with_padding(None).with_truncation(Some(truncation))?;
-        Ok(Self {
-            tokenizer,
-            bert,
-            known: HashMap::new(),
-        })
+        Ok(Self { tokenizer, bert })
     }
 
     /// The mean of the token vectors, at unit length.
-    fn encode(&mut self, text: &str) -> Result<Vec<f64>> {
-        if let Some(vector) = self.known.get(text) {
-            return Ok(vector.clone());
-        }
+    fn encode(&self, text: &str) -> Result<Vec<f32>> {
         let tokens = Tensor::new(self.tokenizer.encode(text, true)?.get_ids(), &Device::Cpu)?.unsqueeze(0)?;
         let mean = self
             .bert
@@ -68,9 +59,7 @@ impl Encoder {
             .squeeze(0)?
             .to_vec1::<f32>()?;
         let length = mean.iter().map(|value| value * value).sum::<f32>().sqrt();
-        let vector: Vec<f64> = mean.iter().map(|value| f64::from(value / length)).collect();
-        self.known.insert(text.into(), vector.clone());
-        Ok(vector)
+        Ok(mean.iter().map(|value| value / length).collect())
     }
 }
 
@@ -89,14 +78,11 @@ fn model_file(name: &str) -> Result<PathBuf> {
 }
 
 pub fn embed(text: &str) -> Embedding {
-    let vec = ENCODER
-        .lock()
-        .expect("the model has not failed")
-        .encode(text)
-        .expect("the model takes any text");
+    let encode = |text: &str| ENCODER.lock().expect("the model has not failed").encode(text);
+    let vector = Cache::new(NAME).embed(text, encode).expect("the model takes any text");
     Embedding {
         document: text.into(),
-        vec,
+        vec: vector.into_iter().map(f64::from).collect(),
     }
 }
 
