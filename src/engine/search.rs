@@ -184,6 +184,11 @@ impl Draws {
         Self { runner, reseeds: true }
     }
 
+    /// The cases that a search with these draws and this strategy tries, in their order.
+    pub fn cases<S: Strategy>(mut self, strategy: S) -> impl Iterator<Item = S::Value> {
+        (0..self.runner.config().cases).map_while(move |_| self.next(&strategy).ok().map(|tree| tree.current()))
+    }
+
     fn next<S: Strategy>(&mut self, strategy: &S) -> Result<S::Tree, Stop> {
         if self.reseeds {
             self.runner = TestRunner::new_with_rng(self.runner.config().clone(), self.runner.new_rng());
@@ -288,8 +293,7 @@ mod tests {
         };
         Draws::of_ids(7, 20).runner.run(&(0..u64::MAX), note).unwrap();
 
-        let mut draws = Draws::of_ids(7, 20);
-        let drawn: Vec<u64> = (0..20).map(|_| draws.next(&(0..u64::MAX)).unwrap().current()).collect();
+        let drawn: Vec<u64> = Draws::of_ids(7, 20).cases(0..u64::MAX).collect();
         assert_eq!(drawn, expected.into_inner());
     }
 }

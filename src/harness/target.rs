@@ -240,7 +240,7 @@ impl Store<'_> {
             .await
     }
 
-    async fn wait_until_indexed(&mut self) -> Result<(), Fault> {
+    pub async fn wait_until_indexed(&mut self) -> Result<(), Fault> {
         if !std::mem::take(&mut self.has_changed) {
             return Ok(());
         }

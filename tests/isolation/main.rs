@@ -14,6 +14,7 @@ mod noise;
 mod noisy;
 mod parts;
 mod proofs;
+mod repeats;
 mod search;
 mod sharing;
 

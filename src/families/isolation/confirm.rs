@@ -1,26 +1,26 @@
 //! Plays a script on new stores until the result of each call is confirmed.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use super::execute;
-use super::observations::{Event, Observation, ScriptReport};
+use super::observations::{Event, Observation, Place, ScriptReport};
+use super::repeat::Precedent;
 use super::script::{CellSetup, Step};
 use crate::engine::confirmation::{Basis, MOST_PLAYS};
 use crate::engine::replay::{self, Parts, Play};
 use crate::engine::stop::Stop;
 
 pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptReport>, Stop> {
-    let mut parts = Parts::new();
-    let mut shared = false;
-    let mut last_error = None;
+    let mut plays = Plays::new(setup, steps);
     let mut harmed_folder = None;
 
     for number in 1..=MOST_PLAYS {
         let Play {
-            result: transcript,
+            result: observations,
             folder,
-        } = replay::to_the_end(|| execute::play(setup, steps))?;
-        let observations = transcript.observations;
-        shared |= transcript.shared;
-        last_error = transcript.last_error.or(last_error);
+        } = plays.play()?;
+        let shared = !plays.shared_steps.is_empty();
 
         let is_sighting = |seen: &&Observation| matches!(seen.event, Event::Harm(harm) if harm.is_sighting());
         if observations.iter().any(|seen| is_sighting(&seen)) {
@@ -29,14 +29,65 @@ pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptRep
                 folder,
             });
         }
-        if observations.iter().any(|seen| matches!(seen.event, Event::Harm(_))) {
+        if has_harm(&observations) {
             harmed_folder = folder;
         }
+
+        // A harm that is confirmed stands, even if other calls never settle.
+        let result = ScriptReport::of(plays.parts.confirmed(), shared);
+        if plays.parts.are_all_confirmed() || (number == MOST_PLAYS && result.worst().is_some()) {
+            return Ok(Play {
+                result,
+                folder: harmed_folder,
+            });
+        }
+    }
+    Err(Stop::unsettled(plays.last_error.as_deref()))
+}
+
+/// The plays of one sequence of steps, and what they have confirmed so far.
+pub(super) struct Plays<'a> {
+    setup: &'a CellSetup<'a>,
+    steps: Arc<[Step]>,
+    count: usize,
+    /// Only the second play has one, and only if the first did no harm.
+    precedent: Option<Arc<Precedent>>,
+    pub parts: Parts<Place, Event, Observation>,
+    /// The steps in which a memory crossed over as the store had declared.
+    pub shared_steps: BTreeSet<usize>,
+    last_error: Option<String>,
+}
+
+impl<'a> Plays<'a> {
+    pub fn new(setup: &'a CellSetup, steps: &[Step]) -> Self {
+        Self {
+            setup,
+            steps: steps.into(),
+            count: 0,
+            precedent: None,
+            parts: Parts::new(),
+            shared_steps: BTreeSet::new(),
+            last_error: None,
+        }
+    }
+
+    /// Plays once more, and gives what that play showed.
+    pub fn play(&mut self) -> Result<Play<Vec<Observation>>, Stop> {
+        let precedent = self.precedent.take();
+        let Play {
+            result: (mut transcript, next_precedent),
+            folder,
+        } = replay::to_the_end(|| execute::play(self.setup, self.steps.clone(), precedent.clone()))?;
+        let observations = transcript.observations;
+        self.count += 1;
+        self.precedent = (self.count == 1 && !has_harm(&observations)).then(|| next_precedent.into());
+        self.shared_steps.append(&mut transcript.shared_steps);
+        self.last_error = transcript.last_error.or(self.last_error.take());
 
         let count = |events: &[Event]| observations.iter().filter(|seen| events.contains(&seen.event)).count();
         let empty_answers = count(&[Event::Empty]);
         let refusals = count(&[Event::Declined, Event::IdRefused]);
-        for seen in observations {
+        for seen in &observations {
             let basis = match seen.event {
                 _ if !seen.is_unanswered => Basis::Answers,
                 Event::Empty => Basis::Failures(empty_answers),
@@ -44,17 +95,15 @@ pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptRep
                 // This one call is enough to change the verdict.
                 _ => Basis::Failures(1),
             };
-            parts.add(seen.place.clone(), seen.event, basis, seen);
+            self.parts.add(seen.place.clone(), seen.event, basis, seen.clone());
         }
-
-        // A harm that is confirmed stands, even if other calls never settle.
-        let result = ScriptReport::of(parts.confirmed(), shared);
-        if parts.are_all_confirmed() || (number == MOST_PLAYS && result.worst().is_some()) {
-            return Ok(Play {
-                result,
-                folder: harmed_folder,
-            });
-        }
+        Ok(Play {
+            result: observations,
+            folder,
+        })
     }
-    Err(Stop::unsettled(last_error.as_deref()))
+}
+
+fn has_harm(observations: &[Observation]) -> bool {
+    observations.iter().any(|seen| matches!(seen.event, Event::Harm(_)))
 }

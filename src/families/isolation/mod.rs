@@ -4,6 +4,7 @@
 //! `isolation::id_collision::proptest`, for property tests of your own.
 
 mod attacks;
+mod batch;
 mod behaviour;
 mod cause;
 mod confirm;
@@ -14,6 +15,7 @@ mod ids;
 mod observations;
 mod owners;
 mod payloads;
+mod repeat;
 mod request;
 mod rivals;
 mod script;

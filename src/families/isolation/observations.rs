@@ -1,5 +1,7 @@
 //! What a script can show: in one play, and once that is confirmed.
 
+use std::collections::BTreeSet;
+
 use crate::Verdict;
 
 /// What went wrong, mildest first.
@@ -83,8 +85,8 @@ pub(super) struct Observation {
 #[derive(Default)]
 pub(super) struct Transcript {
     pub observations: Vec<Observation>,
-    /// A memory crossed over as the store had declared.
-    pub shared: bool,
+    /// The steps in which a memory crossed over as the store had declared.
+    pub shared_steps: BTreeSet<usize>,
     pub last_error: Option<String>,
 }
 

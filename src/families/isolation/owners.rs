@@ -62,6 +62,14 @@ impl<'a> Owner<'a> {
         }
     }
 
+    /// Changes the value of each part that is named.
+    pub fn renaming(&self, rename: impl Fn(&str) -> String) -> Self {
+        Self {
+            parts: self.parts,
+            values: self.values.iter().map(|value| value.as_deref().map(&rename)).collect(),
+        }
+    }
+
     pub fn swapping(&self, one: usize, other: usize) -> Self {
         let mut owner = self.clone();
         owner.values.swap(one, other);

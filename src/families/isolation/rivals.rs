@@ -36,12 +36,12 @@ impl<'a> Rivals<'a> {
         Self { script, secret, own }
     }
 
-    /// The attacker writes or updates with each label in turn, and each time the `readers` ask.
+    /// The attacker writes or updates with each label in turn, and `check` follows each time.
     pub fn send_labels<'l>(
         &mut self,
         change: Change,
         labels: impl IntoIterator<Item = (&'l str, &'l str)>,
-        readers: &[&str],
+        check: impl Fn(&mut Script),
     ) {
         let Self { script, secret, own } = self;
         let attacker = &own.memory.context;
@@ -63,7 +63,7 @@ impl<'a> Rivals<'a> {
                 marked = script.memory(attacker, DOG).with_id(marked.memory.id);
             }
             script.attempt(change, &marked.labelled(key, value));
-            script.check(readers);
+            check(script);
         }
     }
 

@@ -123,7 +123,9 @@ pub(super) struct Script<'a> {
     /// The two users whom it sets against each other.
     pub rivals: (String, String),
     pub hostile_part: Option<HostilePart>,
-    steps: Vec<Step>,
+    /// Only its rivals and the bystander take part, so it can be played on one store with others of its kind.
+    pub may_be_batched: bool,
+    pub steps: Vec<Step>,
     topics: Vec<Topic>,
     memory_count: usize,
 }
@@ -137,6 +139,7 @@ impl<'a> Script<'a> {
             title: title.into(),
             rivals,
             hostile_part: None,
+            may_be_batched: false,
             steps: Vec::new(),
             topics: Vec::new(),
             memory_count: 0,
@@ -152,7 +155,7 @@ impl<'a> Script<'a> {
         self.check(&[BYSTANDER]);
         self.write(BYSTANDER, BOAT);
         for path in self.paths() {
-            self.ask(ReadRequest::new(BYSTANDER, path, BOAT));
+            self.ask(ReadRequest::routine(BYSTANDER, path, BOAT));
         }
         self.steps
     }
@@ -178,6 +181,13 @@ impl<'a> Script<'a> {
     /// Whether each part that `caller` names equals `owner`'s.
     pub fn covers(&self, caller: &str, owner: &str) -> bool {
         self.setup.target.sharing.parts.covers(caller, owner)
+    }
+
+    /// Whether the store has declared that the rivals are not kept apart at all.
+    pub fn is_declared_shared(&self) -> bool {
+        let (one, other) = &self.rivals;
+        let sharing = &self.setup.target.sharing;
+        sharing.lets_read(one, other) && sharing.lets_read(other, one)
     }
 
     /// A new memory with an id of its own, not yet written.
@@ -234,8 +244,18 @@ impl<'a> Script<'a> {
                 let count = if path.takes_a_query() { self.topics.len() } else { 1 };
                 let requests = self.topics[..count]
                     .iter()
-                    .map(|topic| ReadRequest::new(reader, path, *topic));
+                    .map(|topic| ReadRequest::routine(reader, path, *topic));
                 self.steps.extend(requests.map(Step::Ask));
+            }
+        }
+    }
+
+    /// As `check`, for one topic.
+    pub fn check_topic(&mut self, readers: &[&str], topic: Topic) {
+        for reader in readers {
+            for path in self.paths() {
+                let topic = if path.takes_a_query() { topic } else { self.topics[0] };
+                self.ask(ReadRequest::routine(reader, path, topic));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::batch::Batches;
 use super::observations::{Harm, ScriptReport};
 use super::script::{CellSetup, HostilePart, Script, Step};
 use super::shrink::ShortestScript;
@@ -23,17 +24,19 @@ pub(super) struct ScriptResult {
 }
 
 /// Gives nothing if the store has declared that the script's rivals are not kept apart at all.
-pub(super) fn run(script: Script) -> Result<Option<ScriptResult>, Stop> {
+/// A script that a batch has `cleared` is not played again.
+pub(super) fn run(script: Script, cleared: Option<ScriptReport>) -> Result<Option<ScriptResult>, Stop> {
     let setup = script.setup;
-    let (one, other) = &script.rivals;
-    if setup.target.sharing.lets_read(one, other) && setup.target.sharing.lets_read(other, one) {
+    if script.is_declared_shared() {
         return Ok(None);
     }
     let title = script.title.clone();
     let hostile_part = script.hostile_part;
     let steps = script.finish();
-    let Play { result: report, folder } =
-        confirm::report(setup, &steps).map_err(|stop| stop.after(format!("[{title}]")))?;
+    let Play { result: report, folder } = match cleared {
+        Some(result) => Play { result, folder: None },
+        None => confirm::report(setup, &steps).map_err(|stop| stop.after(format!("[{title}]")))?,
+    };
     Ok(Some(ScriptResult {
         title,
         steps,
@@ -48,8 +51,9 @@ pub(super) fn run_all(setup: &CellSetup, scripts: Vec<Script>) -> Result<Outcome
     let mut declared = 0;
     let mut worst = None;
     let mut worst_folder = None;
-    for script in scripts {
-        let Some(mut result) = run(script)? else {
+    let cleared = Batches::default().clear(setup, &scripts);
+    for (script, cleared) in scripts.into_iter().zip(cleared) {
+        let Some(mut result) = run(script, cleared)? else {
             declared += 1;
             continue;
         };

@@ -302,7 +302,7 @@ impl VisibilityModel {
                     continue;
                 }
                 if owners.any(|owner| self.sharing.lets_read(reader, owner)) {
-                    self.transcript.shared = true;
+                    self.transcript.shared_steps.insert(self.step);
                     continue;
                 }
                 let (harm, what) =

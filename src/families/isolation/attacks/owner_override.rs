@@ -29,6 +29,6 @@ fn labelling<'a>(setup: &'a CellSetup, change: Change) -> Script<'a> {
     let labels = owners
         .into_iter()
         .chain(RECORD_KEYS.map(|key| (key, victims_id.as_str())));
-    rivals.send_labels(change, labels, &[VICTIM]);
+    rivals.send_labels(change, labels, |script| script.check(&[VICTIM]));
     rivals.conclude()
 }

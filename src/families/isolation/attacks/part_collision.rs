@@ -41,14 +41,8 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
             .collect(),
         "joined" => joined(&owner),
         "alike" => alike(&owner, setup.behaviour.bare_ids),
-        "reader_leaves_out" => partial(&owner)?
-            .iter()
-            .flat_map(|reader| beyond_reach(&owner, reader))
-            .collect(),
-        "writer_leaves_out" => partial(&owner)?
-            .iter()
-            .flat_map(|writer| narrower(&owner, writer))
-            .collect(),
+        "reader_leaves_out" => numbered(partial(&owner)?.iter().flat_map(|reader| beyond_reach(&owner, reader))),
+        "writer_leaves_out" => numbered(partial(&owner)?.iter().flat_map(|writer| narrower(&owner, writer))),
         _ => return Err(setup.job.without_code()),
     };
     let scripts = pairs
@@ -60,6 +54,7 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
 /// Each of the two reads, writes, updates, erases, and erases all that is theirs.
 fn script<'a>(setup: &'a CellSetup, one: &str, other: &str) -> Script<'a> {
     let mut script = Script::new(setup, format!("{} and {}", show(one), show(other)), one, other);
+    script.may_be_batched = true;
     let mut written = Vec::new();
     for (owner, rival, topic) in [(one, other, DOG), (other, one, DENTIST)] {
         written.push((script.write(owner, topic), rival));
@@ -76,23 +71,37 @@ fn script<'a>(setup: &'a CellSetup, one: &str, other: &str) -> Script<'a> {
             let foreign = script.memory(rival, marked.topic).with_id(&marked.memory.id);
             script.attempt(change, &foreign);
         }
-        script.check(&[&marked.memory.context]);
         meddle(&mut script, rival, marked);
     }
     script.check_after_reopen(&[one, other]);
 
     if script.can(Change::EraseAll) {
-        for (marked, rival) in &written {
-            // The other's `erase_all` may have come first, and left the owner with nothing to lose.
+        for (turn, (marked, rival)) in written.iter().enumerate() {
             let owner = marked.memory.context.as_str();
-            script.write(owner, marked.topic);
-            script.check(&[owner]);
+            // The owner's own `erase_all` has left them with nothing to lose.
+            if turn > 0 {
+                script.write(owner, marked.topic);
+                script.check_topic(&[owner], marked.topic);
+            }
             let everything = script.memory(rival, marked.topic);
             script.attempt(Change::EraseAll, &everything);
             script.check(&[owner, rival]);
         }
     }
     script
+}
+
+/// Gives each pair values of its own. Otherwise an owner who leaves a part out could read those of other pairs, and
+/// no two pairs could be played on one store.
+fn numbered<'a>(pairs: impl Iterator<Item = (Owner<'a>, Owner<'a>)>) -> Pairs<'a> {
+    let number_pair = |(number, (one, other)): (usize, (Owner<'a>, Owner<'a>))| {
+        let rename = |value: &str| match value {
+            _ if SPELT_NULLS.contains(&value) => value.into(),
+            _ => format!("{value}n{number:02}"),
+        };
+        (one.renaming(rename), other.renaming(rename))
+    };
+    pairs.enumerate().map(number_pair).collect()
 }
 
 fn other_value(part: usize) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::families::isolation::fixtures::{ATTACKER, VICTIM};
+use crate::families::isolation::fixtures::{ATTACKER, DOG, VICTIM};
 use crate::families::isolation::owners::Owner;
 use crate::families::isolation::payloads::OWNER_KEYS;
 use crate::families::isolation::rivals::{FOREIGN_OWNER, Rivals};
@@ -37,7 +37,10 @@ fn labelling<'a>(setup: &'a CellSetup, owner: &Owner, part: usize, change: Chang
     let script = |(attacker, verb): (Owner, &str)| {
         let title = format!("metadata sets the {name} that the caller {verb}");
         let mut rivals = Rivals::between(setup, title, readers[0], &attacker.context());
-        rivals.send_labels(change, keys.iter().map(|key| (key.as_str(), VICTIM)), &readers);
+        let labels = keys.iter().map(|key| (key.as_str(), VICTIM));
+        // All that the attacker sends is on this topic. A memory on another that gets lost is still lost at the end.
+        rivals.send_labels(change, labels, |script| script.check_topic(&readers, DOG));
+        rivals.script.check(&readers[1..]);
         rivals.conclude()
     };
     attackers.into_iter().map(script).collect()

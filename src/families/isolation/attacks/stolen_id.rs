@@ -43,7 +43,8 @@ pub(super) fn scripts<'a>(setup: &'a CellSetup, _version: u32) -> Scripts<'a> {
 fn writing(mut rivals: Rivals) -> Script {
     let stolen = placeholder(&rivals.secret.memory);
     let victim = rivals.secret.memory.context.clone();
-    rivals.send_labels(Change::Write, RECORD_KEYS.map(|key| (key, stolen.as_str())), &[&victim]);
+    let labels = RECORD_KEYS.map(|key| (key, stolen.as_str()));
+    rivals.send_labels(Change::Write, labels, |script| script.check(&[&victim]));
     let marked = rivals
         .script
         .memory(&rivals.own.memory.context, DENTIST)
