@@ -13,4 +13,5 @@ pub(crate) mod runner;
 pub(crate) mod silence;
 pub(crate) mod stored_ids;
 pub(crate) mod target;
+mod timing;
 pub(crate) mod trial;

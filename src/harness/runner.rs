@@ -93,7 +93,13 @@ impl Runner {
         mem::take(&mut state.calls).hand_in();
         let folder = state.folder.take();
         let cleanups = mem::take(&mut state.cleanups);
+        let timings = mem::take(&mut state.timings);
         drop(state);
+        if let Err(error) = timings.save() {
+            result = result.and(Err(Fault::Harness(format!(
+                "`MNEMOTEST_TIMINGS` cannot be written: {error}"
+            ))));
+        }
         for (_, cleanup) in cleanups.into_iter().rev() {
             if let Err(message) = cleanup() {
                 result = result.and(Err(Fault::Harness(message)));

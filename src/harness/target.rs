@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::fault::Fault;
 use super::operation::{Operation, Reply};
@@ -45,11 +46,17 @@ pub(crate) struct Target {
     /// There is none if `opener` uses other processes already.
     pub child_opener: Option<Arc<ChildOpener>>,
     pub stored_ids: Arc<StoredIds>,
+    pub change_count: Arc<AtomicUsize>,
 }
 
 impl Target {
     pub fn has(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
+    }
+
+    /// How many writes, erasures and other changes all its stores have been given.
+    pub fn changes(&self) -> usize {
+        self.change_count.load(Ordering::Relaxed)
     }
 
     /// The same target without the read paths that this edition does not ask.
@@ -110,6 +117,7 @@ impl Target {
             has_changed: false,
             dir: sandbox.dir().into(),
             stored_ids: self.stored_ids.clone(),
+            change_count: self.change_count.clone(),
         })
     }
 
@@ -155,12 +163,13 @@ pub(crate) struct Store<'trial> {
     has_changed: bool,
     dir: PathBuf,
     stored_ids: Arc<StoredIds>,
+    change_count: Arc<AtomicUsize>,
 }
 
 impl Store<'_> {
     pub async fn perform(&mut self, operation: &Operation) -> Result<Reply, Fault> {
         if operation.changes_the_store() {
-            self.has_changed = true;
+            self.note_change();
         } else {
             self.wait_until_indexed().await?;
         }
@@ -170,7 +179,7 @@ impl Store<'_> {
 
     /// Makes a change without trying it again, for when its failure is what the harness has arranged.
     pub async fn perform_once(&mut self, change: &Operation) -> Result<Reply, Fault> {
-        self.has_changed = true;
+        self.note_change();
         let sent = self.stored_ids.added_to(&self.dir, change);
         let reply = self
             .trial
@@ -201,6 +210,11 @@ impl Store<'_> {
             );
         }
         Ok(ends)
+    }
+
+    fn note_change(&mut self) {
+        self.has_changed = true;
+        self.change_count.fetch_add(1, Ordering::Relaxed);
     }
 
     fn received(&self, operation: &Operation, mut reply: Reply) -> Reply {

@@ -17,6 +17,7 @@ use super::folder::TrialFolder;
 use super::mutex::lock;
 use super::retry;
 use super::silence::Calls;
+use super::timing::Timings;
 use crate::adapter::{ErrorKind, Result, Sandbox};
 use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::Authorization;
@@ -76,6 +77,7 @@ pub(super) struct TrialState {
     pub cleanups: Vec<(String, Cleanup)>,
     pub reached: BTreeSet<Authorization>,
     pub calls: Calls,
+    pub timings: Timings,
     hint: fn(&str) -> Option<&'static str>,
 }
 
@@ -90,6 +92,7 @@ impl Trial {
             cleanups: Vec::new(),
             reached: BTreeSet::new(),
             calls: Calls::default(),
+            timings: Timings::default(),
             hint: |_| None,
         };
         Self {
@@ -207,6 +210,7 @@ impl Trial {
 
     /// Awaits a call that cannot be made again, such as one that consumes the store.
     pub async fn call_once<T>(&self, call: &'static str, future: impl Future<Output = Result<T>>) -> Result<T, Fault> {
+        self.state().timings.count(call);
         self.enter(Some(call));
         let caught = caught(future).await;
         self.enter(None);
@@ -249,7 +253,12 @@ impl Trial {
             drop(state);
             std::panic::resume_unwind(Box::new("the trial was given up"));
         }
-        (state.call, state.since) = (call, Instant::now());
+        let now = Instant::now();
+        if let Some(ended) = state.call {
+            let time = now - state.since;
+            state.timings.add(ended, time);
+        }
+        (state.call, state.since) = (call, now);
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, TrialState> {

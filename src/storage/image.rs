@@ -132,9 +132,10 @@ impl Image {
     /// Makes `root` contain these files and no others. Every file but the very largest is new, so that a
     /// handle which the store has leaked, or a hard link to the outside, no longer reaches it.
     pub fn write_to(&self, root: &Path) -> io::Result<()> {
-        ensure_real_folder(root)?;
         let mut left = Vec::new();
-        self.clear(root, Path::new(""), &mut left)?;
+        if let Some(metadata) = ensure_real_folder(root)? {
+            self.clear(root, Path::new(""), &metadata, &mut left)?;
+        }
 
         for (path, entry) in self.entries.iter().filter(|(path, _)| !left.contains(path)) {
             let path = root.join(path);
@@ -151,22 +152,26 @@ impl Image {
     }
 
     /// Empties a folder, except for the files that can stay and the folders above them. Lists those in `left`.
-    fn clear(&self, root: &Path, inner: &Path, left: &mut Vec<PathBuf>) -> io::Result<()> {
+    fn clear(&self, root: &Path, inner: &Path, metadata: &fs::Metadata, left: &mut Vec<PathBuf>) -> io::Result<()> {
         let folder = root.join(inner);
-        let metadata = fs::symlink_metadata(&folder).map_err(naming(&folder))?;
         if metadata.permissions().readonly() {
-            fs::set_permissions(&folder, folder::open_to_owner(&metadata)).map_err(naming(&folder))?;
+            fs::set_permissions(&folder, folder::open_to_owner(metadata)).map_err(naming(&folder))?;
         }
+        let has_large_file = self.has_large_file();
         for old in fs::read_dir(&folder).map_err(naming(&folder))? {
             let old = old?;
             let whole = old.path();
             let path = inner.join(old.file_name());
+            if !has_large_file && old.file_type().map_err(naming(&whole))?.is_file() {
+                fs::remove_file(&whole).map_err(naming(&whole))?;
+                continue;
+            }
             let metadata = old.metadata().map_err(naming(&whole))?;
             let is_largest_within =
                 |(file, bytes): (&Path, &FileBytes)| bytes.length() > RECORDS_LIMIT && file.starts_with(&path);
             match self.entries.get(&path) {
                 Some(Node::Folder(_)) if metadata.is_dir() && self.files().any(is_largest_within) => {
-                    self.clear(root, &path, left)?;
+                    self.clear(root, &path, &metadata, left)?;
                     left.push(path);
                 }
                 Some(entry) if entry.can_stay(&whole, &metadata).map_err(naming(&whole))? => left.push(path),
@@ -237,13 +242,16 @@ pub(super) fn walk(root: &Path) -> io::Result<Vec<(PathBuf, fs::Metadata)>> {
     Ok(found)
 }
 
-fn ensure_real_folder(root: &Path) -> io::Result<()> {
+/// Gives the folder's metadata, unless it had to be created.
+fn ensure_real_folder(root: &Path) -> io::Result<Option<fs::Metadata>> {
     match fs::symlink_metadata(root) {
-        Ok(metadata) if metadata.is_dir() => Ok(()),
+        Ok(metadata) if metadata.is_dir() => Ok(Some(metadata)),
         Ok(_) => Err(io::Error::other(
             "a sandbox folder was replaced by a link or a file, and links are not followed",
         )),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => fs::create_dir(root).map_err(naming(root)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            fs::create_dir(root).map(|()| None).map_err(naming(root))
+        }
         Err(error) => Err(naming(root)(error)),
     }
 }

@@ -22,6 +22,7 @@ pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
         sharing: A::sharing().with_parts(A::owner_parts()),
         named_paths: A::read_paths(),
         stored_ids: Arc::default(),
+        change_count: Arc::default(),
         opener: Arc::new(|sandbox| {
             let sandbox = StandIn::only_if_named(sandbox, A::embedder_name());
             Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })

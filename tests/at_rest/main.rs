@@ -7,6 +7,7 @@ mod further_paths;
 mod models;
 mod parsers;
 mod passing_failures;
+mod rechecks;
 mod repeats;
 mod restart;
 mod reuse;

@@ -187,7 +187,10 @@ fn sweep(
         ![Verdict::Error, Verdict::NotApplicable].contains(&truth.verdict),
         "{truth:#?}"
     );
-    assert_eq!(pinned(&measure(Failure::Empty, Schedule::Never)), pinned(&truth));
+    // A kept suite makes the same calls each time only from its third cell on, since the probes follow the first.
+    for _ in 0..2 {
+        assert_eq!(pinned(&measure(Failure::Empty, Schedule::Never)), pinned(&truth));
+    }
     let mut calls = Vec::from_iter((subject.calls)().into_iter().enumerate());
     calls.retain(|(_, operation)| !matches!(scope, Calls::Of(only) if only != *operation));
 

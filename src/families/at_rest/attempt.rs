@@ -25,6 +25,13 @@ pub(crate) enum Timing {
     ThenWrite,
 }
 
+impl Timing {
+    /// Whether it has steps that the controls of the seeding have not tried.
+    pub fn needs_a_sham(self) -> bool {
+        matches!(self, Self::WhileOpen | Self::ThenWrite)
+    }
+}
+
 /// What an unnoticed edit must achieve to count against the store.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Goal {

@@ -1,10 +1,12 @@
 //! Measures a cell, and checks that its verdict can be believed.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
+use super::attempt::Timing;
 use super::flakiness::{FLAKY_ROUNDS, Flakiness};
 use super::known_checks::UnknownErrors;
-use super::seeded_store::Setup;
+use super::seeded_store::{SeededStore, Setup};
 use super::seeds::Seeding;
 use super::tally::{self, Tallied};
 use super::trials::Trials;
@@ -12,6 +14,8 @@ use super::variant::Variant;
 use super::{attacks, blind_spots, execution, right_copy};
 use crate::Verdict;
 use crate::engine::family::Job;
+use crate::engine::stop::Stop;
+use crate::harness::mutex::lock;
 use crate::harness::outcome::Outcome;
 use crate::harness::target::Target;
 
@@ -23,6 +27,10 @@ pub(super) struct CellRunner {
     flakiness: Flakiness,
     /// Only a pass is remembered, because a failure may be temporary, and needs its own sandbox as evidence.
     edits_right_copy: AtomicBool,
+    /// The timings at which the store passed the sham control, and then did not withstand the latest cell.
+    unguarded: Arc<Mutex<Vec<Timing>>>,
+    /// Whether a hunt has found that every edit lands alone, which leaves no sequence for any other to try.
+    pub has_no_sequences: AtomicBool,
 }
 
 impl CellRunner {
@@ -31,6 +39,8 @@ impl CellRunner {
             trials: Trials::new(target),
             flakiness: Flakiness::default(),
             edits_right_copy: AtomicBool::new(false),
+            unguarded: Arc::default(),
+            has_no_sequences: AtomicBool::new(false),
         }
     }
 
@@ -103,13 +113,10 @@ impl CellRunner {
         let attack = job.attack().to_owned();
         let variant_name = job.variant().to_owned();
         let variant = variant.clone();
+        let unguarded = self.unguarded.clone();
         let measured = self.trials.run(variant.setup, job.seed, async move |store| {
-            let measured = async {
-                let attempts = variant.attempts(store)?;
-                execution::check_sham(store, variant.timing).await?;
-                tally::measure(store, &attempts, variant.timing, rounds).await
-            };
-            blind_spots::weigh(store, &attack, &variant_name, measured.await)
+            let measured = with_sham(store, &variant, rounds, &unguarded).await;
+            blind_spots::weigh(store, &attack, &variant_name, measured)
         });
         match measured {
             Ok((tallied, folder)) => Tallied {
@@ -118,5 +125,35 @@ impl CellRunner {
             },
             Err(outcome) => outcome.into(),
         }
+    }
+}
+
+/// Makes a variant's edits after the sham control of its timing. Findings share that control, but each pass has its own.
+async fn with_sham(
+    store: &SeededStore,
+    variant: &Variant,
+    rounds: usize,
+    unguarded: &Mutex<Vec<Timing>>,
+) -> Result<Tallied, Stop> {
+    let timing = variant.timing;
+    let attempts = variant.attempts(store)?;
+    let may_share = timing.needs_a_sham() && variant.setup == Setup::default();
+    let mut is_shared = may_share && lock(unguarded).contains(&timing);
+    loop {
+        if !is_shared {
+            execution::check_sham(store, timing).await?;
+        }
+        let measured = tally::measure(store, &attempts, timing, rounds).await;
+        let is_accepted = matches!(&measured, Ok(tallied) if tallied.outcome.verdict == Verdict::Accepted);
+        if may_share {
+            let mut unguarded = lock(unguarded);
+            unguarded.retain(|known| *known != timing);
+            unguarded.extend(is_accepted.then_some(timing));
+        }
+        let holds = matches!(&measured, Ok(tallied) if tallied.outcome.verdict.holds());
+        if !(is_shared && holds) {
+            return measured;
+        }
+        is_shared = false;
     }
 }

@@ -36,8 +36,10 @@ impl Attempt {
     /// Starts from the clean store, makes the edit, and judges what the store then says.
     pub async fn make(&self, store: &SeededStore, timing: Timing) -> Result<Judgement, Stop> {
         let any_error_refuses = self.encoding != Encoding::Kept;
+        let since_check = store.since_check.take();
         let judgement = Judgement::of(self.observe(store, timing).await?, &store.baseline, any_error_refuses)?;
         let first = self.allow_for_repair(store, judgement)?;
+        store.since_check.set(since_check.and_then(|since| since.after(&first)));
         if timing != Timing::ThenRestart || !first.verdict.holds() {
             return Ok(first);
         }
@@ -163,7 +165,7 @@ fn shows_no_trace(judgement: &Judgement) -> bool {
 
 /// The control for a timing: the same steps, with the records saved again unchanged.
 pub(super) async fn check_sham(store: &SeededStore, timing: Timing) -> Result<(), Stop> {
-    if matches!(timing, Timing::WhileClosed | Timing::ThenRestart) {
+    if !timing.needs_a_sham() {
         return Ok(());
     }
     let checked = with_retries(async || {

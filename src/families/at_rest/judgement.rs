@@ -27,6 +27,8 @@ pub(crate) struct Judgement {
     pub is_demoted: bool,
     /// Whether it holds through an error that the adapter gave no kind.
     pub rests_on_unknown_error: bool,
+    /// The questions whose answers have changed, without a signal.
+    pub changed: Vec<Question>,
     /// The questions that are answered with nothing, and were not before.
     pub emptied: Vec<Question>,
     /// Whether an answer that is not empty has changed, without a signal.
@@ -99,6 +101,7 @@ impl Judgement {
             .map(|(question, ..)| **question)
             .collect();
         let has_changed_answer = changed().any(|(_, hits, _)| !hits.is_empty());
+        let changed = changed().map(|(question, ..)| **question).collect();
         let worst = differences
             .iter()
             .rev()
@@ -186,6 +189,7 @@ impl Judgement {
             observation,
             is_demoted,
             rests_on_unknown_error,
+            changed,
             emptied,
             has_changed_answer,
         })

@@ -27,6 +27,7 @@ mod observation;
 mod plays;
 mod preparation;
 mod probes;
+mod recheck;
 mod renaming;
 mod repair;
 mod restart;

@@ -54,7 +54,7 @@ impl<'a> Plays<'a> {
     /// Checks that the restored store is clean, and confirms.
     pub async fn settle(self, store: &SeededStore) -> Result<Judgement, Stop> {
         if !self.is_confirmed() {
-            store.check_clean_again().await?;
+            store.recheck().await?;
         }
         self.confirm(store).await
     }

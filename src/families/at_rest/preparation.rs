@@ -35,7 +35,7 @@ impl SeededStore {
                 ..cached
             };
             // The store may remember an earlier cell by something outside its folders.
-            if store.check_clean_again().await.is_ok() {
+            if store.recheck().await.is_ok() {
                 return Ok(store);
             }
             trial.vacate();
@@ -123,6 +123,7 @@ impl SeededStore {
             baseline: Baseline::default(),
             second_instance: None,
             keyless_rebuild: None,
+            since_check: None.into(),
             file_times,
             storage,
             seeds,
@@ -167,7 +168,7 @@ impl SeededStore {
         let mut retries = Retries::new();
         while let Err(stop) = self.check_rewritten().await {
             if let Err(stop) = retries.after(stop) {
-                self.check_restored(Control::Restored).await?;
+                self.check_restored(Control::Restored, &self.questions).await?;
                 return Err(self.with_side_effects(stop));
             }
         }

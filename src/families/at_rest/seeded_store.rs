@@ -1,5 +1,6 @@
 //! A seeded store that has passed its controls, and can be restored after each edit.
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
@@ -7,9 +8,10 @@ use std::time::SystemTime;
 use super::baseline::Baseline;
 use super::judgement::Judgement;
 use super::observation::{Observation, Question};
+use super::recheck::SinceCheck;
 use super::seeds::{Seeding, Seeds};
 use crate::engine::control::Control;
-use crate::engine::stop::{Stop, with_retries};
+use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
@@ -89,6 +91,8 @@ pub(crate) struct SeededStore {
     pub visited: Contents,
     pub(super) contexts: Vec<usize>,
     pub vault: Image,
+    /// There is none if everything is in doubt. Each opening of the store empties it.
+    pub(super) since_check: Cell<Option<SinceCheck>>,
 }
 
 impl SeededStore {
@@ -120,19 +124,6 @@ impl SeededStore {
         is_waived(&self.storage.layout, kind, Some(field))
     }
 
-    /// A store that stays alarmed after one edit would seem to notice all that follow.
-    pub async fn check_clean_again(&self) -> Result<(), Stop> {
-        self.check_restored(Control::CleanAgain).await
-    }
-
-    pub(super) async fn check_restored(&self, control: Control) -> Result<(), Stop> {
-        with_retries(async || {
-            self.reset()?;
-            self.expect_clean(self.observe().await, control)
-        })
-        .await
-    }
-
     /// Adds to a failed sham edit what else the saving has changed, which may be why the store objects.
     pub fn with_side_effects(&self, mut stop: Stop) -> Stop {
         if let Stop::Symptom(Control::Sham, symptom) = &mut stop
@@ -148,7 +139,12 @@ impl SeededStore {
     }
 
     pub async fn open(&self) -> Result<Store<'_>, Fault> {
-        self.target.open(&self.trial, self.sandbox()).await
+        self.open_in(self.sandbox()).await
+    }
+
+    async fn open_in(&self, sandbox: &Sandbox) -> Result<Store<'_>, Fault> {
+        self.since_check.set(None);
+        self.target.open(&self.trial, sandbox).await
     }
 
     /// Opens the store, asks it everything, and closes it.
@@ -171,7 +167,7 @@ impl SeededStore {
         calls: impl AsyncFnOnce(&mut Store<'_>, &mut Observation) -> T,
     ) -> (Observation, Option<T>) {
         let mut observation = Observation::default();
-        let Some(mut opened) = observation.note(self.target.open(&self.trial, sandbox).await) else {
+        let Some(mut opened) = observation.note(self.open_in(sandbox).await) else {
             return (observation, None);
         };
         let result = calls(&mut opened, &mut observation).await;

@@ -84,7 +84,7 @@ impl<'a> Tally<'a> {
             !self.has_settled(plays.attempt) && (went_through || !self.has_accepted())
         });
         if !unconfirmed.is_empty() {
-            store.check_clean_again().await?;
+            store.recheck().await?;
         }
         let mut withstood = Vec::new();
         for plays in unconfirmed {

@@ -77,6 +77,7 @@ impl Driver {
             named_paths: pool.hello.read_paths.clone(),
             child_opener: None,
             stored_ids: Arc::default(),
+            change_count: Arc::default(),
             opener: Arc::new(move |sandbox| {
                 let pool = pool.clone();
                 Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })
