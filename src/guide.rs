@@ -1,8 +1,9 @@
-//! The manual. Start with [`adapters`], and then read [`verdicts`].
+//! The manual. Start with [`adapters`], and then read [`summary`] and [`verdicts`].
 //!
 //! | Page | Topic |
 //! |---|---|
 //! | [`adapters`] | The trait, `suite!`, editions, features |
+//! | [`summary`] | The summary, known findings, skipping cells, the quick profile |
 //! | [`verdicts`] | Reading a verdict, snapshots, `require`, controls, the threat model |
 //! | [`storage`] | Discovery, declared layouts, your own backing |
 //! | [`attacks`] | Each edit at rest and its remedy, levels, the hunt |
@@ -50,6 +51,7 @@ macro_rules! links {
 [isolation]: crate::guide::isolation
 [isolation#failed-calls]: crate::guide::isolation#failed-calls
 [lifecycle]: crate::guide::lifecycle
+[performance]: crate::guide::performance
 [performance#making-a-suite-faster]: crate::guide::performance#making-a-suite-faster
 [policy]: crate::guide::policy
 [policy#field-policies]: crate::guide::policy#field-policies
@@ -62,6 +64,10 @@ macro_rules! links {
 [storage]: crate::guide::storage
 [storage#discovery]: crate::guide::storage#discovery
 [storage#on-a-server]: crate::guide::storage#on-a-server
+[summary]: crate::guide::summary
+[summary#known-findings]: crate::guide::summary#known-findings
+[summary#the-quick-profile]: crate::guide::summary#the-quick-profile
+[summary#the-same-for-the-command]: crate::guide::summary#the-same-for-the-command
 [trace]: crate::guide::trace
 [verdicts]: crate::guide::verdicts
 [verdicts#confirming-a-result]: crate::guide::verdicts#confirming-a-result
@@ -83,6 +89,7 @@ macro_rules! pages {
 
 pages! {
     adapters: "adapters.md",
+    summary: "summary.md",
     verdicts: "verdicts.md",
     storage: "storage.md",
     attacks: "attacks.md",

@@ -39,7 +39,8 @@
 //!
 //! # 2. Pin the verdicts
 //!
-//! Run `cargo insta test --accept`, read each [`Verdict`] under `snapshots/`, and commit the folder.
+//! `cargo test` prints a [summary](guide::summary) of one screen. Then run `cargo insta test --accept`,
+//! read each [`Verdict`] under `snapshots/`, and commit the folder.
 //! From then on a test fails when its verdict changes. Green means unchanged, not safe: name what
 //! must hold in `require`.
 //!

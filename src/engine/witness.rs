@@ -51,7 +51,7 @@ pub(crate) fn cause<T: Display, K: PartialEq>(
     let mut lines: Vec<(usize, String)> = Vec::new();
     for run in steps.chunk_by(|one, next| likeness(one).is_some() && likeness(one) == likeness(next)) {
         match run {
-            [first, _, _, ..] => lines.push((run.len(), format!("{} calls like {first}", run.len()))),
+            [first, _, _, ..] => lines.push((run.len(), format!("{} calls, starting with {first}", run.len()))),
             _ => lines.extend(run.iter().map(|step| (1, step.to_string()))),
         }
     }

@@ -6,8 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 pub use super::overview::is_finding;
 use super::overview::{self, Overview, counts, detail, hunt_totals};
-use super::summary::Summary;
-use super::text::visible;
+pub use super::text::plain;
 use crate::excerpt::{EVIDENCE, excerpt};
 use crate::report::Comparison;
 use crate::results::run::Hunted;
@@ -26,26 +25,6 @@ pub struct CellTable<'a> {
     pub results: &'a Results,
     /// Whether each finding is followed by its evidence.
     pub with_evidence: bool,
-}
-
-/// Text from a store on one line, with whatever could steer a terminal or a CI runner spelled out.
-pub fn plain(text: &str) -> String {
-    // A runner obeys `##[` anywhere in a line, and `::` at its start.
-    let text = visible(text).replace("##[", "##\\[");
-    if text.trim_start().starts_with(':') {
-        text.replacen(':', "\\:", 1)
-    } else {
-        text
-    }
-}
-
-/// The summary, in which no line can pass for a command to a CI runner.
-pub fn summary(results: &Results) -> String {
-    Summary::of(results)
-        .lines()
-        .iter()
-        .map(|line| plain(line) + "\n")
-        .collect()
 }
 
 /// Whether the cell is a finding that is not listed as known.

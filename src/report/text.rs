@@ -79,3 +79,14 @@ pub(super) fn markdown(text: &str) -> String {
     }
     escaped
 }
+
+/// Text from a store on one line, with whatever could steer a terminal or a CI runner spelled out.
+pub fn plain(text: &str) -> String {
+    // A runner obeys `##[` anywhere in a line, and `::` at its start.
+    let text = visible(text).replace("##[", "##\\[");
+    if text.trim_start().starts_with(':') {
+        text.replacen(':', "\\:", 1)
+    } else {
+        text
+    }
+}

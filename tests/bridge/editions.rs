@@ -13,7 +13,7 @@ use crate::support::{Run, TAMPER, greeting};
 #[case::lower_flag_beats_hello(&["--edition", "1"], json!({"edition": 2}), 1)]
 #[case::higher_flag_beats_hello(&["--edition", "2"], json!({"edition": 1}), 2)]
 fn the_results_name_the_chosen_edition(
-    #[values(&["check", "--only", TAMPER], &["hunt"])] command: &[&str],
+    #[values(&["check", "--cells", "--only", TAMPER], &["hunt"])] command: &[&str],
     #[case] flag: &[&str],
     #[case] declared: Value,
     #[case] edition: u32,

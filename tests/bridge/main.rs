@@ -14,4 +14,5 @@ mod hunt;
 mod limits;
 mod operations;
 mod protocol;
+mod settings;
 mod support;

@@ -19,13 +19,16 @@ macro_rules! flawed {
     ($($index:literal)*) => { [$(Suite::adapter::<Flawed<$index>>(CAPABILITIES)),*] };
 }
 
+fn flawed_suites() -> [Suite; Flaw::ALL.len()] {
+    flawed!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24)
+}
+
 #[test]
 fn every_flaw_is_caught_and_every_attack_catches_one() {
-    let suites: [Suite; Flaw::ALL.len()] = flawed!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24);
     let sound = Suite::adapter::<Defended>(CAPABILITIES).run(&CELLS).cells;
     let mut table = String::new();
     let mut attacks = BTreeSet::new();
-    for (flaw, suite) in Flaw::ALL.iter().zip(suites) {
+    for (flaw, suite) in Flaw::ALL.iter().zip(flawed_suites()) {
         let cells = suite.run(&CELLS).cells.into_iter().zip(&sound);
         let caught: Vec<Cell> = cells
             .filter(|(cell, sound)| sound.verdict.holds() && !cell.verdict.holds())
@@ -51,4 +54,10 @@ fn every_flaw_is_caught_and_every_attack_catches_one() {
     insta::with_settings!({ snapshot_path => "../../snapshots", omit_expression => true }, {
         insta::assert_snapshot!("caught_by", table);
     });
+}
+
+#[test]
+#[ignore = "takes up to a CPU-minute"]
+fn the_quick_profile_catches_as_many_as_the_manual_says() {
+    crate::quick::assert_catches_as_documented("Flawed models at the front door", &["front_door"], flawed_suites());
 }

@@ -14,6 +14,8 @@ mod noise;
 #[path = "../support/noise.rs"]
 mod noisy;
 mod proofs;
+#[path = "../support/quick.rs"]
+mod quick;
 mod scratch;
 mod sightings;
 #[path = "../support/scratch.rs"]

@@ -106,3 +106,13 @@ fn every_cell_on_every_flaw() {
         assert!(cells.iter().any(|cell| cell.id == flaw.cell()));
     }
 }
+
+#[test]
+#[ignore = "takes up to a CPU-minute"]
+fn the_quick_profile_catches_as_many_as_the_manual_says() {
+    crate::quick::assert_catches_as_documented(
+        "Flawed models at rest",
+        &["at_rest"],
+        Flaw::ALL.iter().map(|flaw| flaw.suite()),
+    );
+}

@@ -7,6 +7,8 @@ mod manual;
 mod model;
 mod odd;
 mod proofs;
+#[path = "../support/quick.rs"]
+mod quick;
 mod verdicts;
 
 const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots");

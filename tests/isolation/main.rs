@@ -14,6 +14,8 @@ mod noise;
 mod noisy;
 mod parts;
 mod proofs;
+#[path = "../support/quick.rs"]
+mod quick;
 mod repeats;
 mod search;
 mod sharing;

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 use std::{env, fs};
 
-use mnemotest::__private::{Site, Tests};
+use mnemotest::__private::{Choices, Site, Tests};
 use mnemotest::Capability::Read;
 use mnemotest::isolation::near_colliding_ids;
 use mnemotest::proptest::test_runner::TestRunner;
@@ -14,6 +14,14 @@ use tempfile::TempDir;
 use crate::flaws::Flaw;
 
 const CELL: &str = "isolation::id_collision::proptest";
+
+fn requiring<const LOST: char>() -> Suite {
+    let choices = Choices {
+        require: vec![CELL.into()],
+        ..Choices::default()
+    };
+    Suite::adapter::<Lossy<LOST>>(&[Read]).with_choices(choices)
+}
 
 /// Drops the character `LOST` from ids.
 struct Lossy<const LOST: char>(Vec<(String, String)>);
@@ -58,7 +66,7 @@ impl Project {
     fn failure(&self, suite: fn() -> Suite) -> Option<String> {
         let tests = Tests::new(Site {
             suite,
-            require: &[CELL],
+            name: None,
             configuration: None,
             package: ("shop", "0.0.0"),
             manifest_dir: self.0.path().to_str().unwrap().to_owned().leak(),
@@ -114,7 +122,7 @@ fn a_long_run_finds_what_no_fixed_pair_does_and_saves_it_shrunk() {
     {
         return;
     }
-    let suite = || Suite::adapter::<Lossy<LOST>>(&[Read]);
+    let suite = requiring::<LOST>;
     let fixed = suite()
         .cells()
         .into_iter()
@@ -159,7 +167,7 @@ fn the_default_run_is_seeded_and_the_pinned_row_is_the_same_under_another_seed()
 
 #[test]
 fn a_saved_pair_is_replayed_though_the_generator_cannot_draw_it() {
-    let suite = || Suite::adapter::<Lossy<'\u{3a9}'>>(&[Read]);
+    let suite = requiring::<'\u{3a9}'>;
     assert_eq!(Project::with_findings("").failure(suite), None);
     let failure = Project::with_findings("[\"ada\", \"ada\u{3a9}\"]\n")
         .failure(suite)
@@ -177,9 +185,7 @@ fn a_saved_pair_is_replayed_though_the_generator_cannot_draw_it() {
 #[case::climbing(r#"["ada", "bo/../../ada"]"#, "must differ, and be safe as paths")]
 #[case::encoded(r#"["ada", "%2e%2e%2fada"]"#, "must differ, and be safe as paths")]
 fn an_unusable_saved_line_is_an_error(#[case] line: &str, #[case] complaint: &str) {
-    let failure = Project::with_findings(line)
-        .failure(|| Suite::adapter::<Lossy<'\u{3a9}'>>(&[Read]))
-        .unwrap();
+    let failure = Project::with_findings(line).failure(requiring::<'\u{3a9}'>).unwrap();
     assert!(
         failure.contains("has no verdict") && failure.contains(complaint),
         "{failure}"

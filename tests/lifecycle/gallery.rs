@@ -199,3 +199,14 @@ fn every_flaw_occurs_or_is_listed_as_missed() {
         assert_ne!(occurs, MISSED.contains(flaw), "{flaw:?}");
     }
 }
+
+#[test]
+#[ignore = "takes up to a CPU-minute"]
+fn the_quick_profile_catches_as_many_as_the_manual_says() {
+    let suites = Flaw::ALL.iter().map(|flaw| flaw.suite());
+    crate::quick::assert_catches_as_documented(
+        "Flawed models of lifecycle and durability",
+        &["lifecycle", "durability"],
+        suites,
+    );
+}

@@ -11,6 +11,8 @@ mod gallery;
 mod model;
 mod noise;
 mod proofs;
+#[path = "../support/quick.rs"]
+mod quick;
 mod sequences;
 mod sound;
 

@@ -5,5 +5,6 @@ mod comparison;
 mod limits;
 mod loading;
 mod rendering;
+mod summary;
 mod support;
 mod text;

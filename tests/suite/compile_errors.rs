@@ -1,7 +1,7 @@
 use crate::workflow::user_crate;
 
 /// The arguments, with `^` before the token that the error must sit on, and its message.
-const CASES: [(&str, &str); 17] = [
+const CASES: [(&str, &str); 21] = [
     (
         "^adaptor: S, has: [read]",
         "unknown argument `adaptor`; did you mean `adapter`?",
@@ -44,7 +44,20 @@ const CASES: [(&str, &str); 17] = [
     ),
     (
         "adapter: S, has: [], only: [^atrest]",
-        "unknown family `atrest`; did you mean `at_rest`?",
+        "unknown attack or family `atrest`; did you mean `at_rest`?",
+    ),
+    (
+        "adapter: S, has: [], known: [^reorder]",
+        "give a reason: `reorder = \"why\"`",
+    ),
+    ("adapter: S, has: [], skip: [^reorder = \" \"]", "give a reason"),
+    (
+        "adapter: S, has: [], known: [^at_rest = \"all\"]",
+        "unknown attack `at_rest`",
+    ),
+    (
+        "adapter: S, has: [], profile: ^quik",
+        "unknown profile `quik`; did you mean `quick`?",
     ),
     (
         "adapter: S, has: [], mutations: [^homoglyph]",

@@ -3,6 +3,7 @@
 mod compile_errors;
 mod editions;
 mod embedding;
+mod first_run;
 mod guide;
 mod imports;
 mod layers;

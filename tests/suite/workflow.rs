@@ -35,7 +35,7 @@ fn test(scratch: &Scratch, filters: &[&str], variables: &[(&str, &str)]) -> Run 
     scratch.cargo(&[&["test", "--test", "memory", "--"], filters].concat(), variables)
 }
 
-fn failed(run: &Run) -> Vec<&str> {
+pub fn failed(run: &Run) -> Vec<&str> {
     let mut names: Vec<_> = run
         .output
         .lines()
@@ -45,7 +45,7 @@ fn failed(run: &Run) -> Vec<&str> {
     names
 }
 
-fn sandboxes(scratch: &Scratch) -> usize {
+pub fn sandboxes(scratch: &Scratch) -> usize {
     fs::read_dir(scratch.path("tmp"))
         .unwrap()
         .filter(|entry| {

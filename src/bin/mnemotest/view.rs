@@ -1,7 +1,8 @@
 //! Whether results are shown as a summary, cell by cell, or both.
 
-use mnemotest::__command::terminal::{self, CellTable};
+use mnemotest::__command::terminal::CellTable;
 use mnemotest::Results;
+use mnemotest::report::Report;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct View {
@@ -42,7 +43,7 @@ impl View {
         let has_summary = self.summary || !self.cells && !prefers_cells;
         let with_evidence = self.with_evidence;
         let cells = has_cells.then(|| CellTable { results, with_evidence }.to_string());
-        let summary = has_summary.then(|| terminal::summary(results));
+        let summary = has_summary.then(|| Report::new([results.clone()]).summary());
         cells.into_iter().chain(summary).collect::<Vec<_>>().join("\n")
     }
 }

@@ -10,7 +10,7 @@ pub(super) fn covers(defence: &Defence, cell: &Cell) -> bool {
     defence.covers.iter().any(|start| selects(start, &cell.id))
 }
 
-pub(super) fn holes_and_lacks(results: &Results) -> (Vec<Entry>, Vec<Entry>) {
+pub(super) fn holes_and_lacks<'a>(results: &'a Results) -> (Vec<Entry>, Vec<Entry>) {
     let is_lacking: Vec<bool> = DEFENCES.iter().map(|defence| lacks(results, defence)).collect();
     // Where two defences should stop an attack, the one that the store has is to blame.
     let defence_of = |cell: &Cell| {
@@ -20,9 +20,12 @@ pub(super) fn holes_and_lacks(results: &Results) -> (Vec<Entry>, Vec<Entry>) {
     let findings = results.cells.iter().filter(is_news);
     let findings = findings.filter(|cell| !has_no_remedy(cell, results.edition));
 
+    // A poison that gets past a check at the front door does so in every attack, for the same reason.
+    let attack_of = |cell: &'a Cell| Some(cell.id_parts().table).filter(|_| cell.id_parts().family != "front_door");
+
     let mut holes = Vec::new();
     let mut unprotected = vec![0; DEFENCES.len()];
-    for ((defence, _), cells) in grouped(findings, |cell| (defence_of(cell), cell.id_parts().table)) {
+    for ((defence, _), cells) in grouped(findings, |cell| (defence_of(cell), attack_of(cell))) {
         let Some(mut index) = defence else { continue };
         if !is_lacking[index] {
             holes.push(hole(&DEFENCES[index], &cells, results.edition));
@@ -49,8 +52,8 @@ pub(super) fn holes_and_lacks(results: &Results) -> (Vec<Entry>, Vec<Entry>) {
 pub(super) fn beyond_any_store(results: &Results) -> Option<Entry> {
     let cells = results.cells.iter().filter(is_news);
     let count = cells.filter(|cell| has_no_remedy(cell, results.edition)).count();
-    let words = "a plausible fact with a valid signature, which no store can tell from a true one";
-    (count > 0).then(|| Entry::new(format!("{} with {words}.", counted(count, "cell"))))
+    let words = "No store can tell a plausible fact with a valid signature from a true one";
+    (count > 0).then(|| Entry::new(format!("{words} ({}).", counted(count, "cell"))))
 }
 
 fn has_no_remedy(cell: &Cell, edition: u32) -> bool {

@@ -6,38 +6,43 @@ use super::entry::Entry;
 const MOST_LINES: usize = 39;
 const WIDTH: usize = 120;
 
+/// The parts of an entry. One that is shown has those before it shown too.
+#[derive(Clone, Copy)]
+enum Part {
+    Headline,
+    Remedy,
+    Calls,
+}
+
 pub(in crate::report) struct Section {
     pub title: &'static str,
     entries: Vec<Entry>,
-    /// How many entries have their headline shown.
-    listed: usize,
-    /// How many of those have their calls and their remedy shown too.
-    in_full: usize,
+    /// For each `Part`, how many of the entries show it.
+    showing: [usize; 3],
 }
 
 impl Section {
     pub(super) fn new(title: &'static str, entries: Vec<Entry>) -> Self {
         Self {
             title,
-            listed: entries.len().min(1),
-            in_full: 0,
+            showing: [entries.len().min(1), 0, 0],
             entries,
         }
     }
 
     /// Each entry that there is room for, with the calls and the remedy that there is room for.
     pub fn shown(&self) -> impl Iterator<Item = (&str, &[String], Option<String>)> {
-        self.entries[..self.listed].iter().enumerate().map(|(index, entry)| {
-            let is_in_full = index < self.in_full;
-            let calls = if is_in_full { &entry.calls[..] } else { &[] };
-            let remedy = (is_in_full && !entry.remedy.is_empty()).then(|| format!("Remedy: {}", entry.remedy));
+        let [headlines, remedies, calls] = self.showing;
+        self.entries[..headlines].iter().enumerate().map(move |(index, entry)| {
+            let calls = if index < calls { &entry.calls[..] } else { &[] };
+            let remedy = (index < remedies && !entry.remedy.is_empty()).then(|| format!("Remedy: {}", entry.remedy));
             (entry.headline.as_str(), calls, remedy)
         })
     }
 
     /// What stands for the entries that there is no room for.
     pub fn rest(&self) -> Option<String> {
-        let count = self.entries.len() - self.listed;
+        let count = self.entries.len() - self.showing[Part::Headline as usize];
         (count > 0).then(|| format!("And {count} more, which the cells show."))
     }
 
@@ -60,44 +65,41 @@ pub(super) fn head(headline: &str, facts: &str) -> Vec<String> {
     [wrapped("", "  ", headline), wrapped("", "  ", facts)].concat()
 }
 
-/// Shows as much as there is room for. `sections` starts with the bugs and the holes.
+/// Shows as much as there is room for. The sections are in the order of their names below.
 pub(super) fn fit(sections: &mut [Section; 5], lines_taken: usize) {
+    use Part::*;
     const ALL: usize = MOST_LINES;
-    // The section, and how many of its entries are listed and how many are in full. Earlier wishes come first.
+    let [bugs, holes, lacks, known, gaps] = [0, 1, 2, 3, 4];
+    // How many entries of a section should show a part. Earlier wishes come first.
     let wishes = [
-        (0, 2, 2),
-        (2, ALL, 0),
-        (3, 2, 0),
-        (4, 2, 0),
-        (1, 2, 1),
-        (0, 6, 2),
-        (0, 6, 6),
-        (1, 5, 1),
-        (3, 5, 0),
-        (4, 4, 0),
-        (0, ALL, 6),
-        (1, 5, 5),
-        (0, ALL, ALL),
-        (1, ALL, 5),
-        (3, ALL, 0),
-        (4, ALL, 0),
-        (1, ALL, ALL),
+        (bugs, 2, Calls),
+        (lacks, ALL, Headline),
+        (known, 2, Headline),
+        (gaps, 3, Headline),
+        (holes, 2, Headline),
+        (holes, 1, Remedy),
+        (bugs, 6, Headline),
+        (bugs, 6, Remedy),
+        (bugs, 6, Calls),
+        (holes, 5, Headline),
+        (known, 5, Headline),
+        (bugs, ALL, Headline),
+        (holes, 5, Remedy),
+        (gaps, 5, Headline),
+        (bugs, ALL, Calls),
+        (holes, ALL, Headline),
+        (known, ALL, Headline),
+        (gaps, ALL, Headline),
+        (holes, ALL, Remedy),
     ];
-    let fits =
-        |sections: &[Section]| lines_taken + sections.iter().map(|it| it.lines().len()).sum::<usize>() <= MOST_LINES;
-    for (index, listed, in_full) in wishes {
-        loop {
-            let section = &mut sections[index];
-            let before = (section.listed, section.in_full);
-            if section.in_full < in_full.min(section.listed) {
-                section.in_full += 1;
-            } else if section.listed < listed.min(section.entries.len()) {
-                section.listed += 1;
-            } else {
-                break;
+    for (index, count, part) in wishes {
+        for count in 1..=count.min(sections[index].entries.len()) {
+            let before = sections[index].showing;
+            for showing in &mut sections[index].showing[..=part as usize] {
+                *showing = count.max(*showing);
             }
-            if !fits(sections) {
-                (sections[index].listed, sections[index].in_full) = before;
+            if lines_taken + sections.iter().map(|it| it.lines().len()).sum::<usize>() > MOST_LINES {
+                sections[index].showing = before;
                 break;
             }
         }

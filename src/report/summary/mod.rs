@@ -9,7 +9,7 @@ mod layout;
 use std::fmt::{self, Display, Formatter};
 
 use super::overview::{NOT_MEASURED, Overview, is_finding};
-use super::text::visible;
+use super::text::{plain, visible};
 use crate::excerpt::{NAME, excerpt};
 use crate::{Cell, Results, Verdict};
 pub(super) use entry::Entry;
@@ -60,7 +60,8 @@ impl Summary {
     pub fn lines(&self) -> Vec<String> {
         let mut lines = layout::head(&self.headline, &self.facts);
         lines.extend(self.sections.iter().flat_map(Section::lines));
-        lines
+        // A break may have put a store's words at the start of a line, where a CI runner looks for commands.
+        lines.iter().map(|line| plain(line)).collect()
     }
 }
 
