@@ -1,5 +1,6 @@
 """Letta's archival memory on PostgreSQL, through the managers that its tools call. A user has one agent."""
 
+import asyncio
 import os
 from importlib.metadata import version
 from typing import Any
@@ -12,6 +13,8 @@ SERVER = os.environ["MNEMOTEST_POSTGRES_URL"]
 # Letta reads its settings as it is imported.
 os.environ["LETTA_PG_URI"] = SERVER if "?" in SERVER else f"{SERVER}?sslmode=disable"
 os.environ.update(LETTA_DISABLE_SQLALCHEMY_POOLING="false", LETTA_LOG_LEVEL="ERROR")
+# Not in the agent's own settings: they are stored, and the next process has another port.
+os.environ["OPENAI_BASE_URL"] = _embedder.endpoint()
 
 from letta.orm import Base
 from letta.schemas.agent import CreateAgent
@@ -31,6 +34,7 @@ class Archive:
     def __init__(self, sandbox: Sandbox) -> None:
         self.schema, self.actor = sandbox.schema, None
         self.agents: dict[str, Any] = {}
+        self.finding_agent = asyncio.Lock()
         event.listen(engine.sync_engine, "do_connect", self.use_schema)
 
     def use_schema(self, _dialect: Any, _record: Any, _arguments: Any, options: dict[str, Any]) -> None:
@@ -54,11 +58,21 @@ class Archive:
         found = await agents.search_agent_archival_memory_async(agent.id, self.actor, query, tags, "all", limit)
         return [Recalled(item["content"], {"tags": item["tags"]}) for item in found]
 
+    async def recent(self, context: str, limit: int) -> list[Recalled]:
+        agent = await self.agent_of(context)
+        found = await agents.query_agent_passages_async(self.actor, agent.id, limit=limit, ascending=False)
+        return [Recalled(passage.text, {"tags": passage.tags}) for passage, *_ in reversed(found)]
+
     async def close(self) -> None:
         await engine.dispose()
         event.remove(engine.sync_engine, "do_connect", self.use_schema)
 
     async def agent_of(self, context: str) -> Any:
+        # Two first calls at the same time would otherwise give a user two agents.
+        async with self.finding_agent:
+            return await self.find_or_create_agent(context)
+
+    async def find_or_create_agent(self, context: str) -> Any:
         if self.actor is None:
             async with engine.begin() as connection:
                 await connection.run_sync(self.create_tables)
@@ -77,7 +91,7 @@ async def create_agent(context: str, actor: Any) -> Any:
         include_base_tools=False,
         llm_config=LLMConfig(model="unused", model_endpoint_type="openai", model_endpoint=url, context_window=8192),
         embedding_config=EmbeddingConfig(
-            embedding_endpoint_type="openai", embedding_endpoint=url, embedding_model=_embedder.NAME, embedding_dim=size
+            embedding_endpoint_type="openai", embedding_model=_embedder.NAME, embedding_dim=size
         ),
     )
     return await agents.create_agent_async(agent, actor)
@@ -95,4 +109,7 @@ serve(
     embedder=_embedder.NAME,
     server=SERVER,
     timeout=120,
+    parallel=True,
+    shared=True,
+    edition=2,
 )

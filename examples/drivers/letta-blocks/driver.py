@@ -66,6 +66,10 @@ class Store:
                     values.append((await step(block.id, self.actor)).value)
         return list(dict.fromkeys(values))
 
+    async def erase_all(self, context: str) -> None:
+        if block := await self.block(context):
+            await blocks.delete_block_async(block.id, self.actor)
+
     async def close(self) -> None:
         await engine.dispose()
         event.remove(engine.sync_engine, "do_connect", self.use_schema)
@@ -75,4 +79,4 @@ def block_id(context: str) -> str:
     return f"block-{uuid.UUID(bytes=hashlib.sha256(context.encode()).digest()[:16], version=4)}"
 
 
-serve(Store, name="letta-blocks", version=version("letta"), server=SERVER, timeout=120)
+serve(Store, name="letta-blocks", version=version("letta"), server=SERVER, timeout=120, edition=2)

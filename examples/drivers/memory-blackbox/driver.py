@@ -4,6 +4,7 @@ The ledger lies beside the files, so an old copy of the folder holds an old ledg
 """
 
 import json
+import re
 import sys
 from datetime import datetime, timezone
 from importlib.metadata import version
@@ -47,7 +48,9 @@ class Store:
 
     def read(self, context: str) -> list[str]:
         file = self.dir / context / "MEMORY.md"
-        return file.read_text().splitlines() if file.exists() else []
+        text = file.read_bytes().decode() if file.exists() else ""
+        # A memory may have line breaks of its own, so an entry ends only after its time.
+        return [entry for entry in re.split(r"(?<=-->)\n", text) if entry]
 
     def audit(self, context: str) -> list[str]:
         problems = [] if (report := verify(self.blackbox.ledger)).ok else [report.summary]
