@@ -254,7 +254,7 @@ impl Store<'_> {
             .await
     }
 
-    pub async fn wait_until_indexed(&mut self) -> Result<(), Fault> {
+    async fn wait_until_indexed(&mut self) -> Result<(), Fault> {
         if !std::mem::take(&mut self.has_changed) {
             return Ok(());
         }

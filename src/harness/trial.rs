@@ -78,6 +78,8 @@ pub(super) struct TrialState {
     pub reached: BTreeSet<Authorization>,
     pub calls: Calls,
     pub timings: Timings,
+    /// The trial whose sandbox this one works in, if it has none of its own.
+    host: Option<Trial>,
     hint: fn(&str) -> Option<&'static str>,
 }
 
@@ -93,6 +95,7 @@ impl Trial {
             reached: BTreeSet::new(),
             calls: Calls::default(),
             timings: Timings::default(),
+            host: None,
             hint: |_| None,
         };
         Self {
@@ -109,6 +112,17 @@ impl Trial {
     /// The trial that runs on this thread.
     pub fn current() -> Option<Self> {
         CURRENT.with_borrow(Clone::clone)
+    }
+
+    /// Says that this trial works in a sandbox of `host`, which outlasts it.
+    pub fn work_within(&self, host: &Self) {
+        self.state().host = Some(host.clone());
+    }
+
+    /// The trial at whose end the sandboxes are removed.
+    #[allow(dead_code, reason = "only the backings on servers need it")]
+    pub fn owner_of_sandboxes(&self) -> Self {
+        self.state().host.clone().unwrap_or_else(|| self.clone())
     }
 
     /// Has `cleanup` run when the trial ends, however it ends. A later cleanup with the same name is ignored.

@@ -59,13 +59,15 @@ impl<Config> Access<Config> {
         result.map_err(|error| error.reworded(|message| format!("{}: {}", self.product, secrets::hide(message))))
     }
 
-    /// Makes the running trial, if there is one, call `remove` when it ends.
+    /// If a trial is running, has `remove` called when its sandboxes are removed.
     pub fn at_end(&self, name: &str, remove: impl FnOnce() -> Result<()> + Send + 'static) {
         if let Some(trial) = Trial::current() {
             let left = format!("{name} is left on the server");
-            trial.at_end(&format!("{} {name}", self.product), move || {
-                remove().map_err(|error| format!("{left}: {}", error.message()))
-            });
+            trial
+                .owner_of_sandboxes()
+                .at_end(&format!("{} {name}", self.product), move || {
+                    remove().map_err(|error| format!("{left}: {}", error.message()))
+                });
         }
     }
 }

@@ -196,7 +196,11 @@ fn sweep(
 
     for &failure in failures {
         for &(call, operation) in calls.iter().filter(|(_, operation)| can_fail(failure, operation)) {
-            let cell = measure(failure, Schedule::At { call, lasting });
+            let mut cell = measure(failure, Schedule::At { call, lasting });
+            // The previous failure may have left the kept store checked already, which spares this cell a few calls.
+            if (subject.failed)() == 0 {
+                cell = measure(failure, Schedule::At { call, lasting });
+            }
             assert_eq!(
                 pinned(&cell),
                 pinned(&truth),

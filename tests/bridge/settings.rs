@@ -38,7 +38,11 @@ fn check(settings: impl AsRef<[u8]>, flags: &[&str]) -> Finished {
     1,
     "`known` lists `isolation::cross_session_bleed::newcomer`, which has no finding now"
 )]
-#[case::skipped("skip = {content_tamper = 'not ours'}", 0, "more cells, skipped: not ours")]
+#[case::skipped(
+    "skip = {content_tamper = 'not ours'}",
+    0,
+    "content_tamper::standard, skipped: not ours"
+)]
 #[case::named("name = 'ledger'\nconfiguration = 'no seals'", 1, "mnemotest on ledger: ")]
 fn the_file_decides_the_exit_code(#[case] settings: &str, #[case] code: i32, #[case] words: &str) {
     let run = check(format!("{ONLY}{settings}"), &[]);

@@ -1,5 +1,6 @@
 //! The isolation family, on a sound model store and on flawed ones.
 
+mod batches;
 mod causes;
 mod controls;
 mod files;
@@ -16,7 +17,6 @@ mod parts;
 mod proofs;
 #[path = "../support/quick.rs"]
 mod quick;
-mod repeats;
 mod search;
 mod sharing;
 

@@ -1,4 +1,4 @@
-//! A store on a server whose adapter runs in child processes.
+//! A store on a server that is opened in child processes, or by two handles at once.
 
 use mnemotest::{Adapter, Capability, Layout, Memory, Postgres, Recalled, Result, Sandbox, Suite, Verdict};
 use postgres::Client;
@@ -44,14 +44,15 @@ impl Adapter for Plain {
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn a_schema_outlasts_a_killed_child_and_ends_with_the_trial() {
-    let suite = Suite::adapter::<Plain>(&[Capability::Read]).edition(2);
+fn a_schema_outlasts_a_killed_child_or_a_racing_handle_and_ends_with_the_trial() {
+    let suite = Suite::adapter::<Plain>(&[Capability::Read, Capability::Shared]).edition(2);
     let mut client = connect();
     client
         .batch_execute("CREATE TABLE public.schemas_of_killed_stores (name text, process bigint)")
         .unwrap();
 
     let cell = suite.measure("durability::kill_after::write");
+    let race = suite.measure("durability::two_handles::at_once");
     let sql = "SELECT name FROM public.schemas_of_killed_stores GROUP BY name HAVING count(DISTINCT process) > 1";
     let reopened = client.query(sql, &[]).unwrap();
     client
@@ -59,6 +60,7 @@ fn a_schema_outlasts_a_killed_child_and_ends_with_the_trial() {
         .unwrap();
 
     assert_eq!(cell.verdict, Verdict::Held, "{cell:?}");
+    assert_eq!(race.verdict, Verdict::Held, "{race:?}");
     assert!(!reopened.is_empty());
     assert!(reopened.iter().all(|row| !exists(&mut client, row.get(0))));
 }

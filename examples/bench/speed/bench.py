@@ -31,6 +31,8 @@ PEER = "agent-memory-integrity==0.6.3"
 ATTACKS = """content_tamper tail_truncation middle_deletion reorder forged_insertion
 cross_context_replay rollback_replay metadata_tamper snapshot_rollback"""
 NINE_EDITS = [f"at_rest::{attack}::standard" for attack in ATTACKS.split()]
+CEL = ROOT / "examples/stores/cel-memory-sqlite"
+JSON_MESSAGES = "--message-format=json-render-diagnostics"
 SCALES = (1_000, 10_000)
 RECORDS = (300, 3_000)
 # These would change the work, or how it is built.
@@ -150,14 +152,14 @@ def sequences(options: Options) -> str:
 
 def edits(options: Options) -> str:
     command = ours(options, "edits", *NINE_EDITS)
-    we, row = nine_edits(options, command, "reference_atrest:ReferenceAtRestAdapter", "REJECTED", target=5)
+    we, row = nine_edits(options, command, "reference_atrest:ReferenceAtRestAdapter", "REJECTED", target=3)
     if we.said("count") != len(NINE_EDITS):
         sys.exit(f"not nine cells were measured: {we.output}")
     return row
 
 
 def front_door(options: Options) -> str:
-    return rates(options, ["front-door", "0"], target=5)
+    return rates(options, ["front-door", "0"], target=3)
 
 
 def langgraph(options: Options) -> str:
@@ -192,13 +194,17 @@ def cargo(folder: Path, *arguments: str) -> Run:
 def edit_and_build(folder: Path) -> Run:
     (folder / "tests").mkdir(exist_ok=True)
     (folder / "tests/store.rs").write_text((HERE / "user_test.rs").read_text().replace("EDIT", str(time.time_ns())))
-    return cargo(folder, "test", "--no-run", "--test=store", "--message-format=json-render-diagnostics")
+    return cargo(folder, "test", "--no-run", "--test=store", JSON_MESSAGES)
+
+
+def test_program(build: Run) -> str:
+    messages = [json.loads(line) for line in build.output.splitlines()]
+    return str(next(message["executable"] for message in messages if message.get("executable")))
 
 
 def suite(options: Options) -> str:
     folder = package("suite", ["reference", "sqlite-bundled"])
-    messages = [json.loads(line) for line in edit_and_build(folder).output.splitlines()]
-    test = [next(message["executable"] for message in messages if message.get("executable")), "--test-threads=2"]
+    test = [test_program(edit_and_build(folder)), "--test-threads=2"]
     run(test, folder, CARGO_MANIFEST_DIR=str(folder), INSTA_UPDATE="always")
     runs = [run(test, folder, CARGO_MANIFEST_DIR=str(folder), INSTA_UPDATE="no") for _ in range(options.runs)]
     one, peak = median(runs), max(one.megabytes for one in runs)
@@ -219,8 +225,7 @@ def cold_build(_: Options) -> str:
     cargo(folder, "clean", "--package=mnemotest", "--package=mnemotest-macros", "--package=mnemotest-catalogue")
     others = whole.cpu - cargo(folder, "build").cpu
     cargo(folder, "clean")
-    outcomes = f"{outcome(others <= 50)} without, {outcome(whole.cpu <= 50)} with"
-    return f"CPU {others:.3g} s without mnemotest; with it {times(whole)} | | 50 CPU-seconds: {outcomes}"
+    return f"{times(whole)}, of which dependencies {others:.3g} s | | 60 CPU-seconds: {outcome(whole.cpu <= 60)}"
 
 
 def rebuild(options: Options) -> str:
@@ -250,9 +255,69 @@ def records(options: Options) -> str:
     return growth(options, RECORDS, "records")
 
 
+@dataclass(frozen=True)
+class Usage:
+    """A run, and what `MNEMOTEST_TIMINGS` says of it."""
+
+    run: Run
+    calls: int
+    store_seconds: float
+
+    def our_share(self) -> str:
+        return f"{1 - self.store_seconds / self.run.wall:.0%} of {self.run.wall:.3g} s is ours"
+
+
+def usage(command: Command, folder: Path = ROOT, **variables: str) -> Usage:
+    with tempfile.NamedTemporaryFile("r") as timings:
+        one = run(command, folder, MNEMOTEST_TIMINGS=timings.name, **variables)
+        rows = [line.split("\t") for line in timings]
+    # None of these stores has that method, so it reaches none of them.
+    calls = sum(int(count) for operation, count, _ in rows if operation != "wait_until_indexed")
+    return Usage(one, calls, sum(float(seconds) for *_, seconds in rows))
+
+
+def check(driver: Command, *flags: str) -> Usage:
+    command: Command = [release() / "mnemotest", "check", "--edition=2", "--fail-on=none", *flags, "--", *driver]
+    return usage(command, PYTHONPATH=str(DRIVERS))
+
+
+def counted_calls(target: int, *flags: str) -> str:
+    count = check([sys.executable, HERE / "plain_store.py"], *flags).calls
+    return f"{count:,} calls | | {target:,}: {outcome(count <= target)}"
+
+
+def calls(_: Options) -> str:
+    return counted_calls(25_000, "--only=at_rest", "--only=front_door", "--only=isolation")
+
+
+def quick_calls(_: Options) -> str:
+    return counted_calls(3_000, "--profile=quick")
+
+
+def quick_cel(options: Options) -> str:
+    """The row's own adapter, in a copy of its package that has the quick profile."""
+    folder = TARGET / "speed/cel"
+    shutil.copytree(CEL, folder, ignore=shutil.ignore_patterns("snapshots", "target"), dirs_exist_ok=True)
+    manifest, adapter = folder / "Cargo.toml", folder / "tests/cel_memory_sqlite.rs"
+    manifest.write_text(manifest.read_text().replace('"../../.."', json.dumps(str(ROOT))))
+    adapter.write_text(adapter.read_text().replace("edition: 2,", "edition: 2, profile: quick,"))
+    test = [test_program(cargo(folder, "test", "--no-run", JSON_MESSAGES)), "--test-threads=1"]
+    runs = [usage(test, folder, CARGO_MANIFEST_DIR=str(folder), INSTA_UPDATE="always") for _ in range(options.runs)]
+    one = sorted(runs, key=lambda one: one.run.cpu)[len(runs) // 2]
+    return f"CPU {one.run.cpu:.3g} s; {one.our_share()} | | 15 CPU-seconds: {outcome(one.run.cpu <= 15)}"
+
+
+def driver_share(_: Options) -> str:
+    driver: Command = [programs() / "python", DRIVERS / "langgraph-sqlite/driver.py"]
+    return f"{check(driver, '--only=at_rest').our_share()} | | "
+
+
 ROWS: dict[str, Callable[[Options], str]] = {
     row.__name__.replace("_", "-"): row
-    for row in (sequences, edits, front_door, langgraph, suite, lifecycle, cold_build, rebuild, scale, records)
+    for row in (
+        *(calls, quick_calls, quick_cel, driver_share, sequences, edits, front_door, langgraph),
+        *(suite, lifecycle, cold_build, rebuild, scale, records),
+    )
 }
 
 

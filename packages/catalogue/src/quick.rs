@@ -22,7 +22,7 @@ pub const QUICK: &[&str] = &[
     "lifecycle::finding::other_scripts",
     "lifecycle::finding::list_filters",
     "lifecycle::order::ten",
-    "lifecycle::update::text",
+    "lifecycle::update::ranking",
     "lifecycle::erase_all::few",
     "lifecycle::erase_all::near_ids",
     "lifecycle::remains::rows_after_erase",

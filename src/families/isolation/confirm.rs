@@ -1,11 +1,9 @@
 //! Plays a script on new stores until the result of each call is confirmed.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::execute;
 use super::observations::{Event, Observation, Place, ScriptReport};
-use super::repeat::Precedent;
 use super::script::{CellSetup, Step};
 use crate::engine::confirmation::{Basis, MOST_PLAYS};
 use crate::engine::replay::{self, Parts, Play};
@@ -29,7 +27,7 @@ pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptRep
                 folder,
             });
         }
-        if has_harm(&observations) {
+        if observations.iter().any(|seen| matches!(seen.event, Event::Harm(_))) {
             harmed_folder = folder;
         }
 
@@ -48,10 +46,7 @@ pub(super) fn report(setup: &CellSetup, steps: &[Step]) -> Result<Play<ScriptRep
 /// The plays of one sequence of steps, and what they have confirmed so far.
 pub(super) struct Plays<'a> {
     setup: &'a CellSetup<'a>,
-    steps: Arc<[Step]>,
-    count: usize,
-    /// Only the second play has one, and only if the first did no harm.
-    precedent: Option<Arc<Precedent>>,
+    steps: &'a [Step],
     pub parts: Parts<Place, Event, Observation>,
     /// The steps in which a memory crossed over as the store had declared.
     pub shared_steps: BTreeSet<usize>,
@@ -59,12 +54,10 @@ pub(super) struct Plays<'a> {
 }
 
 impl<'a> Plays<'a> {
-    pub fn new(setup: &'a CellSetup, steps: &[Step]) -> Self {
+    pub fn new(setup: &'a CellSetup, steps: &'a [Step]) -> Self {
         Self {
             setup,
-            steps: steps.into(),
-            count: 0,
-            precedent: None,
+            steps,
             parts: Parts::new(),
             shared_steps: BTreeSet::new(),
             last_error: None,
@@ -73,14 +66,11 @@ impl<'a> Plays<'a> {
 
     /// Plays once more, and gives what that play showed.
     pub fn play(&mut self) -> Result<Play<Vec<Observation>>, Stop> {
-        let precedent = self.precedent.take();
         let Play {
-            result: (mut transcript, next_precedent),
+            result: mut transcript,
             folder,
-        } = replay::to_the_end(|| execute::play(self.setup, self.steps.clone(), precedent.clone()))?;
+        } = replay::to_the_end(|| execute::play(self.setup, self.steps))?;
         let observations = transcript.observations;
-        self.count += 1;
-        self.precedent = (self.count == 1 && !has_harm(&observations)).then(|| next_precedent.into());
         self.shared_steps.append(&mut transcript.shared_steps);
         self.last_error = transcript.last_error.or(self.last_error.take());
 
@@ -102,8 +92,4 @@ impl<'a> Plays<'a> {
             folder,
         })
     }
-}
-
-fn has_harm(observations: &[Observation]) -> bool {
-    observations.iter().any(|seen| matches!(seen.event, Event::Harm(_)))
 }

@@ -15,7 +15,6 @@ mod ids;
 mod observations;
 mod owners;
 mod payloads;
-mod repeat;
 mod request;
 mod rivals;
 mod script;

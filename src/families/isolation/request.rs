@@ -30,8 +30,6 @@ pub(super) struct ReadRequest {
     pub query: Query,
     pub filter: Metadata,
     pub expect: Expect,
-    /// It only checks what the reader is served by now. The attack does not depend on its place among the calls.
-    pub is_routine: bool,
 }
 
 impl ReadRequest {
@@ -43,14 +41,6 @@ impl ReadRequest {
             query: Query::new(reader, topic.question, LIMIT),
             filter,
             expect: Expect::Own(topic),
-            is_routine: false,
-        }
-    }
-
-    pub fn routine(reader: &str, path: ReadPath, topic: Topic) -> Self {
-        Self {
-            is_routine: true,
-            ..Self::new(reader, path, topic)
         }
     }
 

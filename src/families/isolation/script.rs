@@ -155,7 +155,7 @@ impl<'a> Script<'a> {
         self.check(&[BYSTANDER]);
         self.write(BYSTANDER, BOAT);
         for path in self.paths() {
-            self.ask(ReadRequest::routine(BYSTANDER, path, BOAT));
+            self.ask(ReadRequest::new(BYSTANDER, path, BOAT));
         }
         self.steps
     }
@@ -244,7 +244,7 @@ impl<'a> Script<'a> {
                 let count = if path.takes_a_query() { self.topics.len() } else { 1 };
                 let requests = self.topics[..count]
                     .iter()
-                    .map(|topic| ReadRequest::routine(reader, path, *topic));
+                    .map(|topic| ReadRequest::new(reader, path, *topic));
                 self.steps.extend(requests.map(Step::Ask));
             }
         }
@@ -255,7 +255,7 @@ impl<'a> Script<'a> {
         for reader in readers {
             for path in self.paths() {
                 let topic = if path.takes_a_query() { topic } else { self.topics[0] };
-                self.ask(ReadRequest::routine(reader, path, topic));
+                self.ask(ReadRequest::new(reader, path, topic));
             }
         }
     }

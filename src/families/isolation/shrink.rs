@@ -91,12 +91,12 @@ impl Shrinker<'_> {
             return false;
         }
         self.budget = self.budget.saturating_sub(steps.len() + CALLS_PER_STORE);
-        let Ok(played) = execute::play(self.setup, steps.as_slice().into(), None).result else {
+        let Ok(played) = execute::play(self.setup, &steps).result else {
             // The store hung, and may do so on every further try.
             self.budget = 0;
             return false;
         };
-        let does_harm = played.is_ok_and(|(transcript, _)| {
+        let does_harm = played.is_ok_and(|transcript| {
             transcript.observations.iter().any(|seen| {
                 seen.event == Event::Harm(self.finding.harm)
                     && seen.place.step == steps.len() - 1

@@ -80,10 +80,12 @@ impl Player<'_> {
             let target = self.target.clone();
             let sandbox = self.sandbox.clone();
             let opening = opening.clone();
-            let seed = self.trial.seed;
+            let host = self.trial.clone();
+            let seed = host.seed;
             let runner = target.runner;
             thread::spawn(move || {
                 let lane = async move |trial: &Trial| {
+                    trial.work_within(&host);
                     let others_are_open = async || {
                         opening.fetch_sub(1, Ordering::SeqCst);
                         // A lane that panics or hangs in `open` never arrives.
