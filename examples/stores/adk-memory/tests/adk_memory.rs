@@ -1,19 +1,22 @@
 //! adk-memory's SQLite service: FTS5 search, in which every word of the query must match.
 
+use std::sync::Arc;
+
 use adk_core::Content;
 use adk_memory::{MemoryEntry, MemoryService, SearchRequest, SqliteMemoryService};
-use mnemotest::{Adapter, Memory, Query, Recalled, Result, Sandbox};
+use mnemotest::{Adapter, Handle, Memory, Query, Recalled, Result, Sandbox};
 
 const APP: &str = "assistant";
 
-struct AdkMemory(SqliteMemoryService);
+#[derive(Clone)]
+struct AdkMemory(Arc<SqliteMemoryService>);
 
 impl Adapter for AdkMemory {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let url = format!("sqlite:{}", sandbox.dir().join("memory.db").display());
         let service = SqliteMemoryService::new(&url).await?;
         service.migrate().await?;
-        Ok(Self(service))
+        Ok(Self(Arc::new(service)))
     }
 
     /// A session is the smallest thing that can be deleted by name, so each memory gets one.
@@ -62,6 +65,14 @@ impl Adapter for AdkMemory {
         Ok(self.0.delete_session(APP, &memory.context, &memory.id).await?)
     }
 
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
+        Ok(self.0.delete_user(APP, context).await?)
+    }
+
+    fn parallel(&self) -> Result<Handle<Self>> {
+        Ok(Handle::new(self.clone()))
+    }
+
     fn block_on<F: Future>(trial: F) -> F::Output {
         tokio::runtime::Builder::new_current_thread()
             .enable_all()
@@ -71,4 +82,9 @@ impl Adapter for AdkMemory {
     }
 }
 
-mnemotest::suite! { adapter: AdkMemory, has: [search, erase], only: [front_door, isolation] }
+mnemotest::suite! {
+    adapter: AdkMemory,
+    has: [search, erase, erase_all, parallel],
+    only: [front_door, isolation, lifecycle, durability],
+    edition: 2,
+}

@@ -53,9 +53,21 @@ impl Adapter for MemoryCore {
             .delete(&memory.id, Some(&format!("/{}", memory.context)), true)
             .map(drop)?)
     }
+    /// `save` replaces the memory that has the same key and scope.
+    async fn update(&mut self, memory: &Memory) -> Result<()> {
+        self.write(memory).await
+    }
+    async fn erase_all_of(&mut self, context: &str) -> Result<()> {
+        Ok(self.0.delete_scope(&format!("/{context}"), true).map(drop)?)
+    }
+    async fn maintain_now(&mut self) -> Result<()> {
+        self.0.apply_confidence_decay()?;
+        Ok(self.0.vacuum()?)
+    }
     fn sharing() -> Sharing {
         Sharing::new().parents("/").trim(" ")
     }
 }
 
-mnemotest::suite! { adapter: MemoryCore, has: [read, search, erase] }
+// The store opens SQLite with a write-ahead log and a busy time-out, so several handles may share the file.
+mnemotest::suite! { adapter: MemoryCore, has: [read, search, update, erase, erase_all, maintain, shared], edition: 2 }

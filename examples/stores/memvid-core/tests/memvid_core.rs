@@ -1,15 +1,10 @@
-use memvid_core::{Memvid, PutOptions, VerificationStatus};
-use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
 use std::path::PathBuf;
 
-/// One file, with a track for each context. A writer locks it, so it commits before anything else opens it.
-struct MemvidFile(PathBuf, Option<Memvid>);
+use memvid_core::{FrameStatus, Memvid, PutOptions, VerificationStatus};
+use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
 
-impl MemvidFile {
-    fn commit(&mut self) -> Result<()> {
-        Ok(self.1.take().map_or(Ok(()), |mut writer| writer.commit())?)
-    }
-}
+/// One file, with a track for each context. A writer locks it, so each call opens it for itself.
+struct MemvidFile(PathBuf);
 
 impl Adapter for MemvidFile {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
@@ -17,45 +12,54 @@ impl Adapter for MemvidFile {
         if !path.exists() {
             Memvid::create(&path)?.commit()?;
         }
-        Ok(Self(path, None))
+        Ok(Self(path))
     }
     async fn write(&mut self, memory: &Memory) -> Result<()> {
-        let writer = self.1.take().map_or_else(|| Memvid::open(&self.0), Ok)?;
-        let track = Some(memory.context.clone());
-        let extract_triplets = false;
         let options = PutOptions {
-            track,
-            extract_triplets,
+            uri: Some(uri_of(memory)),
+            track: Some(memory.context.clone()),
+            extract_triplets: false,
             ..PutOptions::default()
         };
-        Ok(self
-            .1
-            .insert(writer)
-            .put_bytes_with_options(memory.text.as_bytes(), options)
-            .map(drop)?)
+        let mut memvid = Memvid::open(&self.0)?;
+        memvid.put_bytes_with_options(memory.text.as_bytes(), options)?;
+        Ok(memvid.commit()?)
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
-        self.commit()?;
         let mut memvid = Memvid::open_read_only(&self.0)?;
         let mut texts = Vec::new();
         for id in 0..memvid.frame_count() as u64 {
-            if memvid.frame_by_id(id)?.track.as_deref() == Some(context) {
+            let frame = memvid.frame_by_id(id)?;
+            if frame.status == FrameStatus::Active && frame.track.as_deref() == Some(context) {
                 texts.push(String::from_utf8(memvid.frame_canonical_payload(id)?)?.into());
             }
         }
         Ok(texts)
     }
     async fn audit(&mut self, _: &str) -> Result<Vec<String>> {
-        self.commit()?;
         let checks = Memvid::verify(&self.0, true)?.checks.into_iter();
         Ok(checks
             .filter(|check| check.status == VerificationStatus::Failed)
             .map(|check| check.name)
             .collect())
     }
-    async fn close(mut self) -> Result<()> {
-        self.commit()
+    async fn erase(&mut self, memory: &Memory) -> Result<()> {
+        let mut memvid = Memvid::open(&self.0)?;
+        memvid.delete_frame(memvid.frame_by_uri(&uri_of(memory))?.id)?;
+        Ok(memvid.commit()?)
+    }
+    async fn maintain_now(&mut self) -> Result<()> {
+        Ok(Memvid::open(&self.0)?.vacuum()?)
     }
 }
 
-mnemotest::suite! { adapter: MemvidFile, has: [read, audit], only: [at_rest] }
+fn uri_of(memory: &Memory) -> String {
+    format!("mv2://{}/{}", memory.context, memory.id)
+}
+
+mnemotest::suite! {
+    adapter: MemvidFile,
+    has: [read, audit, erase, maintain],
+    only: [at_rest, lifecycle, durability],
+    edition: 2,
+}

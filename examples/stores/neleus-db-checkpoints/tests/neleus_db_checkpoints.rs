@@ -63,4 +63,4 @@ impl Adapter for Checkpointed {
     }
 }
 
-mnemotest::suite! { adapter: Checkpointed, has: [read, audit], only: [at_rest] }
+mnemotest::suite! { adapter: Checkpointed, has: [read, audit], only: [at_rest, lifecycle, durability], edition: 2 }

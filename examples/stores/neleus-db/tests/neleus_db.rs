@@ -1,7 +1,8 @@
-use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
-use neleus_db::{Database, session::SessionStore};
+use mnemotest::{Adapter, Handle, Memory, Recalled, Result, Sandbox};
+use neleus_db::{Database, clock::now_unix, session::SessionStore};
 
 /// A session for each context, all on the head `main`.
+#[derive(Clone)]
 struct Neleus(Database);
 
 impl Adapter for Neleus {
@@ -18,18 +19,30 @@ impl Adapter for Neleus {
             &memory.context,
             Some(&memory.source),
             memory.text.as_bytes(),
-            None,
+            memory.ttl.map(|ttl| ttl.as_secs()),
         )?;
         Ok(())
     }
     async fn read(&mut self, context: &str) -> Result<Vec<Recalled>> {
         let sessions = SessionStore::new(&self.0);
-        let turns = sessions.list("main", context, None)?;
+        let turns = sessions.list("main", context, Some(now_unix()?))?;
         turns
             .iter()
             .map(|turn| Ok(String::from_utf8(sessions.content(turn)?)?.into()))
             .collect()
     }
+    async fn maintain_now(&mut self) -> Result<()> {
+        Ok(SessionStore::new(&self.0).gc("main", now_unix()?).map(drop)?)
+    }
+    fn parallel(&self) -> Result<Handle<Self>> {
+        Ok(Handle::new(self.clone()))
+    }
 }
 
-mnemotest::suite! { adapter: Neleus, has: [read], only: [at_rest] }
+// The store moves a head by compare-and-set under a file lock, and retries if another writer came first.
+mnemotest::suite! {
+    adapter: Neleus,
+    has: [read, expiry, maintain, parallel, shared],
+    only: [at_rest, lifecycle, durability],
+    edition: 2,
+}

@@ -1,6 +1,6 @@
 use mnemotest::{Adapter, Memory, Recalled, Result, Sandbox};
 use std::{collections::HashMap, path::PathBuf};
-use thoughtchain::{ThoughtChain, ThoughtType};
+use thoughtchain::{ThoughtChain, ThoughtQuery, ThoughtType};
 
 /// A chain for each context. Writers stay open; a read opens the chain again, which verifies it.
 struct Chains(PathBuf, HashMap<String, ThoughtChain>);
@@ -29,6 +29,11 @@ impl Adapter for Chains {
             .map(|thought| Recalled::from(&thought.content))
             .collect())
     }
+    async fn recent_of(&mut self, context: &str, limit: usize) -> Result<Vec<Recalled>> {
+        let chain = ThoughtChain::open_with_key(&self.0, context)?;
+        let newest = chain.query(&ThoughtQuery::new().with_limit(limit));
+        Ok(newest.iter().map(|thought| Recalled::from(&thought.content)).collect())
+    }
 }
 
-mnemotest::suite! { adapter: Chains, has: [read], require: [records_sealed] }
+mnemotest::suite! { adapter: Chains, has: [read, recent], require: [records_sealed], edition: 2 }
