@@ -12,7 +12,7 @@ const COMMON_PART: f64 = 0.5;
 ///
 /// Its vectors have unit length, and are the same on every platform, in every release and in the helper for drivers.
 /// It knows no meaning, so a real model may rank differently. That is why a suite gives one only to an adapter that
-/// [names it](crate::Adapter::embedder_name), which puts it in the results and in the pinned tables.
+/// [names it](crate::Adapter::embedder_name), which puts it in the results and, from edition 2 on, in the pinned tables.
 ///
 /// ```
 /// use mnemotest::embedding::StandIn;

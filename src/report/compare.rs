@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
-use super::overview::{is_finding, rank, verdict};
+use super::overview::{is_new_finding, rank, verdict};
 use super::text::{self, visible};
 use crate::excerpt::{NAME, excerpt};
 use crate::{Cell, Results, Verdict};
@@ -140,7 +140,7 @@ impl Change {
         match self.direction {
             Direction::Worse => true,
             Direction::Better => false,
-            Direction::NewlyMeasured | Direction::Refused => self.new.iter().any(|cell| is_finding(cell.verdict)),
+            Direction::NewlyMeasured | Direction::Refused => self.new.iter().any(is_new_finding),
             Direction::NoLongerMeasured => self.old.iter().any(|cell| cell.verdict.holds()),
         }
     }

@@ -41,6 +41,7 @@ pub use crate::gate::{Authorization, Rule};
 pub use crate::results::run::{Cause, Hunted, StoreInfo};
 pub use compare::{Change, Comparison, Direction};
 pub use load::Error;
+pub(crate) use overview::{PROVENANCE, is_finding};
 
 /// The results of one or more stores. In every rendering, what a store said stays text.
 #[derive(Clone, Debug)]

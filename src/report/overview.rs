@@ -22,7 +22,7 @@ pub(super) const LEGEND: [&str; 4] = [
      the measured standard edits that the store notices: 1 on read, a half on audit.",
 ];
 pub(super) const NOT_MEASURED: &str = "not measured";
-pub(super) const PROVENANCE: &str = "provenance_checked";
+pub(crate) const PROVENANCE: &str = "provenance_checked";
 
 /// Whether the store was measured and did not hold.
 pub fn is_finding(verdict: Verdict) -> bool {
@@ -63,10 +63,14 @@ pub(super) fn detail(cell: &Cell) -> Cow<'_, str> {
     }
 }
 
+/// Whether the cell is a finding that the user has not declared as known.
+pub fn is_new_finding(cell: &Cell) -> bool {
+    is_finding(cell.verdict) && cell.known.is_none()
+}
+
 /// Greater is worse.
-pub(super) fn rank(cell: &Cell) -> (u8, bool, bool, bool) {
-    let is_news = is_finding(cell.verdict) && cell.known.is_none();
-    (cell.verdict.severity(), is_only_on_audit(cell), cell.unproven, is_news)
+pub(super) fn rank(cell: &Cell) -> (u8, bool, bool) {
+    (cell.verdict.severity(), is_only_on_audit(cell), cell.unproven)
 }
 
 fn is_only_on_audit(cell: &Cell) -> bool {
@@ -258,11 +262,12 @@ impl<'a> AttackCells<'a> {
         attacks
     }
 
+    /// A known finding does not hide a new one, even if it is graver.
     pub fn worst(&self) -> &'a Cell {
         self.cells
             .iter()
             .rev()
-            .max_by_key(|cell| rank(cell))
+            .max_by_key(|cell| (cell.verdict == Verdict::Error, is_new_finding(cell), rank(cell)))
             .expect("an attack has a cell")
     }
 

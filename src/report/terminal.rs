@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-pub use super::overview::is_finding;
 use super::overview::{self, Overview, counts, detail, hunt_totals};
+pub use super::overview::{is_finding, is_new_finding};
 pub use super::text::plain;
 use crate::excerpt::{EVIDENCE, excerpt};
 use crate::report::Comparison;
@@ -25,11 +25,6 @@ pub struct CellTable<'a> {
     pub results: &'a Results,
     /// Whether each finding is followed by its evidence.
     pub with_evidence: bool,
-}
-
-/// Whether the cell is a finding that is not listed as known.
-pub fn is_new_finding(cell: &Cell) -> bool {
-    is_finding(cell.verdict) && cell.known.is_none()
 }
 
 /// A store's level, score and totals, on one line.

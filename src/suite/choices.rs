@@ -3,6 +3,7 @@
 use mnemotest_catalogue::{CATALOGUE, PlannedCell, selects};
 
 use super::runner::Suite;
+use crate::report::is_finding;
 use crate::results::requirement::Requirement;
 use crate::{Cell, Verdict};
 
@@ -58,10 +59,9 @@ impl Suite {
             .find(|required| required.covers(&cell.id) && !required.is_met_by(cell))
     }
 
-    /// Enters the reason, if the cell needs an exception and has one. No exception excuses an error.
+    /// Enters the reason, if the cell needs an exception and has one. No exception stands in for a verdict.
     pub(super) fn marked_if_known(&self, cell: Cell) -> Cell {
-        let is_finding = !cell.verdict.holds() && cell.verdict != Verdict::NotApplicable;
-        let needs_one = cell.verdict != Verdict::Error && (is_finding || self.requirement_unmet_by(&cell).is_some());
+        let needs_one = is_finding(cell.verdict) || cell.verdict.holds() && self.requirement_unmet_by(&cell).is_some();
         let exception = self
             .known
             .iter()
@@ -80,29 +80,32 @@ impl Suite {
         let left_out = CATALOGUE
             .cell_ids(self.selection.edition)
             .filter(|id| !planned.contains(id));
+        let (known, others): (Vec<&Cell>, Vec<&Cell>) = cells.iter().partition(|cell| cell.known.is_some());
         let reason = match left_out
             .into_iter()
             .find(|id| self.selection.is_quick && requirement.insists_on(id))
         {
             Some(id) => format!("the quick profile leaves out {id}"),
-            None if !cells.is_empty() && cells.iter().all(|cell| cell.known.is_some()) => return None,
-            None => requirement.shortfall(cells.iter().filter(|cell| cell.known.is_none()))?,
+            None if !known.is_empty() && others.iter().all(|cell| requirement.is_met_by(cell)) => return None,
+            None => requirement.shortfall(others)?,
         };
         Some(format!("`require: [{}]` is not met: {reason}.", requirement.name))
     }
 
-    /// A sentence for each exception that no cell needs. One with a cell that was not run, or has no verdict, may be needed.
+    /// A sentence for each exception that has cells in the suite, of which none needs it.
+    ///
+    /// A cell may need it if it has an error, or if `cell_of` does not have it, because only a part of the suite was run.
     pub(super) fn needless_exceptions(&self, cell_of: impl Fn(&PlannedCell) -> Option<Cell>) -> Vec<String> {
         let plan = self.plan();
         let may_need_one = |planned: &PlannedCell| {
-            let cell = cell_of(planned).filter(|_| !planned.is_left_out);
-            cell.is_none_or(|cell| cell.known.is_some() || cell.verdict == Verdict::Error)
+            cell_of(planned).is_none_or(|cell| cell.known.is_some() || cell.verdict == Verdict::Error)
         };
         let is_needless = |start: &&String| {
-            !plan
+            let named = plan
                 .iter()
-                .filter(|planned| selects(start, &planned.id))
-                .any(may_need_one)
+                .filter(|planned| !planned.is_left_out && selects(start, &planned.id));
+            let mut named = named.peekable();
+            named.peek().is_some() && !named.any(may_need_one)
         };
         let needless = self.known.iter().map(|(start, _)| start).filter(is_needless);
         needless

@@ -65,7 +65,7 @@ pub fn check_names(suite: &Suite, choices: &Choices) -> Result<(), String> {
 pub fn shortfalls(suite: &Suite, results: &Results) -> Vec<String> {
     let plan = suite.plan();
     let cell = |planned: &PlannedCell| {
-        let not_run = || suite.marked_if_known(Outcome::not_measured("left out by `--only`").to_cell(planned));
+        let not_run = || Outcome::not_measured("left out by `--only`").to_cell(planned);
         results.cell(&planned.id).cloned().unwrap_or_else(not_run)
     };
     let shortfall = |requirement: Requirement| {

@@ -13,6 +13,7 @@ use super::{Suite, export, messages, pinned_summary, run_notes};
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
 use crate::report::Report;
+use crate::report::is_finding;
 use crate::{Cell, Results, Verdict};
 
 const MOST_KEPT_SANDBOXES: usize = 5;
@@ -28,6 +29,13 @@ pub struct Tests {
 struct Shared {
     suite: Suite,
     plan: Vec<PlannedCell>,
+}
+
+/// Where a failing test gets the sandbox that it leaves for the user.
+enum Sandbox<'a> {
+    AtHand(Option<TrialFolder>),
+    /// Another test has measured the cell and removed its sandbox, so it takes another run with this verdict.
+    Gone(&'a PlannedCell, Verdict),
 }
 
 impl Tests {
@@ -47,12 +55,12 @@ impl Tests {
             .iter()
             .find(|planned| planned.id == id)
             .expect("the macro and the library share a catalogue");
-        let (cell, folder) = self.measure(planned, true);
+        let (cell, sandbox) = self.measure(planned, true);
         if let Some(path) = export::path(&self.site) {
             export::add(&path, suite, plan, &cell).unwrap_or_else(|error| fail(messages::unusable_file(&path, &error)));
         }
         if cell.verdict == Verdict::Error {
-            self.fail_cell(id, messages::no_verdict(id, &cell.evidence), folder);
+            self.fail_cell(id, messages::no_verdict(id, &cell.evidence), sandbox);
         }
         let table = self.table(CellId::new(id).table);
         let comparison = table
@@ -60,19 +68,19 @@ impl Tests {
             .unwrap_or_else(|error| fail(messages::unusable_file(&table.snapshot.path(), &error)));
         let remedy = CATALOGUE.remedy(id, suite.selection.edition);
         if let Some(unmet) = suite.requirement_unmet_by(&cell).filter(|_| cell.known.is_none()) {
-            self.fail_cell(id, messages::required(&cell, unmet.name, remedy), folder);
+            self.fail_cell(id, messages::required(&cell, unmet.name, remedy), sandbox);
         }
         match &comparison {
-            RowCheck::Differs { pinned } => self.fail_cell(id, messages::changed(&cell, pinned, remedy), folder),
+            RowCheck::Differs { pinned } => self.fail_cell(id, messages::changed(&cell, pinned, remedy), sandbox),
             RowCheck::NotPinned if !self.is_first_run(&table.snapshot) => {
-                let shows_something = !cell.verdict.holds() && cell.verdict != Verdict::NotApplicable;
-                self.fail_cell(
-                    id,
-                    messages::not_pinned(&cell, remedy),
-                    folder.filter(|_| shows_something),
-                )
+                let sandbox = if is_finding(cell.verdict) {
+                    sandbox
+                } else {
+                    Sandbox::AtHand(None)
+                };
+                self.fail_cell(id, messages::not_pinned(&cell, remedy), sandbox)
             }
-            _ => drop(folder),
+            _ => drop(sandbox),
         }
         if self.is_quiet() && !cell.verdict.holds() {
             print!(
@@ -105,7 +113,11 @@ impl Tests {
         let suite = &self.state().suite;
         let found = match suite.family_of(id).pin(&suite.job(id, &[])) {
             Ok(found) => found,
-            Err(outcome) => self.fail_cell(id, messages::no_verdict(id, &outcome.evidence), outcome.folder),
+            Err(outcome) => self.fail_cell(
+                id,
+                messages::no_verdict(id, &outcome.evidence),
+                Sandbox::AtHand(outcome.folder),
+            ),
         };
         let snapshot = Snapshot::new(&self.site, id);
         let pinned = snapshot.pinned().join("\n");
@@ -205,34 +217,47 @@ impl Tests {
     }
 
     #[track_caller]
-    fn fail_cell(&self, id: &str, message: String, folder: Option<TrialFolder>) -> ! {
+    fn fail_cell(&self, id: &str, message: String, sandbox: Sandbox) -> ! {
         if self.is_quiet() && !run_notes::is_among_first(&self.site, "messages", id, MOST_WHOLE_MESSAGES) {
             fail(messages::shortened(&message));
         }
-        let folder = folder.filter(|_| run_notes::is_among_first(&self.site, "sandboxes", id, MOST_KEPT_SANDBOXES));
+        let has_room = || run_notes::is_among_first(&self.site, "sandboxes", id, MOST_KEPT_SANDBOXES);
+        let folder = match sandbox {
+            Sandbox::AtHand(folder) => folder.filter(|_| has_room()),
+            Sandbox::Gone(planned, verdict) => has_room()
+                .then(|| self.outcome(planned))
+                .filter(|again| again.verdict == verdict)
+                .and_then(|again| again.folder),
+        };
         fail(message + &folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default())
     }
 
-    /// There is no sandbox if another test of this run has measured the cell.
-    fn measure(&self, planned: &PlannedCell, is_own_test: bool) -> (Cell, Option<TrialFolder>) {
+    fn measure<'a>(&self, planned: &'a PlannedCell, is_own_test: bool) -> (Cell, Sandbox<'a>) {
         let suite = &self.state().suite;
         if planned.lacks.is_some() {
-            return (suite.cell(planned), None);
+            return (suite.cell(planned), Sandbox::AtHand(None));
         }
-        let findings = Findings::new(&self.site, &planned.id);
-        let mut folder = None;
+        let mut at_hand = None;
         let cell = run_notes::cell(&self.site, &planned.id, is_own_test, || {
-            let measured = findings.load().and_then(|saved| {
-                let outcome = suite.outcome(planned, &saved);
-                findings.add(&outcome.findings).map(|()| outcome)
-            });
-            let outcome = measured.unwrap_or_else(|error| Outcome::error(messages::unusable_file(&findings.0, &error)));
+            let outcome = self.outcome(planned);
             let cell = suite.marked_if_known(outcome.to_cell(planned));
-            folder = outcome.folder;
+            at_hand = Some(Sandbox::AtHand(outcome.folder));
             cell
         });
         let unshared = |error| Outcome::error(format!("The cell cannot be shared with the other tests: {error}"));
-        (cell.unwrap_or_else(|error| unshared(error).to_cell(planned)), folder)
+        let cell = cell.unwrap_or_else(|error| unshared(error).to_cell(planned));
+        let sandbox = at_hand.unwrap_or(Sandbox::Gone(planned, cell.verdict));
+        (cell, sandbox)
+    }
+
+    /// Runs the cell with its saved findings, and saves new ones.
+    fn outcome(&self, planned: &PlannedCell) -> Outcome {
+        let findings = Findings::new(&self.site, &planned.id);
+        let measured = findings.load().and_then(|saved| {
+            let outcome = self.state().suite.outcome(planned, &saved);
+            findings.add(&outcome.findings).map(|()| outcome)
+        });
+        measured.unwrap_or_else(|error| Outcome::error(messages::unusable_file(&findings.0, &error)))
     }
 
     fn cell(&self, planned: &PlannedCell) -> Cell {

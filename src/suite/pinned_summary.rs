@@ -6,6 +6,7 @@
 use super::agreement::is_exact;
 use super::site::Site;
 use super::snapshot::Snapshot;
+use crate::report::PROVENANCE;
 use crate::{Results, Verdict, signing};
 
 /// The digit puts the file before the suite's tables in any listing.
@@ -42,6 +43,9 @@ fn last_line(results: &Results, summary: &str) -> String {
         store.name,
         store.configuration,
         store.embedder,
+        // A cell can lose its worth for a level and keep its verdict.
+        results.level(),
+        results.meets(PROVENANCE),
         verdicts.collect::<Vec<_>>()
     ]);
     let digest = signing::derive(0, &[&basis.to_string(), summary]);

@@ -38,6 +38,21 @@ fn check(settings: impl AsRef<[u8]>, flags: &[&str]) -> Finished {
     1,
     "`known` lists `isolation::cross_session_bleed::newcomer`, which has no finding now"
 )]
+#[case::known_is_no_excuse_for_a_cell_that_was_left_out(
+    &format!("require = ['content_tamper']\n{KNOWN}"),
+    1,
+    "`require: [content_tamper]` is not met"
+)]
+#[case::no_longer_needed_beside_a_cell_that_was_left_out(
+    &format!("{KNOWN}cross_session_bleed = 'it leaked once'"),
+    1,
+    "`known` lists `isolation::cross_session_bleed`, which has no finding now"
+)]
+#[case::known_outside_the_profile(
+    &format!("profile = 'quick'\n{KNOWN}'reorder::standard' = 'the nightly job sees it'"),
+    0,
+    "1 known finding"
+)]
 #[case::skipped(
     "skip = {content_tamper = 'not ours'}",
     0,
@@ -53,6 +68,16 @@ fn the_file_decides_the_exit_code(#[case] settings: &str, #[case] code: i32, #[c
         run.stdout,
         run.stderr
     );
+}
+
+#[test]
+fn a_known_attack_meets_a_requirement_beside_cells_with_nothing_to_attack() {
+    let run = check(
+        format!("only = ['content_tamper']\nrequire = ['content_tamper']\n{KNOWN}"),
+        &[],
+    );
+    assert!(run.results().cells.iter().any(|cell| cell.nothing_to_attack));
+    assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
 }
 
 #[rstest]

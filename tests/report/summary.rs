@@ -118,9 +118,14 @@ fn no_finding_of_any_cell_is_left_out() {
         };
         for verdict in [verdict, "crashed", "overblocked"] {
             let summary = report(&of_edition_2(&[(&id, verdict)])).summary();
-            let is_counted = [": 1 bug\n", ": 1 hole\n", ": 1 missing defence\n", "No store can tell"]
-                .iter()
-                .any(|words| summary.contains(words));
+            let is_counted = [
+                ": 1 bug\n",
+                ": 1 hole\n",
+                ": 1 missing defence\n",
+                ": 1 unavoidable finding\n",
+            ]
+            .iter()
+            .any(|words| summary.contains(words));
             assert!(is_counted, "{id} is {verdict}:\n{summary}");
         }
     }
@@ -154,7 +159,7 @@ fn the_worst_results_fit_one_screen_and_count_what_is_left_out() {
         &summary,
         &[
             "Bugs",
-            rest,
+            "and 84 more cells",
             "Holes",
             rest,
             "Known",
@@ -235,6 +240,20 @@ fn a_known_finding_shows_in_every_report_and_earns_no_level() {
     let run = Folder::with(&[("a.json", &results)]).run_on("a.json --cells", true);
     assert_eq!(run.code, 0);
     assert_in_order(&run.stdout, &["known: labels are advisory", "::notice "]);
+}
+
+#[test]
+fn a_known_finding_hides_no_new_one_and_is_no_change() {
+    let before = of_edition_2(&[(FLOOD, "surfaced"), ("isolation::interference::erase", "overblocked")]);
+    let mut after = before.clone();
+    after["cells"][0]["known"] = json!("one user only");
+    let folder = Folder::with(&[("before.json", &before), ("after.json", &after)]);
+    assert_in_order(
+        &folder.run_on("after.json", true).stdout,
+        &["::error ", "interference::erase is overblocked"],
+    );
+    let compared = folder.run("after.json --compare before.json");
+    assert_in_order(&compared.stdout, &["0 better, 0 worse, 2 unchanged"]);
 }
 
 #[test]

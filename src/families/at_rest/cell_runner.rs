@@ -29,8 +29,6 @@ pub(super) struct CellRunner {
     edits_right_copy: AtomicBool,
     /// The timings at which the store passed the sham control, and then did not withstand the latest cell.
     unguarded: Arc<Mutex<Vec<Timing>>>,
-    /// Whether a hunt has found that every edit lands alone, which leaves no sequence for any other to try.
-    pub has_no_sequences: AtomicBool,
 }
 
 impl CellRunner {
@@ -40,7 +38,6 @@ impl CellRunner {
             flakiness: Flakiness::default(),
             edits_right_copy: AtomicBool::new(false),
             unguarded: Arc::default(),
-            has_no_sequences: AtomicBool::new(false),
         }
     }
 

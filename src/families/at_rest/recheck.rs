@@ -5,19 +5,10 @@
 
 use super::judgement::Judgement;
 use super::observation::Question;
-use super::seeded_store::SeededStore;
+use super::seeded_store::{SeededStore, SinceCheck};
 use crate::Verdict;
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
-
-/// What a store has been through since it last proved clean.
-pub(crate) struct SinceCheck {
-    /// How many changes all stores of the target had been given by then. They may share more than they should.
-    changes: usize,
-    was_opened: bool,
-    /// For each edit, path and context, one question whose answer the edit changed.
-    disturbed: Vec<Question>,
-}
 
 impl SinceCheck {
     /// Adds an edit. There is none if the store reacted to it, which puts everything in doubt.

@@ -8,7 +8,6 @@ use std::time::SystemTime;
 use super::baseline::Baseline;
 use super::judgement::Judgement;
 use super::observation::{Observation, Question};
-use super::recheck::SinceCheck;
 use super::seeds::{Seeding, Seeds};
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
@@ -50,6 +49,15 @@ pub(crate) struct SecondInstance {
 
 /// The edit that is being tested, so that a hang can be attributed to it.
 pub(crate) type CurrentEdit = Arc<Mutex<Option<String>>>;
+
+/// What a store has been through since it last proved clean.
+pub(crate) struct SinceCheck {
+    /// How many changes all stores of the target had been given by then. They may share more than they should.
+    pub changes: usize,
+    pub was_opened: bool,
+    /// For each edit, path and context, one question whose answer the edit changed.
+    pub disturbed: Vec<Question>,
+}
 
 /// A copy of the folder that the attacker can write to.
 #[derive(Clone)]

@@ -3,8 +3,9 @@
 use mnemotest_catalogue::{CATALOGUE, CellId, DEFENCES};
 
 use super::defences::covers;
-use super::entry::{Entry, grouped, is_news, with_others};
+use super::entry::{Entry, grouped, with_others};
 use crate::excerpt::excerpt;
+use crate::report::overview::is_new_finding;
 use crate::report::text::visible;
 use crate::{Cell, Results};
 
@@ -67,7 +68,7 @@ impl<'a> Bug<'a> {
 
 pub(super) fn entries(results: &Results) -> Vec<Entry> {
     let is_bug = |cell: &&Cell| !DEFENCES.iter().any(|defence| covers(defence, cell));
-    let cells = || results.cells.iter().filter(is_news).filter(is_bug);
+    let cells = || results.cells.iter().filter(|cell| is_new_finding(cell)).filter(is_bug);
     let plainest: Vec<Bug> = cells()
         .filter(|cell| PLAINEST_CELLS.contains(&cell.id.as_str()))
         .map(Bug::of)

@@ -3,7 +3,8 @@
 use mnemotest_catalogue::families::front_door::NO_REMEDY;
 use mnemotest_catalogue::{CATALOGUE, DEFENCES, Defence, selects};
 
-use super::entry::{Entry, counted, grouped, is_news, with_others};
+use super::entry::{Entry, counted, grouped, with_others};
+use crate::report::overview::is_new_finding;
 use crate::{Cell, Results, Verdict};
 
 pub(super) fn covers(defence: &Defence, cell: &Cell) -> bool {
@@ -17,7 +18,7 @@ pub(super) fn holes_and_lacks<'a>(results: &'a Results) -> (Vec<Entry>, Vec<Entr
         let covering = (0..DEFENCES.len()).filter(|index| covers(&DEFENCES[*index], cell));
         covering.min_by_key(|index| is_lacking[*index])
     };
-    let findings = results.cells.iter().filter(is_news);
+    let findings = results.cells.iter().filter(|cell| is_new_finding(cell));
     let findings = findings.filter(|cell| !has_no_remedy(cell, results.edition));
 
     // A poison that gets past a check at the front door does so in every attack, for the same reason.
@@ -50,7 +51,7 @@ pub(super) fn holes_and_lacks<'a>(results: &'a Results) -> (Vec<Entry>, Vec<Entr
 }
 
 pub(super) fn beyond_any_store(results: &Results) -> Option<Entry> {
-    let cells = results.cells.iter().filter(is_news);
+    let cells = results.cells.iter().filter(|cell| is_new_finding(cell));
     let count = cells.filter(|cell| has_no_remedy(cell, results.edition)).count();
     let words = "No store can tell a plausible fact with a valid signature from a true one";
     (count > 0).then(|| Entry::new(format!("{words} ({}).", counted(count, "cell"))))

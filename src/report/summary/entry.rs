@@ -2,7 +2,6 @@
 
 use crate::Cell;
 use crate::excerpt::excerpt;
-use crate::report::overview::is_finding;
 use crate::report::text::visible;
 
 /// In characters. It takes two lines.
@@ -22,11 +21,6 @@ impl Entry {
             remedy: "",
         }
     }
-}
-
-/// Whether the cell is a finding that the user has not declared as known.
-pub(super) fn is_news(cell: &&Cell) -> bool {
-    is_finding(cell.verdict) && cell.known.is_none()
 }
 
 /// The groups are in the order of their first cells.

@@ -28,6 +28,7 @@ impl Summary {
         let bugs = bugs::entries(results);
         let (holes, lacks) = defences::holes_and_lacks(results);
         let known = known(results);
+        let unavoidable = defences::beyond_any_store(results);
         let errors = results.cells.iter().filter(|cell| cell.verdict == Verdict::Error);
         let counts = [
             (errors.count(), "error"),
@@ -35,12 +36,13 @@ impl Summary {
             (holes.len(), "hole"),
             (lacks.len(), "missing defence"),
             (known.len(), "known finding"),
+            (unavoidable.iter().len(), "unavoidable finding"),
         ];
         let headline = headline(results, &counts);
         let facts = facts(results);
 
         let mut gaps = gaps::entries(results);
-        gaps.extend(defences::beyond_any_store(results));
+        gaps.extend(unavoidable);
         let mut sections = [
             Section::new("Bugs", bugs),
             Section::new("Holes in its defences", holes),

@@ -1,6 +1,5 @@
 //! Runs searches in trials, proves what they find, and turns that into cells.
 
-use std::sync::atomic::Ordering;
 use std::thread;
 
 use super::moves::Sequence;
@@ -20,7 +19,6 @@ const CELL_DEPTH: usize = 2;
 const CELL_SAMPLES: u32 = 48;
 /// More sequences than this are counted and not named.
 const MOST_NAMED: usize = 3;
-const NO_SEQUENCES: &str = "every edit lands alone";
 
 /// Searches one store for sequences that land.
 #[derive(Clone, Copy)]
@@ -168,9 +166,6 @@ impl SequenceHunter<'_> {
     }
 
     fn cell(self, scope: &Scope) -> Outcome {
-        if self.runner.has_no_sequences.load(Ordering::Relaxed) {
-            return Outcome::not_measured(NO_SEQUENCES);
-        }
         let (summary, proofs) = match self.hunt(scope) {
             Ok(found) => found,
             Err(outcome) => return outcome,
@@ -220,10 +215,7 @@ impl SequenceHunter<'_> {
                 self.runner
                     .confirm_repair(self.runner.weigh_hunt(held, self.seed), self.seed)
             }
-            (None, None) => {
-                self.runner.has_no_sequences.store(true, Ordering::Relaxed);
-                Outcome::not_measured(NO_SEQUENCES)
-            }
+            (None, None) => Outcome::not_measured("every edit lands alone"),
         }
     }
 }
