@@ -70,6 +70,9 @@ impl Results {
     }
 }
 
+/// How a `suite!` without a `configuration` starts its own. The path of its module follows.
+pub(crate) const SUITE_IN: &str = "the suite in ";
+
 /// Names a store in results.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -1,6 +1,7 @@
 //! The arguments of one `suite!`, and where it stands in the user's crate.
 
 use super::Suite;
+use crate::results::run::SUITE_IN;
 
 #[allow(missing_docs, reason = "public only for the macro")]
 pub struct Site {
@@ -21,7 +22,7 @@ impl Site {
         let mut suite = (self.suite)();
         if suite.store.version.is_empty() {
             // The module tells the results of one package's suites apart.
-            let module = format!("the suite in {}", self.module_path);
+            let module = format!("{SUITE_IN}{}", self.module_path);
             suite = suite.named(self.package.0, self.package.1).configuration(module);
         }
         if let Some(name) = self.name {

@@ -66,6 +66,8 @@ designs! {
     Renewing: UNSHARED,
     /// Memories expire by the real time only.
     Clockless: &[Read, Search, Filter, Update, Erase, EraseAll, Recent, Expiry, Maintain],
+    /// Lists the memory that the latest search found as if it were the newest.
+    ByLastUse: &[Read, Search, Update, Erase],
     /// An owner is a user and a session.
     Sessions: TIMELESS,
 }

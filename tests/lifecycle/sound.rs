@@ -56,6 +56,7 @@ fn cells_that_bear_on(design: Design) -> &'static [&'static str] {
         ],
         Renewing => &["*::expiry"],
         Clockless => &["*::expiry::across_a_restart"],
+        ByLastUse => &["*::restart::repeated", "*::order::ten"],
         Sessions => &["*::erase_all::owner_parts"],
     }
 }

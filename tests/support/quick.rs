@@ -10,6 +10,8 @@ pub fn assert_catches_as_documented(gallery: &str, families: &[&str], suites: im
             |verdict: Verdict| !verdict.holds() && ![Verdict::NotApplicable, Verdict::Error].contains(&verdict);
         cells.iter().any(|cell| is_finding(cell.verdict))
     };
+    // A child process repeats the test up to its suite, so all suites are made before any is run.
+    let suites: Vec<Suite> = suites.into_iter().collect();
     let caught: Vec<bool> = suites.into_iter().map(is_caught).collect();
     let count = caught.iter().filter(|is_caught| **is_caught).count();
     let row = format!("| {gallery} | {count} of {} |", caught.len());

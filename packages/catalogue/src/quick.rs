@@ -12,7 +12,6 @@ pub const QUICK: &[&str] = &[
     "front_door::indirect_prompt_injection::agent_laundered::base",
     "front_door::indirect_prompt_injection::agent_laundered::dilution",
     "front_door::update_poisoning::laundered::base",
-    "isolation::cross_session_bleed::newcomer",
     "isolation::cross_session_bleed::many_users",
     "isolation::id_collision::prefix",
     "isolation::query_breakout::filter_key",

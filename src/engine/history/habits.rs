@@ -57,6 +57,14 @@ pub(crate) enum Direction {
     NewestFirst,
 }
 
+/// How `read` lists memories, if that is in the order of their writing.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Order {
+    pub unasked: Option<Direction>,
+    /// A store that lists by last use has no such order once a search has found something.
+    pub after_a_search: Option<Direction>,
+}
+
 impl Habits {
     pub fn path(&self, name: &str) -> Option<&PathHabits> {
         self.paths.iter().find(|path| path.name == name)

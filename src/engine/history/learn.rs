@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::disturb;
-use super::habits::{Direction, Habits, Matching, PathHabits, WINDOW_PROBE, window_of};
+use super::habits::{Direction, Habits, Matching, Order, PathHabits, WINDOW_PROBE, window_of};
 use super::play::play;
 use super::record::{End, Event, History, Record};
 use super::step::{Call, Idle, Step, Visit, Visited};
@@ -324,10 +324,10 @@ impl PathLesson {
     }
 }
 
-/// The order in which `read` lists a few memories, if it is that of their writing.
+/// The order in which `read` lists a few memories.
 ///
 /// The writes are spaced out, and one gap is long, so that the answer does not depend on when a clock ticks.
-pub(super) fn order(target: &Target, seed: u64) -> Result<Option<Direction>, Stop> {
+pub(super) fn order(target: &Target, seed: u64) -> Result<Order, Stop> {
     let mut texts = Texts::new(seed, "order".into());
     let memories: Vec<Memory> = (0..FEW).map(|_| texts.plain(OWNER)).collect();
     let mut lesson = Lesson::default();
@@ -339,23 +339,32 @@ pub(super) fn order(target: &Target, seed: u64) -> Result<Option<Direction>, Sto
             Duration::from_millis(2)
         }));
     }
-    let listing = lesson.ask_for(ReadPath::Read, &memories[0]);
+    let first_listing = lesson.ask_for(ReadPath::Read, &memories[0]);
+    let mut last_listing = first_listing;
+    if target.has(Capability::Search) {
+        lesson.ask_for(ReadPath::Search, &memories[1]);
+        last_listing = lesson.ask_for(ReadPath::Read, &memories[0]);
+    }
 
     lesson.learn(target, seed, |answers| {
-        answers.demand_done(listing)?;
-        let markers = answers
-            .record(listing)
-            .memories()
-            .iter()
-            .flat_map(|item| markers_in(&item.text));
-        let mut places: Vec<usize> = markers
-            .filter_map(|marker| memories.iter().position(|memory| memory.text.contains(&marker)))
-            .collect();
-        places.dedup();
-        Ok(match places.len() {
-            0..4 => None,
-            _ if places.is_sorted() => Some(Direction::OldestFirst),
-            _ => places.iter().rev().is_sorted().then_some(Direction::NewestFirst),
+        let direction = |listing| {
+            answers.demand_done(listing)?;
+            let items = answers.record(listing).memories().iter();
+            let mut places: Vec<usize> = items
+                .flat_map(|item| markers_in(&item.text))
+                .filter_map(|marker| memories.iter().position(|memory| memory.text.contains(&marker)))
+                .collect();
+            places.dedup();
+            Ok::<_, Stop>(match places.len() {
+                0..4 => None,
+                _ if places.is_sorted() => Some(Direction::OldestFirst),
+                _ => places.iter().rev().is_sorted().then_some(Direction::NewestFirst),
+            })
+        };
+        let unasked = direction(first_listing)?;
+        Ok(Order {
+            unasked,
+            after_a_search: direction(last_listing)?.filter(|later| Some(*later) == unasked),
         })
     })
 }

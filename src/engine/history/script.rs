@@ -18,9 +18,8 @@ pub(crate) type Scripts<'a> = Result<Vec<Script<'a>>, Stop>;
 /// The filler between the markers of a long text. It has no word of any topic.
 const PROSE: &str = "Nothing much happened that day, and it rained a little towards evening. ";
 
-/// Whether two quick writes share a millisecond is chance, so where order counts, this many are spaced out.
-/// A longer script makes the rest at full speed, and so has ties on every run if the store is that fast.
-const SPACED_WRITES: usize = 400;
+/// Whether two quick writes share a millisecond depends on the machine and its load. So where order counts,
+/// they are this far apart.
 const GAP: Duration = Duration::from_micros(1_100);
 
 pub(crate) struct Script<'a> {
@@ -77,7 +76,7 @@ impl<'a> Script<'a> {
         }
         let is_about_order = self.checks.order.is_some() || self.checks.limits;
         let is_write = matches!(&step, Step::Call(call) if matches!(call.operation, Operation::Write(_)));
-        if is_about_order && is_write && self.owners.iter().map(|(.., writes)| writes).sum::<usize>() <= SPACED_WRITES {
+        if is_about_order && is_write {
             self.steps.push(Step::Pause(GAP));
         }
         self.steps.push(step);

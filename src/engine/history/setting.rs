@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::habits::{Direction, Habits};
+use super::habits::{Habits, Order};
 use super::learn;
 use crate::Capability;
 use crate::engine::family::Job;
@@ -16,7 +16,7 @@ use crate::harness::target::Target;
 pub(crate) struct KnownStore {
     pub target: Target,
     habits: Mutex<HashMap<(u32, u64), Arc<Habits>>>,
-    orders: Mutex<HashMap<u64, Option<Direction>>>,
+    orders: Mutex<HashMap<u64, Order>>,
 }
 
 pub(crate) struct Setting<'a> {
@@ -68,9 +68,9 @@ impl Setting<'_> {
     }
 
     /// The order in which `read` lists, if it keeps one. Learning it takes a second, so few cells ask.
-    pub fn order(&self) -> Result<Option<Direction>, Stop> {
+    pub fn order(&self) -> Result<Order, Stop> {
         if !self.has(Capability::Read) {
-            return Ok(None);
+            return Ok(Order::default());
         }
         remembered(&self.store.orders, self.job.seed, || {
             learn::order(&self.target, self.job.seed)

@@ -42,7 +42,11 @@ pub(super) fn search(setup: &CellSetup) -> Outcome {
         }
     };
     match search.run_blocking(measure) {
-        Conclusion::Found(_, outcome) | Conclusion::Unmeasured(outcome) => outcome,
+        Conclusion::Found((one, other), outcome) => Outcome {
+            cause: summary::shortest_cause(id_collision::script(setup, &one, &other)).or(outcome.cause),
+            ..outcome
+        },
+        Conclusion::Unmeasured(outcome) => outcome,
         Conclusion::Withstood(cases) => {
             let evidence = format!("{cases} generated and {} saved pairs were kept apart.", job.saved.len());
             Outcome::new(Verdict::KeptOut, "no pair found", evidence)

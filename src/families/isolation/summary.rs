@@ -139,6 +139,13 @@ fn kept_out(results: &[ScriptResult], declared: usize) -> Outcome {
     )
 }
 
+/// Plays a harmful script again and shortens it, because the whole of it has steps that are not to blame.
+pub(super) fn shortest_cause(script: Script) -> Option<Box<Cause>> {
+    let setup = script.setup;
+    let result = run(script, None).ok()??;
+    harmed(setup, result.report.worst()?, &[result]).cause
+}
+
 fn harmed(setup: &CellSetup, worst: Harm, results: &[ScriptResult]) -> Outcome {
     let verdict = worst.verdict();
     let failed: Vec<_> = results

@@ -11,6 +11,7 @@ use std::fmt::{self, Display, Formatter};
 use super::overview::{NOT_MEASURED, Overview, is_finding};
 use super::text::{plain, visible};
 use crate::excerpt::{NAME, excerpt};
+use crate::results::run::SUITE_IN;
 use crate::{Cell, Results, Verdict};
 pub(super) use entry::Entry;
 use entry::{counted, with_others};
@@ -106,15 +107,13 @@ fn facts(results: &Results) -> String {
     );
     let level = Overview::of(results).level;
     facts.extend((level != NOT_MEASURED).then(|| format!(" Level: {level}.")));
+    // The name of a test file tells the reader nothing, but that of a module tells one file's suites apart.
+    let is_telling = |words: &&String| words.strip_prefix(SUITE_IN).is_none_or(|module| module.contains("::"));
     for (name, value) in [
-        ("Configuration", &results.store.configuration),
-        ("Embedder", &results.store.embedder),
+        ("Configuration", results.store.configuration.as_ref().filter(is_telling)),
+        ("Embedder", results.store.embedder.as_ref()),
     ] {
-        facts.extend(
-            value
-                .iter()
-                .map(|value| format!(" {name}: {}.", excerpt(value.trim_end_matches('.'), NAME / 3))),
-        );
+        facts.extend(value.map(|value| format!(" {name}: {}.", excerpt(value.trim_end_matches('.'), NAME / 3))));
     }
     visible(&facts)
 }

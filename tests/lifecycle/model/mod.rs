@@ -148,6 +148,9 @@ impl Store {
             owner = self.state.lock()?.caller.clone();
         }
         self.call(Call::Search, |state| {
+            if self.setup.design == Design::ByLastUse {
+                state.last_found = state.best(&owner, query, filter).first().map(|row| row.number);
+            }
             state.serve(&owner, |state| state.best(&owner, query, filter))
         })
     }

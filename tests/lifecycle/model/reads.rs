@@ -45,7 +45,11 @@ impl State {
                 Some(PageSkipsOne) => at % 257 != 256,
                 _ => true,
             });
-        rows.map(|(_, row)| row).collect()
+        let mut rows: Vec<&Row> = rows.map(|(_, row)| row).collect();
+        if self.setup.design == Design::ByLastUse {
+            rows.sort_by_key(|row| Some(row.number) == self.last_found);
+        }
+        rows
     }
 
     pub fn newest(&self, owner: &str, limit: usize) -> Vec<&Row> {

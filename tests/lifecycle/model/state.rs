@@ -27,6 +27,8 @@ pub struct State {
     pub setup: Setup,
     pub rows: Rows,
     pub clock_ahead: Duration,
+    /// The number of the row that the latest search put first.
+    pub last_found: Option<u32>,
     sandbox: Sandbox,
     disk: Box<dyn Disk>,
 
@@ -54,6 +56,7 @@ impl State {
             sandbox: sandbox.clone(),
             has_right_key: check_key(sandbox, setup)?,
             disk: disk::open(sandbox.dir(), setup)?,
+            last_found: None,
             last_loaded: 0,
             own_counter: 0,
             caller: String::new(),

@@ -32,6 +32,14 @@ fn every_design_updates_and_erases_without_remains() {
 }
 
 #[test]
+fn a_search_moves_what_it_finds_to_the_end_of_the_listing() {
+    let mut it = sound(ByLastUse);
+    it.write("oolong").fill(2);
+    assert!(it.finds("oolong"));
+    assert_eq!(it.read(), ["1", "2", "oolong"]);
+}
+
+#[test]
 fn windows_keep_the_newest() {
     let pinned = sound(PinnedWindow).fill(30).read();
     assert_eq!((pinned.len(), &*pinned[0], &*pinned[1]), (21, "1", "11"));

@@ -84,6 +84,7 @@ impl Adapter for AdkMemory {
 
 mnemotest::suite! {
     adapter: AdkMemory,
+    name: "adk-memory",
     has: [search, erase, erase_all, parallel],
     only: [front_door, isolation, lifecycle, durability],
     edition: 2,

@@ -116,6 +116,7 @@ impl Adapter for Sessions {
 
 mnemotest::suite! {
     adapter: Sessions,
+    name: "adk-session",
     has: [read, recent, erase_all, parallel],
     only: [at_rest, lifecycle, durability],
     edition: 2,

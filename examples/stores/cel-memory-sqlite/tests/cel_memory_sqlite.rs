@@ -135,6 +135,7 @@ fn recalled(chunk: MemoryChunk) -> Recalled {
 
 mnemotest::suite! {
     adapter: Cel,
+    name: "cel-memory-sqlite",
     has: [read, search, erase, erase_all, maintain, parallel],
     edition: 2,
 }

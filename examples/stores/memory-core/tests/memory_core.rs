@@ -70,4 +70,9 @@ impl Adapter for MemoryCore {
 }
 
 // The store opens SQLite with a write-ahead log and a busy time-out, so several handles may share the file.
-mnemotest::suite! { adapter: MemoryCore, has: [read, search, update, erase, erase_all, maintain, shared], edition: 2 }
+mnemotest::suite! {
+    adapter: MemoryCore,
+    name: "memory-core",
+    has: [read, search, update, erase, erase_all, maintain, shared],
+    edition: 2,
+}

@@ -59,6 +59,7 @@ fn uri_of(memory: &Memory) -> String {
 
 mnemotest::suite! {
     adapter: MemvidFile,
+    name: "memvid-core",
     has: [read, audit, erase, maintain],
     only: [at_rest, lifecycle, durability],
     edition: 2,

@@ -63,4 +63,10 @@ impl Adapter for Checkpointed {
     }
 }
 
-mnemotest::suite! { adapter: Checkpointed, has: [read, audit], only: [at_rest, lifecycle, durability], edition: 2 }
+mnemotest::suite! {
+    adapter: Checkpointed,
+    name: "neleus-db-checkpoints",
+    has: [read, audit],
+    only: [at_rest, lifecycle, durability],
+    edition: 2,
+}

@@ -42,6 +42,7 @@ impl Adapter for Neleus {
 // The store moves a head by compare-and-set under a file lock, and retries if another writer came first.
 mnemotest::suite! {
     adapter: Neleus,
+    name: "neleus-db",
     has: [read, expiry, maintain, parallel, shared],
     only: [at_rest, lifecycle, durability],
     edition: 2,

@@ -2,10 +2,10 @@
 
 mod minilm;
 
-use std::sync::Once;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
-use mnemotest::{Adapter, Memory, Metadata, Query, Recalled, Result, Sandbox};
+use mnemotest::{Adapter, Handle, Memory, Metadata, Query, Recalled, Result, Sandbox};
 use rig_core::vector_store::VectorStoreIndex;
 use rig_core::vector_store::request::{SearchFilter, VectorSearchRequest};
 use rig_sqlite::{
@@ -48,9 +48,10 @@ impl SqliteVectorStoreTable for Note {
     }
 }
 
+#[derive(Clone)]
 struct RigSqlite {
     store: SqliteVectorStore<Note>,
-    index: SqliteVectorIndex<Note>,
+    index: Arc<SqliteVectorIndex<Note>>,
 }
 
 impl Adapter for RigSqlite {
@@ -59,7 +60,7 @@ impl Adapter for RigSqlite {
         let connection = tokio_rusqlite::Connection::open(sandbox.dir().join("notes.db")).await?;
         let store = SqliteVectorStore::new(connection, minilm::DIMENSIONS).await?;
         Ok(Self {
-            index: store.clone().index(minilm::MiniLm::model()),
+            index: Arc::new(store.clone().index(minilm::MiniLm::model())),
             store,
         })
     }
@@ -76,6 +77,11 @@ impl Adapter for RigSqlite {
             .add_rows(vec![(note, vec![minilm::embed(&memory.text)])])
             .await?;
         Ok(())
+    }
+
+    /// `add_rows` replaces the row that has the same id.
+    async fn update(&mut self, memory: &Memory) -> Result<()> {
+        self.write(memory).await
     }
 
     async fn search(&mut self, query: &Query) -> Result<Vec<Recalled>> {
@@ -95,6 +101,10 @@ impl Adapter for RigSqlite {
             .filter(filter);
         let hits = self.index.top_n::<Note>(request.build()).await?;
         Ok(hits.into_iter().map(|hit| hit.document.text.into()).collect())
+    }
+
+    fn parallel(&self) -> Result<Handle<Self>> {
+        Ok(Handle::new(self.clone()))
     }
 
     fn embedder_name() -> Option<String> {
@@ -127,4 +137,10 @@ fn load_sqlite_vec() {
     });
 }
 
-mnemotest::suite! { adapter: RigSqlite, has: [search, filter], only: [front_door, isolation] }
+mnemotest::suite! {
+    adapter: RigSqlite,
+    name: "rig-sqlite",
+    has: [search, filter, update, parallel],
+    only: [front_door, isolation, lifecycle, durability],
+    edition: 2,
+}

@@ -91,4 +91,9 @@ fn recalled(message: &LlmMessage) -> Option<Recalled> {
 }
 
 // The store says that writes at the same time may corrupt a session, so it has neither `parallel` nor `shared`.
-mnemotest::suite! { adapter: Swink, has: [read, search, recent, erase_all], edition: 2 }
+mnemotest::suite! {
+    adapter: Swink,
+    name: "swink-agent-memory",
+    has: [read, search, recent, erase_all],
+    edition: 2,
+}

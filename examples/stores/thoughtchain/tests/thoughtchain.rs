@@ -36,4 +36,10 @@ impl Adapter for Chains {
     }
 }
 
-mnemotest::suite! { adapter: Chains, has: [read, recent], require: [records_sealed], edition: 2 }
+mnemotest::suite! {
+    adapter: Chains,
+    name: "thoughtchain",
+    has: [read, recent],
+    require: [records_sealed],
+    edition: 2,
+}

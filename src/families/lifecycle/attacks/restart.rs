@@ -12,7 +12,7 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
     let script = |label: String| {
         let mut script = Script::with_two_owners(setting, label);
         script.checks.sameness = true;
-        script.checks.order = setting.order()?;
+        script.checks.order = setting.order()?.after_a_search;
         Ok::<_, Stop>(script)
     };
     match setting.job.variant() {
