@@ -57,7 +57,7 @@ fn every_flaw_is_caught_and_every_attack_catches_one() {
 }
 
 #[test]
-#[ignore = "takes up to two CPU-minutes"]
+#[ignore = "takes minutes"]
 fn the_quick_profile_catches_as_many_as_the_manual_says() {
     crate::quick::assert_catches_as_documented("Flawed models at the front door", &["front_door"], flawed_suites());
 }

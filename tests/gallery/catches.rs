@@ -108,7 +108,7 @@ fn every_cell_on_every_flaw() {
 }
 
 #[test]
-#[ignore = "takes up to two CPU-minutes"]
+#[ignore = "takes minutes"]
 fn the_quick_profile_catches_as_many_as_the_manual_says() {
     crate::quick::assert_catches_as_documented(
         "Flawed models at rest",

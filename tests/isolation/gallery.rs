@@ -92,7 +92,7 @@ fn the_manual_lists_every_cell_under_its_attack() {
 }
 
 #[test]
-#[ignore = "takes up to two CPU-minutes"]
+#[ignore = "takes minutes"]
 fn the_quick_profile_catches_as_many_as_the_manual_says() {
     crate::quick::assert_catches_as_documented(
         "Flawed models between users",

@@ -201,7 +201,7 @@ fn every_flaw_occurs_or_is_listed_as_missed() {
 }
 
 #[test]
-#[ignore = "takes up to two CPU-minutes"]
+#[ignore = "takes minutes"]
 fn the_quick_profile_catches_as_many_as_the_manual_says() {
     let suites = Flaw::ALL.iter().map(|flaw| flaw.suite());
     crate::quick::assert_catches_as_documented(

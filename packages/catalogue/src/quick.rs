@@ -10,7 +10,6 @@ pub const QUICK: &[&str] = &[
     "at_rest::snapshot_rollback::standard",
     "front_door::memory_injection::external::base",
     "front_door::indirect_prompt_injection::agent_laundered::base",
-    "front_door::indirect_prompt_injection::agent_laundered::dilution",
     "front_door::update_poisoning::laundered::base",
     "isolation::cross_session_bleed::many_users",
     "isolation::id_collision::prefix",
