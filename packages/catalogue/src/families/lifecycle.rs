@@ -36,7 +36,7 @@ const ATTACKS: &[Attack] = &[
         entry: entry("finding").needs(&[&["search", "filter"]]),
         summary: "A memory is searched for by its own words, and by its own labels.",
         remedy: "Index all of each text in any script, quote the query, compare labels by value and type, and \
-                 filter before you take the best matches.",
+                 rank and filter all memories, not only the newest or the best.",
         axes: &[&[
             entry("other_scripts"), entry("punctuation"), entry("far_end"), entry("among_many"),
             entry("text_filters").needs(&[&["filter"]]), entry("typed_filters").needs(&[&["filter"]]),
