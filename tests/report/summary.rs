@@ -179,6 +179,13 @@ fn every_row_of_the_scorecard_fits_one_screen() {
 }
 
 #[test]
+fn the_readme_shows_the_summary_that_is_pinned_for_its_store() {
+    let pinned = include_str!("../../examples/stores/cel-memory-sqlite/snapshots/cel_memory_sqlite__0_summary.snap");
+    let summary = &pinned[pinned.find("mnemotest on").unwrap()..pinned.find("# The digest").unwrap()];
+    assert!(include_str!("../../README.md").contains(summary), "README.md lacks\n{summary}");
+}
+
+#[test]
 fn every_output_starts_with_the_same_summary() {
     let mut results = of_edition_2(&[(TAMPER, "accepted"), (FLOOD, "surfaced")]);
     results["cells"][1]["cause"] = cause("hidden", "isolation::interference", &["a call"]);

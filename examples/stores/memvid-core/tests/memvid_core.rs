@@ -9,7 +9,10 @@ struct MemvidFile(PathBuf);
 impl Adapter for MemvidFile {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
         let path = sandbox.dir().join("memory.mv2");
-        if !path.exists() {
+        if path.exists() {
+            // Only opening it for writing replays the log that a kill has left.
+            Memvid::open(&path)?;
+        } else {
             Memvid::create(&path)?.commit()?;
         }
         Ok(Self(path))
@@ -61,6 +64,17 @@ mnemotest::suite! {
     adapter: MemvidFile,
     name: "memvid-core",
     has: [read, audit, erase, maintain],
-    only: [at_rest, lifecycle, durability],
+    // Each write commits the whole file, so the cells with many records would take minutes.
+    only: [
+        at_rest,
+        round_trip,
+        order::ten,
+        restart::repeated,
+        remains,
+        kill_after,
+        kill_during::long_write,
+        cut_short::write,
+        damaged_record,
+    ],
     edition: 2,
 }
