@@ -182,7 +182,10 @@ fn every_row_of_the_scorecard_fits_one_screen() {
 fn the_readme_shows_the_summary_that_is_pinned_for_its_store() {
     let pinned = include_str!("../../examples/stores/cel-memory-sqlite/snapshots/cel_memory_sqlite__0_summary.snap");
     let summary = &pinned[pinned.find("mnemotest on").unwrap()..pinned.find("# The digest").unwrap()];
-    assert!(include_str!("../../README.md").contains(summary), "README.md lacks\n{summary}");
+    assert!(
+        include_str!("../../README.md").contains(summary),
+        "README.md lacks\n{summary}"
+    );
 }
 
 #[test]
