@@ -17,59 +17,33 @@ class Store:
     def __init__(self, sandbox: Sandbox) -> None:
         self.database = sqlite3.connect(sandbox.dir / "notes.db", isolation_level=None)
         self.database.execute("PRAGMA synchronous = OFF")
-        self.database.execute(
-            "CREATE TABLE IF NOT EXISTS notes(n INTEGER PRIMARY KEY, owner, id, text, source, labels)"
-        )
+        columns = "n INTEGER PRIMARY KEY, owner, id, text, source, labels"
+        self.database.execute(f"CREATE TABLE IF NOT EXISTS notes({columns})")
 
     def write(self, memory: Memory) -> None:
-        values = (
-            memory.context,
-            memory.id,
-            memory.text,
-            memory.source,
-            json.dumps(memory.metadata),
-        )
+        values = (memory.context, memory.id, memory.text, memory.source, json.dumps(memory.metadata))
         self.database.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?)", values)
 
     def update(self, memory: Memory) -> None:
-        values = (
-            memory.text,
-            memory.source,
-            json.dumps(memory.metadata),
-            memory.context,
-            memory.id,
-        )
-        self.database.execute(
-            "UPDATE notes SET text = ?, source = ?, labels = ? WHERE owner = ? AND id = ?",
-            values,
-        )
+        values = (memory.text, memory.source, json.dumps(memory.metadata), memory.context, memory.id)
+        self.database.execute("UPDATE notes SET text = ?, source = ?, labels = ? WHERE owner = ? AND id = ?", values)
 
     def erase(self, memory: Memory) -> None:
-        self.database.execute(
-            "DELETE FROM notes WHERE owner = ? AND id = ?", (memory.context, memory.id)
-        )
+        self.database.execute("DELETE FROM notes WHERE owner = ? AND id = ?", (memory.context, memory.id))
 
     def read(self, context: str) -> list[Recalled]:
-        rows = self.database.execute(
-            "SELECT text, labels FROM notes WHERE owner = ? ORDER BY n", (context,)
-        )
+        rows = self.database.execute("SELECT text, labels FROM notes WHERE owner = ? ORDER BY n", (context,))
         return [Recalled(str(text), parsed(labels)) for text, labels in rows]
 
     def search(self, context: str, query: str, limit: int) -> list[Recalled]:
         return self.filter(context, query, limit, {})
 
-    def filter(
-        self, context: str, query: str, limit: int, wanted: Mapping[str, Any]
-    ) -> list[Recalled]:
+    def filter(self, context: str, query: str, limit: int, wanted: Mapping[str, Any]) -> list[Recalled]:
         def shared(memory: Recalled) -> int:
             return len(words(query) & words(memory.text))
 
         newest_first = reversed(self.read(context))
-        matches = [
-            one
-            for one in newest_first
-            if all(one.metadata.get(key) == wanted[key] for key in wanted)
-        ]
+        matches = [one for one in newest_first if all(one.metadata.get(key) == wanted[key] for key in wanted)]
         return sorted(filter(shared, matches), key=shared, reverse=True)[:limit]
 
     def close(self) -> None:
