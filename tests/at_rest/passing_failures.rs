@@ -187,8 +187,8 @@ fn sweep(
         ![Verdict::Error, Verdict::NotApplicable].contains(&truth.verdict),
         "{truth:#?}"
     );
-    // A kept suite makes the same calls each time only from its third cell on, since the probes follow the first.
-    for _ in 0..2 {
+    // A kept suite first checks its cached stores again, so its calls take a few cells to settle.
+    for _ in 0..if kept.is_some() { 6 } else { 1 } {
         assert_eq!(pinned(&measure(Failure::Empty, Schedule::Never)), pinned(&truth));
     }
     let mut calls = Vec::from_iter((subject.calls)().into_iter().enumerate());
