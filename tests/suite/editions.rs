@@ -285,7 +285,9 @@ fn a_new_edition_changes_only_the_suites_that_ask_for_it() {
 
     // The next edition has all that is new, and lacks what was retired.
     let newest = own::built_in_suite().edition(next - 1);
-    let before = tests_of(&newest);
+    let mut before = tests_of(&newest);
+    // Only edition 1 has no such test.
+    before.insert("summary".into());
     let after = listed(&user, "upgraded::");
     let is_new = |id: &String| id.ends_with("::leetspeak") || id.contains("::refunds::") || id.starts_with("reopening");
     let is_retired = |id: &String| id.ends_with("::markup");
