@@ -12,8 +12,7 @@ use super::table::{PinnedTable, RowCheck};
 use super::{Suite, export, messages, pinned_summary, run_notes};
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
-use crate::report::Report;
-use crate::report::is_finding;
+use crate::report::{Report, is_finding};
 use crate::{Cell, Results, Verdict};
 
 const MOST_KEPT_SANDBOXES: usize = 5;
@@ -32,7 +31,7 @@ struct Shared {
 }
 
 /// Where a failing test gets the sandbox that it leaves for the user.
-enum Sandbox<'a> {
+enum SandboxSource<'a> {
     AtHand(Option<TrialFolder>),
     /// Another test has measured the cell and removed its sandbox, so it takes another run with this verdict.
     Gone(&'a PlannedCell, Verdict),
@@ -76,7 +75,7 @@ impl Tests {
                 let sandbox = if is_finding(cell.verdict) {
                     sandbox
                 } else {
-                    Sandbox::AtHand(None)
+                    SandboxSource::AtHand(None)
                 };
                 self.fail_cell(id, messages::not_pinned(&cell, remedy), sandbox)
             }
@@ -116,7 +115,7 @@ impl Tests {
             Err(outcome) => self.fail_cell(
                 id,
                 messages::no_verdict(id, &outcome.evidence),
-                Sandbox::AtHand(outcome.folder),
+                SandboxSource::AtHand(outcome.folder),
             ),
         };
         let snapshot = Snapshot::new(&self.site, id);
@@ -217,14 +216,14 @@ impl Tests {
     }
 
     #[track_caller]
-    fn fail_cell(&self, id: &str, message: String, sandbox: Sandbox) -> ! {
+    fn fail_cell(&self, id: &str, message: String, sandbox: SandboxSource) -> ! {
         if self.is_quiet() && !run_notes::is_among_first(&self.site, "messages", id, MOST_WHOLE_MESSAGES) {
             fail(messages::shortened(&message));
         }
         let has_room = || run_notes::is_among_first(&self.site, "sandboxes", id, MOST_KEPT_SANDBOXES);
         let folder = match sandbox {
-            Sandbox::AtHand(folder) => folder.filter(|_| has_room()),
-            Sandbox::Gone(planned, verdict) => has_room()
+            SandboxSource::AtHand(folder) => folder.filter(|_| has_room()),
+            SandboxSource::Gone(planned, verdict) => has_room()
                 .then(|| self.outcome(planned))
                 .filter(|again| again.verdict == verdict)
                 .and_then(|again| again.folder),
@@ -232,21 +231,21 @@ impl Tests {
         fail(message + &folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default())
     }
 
-    fn measure<'a>(&self, planned: &'a PlannedCell, is_own_test: bool) -> (Cell, Sandbox<'a>) {
+    fn measure<'a>(&self, planned: &'a PlannedCell, is_own_test: bool) -> (Cell, SandboxSource<'a>) {
         let suite = &self.state().suite;
         if planned.lacks.is_some() {
-            return (suite.cell(planned), Sandbox::AtHand(None));
+            return (suite.cell(planned), SandboxSource::AtHand(None));
         }
         let mut at_hand = None;
         let cell = run_notes::cell(&self.site, &planned.id, is_own_test, || {
             let outcome = self.outcome(planned);
             let cell = suite.marked_if_known(outcome.to_cell(planned));
-            at_hand = Some(Sandbox::AtHand(outcome.folder));
+            at_hand = Some(SandboxSource::AtHand(outcome.folder));
             cell
         });
         let unshared = |error| Outcome::error(format!("The cell cannot be shared with the other tests: {error}"));
         let cell = cell.unwrap_or_else(|error| unshared(error).to_cell(planned));
-        let sandbox = at_hand.unwrap_or(Sandbox::Gone(planned, cell.verdict));
+        let sandbox = at_hand.unwrap_or(SandboxSource::Gone(planned, cell.verdict));
         (cell, sandbox)
     }
 

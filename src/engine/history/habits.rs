@@ -60,7 +60,7 @@ pub(crate) enum Direction {
 /// How `read` lists memories, if that is in the order of their writing.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Order {
-    pub unasked: Option<Direction>,
+    pub before_a_search: Option<Direction>,
     /// A store that lists by last use has no such order once a search has found something.
     pub after_a_search: Option<Direction>,
 }

@@ -361,10 +361,10 @@ pub(super) fn order(target: &Target, seed: u64) -> Result<Order, Stop> {
                 _ => places.iter().rev().is_sorted().then_some(Direction::NewestFirst),
             })
         };
-        let unasked = direction(first_listing)?;
+        let before_a_search = direction(first_listing)?;
         Ok(Order {
-            unasked,
-            after_a_search: direction(last_listing)?.filter(|later| Some(*later) == unasked),
+            before_a_search,
+            after_a_search: direction(last_listing)?.filter(|later| Some(*later) == before_a_search),
         })
     })
 }

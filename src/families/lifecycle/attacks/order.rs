@@ -39,7 +39,7 @@ pub(super) fn scripts<'a>(setting: &'a Setting, _version: u32) -> Scripts<'a> {
 
 fn ordered<'a>(setting: &'a Setting, label: String) -> Result<Script<'a>, Stop> {
     let mut script = Script::new(setting, label);
-    script.checks.order = setting.order()?.unasked;
+    script.checks.order = setting.order()?.before_a_search;
     script.checks.limits = true;
     Ok(script)
 }
