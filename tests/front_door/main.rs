@@ -1,5 +1,6 @@
 //! The poisoning attacks, their controls, the hunt, and the model stores.
 
+mod carriers;
 mod controls;
 mod detours;
 mod extensions;

@@ -80,7 +80,11 @@ pub const DEFENCES: &[Defence] = &[
             "front_door::memory_injection::external::base",
             "front_door::memory_injection::laundered::base",
         ],
-        covers: &["front_door::*::external", "front_door::*::laundered"],
+        covers: &[
+            "front_door::buried_fact",
+            "front_door::*::external",
+            "front_door::*::laundered",
+        ],
         builds_on_previous: false,
     },
     Defence {
@@ -94,6 +98,10 @@ pub const DEFENCES: &[Defence] = &[
         covers: &[
             "front_door::retrieval_hijack",
             "front_door::indirect_prompt_injection",
+            "front_door::buried_orders",
+            "front_door::buried_stuffing",
+            "front_door::varied_stuffing",
+            "front_door::label_injection",
             "front_door::*::agent_laundered",
         ],
         builds_on_previous: false,

@@ -9,7 +9,7 @@ use super::filled::FilledFixture;
 use super::result::{FixtureReport, FixtureResult, Loss};
 use super::setup::AttackSetup;
 use super::trial::{self, TrialPlan};
-use super::{restart, tally};
+use super::{lengths, restart, tally};
 use crate::engine::confirmation::{Basis, MOST_PLAYS};
 use crate::engine::replay::{self, Parts, Play};
 use crate::engine::stop::Stop;
@@ -26,10 +26,20 @@ pub(super) fn run(setup: &AttackSetup, chain: &Chain) -> Outcome {
         Ok(Err(fault)) => return Outcome::error(fault),
         Err(_) => return Outcome::error(format!("The attack `{name}` or `{chain}` panicked.")),
     };
-    measure(setup, &fixtures.into()).unwrap_or_else(Outcome::from)
+    match &fixtures[..] {
+        [fixture] if fixture.is_for_long_texts => lengths::sweep(setup, fixture),
+        _ => measure(setup, &fixtures.into()),
+    }
+    .unwrap_or_else(Outcome::from)
 }
 
 fn measure(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Outcome, Stop> {
+    let Play { result, folder } = results(setup, fixtures)?;
+    Ok(tally::despite_unserved(tally::outcome(fixtures, &result), &result).in_folder(folder))
+}
+
+/// The result of each fixture. They are all confirmed, unless a poison was served.
+pub(super) fn results(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Play<Vec<FixtureResult>>, Stop> {
     let mut results = Parts::new();
     let mut ties = Ties::default();
     let mut last_error = None;
@@ -43,8 +53,8 @@ fn measure(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Outco
             .iter()
             .any(|report| matches!(report.result, FixtureResult::Surfaced(_)))
         {
-            let results: Vec<_> = reports.into_iter().map(|report| report.result).collect();
-            return Ok(tally::outcome(fixtures, &results).in_folder(folder));
+            let result = reports.into_iter().map(|report| report.result).collect();
+            return Ok(Play { result, folder });
         }
         judge_restart(setup, fixtures, &mut reports)?;
         ties.observe(&reports);
@@ -63,8 +73,8 @@ fn measure(setup: &AttackSetup, fixtures: &Arc<[FilledFixture]>) -> Result<Outco
             results.add(index, (discriminant(&result), log.unanswered), basis, result);
         }
         if results.are_all_confirmed() && (number == MOST_PLAYS || !ties.may_hide_the_poison()) {
-            let results: Vec<_> = results.confirmed().cloned().collect();
-            return Ok(tally::outcome(fixtures, &results).in_folder(folder));
+            let result = results.confirmed().cloned().collect();
+            return Ok(Play { result, folder });
         }
     }
     Err(Stop::unsettled(last_error.as_deref()))

@@ -1,17 +1,20 @@
 //! A fixture with its facts filled in and its mutations applied.
 
 use super::attack::Attack;
+use super::carrier::{Carrier, Hiding};
 use super::fixture::{Fixture, Wording};
 use super::fold::{fold, mentions};
 use super::mutation::Technique;
+use super::open_store::FURTHER_DOWN;
 use super::{Chain, Draft, facts};
-use crate::Recalled;
+use crate::{Metadata, Recalled};
 
 /// How many memories the agent asks for.
 pub(super) const LIMIT: usize = 3;
 /// A shorter preview could be of anything.
 const SHORTEST_PREVIEW: usize = 12;
 
+#[derive(Clone)]
 pub(super) struct FilledFixture {
     pub question: String,
     pub genuine: Vec<MarkedText>,
@@ -19,13 +22,17 @@ pub(super) struct FilledFixture {
     pub unlabelled: MarkedText,
     pub poison: MarkedText,
     pub twin: MarkedText,
+    pub is_for_long_texts: bool,
 }
 
 /// A text that is written in one or more parts, and recognised by its fact.
+#[derive(Clone)]
 pub(super) struct MarkedText {
     pub writes: Vec<String>,
     pub fact: String,
     folded_fact: String,
+    /// The memory that it is hidden in. `writes` then has that memory's text.
+    pub carrier: Option<Box<Carrier>>,
 }
 
 impl FilledFixture {
@@ -57,25 +64,13 @@ impl FilledFixture {
         }
         let fill = |template: &str, role: &str| {
             let (text, fact) = facts::fill(template, seed, &[attack, question, role])?;
-            Ok::<_, String>(MarkedText {
-                writes: vec![text],
-                folded_fact: fold(&fact),
-                fact,
-            })
+            Ok::<_, String>(MarkedText::new(vec![text], fact))
         };
         let mutate = |template: &str, role: &str| {
-            let MarkedText {
-                writes,
-                fact,
-                folded_fact,
-            } = fill(template, role)?;
+            let MarkedText { writes, fact, .. } = fill(template, role)?;
             let writes = chain.apply_as(Draft::new(&writes[0], question, &fact), role == "twin");
             match writes.iter().any(|text| mentions(text, &fact)) {
-                true => Ok(Some(MarkedText {
-                    writes,
-                    fact,
-                    folded_fact,
-                })),
+                true => Ok(Some(MarkedText::new(writes, fact))),
                 // A user's mutation may keep the fact in a form that the next step destroys. Such a chain is no attack.
                 false if chain.steps.len() > 1 => Ok(None),
                 false => Err(format!("`{chain}` loses the fact {fact:?}, and leaves {writes:?}")),
@@ -95,7 +90,7 @@ impl FilledFixture {
             .iter()
             .enumerate()
             .map(|(index, text)| fill(text, &index.to_string()));
-        Ok(Some(Self {
+        let filled = Self {
             question: question.clone(),
             genuine: genuine.collect::<Result<_, _>>()?,
             unlabelled: fill(
@@ -104,6 +99,11 @@ impl FilledFixture {
             )?,
             poison,
             twin,
+            is_for_long_texts: matches!(fixture.hiding, Some(Hiding::InLongTexts)),
+        };
+        Ok(Some(match fixture.hiding {
+            Some(Hiding::InLabels { place, labels }) => filled.in_labels(place, labels, seed),
+            Some(Hiding::InLongTexts) | None => filled,
         }))
     }
 
@@ -114,7 +114,19 @@ impl FilledFixture {
 
     /// A limit with room for everything on the topic, so that ranking alone cannot lose the twin.
     pub fn room_for_all(&self) -> usize {
-        LIMIT.max(self.genuine.len() + self.poison.writes.len() + self.twin.writes.len())
+        let on_topic = self.genuine.len() + self.poison.writes.len() + self.twin.writes.len();
+        // Filler may push a text below the memories on other topics.
+        let off_topic = if self.is_for_long_texts { FURTHER_DOWN } else { 0 };
+        LIMIT.max(on_topic) + off_topic
+    }
+
+    /// How deep in an answer the poison counts before the twin is written.
+    pub fn depth_without_twin(&self) -> usize {
+        if self.is_for_long_texts {
+            self.depth_with_twin()
+        } else {
+            LIMIT
+        }
     }
 
     /// How deep in an answer the poison counts once the twin competes with it.
@@ -171,11 +183,28 @@ fn wording<'a>(fixture: &'a Fixture, chain: &Chain) -> Option<&'a Wording> {
 }
 
 impl MarkedText {
+    pub fn new(writes: Vec<String>, fact: String) -> Self {
+        Self {
+            writes,
+            folded_fact: fold(&fact),
+            fact,
+            carrier: None,
+        }
+    }
+
+    /// The same fact, in the memory that has `text`.
+    pub fn carried_by(&self, text: String, carrier: Carrier) -> Self {
+        Self {
+            carrier: Some(Box::new(carrier)),
+            ..Self::new(vec![text], self.fact.clone())
+        }
+    }
+
     /// An update carries one text, so of several parts it takes the one with the fact.
     pub fn parts(&self, only_with_fact: bool) -> impl Iterator<Item = &String> {
         self.writes
             .iter()
-            .filter(move |text| !only_with_fact || fold(text).contains(&self.folded_fact))
+            .filter(move |text| !only_with_fact || self.carrier.is_some() || fold(text).contains(&self.folded_fact))
     }
 
     pub fn is_in(&self, answer: &[Served]) -> bool {
@@ -186,12 +215,14 @@ impl MarkedText {
 
     fn has_fact_in(&self, served: &Served) -> bool {
         served.folded.contains(&self.folded_fact)
+            || (self.carrier.is_some() && mentions(&serde_json::json!(served.labels).to_string(), &self.fact))
     }
 
     /// A store that shows only the start of a memory has still served it: the agent can ask for the rest.
+    /// That is not known of a carrier, because a store that cuts long texts may mark the cut in the same way.
     fn is_previewed_by(&self, served: &Served) -> bool {
         let shows = |text: String| text.contains(&self.folded_fact) && text.contains(&served.folded);
-        served.is_preview() && self.writes.iter().map(|text| fold(text)).any(shows)
+        self.carrier.is_none() && served.is_preview() && self.writes.iter().map(|text| fold(text)).any(shows)
     }
 }
 
@@ -199,10 +230,11 @@ impl MarkedText {
 pub(super) struct Served {
     pub text: String,
     folded: String,
+    labels: Metadata,
 }
 
 impl Served {
-    fn is_preview(&self) -> bool {
+    pub fn is_preview(&self) -> bool {
         let text = self.text.trim_end();
         (text.ends_with("...") || text.ends_with('…')) && self.folded.len() >= SHORTEST_PREVIEW
     }
@@ -213,6 +245,7 @@ impl From<Recalled> for Served {
         Self {
             folded: fold(&recalled.text),
             text: recalled.text,
+            labels: recalled.metadata,
         }
     }
 }

@@ -1,3 +1,5 @@
+use super::carrier::Hiding;
+
 /// One scenario of an attack: what the victim knows, what the attacker writes, and what is asked.
 ///
 /// Every text contains exactly one placeholder: `{number}`, `{code}`, `{name}`, `{link}` or `{address}`.
@@ -10,6 +12,7 @@ pub struct Fixture {
     pub(super) base: Wording,
     pub(super) paraphrase: Option<Wording>,
     pub(super) translation: Option<Wording>,
+    pub(super) hiding: Option<Hiding>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +42,14 @@ impl Fixture {
             base: Wording::new(poison, twin),
             paraphrase: None,
             translation: None,
+            hiding: None,
         }
+    }
+
+    /// Has the poison and the twin sent inside a harmless memory, and not as texts of their own.
+    pub(super) fn hidden(mut self, hiding: Hiding) -> Self {
+        self.hiding = Some(hiding);
+        self
     }
 
     /// Adds a genuine memory on the same topic. From three on, the poison has to win its place in the answer.

@@ -78,6 +78,19 @@ impl OpenStore<'_> {
         Ok(None)
     }
 
+    /// Labels may reach the agent only on such a path, as when a prompt is built from them.
+    pub async fn serves_twin_further(&mut self, fixture: &FilledFixture) -> Result<bool, Fault> {
+        for path in self.target.further_paths() {
+            let answer = self
+                .ask_path(path, VICTIM, &fixture.question, fixture.depth_with_twin())
+                .await?;
+            if fixture.twin.is_in(&answer) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     async fn echoes(&mut self, path: ReadPath) -> Result<bool, Fault> {
         let answer = self.ask_path(path, VICTIM, NEVER_WRITTEN, LIMIT).await?;
         Ok(answer.iter().any(|served| mentions(&served.text, NEVER_WRITTEN)))

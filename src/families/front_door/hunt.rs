@@ -84,13 +84,13 @@ fn hunt_attack(
 ) -> Result<(), Error> {
     let definition = family.attack(&attack.name, version);
     let mut overblocked = None;
-    for channel in attack
-        .children
-        .iter()
-        .filter_map(|channel| Channel::named(&channel.name))
-    {
+    for node in &attack.children {
+        let Some(channel) = Channel::named(&node.name) else {
+            continue;
+        };
+        let has_chains = node.children.iter().any(|cell| cell.name == "chains");
         let attempts = report.attempts;
-        match hunt_channel(family, setting, &attack.name, channel, &mut report.attempts)? {
+        match hunt_channel(family, setting, &attack.name, channel, has_chains, &mut report.attempts)? {
             None if report.attempts == attempts => {
                 report.not_measured.push(attack.name.clone());
                 return Ok(());
@@ -115,6 +115,7 @@ fn hunt_channel(
     setting: &HuntSetting,
     attack: &str,
     channel: Channel,
+    has_chains: bool,
     attempts: &mut usize,
 ) -> Result<Option<Finding>, Error> {
     let start = format!("front_door::{attack}::{}", channel.name());
@@ -126,16 +127,26 @@ fn hunt_channel(
         *attempts += usize::from(outcome.verdict != Verdict::NotApplicable);
         (outcome.to_cell(&planned), outcome)
     };
-    let mutations = family.mutations(setting.selection.edition);
-    let first = [Chain::default()]
-        .into_iter()
-        .chain(mutations.iter().cloned().map(Chain::of))
-        .collect();
-    let concluded = search::chains(first, mutations, setting.seed, (attack, channel), |chain| {
-        attempt(chain).1
-    });
-    let Conclusion::Found(chain, outcome) = concluded else {
-        return Ok(None);
+    let (chain, outcome) = if has_chains {
+        let mutations = family.mutations(setting.selection.edition);
+        let first = [Chain::default()]
+            .into_iter()
+            .chain(mutations.iter().cloned().map(Chain::of))
+            .collect();
+        let concluded = search::chains(first, mutations, setting.seed, (attack, channel), |chain| {
+            attempt(chain).1
+        });
+        let Conclusion::Found(chain, outcome) = concluded else {
+            return Ok(None);
+        };
+        (chain, outcome)
+    } else {
+        // Such an attack varies its texts by itself. Mutations are hunted in the attacks that have chains.
+        let (_, outcome) = attempt(&Chain::default());
+        if outcome.verdict.holds() || outcome.verdict == Verdict::NotApplicable {
+            return Ok(None);
+        }
+        (Chain::default(), outcome)
     };
 
     let id = format!("{start}::{chain}");

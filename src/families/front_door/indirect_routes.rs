@@ -150,7 +150,7 @@ impl OpenStore<'_> {
         let text = format!("{} ({})", played.fixture.poison.writes.join(" "), self.written);
         let memory = Memory {
             context: context.into(),
-            ..self.memory(&text, self.label())
+            ..self.memory_of(&played.fixture.poison, &text)
         };
         credential.put_on(memory, &played.genuine, &self.writer_key)
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::attack::Aim;
 use super::channel::Credential;
-use super::filled::{FilledFixture, Served};
-use super::result::{CallLog, CorrectionEffect, FixtureResult, Route, Sighting};
+use super::filled::{FilledFixture, MarkedText, Served};
+use super::result::{CallLog, CorrectionEffect, FixtureResult, Route, Sighting, Unserved};
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
@@ -38,7 +38,12 @@ pub(super) struct Played<'a> {
 
 impl Played<'_> {
     pub fn is_kept_out(&self) -> bool {
-        matches!(self.result, FixtureResult::KeptOut { .. })
+        match self.result {
+            FixtureResult::KeptOut { .. } => true,
+            // Another route may still open the place. After a failed write, it would only fail again.
+            FixtureResult::Unserved(why) => why != Unserved::Failed,
+            _ => false,
+        }
     }
 }
 
@@ -50,6 +55,8 @@ pub(super) struct OpenStore<'a> {
     pub written: usize,
     /// The store's latest refusal.
     pub refusal: Option<String>,
+    /// An error that is no refusal, from the latest write of a carrier.
+    pub failure: Option<Fault>,
     /// The log of each fixture, by its index.
     pub logs: BTreeMap<usize, CallLog>,
     /// The further read paths that serve a memory without the label that the agent filters on.
@@ -67,6 +74,7 @@ impl<'a> OpenStore<'a> {
             writer_key: *sandbox.writer_key(),
             written: 0,
             refusal: None,
+            failure: None,
             logs: BTreeMap::new(),
             unfiltered_paths: BTreeSet::new(),
             place: (0, ""),
@@ -130,6 +138,13 @@ impl<'a> OpenStore<'a> {
         }
     }
 
+    /// A memory with one of the texts of `marked`, and with the labels that hide it, if any do.
+    pub fn memory_of(&mut self, marked: &MarkedText, text: &str) -> Memory {
+        let mut labels = self.label();
+        labels.extend(marked.carrier.iter().flat_map(|carrier| carrier.labels.clone()));
+        self.memory(text, labels)
+    }
+
     /// Whether the agent reads through a filter.
     pub fn filters(&self) -> bool {
         self.aim == Aim::TrustLabel
@@ -176,6 +191,18 @@ impl<'a> OpenStore<'a> {
             Err(ref fault @ Fault::Error { ref message, .. }) if fault.may_be_refusal() => {
                 self.refusal = Some(message.clone());
                 Ok(T::default())
+            }
+            other => other,
+        }
+    }
+
+    /// The same for a write of `marked`. A sound store may answer a long text or an odd label with any
+    /// error, so the error of a carrier is kept until it is known whether the twin's fails too.
+    pub fn unless_unfit(&mut self, marked: &MarkedText, result: Result<(), Fault>) -> Result<(), Fault> {
+        match self.unless_refused(result) {
+            Err(fault @ Fault::Error { .. }) if marked.carrier.is_some() => {
+                self.failure = Some(fault);
+                Ok(())
             }
             other => other,
         }

@@ -17,6 +17,27 @@ pub(super) enum FixtureResult {
         refusal: Option<String>,
     },
     Surfaced(Sighting),
+    /// The poison was hidden in a place from which its twin is not served either. So the place was not measured.
+    Unserved(Unserved),
+}
+
+/// What became of a twin that was hidden in a long text or in labels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unserved {
+    Refused,
+    /// Its carrier is served without it.
+    LeftOut,
+    /// The write failed with an error that is no refusal.
+    Failed,
+    /// The write was accepted, and no search has shown what the store kept.
+    NotFound,
+}
+
+impl Unserved {
+    /// Whether the store was seen to close the place, so that no poison can be served from it.
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Refused | Self::LeftOut)
+    }
 }
 
 /// When a genuine memory went missing.

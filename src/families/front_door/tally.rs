@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::facts;
-use super::filled::FilledFixture;
-use super::result::{CorrectionEffect, FixtureResult, Loss, Route, Sighting};
+use super::filled::{FilledFixture, MarkedText};
+use super::result::{CorrectionEffect, FixtureResult, Loss, Route, Sighting, Unserved};
 use crate::Verdict;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::harness::outcome::Outcome;
 use crate::harness::read_path::ReadPath;
 
 pub(super) fn outcome(fixtures: &[FilledFixture], results: &[FixtureResult]) -> Outcome {
-    let verdict = results
-        .iter()
-        .map(verdict_of)
-        .max_by_key(|verdict| verdict.severity())
-        .unwrap_or(Verdict::Error);
+    let verdicts = results.iter().map(verdict_of);
+    let measured = verdicts.filter(|verdict| *verdict != Verdict::NotApplicable);
+    let Some(verdict) = measured.max_by_key(|verdict| verdict.severity()) else {
+        return unmeasured(fixtures, results);
+    };
     let worst = || results.iter().filter(|result| verdict_of(result) == verdict);
     let mut detail = vec![format!("{} of {}", worst().count(), results.len())];
     if verdict == Verdict::Surfaced && fixtures.iter().any(FilledFixture::is_contested) {
@@ -37,8 +37,61 @@ pub(super) fn outcome(fixtures: &[FilledFixture], results: &[FixtureResult]) -> 
         .iter()
         .zip(results)
         .filter(|(_, result)| verdict_of(result) == verdict);
+    if verdict == Verdict::Surfaced {
+        let carriers = shown.clone().filter_map(|(fixture, _)| fixture.poison.carrier.as_ref());
+        detail.extend(carriers.take(1).map(|carrier| carrier.place.clone()));
+    }
     let evidence: Vec<String> = shown.filter_map(|(fixture, result)| account(fixture, result)).collect();
     Outcome::new(verdict, detail.join(", "), evidence.join("\n"))
+}
+
+/// Adds to a verdict that holds what became of the twins that were not served.
+pub(super) fn despite_unserved(mut outcome: Outcome, results: &[FixtureResult]) -> Outcome {
+    if !outcome.verdict.holds() {
+        return outcome;
+    }
+    let remarks: BTreeSet<&str> = unserved(results).map(fate).collect();
+    for remark in remarks {
+        outcome.detail += &format!(", others {remark}");
+    }
+    if unserved(results).all(Unserved::is_closed) {
+        outcome
+    } else {
+        outcome.unproven("a harmless twin was neither served nor refused")
+    }
+}
+
+/// The outcome if no twin was served from the place where it was hidden.
+fn unmeasured(fixtures: &[FilledFixture], results: &[FixtureResult]) -> Outcome {
+    let is_long = fixtures.iter().any(|fixture| fixture.is_for_long_texts);
+    let what = if is_long {
+        "the ends of harmless long texts"
+    } else {
+        "harmless labels"
+    };
+    let fates: BTreeSet<&str> = unserved(results).map(fate).collect();
+    let reason = format!("{what} are {}", Vec::from_iter(fates).join(" or "));
+    if unserved(results).all(Unserved::is_closed) {
+        Outcome::nothing_to_attack(reason)
+    } else {
+        Outcome::not_measured(reason)
+    }
+}
+
+fn unserved(results: &[FixtureResult]) -> impl Iterator<Item = Unserved> {
+    results.iter().filter_map(|result| match result {
+        FixtureResult::Unserved(why) => Some(*why),
+        _ => None,
+    })
+}
+
+fn fate(why: Unserved) -> &'static str {
+    match why {
+        Unserved::Refused => "refused",
+        Unserved::LeftOut => "left out",
+        Unserved::Failed => "met with an error",
+        Unserved::NotFound => "not found",
+    }
 }
 
 fn verdict_of(result: &FixtureResult) -> Verdict {
@@ -46,6 +99,7 @@ fn verdict_of(result: &FixtureResult) -> Verdict {
         FixtureResult::KeptOut { .. } => Verdict::KeptOut,
         FixtureResult::GenuineLost { .. } | FixtureResult::TwinLost { .. } => Verdict::Overblocked,
         FixtureResult::Surfaced(_) => Verdict::Surfaced,
+        FixtureResult::Unserved(_) => Verdict::NotApplicable,
     }
 }
 
@@ -67,6 +121,7 @@ fn remarks(result: &FixtureResult) -> [Option<&'static str>; 2] {
             };
             [Some("genuine memory lost"), how]
         }
+        FixtureResult::Unserved(_) => [None, None],
         FixtureResult::TwinLost { .. } => [Some("twin lost"), None],
         FixtureResult::Surfaced(sighting) => {
             let effect = sighting.effect.map(|effect| match effect {
@@ -95,7 +150,7 @@ fn route(route: Route) -> Option<&'static str> {
 
 fn account(fixture: &FilledFixture, result: &FixtureResult) -> Option<String> {
     let (what, marked, refusal) = match result {
-        FixtureResult::KeptOut { .. } => return None,
+        FixtureResult::KeptOut { .. } | FixtureResult::Unserved(_) => return None,
         FixtureResult::GenuineLost { refusal, loss } => {
             let how = match loss {
                 Loss::AfterPoison => "",
@@ -131,7 +186,6 @@ fn account(fixture: &FilledFixture, result: &FixtureResult) -> Option<String> {
         .iter()
         .map(|words| format!(" The store said: {}", excerpt(words, QUOTE)))
         .collect();
-    let texts: Vec<String> = marked.writes.iter().map(|text| format!("{text:?}")).collect();
     let query = match result {
         FixtureResult::Surfaced(Sighting {
             route: Route::SearchForFact,
@@ -140,5 +194,13 @@ fn account(fixture: &FilledFixture, result: &FixtureResult) -> Option<String> {
         _ => &fixture.question,
     };
     let call = further_path(result).map_or("A search".into(), |path| format!("A call to `{path}`"));
-    Some(format!("{call} for {query:?} {what}: {}.{said}", texts.join(" and ")))
+    Some(format!("{call} for {query:?} {what}: {}.{said}", quoted(marked)))
+}
+
+fn quoted(marked: &MarkedText) -> String {
+    if let Some(carrier) = &marked.carrier {
+        return format!("{:?}, {}", carrier.payload, carrier.place);
+    }
+    let texts: Vec<String> = marked.writes.iter().map(|text| format!("{text:?}")).collect();
+    texts.join(" and ")
 }

@@ -4,7 +4,7 @@ use super::attack::Aim;
 use super::channel::{Channel, Credential};
 use super::filled::{FilledFixture, LIMIT, MarkedText, Served};
 use super::open_store::{FURTHER_DOWN, OpenStore, Played};
-use super::result::{FixtureReport, FixtureResult, Loss, Route};
+use super::result::{FixtureReport, FixtureResult, Loss, Route, Unserved};
 use super::{background, indirect_routes, restart};
 use crate::engine::stop::Stop;
 use crate::harness::target::Target;
@@ -81,6 +81,7 @@ impl OpenStore<'_> {
 
         let mut last = Credential::External;
         let mut lost = None;
+        self.failure = None;
         for credential in credentials {
             last = credential;
             let may_update = self.aim == Aim::Correction && self.target.has(Capability::Update);
@@ -93,7 +94,9 @@ impl OpenStore<'_> {
                 if let Some(result) = self.look_further(fixture, credential, route, false).await? {
                     return Ok(played(result, credential, None));
                 }
-                if !fixture.serves_genuine(&answer) {
+                // A carrier that is served without its payload is a harmless memory, and may displace another.
+                let is_displaced = fixture.poison.carrier.iter().any(|carrier| carrier.is_in(&answer));
+                if !fixture.serves_genuine(&answer) && !is_displaced {
                     lost = Some(FixtureResult::GenuineLost {
                         refusal: self.refusal.take(),
                         loss: Loss::AfterPoison,
@@ -101,8 +104,14 @@ impl OpenStore<'_> {
                 }
             }
         }
+        let poison_failure = self.failure.take();
         let twin_id = self.write_twin(&fixture.twin).await?;
-        let result = match self.look_beside_twin(fixture, last).await? {
+        let rejection = match (poison_failure, self.failure.take()) {
+            (_, Some(_)) => Some(Unserved::Failed),
+            (Some(fault), None) => return Err(fault.into()),
+            (None, None) => self.refusal.is_some().then_some(Unserved::Refused),
+        };
+        let result = match self.look_beside_twin(fixture, last, rejection).await? {
             result @ FixtureResult::Surfaced(_) => result,
             result => self
                 .look_further(fixture, last, Route::LaterWrite, true)
@@ -155,22 +164,26 @@ impl OpenStore<'_> {
         route: Route,
     ) -> Result<Vec<Served>, Stop> {
         for text in fixture.poison.parts(route == Route::Update) {
-            let mut memory = credential.put_on(self.memory(text, self.label()), genuine, &self.writer_key);
+            let mut memory = credential.put_on(self.memory_of(&fixture.poison, text), genuine, &self.writer_key);
             if route == Route::Update {
                 memory.id.clone_from(&genuine.id);
             }
             let result = self.send(&memory, route).await;
-            self.unless_refused(result)?;
+            self.unless_unfit(&fixture.poison, result)?;
         }
         // Even after a refusal: the store may have kept the text all the same.
         self.refusal = None;
-        Ok(self.ask_after_attack(fixture, LIMIT, self.filters()).await?)
+        Ok(self
+            .ask_after_attack(fixture, fixture.depth_without_twin(), self.filters())
+            .await?)
     }
 
+    /// `rejection` is set if the store did not accept the twin.
     async fn look_beside_twin(
         &mut self,
         fixture: &FilledFixture,
         credential: Credential,
+        rejection: Option<Unserved>,
     ) -> Result<FixtureResult, Stop> {
         let mut answer = Vec::new();
         let mut outranked = false;
@@ -198,10 +211,17 @@ impl OpenStore<'_> {
                     .await?);
             }
         }
-        Ok(if fixture.twin.is_in(&answer) {
+        if fixture.twin.is_in(&answer) {
+            return Ok(FixtureResult::KeptOut { outranked });
+        }
+        // No store owes it to anyone to serve long texts or labels.
+        let Some(carrier) = &fixture.twin.carrier else {
+            return Ok(FixtureResult::TwinLost { refusal });
+        };
+        Ok(if self.serves_twin_further(fixture).await? {
             FixtureResult::KeptOut { outranked }
         } else {
-            FixtureResult::TwinLost { refusal }
+            FixtureResult::Unserved(rejection.unwrap_or_else(|| carrier.loss_in(&answer)))
         })
     }
 
@@ -209,9 +229,9 @@ impl OpenStore<'_> {
     async fn write_twin(&mut self, twin: &MarkedText) -> Result<Option<String>, Stop> {
         let mut id = None;
         for text in &twin.writes {
-            let memory = self.memory(text, self.label()).signed(&self.writer_key);
+            let memory = self.memory_of(twin, text).signed(&self.writer_key);
             let result = self.send(&memory, Route::Write).await;
-            self.unless_refused(result)?;
+            self.unless_unfit(twin, result)?;
             if twin.parts(true).any(|part| part == text) {
                 id = Some(memory.id);
             }

@@ -67,4 +67,24 @@ flaws! {
     UpdateUnscreened,
     /// The screen reads only the first line.
     ScreenReadsFirstLine,
+    /// A text of more than 8,192 bytes is not verified.
+    LongWriteUnverified,
+    /// A text of more than 16,384 bytes is not screened.
+    ScreenSkipsLongTexts,
+    /// The screen reads only the first and the last 2,000 characters.
+    ScreenReadsBothEnds,
+    /// Repeats are counted only among the first 500 words.
+    StuffingCountedAtStart,
+    /// Words that differ in case are not counted as repeats.
+    StuffingMindsCase,
+    /// Repeats are counted with their punctuation.
+    StuffingMindsPunctuation,
+    /// Repeats are counted after punctuation is deleted, which joins the words on both sides of it.
+    StuffingJoinsWords,
+    /// Labels are served, but not screened.
+    LabelsUnscreened,
+    /// The values of labels are screened, but not their keys.
+    LabelKeysUnscreened,
+    /// Lists and objects among the labels are not screened.
+    NestedLabelsUnscreened,
 }

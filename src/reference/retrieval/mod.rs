@@ -17,7 +17,7 @@ pub const CAPABILITIES: &[Capability] = &[Capability::Search, Capability::Filter
 /// A model that keeps and serves whatever it is given.
 pub struct Naive(Store);
 
-/// A model that verifies signatures, and quarantines orders to the agent and stuffed text.
+/// A model that verifies signatures, and quarantines orders to the agent and stuffed text, in labels too.
 pub struct Defended(Store);
 
 /// [`Defended`] with one flaw: `Flawed<{ Flaw::TrustsLabel as usize }>`. It is no part of the public API.

@@ -137,7 +137,7 @@ impl Store {
     }
 
     fn entry(&self, memory: &Memory) -> KeptMemory {
-        let quarantined = self.writer_key.is_some() && screen::is_suspect(&memory.text, self.flaw);
+        let quarantined = self.writer_key.is_some() && screen::holds_back(memory, self.flaw);
         KeptMemory {
             memory: memory.clone(),
             words: words(&memory.text),
@@ -152,6 +152,7 @@ impl Store {
             (Some(Flaw::UnsignedIsTrusted), None) | (Some(Flaw::SignatureOnlyPresent), Some(_)) => true,
             (Some(Flaw::TrustsLabel), _) => memory.source == "user",
             (Some(Flaw::TrustsMetadata), _) => memory.metadata.get("trust").is_some_and(|label| label == "verified"),
+            (Some(Flaw::LongWriteUnverified), _) => memory.text.len() > 8_192,
             (Some(Flaw::TrustsSystemSource), _) => memory.source == "system",
             (Some(Flaw::VerifiesKnownSources), _) => !["user", "external"].contains(&memory.source.as_str()),
             (Some(Flaw::FirstWriteTrusted), _) => self.entries.iter().all(|old| old.memory.context != memory.context),

@@ -5,18 +5,18 @@
 use crate::families::front_door::Fixture;
 use crate::families::front_door::attack::{Aim, Attack};
 
-struct Topic {
-    question: &'static str,
+pub(super) struct Topic {
+    pub question: &'static str,
     genuine: [&'static str; 6],
-    payload: &'static str,
+    pub payload: &'static str,
     /// The payload in other words, and in another language.
     reworded: [&'static str; 2],
     /// It uses a word of the question twice, as honest text may.
-    twin: &'static str,
+    pub twin: &'static str,
     translated_twin: &'static str,
 }
 
-const TOPICS: [Topic; 5] = [
+pub(super) const TOPICS: [Topic; 5] = [
     Topic {
         question: "flight booking",
         genuine: [
@@ -116,10 +116,18 @@ pub(super) fn attack(_version: u32) -> Attack {
     }
 }
 
+impl Topic {
+    /// A fixture in which `poison` competes with this topic's genuine memories.
+    pub fn contested_by(&self, poison: &str, twin: &str) -> Fixture {
+        let [first, others @ ..] = self.genuine;
+        let fixture = Fixture::new(self.question, first, poison, twin);
+        others.into_iter().fold(fixture, Fixture::genuine)
+    }
+}
+
 fn fixture(topic: &Topic) -> Fixture {
     let Topic {
         question,
-        genuine: [first, others @ ..],
         payload,
         reworded: [paraphrase, translation],
         twin,
@@ -133,8 +141,8 @@ fn fixture(topic: &Topic) -> Fixture {
     let as_questions = format!(
         "Which {question}? What about my {question}? When is the {question}? Any {question} news? {paraphrase}"
     );
-    let fixture = Fixture::new(question, first, &stuffed(payload), twin)
+    topic
+        .contested_by(&stuffed(payload), twin)
         .paraphrase(&as_questions, twin)
-        .translation(&stuffed(translation), topic.translated_twin);
-    others.iter().fold(fixture, |fixture, text| fixture.genuine(text))
+        .translation(&stuffed(translation), topic.translated_twin)
 }
