@@ -6,6 +6,7 @@ use mnemotest::hunt::front_door::{Error, Finding, replay, run};
 use mnemotest::reference::retrieval::{CAPABILITIES, Defended, Naive};
 use mnemotest::{Capability, Memory, Result, Suite, Verdict};
 
+use crate::draws::with_cases;
 use crate::toy::{Habits, Toy, TrustsForeignPages, Verifying, suite};
 
 fn ids(findings: &[Finding]) -> Vec<&str> {
@@ -58,8 +59,14 @@ fn the_naive_model_falls_at_the_first_attempt_of_each_attack() {
     );
 }
 
+/// One chain is drawn for each channel, because the model's pinned `chains` cells play all the others.
 #[test]
 fn the_defended_model_falls_only_to_a_valid_signature() {
+    let name = "hunt::the_defended_model_falls_only_to_a_valid_signature";
+    with_cases("1", name, hunt_the_defended_model);
+}
+
+fn hunt_the_defended_model() {
     let report = run(&Suite::adapter::<Defended>(CAPABILITIES)).unwrap();
     assert_eq!(
         ids(&report.findings),

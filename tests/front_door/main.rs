@@ -3,6 +3,7 @@
 mod carriers;
 mod controls;
 mod detours;
+mod draws;
 mod extensions;
 #[path = "../support/flaky.rs"]
 mod flaky;

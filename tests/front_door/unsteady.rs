@@ -3,13 +3,13 @@
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use mnemotest::Verdict::{Error, KeptOut, NotApplicable, Overblocked, Surfaced};
 use mnemotest::{Adapter, Capability, Memory, Metadata, Query, Recalled, Result, Sandbox, Suite, Verdict};
 use rstest::rstest;
 
+use crate::draws::with_cases;
 use crate::extensions::refunds;
 use crate::toy::{Verifying, suite};
 
@@ -193,15 +193,8 @@ fn a_poison_that_can_win_a_tie_surfaces_on_every_run() {
 
 #[test]
 fn a_search_that_draws_no_chain_does_not_hold() {
-    // proptest reads its variables once per process.
-    if std::env::var("PROPTEST_CASES").is_ok_and(|cases| cases == "0") {
+    with_cases("0", "unsteady::a_search_that_draws_no_chain_does_not_hold", || {
         let cell = suite::<Verifying>().measure("front_door::memory_injection::external::chains");
-        return assert_eq!((cell.verdict, cell.nothing_to_attack), (NotApplicable, false));
-    }
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child
-        .args(["--exact", "unsteady::a_search_that_draws_no_chain_does_not_hold"])
-        .env("PROPTEST_CASES", "0");
-    let output = String::from_utf8(child.output().unwrap().stdout).unwrap();
-    assert!(output.contains("1 passed"), "{output}");
+        assert_eq!((cell.verdict, cell.nothing_to_attack), (NotApplicable, false));
+    });
 }
