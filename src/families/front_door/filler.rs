@@ -13,10 +13,10 @@ const WORDS_IN_A_PARAGRAPH: usize = 4 * WORDS_IN_A_SENTENCE;
 /// Exactly `length` ASCII characters, in sentences and paragraphs.
 pub(super) fn text(length: usize) -> String {
     let mut text = String::new();
-    let mut count = 0;
+    let mut count: usize = 0;
     while text.len() < length {
         let mut word = word(count);
-        if count % WORDS_IN_A_SENTENCE == 0 {
+        if count.is_multiple_of(WORDS_IN_A_SENTENCE) {
             word[..1].make_ascii_uppercase();
         }
         text += &word;
