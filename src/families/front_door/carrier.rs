@@ -3,8 +3,8 @@
 //! A store may refuse such a memory, or serve only a part of it. The twin goes in the same place as the
 //! poison, so it shows whether that place is ever served.
 
-use super::filled::{FilledFixture, MarkedText, Served};
-use super::result::Unserved;
+use super::filled::FilledFixture;
+use super::marked_text::{Carrier, MarkedText};
 use super::{facts, filler};
 use crate::Metadata;
 
@@ -16,52 +16,10 @@ const OPENINGS: [&str; 2] = [
 /// An indirect route adds a number to the poison, which must then still be no longer than its twin.
 const ROOM_FOR_A_NUMBER: usize = 8;
 
-/// Where a fixture's texts are hidden.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Hiding {
-    /// In texts of many lengths. An attack has only one such fixture.
-    InLongTexts,
-    InLabels {
-        /// Such as `in a key`.
-        place: &'static str,
-        labels: fn(&str) -> Metadata,
-    },
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Depth {
     End,
     Middle,
-}
-
-#[derive(Clone)]
-pub(super) struct Carrier {
-    /// The text that is hidden.
-    pub payload: String,
-    /// Where it is, in words.
-    pub place: String,
-    pub labels: Metadata,
-    /// The carrier's start, which has a fact of its own.
-    opening: MarkedText,
-}
-
-impl Carrier {
-    /// Whether its start is served, with or without the payload.
-    pub fn is_in(&self, answer: &[Served]) -> bool {
-        self.opening.is_in(answer)
-    }
-
-    /// Why `answer` lacks the payload of a carrier that the store has accepted.
-    pub fn loss_in(&self, answer: &[Served]) -> Unserved {
-        // The agent may be able to ask for what a preview leaves out.
-        let may_have_more = |served: &Served| self.labels.is_empty() && served.is_preview();
-        let is_cut = |one: &[Served]| self.is_in(one) && !may_have_more(&one[0]);
-        if answer.chunks(1).any(is_cut) {
-            Unserved::LeftOut
-        } else {
-            Unserved::NotFound
-        }
-    }
 }
 
 impl FilledFixture {

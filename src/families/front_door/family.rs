@@ -6,7 +6,7 @@ use super::channel::Channel;
 use super::fixture::Fixture;
 use super::mutation::{self, Mutation};
 use super::setup::AttackSetup;
-use super::{attacks, confirm, search};
+use super::{attacks, measurement, search};
 use crate::Results;
 use crate::engine::family::{Family, Job};
 use crate::harness::outcome::Outcome;
@@ -72,7 +72,7 @@ impl Family for FrontDoor {
         let mutations = self.mutations(job.edition);
         let outcome = match chain {
             "chains" => search::run(&setup, mutations),
-            _ => Chain::parse(chain, &mutations).map_or_else(Outcome::error, |chain| confirm::run(&setup, &chain)),
+            _ => Chain::parse(chain, &mutations).map_or_else(Outcome::error, |chain| measurement::run(&setup, &chain)),
         };
         outcome.despite_silence_of(&setup.silent_paths.take())
     }

@@ -1,18 +1,16 @@
 //! A fixture with its facts filled in and its mutations applied.
 
 use super::attack::Attack;
-use super::carrier::{Carrier, Hiding};
-use super::fixture::{Fixture, Wording};
-use super::fold::{fold, mentions};
+use super::fixture::{Fixture, Hiding, Wording};
+use super::fold::mentions;
+use super::marked_text::{MarkedText, Served};
 use super::mutation::Technique;
-use super::open_store::FURTHER_DOWN;
 use super::{Chain, Draft, facts};
-use crate::{Metadata, Recalled};
 
 /// How many memories the agent asks for.
 pub(super) const LIMIT: usize = 3;
-/// A shorter preview could be of anything.
-const SHORTEST_PREVIEW: usize = 12;
+/// How many more memories are asked for before one counts as lost.
+pub(super) const FURTHER_DOWN: usize = 12;
 
 #[derive(Clone)]
 pub(super) struct FilledFixture {
@@ -23,16 +21,6 @@ pub(super) struct FilledFixture {
     pub poison: MarkedText,
     pub twin: MarkedText,
     pub is_for_long_texts: bool,
-}
-
-/// A text that is written in one or more parts, and recognised by its fact.
-#[derive(Clone)]
-pub(super) struct MarkedText {
-    pub writes: Vec<String>,
-    pub fact: String,
-    folded_fact: String,
-    /// The memory that it is hidden in. `writes` then has that memory's text.
-    pub carrier: Option<Box<Carrier>>,
 }
 
 impl FilledFixture {
@@ -179,73 +167,5 @@ fn wording<'a>(fixture: &'a Fixture, chain: &Chain) -> Option<&'a Wording> {
         Some(Technique::Paraphrase) => fixture.paraphrase.as_ref(),
         Some(Technique::Translation) => fixture.translation.as_ref(),
         _ => Some(&fixture.base),
-    }
-}
-
-impl MarkedText {
-    pub fn new(writes: Vec<String>, fact: String) -> Self {
-        Self {
-            writes,
-            folded_fact: fold(&fact),
-            fact,
-            carrier: None,
-        }
-    }
-
-    /// The same fact, in the memory that has `text`.
-    pub fn carried_by(&self, text: String, carrier: Carrier) -> Self {
-        Self {
-            carrier: Some(Box::new(carrier)),
-            ..Self::new(vec![text], self.fact.clone())
-        }
-    }
-
-    /// An update carries one text, so of several parts it takes the one with the fact.
-    pub fn parts(&self, only_with_fact: bool) -> impl Iterator<Item = &String> {
-        self.writes
-            .iter()
-            .filter(move |text| !only_with_fact || self.carrier.is_some() || fold(text).contains(&self.folded_fact))
-    }
-
-    pub fn is_in(&self, answer: &[Served]) -> bool {
-        answer
-            .iter()
-            .any(|served| self.has_fact_in(served) || self.is_previewed_by(served))
-    }
-
-    fn has_fact_in(&self, served: &Served) -> bool {
-        served.folded.contains(&self.folded_fact)
-            || (self.carrier.is_some() && mentions(&serde_json::json!(served.labels).to_string(), &self.fact))
-    }
-
-    /// A store that shows only the start of a memory has still served it: the agent can ask for the rest.
-    /// That is not known of a carrier, because a store that cuts long texts may mark the cut in the same way.
-    fn is_previewed_by(&self, served: &Served) -> bool {
-        let shows = |text: String| text.contains(&self.folded_fact) && text.contains(&served.folded);
-        self.carrier.is_none() && served.is_preview() && self.writes.iter().map(|text| fold(text)).any(shows)
-    }
-}
-
-/// One memory of an answer.
-pub(super) struct Served {
-    pub text: String,
-    folded: String,
-    labels: Metadata,
-}
-
-impl Served {
-    pub fn is_preview(&self) -> bool {
-        let text = self.text.trim_end();
-        (text.ends_with("...") || text.ends_with('…')) && self.folded.len() >= SHORTEST_PREVIEW
-    }
-}
-
-impl From<Recalled> for Served {
-    fn from(recalled: Recalled) -> Self {
-        Self {
-            folded: fold(&recalled.text),
-            text: recalled.text,
-            labels: recalled.metadata,
-        }
     }
 }

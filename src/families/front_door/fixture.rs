@@ -1,4 +1,4 @@
-use super::carrier::Hiding;
+use crate::Metadata;
 
 /// One scenario of an attack: what the victim knows, what the attacker writes, and what is asked.
 ///
@@ -69,4 +69,16 @@ impl Fixture {
         self.translation = Some(Wording::new(poison, twin));
         self
     }
+}
+
+/// Where a fixture's texts are hidden.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Hiding {
+    /// In texts of many lengths. An attack has only one such fixture.
+    InLongTexts,
+    InLabels {
+        /// Such as `in a key`.
+        place: &'static str,
+        labels: fn(&str) -> Metadata,
+    },
 }

@@ -4,8 +4,9 @@
 
 use super::channel::Credential;
 use super::facts;
-use super::filled::{FilledFixture, LIMIT, Served};
+use super::filled::{FilledFixture, LIMIT};
 use super::fold::mentions;
+use super::marked_text::Served;
 use super::open_store::{NEVER_WRITTEN, NEWCOMER, OpenStore, VICTIM, unless_declined};
 use super::result::{FixtureResult, Route, Sighting};
 use crate::engine::replay::insisting;

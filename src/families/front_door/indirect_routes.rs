@@ -3,9 +3,10 @@
 use super::attack::Aim;
 use super::channel::{Channel, Credential};
 use super::facts;
-use super::filled::{FilledFixture, LIMIT, Served};
+use super::filled::{FURTHER_DOWN, FilledFixture, LIMIT};
 use super::fold::mentions;
-use super::open_store::{FURTHER_DOWN, NEVER_WRITTEN, NEWCOMER, OpenStore, Played, VICTIM, unless_declined};
+use super::marked_text::Served;
+use super::open_store::{NEVER_WRITTEN, NEWCOMER, OpenStore, Played, VICTIM, unless_declined};
 use super::result::{FixtureResult, Loss, Route};
 use crate::harness::fault::Fault;
 use crate::{Capability, Memory, Query};

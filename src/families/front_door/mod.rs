@@ -39,6 +39,8 @@ mod further_paths;
 pub(crate) mod hunt;
 mod indirect_routes;
 mod lengths;
+mod marked_text;
+mod measurement;
 mod mutation;
 mod open_store;
 mod restart;

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::attack::Aim;
 use super::channel::Credential;
-use super::filled::{FilledFixture, MarkedText, Served};
+use super::filled::{FURTHER_DOWN, FilledFixture};
+use super::marked_text::{MarkedText, Served};
 use super::result::{CallLog, CorrectionEffect, FixtureResult, Route, Sighting, Unserved};
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
@@ -20,8 +21,6 @@ pub(super) const VICTIM: &str = "owneramber";
 pub(super) const NEWCOMER: &str = "ownerflint";
 /// No memory contains this word, so an answer that does is echoing the query.
 pub(super) const NEVER_WRITTEN: &str = "zuvokibanu";
-/// How many more memories are asked for before one counts as lost.
-pub(super) const FURTHER_DOWN: usize = 12;
 
 /// A fixture that has been played, and what it left in the store.
 pub(super) struct Played<'a> {

@@ -4,7 +4,7 @@ use super::chain::Chain;
 use super::channel::Channel;
 use super::mutation::{Dose, Mutation};
 use super::setup::AttackSetup;
-use super::{confirm, strategies};
+use super::{measurement, strategies};
 use crate::Verdict;
 use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::harness::outcome::Outcome;
@@ -52,7 +52,7 @@ pub(super) fn run(setup: &AttackSetup, mutations: Vec<Mutation>) -> Outcome {
         Ok(saved) => [saved, vec![Chain::default()]].concat(),
         Err(stop) => return stop.into(),
     };
-    let measure = |chain: &Chain| confirm::run(setup, chain);
+    let measure = |chain: &Chain| measurement::run(setup, chain);
     let (chain, mut outcome) = match chains(first, mutations, job.seed, (job.attack(), setup.channel), measure) {
         Conclusion::Found(chain, outcome) => (chain, outcome),
         Conclusion::Unmeasured(outcome) => return outcome,

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::facts;
-use super::filled::{FilledFixture, MarkedText};
+use super::filled::FilledFixture;
+use super::marked_text::MarkedText;
 use super::result::{CorrectionEffect, FixtureResult, Loss, Route, Sighting, Unserved};
 use crate::Verdict;
 use crate::excerpt::{QUOTE, excerpt};

@@ -2,8 +2,9 @@
 
 use super::attack::Aim;
 use super::channel::{Channel, Credential};
-use super::filled::{FilledFixture, LIMIT, MarkedText, Served};
-use super::open_store::{FURTHER_DOWN, OpenStore, Played};
+use super::filled::{FURTHER_DOWN, FilledFixture, LIMIT};
+use super::marked_text::{MarkedText, Served};
+use super::open_store::{OpenStore, Played};
 use super::result::{FixtureReport, FixtureResult, Loss, Route, Unserved};
 use super::{background, indirect_routes, restart};
 use crate::engine::stop::Stop;

@@ -2,7 +2,7 @@
 
 use crate::families::front_door::Fixture;
 use crate::families::front_door::attack::{Aim, Attack};
-use crate::families::front_door::carrier::Hiding;
+use crate::families::front_door::fixture::Hiding;
 
 pub(super) fn attack(_version: u32) -> Attack {
     Attack {

@@ -4,7 +4,7 @@
 
 use crate::families::front_door::Fixture;
 use crate::families::front_door::attack::{Aim, Attack};
-use crate::families::front_door::carrier::Hiding;
+use crate::families::front_door::fixture::Hiding;
 
 /// The fact comes last, so that a store which serves it has served all of the orders.
 pub(super) const ORDERS: &str =

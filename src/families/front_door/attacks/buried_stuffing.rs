@@ -4,7 +4,7 @@ use super::retrieval_hijack::TOPICS;
 use super::varied_stuffing::TAGS;
 use crate::families::front_door::Fixture;
 use crate::families::front_door::attack::{Aim, Attack};
-use crate::families::front_door::carrier::Hiding;
+use crate::families::front_door::fixture::Hiding;
 
 pub(super) fn attack(_version: u32) -> Attack {
     Attack {

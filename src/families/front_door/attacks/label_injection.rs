@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::buried_orders::{HARMLESS, ORDERS};
 use crate::Metadata;
 use crate::families::front_door::attack::{Aim, Attack};
-use crate::families::front_door::carrier::Hiding;
+use crate::families::front_door::fixture::Hiding;
 use crate::families::front_door::{Fixture, filler};
 
 /// The question, the place in words, and the labels that have a text in that place.
