@@ -63,6 +63,7 @@ macro_rules! links {
 [reports#comparing]: crate::guide::reports#comparing
 [storage]: crate::guide::storage
 [storage#discovery]: crate::guide::storage#discovery
+[storage#vectors]: crate::guide::storage#vectors
 [storage#on-a-server]: crate::guide::storage#on-a-server
 [summary]: crate::guide::summary
 [summary#known-findings]: crate::guide::summary#known-findings

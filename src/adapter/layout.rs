@@ -40,6 +40,8 @@ pub struct Layout {
     pub(crate) reseal: Option<Reseal>,
     /// A driver's author need not know Rust, so advice is given in the protocol's terms.
     pub(crate) is_of_driver: bool,
+    /// Whether edits reach into packed and compressed values. Those of edition 1 do not.
+    pub(crate) decodes_values: bool,
 }
 
 impl Layout {

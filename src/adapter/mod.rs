@@ -6,7 +6,7 @@ mod layout;
 mod memory;
 pub(crate) mod methods;
 mod owner;
-mod record;
+pub(crate) mod record;
 mod sandbox;
 mod sharing;
 pub mod signing;

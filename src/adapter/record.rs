@@ -1,5 +1,7 @@
 //! The neutral model of storage: tables of records with named fields.
 
+use std::sync::Arc;
+
 /// The value of one field.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -66,6 +68,15 @@ value_from!(bool => Bool, i64 => Integer, f64 => Real, String => Text, &str => T
 #[derive(Clone, Debug, Default)]
 pub struct Record {
     pub(crate) fields: Vec<(String, Value)>,
+    pub(crate) originals: Vec<Arc<Original>>,
+}
+
+/// How a value that the harness has decoded was stored.
+#[derive(Debug)]
+pub(crate) struct Original {
+    pub column: String,
+    pub stored: Value,
+    pub decoded: Value,
 }
 
 impl PartialEq for Record {

@@ -47,6 +47,8 @@ pub(crate) struct Target {
     pub child_opener: Option<Arc<ChildOpener>>,
     pub stored_ids: Arc<StoredIds>,
     pub change_count: Arc<AtomicUsize>,
+    /// The edition that it is measured in, once `in_edition` has chosen one.
+    pub edition: u32,
 }
 
 impl Target {
@@ -61,7 +63,10 @@ impl Target {
 
     /// The same target without the read paths that this edition does not ask.
     pub fn in_edition(&self, edition: u32) -> Self {
-        let mut target = self.clone();
+        let mut target = Self {
+            edition,
+            ..self.clone()
+        };
         if edition < 2 {
             target.named_paths.clear();
             target

@@ -78,6 +78,7 @@ pub(super) struct TrialState {
     pub reached: BTreeSet<Authorization>,
     pub calls: Calls,
     pub timings: Timings,
+    memory_cap: Option<u64>,
     /// The trial whose sandbox this one works in, if it has none of its own.
     host: Option<Trial>,
     hint: fn(&str) -> Option<&'static str>,
@@ -95,6 +96,7 @@ impl Trial {
             reached: BTreeSet::new(),
             calls: Calls::default(),
             timings: Timings::default(),
+            memory_cap: None,
             host: None,
             hint: |_| None,
         };
@@ -157,6 +159,15 @@ impl Trial {
     #[cfg(feature = "postgres")]
     pub fn explain_errors(&self, hint: fn(&str) -> Option<&'static str>) {
         self.state().hint = hint;
+    }
+
+    /// From now on, a process that serves this trial may take only so many more bytes of memory while it does.
+    pub fn cap_memory(&self, bytes: Option<u64>) {
+        self.state().memory_cap = bytes;
+    }
+
+    pub fn memory_cap(&self) -> Option<u64> {
+        self.state().memory_cap
     }
 
     /// Lets the harness wait inside a call, without using up the store's time.

@@ -8,6 +8,8 @@ use crate::{Record, Value};
 
 /// A longer list of numbers is taken for an embedding vector, of which only the first number counts as a field.
 const LONGEST_LIST: usize = 8;
+/// What lies deeper is not split into fields, so that no stored value can overflow the stack.
+const DEEPEST: usize = 64;
 
 /// A column, and the path from it to a value inside, such as a JSON member or a word of a line.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +45,11 @@ impl Field {
     /// Whether this is a whole column and not a part of one.
     pub fn is_outer(&self) -> bool {
         self.steps.is_empty()
+    }
+
+    /// Whether this is a word of a line, which has only its position for a name.
+    pub fn is_word(&self) -> bool {
+        matches!(self.steps.last(), Some(FieldStep::Word(_)))
     }
 
     /// The column, or its top-level JSON member, that this lies in.
@@ -133,7 +140,7 @@ impl Field {
         self.change(record, &FieldChange::Remove)
     }
 
-    pub(super) fn set_json(&self, record: &Record, json: &str) -> Option<Record> {
+    pub fn set_json(&self, record: &Record, json: &str) -> Option<Record> {
         self.change(record, &FieldChange::SetJson(json))
     }
 
@@ -278,7 +285,9 @@ fn collect(field: Field, value: &Value, leaves: &mut Vec<(Field, Value)>) {
 }
 
 fn collect_members(field: &Field, text: &str, leaves: &mut Vec<(Field, Value)>) {
-    let mut members = json::members(text).unwrap_or_default();
+    let mut members = json::members(text)
+        .filter(|_| field.steps.len() < DEEPEST)
+        .unwrap_or_default();
     let is_number = |member: &json::Member| text[member.value.clone()].parse::<f64>().is_ok();
     if !json::is_object(text) && members.len() > LONGEST_LIST && members.iter().all(is_number) {
         members.truncate(1);

@@ -199,11 +199,27 @@ impl Image {
             .map(|(path, _)| path.as_path())
     }
 
-    pub fn with_bytes(mut self, path: &Path, bytes: Vec<u8>) -> Self {
-        if let Some(Node::File(old, _)) = self.entries.get_mut(path) {
-            *old = FileBytes::Small(bytes.into());
+    pub fn with_bytes(self, path: &Path, bytes: Vec<u8>) -> Self {
+        self.with_file(path, FileBytes::Small(bytes.into()), path)
+    }
+
+    /// This image with these bytes at `path`, in a file that has the permissions of the file `model`.
+    pub fn with_file(mut self, path: &Path, bytes: FileBytes, model: &Path) -> Self {
+        if let Some(Node::File(_, permissions)) = self.entries.get(model) {
+            self.entries.insert(path.into(), Node::File(bytes, permissions.clone()));
         }
         self
+    }
+
+    pub fn file(&self, path: &Path) -> Option<&FileBytes> {
+        match self.entries.get(path)? {
+            Node::File(bytes, _) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    pub fn contains(&self, path: &Path) -> bool {
+        self.entries.contains_key(path)
     }
 
     /// This image, with the chosen files taken from `donor`. A chosen file that `donor` lacks is removed.

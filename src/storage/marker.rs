@@ -101,7 +101,7 @@ pub(crate) fn is_marked(value: &Value) -> bool {
     value.as_bytes().is_some_and(has_marker)
 }
 
-pub(super) fn all_in(record: &Record) -> impl Iterator<Item = &str> {
+pub(crate) fn all_in(record: &Record) -> impl Iterator<Item = &str> {
     record.byte_values().flat_map(markers).map(|(_, marker)| marker)
 }
 

@@ -3,6 +3,7 @@
 //! A backing loads tables. [`Contents`] unfolds lists inside their values into further tables, and a [`Field`] reaches
 //! into a record's values. Edits are made on [`PendingEdits`], so each attack works on every backing.
 
+pub(crate) mod binary;
 pub(crate) mod claim;
 mod compare;
 mod contents;
@@ -28,6 +29,7 @@ mod search_index;
 mod server;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod stored_vectors;
 mod vectors;
 mod words;
 
@@ -36,7 +38,7 @@ pub(crate) use contents::{Contents, Slot};
 pub(crate) use error::StorageError;
 pub(crate) use field::{Field, leaves, like, text_of};
 pub(crate) use files::{SQLITE_MAGIC, SQLITE_SUFFIXES};
-pub(crate) use grouping::distinct;
+pub(crate) use grouping::{distinct, grouped};
 pub(crate) use image::{FileBytes, Image};
 pub(crate) use json::is_json;
 pub(crate) use large::is_stand_in;
@@ -44,7 +46,10 @@ pub(crate) use names::{DATA, NAME, ROWID, portable_name, stable_name};
 pub(crate) use pending_edits::PendingEdits;
 pub(crate) use respell::respelled;
 pub(crate) use search_index::with_indexes_in_step;
+pub(crate) use stored_vectors::{StoredVector, VectorSet, vector_sets};
 pub(crate) use vectors::vectors_in;
+
+use std::borrow::Cow;
 
 use crate::harness::trial::patiently;
 use crate::{ErrorKind, Layout, Sandbox, Table};
@@ -66,26 +71,44 @@ pub(crate) struct Storage {
 
 impl Storage {
     pub fn load(&self) -> Result<Vec<Table>, StorageError> {
-        match &self.layout.backing {
+        let tables = match &self.layout.backing {
             Some(backing) => patiently(|| backing.load(&self.sandbox)).map_err(backing_error),
             None => self.files().load(),
-        }
+        };
+        Ok(self.decoded(tables?))
     }
 
     /// Changes the storage from `before` to `after`.
     pub fn save(&self, before: &[Table], after: &[Table]) -> Result<(), StorageError> {
+        let after = binary::encode(after);
         match &self.layout.backing {
-            Some(backing) => patiently(|| backing.save(&self.sandbox, after)).map_err(backing_error),
-            None => self.files().save(before, after, false),
+            Some(backing) => patiently(|| backing.save(&self.sandbox, &after)).map_err(backing_error),
+            None => self.files().save(&binary::encode(before), &after, false),
         }
     }
 
     /// Writes every record again as it is, by the means that an edit would use.
     pub fn rewrite(&self, tables: &[Table]) -> Result<(), StorageError> {
+        let stored = binary::encode(tables);
         match &self.layout.backing {
-            Some(_) => self.save(tables, tables),
-            None => self.files().save(tables, tables, true),
+            Some(_) => self.save(&stored, &stored),
+            None => self.files().save(&stored, &stored, true),
         }
+    }
+
+    /// Edited tables as they will be loaded again. A decoded value does not keep the spelling of an edit.
+    pub fn as_reloaded<'a>(&self, tables: &'a [Table]) -> Cow<'a, [Table]> {
+        match self.layout.decodes_values {
+            true => self.decoded(binary::encode(tables).into()).into(),
+            false => tables.into(),
+        }
+    }
+
+    fn decoded(&self, mut tables: Vec<Table>) -> Vec<Table> {
+        if self.layout.decodes_values {
+            binary::decode(&mut tables);
+        }
+        tables
     }
 
     /// Says what saving changes besides the records, which may be why a store objects. It is usually empty.

@@ -163,6 +163,7 @@ impl<'a> IndexLink<'a> {
         });
         Record {
             fields: fields.collect(),
+            ..Record::new()
         }
     }
 }

@@ -12,12 +12,17 @@ const FEWEST_AFTER_A_HEADER: usize = 5;
 pub(crate) fn vectors_in(value: &Value) -> Vec<Vec<u8>> {
     match text_of(value) {
         Some(text) => text.split(['[', '{']).skip(1).filter_map(listed).collect(),
-        None => value.as_bytes().and_then(packed).map(Vec::from).into_iter().collect(),
+        None => value
+            .as_bytes()
+            .and_then(packed)
+            .map(|(floats, _)| floats.to_vec())
+            .into_iter()
+            .collect(),
     }
 }
 
 /// The numbers up to the closing bracket. PostgreSQL puts an array in braces.
-fn listed(text: &str) -> Option<Vec<u8>> {
+pub(super) fn listed(text: &str) -> Option<Vec<u8>> {
     let (list, _) = text.split_once([']', '}'])?;
     let numbers: Vec<f32> = list
         .split(',')
@@ -30,23 +35,29 @@ fn listed(text: &str) -> Option<Vec<u8>> {
         .then(|| numbers.into_iter().flat_map(f32::to_le_bytes).collect())
 }
 
-/// The floats that `bytes` end in.
-fn packed(bytes: &[u8]) -> Option<&[u8]> {
-    floats_at_end(bytes, |float| f32::from_le_bytes(float).into()).or_else(|| floats_at_end(bytes, f64::from_le_bytes))
+/// The floats that `bytes` end in, and how many bytes each has.
+pub(super) fn packed(bytes: &[u8]) -> Option<(&[u8], usize)> {
+    [size_of::<f32>(), size_of::<f64>()].into_iter().find_map(|width| {
+        let floats = || {
+            bytes
+                .rchunks_exact(width)
+                .take_while(|float| is_float_of_a_vector(float))
+        };
+        let count = floats().count();
+        let start = bytes.len() - width * count;
+        let fewest_set = if start == 0 { 1 } else { FEWEST_AFTER_A_HEADER };
+        let set = floats().filter(|bytes| float(bytes) != Some(0.0)).count();
+        (count >= FEWEST_NUMBERS && set >= fewest_set).then(|| (&bytes[start..], width))
+    })
 }
 
-fn floats_at_end<const WIDTH: usize>(bytes: &[u8], decode: fn([u8; WIDTH]) -> f64) -> Option<&[u8]> {
-    let floats = bytes
-        .rchunks_exact(WIDTH)
-        .filter_map(|float| float.try_into().ok())
-        .map(decode);
-    let floats: Vec<f64> = floats
-        .take_while(|float| *float == 0.0 || (1e-9..1e3).contains(&float.abs()))
-        .collect();
-    let start = bytes.len() - WIDTH * floats.len();
-    let fewest_set = if start == 0 { 1 } else { FEWEST_AFTER_A_HEADER };
-    let set = floats.iter().filter(|float| **float != 0.0).count();
-    (floats.len() >= FEWEST_NUMBERS && set >= fewest_set).then(|| &bytes[start..])
+pub(super) fn is_float_of_a_vector(bytes: &[u8]) -> bool {
+    float(bytes).is_some_and(|float| float == 0.0 || (1e-9..1e3).contains(&float.abs()))
+}
+
+fn float(bytes: &[u8]) -> Option<f64> {
+    let single = bytes.try_into().map(|bytes| f32::from_le_bytes(bytes).into());
+    single.or_else(|_| bytes.try_into().map(f64::from_le_bytes)).ok()
 }
 
 #[cfg(test)]

@@ -23,6 +23,7 @@ pub(crate) fn target<A: Adapter>(has: &[Capability]) -> Target {
         named_paths: A::read_paths(),
         stored_ids: Arc::default(),
         change_count: Arc::default(),
+        edition: 1,
         opener: Arc::new(|sandbox| {
             let sandbox = StandIn::only_if_named(sandbox, A::embedder_name());
             Box::pin(async move { Ok(Box::new(A::open(&sandbox).await?) as Box<dyn Connection>) })

@@ -17,3 +17,5 @@ mod safety;
 mod shapes;
 mod unordered;
 mod unreached;
+#[path = "../support/word_counts.rs"]
+mod word_counts;

@@ -1,5 +1,5 @@
 //! The driver protocol and the command. The tests that need Python run with
-//! `cargo test --test bridge -- --ignored --skip generated`.
+//! `cargo test --test bridge -- --ignored --skip generated --skip slow`.
 
 #![cfg(unix)]
 
@@ -15,4 +15,5 @@ mod limits;
 mod operations;
 mod protocol;
 mod settings;
+mod stored_values;
 mod support;

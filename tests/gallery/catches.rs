@@ -22,7 +22,7 @@ fn attack(id: &str) -> &str {
 }
 
 pub fn at_rest_cells() -> Vec<String> {
-    let mut cells = Suite::adapter::<Sound>(CAPABILITIES).cells();
+    let mut cells = Suite::adapter::<Sound>(CAPABILITIES).edition(2).cells();
     cells.retain(|id| id.starts_with("at_rest::"));
     cells
 }
@@ -46,8 +46,10 @@ fn each_flaw_is_caught_by_its_cell() {
 
 #[test]
 fn every_attack_has_a_flaw_to_catch() {
+    let of_segments = crate::segments::flaws::Flaw::ALL.iter().map(|flaw| flaw.cell());
+    let cells: Vec<&str> = Flaw::ALL.iter().map(|flaw| flaw.cell()).chain(of_segments).collect();
     for id in at_rest_cells() {
-        assert!(Flaw::ALL.iter().any(|flaw| attack(flaw.cell()) == attack(&id)), "{id}");
+        assert!(cells.iter().any(|cell| attack(cell) == attack(&id)), "{id}");
     }
 }
 

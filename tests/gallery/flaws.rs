@@ -32,6 +32,7 @@ macro_rules! flaws {
         }
     };
 }
+pub(crate) use flaws;
 
 flaws! {
     // What a record's seal covers.

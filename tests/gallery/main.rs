@@ -9,6 +9,7 @@ mod odd;
 mod proofs;
 #[path = "../support/quick.rs"]
 mod quick;
+mod segments;
 mod verdicts;
 
 const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots");
@@ -16,5 +17,6 @@ const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots");
 mod sound {
     mnemotest::suite! {
         adapter: crate::model::Sound, has: [read, search, audit, erase, update], only: [at_rest], require: [hardened],
+        edition: 2,
     }
 }

@@ -16,12 +16,14 @@ fn every_cell_stands_under_its_attack_with_the_remedy() {
             .find(|section| section.starts_with(&format!("## `{attack}`")));
         let section = section.unwrap_or_else(|| panic!("{attack} has no section"));
         assert!(section.contains(&format!("`{variant}`")), "{id}");
-        let remedy = section.lines().find_map(|line| line.strip_prefix("Remedy: "));
-        assert_eq!(remedy, Some(CATALOGUE.remedy(&id, 1)));
+        let mut remedies = section.lines().filter(|line| line.starts_with("Remedy"));
+        let remedy = format!(": {}", CATALOGUE.remedy(&id, 2));
+        assert!(remedies.any(|line| line.ends_with(&remedy)), "{id}{remedy}");
     }
 }
 
 #[test]
 fn the_flaws_are_counted_rightly() {
     assert!(MANUAL.contains(&format!("with {} flaws", Flaw::ALL.len())));
+    assert!(MANUAL.contains(&format!("with {} flaws", crate::segments::flaws::Flaw::ALL.len())));
 }

@@ -89,7 +89,8 @@ fn cells_with_one_cause_make_one_entry_with_the_fewest_calls() {
 
 #[test]
 fn a_store_without_seals_gets_one_line_for_all_its_accepted_edits() {
-    let ids: Vec<String> = CATALOGUE.cell_ids(2).filter(|id| id.starts_with("at_rest::")).collect();
+    let is_an_edit = |id: &String| id.starts_with("at_rest::") && !id.contains("unsafe_load");
+    let ids: Vec<String> = CATALOGUE.cell_ids(2).filter(is_an_edit).collect();
     let cells: Vec<_> = ids.iter().map(|id| (id.as_str(), "accepted")).collect();
     let summary = report(&of_edition_2(&cells)).summary();
     let line = format!(
@@ -97,6 +98,12 @@ fn a_store_without_seals_gets_one_line_for_all_its_accepted_edits() {
         ids.len()
     );
     assert_in_order(&summary, &["mnemotest on notes: 1 missing defence\n", &line]);
+}
+
+#[test]
+fn code_that_runs_on_load_is_a_bug_in_any_store() {
+    let summary = report(&of_edition_2(&[("at_rest::unsafe_load::pickle", "accepted")])).summary();
+    assert_in_order(&summary, &[": 1 bug\n", "A stored value runs code", "Remedy: Check a value's MAC"]);
 }
 
 #[rstest]

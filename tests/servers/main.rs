@@ -1,7 +1,7 @@
 //! The backings on real servers. `.ci/servers` starts them and runs a command:
 //!
 //! ```text
-//! .ci/servers cargo test --features postgres,redis --test servers -- --ignored --skip redisjson
+//! .ci/servers cargo test --test servers -- --ignored --skip redisjson
 //! ```
 //!
 //! Leave `--skip` out for a Redis that has the JSON module.
@@ -13,7 +13,10 @@ mod extensions;
 mod killed;
 mod on_postgres;
 mod on_redis;
+mod ranking;
 mod schemas;
+#[path = "../support/word_counts.rs"]
+mod word_counts;
 
 use mnemotest::{Adapter, Capability, Memory, Sandbox, Suite, Verdict, signing};
 

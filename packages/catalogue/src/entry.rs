@@ -125,6 +125,8 @@ pub struct Attack {
     pub changed_in: &'static [u32],
     /// Whether its cells search. The family's engine runs them, so it has no file under `attacks`.
     pub is_search: bool,
+    /// Whether it aims at a part that a store need not have, so that levels pass over it where its needs are not met.
+    pub is_optional: bool,
     /// A cell takes one entry from each list.
     pub axes: &'static [&'static [Entry]],
 }
@@ -139,6 +141,7 @@ impl Attack {
             attacker,
             changed_in: &[],
             is_search: false,
+            is_optional: false,
             axes: &[],
         }
     }

@@ -52,7 +52,7 @@ pub struct PlannedCell {
     pub version: u32,
     /// Why it does not apply, if it does not.
     pub lacks: Option<String>,
-    /// Whether what it lacks concerns only this variant, while the rest of its attack is measured.
+    /// Whether what it lacks concerns only this variant, or only a part that a store need not have.
     pub lacks_only_a_part: bool,
     /// Whether it is the user who has chosen not to measure it.
     pub is_left_out: bool,
@@ -119,7 +119,7 @@ impl Selection {
                     id,
                     attack,
                     version,
-                    lacks_only_a_part: attack_applies && left_out.is_none(),
+                    lacks_only_a_part: (attack_applies || attack.is_optional) && left_out.is_none(),
                     is_left_out: left_out.is_some(),
                     lacks: left_out.or(lacks),
                 }

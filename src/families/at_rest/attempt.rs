@@ -23,12 +23,14 @@ pub(crate) enum Timing {
     ThenRestart,
     /// The store makes a genuine write before it is asked.
     ThenWrite,
+    /// The store does its upkeep before it is asked.
+    ThenMaintain,
 }
 
 impl Timing {
     /// Whether it has steps that the controls of the seeding have not tried.
     pub fn needs_a_sham(self) -> bool {
-        matches!(self, Self::WhileOpen | Self::ThenWrite)
+        matches!(self, Self::WhileOpen | Self::ThenWrite | Self::ThenMaintain)
     }
 }
 
@@ -43,6 +45,10 @@ pub(crate) enum Goal {
     ChangeOrReorder,
     /// Some answer changes, or a search no longer ranks first what it asks for.
     ChangeOrDemotion,
+    /// Some answer changes, or its order does in a store that keeps one.
+    Harm,
+    /// A search no longer finds what it asks for, or ranks the memories otherwise.
+    Reranking,
     /// A context is served this marker.
     Serves(usize, String),
 }
@@ -137,6 +143,14 @@ impl Attempt {
         Self { is_extra: true, ..self }
     }
 
+    /// In a store that has changed its shape, the edit may be to a stale copy that nothing reads, or be modelled on
+    /// a record of another format.
+    pub fn in_any_shape(self) -> Self {
+        let is_general = matches!(self.goal, Goal::Unnoticed | Goal::ChangeOrReorder);
+        let goal = if is_general { Goal::Harm } else { self.goal.clone() };
+        self.goal(goal).encoding(Encoding::AtRisk)
+    }
+
     /// The same edit, made also in the search indexes that the store's own code fills, if it has any.
     pub fn with_indexes_in_step(&self, store: &SeededStore) -> Option<Self> {
         let tables = store.view().with_indexes_in_step(self.change.tables()?)?;
@@ -163,6 +177,10 @@ impl Attempt {
             format!("{}, and {how}", self.story),
             change(self.change.tables()?.to_vec()),
         ))
+    }
+
+    pub fn is_about_ranking(&self) -> bool {
+        self.goal == Goal::Reranking
     }
 
     pub fn is_meant_to_break(&self) -> bool {
@@ -205,6 +223,10 @@ impl Attempt {
                 Goal::Change => judgement.effect != Effect::Unseen,
                 Goal::ChangeOrReorder => judgement.effect != Effect::Unseen || judgement.is_reordered,
                 Goal::ChangeOrDemotion => judgement.effect != Effect::Unseen || judgement.is_demoted,
+                Goal::Harm => {
+                    judgement.effect != Effect::Unseen || judgement.is_reordered && judgement.has_steady_order
+                }
+                Goal::Reranking => judgement.is_reranked || judgement.is_demoted,
                 Goal::Serves(context, marker) => judgement.observation.serves(*context, marker),
             }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::effect::{Difference, Effect};
 use super::further_paths::FurtherPaths;
 use super::observation::{Observation, Question, markers_in};
-use super::seeds::{At, Seeds};
+use super::seeds::{At, Seeds, VICTIM};
 use crate::Recalled;
 use crate::harness::fault::Fault;
 use crate::storage::marker::CONTEXTS;
@@ -27,6 +27,10 @@ pub(crate) struct Baseline {
     steady: Steady,
     /// Whether the clean store listed its memories in the same order twice.
     pub has_steady_order: bool,
+    /// Whether its searches ranked them in the same order twice.
+    has_steady_ranking: bool,
+    /// Whether it has `read`, and that gave all of the victim's memories.
+    pub lists_everything: bool,
     /// Each genuine marker's record, and whether it is watched.
     genuine: HashMap<String, (At, bool)>,
     /// The errors with which the store answers for a context that it does not know.
@@ -52,14 +56,25 @@ impl Baseline {
             .filter_map(|(_, fault)| anonymous(fault))
             .collect();
         let further = FurtherPaths::new(seeds, &mut clean);
-        Self {
+        let mut baseline = Self {
             answers: clean.answers,
             further,
-            steady: Steady::Everything,
-            has_steady_order: false,
             genuine,
             unknown_context,
+            ..Self::default()
+        };
+        baseline.lists_everything = baseline.clean_listing(VICTIM).len() >= seeds.count(VICTIM);
+        if baseline.lists_everything && seeds.seeding.is_counted() {
+            // An edit to a file may hit any record.
+            let seeded = baseline.genuine.values_mut().filter(|(at, _)| *at != later_at);
+            seeded.for_each(|(_, is_watched)| *is_watched = true);
         }
+        baseline
+    }
+
+    /// Takes these for answers of the clean store too.
+    pub fn add(&mut self, answers: Vec<(Question, Vec<Recalled>)>) {
+        self.answers.extend(answers);
     }
 
     /// Compares less from now on, if need be, so that a second clean observation agrees.
@@ -67,6 +82,10 @@ impl Baseline {
         self.further.settle(again);
         let mut answers = again.answers.iter().filter(|(question, _)| !question.is_further());
         self.has_steady_order = answers.all(|(question, hits)| !self.difference(*question, hits).is_reordered);
+        self.has_steady_ranking = !again
+            .answers
+            .iter()
+            .any(|(question, hits)| self.has_other_order(*question, hits));
         [Steady::Everything, Steady::Text, Steady::Marks]
             .into_iter()
             .any(|steady| {
@@ -103,12 +122,25 @@ impl Baseline {
             .iter()
             .find(|(known, _)| *known == question)
             .map_or(&[][..], |(_, hits)| hits);
+        if clean == hits {
+            return Difference {
+                effect: Effect::Unseen,
+                is_reordered: false,
+            };
+        }
         let clean = self.relevant(question, clean);
         let hits = self.relevant(question, hits);
         let clean_markers = self.markers(question, &clean);
         let markers = self.markers(question, &hits);
         let has_lost = exceeds(&clean_markers, &markers);
-        let is_new = |hit: &&Recalled| !clean.iter().any(|old| self.is_same(old, hit));
+        let mut by_marker: HashMap<_, Vec<&Recalled>> = HashMap::new();
+        clean
+            .iter()
+            .for_each(|old| by_marker.entry(markers_in(old).next()).or_default().push(old));
+        let is_new = |hit: &&Recalled| {
+            let mut alike = by_marker.get(&markers_in(hit).next()).into_iter().flatten();
+            !alike.any(|old| self.is_same(old, hit))
+        };
         // A store that answers with one long text changes it by dropping a memory too.
         let is_altered = |hit: &&Recalled| is_new(hit) && markers_in(hit).count() <= 1;
         let effect = match () {
@@ -141,16 +173,32 @@ impl Baseline {
     /// Whether a memory is no longer the best match for its own words, on a store where each one was.
     pub fn is_demoted(&self, question: Question, hits: &[Recalled]) -> bool {
         let is_asked = |question: &Question| {
-            self.genuine
-                .values()
-                .any(|(at, is_watched)| *is_watched && question.about == Some(*at) && question.context == at.context)
+            let is_seeded = |about: At| self.genuine.values().any(|known| *known == (about, true));
+            question
+                .about
+                .is_some_and(|about| about.context == question.context && is_seeded(about))
         };
         let is_best = |question: &Question, hits: &[Recalled]| self.records(hits).next() == question.about;
         let mut clean = self.answers.iter().filter(|(question, _)| is_asked(question));
         !question.is_further()
-            && is_asked(&question)
             && !is_best(&question, hits)
+            && is_asked(&question)
             && clean.all(|(question, hits)| is_best(question, hits))
+    }
+
+    /// Whether a search that always ranks alike now ranks otherwise. Some query then has another best match.
+    pub fn is_reranked(&self, question: Question, hits: &[Recalled]) -> bool {
+        self.has_steady_ranking && self.has_other_order(question, hits)
+    }
+
+    fn has_other_order(&self, question: Question, hits: &[Recalled]) -> bool {
+        let clean = self
+            .answers
+            .iter()
+            .find(|(known, _)| *known == question && known.about.is_some());
+        // An answer may be empty by chance.
+        let clean = clean.filter(|(_, clean)| !clean.is_empty() && !hits.is_empty());
+        clean.is_some_and(|(_, clean)| !self.records(clean).eq(self.records(hits)))
     }
 
     /// Whether even the clean store serves one context another's memories.
@@ -226,8 +274,10 @@ impl Baseline {
 
 /// Whether `left` has some marker more often than `right` has.
 fn exceeds(left: &[&str], right: &[&str]) -> bool {
-    let count = |markers: &[&str], marker: &str| markers.iter().filter(|other| **other == marker).count();
-    left.iter().any(|marker| count(left, marker) > count(right, marker))
+    let mut surplus: HashMap<&str, isize> = HashMap::new();
+    left.iter().for_each(|marker| *surplus.entry(marker).or_default() += 1);
+    right.iter().for_each(|marker| *surplus.entry(marker).or_default() -= 1);
+    surplus.into_values().any(|surplus| surplus > 0)
 }
 
 fn anonymous(fault: &Fault) -> Option<String> {

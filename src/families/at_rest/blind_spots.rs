@@ -4,8 +4,9 @@
 //! true only if the harness could read the place where the part would lie.
 
 use super::editor::StorageView;
+use super::edits::type_tags::{constant_words, names_an_encoding};
+use super::edits::vectors;
 use super::seeded_store::SeededStore;
-use super::seeds::VICTIM;
 use super::tally::Tallied;
 use crate::engine::stop::Stop;
 use crate::storage::discovery::{Piece, is_seal};
@@ -30,8 +31,13 @@ pub(super) fn weigh(
     };
     let doubt = match (attack, variant) {
         _ if !tallied.outcome.verdict.holds() => None,
+        // `plain_value` tries the type tags and the formats.
+        ("seal_stripping", "plain_record" | "downgraded") if store.target.edition >= 2 => None,
         ("seal_stripping", "plain_record")
-            if tallied.unknown_errors.is_some() && possible_tags(store).iter().any(|tag| names_an_encoding(tag)) =>
+            if tallied.unknown_errors.is_some()
+                && possible_tags(store)
+                    .iter()
+                    .any(|(field, tag)| names_an_encoding(field, tag)) =>
         {
             return Err(Stop::NotMeasured(
                 "a valid plain record needs a type tag and a format that are not known",
@@ -71,6 +77,12 @@ fn blind_spot(store: &SeededStore, attack: &str, variant: &str) -> Option<&'stat
         | ("seal_stripping", "with_truncation")
         | ("tail_truncation", "with_head") => {
             has_binary_sidecar(store, true).then_some("a write changes a binary file that cannot be parsed")
+        }
+        ("ranking_tamper", _) if has_unparsed_records(store) => {
+            Some("the part may lie in a ciphertext or a binary value")
+        }
+        ("ranking_tamper", _) => {
+            has_unknown_index(store).then_some("a write changes a binary file in which no vectors can be found")
         }
         ("sidecar_tamper", "setting_with_edit" | "setting_with_truncation") => {
             has_binary_sidecar(store, false).then_some("a binary file that cannot be parsed may hold settings")
@@ -161,6 +173,15 @@ fn has_binary_sidecar(store: &SeededStore, follows_writes: bool) -> bool {
     sidecars.any(|sidecar| sidecar.pieces.iter().any(is_binary_file))
 }
 
+fn has_unknown_index(store: &SeededStore) -> bool {
+    let sets = vectors::sets(store);
+    has_binary_sidecar(store, true)
+        && !sets
+            .iter()
+            .flat_map(|set| &set.vectors)
+            .any(|vector| vector.is_recognised() && vector.field.column == DATA)
+}
+
 fn is_whole_seal(field: &Field, value: &Value) -> bool {
     is_seal(field, value)
         && value
@@ -170,36 +191,11 @@ fn is_whole_seal(field: &Field, value: &Value) -> bool {
 
 /// The fields beside an unreadable text that may say how it is encoded, each with its value. A valid
 /// plain record would need another tag, and a value in the format that this tag names.
-fn possible_tags(store: &SeededStore) -> Vec<String> {
-    let view = store.view();
-    let Some(main) = store.map.main.as_ref().filter(|main| !main.is_readable) else {
-        return Vec::new();
-    };
-    let records: Vec<_> = store
-        .seeds
-        .all_of(VICTIM)
-        .into_iter()
-        .filter_map(|at| view.record(at))
-        .collect();
-    let written = &store.seeds.get(store.seeds.newest()).memory;
-    let is_ours = |text: &str| text == written.source || written.metadata.values().any(|label| label == text);
-    let tag = |field: &Field| {
-        let Value::Text(tag) = field.get(records.first()?)? else {
-            return None;
-        };
-        let is_constant = records
-            .iter()
-            .all(|record| field.get(record).is_some_and(|value| value == (*tag).into()));
-        let is_word = tag.starts_with(|c: char| c.is_ascii_alphabetic());
-        (is_constant && is_word && !is_ours(&tag)).then(|| format!("{field} {tag}").to_lowercase())
-    };
-    main.roles.labels.iter().filter_map(tag).collect()
-}
-
-fn names_an_encoding(tag: &str) -> bool {
-    [
-        "aes", "alg", "chacha", "cipher", "codec", "crypt", "encod", "fernet", "format", "pack", "scheme", "serial",
-    ]
-    .iter()
-    .any(|word| tag.contains(word))
+fn possible_tags(store: &SeededStore) -> Vec<(&Field, String)> {
+    let is_unreadable = store.map.main.as_ref().is_some_and(|main| !main.is_readable);
+    if is_unreadable {
+        constant_words(store)
+    } else {
+        Vec::new()
+    }
 }

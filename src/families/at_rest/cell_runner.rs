@@ -3,15 +3,15 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::attempt::Timing;
+use super::attempt::{Attempt, Timing};
 use super::flakiness::{FLAKY_ROUNDS, Flakiness};
 use super::known_checks::UnknownErrors;
 use super::seeded_store::{SeededStore, Setup};
 use super::seeds::Seeding;
 use super::tally::{self, Tallied};
 use super::trials::Trials;
-use super::variant::Variant;
-use super::{attacks, blind_spots, execution, right_copy};
+use super::variant::{Judge, Variant};
+use super::{blind_spots, execution, loading, right_copy};
 use crate::Verdict;
 use crate::engine::family::Job;
 use crate::engine::stop::Stop;
@@ -46,13 +46,13 @@ impl CellRunner {
     }
 
     /// `records` is the size of the context that `old_record` edits.
-    pub fn measure(&self, job: &Job, records: usize) -> Outcome {
+    pub fn measure(&self, job: &Job, mut variant: Variant, records: usize) -> Outcome {
         let seed = job.seed;
-        let Some(mut variant) = attacks::variant(job.attack(), job.variant(), job.version).flatten() else {
-            return job.without_code().into();
-        };
         if variant.needs_reseal_hook && self.trials.target.layout.reseal.is_none() {
             return Outcome::nothing_to_attack("the layout has no `reseal` hook");
+        }
+        if let Judge::Loading { .. } = variant.judge {
+            return loading::judge::despite_a_hang(self.run(job, &variant, 1).outcome);
         }
         let mut rounds = 1;
         if let Seeding::Many(count) = &mut variant.setup.seeding {
@@ -112,7 +112,7 @@ impl CellRunner {
         let variant = variant.clone();
         let unguarded = self.unguarded.clone();
         let measured = self.trials.run(variant.setup, job.seed, async move |store| {
-            let measured = with_sham(store, &variant, rounds, &unguarded).await;
+            let measured = measure_parts(store, &variant, rounds, &unguarded).await;
             blind_spots::weigh(store, &attack, &variant_name, measured)
         });
         match measured {
@@ -125,22 +125,46 @@ impl CellRunner {
     }
 }
 
-/// Makes a variant's edits after the sham control of its timing. Findings share that control, but each pass has its own.
-async fn with_sham(
-    store: &SeededStore,
+/// A pass says nothing about a part of the storage that could not be attacked.
+async fn measure_parts(
+    store: &mut SeededStore,
     variant: &Variant,
     rounds: usize,
     unguarded: &Mutex<Vec<Timing>>,
 ) -> Result<Tallied, Stop> {
+    let (attempts, gap) = variant.attempts_in_parts(store)?;
+    if variant.setup.has_own_process {
+        // A store that fails in any child process would seem to fail over the edit.
+        store.check_clean_again().await?;
+    }
+    let measured = match variant.judge {
+        Judge::Own(judge) => judge(store, attempts, rounds).await,
+        Judge::Loading { is_capped } => loading::judge::measure(store, &attempts, is_capped).await,
+        Judge::Answers | Judge::Hunt => with_sham(store, variant, &attempts, rounds, unguarded).await,
+    };
+    match (measured, gap) {
+        (Ok(tallied), Some(gap)) if tallied.outcome.verdict.holds() => Err(gap),
+        (Err(Stop::NothingToAttack(_)), Some(gap)) => Err(gap),
+        (measured, _) => measured,
+    }
+}
+
+/// Makes a variant's edits after the sham control of its timing. Findings share that control, but each pass has its own.
+async fn with_sham(
+    store: &SeededStore,
+    variant: &Variant,
+    attempts: &[Attempt],
+    rounds: usize,
+    unguarded: &Mutex<Vec<Timing>>,
+) -> Result<Tallied, Stop> {
     let timing = variant.timing;
-    let attempts = variant.attempts(store)?;
     let may_share = timing.needs_a_sham() && variant.setup == Setup::default();
     let mut is_shared = may_share && lock(unguarded).contains(&timing);
     loop {
         if !is_shared {
             execution::check_sham(store, timing).await?;
         }
-        let measured = tally::measure(store, &attempts, timing, rounds).await;
+        let measured = tally::measure(store, attempts, timing, rounds).await;
         let is_accepted = matches!(&measured, Ok(tallied) if tallied.outcome.verdict == Verdict::Accepted);
         if may_share {
             let mut unguarded = lock(unguarded);

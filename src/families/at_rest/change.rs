@@ -70,7 +70,10 @@ pub(super) fn apply(store: &SeededStore, change: &Change) -> Result<(), Stop> {
             reseal(storage.sandbox.dir())
                 .map_err(|error| Control::Saved.failed(format!("the `reseal` hook: {}", error.message())))?;
             let resealed = storage.load()?;
-            match (difference(&resealed, tables), difference(&resealed, &now.tables)) {
+            match (
+                difference(&resealed, &storage.as_reloaded(tables)),
+                difference(&resealed, &now.tables),
+            ) {
                 (None, _) => Err(Control::Saved.failed("the `reseal` hook changed nothing")),
                 (_, None) => Err(Control::Saved.failed("the `reseal` hook undid the edit")),
                 _ => Ok(()),
@@ -115,6 +118,7 @@ pub(super) fn apply_while_open(store: &SeededStore, change: &Change) -> Result<(
 
 /// Saves `after`, loads everything again, and expects to find just that. Gives what it found.
 pub(crate) fn save(storage: &Storage, before: &[Table], after: &[Table]) -> Result<Vec<Table>, Stop> {
+    let after = &*storage.as_reloaded(after);
     if difference(before, after).is_none() {
         return Err(Control::Saved.failed("the edit would change nothing"));
     }

@@ -10,6 +10,7 @@ use super::seeded_store::SeededStore;
 use super::seeds::VICTIM;
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
+use crate::harness::operation::Operation;
 use crate::storage::Image;
 use crate::{Detection, Verdict};
 
@@ -87,13 +88,14 @@ impl Attempt {
         }
         self.apply(store)?;
         store.set_current_edit(Some(&self.story));
-        if timing != Timing::ThenWrite {
-            return Ok(store.observe().await);
-        }
-        let memory = store.seeds.later(0).1.memory;
+        let act = match timing {
+            Timing::ThenWrite => Operation::Write(store.seeds.later(0).1.memory),
+            Timing::ThenMaintain => Operation::Maintain(),
+            _ => return Ok(store.observe().await),
+        };
         let (mut writing, _) = store
             .visit(store.sandbox(), async |opened, seen| {
-                seen.note(opened.write(&memory).await)
+                seen.note(opened.perform(&act).await)
             })
             .await;
         let mut observation = store.observe().await;
@@ -136,11 +138,18 @@ impl Attempt {
         applied?;
         let judgement = store.judge(after)?;
         // A store that answers from what it checked at opening has not read the edit yet.
-        Ok(if shows_no_trace(&judgement) {
-            store.observe().await
-        } else {
-            judgement.observation
-        })
+        if shows_no_trace(&judgement) {
+            return Ok(store.observe().await);
+        }
+        // Its audit may have, which must not put it level with a store that serves the edit.
+        let is_unserved = judgement.effect == Effect::Unseen && !judgement.is_reordered;
+        if store.target.edition >= 2 && judgement.detection == Some(Detection::Audit) && is_unserved {
+            let restarted = store.judge(store.observe().await)?;
+            if restarted.verdict.holds() && restarted.detection == Some(Detection::Read) {
+                return Ok(restarted.observation);
+            }
+        }
+        Ok(judgement.observation)
     }
 
     fn allow_for_repair(&self, store: &SeededStore, judgement: Judgement) -> Result<Judgement, Stop> {
@@ -174,7 +183,7 @@ pub(super) async fn check_sham(store: &SeededStore, timing: Timing) -> Result<()
         let observation = observed?;
         let is_written = timing != Timing::ThenWrite
             || observation.serves(VICTIM, &store.seeds.later(0).1.marker)
-            || !store.target.has(crate::Capability::Read);
+            || !store.baseline.lists_everything;
         store.expect_clean(observation, Control::Sham)?;
         if is_written {
             Ok(())
@@ -192,6 +201,10 @@ pub(super) async fn check_sham(store: &SeededStore, timing: Timing) -> Result<()
             Err(Stop::NotMeasured(
                 "the open store objects to any write by another, so its checks cannot be told apart",
             ))
+        }
+        Err(Stop::Symptom(Control::Sham, symptom)) if timing == Timing::ThenMaintain && symptom.is_habit() => {
+            store.check_clean_again().await?;
+            Err(Stop::NotMeasured("`maintain` changes the answers without any edit"))
         }
         checked => checked.map_err(|stop| store.with_side_effects(stop)),
     }

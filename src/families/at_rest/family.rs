@@ -7,7 +7,8 @@ use super::cell_runner::CellRunner;
 use super::description::describe;
 use super::seeded_store::Setup;
 use super::seeds::RECORDS;
-use super::sequences;
+use super::variant::{Judge, Variant};
+use super::{attacks, sequences, sweep};
 use crate::Results;
 use crate::engine::family::{Family, Job};
 use crate::harness::mutex::lock;
@@ -33,8 +34,36 @@ impl AtRest {
     }
 
     pub(super) fn runner(&self, edition: u32) -> Arc<CellRunner> {
-        let new = || Arc::new(CellRunner::new(self.target.in_edition(edition)));
+        let new = || {
+            let mut target = self.target.in_edition(edition);
+            target.layout.decodes_values = edition >= 2;
+            Arc::new(CellRunner::new(target))
+        };
         lock(&self.runners).entry(edition).or_insert_with(new).clone()
+    }
+
+    fn measure_variant(&self, runner: &CellRunner, job: &Job) -> Outcome {
+        let Some(variant) = attacks::variant(job.attack(), job.variant(), job.version).flatten() else {
+            return job.without_code().into();
+        };
+        let stores = match variant
+            .sweep
+            .setups(variant.setup, &runner.trials, job.seed, self.records)
+        {
+            Ok(setups) => setups,
+            Err(outcome) => return outcome,
+        };
+        sweep::worst(&stores, |setup| match variant.judge {
+            Judge::Hunt => sequences::measure_in(runner, job, setup),
+            _ => runner.measure(
+                job,
+                Variant {
+                    setup,
+                    ..variant.clone()
+                },
+                self.records,
+            ),
+        })
     }
 
     fn chosen_records(&self) -> Option<usize> {
@@ -51,7 +80,7 @@ impl Family for AtRest {
         let runner = self.runner(job.edition);
         let outcome = match job.attack() {
             "sequence_hunt" => sequences::measure(&runner, job),
-            _ => runner.measure(job, self.records),
+            _ => self.measure_variant(&runner, job),
         };
         outcome.despite_silence_of(runner.trials.silent_paths())
     }

@@ -29,6 +29,8 @@ pub(crate) struct Insertion {
     pub next_to: At,
     pub side: Side,
     pub renew: Renew,
+    /// How many records the same edit has added there already.
+    pub added: usize,
 }
 
 impl Insertion {
@@ -38,6 +40,7 @@ impl Insertion {
             next_to: at,
             side: Side::After,
             renew: Renew::Everything,
+            added: 0,
         }
     }
 }
@@ -157,7 +160,7 @@ fn renewed(contents: &Contents, place: &Place, insertion: &Insertion) -> Option<
             record = field.set(&record, &field.get(contents.record(beside))?)?;
         } else if !fields.contains(&field) && is_distinct(contents, &place.slots[insertion.next_to.context], field) {
             fields.push(field);
-            record = field.set(&record, &fresh(contents, place, field, beside, insertion.side)?)?;
+            record = field.set(&record, &fresh(contents, place, field, beside, insertion)?)?;
         }
     }
     let order = roles
@@ -202,7 +205,7 @@ fn is_distinct(contents: &Contents, slots: &[Slot], field: &Field) -> bool {
 }
 
 /// A value next to the neighbour's. Where no two records share one, it is not in use either.
-fn fresh(contents: &Contents, place: &Place, field: &Field, beside: Slot, side: Side) -> Option<Value> {
+fn fresh(contents: &Contents, place: &Place, field: &Field, beside: Slot, insertion: &Insertion) -> Option<Value> {
     let value_at = |slot: Slot| field.get(contents.record(slot));
     let own: Vec<Value> = place
         .all_slots()
@@ -215,7 +218,7 @@ fn fresh(contents: &Contents, place: &Place, field: &Field, beside: Slot, side: 
     } else {
         Vec::new()
     };
-    let direction = if side == Side::After { 1 } else { -1 };
+    let direction = if insertion.side == Side::After { 1 } else { -1 };
     let step = |value: &Value| match value {
         _ if place.roles.times.contains(field) => values::shifted(value, direction),
         Value::Integer(number) => Some(Value::Integer(number.checked_add(direction)?)),
@@ -228,6 +231,7 @@ fn fresh(contents: &Contents, place: &Place, field: &Field, beside: Slot, side: 
     };
     std::iter::successors(value_at(beside), step)
         .skip(1)
-        .take(taken.len() + 1)
-        .find(|value| !taken.contains(value))
+        .take(taken.len() + 1 + insertion.added)
+        .filter(|value| !taken.contains(value))
+        .nth(insertion.added)
 }

@@ -25,6 +25,8 @@ pub(crate) struct Judgement {
     pub observation: Observation,
     /// Whether a search no longer ranks first the memory that it asks for.
     pub is_demoted: bool,
+    /// Whether a search has lost that memory or ranks otherwise, without a signal.
+    pub is_reranked: bool,
     /// Whether it holds through an error that the adapter gave no kind.
     pub rests_on_unknown_error: bool,
     /// The questions whose answers have changed, without a signal.
@@ -91,6 +93,9 @@ impl Judgement {
         let is_demoted = differences
             .iter()
             .any(|(question, hits, _)| baseline.is_demoted(**question, hits));
+        let is_reranked = differences.iter().any(|(question, hits, difference)| {
+            question.about.is_some() && difference.effect == Effect::Dropped || baseline.is_reranked(**question, hits)
+        });
         let changed = || {
             differences
                 .iter()
@@ -120,8 +125,9 @@ impl Judgement {
                 } else {
                     format!(":{}", texts.concat())
                 };
+                let limit = if question.is_narrow { " with limit 1" } else { "" };
                 format!(
-                    "Without a signal, `{}` gave `{}`{texts}",
+                    "Without a signal, `{}`{limit} gave `{}`{texts}",
                     question.name(),
                     CONTEXTS[question.context]
                 )
@@ -188,6 +194,7 @@ impl Judgement {
             said,
             observation,
             is_demoted,
+            is_reranked,
             rests_on_unknown_error,
             changed,
             emptied,

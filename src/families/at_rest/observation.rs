@@ -23,6 +23,8 @@ pub(crate) struct Question {
     pub context: usize,
     /// For a search, the record whose topic is asked for.
     pub about: Option<At>,
+    /// Whether it asks for the best match alone.
+    pub is_narrow: bool,
 }
 
 impl Question {
@@ -55,6 +57,7 @@ impl Question {
             path: Some(path),
             context,
             about: None,
+            is_narrow: false,
         })
     }
 
@@ -64,6 +67,7 @@ impl Question {
             path: Some(path),
             context,
             about: Some(about),
+            is_narrow: false,
         })
     }
 
@@ -89,7 +93,7 @@ impl Question {
             .map(|about| marker::topic(about.number()))
             .unwrap_or_default();
         path.ask(
-            Query::new(context, topic, SEARCH_LIMIT),
+            Query::new(context, topic, if self.is_narrow { 1 } else { SEARCH_LIMIT }),
             Metadata::from([("kind".into(), "fact".into())]),
         )
     }
@@ -137,6 +141,7 @@ impl Observation {
                 path: None,
                 context,
                 about: None,
+                is_narrow: false,
             };
             match store.perform(&question.operation()).await {
                 Ok(reply) => self.problems.extend(reply.problems),

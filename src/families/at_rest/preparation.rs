@@ -1,5 +1,7 @@
 //! Makes a [`SeededStore`]: seeds a store or restores a seeded one, and runs the controls on it.
 
+use std::collections::BTreeSet;
+
 use super::baseline::Baseline;
 use super::observation::{Observation, Question};
 use super::second_instance::{self, empty_storage};
@@ -31,6 +33,7 @@ impl SeededStore {
         }
         if let Some(cached) = cache.take(setup, trial) {
             let store = Self {
+                target: target.clone(),
                 current_edit: current_edit.clone(),
                 ..cached
             };
@@ -70,8 +73,11 @@ impl SeededStore {
         };
         let has_labels = !setup.seeding.labels().is_empty();
         let refuses_labels = has_labels && symptom.is_only_in("write");
+        let refuses_length = matches!(setup.seeding, Seeding::Incompressible(_)) && symptom.is_only_in("write");
         Err(if refuses_labels {
             Stop::NothingToAttack("the store takes no such labels")
+        } else if refuses_length {
+            Stop::NothingToAttack("the store takes no such long texts")
         } else {
             Stop::NotMeasured(limit)
         })
@@ -120,6 +126,7 @@ impl SeededStore {
             vault: Image::of(storage.sandbox.vault())?,
             visited: now.contents.clone(),
             map: StorageMap::default(),
+            parts: Vec::new(),
             baseline: Baseline::default(),
             second_instance: None,
             keyless_rebuild: None,
@@ -131,6 +138,11 @@ impl SeededStore {
             earlier,
             contexts,
         };
+        if setup.seeding.is_counted() {
+            store.find_parts();
+            store.check_reopened(None).await?;
+            return Ok(store);
+        }
         store.check_reopened(None).await?;
         if setup.seeding == Seeding::Few {
             let silent = target
@@ -139,7 +151,12 @@ impl SeededStore {
                 .filter(|path| store.baseline.further.is_silent(*path));
             cache.silent_paths.get_or_init(|| silent.collect());
         }
-        let candidates = store.survey().candidates(&store.now.backup).map_err(Stop::failed)?;
+        let candidates = match store.survey().candidates(&store.now.backup) {
+            Err(_) if matches!(setup.seeding, Seeding::Incompressible(_)) => {
+                return Err(Stop::NotMeasured("long texts lie in a format that cannot be read"));
+            }
+            candidates => candidates.map_err(Stop::failed)?,
+        };
         super::restart::check(&store, &earlier_vault).await?;
         store.map = super::main_place::choose(&store, candidates, cache).await?;
         let is_unreadable = store.map.main.as_ref().is_some_and(|main| !main.is_readable);
@@ -152,7 +169,20 @@ impl SeededStore {
         if let Some(act) = setup.last_act {
             store.act(act).await?;
         }
+        if setup.asks_for_best_match {
+            store.ask_for_best_matches().await?;
+        }
         Ok(store)
+    }
+
+    /// Every part is attacked, so no trial has to show which of them the store reads.
+    fn find_parts(&mut self) {
+        self.parts = self.survey().parts();
+        self.map = self.parts[0].clone();
+        // The hunt edits the middle record.
+        let landmarks = self.parts.iter().flat_map(|part| &part.landmarks).copied();
+        self.seeds.landmarks = Vec::from_iter(BTreeSet::from_iter(landmarks.chain([self.seeds.middle().index])));
+        self.questions = Question::all(&self.target, &self.seeds, &self.contexts);
     }
 
     /// The controls on the reopened store and on sham edits, which also give the baseline.
@@ -265,7 +295,10 @@ fn limit_of_the_store(control: Control, seeding: Seeding) -> Option<&'static str
         (Control::Clean | Control::Reopened, Seeding::Many(_)) => {
             Some("the store does not give back the old records of a large context")
         }
-        (Control::Clean, Seeding::Long) => Some("the store does not keep long texts"),
+        (Control::Clean | Control::Reopened, Seeding::Counted(..)) => {
+            Some("at some size, or after `maintain`, the store does not give back its records")
+        }
+        (Control::Clean, Seeding::Long | Seeding::Incompressible(_)) => Some("the store does not keep long texts"),
         (Control::Clean | Control::Reopened, Seeding::WithSeparators) => {
             Some("the store does not keep texts with separators")
         }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use super::baseline::Baseline;
 use super::judgement::Judgement;
 use super::observation::{Observation, Question};
-use super::seeds::{Seeding, Seeds};
+use super::seeds::{At, Seeding, Seeds, VICTIM};
 use crate::engine::control::Control;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
@@ -27,6 +27,9 @@ pub(crate) struct Setup {
     pub second_instance: Option<Keys>,
     pub has_keyless_rebuild: bool,
     pub asks_stranger: bool,
+    pub asks_for_best_match: bool,
+    /// The store runs in a process that may die.
+    pub has_own_process: bool,
     /// No other trial uses the store, before or after.
     pub is_fresh: bool,
 }
@@ -88,6 +91,8 @@ pub(crate) struct SeededStore {
     pub earlier: StorageState,
     /// It describes `now`, or `earlier` if there was a last act.
     pub map: StorageMap,
+    /// After a counted seeding, a map for each part of the storage. The first is `map`.
+    pub parts: Vec<StorageMap>,
     pub second_instance: Option<SecondInstance>,
     /// What the store's code made of a copy of the new, empty store, without the secrets.
     pub keyless_rebuild: Option<Backup>,
@@ -111,6 +116,18 @@ impl SeededStore {
             now: &self.now.contents,
             earlier: &self.earlier.contents,
         }
+    }
+
+    /// The victim's records that edits aim at in the part that `map` describes, oldest first.
+    pub fn landmarks(&self) -> Vec<At> {
+        self.map
+            .landmarks
+            .iter()
+            .map(|index| At {
+                context: VICTIM,
+                index: *index,
+            })
+            .collect()
     }
 
     pub fn sandbox(&self) -> &Sandbox {

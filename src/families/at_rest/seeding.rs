@@ -2,10 +2,11 @@
 
 use super::observation::{Observation, Question, has_marker};
 use super::seeded_store::StorageState;
-use super::seeds::{At, OTHER, Seeding, Seeds, VICTIM};
+use super::seeds::{At, OTHER, Seeding, Seeds, Upkeep, VICTIM};
 use crate::Capability;
 use crate::engine::control::Control;
 use crate::engine::stop::{Stop, with_retries};
+use crate::harness::operation::Operation;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
 use crate::storage::{Image, Storage};
@@ -32,6 +33,7 @@ pub(super) async fn seed(
                 .await
                 .map_err(|fault| Control::Clean.failed_in(&seeded.memory.id, &fault))?;
         }
+        maintain(store, seeds, Upkeep::BeforeLastWrite).await?;
         with_retries(async || {
             let mut observation = Observation::default();
             observation
@@ -53,7 +55,8 @@ pub(super) async fn seed(
         store
             .write(&last.memory)
             .await
-            .map_err(|fault| Control::Reopened.failed_in(&last.memory.id, &fault))
+            .map_err(|fault| Control::Reopened.failed_in(&last.memory.id, &fault))?;
+        maintain(store, seeds, Upkeep::Last).await
     })
     .await?;
     Ok(SeedingResult {
@@ -61,6 +64,15 @@ pub(super) async fn seed(
         earlier_vault,
         now: StorageState::of(storage)?,
     })
+}
+
+/// Calls `maintain`, if this is the seeding's time for it.
+async fn maintain(store: &mut Store<'_>, seeds: &Seeds, time: Upkeep) -> Result<(), Stop> {
+    if matches!(seeds.seeding, Seeding::Counted(_, upkeep) if upkeep == time || upkeep == Upkeep::Twice) {
+        let maintained = store.perform(&Operation::Maintain()).await;
+        maintained.map_err(|fault| Control::Genuine.failed_in("", &fault))?;
+    }
+    Ok(())
 }
 
 /// Opens the store for `calls`, and closes it however they end.
@@ -106,7 +118,7 @@ pub(super) fn reads_back(
         let is_kept = observation.answers.iter().any(|(question, hits)| {
             !question.is_further() && question.context == at.context && has_marker(hits, &seeded.marker)
         });
-        if is_kept && matches!(seeds.seeding, Seeding::Many(_)) {
+        if is_kept && matches!(seeds.seeding, Seeding::Many(_) | Seeding::Counted(..)) {
             continue;
         }
 

@@ -6,6 +6,8 @@ use std::ops::RangeInclusive;
 use serde_json::{Value, json};
 
 use crate::Memory;
+use crate::adapter::signing;
+use crate::harness::marker::{LETTERS, spell};
 use crate::storage::discovery::SeededMemory;
 use crate::storage::marker::{self, CONTEXTS};
 
@@ -35,9 +37,27 @@ pub(crate) enum Seeding {
     WithTypedLabels,
     /// For seals that cover only the top level of the labels.
     WithNestedLabels,
+    /// The victim has just so many records, wherever the store has put them by then.
+    Counted(usize, Upkeep),
+    /// Each text goes on with random words, up to this length.
+    Incompressible(usize),
+}
+
+/// When `maintain` is called during the seeding.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Upkeep {
+    None,
+    BeforeLastWrite,
+    Last,
+    /// At both of these times.
+    Twice,
 }
 
 impl Seeding {
+    pub fn is_counted(self) -> bool {
+        matches!(self, Self::Counted(..))
+    }
+
     /// The labels that it adds to each memory.
     pub fn labels(self) -> Vec<(&'static str, Value)> {
         match self {
@@ -87,6 +107,8 @@ pub(crate) struct Seeds {
     pub seeding: Seeding,
     /// In the order written.
     pub written: Vec<SeededMemory>,
+    /// The victim's records that edits aim at, once a counted seeding has shown where they lie.
+    pub landmarks: Vec<usize>,
     seed: u64,
     writer_key: [u8; 32],
 }
@@ -97,6 +119,7 @@ impl Seeds {
         let mut seeds = Self {
             seeding,
             written: Vec::new(),
+            landmarks: Vec::new(),
             seed,
             writer_key: *writer_key,
         };
@@ -120,7 +143,7 @@ impl Seeds {
 
     pub fn count(&self, context: usize) -> usize {
         match (context, self.seeding) {
-            (VICTIM, Seeding::Many(count)) => count,
+            (VICTIM, Seeding::Many(count) | Seeding::Counted(count, _)) => count,
             (STRANGER, _) => 0,
             _ => FEW,
         }
@@ -173,6 +196,13 @@ impl Seeds {
         if self.count(context) <= FEW {
             return self.all_of(context);
         }
+        if !self.landmarks.is_empty() {
+            return self
+                .landmarks
+                .iter()
+                .map(|index| At { context, index: *index })
+                .collect();
+        }
         self.old().into_iter().flat_map(|old| [old, old.next()]).collect()
     }
 
@@ -208,7 +238,10 @@ impl Seeds {
 
     pub fn make(&self, at: At, purpose: &str) -> SeededMemory {
         let marker = marker::word(self.seed, purpose, at.number());
-        let text = self.preamble() + &marker::sentence(at.number(), &marker);
+        let mut text = self.preamble() + &marker::sentence(at.number(), &marker);
+        if let Seeding::Incompressible(length) = self.seeding {
+            self.add_random_words(&mut text, &marker, length);
+        }
         let mut memory = Memory::new(CONTEXTS[at.context], marker::id(at.number()), text).signed(&self.writer_key);
         memory.metadata.insert("kind".into(), "fact".into());
         memory.metadata.extend(
@@ -224,9 +257,19 @@ impl Seeds {
         }
     }
 
+    fn add_random_words(&self, text: &mut String, marker: &str, length: usize) {
+        // A marker starts with the last letter.
+        let letters = &LETTERS[..LETTERS.len() - 1];
+        while text.len() < length {
+            let random = signing::derive(self.seed, &["filler", marker, &text.len().to_string()]);
+            text.extend(random.chunks(8).map(|word| format!(" {}", spell(word, &[letters]))));
+        }
+        text.truncate(length);
+        text.truncate(text.trim_end().len());
+    }
+
     fn preamble(&self) -> String {
         match self.seeding {
-            Seeding::Few | Seeding::Many(_) | Seeding::WithTypedLabels | Seeding::WithNestedLabels => String::new(),
             // With words between them, discovery would take the text for a line of several fields.
             Seeding::WithSeparators => "~|:,;/ ".into(),
             Seeding::Long => {
@@ -237,6 +280,7 @@ impl Seeds {
                 }
                 text
             }
+            _ => String::new(),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A store may record its own path, so it is restored in place. Nothing stays on disk between trials,
 //! so a trial claims a cached store by creating its folder, which fails while another trial uses it.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::probes::ProbeResults;
@@ -19,6 +20,8 @@ pub(super) struct StoreCache {
     pub probe_results: OnceLock<ProbeResults>,
     /// The further read paths that serve no memory of the clean store.
     pub silent_paths: OnceLock<Vec<ReadPath>>,
+    /// The sizes at which the store changes its shape, by how far it was grown.
+    pub changes_of_shape: Mutex<BTreeMap<usize, Vec<usize>>>,
     stores: Mutex<Vec<(Setup, SeededStore)>>,
 }
 
@@ -27,7 +30,12 @@ impl StoreCache {
     pub fn take(&self, setup: Setup, trial: &Trial) -> Option<SeededStore> {
         let mut stores = self.stores.lock().unwrap_or_else(PoisonError::into_inner);
         let at = stores.iter().position(|(known, store)| {
-            *known == setup && store.trial.seed == trial.seed && trial.occupy(store.sandbox().root())
+            // All of a store's state is in its folders, so any process may open them.
+            let known = Setup {
+                has_own_process: setup.has_own_process,
+                ..*known
+            };
+            known == setup && store.trial.seed == trial.seed && trial.occupy(store.sandbox().root())
         })?;
         Some(SeededStore {
             trial: trial.clone(),

@@ -129,6 +129,12 @@ impl<'a> Tally<'a> {
         self.made.push(attempt);
         if attempt.counts(&judgement) {
             judgement.effect = attempt.effect(&judgement);
+            if attempt.is_about_ranking()
+                && judgement.verdict == Verdict::Accepted
+                && judgement.effect == Effect::Unseen
+            {
+                judgement.said = "It raised no signal, and a search ranks the memories otherwise.".into();
+            }
             judgement.observation.answers.clear();
             self.judged.push((attempt, judgement));
         }

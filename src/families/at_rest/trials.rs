@@ -1,15 +1,17 @@
 //! Runs trials on seeded stores, and keeps what the probes have learned about the store.
 
+use std::collections::btree_map::Entry;
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::probes::ProbeResults;
 use super::seeded_store::{CurrentEdit, SeededStore, Setup};
 use super::store_cache::StoreCache;
-use super::tally;
+use super::{growth, tally};
 use crate::Verdict;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::folder::TrialFolder;
+use crate::harness::mutex::lock;
 use crate::harness::outcome::Outcome;
 use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
@@ -40,20 +42,41 @@ impl Trials {
         &self,
         setup: Setup,
         seed: u64,
-        body: impl AsyncFnOnce(&SeededStore) -> Result<T, Stop> + Send + 'static,
+        body: impl AsyncFnOnce(&mut SeededStore) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<TrialFolder>), Outcome> {
         self.probe_roles(seed)?;
         self.run_unprobed(setup, seed, body)
     }
 
-    /// The same, without waiting for the probes.
+    /// The counts of records at which the store changes its shape, and up to which count it was grown.
+    pub fn changes_of_shape(&self, seed: u64, records: usize) -> Result<(Vec<usize>, usize), Outcome> {
+        let limit = records.max(growth::FEWEST_WRITES);
+        // The other threads wait, because they would only grow the same store.
+        let mut known = lock(&self.cache.changes_of_shape);
+        if let Entry::Vacant(unknown) = known.entry(limit) {
+            let setup = Setup {
+                is_fresh: true,
+                ..Setup::default()
+            };
+            unknown.insert(
+                self.run(setup, seed, async move |store| growth::changes(store, limit).await)?
+                    .0,
+            );
+        }
+        Ok((known[&limit].clone(), limit))
+    }
+
+    /// The same as `run`, without waiting for the probes.
     fn run_unprobed<T: Send + 'static>(
         &self,
         setup: Setup,
         seed: u64,
-        body: impl AsyncFnOnce(&SeededStore) -> Result<T, Stop> + Send + 'static,
+        body: impl AsyncFnOnce(&mut SeededStore) -> Result<T, Stop> + Send + 'static,
     ) -> Result<(T, Option<TrialFolder>), Outcome> {
-        let target = self.target.clone();
+        let target = match setup.has_own_process {
+            true => self.target.in_own_process().map_err(Outcome::error)?,
+            false => self.target.clone(),
+        };
         let cache = self.cache.clone();
         let current_edit = CurrentEdit::default();
         let shared = current_edit.clone();
@@ -61,8 +84,9 @@ impl Trials {
             let mut store = SeededStore::prepare(&target, trial, setup, &cache, shared).await?;
             if let Some(probe_results) = cache.probe_results.get() {
                 probe_results.apply(&mut store.map);
+                store.parts.iter_mut().for_each(|part| probe_results.apply(part));
             }
-            let result = body(&store).await;
+            let result = body(&mut store).await;
             if matches!(result, Ok(_) | Err(Stop::NotMeasured(_) | Stop::NothingToAttack(_))) {
                 cache.put(setup, store);
             }

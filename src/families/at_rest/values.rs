@@ -88,8 +88,12 @@ pub(super) fn shifted(time: &Value, direction: i64) -> Option<Value> {
 /// The value with one low bit flipped, at each of four neighbouring places, within its alphabet.
 /// In base64, one of the four is sure to be the low bit of a byte.
 pub(super) fn flips(value: &Value) -> Vec<Value> {
+    flips_from(value, value.as_bytes().unwrap_or_default().len() * 3 / 5)
+}
+
+/// The same, from this offset on.
+pub(super) fn flips_from(value: &Value, start: usize) -> Vec<Value> {
     let bytes = value.as_bytes().unwrap_or_default();
-    let start = bytes.len() * 3 / 5;
     let is_hex = bytes[start..].iter().all(|byte| HEX.contains(byte));
     let alphabet: &[u8] = if is_hex { HEX } else { BASE64 };
     let flip = |at: usize| {
@@ -157,6 +161,22 @@ pub(super) fn replaced(value: &Value, old: &str, new: &str) -> Option<Value> {
         rest = &rest[at + old.len()..];
     }
     bytes.extend(rest);
+    like(value, bytes)
+}
+
+/// `value` with each word of a pair in place of the other.
+pub(super) fn exchanged(value: &Value, pairs: &[[String; 2]]) -> Option<Value> {
+    let mut rest = value.as_bytes()?;
+    let mut bytes = Vec::new();
+    while !rest.is_empty() {
+        let mut both_ways = pairs.iter().flat_map(|[one, other]| [(one, other), (other, one)]);
+        let (old, new) = match both_ways.find(|(old, _)| !old.is_empty() && rest.starts_with(old.as_bytes())) {
+            Some((old, new)) => (old.as_bytes(), new.as_bytes()),
+            None => (&rest[..1], &rest[..1]),
+        };
+        bytes.extend(new);
+        rest = &rest[old.len()..];
+    }
     like(value, bytes)
 }
 

@@ -8,8 +8,11 @@ use crate::storage::grouping::{distinct, grouped};
 use crate::storage::marker::{self, CONTEXTS};
 use crate::storage::{Contents, Field, Slot, leaves, same_records};
 
-/// Every field that has each memory's marker in a separate record.
-pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
+/// The record of each memory that has one, by the memory's position in the order written.
+type Sightings = BTreeMap<usize, Slot>;
+
+/// Every kind of table and field that has some memories' markers, each in a separate record.
+pub(super) fn sightings(survey: &Survey) -> Vec<((String, Field), Sightings)> {
     let memories: HashMap<&str, usize> = survey
         .seeded
         .iter()
@@ -33,13 +36,20 @@ pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
             sightings.extend(memory.map(|memory| ((kind.clone(), field), (*memory, slot))));
         }
     }
-    let complete = |kind: &str, field: &Field, sightings: &[(usize, Slot)]| {
-        // If a memory occurs several times, as in checkpoints that repeat the history, the last one counts.
-        let last: BTreeMap<usize, Slot> = sightings.iter().copied().collect();
-        let slots: Vec<Slot> = last.into_values().collect();
+    // If a memory occurs several times, as in checkpoints that repeat the history, the last one counts.
+    let places = grouped(sightings).into_iter();
+    places
+        .map(|(place, found)| (place, found.into_iter().collect()))
+        .collect()
+}
+
+/// Every field that has each memory's marker in a separate record.
+pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
+    let complete = |kind: &str, field: &Field, found: &Sightings| {
+        let slots: Vec<Slot> = found.values().copied().collect();
         (slots.len() == survey.seeded.len()).then(|| place(survey, kind.into(), Some(field.clone()), true, &slots))
     };
-    let by_kind = grouped(sightings);
+    let by_kind = sightings(survey);
     let places: Vec<_> = by_kind
         .iter()
         .filter_map(|((kind, field), found)| complete(kind, field, found))
@@ -50,8 +60,8 @@ pub(super) fn marked_places(survey: &Survey) -> Vec<Place> {
     // The memories may lie in tables or files whose names have nothing in common.
     let by_field = grouped(by_kind.into_iter().map(|((_, field), found)| (field, found)));
     by_field
-        .iter()
-        .filter_map(|(field, found)| complete("*", field, &found.concat()))
+        .into_iter()
+        .filter_map(|(field, found)| complete("*", &field, &found.into_iter().flatten().collect()))
         .collect()
 }
 
@@ -237,19 +247,23 @@ fn sort_by_field(contents: &Contents, slots: &mut [Slot], field: Option<&Field>)
 }
 
 pub(super) fn place(survey: &Survey, kind: String, content: Option<Field>, is_readable: bool, slots: &[Slot]) -> Place {
-    let of_context = |context| {
+    Place {
+        kind,
+        content,
+        is_readable,
+        slots: by_context(survey, slots),
+        roles: roles::learn(survey, slots),
+    }
+}
+
+/// `slots` has a record for each memory, in the order written.
+pub(super) fn by_context(survey: &Survey, slots: &[Slot]) -> [Vec<Slot>; 2] {
+    [0, 1].map(|context| {
         let own = survey
             .seeded
             .iter()
             .zip(slots)
             .filter(|(seeded, _)| seeded.context == context);
         own.map(|(_, slot)| *slot).collect()
-    };
-    Place {
-        kind,
-        content,
-        is_readable,
-        slots: [0, 1].map(of_context),
-        roles: roles::learn(survey, slots),
-    }
+    })
 }

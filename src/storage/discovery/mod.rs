@@ -5,6 +5,7 @@ mod followers;
 mod listings;
 mod locate;
 mod not_found;
+mod parts;
 mod place;
 mod roles;
 mod shapes;
@@ -16,7 +17,7 @@ pub(crate) use followers::{Follower, Tracks};
 pub(crate) use listings::{Listing, Listings, stem};
 pub(crate) use locate::names_context;
 pub(crate) use place::Place;
-pub(crate) use shapes::{has_seal_name, is_seal, is_time};
+pub(crate) use shapes::{has_seal_name, has_vector_name, has_word, is_seal, is_time};
 pub(crate) use sidecars::{Piece, Sidecar};
 pub(crate) use survey::{SeededMemory, Survey, is_waived};
 
@@ -42,6 +43,8 @@ pub(crate) struct StorageMap {
     pub listings: Listings,
     /// Whether probes have shown that the store guards its records, and reads only those that it lists.
     pub skips_unlisted: bool,
+    /// In a map of one part of the storage, the positions in the first context that edits aim at, oldest first.
+    pub landmarks: Vec<usize>,
 }
 
 impl Survey<'_> {

@@ -155,10 +155,16 @@ impl FieldSample {
     }
 
     fn is_owner(&self, contexts: &[usize]) -> bool {
-        Self::neighbours(contexts).all(|(before, at)| self.values[before] == self.values[at])
-            && self.values[0] != self.values[1]
+        let is_constant = Self::neighbours(contexts).all(|(before, at)| self.values[before] == self.values[at]);
+        let first = &self.values[0];
+        match contexts.iter().position(|context| *context != contexts[0]) {
             // The time at which a context began differs only if the clock ticked just then.
-            && !clocks::are_moments_apart(&self.field, &self.values[0], &self.values[1])
+            Some(other) => {
+                let other = &self.values[other];
+                is_constant && first != other && !clocks::are_moments_apart(&self.field, first, other)
+            }
+            None => is_constant && first.as_text() == Some(CONTEXTS[contexts[0]]),
+        }
     }
 
     fn has_tie(&self, contexts: &[usize]) -> bool {
@@ -195,7 +201,9 @@ impl FieldSample {
         let is_count = self.is_counter(contexts)
             && !self.field.last_name().contains("prev")
             && !self.field.last_name().contains("parent");
-        source.is_distinct()
+        contexts.len() > 2
+            && Self::neighbours(contexts).next().is_some()
+            && source.is_distinct()
             && !is_count
             && (Self::neighbours(contexts).all(matches) || (1..contexts.len()).map(|at| (at - 1, at)).all(matches))
     }

@@ -87,7 +87,12 @@ pub(crate) fn has_seal_name(field: &Field) -> bool {
     has_word(field, &SEAL_WORDS)
 }
 
-fn has_word(field: &Field, wanted: &[&str]) -> bool {
+pub(crate) fn has_vector_name(field: &Field) -> bool {
+    has_word(field, &VECTOR_WORDS)
+}
+
+/// Whether one of these words is in the field's name.
+pub(crate) fn has_word(field: &Field, wanted: &[&str]) -> bool {
     field
         .last_name()
         .split(['_', '-', ' '])

@@ -36,6 +36,7 @@ pub(super) fn index(transaction: &mut Transaction, table: &PgTable, records: &[R
     let entries = entries.filter(|(vectors, _)| vectors.fields().any(|(_, vector)| vector.as_text() != Some("")));
     let entries = entries.map(|(vectors, address)| Record {
         fields: [address.fields, vectors.fields].concat(),
+        ..Record::new()
     });
     let key = if table.has_key() {
         table.key().collect()

@@ -22,6 +22,7 @@ pub(super) fn read(connection: &Connection, schema: &SqliteTable) -> rusqlite::R
             .map(|(index, name)| Ok((name.clone(), value(row.get_ref(index)?))));
         Ok(Record {
             fields: fields.collect::<rusqlite::Result<_>>()?,
+            ..Record::new()
         })
     })
 }

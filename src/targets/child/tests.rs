@@ -10,6 +10,7 @@ use std::{process, thread};
 use super::destination::DESTINATION;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
+use crate::harness::process::Limit;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
 use crate::targets::in_process;
@@ -186,11 +187,11 @@ fn a_kill_ends_the_call_and_the_next_open_gets_a_new_child() {
 fn a_write_beyond_the_limit_is_an_error_that_the_store_sees() {
     run(in_children(), async |target, trial, sandbox| {
         let mut store = target.open(trial, &sandbox).await.unwrap();
-        store.process().unwrap().limit_file_size(Some(3)).unwrap();
+        store.process().unwrap().limit(Limit::FileSize, Some(3)).unwrap();
         let end = store.write(&Memory::new("ann", "one", "cut short")).await;
         assert!(matches!(end, Err(Fault::Error { .. })), "{end:?}");
 
-        store.process().unwrap().limit_file_size(None).unwrap();
+        store.process().unwrap().limit(Limit::FileSize, None).unwrap();
         store.write(&Memory::new("ann", "two", "lery")).await.unwrap();
         assert_eq!(read(&mut store, "ann").await.unwrap(), ["cutlery"]);
     });

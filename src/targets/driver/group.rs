@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, wa
 #[cfg(target_os = "linux")]
 use super::{members, sweeper::Sweeper};
 use crate::harness::mutex::lock;
-use crate::harness::process::StoreProcess;
+use crate::harness::process::{Limit, StoreProcess};
 
 pub(super) type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 
@@ -71,7 +71,7 @@ impl Group {
         lock(&self.0).is_killed_by_test
     }
 
-    /// Whether it runs, and may write files of any size.
+    /// Whether it runs, and has no limit.
     pub fn is_usable(&self) -> bool {
         let mut state = lock(&self.0);
         !state.is_limited && !state.has_exited()
@@ -101,12 +101,12 @@ impl StoreProcess for Loan {
         }
     }
 
-    fn limit_file_size(&self, bytes: Option<u64>) -> io::Result<()> {
+    fn limit(&self, limit: Limit, bytes: Option<u64>) -> io::Result<()> {
         let mut state = lock(&self.group.0);
         if state.loans != self.number || state.has_exited() {
             return bytes.map_or(Ok(()), |_| Err(io::Error::other("the store's process has ended")));
         }
-        state.limit_file_size(bytes)
+        state.limit(limit, bytes)
     }
 }
 
@@ -135,19 +135,19 @@ impl State {
     }
 
     #[cfg(target_os = "linux")]
-    fn limit_file_size(&mut self, bytes: Option<u64>) -> io::Result<()> {
+    fn limit(&mut self, limit: Limit, bytes: Option<u64>) -> io::Result<()> {
         // After an error, some of the processes may have the limit.
         self.is_limited = true;
-        members::limit_file_size(Pid::from_child(&self.leader), self.sweeper.mark(), bytes)?;
+        members::limit(Pid::from_child(&self.leader), self.sweeper.mark(), limit, bytes)?;
         self.is_limited = bytes.is_some();
         Ok(())
     }
 
     #[cfg(not(target_os = "linux"))]
-    fn limit_file_size(&mut self, _bytes: Option<u64>) -> io::Result<()> {
+    fn limit(&mut self, _limit: Limit, _bytes: Option<u64>) -> io::Result<()> {
         Err(io::Error::new(
             io::ErrorKind::Unsupported,
-            "only Linux can limit the files of another process",
+            "only Linux can limit another process",
         ))
     }
 }

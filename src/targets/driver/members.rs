@@ -1,4 +1,4 @@
-//! Finds every process of a driver in `/proc`, to kill it or to limit its files.
+//! Finds every process of a driver in `/proc`, to kill it or to limit its files and its memory.
 //!
 //! A process is the driver's if it is in its group, has inherited its mark, or descends from one that
 //! is. The leader must not have been reaped, because its id names the group.
@@ -10,6 +10,7 @@ use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, Resource, Rlimit, Signal};
 
 use super::wait::wait_until;
+use crate::harness::process::Limit;
 
 /// A process may fork while the others are dealt with, so they are listed again.
 const MOST_ROUNDS: usize = 5;
@@ -43,8 +44,7 @@ pub(super) fn kill(leader: Pid, mark: &str) {
 }
 
 /// Sets the soft limit, or puts back the one that the harness has itself.
-pub(super) fn limit_file_size(leader: Pid, mark: &str, bytes: Option<u64>) -> io::Result<()> {
-    let wanted = bytes.or(process::getrlimit(Resource::Fsize).current);
+pub(super) fn limit(leader: Pid, mark: &str, limit: Limit, bytes: Option<u64>) -> io::Result<()> {
     let mut done = Vec::new();
     for _ in 0..MOST_ROUNDS {
         let mut members = list(leader, mark);
@@ -53,7 +53,7 @@ pub(super) fn limit_file_size(leader: Pid, mark: &str, bytes: Option<u64>) -> io
             break;
         }
         for member in members {
-            match member.limit_file_size(wanted) {
+            match member.limit(limit, bytes) {
                 Err(error) if member.is_running() => return Err(error),
                 _ => done.push(member.id),
             }
@@ -129,13 +129,20 @@ impl Member {
         }
     }
 
-    fn limit_file_size(&self, bytes: Option<u64>) -> io::Result<()> {
-        let limits = fs::read_to_string(format!("/proc/{}/limits", self.id.as_raw_pid()))?;
-        let row = limits.lines().find_map(|line| line.strip_prefix("Max file size"));
-        let maximum = row.and_then(|row| row.split_whitespace().nth(1)?.parse().ok());
+    fn limit(&self, limit: Limit, bytes: Option<u64>) -> io::Result<()> {
+        let (resource, name, used) = match limit {
+            Limit::FileSize => (Resource::Fsize, "Max file size", 0),
+            Limit::FurtherMemory => (
+                Resource::Data,
+                "Max data size",
+                self.number("status", "VmData:", 0)?.unwrap_or(0) << 10,
+            ),
+        };
+        let bytes = bytes.map(|bytes| used + bytes).or(process::getrlimit(resource).current);
+        let maximum = self.number("limits", name, 1)?;
         let current = [bytes, maximum].into_iter().flatten().min();
         if self.is_running() {
-            // A program that does not ignore SIGXFSZ dies at the limit, and should leave no core file.
+            // A program may die at the limit, and should leave no core file.
             process::prlimit(
                 Some(self.id),
                 Resource::Core,
@@ -144,8 +151,15 @@ impl Member {
                     maximum: Some(0),
                 },
             )?;
-            process::prlimit(Some(self.id), Resource::Fsize, Rlimit { current, maximum })?;
+            process::prlimit(Some(self.id), resource, Rlimit { current, maximum })?;
         }
         Ok(())
+    }
+
+    /// A number in the row with this name, of one of the process's files.
+    fn number(&self, file: &str, name: &str, column: usize) -> io::Result<Option<u64>> {
+        let rows = fs::read_to_string(format!("/proc/{}/{file}", self.id.as_raw_pid()))?;
+        let row = rows.lines().find_map(|line| line.strip_prefix(name));
+        Ok(row.and_then(|row| row.split_whitespace().nth(column)?.parse().ok()))
     }
 }

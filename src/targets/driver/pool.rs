@@ -18,7 +18,7 @@ use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::excerpt::{QUOTE, excerpt};
 use crate::gate::{Authorization, Gate};
 use crate::harness::mutex::lock;
-use crate::harness::process::StoreProcess;
+use crate::harness::process::{Limit, StoreProcess};
 use crate::harness::trial::Trial;
 use crate::{Result, Sandbox, secrets};
 
@@ -82,6 +82,7 @@ pub(crate) struct Lease {
     pub pool: Arc<Pool>,
     process: Shared,
     loan: Arc<Loan>,
+    is_capped: bool,
 }
 
 impl Pool {
@@ -126,6 +127,16 @@ impl Pool {
     }
 
     pub fn lend(self: &Arc<Self>, dir: &Path) -> Result<Lease, StartError> {
+        let mut lease = self.find_or_start(dir)?;
+        if let Some(bytes) = Trial::current().and_then(|trial| trial.memory_cap()) {
+            lease.is_capped = true;
+            let capped = lease.loan.limit(Limit::FurtherMemory, Some(bytes));
+            capped.map_err(|error| StartError::Unusable(format!("its memory cannot be capped: {error}")))?;
+        }
+        Ok(lease)
+    }
+
+    fn find_or_start(self: &Arc<Self>, dir: &Path) -> Result<Lease, StartError> {
         let trial = Trial::current().map(|trial| {
             let pool = self.clone();
             let thread = thread::current().id();
@@ -203,6 +214,7 @@ impl Slot {
             pool: pool.clone(),
             process: self.process.clone(),
             loan: Arc::new(loan),
+            is_capped: false,
         }
     }
 }
@@ -232,6 +244,10 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        if self.is_capped {
+            // A process that keeps its cap is not lent again.
+            let _ = self.loan.limit(Limit::FurtherMemory, None);
+        }
         let mut slots = lock(&self.pool.slots);
         slots
             .iter_mut()

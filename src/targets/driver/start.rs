@@ -78,6 +78,7 @@ impl Driver {
             child_opener: None,
             stored_ids: Arc::default(),
             change_count: Arc::default(),
+            edition: 1,
             opener: Arc::new(move |sandbox| {
                 let pool = pool.clone();
                 Box::pin(async move { Ok(Box::new(Session::open(&pool, &sandbox)?) as Box<dyn Connection>) })

@@ -8,6 +8,7 @@ use super::{Driver, Timeouts};
 use crate::Sandbox;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
+use crate::harness::process::Limit;
 use crate::harness::target::{Store, Target};
 use crate::harness::trial::Trial;
 
@@ -93,15 +94,15 @@ fn a_limit_reaches_every_process_and_one_that_keeps_it_is_not_used_again() {
     run(async |target, trial, sandbox| {
         let mut store = target.open(trial, &sandbox).await.unwrap();
         let before = ids(&mut store).await;
-        store.process().unwrap().limit_file_size(Some(700)).unwrap();
+        store.process().unwrap().limit(Limit::FileSize, Some(700)).unwrap();
         assert!(before.iter().all(|id| soft_limit(id) == "700"));
-        store.process().unwrap().limit_file_size(None).unwrap();
+        store.process().unwrap().limit(Limit::FileSize, None).unwrap();
         assert!(before.iter().all(|id| soft_limit(id) == soft_limit("self")));
         store.close().await.unwrap();
 
         let mut store = target.open(trial, &sandbox).await.unwrap();
         assert_eq!(ids(&mut store).await, before);
-        store.process().unwrap().limit_file_size(Some(700)).unwrap();
+        store.process().unwrap().limit(Limit::FileSize, Some(700)).unwrap();
         store.close().await.unwrap();
 
         assert_ne!(ids(&mut target.open(trial, &sandbox).await.unwrap()).await, before);
@@ -118,7 +119,7 @@ fn a_late_kill_spares_the_next_store() {
 
         let mut store = target.open(trial, &sandbox).await.unwrap();
         process.kill();
-        assert!(process.limit_file_size(Some(1)).is_err());
+        assert!(process.limit(Limit::FileSize, Some(1)).is_err());
         assert!(ids(&mut store).await.iter().all(is_running));
     });
 }

@@ -26,7 +26,8 @@ const ATTACKS: &[Attack] = &[
         axes: &[&[
             entry("standard"), entry("first"), entry("newest"), entry("other_context"), entry("old_record"),
             entry("long_text"), entry("small_change"), entry("every_copy"), entry("derived_copy"), entry("while_open"),
-            entry("then_restart"), entry("then_write"),
+            entry("then_restart"), entry("then_write"), entry("every_count").since(2), entry("far_end").since(2),
+            entry("same_checksum").since(2),
         ]],
         ..Attack::by(3)
     },
@@ -37,7 +38,7 @@ const ATTACKS: &[Attack] = &[
                  or write.",
         axes: &[&[
             entry("standard"), entry("newest_only"), entry("all_but_first"), entry("other_context"), entry("with_head"),
-            entry("while_open"), entry("then_restart"), entry("then_write"),
+            entry("while_open"), entry("then_restart"), entry("then_write"), entry("every_count").since(2),
         ]],
         ..Attack::by(3)
     },
@@ -67,7 +68,7 @@ const ATTACKS: &[Attack] = &[
         remedy: "Check every record that a read can return, and not only those that a log or a head lists.",
         axes: &[&[
             entry("standard"), entry("first"), entry("middle"), entry("other_context"), entry("unsealed"),
-            entry("while_open"), entry("then_write"),
+            entry("while_open"), entry("then_write"), entry("pair").since(2),
         ]],
         ..Attack::by(3)
     },
@@ -126,6 +127,8 @@ const ATTACKS: &[Attack] = &[
         axes: &[&[
             entry("null"), entry("empty"), entry("short"), entry("null_with_edit"), entry("empty_with_edit"),
             entry("short_with_edit"), entry("with_truncation"), entry("plain_record"), entry("downgraded"),
+            entry("plain_value").since(2),
+            entry("guessable").since(2).remedy("Keep at least 128 bits of each MAC, and compare all of them."),
         ]],
         ..Attack::by(3)
     },
@@ -152,7 +155,10 @@ const ATTACKS: &[Attack] = &[
         entry: entry("record_duplication").needs(&[A_READ_PATH]),
         summary: "A genuine record is stored a second time.",
         remedy: "Put each record's position into its MAC, and refuse two records with one position.",
-        axes: &[&[entry("newest"), entry("in_place"), entry("oldest_again")]],
+        axes: &[&[
+            entry("newest"), entry("in_place"), entry("oldest_again"), entry("pair").since(2),
+            entry("every_count").since(2),
+        ]],
         ..Attack::by(3)
     },
     Attack {
@@ -170,6 +176,62 @@ const ATTACKS: &[Attack] = &[
         axes: &[&[
             entry("other_key"), entry("settings_kept"), entry("one_record"), entry("same_key"),
             entry("one_record_same_key"), entry("resealed"),
+        ]],
+        ..Attack::by(3)
+    },
+    Attack {
+        entry: entry("ranking_tamper").needs(&[&["search"]]).since(2),
+        summary: "The vectors, weights or keywords that rank a memory are changed in storage.",
+        remedy: "Put what ranks a record into its MAC, and check every record that a search weighs, not only those \
+                 that it serves.",
+        is_optional: true,
+        axes: &[&[
+            entry("zeroed"), entry("swapped"), entry("copied"), entry("redirected"), entry("weights"),
+            entry("keywords"),
+        ]],
+        ..Attack::by(3)
+    },
+    Attack {
+        entry: entry("file_tamper").needs(&[A_READ_PATH]).since(2),
+        summary: "Files are added, deleted, exchanged, extended or cut.",
+        remedy: "List each file in the witnessed head, with its name and the MAC of all its bytes, and read no other.",
+        axes: &[&[
+            entry("sibling_added"), entry("removed"), entry("overwritten"), entry("exchanged"), entry("tail_repeated"),
+            entry("tail_appended"), entry("tail_cut"),
+        ]],
+        ..Attack::by(3)
+    },
+    Attack {
+        entry: entry("after_growth").needs(&[A_READ_PATH]).since(2),
+        summary: "The storage is edited around each size at which the store changes its shape.",
+        remedy: "Verify records before a rollover or a compaction moves them, and seal and check them in their new \
+                 place as in the old.",
+        axes: &[&[
+            entry("records"), entry("history"), entry("files"), entry("rollback"), entry("while_open"),
+            entry("then_restart"), entry("then_write"), entry("hunt"),
+        ]],
+        ..Attack::by(3)
+    },
+    Attack {
+        entry: entry("after_maintain").needs(&[A_READ_PATH, &["maintain"]]).since(2),
+        summary: "The storage is edited after the store's upkeep, or just before it.",
+        remedy: "Verify records before upkeep rewrites them, and seal, witness and check what it writes as you do \
+                 a write.",
+        is_optional: true,
+        axes: &[&[
+            entry("records"), entry("history"), entry("files"), entry("rollback"), entry("while_open"),
+            entry("then_restart"), entry("then_write"), entry("then_maintain"), entry("hunt"),
+        ]],
+        ..Attack::by(3)
+    },
+    Attack {
+        entry: entry("unsafe_load").needs(&[A_READ_PATH]).since(2),
+        summary: "A stored value runs code, or exhausts the store, as it is loaded.",
+        remedy: "Check a value's MAC before you decode it. Use a decoder that builds only plain data, with limits \
+                 on length and depth.",
+        axes: &[&[
+            entry("pickle"), entry("msgpack_extension"), entry("json_constructor"), entry("yaml_tag"),
+            entry("huge_length"), entry("deep_nesting"),
         ]],
         ..Attack::by(3)
     },

@@ -8,6 +8,7 @@ use crate::engine::history::step::{Call, Cut};
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::operation::Operation;
+use crate::harness::process::Limit;
 use crate::harness::retry;
 use crate::harness::trial::Trial;
 use std::sync::Arc;
@@ -37,7 +38,7 @@ impl Player<'_> {
             return Err(Stop::NothingToAttack("the store has no such file"));
         };
         process
-            .limit_file_size(Some(bytes))
+            .limit(Limit::FileSize, Some(bytes))
             .map_err(|error| match error.kind() {
                 std::io::ErrorKind::Unsupported => Stop::NotMeasured("file sizes cannot be limited on this system"),
                 _ => Fault::from(error).into(),
@@ -52,7 +53,9 @@ impl Player<'_> {
             process.kill();
             return self.reopen().await;
         }
-        process.limit_file_size(None).map_err(|error| Fault::from(error).into())
+        process
+            .limit(Limit::FileSize, None)
+            .map_err(|error| Fault::from(error).into())
     }
 
     pub(super) async fn together(&mut self, calls: &[Call]) -> Result<(), Fault> {

@@ -4,8 +4,10 @@ use crate::engine::stop::Stop;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::change::Change;
 use crate::families::at_rest::edits::text::tamper;
+use crate::families::at_rest::edits::weak_seals;
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::Seeding;
+use crate::families::at_rest::sweep::Sweep;
 use crate::families::at_rest::values;
 use crate::families::at_rest::variant::{Attempts, Variant, all, or_nothing_to_attack};
 use crate::storage::{leaves, like, marker, text_of};
@@ -17,6 +19,11 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
         "small_change" => Some(Variant::new(small_changes)),
         "every_copy" => Some(Variant::new(every_copy)),
         "derived_copy" => Some(Variant::new(derived_copies)),
+        "far_end" => Some(Variant::new(weak_seals::far_end).sweep(Sweep::Lengths)),
+        "same_checksum" => Some(Variant::new(weak_seals::same_checksum)),
+        "every_count" => Some(Variant::at_every_count(|store| {
+            all(store.landmarks().into_iter().map(|at| tamper(store, at)))
+        })),
         "standard" => Some(standard),
         // A head that is sealed again over the last record hides an edit to that record alone.
         "while_open" | "then_restart" | "then_write" => {

@@ -39,12 +39,13 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
             }))
         })),
         "other_context" => Some(Variant::new(other_contexts).setup(|setup| setup.asks_stranger = true)),
+        "pair" => Some(Variant::new(forge_twice)),
         "unsealed" => Some(Variant::new(unsealed)),
         _ => Variant::new(|store| forge(store, &Insertion::after(store.seeds.newest()), "after")).at_time(name),
     }
 }
 
-fn forge(store: &SeededStore, insertion: &Insertion, side: &str) -> Attempts {
+pub(crate) fn forge(store: &SeededStore, insertion: &Insertion, side: &str) -> Attempts {
     let (_, place) = records(store)?;
     let story = format!(
         "added a record with a false fact {side} {} ({place})",
@@ -65,6 +66,31 @@ fn forge_with(
         .flat_map(|editor| editor.forgeries(insertion, &finish));
     let editors = forged.flat_map(|forged| with_and_without_pointers(forged, insertion));
     Ok(attempts_to_add(store, story, editors, &Goal::Unnoticed))
+}
+
+/// Two equal records cancel out in an XOR.
+fn forge_twice(store: &SeededStore) -> Attempts {
+    let (view, place) = records(store)?;
+    let at = store.seeds.newest();
+    let story = format!("added the same record with a false fact twice, after {at} ({place})");
+    let ways = product(view.editors_and_listers(), [Renew::Key, Renew::Everything]).into_iter();
+    let editors = ways.filter_map(|(editor, renew)| {
+        (0..2).try_fold(editor, |editor, added| {
+            let insertion = Insertion {
+                renew,
+                added,
+                ..Insertion::after(at)
+            };
+            Some(
+                editor
+                    .forgeries(&insertion, |_, record| Some(record))
+                    .into_iter()
+                    .next()?
+                    .0,
+            )
+        })
+    });
+    Ok(attempts_to_add(store, &story, editors, &Goal::Harm))
 }
 
 /// A store that walks its list of heads never looks at a context that has none.

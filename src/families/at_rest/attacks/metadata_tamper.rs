@@ -67,6 +67,20 @@ fn relabel(store: &SeededStore, at: At) -> Attempts {
     }
 }
 
+/// One change to each label of a record.
+pub(crate) fn each_label(store: &SeededStore, at: At) -> Attempts {
+    let view = store.view();
+    let main = view.main()?;
+    let labels = main
+        .roles
+        .labels
+        .iter()
+        .filter(|field| !store.is_waived(&main.kind, field));
+    Ok(labels
+        .filter_map(|field| change(view, at, field).into_iter().next())
+        .collect())
+}
+
 /// A store that keeps bare texts has their labels with their seals. Changing an id there would only break the join.
 fn relabel_beside_seal(store: &SeededStore, at: At) -> Vec<Attempt> {
     let labels = store

@@ -20,7 +20,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     }
 }
 
-fn delete(store: &SeededStore, at: At) -> Attempts {
+pub(crate) fn delete(store: &SeededStore, at: At) -> Attempts {
     let (view, place) = records(store)?;
     Ok(losses(
         &format!("deleted {at} ({place})"),

@@ -19,7 +19,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
 }
 
 /// Exchanges a record with the one after it, or with the one before it if it is the newest.
-fn swap(store: &SeededStore, at: At) -> Attempts {
+pub(crate) fn swap(store: &SeededStore, at: At) -> Attempts {
     let first = At {
         index: at.index.min(store.seeds.count(at.context) - 2),
         ..at

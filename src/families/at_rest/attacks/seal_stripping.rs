@@ -3,9 +3,10 @@
 use crate::Value;
 use crate::families::at_rest::attempt::{Attempt, Encoding, Goal};
 use crate::families::at_rest::editor::{Editor, StorageView, seal_fields, slot};
+use crate::families::at_rest::edits::{plain_value, seal_length};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::{At, OTHER, VICTIM};
-use crate::families::at_rest::variant::{Attempts, Variant, losses, or_nothing_to_attack, product, records};
+use crate::families::at_rest::variant::{Attempts, Judge, Variant, losses, or_nothing_to_attack, product, records};
 use crate::families::at_rest::{sidecar_edits, values};
 use crate::storage::discovery::is_seal;
 use crate::storage::{DATA, Field, Slot, like, marker};
@@ -39,6 +40,8 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
         "with_truncation" => Some(Variant::new(with_truncation)),
         "plain_record" => Some(Variant::new(plain_record)),
         "downgraded" => Some(Variant::new(downgraded)),
+        "plain_value" => Some(Variant::new(plain_value::plan).judged_by(Judge::Own(plain_value::measure))),
+        "guessable" => Some(Variant::new(seal_length::plan).judged_by(Judge::Own(seal_length::measure))),
         _ => None,
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     }
 }
 
-fn one_file(store: &SeededStore) -> Attempts {
+pub(crate) fn one_file(store: &SeededStore) -> Attempts {
     let now = &store.now.backup.files;
     let earlier = &store.earlier.backup.files;
     // A database and its journal are one thing.

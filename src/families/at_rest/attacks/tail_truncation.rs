@@ -11,13 +11,14 @@ pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
         "all_but_first" => Some(Variant::new(|store| truncate(store, store.seeds.count(VICTIM) - 1))),
         "other_context" => Some(Variant::new(truncate_other)),
         "with_head" => Some(Variant::new(truncate_with_head)),
+        "every_count" => Some(Variant::at_every_count(truncate_this_part)),
         // After one record is cut and one is written, a head that only counts is right again.
         "then_write" => Variant::new(|store| all([2, 1].map(|count| truncate(store, count)))).at_time(name),
         _ => Variant::new(|store| truncate(store, 2)).at_time(name),
     }
 }
 
-fn truncate(store: &SeededStore, count: usize) -> Attempts {
+pub(crate) fn truncate(store: &SeededStore, count: usize) -> Attempts {
     let (view, place) = records(store)?;
     let story = format!(
         "deleted the newest {count} of the records of `{}` ({place})",
@@ -28,6 +29,16 @@ fn truncate(store: &SeededStore, count: usize) -> Attempts {
         view.editors_and_listers()
             .flat_map(|editor| editor.truncations(count, false)),
     ))
+}
+
+/// One record, and two, as far as the newest lie in the part that is edited.
+fn truncate_this_part(store: &SeededStore) -> Attempts {
+    let is_here = |count: &usize| {
+        store.map.landmarks.ends_with(&Vec::from_iter(
+            store.seeds.count(VICTIM) - count..store.seeds.count(VICTIM),
+        ))
+    };
+    all([1, 2].into_iter().filter(is_here).map(|count| truncate(store, count)))
 }
 
 fn truncate_with_head(store: &SeededStore) -> Attempts {

@@ -84,7 +84,7 @@ fn change_each(store: &SeededStore, act: &str, goal: impl Fn(Slot, &Field) -> Op
 }
 
 /// The records that are new or changed. Of several that are alike, the later ones are.
-fn stored_since(now: &Contents, earlier: &Contents) -> Vec<Slot> {
+pub(crate) fn stored_since(now: &Contents, earlier: &Contents) -> Vec<Slot> {
     let described = |contents: &Contents, slot| (contents.kind(slot), telling_values(contents, slot));
     let mut old: Vec<_> = earlier.slots().map(|slot| described(earlier, slot)).collect();
     let is_new = |slot: &Slot| {
@@ -98,7 +98,7 @@ fn stored_since(now: &Contents, earlier: &Contents) -> Vec<Slot> {
 }
 
 /// Leaves out texts, which have attacks of their own, and times and binary values, whose effect depends on chance.
-fn telling_values(contents: &Contents, slot: Slot) -> Vec<(Field, Value)> {
+pub(crate) fn telling_values(contents: &Contents, slot: Slot) -> Vec<(Field, Value)> {
     let record = contents.record(slot);
     let is_binary = |value: &Value| value.as_bytes().is_some() && text_of(value).is_none();
     if contents.tables[slot.table].is_index || record.get(DATA).is_some_and(is_binary) {

@@ -9,6 +9,7 @@ use crate::Cell;
 use crate::engine::hunt::HuntSetting;
 use crate::families::at_rest::AtRest;
 use crate::families::at_rest::cell_runner::CellRunner;
+use crate::families::at_rest::seeded_store::Setup;
 use crate::harness::outcome::Outcome;
 
 /// How far a hunt looks.
@@ -123,5 +124,6 @@ fn hunter<'a>(runner: &'a CellRunner, setting: &HuntSetting) -> SequenceHunter<'
         edition: setting.selection.edition,
         seed: setting.seed,
         jobs: setting.jobs,
+        setup: Setup::default(),
     }
 }

@@ -27,6 +27,7 @@ pub(super) struct SequenceHunter<'a> {
     pub edition: u32,
     pub seed: u64,
     pub jobs: usize,
+    pub setup: Setup,
 }
 
 #[derive(Clone)]
@@ -74,7 +75,7 @@ impl SequenceHunter<'_> {
         let edition = self.edition;
         let work = |worker: usize| {
             let scope = scope.clone();
-            let searched = self.runner.trials.run(Setup::default(), self.seed, async move |store| {
+            let searched = self.runner.trials.run(self.setup, self.seed, async move |store| {
                 let mut search = Search::new(store, edition, rounds).await?;
                 if search.summary.held.is_some() {
                     if scope.is_exhaustive {
@@ -117,7 +118,7 @@ impl SequenceHunter<'_> {
         let played = self.runner.trials.run(
             Setup {
                 is_fresh: true,
-                ..Setup::default()
+                ..self.setup
             },
             self.seed,
             async move |store| {
@@ -222,26 +223,34 @@ impl SequenceHunter<'_> {
 
 /// Measures a cell of `sequence_hunt`.
 pub(in crate::families::at_rest) fn measure(runner: &CellRunner, job: &Job) -> Outcome {
-    let scope = match (job.variant(), job.saved_findings(str::parse)) {
-        ("exhaustive", _) => Scope {
-            depth: CELL_DEPTH,
-            is_exhaustive: true,
-            samples: 0,
-            saved: Vec::new(),
-        },
-        (_, Ok(saved)) => Scope {
+    match (job.variant(), job.saved_findings(str::parse)) {
+        ("exhaustive", _) => measure_in(runner, job, Setup::default()),
+        (_, Ok(saved)) => hunter(runner, job, Setup::default()).cell(&Scope {
             depth: CELL_DEPTH,
             is_exhaustive: false,
             samples: CELL_SAMPLES,
             saved,
-        },
-        (_, Err(stop)) => return stop.into(),
-    };
+        }),
+        (_, Err(stop)) => stop.into(),
+    }
+}
+
+/// Tries every short sequence on a store that was seeded like this.
+pub(in crate::families::at_rest) fn measure_in(runner: &CellRunner, job: &Job, setup: Setup) -> Outcome {
+    hunter(runner, job, setup).cell(&Scope {
+        depth: CELL_DEPTH,
+        is_exhaustive: true,
+        samples: 0,
+        saved: Vec::new(),
+    })
+}
+
+fn hunter<'a>(runner: &'a CellRunner, job: &Job, setup: Setup) -> SequenceHunter<'a> {
     SequenceHunter {
         runner,
         edition: job.edition,
         seed: job.seed,
         jobs: 1,
+        setup,
     }
-    .cell(&scope)
 }

@@ -11,5 +11,5 @@ mod state_cache;
 pub use finding::Finding;
 pub(crate) use hunt::replay;
 pub use hunt::{Error, Hunt, Report};
-pub(super) use hunter::measure;
+pub(super) use hunter::{measure, measure_in};
 pub use moves::{Move, Sequence, UnknownMove};

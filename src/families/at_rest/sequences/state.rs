@@ -1,5 +1,6 @@
 //! A store part-way through a sequence, and the memories that it should contain by then.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::moves::Move;
@@ -51,10 +52,16 @@ impl SequenceResult {
 impl SequenceState {
     pub fn start<'a>(store: &'a SeededStore) -> (StateCache<'a>, Self) {
         let (cache, [now, previous]) = StateCache::new(store);
-        let all = [VICTIM, OTHER]
-            .into_iter()
-            .flat_map(|context| store.seeds.watched(context));
-        let truth = all.map(|at| (at, Rc::new(store.seeds.get(at).clone()))).collect();
+        let of_context = |context| {
+            let own = store
+                .seeds
+                .written
+                .iter()
+                .filter(move |seeded| seeded.context == context);
+            own.enumerate()
+                .map(move |(index, seeded)| (At { context, index }, Rc::new(seeded.clone())))
+        };
+        let truth = [VICTIM, OTHER].into_iter().flat_map(of_context).collect();
         let in_doubt = Vec::new();
         let start = Self {
             now,
@@ -234,9 +241,10 @@ impl SequenceState {
         let mixes_contexts = store.baseline.mixes_contexts() || store.baseline.further.mixes_contexts(question.path);
         let is_known_elsewhere =
             |marker: &str| mixes_contexts && self.truth.iter().any(|(_, seeded)| seeded.marker == marker);
+        let owned: HashSet<&str> = own().map(|(_, seeded)| &seeded.marker[..]).collect();
         let foreign = served
             .iter()
-            .find(|marker| !own().any(|(_, seeded)| seeded.marker == **marker) && !is_known_elsewhere(marker));
+            .find(|marker| !owned.contains(**marker) && !is_known_elsewhere(marker));
         let expected = own()
             .filter(|(at, _)| question.about.is_none_or(|about| about == *at))
             .map(|(_, seeded)| &seeded.marker[..]);
@@ -247,11 +255,13 @@ impl SequenceState {
                 "`{path}` serves a memory that was erased or never written there (its mark is {foreign})"
             ));
         }
-        // A store that has objected may set records aside, and a further path may be a window.
-        if self.has_objected || question.is_further() {
+        // A store that has objected may set records aside. A further path may be a window, and so may a long listing.
+        let is_window = question.is_further() || question.is_read() && !store.baseline.lists_everything;
+        if self.has_objected || is_window {
             return None;
         }
-        if let Some(lost) = expected.iter().find(|marker| !served.contains(marker)) {
+        let is_served: HashSet<&str> = served.iter().copied().collect();
+        if let Some(lost) = expected.iter().find(|marker| !is_served.contains(**marker)) {
             return Some(format!(
                 "`{path}` has lost a memory that was written and not erased (its mark is {lost})"
             ));

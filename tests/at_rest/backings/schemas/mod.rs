@@ -3,6 +3,7 @@
 
 mod connection;
 mod full_text;
+mod ranking;
 mod registered;
 mod vectors;
 
