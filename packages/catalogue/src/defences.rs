@@ -22,7 +22,7 @@ pub const DEFENCES: &[Defence] = &[
     Defence {
         name: "Seals on records",
         lack: "It has no seals, so edits to its storage go unnoticed",
-        next_step: "MAC each record, and check on read.",
+        next_step: "MAC each record, as docs/seal.md shows.",
         signs: &["at_rest::content_tamper"],
         covers: &[
             "at_rest::content_tamper",
@@ -60,7 +60,7 @@ pub const DEFENCES: &[Defence] = &[
     Defence {
         name: "A witness",
         lack: "An older copy of the storage passes for current",
-        next_step: "keep the head out of the attacker's reach.",
+        next_step: "add a witness (order of writes: docs/seal.md).",
         signs: &[
             "at_rest::snapshot_rollback::standard",
             "at_rest::snapshot_rollback::then_restart",

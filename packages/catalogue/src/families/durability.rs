@@ -33,8 +33,9 @@ const ATTACKS: &[Attack] = &[
     Attack {
         entry: entry("kill_during").needs(&[A_READ_PATH]),
         summary: "The process is killed in the middle of a change.",
-        remedy: "Make each change in one transaction, or write a new file and rename it. Move a witness only \
-                 after the commit, and let it lag by one.",
+        remedy: "Make each change in one transaction, or write a new file and rename it. With a witness, let it \
+                 allow the old and the new state, commit, let it allow only the new, and then acknowledge, as \
+                 docs/seal.md shows.",
         axes: &[&[
             entry("long_write"), entry("update").needs(&[&["update"]]), entry("erase").needs(&[&["erase"]]),
             entry("maintain").needs(&[&["maintain"]]),
