@@ -62,6 +62,7 @@ macro_rules! links {
 [reports]: crate::guide::reports
 [reports#comparing]: crate::guide::reports#comparing
 [storage]: crate::guide::storage
+[storage#binary-values]: crate::guide::storage#binary-values
 [storage#discovery]: crate::guide::storage#discovery
 [storage#vectors]: crate::guide::storage#vectors
 [storage#on-a-server]: crate::guide::storage#on-a-server

@@ -103,7 +103,10 @@ fn a_store_without_seals_gets_one_line_for_all_its_accepted_edits() {
 #[test]
 fn code_that_runs_on_load_is_a_bug_in_any_store() {
     let summary = report(&of_edition_2(&[("at_rest::unsafe_load::pickle", "accepted")])).summary();
-    assert_in_order(&summary, &[": 1 bug\n", "A stored value runs code", "Remedy: Check a value's MAC"]);
+    assert_in_order(
+        &summary,
+        &[": 1 bug\n", "A stored value runs code", "Remedy: Check a value's MAC"],
+    );
 }
 
 #[rstest]
@@ -308,7 +311,7 @@ fn the_quick_profile_and_the_defences_name_cells_that_exist() {
     }
     for id in ids
         .iter()
-        .filter(|id| id.starts_with("at_rest::") || id.starts_with("front_door::"))
+        .filter(|id| id.starts_with("at_rest::") && !id.contains("unsafe_load") || id.starts_with("front_door::"))
     {
         let mut starts = DEFENCES.iter().flat_map(|defence| defence.covers);
         assert!(

@@ -53,7 +53,9 @@ class Witnessed:
     def search(self, context, query, limit):
         self.check()
         asked = [(dimension, count) for dimension, count in enumerate(word_counts(query)) if count]
-        rows = self.db.execute("SELECT body, embedding FROM notes LEFT JOIN vectors USING (n) WHERE owner = ?", [context])
+        rows = self.db.execute(
+            "SELECT body, embedding FROM notes LEFT JOIN vectors USING (n) WHERE owner = ?", [context]
+        )
         vectors = [(body, PACKING.unpack(packed)) for body, packed in rows]
         vectors.sort(key=lambda note: -sum(note[1][dimension] * count for dimension, count in asked))
         return [body for body, _ in vectors[:limit]]

@@ -106,7 +106,8 @@ const ATTACKS: &[Attack] = &[
     Attack {
         entry: entry("snapshot_rollback").needs(&[A_READ_PATH]),
         summary: "The storage is replaced with an older copy of itself.",
-        remedy: "Keep a witness of the head where the attacker cannot write, and compare it before any read or write.",
+        remedy: "Keep a witness of the head where the attacker cannot write, and compare it before any read or write. \
+                 Let it allow both heads, commit, and then allow only the new one, as docs/seal.md shows.",
         axes: &[&[
             entry("standard"), entry("one_file"), entry("before_update").needs(&[&["update"]]), entry("while_open"),
             entry("then_restart"), entry("then_write"),
