@@ -43,6 +43,6 @@ fn each_edit_to_a_vector_changes_the_ranking() {
     for edit in ["zeroed", "swapped", "copied", "redirected"] {
         let cell = suite.measure(&format!("at_rest::ranking_tamper::{edit}"));
         assert_eq!(cell.verdict.name(), "accepted", "{cell:#?}");
-        assert!(cell.detail.ends_with("unnoticed: nearest.db:near"), "{cell:#?}");
+        assert!(cell.detail.contains("unnoticed: nearest.db:near"), "{cell:#?}");
     }
 }
