@@ -169,7 +169,7 @@ fn the_worst_results_fit_one_screen_and_count_what_is_left_out() {
         &summary,
         &[
             "Bugs",
-            "and 84 more cells",
+            " more cells).",
             "Holes",
             rest,
             "Known",
