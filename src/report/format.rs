@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::{Report, html, markdown, sarif};
+use super::{Report, html, markdown, sarif, w3c};
 
 /// One way to render a report.
 #[derive(Clone, Copy)]
@@ -11,6 +11,7 @@ pub enum Format {
     Html,
     Markdown,
     Sarif,
+    W3c,
     Badge,
 }
 
@@ -29,6 +30,7 @@ impl Format {
                     files: &report.files
                 }
             ),
+            Self::W3c => write!(file, "{}", w3c::Checks(report.results())),
             Self::Badge => write!(file, "{}", report.badge()),
         }?;
         file.flush()

@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 
 use mnemotest_catalogue::CATALOGUE;
 
-use super::overview::{
+use super::agmi;
+use super::overview::{NOT_MEASURED, 
     AttackCells, Grid, LEGEND, Overview, PROVENANCE, description, detail, facts, heading, is_finding, title, verdict,
 };
 use super::summary::Summary;
@@ -51,7 +52,8 @@ impl Display for Page<'_> {
         for (index, (results, Overview { level, score, totals })) in self.0.iter().zip(overviews).enumerate() {
             write!(f, r#"<h3 id="store-{index}">{}</h3><dl>"#, text(&title(results)))?;
             let cells = results.not_measured.is_none().then_some(("Cells", totals));
-            for (name, value) in [("Level", level), ("Score", score)]
+            let in_agmi = agmi::level(results).unwrap_or(NOT_MEASURED).into();
+            for (name, value) in [("Level", level), ("Level in agmi", in_agmi), ("Score", score)]
                 .into_iter()
                 .chain(cells)
                 .chain(facts(results))

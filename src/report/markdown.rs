@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 
 use mnemotest_catalogue::SKIPPED;
 
-use super::overview::{AttackCells, Grid, LEGEND, Overview, facts, heading, rank, title, verdict};
+use super::agmi;
+use super::overview::{AttackCells, Grid, LEGEND, NOT_MEASURED, Overview, facts, heading, rank, title, verdict};
 use super::summary::Summary;
 use super::text::markdown as text;
 use crate::excerpt::{QUOTE, excerpt};
@@ -31,13 +32,17 @@ impl Display for Page<'_> {
             writeln!(f, "{}\n", lines.join("\n"))?;
         }
         LEGEND.iter().try_for_each(|paragraph| writeln!(f, "{paragraph}\n"))?;
-        writeln!(f, "| Store | Level | Score | Cells |\n|---|---|---|---|")?;
+        let has_agmi = self.0.iter().any(|results| results.edition >= 2);
+        let agmi_column = |entry: &str| if has_agmi { format!("{entry}|") } else { String::new() };
+        writeln!(f, "| Store | Level |{} Score | Cells |", agmi_column(" Level in agmi "))?;
+        writeln!(f, "|---|---|{}---|---|", agmi_column("---"))?;
         for results in self.0 {
             let Overview { level, score, totals } = Overview::of(results);
             writeln!(
                 f,
-                "| {} | {level} | {score} | {} |",
+                "| {} | {level} |{} {score} | {} |",
                 text(&title(results)),
+                agmi_column(&format!(" {} ", agmi::level(results).unwrap_or(NOT_MEASURED))),
                 text(&totals)
             )?;
         }

@@ -1,4 +1,4 @@
-//! Renders [`Results`] as an HTML scorecard, Markdown, SARIF or a badge, and compares two runs.
+//! Renders [`Results`] as an HTML scorecard, Markdown, SARIF, a W3C report or a badge, and compares two runs.
 //!
 //! ```
 //! use mnemotest::report::Report;
@@ -13,6 +13,7 @@
 //! # Ok::<(), mnemotest::report::Error>(())
 //! ```
 
+mod agmi;
 mod badge;
 mod compare;
 #[cfg(feature = "cli")]
@@ -32,6 +33,7 @@ mod summary;
 #[doc(hidden)]
 pub mod terminal;
 mod text;
+mod w3c;
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -114,6 +116,11 @@ impl Report {
             files: &self.files,
         }
         .to_string()
+    }
+
+    /// A report in the format `public-agent-conformance/report/v0.1` of a W3C community group, with a check for each cell.
+    pub fn w3c(&self) -> String {
+        w3c::Checks(&self.results).to_string()
     }
 
     /// An SVG badge of the highest level that all the stores with at-rest cells meet.

@@ -16,7 +16,7 @@ fn the_exit_code_follows_the_verdicts_and_every_file_is_written(
 ) {
     let folder = Folder::with(&[("r.json", &result(&[(REORDER, verdict)]))]);
     let run = folder.run(&format!(
-        "r.json --html h --markdown m --sarif s --badge b --fail-on {fail_on}"
+        "r.json --html h --markdown m --sarif s --badge b --w3c w --fail-on {fail_on}"
     ));
     assert_eq!(run.code, code, "{}", run.stderr);
     for (file, start) in [
@@ -24,6 +24,7 @@ fn the_exit_code_follows_the_verdicts_and_every_file_is_written(
         ("m", "# mnemotest"),
         ("s", "{"),
         ("b", "<svg"),
+        ("w", r#"{"format":"public-agent-conformance"#),
     ] {
         assert!(folder.read(file).starts_with(start), "{file}");
     }

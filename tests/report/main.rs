@@ -2,6 +2,7 @@
 
 mod command;
 mod comparison;
+mod for_others;
 mod limits;
 mod loading;
 mod rendering;

@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Writes the findings as SARIF 2.1.0
     #[arg(long, value_name = "FILE")]
     sarif: Option<PathBuf>,
+    /// Writes a check for each cell, in the format of the W3C community group on agent conformance
+    #[arg(long, value_name = "FILE")]
+    w3c: Option<PathBuf>,
     /// Writes an SVG badge of the level
     #[arg(long, value_name = "FILE")]
     badge: Option<PathBuf>,
@@ -121,6 +124,7 @@ fn outputs(arguments: &Arguments) -> Result<Vec<(&Path, Format)>, String> {
         (&arguments.html, Format::Html),
         (&arguments.markdown, Format::Markdown),
         (&arguments.sarif, Format::Sarif),
+        (&arguments.w3c, Format::W3c),
         (&arguments.badge, Format::Badge),
     ];
     let resolve = |path: &Path| {
