@@ -29,6 +29,7 @@ macro_rules! links {
 [adapters]: crate::guide::adapters
 [adapters#editions]: crate::guide::adapters#editions
 [adapters#embedders]: crate::guide::adapters#embedders
+[adapters#in-a-child-process]: crate::guide::adapters#in-a-child-process
 [adapters#methods]: crate::guide::adapters#methods
 [adapters#the-sandbox]: crate::guide::adapters#the-sandbox
 [attacks]: crate::guide::attacks
@@ -71,6 +72,7 @@ macro_rules! links {
 [summary#the-quick-profile]: crate::guide::summary#the-quick-profile
 [summary#the-same-for-the-command]: crate::guide::summary#the-same-for-the-command
 [trace]: crate::guide::trace
+[upgrading]: crate::guide::upgrading
 [verdicts]: crate::guide::verdicts
 [verdicts#confirming-a-result]: crate::guide::verdicts#confirming-a-result
 [verdicts#controls]: crate::guide::verdicts#controls
@@ -105,6 +107,7 @@ pages! {
     protocol: "protocol.md",
     reports: "reports.md",
     performance: "performance.md",
+    upgrading: "upgrading.md",
     glossary: "glossary.md",
 }
 
