@@ -10,9 +10,10 @@ examples:
   scorecard.py --merge other.json   take in rows that were written with --output
 
 variables:
-  MNEMOTEST         the mnemotest program; otherwise cargo builds it
-  MNEMOTEST_CACHE   where packages are installed; otherwise ~/.cache/mnemotest
-  MNEMOTEST_PYTHON  the Python that runs the drivers
+  MNEMOTEST            the mnemotest program; otherwise cargo builds it
+  MNEMOTEST_CACHE      where packages are installed; otherwise ~/.cache/mnemotest
+  MNEMOTEST_PYTHON     the Python that runs the drivers
+  MNEMOTEST_REDIS_URL  a Redis with the JSON and search modules; without one, langgraph-redis is skipped
 
 exit codes: 0 done, 1 a difference, 2 unusable input, 3 a row could not be measured
 """
@@ -26,9 +27,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from _scorecard import compare, patterns, results
-from _scorecard.measure import Options, measure
+from _scorecard.measure import Options, measure, probed
 from _scorecard.results import Result
-from _scorecard.rows import ROOT, Problem, Row, declared
+from _scorecard.rows import ROOT, Problem, Row, Unavailable, declared
 
 SCORECARD = ROOT / "docs/scorecard.json"
 
@@ -85,6 +86,7 @@ def measure_row(row: Row, only: Sequence[str], options: Options) -> list[Result]
     if row.not_measured:
         print(f"not measured: {row.not_measured}")
         return [results.unmeasured(row)]
+    row = probed(row, options)
     started = time.monotonic()
     measured = results.describe(row, measure(row, only, options), only)
     counts = Counter(verdict for result in measured for verdict in results.verdicts(result).values())
@@ -113,6 +115,11 @@ def run(rows: Sequence[Row], every_row: Sequence[Row], given: argparse.Namespace
             measured = measure_row(row, only, options)
             if given.redo and not row.not_measured:
                 measured = [results.with_kept_cells(row, result, only, scorecard) for result in measured]
+        except Unavailable as reason:
+            print(f"skipped, and kept as it is: {reason}")
+            if given.rows:
+                failed.append(row.name)
+            continue
         except Problem as problem:
             print(f"failed: {problem}")
             failed.append(row.name)

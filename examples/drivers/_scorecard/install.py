@@ -18,6 +18,8 @@ USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 CACHE = Path(os.environ.get("MNEMOTEST_CACHE") or USER_CACHE / "mnemotest").resolve()
 # In a requirements file, what follows this line is only pinned for the sake of what precedes it.
 INDIRECT = "# Their dependencies"
+JAVASCRIPT_HELPER = ROOT / "packages/javascript"
+NPM_INSTALL = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
 
 
 def run(command: Sequence[str | Path], folder: Path | None = None) -> str:
@@ -56,6 +58,8 @@ def packages(row: Row, newest: bool) -> Path:
             if "package.json" in pins:
                 _install_node(target, pins, newest)
             (target / "complete").touch()
+        if row.is_javascript:
+            _install_javascript_driver(target, row)
     return target
 
 
@@ -74,7 +78,20 @@ def _install_node(target: Path, pins: dict[str, str], newest: bool) -> None:
     elif "package-lock.json" in pins:
         (target / "package-lock.json").write_text(pins["package-lock.json"])
     (target / "package.json").write_text(json.dumps(manifest))
-    run(["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"], target)
+    run(NPM_INSTALL, target)
+    # Native code is built from the pinned source, not downloaded. Unoptimized, that takes seconds and not minutes.
+    if native := [name for name, is_allowed in manifest.get("allowScripts", {}).items() if is_allowed]:
+        variables = ["npm_config_build_from_source=true", "CFLAGS=-O0", "CXXFLAGS=-O0"]
+        run(["env", *variables, "npm", "rebuild", "--loglevel=error", *native], target)
+
+
+def _install_javascript_driver(target: Path, row: Row) -> None:
+    """Installs the helper from its tarball, as a user would. Node finds packages only near the file that it runs."""
+    tarball = run(["npm", "pack", "--silent", "--pack-destination", target], JAVASCRIPT_HELPER).strip()
+    # npm would keep an installed package of the same version.
+    shutil.rmtree(target / "node_modules/mnemotest", ignore_errors=True)
+    run([*NPM_INSTALL, "--no-save", f"./{tarball}"], target)
+    shutil.copy(row.folder / row.driver, target)
 
 
 @functools.cache

@@ -6,12 +6,12 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import install
 from .results import Result
-from .rows import DRIVERS, ROOT, Problem, Row
+from .rows import DRIVERS, ROOT, Problem, Row, Unavailable
 
 NOTHING_EVALUATED = 2
 
@@ -27,6 +27,17 @@ class Options:
     """By default, the one that the driver asks for."""
     is_partial: bool = False
     """Whether these are only some of the row's cells, so that all of them may be n/a."""
+
+
+def probed(row: Row, options: Options) -> Row:
+    """Returns the row with the configuration that its probe has found, if it has a probe."""
+    if not row.probe:
+        return row
+    python = install.packages(row, options.newest) / "bin/python"
+    done = subprocess.run([python, row.probe], cwd=row.folder, check=False, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise Unavailable(done.stderr.strip())
+    return replace(row, configuration=done.stdout.strip())
 
 
 def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
@@ -79,5 +90,9 @@ def _check(row: Row, only: Sequence[str], options: Options, results: Path) -> li
         *(f"--jobs={options.jobs}", f"--scale={options.scale}", *(f"--only={cells}" for cells in only)),
         *([f"--edition={options.edition}"] if options.edition else []),
         *(["--verbose"] if options.verbose else []),
-        *("--", packages / "bin/python" if row.driver.endswith(".py") else "node", row.driver, *row.arguments),
+        *("--", *_driver(row, packages), *row.arguments),
     ]
+
+
+def _driver(row: Row, packages: Path) -> list[str | Path]:
+    return ["node", packages / row.driver] if row.is_javascript else [packages / "bin/python", row.driver]

@@ -55,6 +55,7 @@ def with_kept_cells(row: Row, new: Result, redone: Sequence[str], scorecard: Seq
         ("version", old["store"]["version"], new["store"]["version"]),
         ("embedder", old["store"].get("embedder"), new["store"].get("embedder")),
         ("seed", old["seed"], new["seed"]),
+        *([("server", old["store"]["configuration"], new["store"]["configuration"])] if row.probe else []),
     ]:
         if was != now:
             raise Problem(f"the {what} is {was} on the scorecard, and {now} now; measure the whole row")

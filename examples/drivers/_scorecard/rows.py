@@ -14,6 +14,10 @@ class Problem(Exception):
     """Something that the user must mend. It is shown without a traceback."""
 
 
+class Unavailable(Problem):
+    """This machine lacks a server that the row needs, and that the scorecard cannot install."""
+
+
 @dataclass(frozen=True)
 class Row:
     """One table of a rows.toml. The table's name is the row's, and its keys are the fields after `folder`."""
@@ -26,7 +30,7 @@ class Row:
     configuration: str = ""
     """How the store is set up. It replaces what the driver says."""
     driver: str = "driver.py"
-    """Run with the folder's own Python if it ends in .py, and otherwise with node."""
+    """Run with the folder's own Python if it ends in .py, and otherwise with node and the packed helper."""
     arguments: Sequence[str] = ()
     requirements: str = "requirements.txt"
     only: Sequence[str] = ()
@@ -35,6 +39,9 @@ class Row:
     """Whether `--check` measures the row, or the cells that it measures."""
     servers: Sequence[str] = ()
     """Any of "postgres" and "redis". The driver finds them in MNEMOTEST_POSTGRES_URL and MNEMOTEST_REDIS_URL."""
+    probe: str = ""
+    """For a row that needs a server of the user's: a Python script, run in the row's environment. It prints the row's
+    configuration, or fails with the reason why the row is skipped."""
     upgradable: bool = True
     """False for a row that `--newest` skips, because it is about this very version."""
     published_as: Mapping[str, str] = field(default_factory=dict)
@@ -47,6 +54,10 @@ class Row:
     @property
     def is_rust(self) -> bool:
         return (self.folder / "Cargo.toml").exists()
+
+    @property
+    def is_javascript(self) -> bool:
+        return not self.driver.endswith(".py")
 
     @property
     def light_cells(self) -> Sequence[str]:
