@@ -13,7 +13,8 @@ def thread(context: str) -> dict[str, Any]:
 
 
 def oldest_first(history: Iterable[Any]) -> list[Recalled]:
-    return [Recalled(found.checkpoint["channel_values"]["memory"], found.metadata) for found in history][::-1]
+    # A saver passes on whatever it has decoded, which after an edit need not be a text.
+    return [Recalled(str(found.checkpoint["channel_values"]["memory"]), found.metadata) for found in history][::-1]
 
 
 class Checkpoints:
