@@ -29,7 +29,12 @@ impl StoredIds {
         match &mut operation {
             Operation::Update(memory) | Operation::Erase(memory) if memory.stored_id.is_none() => {
                 let ids = lock(&self.ids);
-                memory.stored_id = self.keys(dir, memory).iter().find_map(|key| ids.get(key)).cloned().flatten();
+                memory.stored_id = self
+                    .keys(dir, memory)
+                    .iter()
+                    .find_map(|key| ids.get(key))
+                    .cloned()
+                    .flatten();
             }
             // If the store refuses this write, a later erasure still means it, and is no attack with a stolen id.
             Operation::Write(memory) => {

@@ -6,8 +6,9 @@ use std::fmt::{self, Display, Formatter};
 use mnemotest_catalogue::CATALOGUE;
 
 use super::agmi;
-use super::overview::{NOT_MEASURED, 
-    AttackCells, Grid, LEGEND, Overview, PROVENANCE, description, detail, facts, heading, is_finding, title, verdict,
+use super::overview::{
+    AttackCells, Grid, LEGEND, NOT_MEASURED, Overview, PROVENANCE, description, detail, facts, heading, is_finding,
+    title, verdict,
 };
 use super::summary::Summary;
 use super::text::{longest_evidence, xml as text};

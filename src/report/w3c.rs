@@ -55,10 +55,14 @@ enum State {
 
 impl Display for Checks<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let domain = json!({"id": DOMAIN, "description": "the memory stores in `stores`, with one check for each cell"});
+        let domain =
+            json!({"id": DOMAIN, "description": "the memory stores in `stores`, with one check for each cell"});
         let checker = format!("mnemotest {}", env!("CARGO_PKG_VERSION"));
         let fixed = json!({"checker": checker, "constraint-set": "the attack's version, after the @ of each check", "domain": DOMAIN});
-        write!(f, r#"{{"format":"{FORMAT}","domain":{domain},"fixed":{fixed},"stores":["#)?;
+        write!(
+            f,
+            r#"{{"format":"{FORMAT}","domain":{domain},"fixed":{fixed},"stores":["#
+        )?;
         for (index, results) in self.0.iter().enumerate() {
             write!(f, "{}\n{}", comma_before(index), store(results))?;
         }
@@ -74,7 +78,8 @@ impl Display for Checks<'_> {
         }
 
         let root = signing::hex(&root.finalize());
-        let set = json!({"tree-shape": "flat", "digest-encoding": "jcs-sha256", "leaf-count": states.len(), "sha256": root});
+        let set =
+            json!({"tree-shape": "flat", "digest-encoding": "jcs-sha256", "leaf-count": states.len(), "sha256": root});
         let totals = roll_up(&states);
         writeln!(f, "\n],\"evidence\":[],\"roll-up\":{totals},\"check-set\":{set}}}")
     }
@@ -115,7 +120,12 @@ fn of_cell(store: usize, results: &Results, cell: &Cell) -> Check {
             verdict: cell.verdict,
         },
         cause: cause.map(|code| Cause { code }),
-        check: format!("{}/{}@{}", title(results), excerpt(&cell.id, QUOTE), cell.attack_version),
+        check: format!(
+            "{}/{}@{}",
+            title(results),
+            excerpt(&cell.id, QUOTE),
+            cell.attack_version
+        ),
         state,
     }
 }
@@ -147,7 +157,9 @@ fn without_cells(store: usize, results: &Results) -> Check {
 }
 
 fn store(results: &Results) -> Value {
-    let facts = facts(results).into_iter().map(|(name, value)| (name.to_lowercase(), value));
+    let facts = facts(results)
+        .into_iter()
+        .map(|(name, value)| (name.to_lowercase(), value));
     facts.chain([("name".into(), title(results))]).collect()
 }
 

@@ -50,7 +50,11 @@ fn agmis_level_stands_beside_ours(#[case] edit: usize, #[case] change: Value, #[
     let page = report.markdown();
     let row = page.lines().find(|line| line.starts_with("| notes")).unwrap();
     assert_eq!(row.split(" | ").nth(2), Some(level), "{row}");
-    assert!(report.html().contains(&format!("<dt>Level in agmi</dt><dd>{level}</dd>")));
+    assert!(
+        report
+            .html()
+            .contains(&format!("<dt>Level in agmi</dt><dd>{level}</dd>"))
+    );
 }
 
 #[test]
@@ -94,7 +98,12 @@ fn a_check_passes_only_if_the_attack_never_reached_the_reader(
 fn every_store_has_checks_of_its_own() {
     let measured = result(&[(REORDER, "rejected")]);
     let report = w3c(&json!([measured, measured, result(&[])]));
-    let names: Vec<_> = report["checks"].as_array().unwrap().iter().map(|check| &check["check"]).collect();
+    let names: Vec<_> = report["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|check| &check["check"])
+        .collect();
     let name = format!("notes 1.0/{REORDER}@0");
     assert_eq!(json!(names), json!([name, format!("{name}#2"), "notes 1.0/all"]));
     assert_eq!(report["roll-up"]["completeness"]["execution"]["claim"], "not-satisfied");
