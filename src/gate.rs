@@ -96,6 +96,14 @@ impl Gate {
         }
     }
 
+    #[cfg(all(test, feature = "http"))]
+    pub fn consenting_to(host: &str) -> Self {
+        Self {
+            variables: Vec::new(),
+            consent: host.into(),
+        }
+    }
+
     /// Decides on a host that a client has read from `url`. The error does not name it if it may be part of a password.
     #[cfg(any(feature = "postgres", feature = "redis"))]
     pub fn allow_host_of(&self, url: &str, host: &str) -> Result<Authorization, Denied> {

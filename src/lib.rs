@@ -57,6 +57,8 @@ mod excerpt;
 mod families;
 mod gate;
 mod harness;
+#[cfg(feature = "http")]
+mod http;
 mod results;
 mod secrets;
 mod storage;

@@ -16,6 +16,18 @@ pub(crate) fn learn(address: &str) {
     KNOWN.write().unwrap_or_else(PoisonError::into_inner).learn(address);
 }
 
+/// Remembers a token, also in the forms in which JSON and URLs carry it.
+#[cfg(feature = "http")]
+pub(crate) fn learn_token(token: &str) {
+    let token = token.trim();
+    let quoted = serde_json::Value::from(token).to_string();
+    let in_json = &quoted[1..quoted.len() - 1];
+    let in_a_url = url::form_urlencoded::byte_serialize(token.as_bytes()).collect();
+    let forms = [token.into(), in_json.into(), in_json.replace('/', "\\/"), in_a_url];
+    let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
+    known.0.extend(forms.into_iter().filter(|form| !form.is_empty()));
+}
+
 /// Hides the known passwords, and whatever else stands where a connection string has its password.
 pub(crate) fn hide(text: &str) -> String {
     KNOWN.read().unwrap_or_else(PoisonError::into_inner).hide(text)

@@ -20,6 +20,7 @@ const LAYERS: &[&[&str]] = &[
     &["harness"],
     &["results", "embedding"],
     &["adapter"],
+    &["http"],
     &["gate", "secrets", "excerpt"],
 ];
 
