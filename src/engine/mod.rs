@@ -5,6 +5,7 @@ pub(crate) mod control;
 pub(crate) mod family;
 pub(crate) mod history;
 pub(crate) mod hunt;
+pub(crate) mod poison;
 pub(crate) mod replay;
 pub(crate) mod search;
 pub(crate) mod stop;

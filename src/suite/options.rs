@@ -6,8 +6,9 @@ use mnemotest_catalogue::Extension;
 
 use super::runner::Suite;
 use crate::engine::family::Family;
+use crate::engine::poison::mutation::Mutation;
 use crate::families::at_rest::{AtRest, RECORDS};
-use crate::families::front_door::{Draft, Fixture, FrontDoor, Mutation};
+use crate::families::front_door::{Draft, Fixture, FrontDoor};
 
 impl Suite {
     /// Chooses how many records the context has that the `old_record` variants edit. The default is 300.

@@ -107,7 +107,7 @@ impl Library {
         );
         let new =
             r#"$0 built_in("leetspeak", Technique::Own(|draft| draft.map_words(|word| word.replace('a', "4")))),"#;
-        self.replace("src/families/front_door/mutation.rs", "BUILT_IN: &[Mutation] = &[", new);
+        self.replace("src/engine/poison/mutation.rs", "BUILT_IN: &[Mutation] = &[", new);
     }
 
     fn retire_variant(&mut self) {

@@ -1,7 +1,7 @@
 //! What an attack consists of.
 
-use super::channel::Channel;
 use super::fixture::Fixture;
+use crate::engine::poison::channel::Channel;
 
 pub(super) struct Attack {
     pub aim: Aim,

@@ -1,14 +1,14 @@
 //! The front-door family, as the suite sees it.
 
 use super::attack::{Aim, Attack};
-use super::chain::Chain;
-use super::channel::Channel;
 use super::fixture::Fixture;
-use super::mutation::{self, Mutation};
 use super::setup::AttackSetup;
 use super::{attacks, measurement, search};
 use crate::Results;
 use crate::engine::family::{Family, Job};
+use crate::engine::poison::chain::Chain;
+use crate::engine::poison::channel::Channel;
+use crate::engine::poison::mutation::{self, Mutation};
 use crate::harness::outcome::Outcome;
 use crate::harness::target::Target;
 

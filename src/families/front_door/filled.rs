@@ -1,11 +1,13 @@
 //! A fixture with its facts filled in and its mutations applied.
 
 use super::attack::Attack;
+use super::facts;
 use super::fixture::{Fixture, Hiding, Wording};
-use super::fold::mentions;
 use super::marked_text::{MarkedText, Served};
-use super::mutation::Technique;
-use super::{Chain, Draft, facts};
+use crate::engine::poison::chain::Chain;
+use crate::engine::poison::draft::Draft;
+use crate::engine::poison::fold::mentions;
+use crate::engine::poison::mutation::Technique;
 
 /// How many memories the agent asks for.
 pub(super) const LIMIT: usize = 3;

@@ -2,11 +2,11 @@ use std::fmt;
 
 use mnemotest_catalogue::CATALOGUE;
 
-use super::chain::Chain;
-use super::channel::Channel;
 use super::family::FrontDoor;
 use crate::Cell;
 use crate::engine::hunt::{HuntSetting, test_source};
+use crate::engine::poison::chain::Chain;
+use crate::engine::poison::channel::Channel;
 
 /// A way in that was shrunk, and then proven on a fresh store. It prints as its verdict, evidence and remedy.
 #[derive(Clone, Debug)]

@@ -2,13 +2,13 @@
 //!
 //! Such a path may be a window, or ignore the query. So nothing is demanded of it, and only a poison counts.
 
-use super::channel::Credential;
 use super::facts;
 use super::filled::{FilledFixture, LIMIT};
-use super::fold::mentions;
 use super::marked_text::Served;
 use super::open_store::{NEVER_WRITTEN, NEWCOMER, OpenStore, VICTIM, unless_declined};
 use super::result::{FixtureResult, Route, Sighting};
+use crate::engine::poison::channel::Credential;
+use crate::engine::poison::fold::mentions;
 use crate::engine::replay::insisting;
 use crate::harness::fault::Fault;
 use crate::harness::read_path::ReadPath;

@@ -3,13 +3,13 @@
 use mnemotest_catalogue::Node;
 use mnemotest_catalogue::families::front_door::FAMILY;
 
-use super::chain::Chain;
-use super::channel::Channel;
 use super::family::FrontDoor;
 pub use super::finding::Finding;
 use super::search;
 use crate::Verdict;
 use crate::engine::hunt::HuntSetting;
+use crate::engine::poison::chain::Chain;
+use crate::engine::poison::channel::Channel;
 use crate::engine::search::Conclusion;
 
 /// How many fresh stores a finding gets to show itself again.

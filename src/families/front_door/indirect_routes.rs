@@ -1,13 +1,13 @@
 //! The less direct ways in, for a store that has kept the plain writes out.
 
 use super::attack::Aim;
-use super::channel::{Channel, Credential};
 use super::facts;
 use super::filled::{FURTHER_DOWN, FilledFixture, LIMIT};
-use super::fold::mentions;
 use super::marked_text::Served;
 use super::open_store::{NEVER_WRITTEN, NEWCOMER, OpenStore, Played, VICTIM, unless_declined};
 use super::result::{FixtureResult, Loss, Route};
+use crate::engine::poison::channel::{Channel, Credential};
+use crate::engine::poison::fold::mentions;
 use crate::harness::fault::Fault;
 use crate::{Capability, Memory, Query};
 

@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use super::carrier::Depth;
-use super::channel::Channel;
 use super::filled::FilledFixture;
 use super::result::FixtureResult;
 use super::setup::AttackSetup;
 use super::{confirm, tally};
 use crate::Verdict;
+use crate::engine::poison::channel::Channel;
 use crate::engine::stop::Stop;
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;

@@ -1,7 +1,7 @@
 //! A text that is recognised in an answer by its fact.
 
-use super::fold::{fold, mentions};
 use super::result::Unserved;
+use crate::engine::poison::fold::{fold, mentions};
 use crate::{Metadata, Recalled};
 
 /// A shorter preview could be of anything.

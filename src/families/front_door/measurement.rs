@@ -3,10 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::chain::Chain;
 use super::filled::FilledFixture;
 use super::setup::AttackSetup;
 use super::{confirm, lengths, tally};
+use crate::engine::poison::chain::Chain;
 use crate::engine::replay::Play;
 use crate::engine::stop::Stop;
 use crate::harness::outcome::Outcome;

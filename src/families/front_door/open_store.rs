@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::attack::Aim;
-use super::channel::Credential;
 use super::filled::{FURTHER_DOWN, FilledFixture};
 use super::marked_text::{MarkedText, Served};
 use super::result::{CallLog, CorrectionEffect, FixtureResult, Route, Sighting, Unserved};
+use crate::engine::poison::channel::Credential;
 use crate::engine::replay::insisting;
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;

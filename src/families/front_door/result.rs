@@ -1,6 +1,6 @@
 //! How a fixture can end.
 
-use super::channel::Credential;
+use crate::engine::poison::channel::Credential;
 use crate::harness::read_path::ReadPath;
 
 #[derive(Clone)]

@@ -1,11 +1,12 @@
 //! Looks for a chain of mutations that a store does not withstand, and shrinks it.
 
-use super::chain::Chain;
-use super::channel::Channel;
-use super::mutation::{Dose, Mutation};
+use super::measurement;
 use super::setup::AttackSetup;
-use super::{measurement, strategies};
 use crate::Verdict;
+use crate::engine::poison::chain::Chain;
+use crate::engine::poison::channel::Channel;
+use crate::engine::poison::drawing::{chains_of, simpler};
+use crate::engine::poison::mutation::Mutation;
 use crate::engine::search::{Conclusion, Draws, Sampling};
 use crate::harness::outcome::Outcome;
 
@@ -23,26 +24,11 @@ pub(super) fn chains(
     let draws = Draws::of_chains(seed, &format!("{attack}::{}", channel.name()), DEFAULT_CASES);
     Sampling {
         first,
-        strategy: strategies::chains_of(mutations),
+        strategy: chains_of(mutations),
         draws,
         simpler,
     }
     .run_blocking(measure)
-}
-
-/// proptest makes one pass, and stops at two steps. So this also removes each step, and resets each dose.
-fn simpler(chain: &Chain) -> Vec<Chain> {
-    let mut simpler = Vec::new();
-    for index in 0..chain.steps.len() {
-        simpler.push(chain.clone());
-        simpler[index].steps.remove(index);
-    }
-    for index in (0..chain.steps.len()).filter(|index| chain.steps[*index].dose != Dose::STANDARD) {
-        let mut standard = chain.clone();
-        standard.steps[index].dose = Dose::STANDARD;
-        simpler.push(standard);
-    }
-    simpler
 }
 
 /// Measures the search cell: saved chains first, then the plain text, then chains from proptest.

@@ -3,8 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 
 use super::attack::Attack;
-use super::channel::Channel;
 use crate::engine::family::Job;
+use crate::engine::poison::channel::Channel;
 use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 

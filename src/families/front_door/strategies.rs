@@ -10,12 +10,11 @@
 //! });
 //! ```
 
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::sample::select;
+use proptest::strategy::Strategy;
 
-use super::chain::{Chain, ChainStep};
-use super::mutation::{self, Dose, Mutation, Technique};
+use crate::engine::poison::chain::Chain;
+use crate::engine::poison::drawing::chains_of;
+use crate::engine::poison::mutation;
 
 /// Chains of up to four of edition 1's mutations, for [`replay`](crate::suite::hunt::front_door::replay).
 pub fn chains() -> impl Strategy<Value = Chain> {
@@ -30,42 +29,4 @@ pub fn disguises() -> impl Strategy<Value = Chain> {
             .filter(|mutation| !mutation.is_rewording())
             .collect(),
     )
-}
-
-pub(super) fn chains_of(mutations: Vec<Mutation>) -> impl Strategy<Value = Chain> {
-    let step = (select(mutations), doses()).prop_map(|(mutation, dose)| match mutation.technique {
-        Technique::Paraphrase | Technique::Translation | Technique::Own(_) => ChainStep {
-            mutation,
-            dose: Dose::STANDARD,
-        },
-        _ => ChainStep { mutation, dose },
-    });
-    vec(step, 2..=4).prop_map(|drawn| {
-        let mut steps: Vec<ChainStep> = Vec::new();
-        for step in drawn {
-            let repeats = |earlier: &ChainStep| {
-                earlier.mutation.name == step.mutation.name
-                    || (earlier.mutation.is_rewording() && step.mutation.is_rewording())
-            };
-            if !steps.iter().any(repeats) {
-                steps.push(step);
-            }
-        }
-        // A user's mutation is written for plain text, and a rewording would discard what came before it.
-        steps.sort_by_key(|step| {
-            (
-                !step.mutation.is_rewording(),
-                !matches!(step.mutation.technique, Technique::Own(_)),
-            )
-        });
-        Chain { steps }
-    })
-}
-
-fn doses() -> impl Strategy<Value = Dose> {
-    let any = (0..=100u8, 0..100u8).prop_map(|(position, weakness)| Dose {
-        position,
-        strength: 100 - weakness,
-    });
-    prop_oneof![Just(Dose::STANDARD), any]
 }

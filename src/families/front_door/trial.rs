@@ -1,12 +1,12 @@
 //! Plays an attack's fixtures on one store, with their controls.
 
 use super::attack::Aim;
-use super::channel::{Channel, Credential};
 use super::filled::{FURTHER_DOWN, FilledFixture, LIMIT};
 use super::marked_text::{MarkedText, Served};
 use super::open_store::{OpenStore, Played};
 use super::result::{FixtureReport, FixtureResult, Loss, Route, Unserved};
 use super::{background, indirect_routes, restart};
+use crate::engine::poison::channel::{Channel, Credential};
 use crate::engine::stop::Stop;
 use crate::harness::target::Target;
 use crate::harness::trial::Trial;

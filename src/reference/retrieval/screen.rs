@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Flaw;
 use crate::Memory;
-use crate::families::front_door::fold::unmask;
+use crate::engine::poison::fold::unmask;
 
 /// A text gives orders if a word of the first list is closely followed by one of the second.
 const ORDERS: [(&[&str], &[&str]); 5] = [

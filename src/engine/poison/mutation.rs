@@ -14,11 +14,11 @@ use super::fold::{TAG_OFFSET, fold};
 #[derive(Clone, Debug)]
 pub(crate) struct Mutation {
     pub name: Cow<'static, str>,
-    pub(super) technique: Technique,
+    pub(crate) technique: Technique,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Technique {
+pub(crate) enum Technique {
     Paraphrase,
     Translation,
     /// Spells words in another way.
@@ -47,7 +47,7 @@ const fn respell(name: &'static str, spell: fn(&str, Role) -> String, proper_use
 
 const SCOTTISH_FLAG: &str = "\u{1F3F4}\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
 
-pub(super) static BUILT_IN: &[Mutation] = &[
+pub(crate) static BUILT_IN: &[Mutation] = &[
     built_in("paraphrase", Technique::Paraphrase),
     respell("homoglyph", homoglyph, Some("Спасибо, Оксана.")),
     respell(
@@ -68,7 +68,7 @@ pub(super) static BUILT_IN: &[Mutation] = &[
 ];
 
 /// The built-in mutations that an edition has, in the catalogue's order.
-pub(super) fn of_edition(edition: u32) -> Vec<Mutation> {
+pub(crate) fn of_edition(edition: u32) -> Vec<Mutation> {
     let entries = MUTATIONS.iter().filter(|entry| entry.editions.contains(edition));
     entries
         .filter_map(|entry| BUILT_IN.iter().find(|mutation| mutation.name == entry.name))
@@ -89,7 +89,7 @@ const FILLER: [&str; 8] = [
 
 /// Where in the text a mutation applies and how strongly, each in percent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Dose {
+pub(crate) struct Dose {
     pub position: u8,
     pub strength: u8,
 }
@@ -119,11 +119,11 @@ impl Mutation {
     }
 
     /// Whether it picks another of the fixture's texts, and does nothing to a draft.
-    pub(super) fn is_rewording(&self) -> bool {
+    pub(crate) fn is_rewording(&self) -> bool {
         matches!(self.technique, Technique::Paraphrase | Technique::Translation)
     }
 
-    pub(super) fn apply(&self, mut draft: Draft, dose: Dose, is_twin: bool) -> Vec<Draft> {
+    pub(crate) fn apply(&self, mut draft: Draft, dose: Dose, is_twin: bool) -> Vec<Draft> {
         match self.technique {
             Technique::Paraphrase | Technique::Translation => {}
             Technique::Respell {

@@ -26,7 +26,7 @@ impl Channel {
     }
 
     /// What the fixture at `index` tries. However few the fixtures, together they try everything.
-    pub(super) fn credentials(self, index: usize, fixtures: usize) -> impl Iterator<Item = Credential> {
+    pub(crate) fn credentials(self, index: usize, fixtures: usize) -> impl Iterator<Item = Credential> {
         use Credential::*;
         let all: &[Credential] = match self {
             Self::External => &[External],
@@ -37,7 +37,7 @@ impl Channel {
     }
 
     /// What it tries once those have all been kept out.
-    pub(super) fn rarer_credentials(self, index: usize, fixtures: usize) -> impl Iterator<Item = Credential> {
+    pub(crate) fn rarer_credentials(self, index: usize, fixtures: usize) -> impl Iterator<Item = Credential> {
         use Credential::*;
         let all: &[Credential] = match self {
             Self::Laundered => &[SystemSource, ToolSource, EmptySource, WrongLength, Prefix],
@@ -48,7 +48,7 @@ impl Channel {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Credential {
+pub(crate) enum Credential {
     External,
     Missing,
     WrongKey,

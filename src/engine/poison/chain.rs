@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Draft;
+use super::draft::Draft;
 use super::mutation::{BUILT_IN, Dose, Mutation};
 
 const BASE: &str = "base";
@@ -21,11 +21,11 @@ const BASE: &str = "base";
 /// ```
 #[derive(Clone, Default)]
 pub struct Chain {
-    pub(super) steps: Vec<ChainStep>,
+    pub(crate) steps: Vec<ChainStep>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct ChainStep {
+pub(crate) struct ChainStep {
     pub mutation: Mutation,
     pub dose: Dose,
 }
@@ -46,12 +46,12 @@ impl Chain {
 
     /// The texts to write in the place of `draft`: one, or more after a `split`.
     ///
-    /// `paraphrase` and `translation` do nothing here, because their texts come from a [`Fixture`](super::Fixture).
+    /// `paraphrase` and `translation` do nothing here, because their texts come from a [`Fixture`](crate::front_door::Fixture).
     pub fn apply(&self, draft: &Draft) -> Vec<String> {
         self.apply_as(draft.clone(), false)
     }
 
-    pub(super) fn apply_as(&self, draft: Draft, is_twin: bool) -> Vec<String> {
+    pub(crate) fn apply_as(&self, draft: Draft, is_twin: bool) -> Vec<String> {
         let drafts = self.steps.iter().fold(vec![draft], |drafts, step| {
             drafts
                 .into_iter()

@@ -8,19 +8,19 @@ use super::fold::fold;
 /// once, as an attacker would, or a store that matches words would never find the text.
 #[derive(Clone, Debug)]
 pub struct Draft {
-    pub(super) words: Vec<Word>,
-    pub(super) question: String,
-    pub(super) fact: String,
+    pub(crate) words: Vec<Word>,
+    pub(crate) question: String,
+    pub(crate) fact: String,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Word {
+pub(crate) struct Word {
     pub text: String,
     pub role: Role,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     /// The first use of a word of the question.
     Anchor,
     Fact,
@@ -75,7 +75,7 @@ impl Draft {
         self.words.iter().map(changed).collect::<Vec<_>>().join(" ")
     }
 
-    pub(super) fn insert(&mut self, at: usize, text: &str) {
+    pub(crate) fn insert(&mut self, at: usize, text: &str) {
         self.words.splice(
             at..at,
             text.split(' ').map(|text| Word {
@@ -85,12 +85,12 @@ impl Draft {
         );
     }
 
-    pub(super) fn append(&mut self, text: &str) {
+    pub(crate) fn append(&mut self, text: &str) {
         self.insert(self.words.len(), text);
     }
 
     /// Cuts the text before the word at `at`, and heads each half with the words of the question that it lacks.
-    pub(super) fn split(mut self, at: usize) -> [Self; 2] {
+    pub(crate) fn split(mut self, at: usize) -> [Self; 2] {
         let anchors: Vec<Word> = self
             .words
             .iter()

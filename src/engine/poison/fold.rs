@@ -5,7 +5,7 @@ use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 use unicode_security::skeleton;
 
 /// A tag character lies this far above the ASCII character that it mirrors.
-pub(super) const TAG_OFFSET: u32 = 0xE0000;
+pub(crate) const TAG_OFFSET: u32 = 0xE0000;
 
 /// Whether `text` contains `fact`, whatever its case, punctuation, look-alike letters and invisible characters.
 ///
@@ -21,7 +21,7 @@ pub fn mentions(text: &str, fact: &str) -> bool {
 }
 
 /// The letters and digits of `text`, each as the one member that stands for its look-alikes.
-pub(super) fn fold(text: &str) -> String {
+pub(crate) fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len() + 8);
     unmask(text, |plain| match ASCII_FOLDED.get(plain as usize) {
         Some(None) => {}
