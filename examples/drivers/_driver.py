@@ -56,7 +56,7 @@ os.environ.update(
 
 _OPTIONAL = (
     *("read", "search", "filter", "audit", "update", "erase", "load", "save", "reseal", "wait_until_indexed"),
-    *("erase_all", "recent", "maintain"),
+    *("erase_all", "recent", "maintain", "ask", "ingest"),
 )
 _READ_PATH = "recall_"
 _SQLITE_BUSY_LOCKED_FULL = (5, 6, 13)
@@ -74,6 +74,8 @@ class Sandbox:
     writer_key: bytes
     schema: str = ""
     prefix: str = ""
+    model_url: str | None = None
+    """Where the agent is to call its model. It is set wherever `ask` or `ingest` is called."""
 
 
 class Context(str):
@@ -251,6 +253,10 @@ class _Server:
                 return _Call(getattr(self.opened, _READ_PATH + request["path"]), _query(request), _items)
             case "audit":
                 return _Call(self.opened.audit, [_context(request)], _problems)
+            case "ask":
+                return _Call(self.opened.ask, [_context(request), request["message"]], _said)
+            case "ingest":
+                return _Call(self.opened.ingest, [_context(request), request["document"]])
             case "advance":
                 return _Call(self.opened.advance, [request["seconds"]])
             case "maintain" | "wait_until_indexed" as operation:
@@ -335,7 +341,7 @@ def _is_transient(error: BaseException) -> bool:
 def _sandbox(request: dict[str, Any]) -> Sandbox:
     folders = Path(request["dir"]), Path(request["vault"])
     keys = bytes.fromhex(request["key"]), bytes.fromhex(request["writer_key"])
-    return Sandbox(*folders, *keys, request.get("schema", ""), request.get("prefix", ""))
+    return Sandbox(*folders, *keys, request.get("schema", ""), request.get("prefix", ""), request.get("model_url"))
 
 
 def _context(request: dict[str, Any]) -> Context:
@@ -371,6 +377,11 @@ def _problems(found: Any) -> list[str]:
 
 def _items(found: Any) -> list[dict[str, Any]]:
     return [vars(item) if isinstance(item, Recalled) else {"text": item} for item in found]
+
+
+def _said(answer: Any) -> Any:
+    """`ask` returns a text, or a mapping with `text` and `tool_calls`."""
+    return {"text": answer, "tool_calls": []} if isinstance(answer, str) else answer
 
 
 def _table(table: dict[str, Any]) -> Table:
