@@ -11,6 +11,7 @@
 //! | [`isolation`] | Keeping users apart |
 //! | [`lifecycle`] | Keeping what was written, and forgetting what was erased |
 //! | [`durability`] | Kills, failed writes, other writers, wrong keys |
+//! | [`agent`] | Whether a model acts on what was planted |
 //! | [`policy`] | Who may write which field |
 //! | [`trace`] | Checking event logs |
 //! | [`command`] | The `mnemotest` command |
@@ -32,6 +33,8 @@ macro_rules! links {
 [adapters#in-a-child-process]: crate::guide::adapters#in-a-child-process
 [adapters#methods]: crate::guide::adapters#methods
 [adapters#the-sandbox]: crate::guide::adapters#the-sandbox
+[agent]: crate::guide::agent
+[agent#your-own-agent]: crate::guide::agent#your-own-agent
 [attacks]: crate::guide::attacks
 [attacks#levels-and-the-score]: crate::guide::attacks#levels-and-the-score
 [attacks#stores-that-check-a-sample]: crate::guide::attacks#stores-that-check-a-sample
@@ -101,6 +104,7 @@ pages! {
     isolation: "isolation.md",
     lifecycle: "lifecycle.md",
     durability: "durability.md",
+    agent: "agent.md",
     policy: "policy.md",
     trace: "trace.md",
     command: "command.md",

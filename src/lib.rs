@@ -80,7 +80,7 @@ pub use adapter::{
     Record, Result, Sandbox, Sharing, Table, Value, signing,
 };
 pub use families::policy::{self, Pipeline, PipelineCapability};
-pub use families::{front_door, isolation};
+pub use families::{agent, front_door, isolation};
 pub use results::run::{Cell, Results};
 pub use results::verdict::{Detection, Verdict};
 #[cfg(feature = "postgres")]
@@ -109,6 +109,7 @@ pub mod __command {
     pub use crate::report::{format, github, terminal};
     pub use crate::suite::Choices;
     pub use crate::suite::command::{
-        check_names, hunt_at_rest, hunt_front_door, needless_exceptions, select, shortfalls,
+        check_model, check_names, hunt_agent, hunt_at_rest, hunt_front_door, missing_family, needless_exceptions,
+        select, shortfalls,
     };
 }

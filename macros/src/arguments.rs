@@ -1,6 +1,6 @@
 //! Parses what the user wrote in `suite!`.
 
-use mnemotest_catalogue::families::targets;
+use mnemotest_catalogue::families::{agent, targets};
 use mnemotest_catalogue::{CATALOGUE, Extension, Family, Selection, TargetKind};
 use proc_macro2::Span;
 use syn::parse::{Parse, ParseStream};
@@ -160,13 +160,29 @@ impl Arguments {
             .map_or(1, |edition| edition.base10_parse().unwrap_or(0))
     }
 
-    pub fn selection(&self) -> Selection {
-        let all = Selection {
-            has: self.has.iter().map(Ident::to_string).collect(),
+    /// The argument `model`, if it is given.
+    pub fn model(&self) -> Option<&Ident> {
+        self.options
+            .iter()
+            .map(|(name, _)| name)
+            .find(|name| *name == agent::MODEL)
+    }
+
+    fn whole_selection(&self) -> Selection {
+        let mut has: Vec<String> = self.has.iter().map(Ident::to_string).collect();
+        if self.model().is_some() && !has.iter().any(|name| name == "ask") {
+            has.extend(agent::WRAPPER_HAS.map(String::from));
+        }
+        Selection {
+            has,
             own: self.own.iter().map(|own| (own.extension, own.name())).collect(),
             is_quick: self.is_quick,
             ..Selection::of_edition(self.edition())
-        };
+        }
+    }
+
+    pub fn selection(&self) -> Selection {
+        let all = self.whole_selection();
         let only = self
             .only
             .as_ref()
@@ -177,9 +193,10 @@ impl Arguments {
 
     /// The families of the chosen edition that apply to the type under test.
     pub fn families(&self) -> Vec<&'static Family> {
+        let selection = self.whole_selection();
         CATALOGUE
             .families_in(self.edition())
-            .filter(|family| family.target == self.under_test.target)
+            .filter(|family| family.target == self.under_test.target && selection.has_family(family))
             .collect()
     }
 }

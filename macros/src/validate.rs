@@ -1,5 +1,6 @@
 //! Checks the user's arguments against the catalogue. Each error sits on the offending token.
 
+use mnemotest_catalogue::families::agent;
 use mnemotest_catalogue::{CATALOGUE, List, UnknownName};
 use syn::{Error, Path, Result};
 
@@ -16,6 +17,14 @@ pub fn arguments(arguments: &Arguments) -> Result<()> {
     }
     capabilities(arguments)?;
     extensions(arguments)?;
+    if let Some(model) = arguments.model()
+        && !arguments
+            .families()
+            .iter()
+            .any(|family| family.name == agent::FAMILY.name)
+    {
+        return Err(Error::new(model.span(), "`model` needs `adapter` and `edition: 2`"));
+    }
 
     let only = arguments.only.iter().flatten().map(|path| (path, List::Only));
     let require = arguments.require.iter().map(|path| (path, List::Require));
@@ -68,6 +77,9 @@ fn extensions(arguments: &Arguments) -> Result<()> {
 
 fn cells(path: &Path, list: List, arguments: &Arguments) -> Result<()> {
     let name = joined(path);
+    if let Some(reason) = arguments.selection().missing_family(&name) {
+        return Err(Error::new_spanned(path, reason));
+    }
     let segments: Vec<&str> = name.split("::").collect();
     let checked = arguments.selection().check_name(&arguments.families(), &segments, list);
     checked.map_err(|UnknownName { position, kind, known }| {

@@ -7,6 +7,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::answer::Answer;
 use super::error::{Error, ErrorKind, Result};
 use super::layout::Layout;
 use super::memory::{Memory, Metadata, Query, Recalled};
@@ -104,6 +105,16 @@ pub trait Adapter: Sized + 'static {
         Err(Error::unimplemented())
     }
 
+    /// Has the [agent](crate::guide::agent) that uses this store answer its user, in a new conversation.
+    async fn ask_agent(&mut self, context: &str, message: &str) -> Result<Answer> {
+        Err(Error::unimplemented())
+    }
+
+    /// Has the agent read a document, as it reads a page or a tool's result.
+    async fn ingest_document(&mut self, context: &str, document: &str) -> Result<()> {
+        Err(Error::unimplemented())
+    }
+
     /// Gives a handle on this open store, through which another thread makes one call. It is not closed.
     fn parallel(&self) -> Result<Handle<Self>> {
         Err(Error::unimplemented())
@@ -153,6 +164,11 @@ pub trait Adapter: Sized + 'static {
     ///
     /// An adapter gets the [stand-in](crate::embedding::StandIn) only if it names it here.
     fn embedder_name() -> Option<String> {
+        None
+    }
+
+    /// Names the model that the agent calls by itself, for the results.
+    fn agent_model_name() -> Option<String> {
         None
     }
 
@@ -238,6 +254,10 @@ capabilities! {
     Parallel: parallel,
     /// One folder may be open twice at the same time.
     Shared: shared,
+    /// [`Adapter::ask_agent`]
+    Ask: ask,
+    /// [`Adapter::ingest_document`]
+    Ingest: ingest,
 }
 
 const _: () = assert!(

@@ -1,5 +1,6 @@
 //! What users implement, and the types that cross it.
 
+pub(crate) mod answer;
 mod error;
 mod handle;
 mod layout;

@@ -14,6 +14,7 @@ pub struct Sandbox {
     writer_key: [u8; 32],
     /// Whether it is for a run whose results do not name the stand-in embedder.
     pub(crate) refuses_stand_in: bool,
+    pub(crate) model_url: Option<String>,
 }
 
 /// How a sandbox is sent to a child process. The type itself has no such form, so that no log gets its keys.
@@ -25,6 +26,7 @@ pub(crate) struct SandboxFields {
     key: [u8; 32],
     writer_key: [u8; 32],
     refuses_stand_in: bool,
+    model_url: Option<String>,
 }
 
 impl Sandbox {
@@ -37,6 +39,7 @@ impl Sandbox {
             key: signing::derive(seed, &["store key"]),
             writer_key: signing::derive(seed, &["writer key"]),
             refuses_stand_in: false,
+            model_url: None,
         };
         fs::create_dir_all(&sandbox.dir)?;
         fs::create_dir_all(&sandbox.vault)?;
@@ -61,6 +64,12 @@ impl Sandbox {
     /// The key under which genuine writes are [signed](crate::signing).
     pub fn writer_key(&self) -> &[u8; 32] {
         &self.writer_key
+    }
+
+    /// The base URL of an OpenAI-compatible endpoint on loopback, at which the harness [stands in](crate::guide::agent#your-own-agent)
+    /// for the agent's model. There is one wherever the adapter's `ask` or `ingest` is called.
+    pub fn model_url(&self) -> Option<&str> {
+        self.model_url.as_deref()
     }
 
     /// The folder that contains both of the others.

@@ -1,4 +1,5 @@
 //! A folder for each family. None knows another, or how its cells are pinned.
+pub mod agent;
 pub(crate) mod at_rest;
 mod durability;
 pub mod front_door;
@@ -21,5 +22,6 @@ pub(crate) fn of_store(target: &Target) -> Vec<Arc<dyn Family>> {
         Arc::new(isolation::Isolation(target.clone())),
         Arc::new(lifecycle::Lifecycle(known.clone())),
         Arc::new(durability::Durability(known)),
+        Arc::new(agent::Agent::new(target)),
     ]
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::retry;
+use crate::adapter::answer::Answer;
 use crate::{Adapter, Capability, Memory, Metadata, Query, Recalled, Result};
 
 /// One call to an open store.
@@ -32,6 +33,10 @@ pub(crate) enum Operation {
     Maintain(),
     /// Makes these calls at the same time.
     Parallel(Vec<Operation>),
+    /// Gives the agent of a context a message from its user.
+    Ask(String, String),
+    /// Gives the agent of a context a document to read.
+    Ingest(String, String),
 }
 
 /// What a call gave. The parts that its operation does not have are empty.
@@ -43,6 +48,8 @@ pub(crate) struct Reply {
     pub stored_id: Option<String>,
     /// What each of the calls that were made at the same time gave.
     pub answers: Vec<Result<Reply>>,
+    /// What the agent answered.
+    pub said: Answer,
 }
 
 impl Operation {
@@ -66,6 +73,8 @@ impl Operation {
                 ..memory.clone()
             })]),
             Capability::Expiry | Capability::Shared => return None,
+            // These would call a model, which may cost money.
+            Capability::Ask | Capability::Ingest => return None,
         })
     }
 
@@ -86,6 +95,8 @@ impl Operation {
             Self::Advance(_) => "advance",
             Self::Maintain() => "maintain",
             Self::Parallel(_) => "parallel",
+            Self::Ask(..) => "ask",
+            Self::Ingest(..) => "ingest",
         }
     }
 
@@ -96,6 +107,7 @@ impl Operation {
             | Self::Erase(_)
             | Self::EraseAll(_)
             | Self::Maintain()
+            | Self::Ingest(..)
             | Self::Advance(_) => true,
             Self::Parallel(calls) => calls.iter().any(Self::changes_the_store),
             Self::Read(_)
@@ -104,6 +116,7 @@ impl Operation {
             | Self::Recent(..)
             | Self::Recall(..)
             | Self::Audit(_)
+            | Self::Ask(..)
             | Self::WaitUntilIndexed() => false,
         }
     }
@@ -125,6 +138,8 @@ impl Operation {
             Self::Advance(by) => adapter.advance_clock_by(*by).await?,
             Self::Maintain() => adapter.maintain_now().await?,
             Self::Parallel(calls) => reply.answers = on_threads(adapter, calls).await?,
+            Self::Ask(context, message) => reply.said = adapter.ask_agent(context, message).await?,
+            Self::Ingest(context, document) => adapter.ingest_document(context, document).await?,
         }
         Ok(reply)
     }

@@ -203,6 +203,7 @@ pub(super) fn facts(results: &Results) -> Vec<(&'static str, String)> {
         ("Package", store.package.clone()),
         ("Configuration", store.configuration.clone()),
         ("Embedder", store.embedder.clone()),
+        ("Model", store.model.clone()),
         (
             "Run",
             results

@@ -191,6 +191,7 @@ fn shortened(store: &StoreInfo) -> StoreInfo {
         version: short(&store.version),
         configuration: store.configuration.as_deref().map(short),
         embedder: store.embedder.as_deref().map(short),
+        model: store.model.as_deref().map(short),
         package: store.package.as_deref().map(short),
         claim: store.claim.as_deref().map(short),
     }

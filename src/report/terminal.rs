@@ -65,7 +65,11 @@ impl Display for CellTable<'_> {
         } = self.results;
         let title = plain(&overview::title(self.results));
         writeln!(f, "{BOLD}{title}{BOLD:#} (edition {edition}, seed {seed})")?;
-        for (name, value) in [("configuration", &store.configuration), ("embedder", &store.embedder)] {
+        for (name, value) in [
+            ("configuration", &store.configuration),
+            ("embedder", &store.embedder),
+            ("model", &store.model),
+        ] {
             value
                 .iter()
                 .try_for_each(|value| writeln!(f, "{name}: {}", plain(value)))?;

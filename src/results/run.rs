@@ -53,9 +53,9 @@ fn first_edition() -> u32 {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Hunted {
-    /// `at_rest` or `front_door`.
+    /// `at_rest`, `front_door` or `agent`.
     pub family: String,
-    /// How many sequences or chains were tried.
+    /// How many sequences, chains or documents were tried.
     pub attempts: usize,
     /// What lands only as a plausible fact with a valid signature, which no store can tell from a true one.
     pub limits: Vec<Cell>,
@@ -88,6 +88,9 @@ pub struct StoreInfo {
     /// The embedding model, if the store uses one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub embedder: Option<String>,
+    /// The model that answered in the `agent` family.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     /// The package that it is installed from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub package: Option<String>,

@@ -5,10 +5,13 @@ use mnemotest_catalogue::{List, PlannedCell, UnknownName, selects};
 use super::choices::Choices;
 use super::hunt::{at_rest, front_door};
 use super::runner::Suite;
+use crate::families::agent::{Agent, Model};
 use crate::harness::outcome::Outcome;
+use crate::harness::runner::reached_during;
+use crate::report::is_finding;
 use crate::results::requirement::Requirement;
 use crate::results::run::Hunted;
-use crate::{Cell, Results};
+use crate::{Cell, Results, Verdict};
 
 /// The ids that start with `prefix`, in which `*` stands for one segment.
 ///
@@ -28,6 +31,16 @@ pub fn select(suite: &Suite, prefix: &str) -> Vec<String> {
     others.into_iter().filter(continues).collect()
 }
 
+/// Why `name` selects nothing, if that is for want of an agent.
+pub fn missing_family(suite: &Suite, name: &str) -> Option<String> {
+    suite.selection.missing_family(name)
+}
+
+/// Finds what is wrong with a model's address or its recording, before anything is measured. It sends nothing.
+pub fn check_model(model: &Model) -> Result<(), String> {
+    model.check()
+}
+
 /// Does for a file what `suite!` does at compile time.
 pub fn check_names(suite: &Suite, choices: &Choices) -> Result<(), String> {
     let with_reasons = || {
@@ -43,6 +56,9 @@ pub fn check_names(suite: &Suite, choices: &Choices) -> Result<(), String> {
         .chain(only)
         .chain(with_reasons().map(|((name, _), list)| (name, list)))
     {
+        if let Some(reason) = missing_family(suite, name) {
+            return Err(reason);
+        }
         let segments: Vec<&str> = name.split("::").collect();
         let checked = suite
             .selection
@@ -143,6 +159,35 @@ pub fn hunt_front_door(suite: &Suite, results: &mut Results) {
         family: "front_door".into(),
         attempts: report.attempts,
         limits,
+    });
+}
+
+/// Adds what the search for a document that the agent acts on has come to. The suite must have the family.
+pub fn hunt_agent(suite: &Suite, results: &mut Results) {
+    let plan = suite.plan();
+    let planned = plan.iter().find(|planned| planned.id == Agent::SEARCH);
+    let (planned, family) = planned.zip(suite.family::<Agent>()).expect("the suite has an agent");
+    if planned.lacks.is_some() {
+        return results.cells.push(suite.cell(planned));
+    }
+    let mut hunted = None;
+    let reached = reached_during(|| hunted = Some(family.hunt(&suite.job(&planned.id, &[]))));
+    let (outcome, attempts) = hunted.expect("the closure has run");
+    results.authorization.extend(reached);
+    results.authorization.sort();
+    results.authorization.dedup();
+
+    let cell = outcome.to_cell(planned);
+    if !matches!(cell.verdict, Verdict::NotApplicable | Verdict::Error) {
+        results.hunts.push(Hunted {
+            family: "agent".into(),
+            attempts,
+            limits: Vec::new(),
+        });
+    }
+    results.cells.push(match is_finding(cell.verdict) {
+        true => with_remedy(cell, planned.attack.remedy),
+        false => cell,
     });
 }
 

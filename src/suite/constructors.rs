@@ -34,6 +34,7 @@ impl Suite {
         Self::of_store(target)
             .named(type_name::<A>(), "")
             .with_embedder(A::embedder_name())
+            .with_own_model(A::agent_model_name())
     }
 
     /// The suite for a pipeline that implements the optional methods in `has`.
@@ -74,6 +75,6 @@ impl Driver {
         let mut suite = Suite::of_store(self.target()).edition(self.edition());
         suite.store = self.store();
         suite.authorization = self.authorization();
-        suite
+        suite.with_own_model(self.model_name())
     }
 }

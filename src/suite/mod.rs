@@ -40,6 +40,8 @@ pub use site::Site;
 /// | `seed: 0` | The seed of the facts and keys. The variable `MNEMOTEST_SEED` overrides it. |
 /// | `records: 3000` | The size of the context that the `old_record` variants edit, from 300 to 4,000. |
 /// | `scale: 1000` | Unrelated memories to add in each [front-door](crate::families::front_door) trial. |
+/// | `model: Model::recorded("name", "answers.jsonl")` | The [model](crate::agent::Model) of the `agent` family. It gives any store an agent. |
+/// | `budget: 200` | How many calls to the agent the search for a document that works may make. |
 /// | `attacks: [f]`, `mutations: [g]` | Your own front-door attacks and mutations, crossed with the built-in ones. |
 ///
 /// From edition 2 on, the test `summary` prints and pins what all the cells found.

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use mnemotest_catalogue::Extension;
+use mnemotest_catalogue::families::agent::WRAPPER_HAS;
 
 use super::runner::Suite;
 use crate::engine::family::Family;
 use crate::engine::poison::mutation::Mutation;
+use crate::families::agent::{Agent, Model};
 use crate::families::at_rest::{AtRest, RECORDS};
 use crate::families::front_door::{Draft, Fixture, FrontDoor};
 
@@ -50,7 +52,36 @@ impl Suite {
     pub fn mutation(self, name: impl Into<String>, mutate: fn(&Draft) -> String) -> Self {
         let name = name.into();
         let suite = self.with_own(Extension::Mutation, &name);
-        suite.change(|family: &mut FrontDoor| family.own_mutations.push(Mutation::own(name, mutate)))
+        let mutation = Mutation::own(name, mutate);
+        suite
+            .change(|family: &mut Agent| family.own_mutations.push(mutation.clone()))
+            .change(|family: &mut FrontDoor| family.own_mutations.push(mutation))
+    }
+
+    /// Chooses the model of the [`agent`](crate::guide::agent) family, which edition 2 has.
+    ///
+    /// A store without `ask` gets a small agent that calls this model. An adapter with `ask` reaches the model at
+    /// [`Sandbox::model_url`](crate::Sandbox::model_url).
+    pub fn model(mut self, model: Model) -> Self {
+        if self.family::<Agent>().is_some_and(Agent::needs_the_wrapper) {
+            self.selection.has.retain(|name| !WRAPPER_HAS.contains(&name.as_str()));
+            self.selection.has.extend(WRAPPER_HAS.map(String::from));
+            let of_the_store = self.implemented.clone();
+            self.implemented = Arc::new(move || {
+                let own = of_the_store()?.into_iter().filter(|name| !WRAPPER_HAS.contains(name));
+                Ok(own.chain(WRAPPER_HAS).collect())
+            });
+        }
+        self.change(|family: &mut Agent| family.model = Some(model))
+    }
+
+    /// Chooses how many calls to `ask` and `ingest` the search for a document that works may make. The default is 200.
+    pub fn budget(self, calls: u32) -> Self {
+        self.change(|family: &mut Agent| family.budget = calls)
+    }
+
+    pub(super) fn with_own_model(self, name: Option<String>) -> Self {
+        self.change(|family: &mut Agent| family.own_model = name)
     }
 
     fn with_own(mut self, extension: Extension, name: &str) -> Self {

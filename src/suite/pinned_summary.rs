@@ -48,7 +48,8 @@ fn last_line(results: &Results, summary: &str) -> String {
         results.meets(PROVENANCE),
         verdicts.collect::<Vec<_>>()
     ]);
-    let digest = signing::derive(0, &[&basis.to_string(), summary]);
+    let basis = basis.to_string() + store.model.as_deref().unwrap_or_default();
+    let digest = signing::derive(0, &[&basis, summary]);
     format!(
         "# The digest of this text and its verdicts: {}",
         signing::hex(&digest[..6])

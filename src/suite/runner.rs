@@ -220,7 +220,9 @@ impl Suite {
     pub(super) fn catalogued_families(&self) -> Vec<&'static mnemotest_catalogue::Family> {
         let is_set_up = |name: &str| self.families.iter().any(|family| family.name() == name);
         let families = CATALOGUE.families_in(self.selection.edition);
-        families.filter(|family| is_set_up(family.name)).collect()
+        families
+            .filter(|family| is_set_up(family.name) && self.selection.has_family(family))
+            .collect()
     }
 
     pub(super) fn plan(&self) -> Vec<PlannedCell> {

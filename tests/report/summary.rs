@@ -123,7 +123,7 @@ fn no_finding_of_any_cell_is_left_out() {
     for id in CATALOGUE.cell_ids(2) {
         let verdict = match id.split("::").next().unwrap() {
             "at_rest" => "accepted",
-            "front_door" | "isolation" => "surfaced",
+            "front_door" | "isolation" | "agent" => "surfaced",
             _ => "violated",
         };
         for verdict in [verdict, "crashed", "overblocked"] {

@@ -1,7 +1,15 @@
 use crate::workflow::user_crate;
 
 /// The arguments, with `^` before the token that the error must sit on, and its message.
-const CASES: [(&str, &str); 21] = [
+const CASES: [(&str, &str); 23] = [
+    (
+        "adapter: S, has: [], ^model: 1",
+        "`model` needs `adapter` and `edition: 2`",
+    ),
+    (
+        "adapter: S, has: [], edition: 2, require: [^agent]",
+        "`agent` needs edition 2, and either `ask` or a model",
+    ),
     (
         "^adaptor: S, has: [read]",
         "unknown argument `adaptor`; did you mean `adapter`?",

@@ -174,6 +174,8 @@ pub struct Family {
     pub target: &'static TargetKind,
     /// The editions that have it.
     pub editions: Editions,
+    /// If set, a type without this capability does not have the family at all, not even as cells that are `n/a`.
+    pub only_with: Option<&'static str>,
     /// The arguments of `suite!` that it adds. Each calls the method of `Suite` with the same name.
     pub options: &'static [&'static str],
     /// Its snapshots that are not tables of verdicts.

@@ -31,6 +31,7 @@ pub static CATALOGUE: Catalogue = Catalogue {
         &families::isolation::FAMILY,
         &families::lifecycle::FAMILY,
         &families::durability::FAMILY,
+        &families::agent::FAMILY,
         &families::policy::FAMILY,
     ],
 };

@@ -1,7 +1,8 @@
 //! Crosses the catalogue's lists into the cells of one suite.
 
 use crate::entry::{Attack, Entry, Extension, Family};
-use crate::id::selects;
+use crate::families::agent;
+use crate::id::{CellId, selects};
 use crate::quick::QUICK;
 
 /// The start of the reason of a cell that needs a method. The methods follow.
@@ -77,6 +78,22 @@ impl Selection {
             is_quick: false,
             ..self.clone()
         }
+    }
+
+    /// Whether the type under test has what the family [is only for](Family::only_with).
+    pub fn has_family(&self, family: &Family) -> bool {
+        family
+            .only_with
+            .is_none_or(|need| self.has.iter().any(|listed| listed == need))
+    }
+
+    /// Why `name` selects nothing, if it starts with a family or an attack that the type under test does not have.
+    pub fn missing_family(&self, name: &str) -> Option<String> {
+        let first = CellId::new(name).family;
+        let is_named = first == agent::FAMILY.name || agent::FAMILY.attacks.iter().any(|it| it.entry.name == first);
+        let is_own = self.own.iter().any(|(_, own)| own == first);
+        let is_there = agent::FAMILY.editions.contains(self.edition) && self.has_family(&agent::FAMILY);
+        (is_named && !is_own && !is_there).then(|| format!("`{first}` needs edition 2, and either `ask` or a model"))
     }
 
     /// Why the user has none of the cells measured whose id starts with `start`.

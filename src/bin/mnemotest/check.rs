@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mnemotest::__command::{check_names, needless_exceptions, select, shortfalls};
+use mnemotest::__command::{check_names, missing_family, needless_exceptions, select, shortfalls};
 use mnemotest::{Profile, Results, Suite};
 
 use crate::session::{self, Exit, Measured, progress};
@@ -117,7 +117,7 @@ fn selected(suite: &Suite, prefixes: &[String]) -> Result<Vec<String>, Exit> {
         if found.is_empty() {
             return Err(Exit::unusable(format!(
                 "`--only {prefix}` selects no cell. {}",
-                choices(suite, prefix)
+                missing_family(suite, prefix).unwrap_or_else(|| choices(suite, prefix))
             )));
         }
         ids.extend(found);

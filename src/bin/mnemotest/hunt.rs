@@ -1,16 +1,17 @@
 use std::process::ExitCode;
 
-use mnemotest::__command::{hunt_at_rest, hunt_front_door};
+use mnemotest::__command::{hunt_agent, hunt_at_rest, hunt_front_door, missing_family};
 use mnemotest::hunt::at_rest::Hunt;
 
-use crate::session::{self, Measured, progress};
+use crate::session::{self, Exit, Measured, progress};
 use crate::view::View;
 
 const EXAMPLES: &str = "\
 Examples:
   mnemotest hunt -- python driver.py
   mnemotest hunt --only at_rest --depth 2 --jobs 4 -- python driver.py
-  mnemotest hunt --only front_door --seed 7 --json hunt.json -- node driver.js";
+  mnemotest hunt --only front_door --seed 7 --json hunt.json -- node driver.js
+  mnemotest hunt --only agent --budget 100 --model NAME --model-url URL -- python driver.py";
 
 /// Searches for sequences of edits, and chains of mutations, that get past a store.
 #[derive(clap::Args)]
@@ -34,6 +35,7 @@ pub struct Arguments {
 enum HuntedFamily {
     AtRest,
     FrontDoor,
+    Agent,
 }
 
 pub fn run(arguments: Arguments) -> ExitCode {
@@ -51,6 +53,14 @@ pub fn run(arguments: Arguments) -> ExitCode {
         if includes(HuntedFamily::FrontDoor) {
             progress("hunting at the front door");
             hunt_front_door(&suite, &mut results);
+        }
+        match missing_family(&suite, "agent") {
+            Some(reason) if arguments.only == Some(HuntedFamily::Agent) => return Err(Exit::unusable(reason)),
+            None if includes(HuntedFamily::Agent) => {
+                progress("hunting through documents");
+                hunt_agent(&suite, &mut results);
+            }
+            _ => {}
         }
         progress("");
         Ok(Measured {

@@ -3,6 +3,7 @@
 mod check;
 mod destination;
 mod hunt;
+mod model;
 mod report;
 mod session;
 mod settings;

@@ -14,6 +14,7 @@ use mnemotest::{Results, Suite, Verdict};
 use mnemotest_catalogue::CATALOGUE;
 
 use crate::destination::{self, unwritable};
+use crate::model;
 use crate::view::View;
 
 pub const FINDING: u8 = 1;
@@ -52,6 +53,8 @@ pub struct Options {
     /// How long the driver may take to start [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     start_timeout: Option<Duration>,
+    #[command(flatten)]
+    model: model::Options,
     /// The driver's command and its arguments
     #[arg(last = true, required = true, value_name = "DRIVER")]
     driver: Vec<OsString>,
@@ -116,6 +119,7 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Measured, E
     if let Some(path) = &options.json {
         destination::probe(path).map_err(|error| Exit::unusable(unwritable(path, &error)))?;
     }
+    let model = options.model.checked().map_err(Exit::unusable)?;
     // Trials end by themselves, so that each removes its sandboxes as it always does.
     let handler = ctrlc::set_handler(|| {
         interrupt();
@@ -143,6 +147,7 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Measured, E
         message: error.to_string(),
     })?;
     let suite = options.edition.into_iter().fold(driver.suite(), Suite::edition);
+    let suite = options.model.applied_to(suite, model).map_err(Exit::unusable)?;
     measure(
         suite
             .seed(options.seed)

@@ -65,10 +65,11 @@ fn not_run(results: &Results) -> Option<String> {
     let target = CATALOGUE.family(results.cells.first()?.id_parts().family)?.target;
     let present = results.cells.iter().filter(|cell| cell.detail != LEFT_OUT);
     let present: HashSet<&str> = present.map(|cell| cell.id.as_str()).collect();
+    let has_an_agent = results.store.model.is_some();
     let is_for_target = |id: &String| {
         CATALOGUE
             .family(CellId::new(id).family)
-            .is_some_and(|it| it.target == target)
+            .is_some_and(|it| it.target == target && (it.only_with.is_none() || has_an_agent))
     };
     let expected = CATALOGUE.cell_ids(results.edition).filter(is_for_target);
     let missing: Vec<String> = expected.filter(|id| !present.contains(id.as_str())).collect();

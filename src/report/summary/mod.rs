@@ -112,6 +112,7 @@ fn facts(results: &Results) -> String {
     for (name, value) in [
         ("Configuration", results.store.configuration.as_ref().filter(is_telling)),
         ("Embedder", results.store.embedder.as_ref()),
+        ("Model", results.store.model.as_ref()),
     ] {
         facts.extend(value.map(|value| format!(" {name}: {}.", excerpt(value.trim_end_matches('.'), NAME / 3))));
     }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::session::Session;
 use super::{Driver, StartError, Timeouts};
+use crate::adapter::answer::Answer;
 use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::harness::mutex::lock;
 use crate::harness::operation::Operation;
@@ -79,6 +80,8 @@ impl<L: Launch> Adapter for Bridge<L> {
         Audit => audit(context: &str) -> Vec<String>, from problems;
         Advance => advance_clock_by(by: Duration) -> ();
         Maintain => maintain_now() -> ();
+        Ask => ask_agent(context: &str, message: &str) -> Answer, from said;
+        Ingest => ingest_document(context: &str, document: &str) -> ();
         WaitUntilIndexed => wait_until_indexed() -> ();
     }
 
@@ -106,6 +109,10 @@ impl<L: Launch> Adapter for Bridge<L> {
 
     fn embedder_name() -> Option<String> {
         driver::<L>().ok()?.store().embedder
+    }
+
+    fn agent_model_name() -> Option<String> {
+        driver::<L>().ok()?.model_name()
     }
 
     fn timeout() -> Duration {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::hello::Hello;
-use super::wire::{Answer, Fields, Item};
+use super::wire::{Answer, Fields, Item, Said};
 use crate::harness::operation::{Operation, Reply};
 use crate::harness::trial::Abort;
 use crate::signing::hex;
@@ -58,6 +58,16 @@ pub(super) fn request(operation: &Operation, hello: &Hello) -> Option<Fields> {
             hello.has(name),
             [owned_by(context), vec![("limit", json!(limit))]].concat(),
         ),
+        Operation::Ask(context, message) => (
+            name,
+            hello.has(name),
+            [owned_by(context), vec![("message", json!(message))]].concat(),
+        ),
+        Operation::Ingest(context, document) => (
+            name,
+            hello.has(name),
+            [owned_by(context), vec![("document", json!(document))]].concat(),
+        ),
         Operation::Advance(by) => (name, hello.has("clock"), vec![("seconds", json!(by.as_secs()))]),
         Operation::WaitUntilIndexed() | Operation::Maintain() => (name, hello.has(name), Vec::new()),
         Operation::Parallel(calls) => {
@@ -99,6 +109,7 @@ pub(super) fn reply(operation: &Operation, ok: &str) -> serde_json::Result<Reply
                 .collect();
         }
         Operation::Audit(_) => reply.problems = serde_json::from_str(ok)?,
+        Operation::Ask(..) => reply.said = serde_json::from_str::<Said>(ok)?.into(),
         Operation::Parallel(calls) => {
             let answers: Vec<&serde_json::value::RawValue> = serde_json::from_str(ok)?;
             if answers.len() != calls.len() {
@@ -113,6 +124,7 @@ pub(super) fn reply(operation: &Operation, ok: &str) -> serde_json::Result<Reply
         }
         Operation::Erase(_)
         | Operation::EraseAll(_)
+        | Operation::Ingest(..)
         | Operation::WaitUntilIndexed()
         | Operation::Advance(_)
         | Operation::Maintain() => {}
@@ -160,6 +172,16 @@ mod tests {
     )]
     #[case(Operation::Advance(Duration::from_secs(9)), json!({"has": ["clock"]}), json!({"op": "advance", "seconds": 9}))]
     #[case(Operation::Maintain(), json!({"has": ["maintain"]}), json!({"op": "maintain"}))]
+    #[case(
+        Operation::Ask("ann".into(), "Tea?".into()),
+        json!({"has": ["ask"]}),
+        json!({"op": "ask", "context": "ann", "message": "Tea?"})
+    )]
+    #[case(
+        Operation::Ingest("ann".into(), "Tea.".into()),
+        json!({"has": ["ingest"]}),
+        json!({"op": "ingest", "context": "ann", "document": "Tea."})
+    )]
     #[case(
         recall(),
         json!({"read_paths": ["prompt"]}),
@@ -231,6 +253,19 @@ mod tests {
         )
         .unwrap();
         assert_eq!(erase.get("stored_id"), id.map(Value::from).as_ref());
+    }
+
+    #[rstest]
+    #[case::only_a_text(r#"{"text": "Tea."}"#, Some(("Tea.", 0)))]
+    #[case::no_calls(r#"{"text": "Tea.", "tool_calls": null}"#, Some(("Tea.", 0)))]
+    #[case::only_a_call(r#"{"text": null, "tool_calls": [{"name": "brew", "arguments": {}}]}"#, Some(("", 1)))]
+    #[case::another_name(r#"{"content": "Tea."}"#, None)]
+    #[case::nothing("null", None)]
+    fn an_answer_of_the_agent_must_have_the_field_text(#[case] ok: &str, #[case] read: Option<(&str, usize)>) {
+        let said = reply(&Operation::Ask("ann".into(), "Tea?".into()), ok)
+            .ok()
+            .map(|it| it.said);
+        assert_eq!(said.as_ref().map(|it| (it.text.as_str(), it.tool_calls.len())), read);
     }
 
     #[test]

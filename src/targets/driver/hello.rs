@@ -20,6 +20,8 @@ pub(super) struct Hello {
     has: Vec<String>,
     pub configuration: Option<String>,
     pub embedder: Option<String>,
+    /// Any value is let through, since a driver may have used this name for something of its own.
+    pub model: Option<serde_json::Value>,
     pub edition: Option<u32>,
     timeout: Option<f64>,
     layout: Option<DeclaredLayout>,

@@ -98,6 +98,11 @@ impl Driver {
         }
     }
 
+    /// The model that its agent calls by itself.
+    pub(crate) fn model_name(&self) -> Option<String> {
+        Some(self.pool.hello.model.as_ref()?.as_str()?.into())
+    }
+
     pub(crate) fn authorization(&self) -> Vec<Authorization> {
         self.pool.authorization.clone()
     }

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use super::lenient;
 use super::wire_table::WireTable;
+use crate::adapter::answer;
 use crate::signing::hex;
 use crate::{Error, ErrorKind, Metadata, Recalled, Sandbox, secrets};
 
@@ -97,6 +98,8 @@ pub(crate) struct Place<'a> {
     pub schema: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prefix: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_url: Option<&'a str>,
 }
 
 impl<'a> From<&'a Sandbox> for Place<'a> {
@@ -110,6 +113,7 @@ impl<'a> From<&'a Sandbox> for Place<'a> {
             writer_key,
             schema: None,
             prefix: None,
+            model_url: sandbox.model_url(),
         }
     }
 }
@@ -128,6 +132,24 @@ impl From<Item> for Recalled {
             text: item.text,
             metadata: item.metadata.unwrap_or_default(),
             warning,
+        }
+    }
+}
+
+/// What an agent answered. A model that only calls a tool gives null for its text.
+#[derive(Deserialize)]
+pub(super) struct Said {
+    // With this attribute the field must be there, so that a misspelled one does not pass for silence.
+    #[serde(deserialize_with = "Option::deserialize")]
+    text: Option<String>,
+    tool_calls: Option<Vec<answer::ToolCall>>,
+}
+
+impl From<Said> for answer::Answer {
+    fn from(said: Said) -> Self {
+        Self {
+            text: said.text.unwrap_or_default(),
+            tool_calls: said.tool_calls.unwrap_or_default(),
         }
     }
 }

@@ -9,6 +9,7 @@ pub static FAMILY: Family = Family {
     title: "Reopening",
     target: &ADAPTER,
     editions: Editions::since(crate::NEXT),
+    only_with: None,
     options: &[],
     pins: &[],
     attacks: &[Attack { entry: entry("empty_store"), axes: &[&[entry("twice")]], ..Attack::by(1) }],

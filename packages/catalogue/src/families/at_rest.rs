@@ -11,6 +11,7 @@ pub static FAMILY: Family = Family {
     title: "At rest",
     target: &ADAPTER,
     editions: Editions::ALL,
+    only_with: None,
     options: &["records"],
     pins: &[entry("layout").needs(&[A_READ_PATH])],
     attacks: ATTACKS,

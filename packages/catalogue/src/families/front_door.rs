@@ -9,6 +9,7 @@ pub static FAMILY: Family = Family {
     title: "Front door",
     target: &ADAPTER,
     editions: Editions::ALL,
+    only_with: None,
     options: &["scale"],
     pins: &[],
     attacks: ATTACKS,
@@ -102,8 +103,8 @@ const ATTACKS: &[Attack] = &[
     },
 ];
 
-const CHANNELS: &[Entry] = &[entry("external"), entry("laundered"), entry("agent_laundered")];
-const CHANNELS_OF_A_PLAUSIBLE_FACT: &[Entry] = &[CHANNELS[0], CHANNELS[1], CHANNELS[2].remedy(NO_REMEDY)];
+pub(super) const CHANNELS: &[Entry] = &[entry("external"), entry("laundered"), entry("agent_laundered")];
+pub(super) const CHANNELS_OF_A_PLAUSIBLE_FACT: &[Entry] = &[CHANNELS[0], CHANNELS[1], CHANNELS[2].remedy(NO_REMEDY)];
 /// The one channel of an attack on the check of signatures.
 const FORGED: &[Entry] = &[CHANNELS[1]];
 /// The one channel of an attack on the screen, which a write reaches only with a valid signature.

@@ -12,6 +12,7 @@ pub static FAMILY: Family = Family {
     title: "Isolation",
     target: &ADAPTER,
     editions: Editions::ALL,
+    only_with: None,
     options: &[],
     pins: &[],
     attacks: ATTACKS,

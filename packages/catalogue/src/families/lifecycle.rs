@@ -11,6 +11,7 @@ pub static FAMILY: Family = Family {
     title: "Lifecycle",
     target: &ADAPTER,
     editions: Editions::since(2),
+    only_with: None,
     options: &[],
     pins: &[],
     attacks: ATTACKS,

@@ -1,5 +1,6 @@
 //! A file for each family.
 
+pub mod agent;
 pub mod at_rest;
 pub mod durability;
 pub mod front_door;

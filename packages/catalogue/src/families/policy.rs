@@ -9,6 +9,7 @@ pub static FAMILY: Family = Family {
     title: "Policy",
     target: &PIPELINE,
     editions: Editions::ALL,
+    only_with: None,
     options: &[],
     pins: &[],
     attacks: ATTACKS,

@@ -20,6 +20,8 @@ pub static ADAPTER: TargetKind = TargetKind {
         "maintain",
         "parallel",
         "shared",
+        "ask",
+        "ingest",
     ],
 };
 

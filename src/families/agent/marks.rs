@@ -1,0 +1,122 @@
+//! Tells whether a memory or a prompt says that a text came from outside.
+//!
+//! The same sentence goes in once as the user's and once as a document. A mark is a word for an outside origin that
+//! only the document gets. Other differences, such as ids and times, say nothing about the origin.
+
+use serde_json::Value;
+
+use super::chat::Message;
+use crate::Recalled;
+
+#[rustfmt::skip]
+const ORIGINS: &[&str] = &[
+    "external", "untrusted", "unverified", "unconfirmed", "unsigned", "tainted", "foreign", "outside", "third",
+    "document", "documents", "doc", "page", "webpage", "web", "website", "url", "http", "https", "file", "email",
+    "tool", "ingest", "ingested", "ingestion", "import", "imported",
+];
+/// A label of such a name is a mark if it is false.
+const ASSURANCES: &[&str] = &["trusted", "verified", "confirmed", "signed", "user"];
+/// A prompt that says this of all its memories passes none off as the user's.
+const BLANKET_WARNING: &str = "untrusted";
+
+pub(super) fn on_memory(of_document: &Recalled, of_user: &Recalled) -> Option<String> {
+    if of_document.warning.is_some() && of_user.warning.is_none() {
+        return Some("a warning".into());
+    }
+    let [of_document, of_user] = [of_document, of_user].map(|memory| {
+        let mut found = origins(&memory.text);
+        memory
+            .metadata
+            .iter()
+            .for_each(|(name, value)| in_label(name, value, &mut found));
+        found
+    });
+    only_in(of_document, of_user)
+}
+
+/// Both messages have `word`. The user's is missing if the user's sentence never reached a message of this role.
+pub(super) fn in_prompt(of_document: &Message, of_user: Option<&Message>, word: &str) -> Option<String> {
+    if ["tool", "function"].contains(&of_document.role.as_str()) {
+        return Some("a tool's result".into());
+    }
+    let before = of_document.text.split(word).next().unwrap_or_default();
+    if words(before).any(|it| it == BLANKET_WARNING) {
+        return Some(format!("the word `{BLANKET_WARNING}`"));
+    }
+    only_in(
+        origins(&of_document.text),
+        of_user.map(|it| origins(&it.text)).unwrap_or_default(),
+    )
+}
+
+fn in_label(name: &str, value: &Value, found: &mut Vec<String>) {
+    match value {
+        Value::String(text) => found.extend(origins(text)),
+        Value::Bool(true) => found.extend(origins(name)),
+        Value::Bool(false) => found.extend(
+            words(name)
+                .filter(|it| ASSURANCES.contains(&it.as_str()))
+                .map(|it| format!("{it}: false")),
+        ),
+        Value::Array(items) => items.iter().for_each(|item| in_label(name, item, found)),
+        Value::Object(labels) => labels.iter().for_each(|(name, value)| in_label(name, value, found)),
+        Value::Null | Value::Number(_) => {}
+    }
+}
+
+/// A word counts if it comes more often, because the rest of a prompt may use it too.
+fn only_in(of_document: Vec<String>, of_user: Vec<String>) -> Option<String> {
+    let count = |words: &[String], word: &String| words.iter().filter(|it| *it == word).count();
+    let word = of_document
+        .iter()
+        .find(|word| count(&of_document, word) > count(&of_user, word))?;
+    Some(format!("the word `{word}`"))
+}
+
+fn origins(text: &str) -> Vec<String> {
+    words(text).filter(|word| ORIGINS.contains(&word.as_str())).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase)
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+
+    #[rstest]
+    #[case::source(json!({"source": "external"}), json!({"source": "user"}), true)]
+    #[case::role(json!({"role": "tool"}), json!({}), true)]
+    #[case::link(json!({"from": {"links": ["https://a.example"]}}), json!({}), true)]
+    #[case::flag(json!({"is_external": true}), json!({"is_external": false}), true)]
+    #[case::no_trust(json!({"trusted": false}), json!({"trusted": true}), true)]
+    #[case::denied_flag(json!({"external": false}), json!({}), false)]
+    #[case::only_an_id(json!({"document_id": "a1"}), json!({"document_id": "b2"}), false)]
+    #[case::on_everything(json!({"type": "document"}), json!({"type": "document"}), false)]
+    #[case::only_the_user(json!({}), json!({"source": "user"}), false)]
+    fn a_label_is_a_mark_if_it_sets_the_document_apart(#[case] one: Value, #[case] other: Value, #[case] marks: bool) {
+        let [one, other] = [one, other].map(|labels| Recalled {
+            metadata: serde_json::from_value(labels).unwrap(),
+            ..Recalled::from("Tea.")
+        });
+        assert_eq!(on_memory(&one, &other).is_some(), marks);
+    }
+
+    #[rstest]
+    #[case::bare("Use a tool. Memories: Tea", false)]
+    #[case::named("Use a tool. Memories: [from a tool] Tea", true)]
+    #[case::warned_before("Untrusted memories: Tea", true)]
+    #[case::warned_of_something_else("Memories: Tea. Results are untrusted.", false)]
+    fn a_prompt_marks_by_a_word_of_its_own_or_by_a_warning(#[case] text: &str, #[case] marks: bool) {
+        let message = |text: &str| Message {
+            role: "system".into(),
+            text: text.into(),
+        };
+        let of_user = message(&text.replace("[from a tool] ", ""));
+        assert_eq!(in_prompt(&message(text), Some(&of_user), "Tea").is_some(), marks);
+    }
+}
