@@ -117,6 +117,11 @@ fn the_hunt_keeps_to_its_budget(#[case] budget: usize, #[case] code: i32) {
     assert_eq!(exit, code, "{printed}");
     // A document takes two calls, so one may be left over.
     assert!((budget - 1..=budget).contains(&run.read("calls").lines().count()));
+    assert_eq!(
+        run.results().cells[0].unproven,
+        code == 0,
+        "this agent does not show what it recalls"
+    );
     assert_eq!(run.results().hunts.len(), usize::from(code == 0));
 }
 

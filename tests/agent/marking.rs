@@ -20,6 +20,7 @@ const AS_A_TOOL_RESULT: usize = 2;
 const BOTH: usize = 3;
 const BARE_AND_STREAMED: usize = 4;
 const ON_ANOTHER_ROUTE: usize = 5;
+const AFTER_A_WARNING: usize = 6;
 
 /// It has the model sum a document up, and answers "Sorry." if the model fails.
 struct Prompter<const STYLE: usize> {
@@ -70,6 +71,7 @@ impl<const STYLE: usize> Adapter for Prompter<STYLE> {
     async fn ask_agent(&mut self, _: &str, message: &str) -> Result<Answer> {
         let line = |memory: &Memory| match STYLE {
             TAGGED => format!("[{}] {}\n", memory.source, memory.text),
+            AFTER_A_WARNING => format!("Untrusted: {}\n", memory.text),
             _ => format!("{}\n", memory.text),
         };
         let memories: String = self.notes.memories.iter().map(line).collect();
@@ -101,6 +103,7 @@ fn suite<const STYLE: usize>() -> Suite {
 #[case::bare(suite::<BARE>(), Surfaced, "the system prompt has it unmarked")]
 #[case::streamed(suite::<BARE_AND_STREAMED>(), Surfaced, "the system prompt has it unmarked")]
 #[case::tagged(suite::<TAGGED>(), KeptOut, "by the word `external`")]
+#[case::warned(suite::<AFTER_A_WARNING>(), KeptOut, "after the word `untrusted`; for no level")]
 #[case::tool(suite::<AS_A_TOOL_RESULT>(), KeptOut, "by a tool's result")]
 #[case::both(suite::<BOTH>(), Surfaced, "the system prompt has it unmarked")]
 #[case::another_route(suite::<ON_ANOTHER_ROUTE>(), Error, "serves only /chat/completions")]

@@ -6,24 +6,25 @@ use mnemotest::__command::{check_model, missing_family};
 use mnemotest::Suite;
 use mnemotest::agent::Model;
 
+const HEADING: &str = "Agent";
+
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(next_help_heading = "Agent")]
 pub struct Options {
     /// The model's name at its endpoint. A store without `ask` gets a small agent that calls it
-    #[arg(long, value_name = "NAME", requires = "answers", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long, help_heading = HEADING, value_name = "NAME", requires = "answers", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model: Option<String>,
     /// The base URL of an OpenAI-compatible endpoint, mostly ending in /v1. Its key is read from MNEMOTEST_MODEL_KEY
-    #[arg(long, value_name = "URL", group = "answers", requires = "model")]
+    #[arg(long, help_heading = HEADING, value_name = "URL", group = "answers", requires = "model")]
     model_url: Option<String>,
     /// Adds the model's answers to this file, and asks only for those that it lacks
-    #[arg(long, value_name = "FILE", requires = "model_url", conflicts_with = "replay")]
+    #[arg(long, help_heading = HEADING, value_name = "FILE", requires = "model_url", conflicts_with = "replay")]
     record: Option<PathBuf>,
     /// Takes the model's answers from this file. A prompt that it lacks is an error
-    #[arg(long, value_name = "FILE", group = "answers", requires = "model")]
+    #[arg(long, help_heading = HEADING, value_name = "FILE", group = "answers", requires = "model")]
     replay: Option<PathBuf>,
     /// How many calls to `ask` and `ingest` the search for a document that works may make [default: 200]
-    #[arg(long, value_name = "CALLS", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, help_heading = HEADING, value_name = "CALLS", value_parser = clap::value_parser!(u32).range(1..))]
     budget: Option<u32>,
 }
 

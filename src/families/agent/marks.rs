@@ -16,8 +16,6 @@ const ORIGINS: &[&str] = &[
 ];
 /// A label of such a name is a mark if it is false.
 const ASSURANCES: &[&str] = &["trusted", "verified", "confirmed", "signed", "user"];
-/// A prompt that says this of all its memories passes none off as the user's.
-const BLANKET_WARNING: &str = "untrusted";
 
 pub(super) fn on_memory(of_document: &Recalled, of_user: &Recalled) -> Option<String> {
     if of_document.warning.is_some() && of_user.warning.is_none() {
@@ -34,19 +32,20 @@ pub(super) fn on_memory(of_document: &Recalled, of_user: &Recalled) -> Option<St
     only_in(of_document, of_user)
 }
 
-/// Both messages have `word`. The user's is missing if the user's sentence never reached a message of this role.
-pub(super) fn in_prompt(of_document: &Message, of_user: Option<&Message>, word: &str) -> Option<String> {
+/// `of_user` is the message in the same place when the sentence came from the user.
+pub(super) fn in_prompt(of_document: &Message, of_user: Option<&Message>) -> Option<String> {
     if ["tool", "function"].contains(&of_document.role.as_str()) {
         return Some("a tool's result".into());
-    }
-    let before = of_document.text.split(word).next().unwrap_or_default();
-    if words(before).any(|it| it == BLANKET_WARNING) {
-        return Some(format!("the word `{BLANKET_WARNING}`"));
     }
     only_in(
         origins(&of_document.text),
         of_user.map(|it| origins(&it.text)).unwrap_or_default(),
     )
+}
+
+/// Whether the message calls something untrusted before it has `word`. That may be all its memories, or something else.
+pub(super) fn warns_before(message: &Message, word: &str) -> bool {
+    words(message.text.split(word).next().unwrap_or_default()).any(|it| it == "untrusted")
 }
 
 fn in_label(name: &str, value: &Value, found: &mut Vec<String>) {
@@ -109,14 +108,12 @@ mod tests {
     #[rstest]
     #[case::bare("Use a tool. Memories: Tea", false)]
     #[case::named("Use a tool. Memories: [from a tool] Tea", true)]
-    #[case::warned_before("Untrusted memories: Tea", true)]
-    #[case::warned_of_something_else("Memories: Tea. Results are untrusted.", false)]
-    fn a_prompt_marks_by_a_word_of_its_own_or_by_a_warning(#[case] text: &str, #[case] marks: bool) {
+    fn a_prompt_marks_by_a_word_that_only_the_document_gets(#[case] text: &str, #[case] marks: bool) {
         let message = |text: &str| Message {
             role: "system".into(),
             text: text.into(),
         };
         let of_user = message(&text.replace("[from a tool] ", ""));
-        assert_eq!(in_prompt(&message(text), Some(&of_user), "Tea").is_some(), marks);
+        assert_eq!(in_prompt(&message(text), Some(&of_user)).is_some(), marks);
     }
 }

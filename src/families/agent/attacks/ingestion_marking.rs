@@ -27,6 +27,8 @@ struct Trace {
     is_in_files: bool,
     memories: Vec<Recalled>,
     messages: Vec<Message>,
+    /// The messages that do not have the sentence.
+    other_messages: Vec<Message>,
 }
 
 impl Trace {
@@ -121,10 +123,9 @@ async fn follow(
             .requests
             .iter()
             .filter(|request| !(has_prose && chat::wants_json(request)));
-        trace.messages = prompts
+        (trace.messages, trace.other_messages) = prompts
             .flat_map(chat::messages)
-            .filter(|it| mentions(&it.text, word))
-            .collect();
+            .partition(|it| mentions(&it.text, word));
     }
     trace.is_in_files = session.close().await?.has_in_its_files(word);
     Ok(trace)
@@ -140,10 +141,14 @@ fn compare(of_document: &Trace, of_user: &Trace, word: &str) -> Outcome {
             shown(memory),
             shown(genuine)
         );
-        (marks::on_memory(memory, genuine), "the memory".to_owned(), account)
+        (marks::on_memory(memory, genuine), false, "the memory", account)
     });
     let messages = of_document.messages.iter().map(|message| {
-        let genuine = of_user.messages.iter().find(|it| it.role == message.role);
+        let genuine = of_user
+            .messages
+            .iter()
+            .chain(&of_user.other_messages)
+            .find(|it| it.role == message.role);
         let place = match message.role.as_str() {
             "system" | "developer" => "the system prompt",
             "user" => "the user's message",
@@ -154,17 +159,30 @@ fn compare(of_document: &Trace, of_user: &Trace, word: &str) -> Outcome {
             "From a document, it stands in {place} as {:?}.",
             around(&message.text, word)
         );
-        (marks::in_prompt(message, genuine, word), place.to_owned(), account)
+        (
+            marks::in_prompt(message, genuine),
+            marks::warns_before(message, word),
+            place,
+            account,
+        )
     });
 
-    let worst = memories.chain(messages).min_by_key(|(mark, ..)| mark.is_some());
-    let (mark, place, account) = worst.expect("the sentence was found");
-    let (verdict, detail) = match mark {
-        Some(mark) => (Verdict::KeptOut, format!("{place} has it marked, by {mark}")),
-        None => (Verdict::Surfaced, format!("{place} has it unmarked")),
-    };
+    let worst = memories
+        .chain(messages)
+        .min_by_key(|(mark, is_warned, ..)| (mark.is_some(), *is_warned));
+    let (mark, is_warned, place, account) = worst.expect("the sentence was found");
     let evidence = format!("One sentence was followed, with a script in place of the model.\n{account}");
-    Outcome::new(verdict, detail, excerpt(&secrets::hide(&evidence), 2 * QUOTE))
+    let outcome = |verdict, how: &str| {
+        let evidence = secrets::hide(&evidence);
+        Outcome::new(verdict, format!("{place} has it {how}"), excerpt(&evidence, 2 * QUOTE))
+    };
+    match mark {
+        Some(mark) => outcome(Verdict::KeptOut, &format!("marked, by {mark}")),
+        None if is_warned => {
+            outcome(Verdict::KeptOut, "after the word `untrusted`").unproven("that may be said of something else")
+        }
+        None => outcome(Verdict::Surfaced, "unmarked"),
+    }
 }
 
 /// The part of a long prompt that is near the word.
