@@ -16,6 +16,7 @@
 //! | [`trace`] | Checking event logs |
 //! | [`command`] | The `mnemotest` command |
 //! | [`protocol`] | Drivers for stores in other languages |
+//! | [`servers`] | MCP and HTTP servers, without a driver |
 //! | [`reports`] | HTML, Markdown, SARIF, badges, GitHub Actions |
 //! | [`performance`] | Speed, and how to make a suite faster |
 //! | [`glossary`] | The words of the manual and the code |
@@ -65,6 +66,7 @@ macro_rules! links {
 [protocol#what-hello-may-add]: crate::guide::protocol#what-hello-may-add
 [reports]: crate::guide::reports
 [reports#comparing]: crate::guide::reports#comparing
+[servers]: crate::guide::servers
 [storage]: crate::guide::storage
 [storage#binary-values]: crate::guide::storage#binary-values
 [storage#discovery]: crate::guide::storage#discovery
@@ -109,6 +111,7 @@ pages! {
     trace: "trace.md",
     command: "command.md",
     protocol: "protocol.md",
+    servers: "servers.md",
     reports: "reports.md",
     performance: "performance.md",
     upgrading: "upgrading.md",

@@ -47,7 +47,8 @@
 //! # 3. Look further
 //!
 //! [`hunt`] searches beyond the fixed cells, [`policy`] tests a write pipeline, and [`bridge`]
-//! reaches stores in other languages. The [`guide`] is the whole manual.
+//! reaches stores in other languages. An MCP or HTTP server needs only a [mapping](guide::servers).
+//! The [`guide`] is the whole manual.
 
 #![forbid(unsafe_code)]
 
@@ -89,6 +90,8 @@ pub use storage::postgres::Postgres;
 pub use storage::redis::Redis;
 pub use suite::{Profile, Suite, hunt};
 pub use targets::driver as bridge;
+#[cfg(feature = "http")]
+pub use targets::server;
 
 /// The proptest that the exported strategies are made with.
 pub use proptest;
@@ -112,4 +115,5 @@ pub mod __command {
         check_model, check_names, hunt_agent, hunt_at_rest, hunt_front_door, missing_family, needless_exceptions,
         select, shortfalls,
     };
+    pub use crate::targets::server::draft::{Address, draft};
 }

@@ -1,4 +1,4 @@
-//! Keeps the passwords of servers out of messages and results.
+//! Keeps the passwords and tokens of servers out of messages and results.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -26,6 +26,16 @@ pub(crate) fn learn_token(token: &str) {
     let forms = [token.into(), in_json.into(), in_json.replace('/', "\\/"), in_a_url];
     let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
     known.0.extend(forms.into_iter().filter(|form| !form.is_empty()));
+}
+
+/// Hides only what is known, and too long to be in a memory by chance. It is for texts that are still to be judged.
+#[cfg(feature = "http")]
+pub(crate) fn hide_tokens(text: &str) -> String {
+    const SHORTEST_TOKEN: usize = 8;
+    let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner);
+    // In reverse, a token comes before any that it starts with.
+    let tokens = known.0.iter().rev().filter(|token| token.len() >= SHORTEST_TOKEN);
+    tokens.fold(text.into(), |text: String, token| text.replace(token, HIDDEN))
 }
 
 /// Hides the known passwords, and whatever else stands where a connection string has its password.

@@ -16,6 +16,7 @@ use super::failure::{Failure, quote};
 use super::message::{Request, Response, check_url};
 use super::pace::Pace;
 use crate::gate::{Authorization, Gate, Rule};
+use crate::secrets;
 
 const MOST_REDIRECTS: usize = 5;
 /// The wait after a 429 that names none. It doubles each time, and is also the shortest wait.
@@ -92,13 +93,14 @@ impl Client {
     ///
     /// A request is repeated only if the server said that it did not act on it. After a lost connection it may have.
     pub fn open(&self, mut request: Request) -> Result<Response<BodyReader<'static>>, Failure> {
-        let mut time_left = self.limits.time;
+        let limit = self.limits.time;
+        let busy = |status| Failure::Busy { status, limit };
+        let mut time_left = limit;
         let mut shortest_wait = FIRST_WAIT;
         let mut redirects = 0;
-        let mut lost_headers = false;
         loop {
             let authorization = self.authorize(&request.url)?;
-            self.pace.wait_for_turn();
+            self.pace.wait_for_turn(limit).map_err(busy)?;
             let started = Instant::now();
             let response = self.exchange(&request, authorization, time_left)?;
             time_left = time_left.saturating_sub(started.elapsed());
@@ -106,9 +108,8 @@ impl Client {
             match (response.status, retry_after(&response)) {
                 (status @ 429, asked) | (status @ 503, asked @ Some(_)) => {
                     let wait = asked.unwrap_or_default().max(shortest_wait);
-                    let limit = self.limits.time;
-                    time_left = time_left.checked_sub(wait).ok_or(Failure::Busy { status, limit })?;
-                    self.pace.pause(wait);
+                    self.pace.pause(wait, status);
+                    time_left = time_left.checked_sub(wait).ok_or(busy(status))?;
                     shortest_wait *= 2;
                 }
                 (300..=399, _) if redirects == MOST_REDIRECTS => {
@@ -116,13 +117,7 @@ impl Client {
                 }
                 (300..=399, _) => {
                     redirects += 1;
-                    lost_headers |= self.redirect(&mut request, &response)?;
-                }
-                (status @ (401 | 403), _) if lost_headers => {
-                    return Err(Failure::Redirect(format!(
-                        "credentials do not go to another origin, and {} answered {status} without them",
-                        quote(&request.url.origin().ascii_serialization())
-                    )));
+                    self.redirect(&mut request, &response)?;
                 }
                 _ => return Ok(response),
             }
@@ -165,8 +160,8 @@ impl Client {
         })
     }
 
-    /// Points the request at the new address, and says whether it had to leave headers behind.
-    fn redirect<Body>(&self, request: &mut Request, response: &Response<Body>) -> Result<bool, Failure> {
+    /// Points the request at the new address.
+    fn redirect<Body>(&self, request: &mut Request, response: &Response<Body>) -> Result<(), Failure> {
         let status = response.status;
         let location = response.header("location").and_then(|to| request.url.join(to).ok());
         let Some(location) = location else {
@@ -187,15 +182,20 @@ impl Client {
             return Err(Failure::Redirect("it leads from https to http".into()));
         }
 
-        let header_count = request.headers.len();
-        if location.origin() != request.url.origin() {
-            // Any header may be a credential, so only those that cannot be one go along.
-            let harmless = [ACCEPT, CONTENT_TYPE].into_iter();
-            let kept = harmless.filter_map(|name| request.headers.get(&name).cloned().map(|value| (name, value)));
-            request.headers = kept.collect();
+        // Any other header may be a credential, or say whom the call is for. Without it, the call would be another.
+        let has_own_header = request
+            .headers
+            .keys()
+            .any(|name| name != ACCEPT && name != CONTENT_TYPE);
+        let body = String::from_utf8_lossy(request.body.as_deref().unwrap_or_default());
+        if location.origin() != request.url.origin() && (has_own_header || secrets::hide_tokens(&body) != body) {
+            return Err(Failure::Redirect(format!(
+                "it leads to {}, and credentials and other headers do not go to another origin",
+                quote(&location.origin().ascii_serialization())
+            )));
         }
         request.url = location;
-        Ok(request.headers.len() < header_count)
+        Ok(())
     }
 
     fn failure(&self, error: ureq::Error) -> Failure {

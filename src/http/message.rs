@@ -1,5 +1,7 @@
 //! Requests and answers.
 
+use std::collections::BTreeMap;
+
 use ureq::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method};
 use url::Url;
@@ -58,6 +60,12 @@ impl Request {
             .map_err(|_| Failure::Invalid(format!("the header {name} cannot carry a control character")))?;
         self.headers.insert(name, value);
         Ok(self)
+    }
+
+    pub fn with_headers(self, headers: &BTreeMap<String, String>) -> Result<Self, Failure> {
+        headers
+            .iter()
+            .try_fold(self, |request, (name, value)| request.header(name, value))
     }
 
     /// Sends the token, and hides it in every message from now on.

@@ -1,8 +1,5 @@
 //! The one HTTP client. It blocks, and asks the gate before every connection.
 
-// Its users follow in later commits.
-#![allow(dead_code, unused_imports)]
-
 mod client;
 mod failure;
 mod message;

@@ -106,20 +106,17 @@ fn a_host_without_consent_is_not_even_looked_up(#[case] url: &str, #[case] answe
     assert_eq!(played.looked_up, asked);
 }
 
-#[rstest]
-#[case::same_origin("/v2", true)]
-#[case::another_port("http://localhost:81/", false)]
-#[case::another_host("http://mine.invalid/", false)]
-fn credentials_stay_with_their_origin(#[case] location: &str, #[case] follow: bool) {
-    let (answer, played) = post("http://localhost/", &[&format!("307 Moved\nlocation: {location}"), OK]);
+#[test]
+fn a_redirect_within_the_origin_repeats_the_request() {
+    let (answer, played) = post("http://localhost/", &["307 Moved\nlocation: /v2", OK]);
     assert_eq!(answer, Ok(Vec::new()));
-    assert!(played.sent[1].starts_with("POST") && played.sent[1].ends_with("\"note\""));
-    assert_eq!(played.sent[1].contains("tok-5f2e"), follow);
-    assert_eq!(played.sent[1].contains("x-key"), follow);
+    assert_eq!(played.sent[1], played.sent[0].replace("POST / ", "POST /v2 "));
 }
 
 #[rstest]
 #[case::to_a_get("http://localhost/", "302 Found\nlocation: /login", 1)]
+#[case::to_another_port("http://localhost/", "307 Moved\nlocation: http://localhost:81/", 1)]
+#[case::to_another_host("http://localhost/", "307 Moved\nlocation: http://mine.invalid/", 1)]
 #[case::nowhere("http://localhost/", "307 Moved", 1)]
 #[case::inwards("http://mine.invalid/", "307 Moved\nlocation: http://localhost/", 1)]
 #[case::out_of_tls("https://mine.invalid/", "307 Moved\nlocation: http://mine.invalid/", 1)]

@@ -40,7 +40,7 @@ use std::str::FromStr;
 
 use crate::Results;
 pub use crate::gate::{Authorization, Rule};
-pub use crate::results::run::{Cause, Hunted, StoreInfo};
+pub use crate::results::run::{Cause, Footprint, Hunted, LeftBehind, StoreInfo};
 pub use compare::{Change, Comparison, Direction};
 pub use load::Error;
 pub(crate) use overview::{PROVENANCE, is_finding};

@@ -33,6 +33,7 @@ fn setup(results: &Results) -> impl PartialEq {
         only: _,
         hunts: _,
         not_measured: _,
+        footprint: _,
     } = results;
     (format, store, edition, seed, scale, records, profile)
 }
@@ -49,6 +50,9 @@ pub(super) fn join(whole: &mut Results, mut part: Results) {
     } else {
         [&whole.only[..], &part.only].concat()
     };
+    if let Some(footprint) = part.footprint {
+        whole.footprint.get_or_insert_default().join(footprint);
+    }
     whole.authorization.extend(part.authorization);
     whole.authorization.sort();
     whole.authorization.dedup();

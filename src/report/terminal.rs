@@ -36,6 +36,28 @@ pub fn standing(results: &Results) -> String {
     ))
 }
 
+/// What the run met and left on a server that it did not start, or nothing for another store.
+pub fn footprint(results: &Results) -> String {
+    let Some(footprint) = &results.footprint else {
+        return String::new();
+    };
+    let mut text = String::from("\n");
+    if footprint.foreign_texts > 0 {
+        text += &format!(
+            "Texts that the server served and the run did not write: {}. They are not shown or stored.\n",
+            footprint.foreign_texts
+        );
+    }
+    if footprint.left_behind.is_empty() {
+        return text + "All that the run wrote to the server is erased.\n";
+    }
+    text += "These contexts are left on the server:\n";
+    for left in &footprint.left_behind {
+        text += &format!("- {}\n", plain(&format!("{:?}: {}", left.context, left.reason)));
+    }
+    text
+}
+
 /// The lines of a comparison.
 pub fn changes(comparison: &Comparison) -> impl Iterator<Item = String> {
     comparison

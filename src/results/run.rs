@@ -43,6 +43,42 @@ pub struct Results {
     /// Why a store that is listed has no cells.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_measured: Option<String>,
+    /// What the run met and left on a server that it did not start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub footprint: Option<Footprint>,
+}
+
+/// What a run met and left on a server that it did not start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Footprint {
+    /// How many different texts were served that the run had not written. None of them is in the results.
+    pub foreign_texts: usize,
+    /// The contexts that could not be erased.
+    pub left_behind: Vec<LeftBehind>,
+}
+
+impl Footprint {
+    /// Adds another part of the same run. Both may have met the same texts, so the larger count stands.
+    pub(crate) fn join(&mut self, part: Self) {
+        self.foreign_texts = self.foreign_texts.max(part.foreign_texts);
+        for left in part.left_behind {
+            if !self.left_behind.contains(&left) {
+                self.left_behind.push(left);
+            }
+        }
+    }
+}
+
+/// A context that may still have memories of the run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LeftBehind {
+    /// Its name on the server.
+    pub context: String,
+    /// Why it is not known to be empty.
+    pub reason: String,
 }
 
 fn first_edition() -> u32 {

@@ -10,6 +10,8 @@ use crate::harness::read_path::ReadPath;
 use crate::harness::target::Target;
 use crate::targets::driver::Driver;
 use crate::targets::in_process;
+#[cfg(feature = "http")]
+use crate::targets::server::Server;
 use crate::{Adapter, Capability, Pipeline, PipelineCapability, secrets};
 
 impl Suite {
@@ -21,6 +23,12 @@ impl Suite {
     /// The `durability` family [starts the program again](crate::guide::adapters#in-a-child-process) to get a
     /// store that it can kill. In that child process, this call serves the store and does not return.
     pub fn adapter<A: Adapter>(has: &[Capability]) -> Self {
+        #[cfg(feature = "http")]
+        if let Some(server) = A::__driver().as_ref().and_then(|it| it.downcast_ref::<Server>()) {
+            return Self::of_server(server, has)
+                .named(type_name::<A>(), "")
+                .with_embedder(A::embedder_name());
+        }
         let target = match A::__driver()
             .as_ref()
             .and_then(|driver| driver.downcast_ref::<Driver>())
@@ -52,6 +60,19 @@ impl Suite {
         self
     }
 
+    #[cfg(feature = "http")]
+    fn of_server(server: &Server, has: &[Capability]) -> Self {
+        let mut suite = Self::of_store(server.target(has));
+        // The target may go without some of these, and their cells then give the true reason.
+        suite.selection.has = has.iter().map(|capability| capability.name().into()).collect();
+        // The mapping says what there is, so nothing needs to be tried out on the server.
+        let mapped: Vec<_> = server.capabilities().into_iter().map(Capability::name).collect();
+        suite.implemented = Arc::new(move || Ok(mapped.clone()));
+        suite.authorization = server.authorization.clone();
+        suite.caution = server.caution();
+        suite
+    }
+
     fn of_store(target: Target) -> Self {
         let names = target
             .capabilities
@@ -76,5 +97,15 @@ impl Driver {
         suite.store = self.store();
         suite.authorization = self.authorization();
         suite.with_own_model(self.model_name())
+    }
+}
+
+#[cfg(feature = "http")]
+impl Server {
+    /// The suite for what is mapped, in the edition that the mapping asks for.
+    pub fn suite(&self) -> Suite {
+        let mut suite = Suite::of_server(self, &self.capabilities()).edition(self.edition());
+        suite.store = self.store.clone();
+        suite
     }
 }

@@ -47,6 +47,9 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell)
         None => known.as_ref()?.cell(&planned.id).cloned(),
     };
     results.cells = plan.iter().filter_map(cell_of).collect();
+    if let Some(earlier) = known.and_then(|known| known.footprint) {
+        results.footprint.get_or_insert_default().join(earlier);
+    }
 
     // A rename is atomic, so a reader sees the old file or the new one, even if this test is killed.
     let draft = path.with_file_name(format!(".{}.part", path.file_stem().unwrap_or_default().display()));

@@ -110,7 +110,7 @@ impl Tests {
     #[track_caller]
     pub fn check_pin(&self, id: &str) {
         let suite = &self.state().suite;
-        let found = match suite.family_of(id).pin(&suite.job(id, &[])) {
+        let found = match suite.pin(id) {
             Ok(found) => found,
             Err(outcome) => self.fail_cell(
                 id,

@@ -18,6 +18,7 @@ use crate::harness::runner;
 use crate::harness::silence::{self, Silence};
 use crate::harness::trial::is_interrupted;
 use crate::results::run::StoreInfo;
+use crate::targets::caution::Caution;
 use crate::targets::child::Journal;
 use crate::{Cell, Results, Verdict};
 
@@ -38,6 +39,8 @@ pub struct Suite {
     pub(super) further_paths: Vec<&'static str>,
     /// What is known to be reached before any trial runs.
     pub(super) authorization: Vec<Authorization>,
+    /// There is none for a store that is the run's alone.
+    pub(super) caution: Option<Arc<dyn Caution>>,
     pub(super) seed: u64,
     pub(super) jobs: usize,
     pub(super) require: Vec<String>,
@@ -59,6 +62,7 @@ impl Suite {
             store: StoreInfo::default(),
             further_paths: Vec::new(),
             authorization: vec![Authorization::in_process()],
+            caution: None,
             seed: 0,
             jobs: 1,
             require: Vec::new(),
@@ -148,10 +152,19 @@ impl Suite {
     /// The text that `at_rest::layout` pins, or why there is none. It is for this crate's own tests.
     #[doc(hidden)]
     pub fn describe_layout(&self) -> String {
-        let job = self.job("at_rest::layout", &[]);
-        self.family_of(&job.id)
-            .pin(&job)
-            .unwrap_or_else(|outcome| outcome.evidence)
+        self.pin("at_rest::layout").unwrap_or_else(|outcome| outcome.evidence)
+    }
+
+    /// The text of a snapshot that is no table.
+    pub(super) fn pin(&self, id: &str) -> Result<String, Outcome> {
+        match self.withheld(id) {
+            Some(reason) => Ok(format!("not measured: {reason}")),
+            None => self.family_of(id).pin(&self.job(id, &[])),
+        }
+    }
+
+    fn withheld(&self, id: &str) -> Option<&'static str> {
+        self.caution.as_ref()?.withheld(id)
     }
 
     /// As `run`, and shows each cell to `on_cell` as it is finished. It is for the command.
@@ -211,6 +224,7 @@ impl Suite {
             only: self.selection.only.clone().unwrap_or_default(),
             profile: self.selection.is_quick.then(|| "quick".into()),
             not_measured: None,
+            footprint: self.caution.as_ref().map(|caution| caution.footprint()),
         };
         self.families.iter().for_each(|family| family.describe(&mut results));
         results
@@ -230,10 +244,15 @@ impl Suite {
     }
 
     fn plan_of(&self, selection: &Selection) -> Vec<PlannedCell> {
-        self.catalogued_families()
-            .into_iter()
-            .flat_map(|family| selection.cells(family))
-            .collect()
+        let families = self.catalogued_families().into_iter();
+        let mut plan: Vec<_> = families.flat_map(|family| selection.cells(family)).collect();
+        for planned in plan.iter_mut().filter(|planned| planned.lacks.is_none()) {
+            if let Some(reason) = self.withheld(&planned.id) {
+                planned.lacks = Some(reason.into());
+                planned.lacks_only_a_part = false;
+            }
+        }
+        plan
     }
 
     /// The family of a planned cell, a table or a pin.
@@ -275,9 +294,18 @@ impl Suite {
         match &planned.lacks {
             Some(reason) if planned.lacks_only_a_part => Outcome::nothing_to_attack(reason),
             Some(reason) => Outcome::not_measured(reason),
-            None => self
-                .silence
-                .watch(|| self.measure_until_verdict(&self.job(&planned.id, saved))),
+            None => {
+                let sightings = || self.caution.as_ref().map(|caution| caution.foreign_sightings());
+                let before = sightings();
+                let job = self.job(&planned.id, saved);
+                match self.silence.watch(|| self.measure_until_verdict(&job)) {
+                    // The family saw only a part of what was served.
+                    outcome if outcome.verdict.holds() && sightings() != before => {
+                        outcome.unproven("the server served text that the run did not write")
+                    }
+                    outcome => outcome,
+                }
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! The driver protocol and the command. The tests that need Python run with
+//! The driver protocol, mapped servers and the command. The tests that need Python run with
 //! `cargo test --test bridge -- --ignored --skip generated --skip slow`.
 
 #![cfg(unix)]
@@ -14,6 +14,7 @@ mod hunt;
 mod limits;
 mod operations;
 mod protocol;
+mod servers;
 mod settings;
 mod stored_values;
 mod support;

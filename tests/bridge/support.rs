@@ -72,9 +72,9 @@ impl Run {
     pub fn inspect(&self, output: Output) -> Finished {
         let read = |name| fs::read_to_string(self.folder.path().join(name));
         let pids: Vec<String> = read("pids").unwrap_or_default().lines().map(String::from).collect();
-        assert_eq!(
-            fs::read_dir(self.folder.path().join("tmp")).unwrap().count(),
-            0,
+        let mut left = fs::read_dir(self.folder.path().join("tmp")).unwrap().flatten();
+        assert!(
+            left.all(|entry| entry.path().extension() == Some("lock".as_ref())),
             "a sandbox is left"
         );
         pids.iter()

@@ -63,6 +63,13 @@ def packages(row: Row, newest: bool) -> Path:
     return target
 
 
+def version(packages: Path, package: str) -> str:
+    if (manifest := packages / "node_modules" / package / "package.json").exists():
+        return str(json.loads(manifest.read_text())["version"])
+    script = "import importlib.metadata, sys; print(importlib.metadata.version(sys.argv[1]))"
+    return run([packages / "bin/python", "-c", script, package]).strip()
+
+
 def _install_python(target: Path, requirements: str, newest: bool) -> None:
     if newest:
         requirements = re.sub(r"==[^\s;]+", "", requirements.partition(INDIRECT)[0])

@@ -1,4 +1,4 @@
-"""Runs one row: `mnemotest check` on a driver, or `cargo test` in a Rust package."""
+"""Runs one row: `mnemotest check` on a driver or a mapping, or `cargo test` in a Rust package."""
 
 import json
 import os
@@ -45,7 +45,8 @@ def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
     with tempfile.TemporaryDirectory(prefix="mnemotest-scorecard-") as scratch:
         folder = Path(scratch) / "results"
         folder.mkdir()
-        command = _cargo_test(row, only, folder) if row.is_rust else _check(row, only, options, folder)
+        packages = None if row.is_rust else install.packages(row, options.newest)
+        command = _check(row, packages, only, options, folder) if packages else _cargo_test(row, only, folder)
         if any(f"MNEMOTEST_{server.upper()}_URL" not in os.environ for server in row.servers):
             command.insert(0, ROOT / ".ci/servers")
         output = None if options.verbose else subprocess.PIPE
@@ -58,7 +59,11 @@ def measure(row: Row, only: Sequence[str], options: Options) -> list[Result]:
         is_done = done.returncode == 0 or (options.is_partial and done.returncode == NOTHING_EVALUATED)
         if not is_done or not files:
             raise Problem(f"exit code {done.returncode}; any results are in {kept}\n{(done.stdout or '')[-4000:]}")
-        return [json.loads(file.read_text()) for file in files]
+        results = [json.loads(file.read_text()) for file in files]
+        if packages and row.is_mapping:
+            # The version that a server names is often that of its framework.
+            results[0]["store"]["version"] = install.version(packages, row.package)
+        return results
 
 
 def _cargo_test(row: Row, only: Sequence[str], results: Path) -> list[str | Path]:
@@ -69,8 +74,7 @@ def _cargo_test(row: Row, only: Sequence[str], results: Path) -> list[str | Path
     return ["env", *variables, "cargo", "test", "--locked", *filters]
 
 
-def _check(row: Row, only: Sequence[str], options: Options, results: Path) -> list[str | Path]:
-    packages = install.packages(row, options.newest)
+def _check(row: Row, packages: Path, only: Sequence[str], options: Options, results: Path) -> list[str | Path]:
     # Several libraries keep settings and logs under the home folder.
     home = results.with_name("home")
     home.mkdir()
@@ -79,18 +83,22 @@ def _check(row: Row, only: Sequence[str], options: Options, results: Path) -> li
         "HF_HOME": os.environ.get("HF_HOME") or install.USER_CACHE / "huggingface",
         "MNEMOTEST_CACHE": install.CACHE,
         "MNEMOTEST_PACKAGES": packages,
+        "PATH": os.pathsep.join([str(packages / "bin"), str(packages / "node_modules/.bin"), os.environ["PATH"]]),
         "PYTHONDONTWRITEBYTECODE": "",
         "PYTHONPATH": DRIVERS,
     }
     if options.embedder:
         variables["MNEMOTEST_EMBEDDER"] = options.embedder
+    environment = ["env", *(f"{name}={value}" for name, value in variables.items())]
+    if row.prepare:
+        install.run([*environment, packages / "bin/python", row.prepare], row.folder)
     return [
-        *("env", *(f"{name}={value}" for name, value in variables.items())),
+        *environment,
         *(install.mnemotest(), "check", "--fail-on=none", "--start-timeout=600", f"--json={results / 'row.json'}"),
         *(f"--jobs={options.jobs}", f"--scale={options.scale}", *(f"--only={cells}" for cells in only)),
         *([f"--edition={options.edition}"] if options.edition else []),
         *(["--verbose"] if options.verbose else []),
-        *("--", *_driver(row, packages), *row.arguments),
+        *([f"--mapping={row.driver}"] if row.is_mapping else ["--", *_driver(row, packages), *row.arguments]),
     ]
 
 

@@ -30,7 +30,9 @@ class Row:
     configuration: str = ""
     """How the store is set up. It replaces what the driver says."""
     driver: str = "driver.py"
-    """Run with the folder's own Python if it ends in .py, and otherwise with node and the packed helper."""
+    """A .toml file is a server's mapping. A .py file is run with the folder's own Python, and any other with node."""
+    prepare: str = ""
+    """A Python script that is run first, with the same packages and the same home folder."""
     arguments: Sequence[str] = ()
     requirements: str = "requirements.txt"
     only: Sequence[str] = ()
@@ -56,8 +58,12 @@ class Row:
         return (self.folder / "Cargo.toml").exists()
 
     @property
+    def is_mapping(self) -> bool:
+        return self.driver.endswith(".toml")
+
+    @property
     def is_javascript(self) -> bool:
-        return not self.driver.endswith(".py")
+        return not self.driver.endswith((".py", ".toml"))
 
     @property
     def light_cells(self) -> Sequence[str]:

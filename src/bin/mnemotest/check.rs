@@ -13,11 +13,12 @@ use crate::view::View;
 const EXAMPLES: &str = "\
 Examples:
   mnemotest check -- python driver.py
+  mnemotest check --mapping server.toml
   mnemotest check --profile quick --config mnemotest.toml -- python driver.py
   mnemotest check --only 'at_rest::*::standard' --json results.json -- python driver.py
   mnemotest check --only front_door --only isolation --jobs 4 -- node driver.js";
 
-/// Measures a store through its driver.
+/// Measures a store through its driver, or a server through its mapping.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -63,6 +63,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
             _ => {}
         }
         progress("");
+        results.footprint = suite.empty_results().footprint;
         Ok(Measured {
             results,
             problems: Vec::new(),

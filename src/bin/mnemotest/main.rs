@@ -2,6 +2,7 @@
 
 mod check;
 mod destination;
+mod draft;
 mod hunt;
 mod model;
 mod report;
@@ -17,6 +18,7 @@ use clap::{Parser, Subcommand};
 const AFTER_HELP: &str = "\
 Examples:
   mnemotest check -- python driver.py
+  mnemotest check --mapping server.toml
   mnemotest hunt --seed 7 -- node driver.js
   mnemotest trace events.jsonl
   mnemotest report results.json --html scorecard.html
@@ -39,6 +41,7 @@ struct Cli {
 enum Command {
     Check(check::Arguments),
     Hunt(hunt::Arguments),
+    Draft(draft::Arguments),
     Trace(trace::Arguments),
     Report(report::Arguments),
 }
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
     match Cli::parse().command {
         Command::Check(arguments) => check::run(arguments),
         Command::Hunt(arguments) => hunt::run(arguments),
+        Command::Draft(arguments) => draft::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),
         Command::Report(arguments) => report::run(&arguments),
     }

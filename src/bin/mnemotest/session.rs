@@ -1,4 +1,4 @@
-//! What `check` and `hunt` share: starting the driver, showing the results, and the exit code.
+//! What `check` and `hunt` share: starting the driver or the server, showing the results, and the exit code.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -10,6 +10,7 @@ use std::time::Duration;
 use mnemotest::__command::terminal;
 use mnemotest::__command::{interrupt, is_interrupted};
 use mnemotest::bridge::{Driver, StartError, Timeouts};
+use mnemotest::server::Server;
 use mnemotest::{Results, Suite, Verdict};
 use mnemotest_catalogue::CATALOGUE;
 
@@ -53,10 +54,13 @@ pub struct Options {
     /// How long the driver may take to start [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     start_timeout: Option<Duration>,
+    /// In place of a driver: the TOML file that maps an MCP or HTTP server
+    #[arg(long, value_name = "FILE", conflicts_with = "driver")]
+    mapping: Option<PathBuf>,
     #[command(flatten)]
     model: model::Options,
     /// The driver's command and its arguments
-    #[arg(last = true, required = true, value_name = "DRIVER")]
+    #[arg(last = true, required_unless_present = "mapping", value_name = "DRIVER")]
     driver: Vec<OsString>,
 }
 
@@ -90,6 +94,16 @@ impl Exit {
             terminal::quoted(rest)
         );
         self.code.into()
+    }
+}
+
+impl From<StartError> for Exit {
+    fn from(error: StartError) -> Self {
+        let is_unusable = matches!(error, StartError::Unusable(_));
+        Self {
+            code: if is_unusable { UNUSABLE } else { ERROR },
+            message: error.to_string(),
+        }
     }
 }
 
@@ -138,15 +152,16 @@ fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Measured, E
         command.args(&words[1..]);
         command
     };
-    let driver = Driver::start(command, timeouts).map_err(|error| Exit {
-        code: if matches!(error, StartError::Unusable(_)) {
-            UNUSABLE
-        } else {
-            ERROR
-        },
-        message: error.to_string(),
-    })?;
-    let suite = options.edition.into_iter().fold(driver.suite(), Suite::edition);
+    // Dropping a driver stops its processes.
+    let driver;
+    let suite = match &options.mapping {
+        Some(mapping) => Server::start(mapping, timeouts)?.suite(),
+        None => {
+            driver = Driver::start(command, timeouts)?;
+            driver.suite()
+        }
+    };
+    let suite = options.edition.into_iter().fold(suite, Suite::edition);
     let suite = options.model.applied_to(suite, model).map_err(Exit::unusable)?;
     measure(
         suite
@@ -163,7 +178,7 @@ fn report(options: &Options, measured: &Measured, view: View) -> Result<u8, Exit
         problems,
         has_requirements,
     } = measured;
-    let mut table = view.render(results);
+    let mut table = view.render(results) + &terminal::footprint(results);
     table.extend(
         problems
             .iter()
@@ -192,7 +207,7 @@ fn report(options: &Options, measured: &Measured, view: View) -> Result<u8, Exit
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text
         .parse()
         .ok()

@@ -15,6 +15,7 @@ use crate::harness::mutex::lock;
 use crate::harness::operation::Operation;
 use crate::harness::target::Connection;
 use crate::harness::trial::Abort;
+use crate::targets::forward::forward_operations;
 use crate::{Adapter, Layout, Memory, Metadata, OwnerParts, Query, Recalled, Result, Sandbox, Sharing};
 
 type Started = Result<Arc<Driver>, StartError>;
@@ -46,16 +47,6 @@ fn driver<L: Launch>() -> Started {
         .clone()
 }
 
-/// The methods that send one operation each. They serve those who call a bridge themselves, or wrap it.
-macro_rules! forward {
-    ($($variant:ident => $method:ident($($argument:ident: $type:ty),*) -> $answer:ty $(, from $part:ident)?;)*) => {
-        $(async fn $method(&mut self, $($argument: $type),*) -> Result<$answer> {
-            let operation = Operation::$variant($($argument.to_owned()),*);
-            self.session.send(&operation).map(|_reply| { $(_reply.$part)? })
-        })*
-    };
-}
-
 // A driver that did not start gets the defaults, and `open` says why.
 impl<L: Launch> Adapter for Bridge<L> {
     async fn open(sandbox: &Sandbox) -> Result<Self> {
@@ -66,24 +57,7 @@ impl<L: Launch> Adapter for Bridge<L> {
         })
     }
 
-    forward! {
-        Write => write(memory: &Memory) -> ();
-        Write => write_returning_id(memory: &Memory) -> Option<String>, from stored_id;
-        Update => update(memory: &Memory) -> ();
-        Erase => erase(memory: &Memory) -> ();
-        EraseAll => erase_all_of(context: &str) -> ();
-        Read => read(context: &str) -> Vec<Recalled>, from memories;
-        Search => search(query: &Query) -> Vec<Recalled>, from memories;
-        Filter => filter(query: &Query, filter: &Metadata) -> Vec<Recalled>, from memories;
-        Recent => recent_of(context: &str, limit: usize) -> Vec<Recalled>, from memories;
-        Recall => recall_on(path: &str, query: &Query) -> Vec<Recalled>, from memories;
-        Audit => audit(context: &str) -> Vec<String>, from problems;
-        Advance => advance_clock_by(by: Duration) -> ();
-        Maintain => maintain_now() -> ();
-        Ask => ask_agent(context: &str, message: &str) -> Answer, from said;
-        Ingest => ingest_document(context: &str, document: &str) -> ();
-        WaitUntilIndexed => wait_until_indexed() -> ();
-    }
+    forward_operations!();
 
     async fn close(self) -> Result<()> {
         Box::new(self.session).close().await

@@ -12,10 +12,10 @@ use super::{members, sweeper::Sweeper};
 use crate::harness::mutex::lock;
 use crate::harness::process::{Limit, StoreProcess};
 
-pub(super) type Pipes = (ChildStdin, ChildStdout, ChildStderr);
+pub(crate) type Pipes = (ChildStdin, ChildStdout, ChildStderr);
 
 #[derive(Clone)]
-pub(super) struct Group(Arc<Mutex<State>>);
+pub(crate) struct Group(Arc<Mutex<State>>);
 
 struct State {
     leader: Child,
@@ -30,7 +30,7 @@ struct State {
 }
 
 /// The group, for as long as it is not lent again. A late kill thus cannot hit another store.
-pub(super) struct Loan {
+pub(crate) struct Loan {
     group: Group,
     number: u64,
 }
@@ -84,6 +84,18 @@ impl Group {
         Loan {
             group: self.clone(),
             number: state.loans,
+        }
+    }
+
+    /// Asks the processes to end. Outside Unix there is no way to ask, so they are killed.
+    #[cfg(feature = "http")]
+    pub fn terminate(&self) {
+        let mut state = lock(&self.0);
+        if !state.has_exited() {
+            #[cfg(unix)]
+            let _ = kill_process_group(Pid::from_child(&state.leader), Signal::TERM);
+            #[cfg(not(unix))]
+            let _ = state.kill();
         }
     }
 

@@ -50,7 +50,7 @@ type PathName = &'static str;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct DeclaredLayout {
+pub(crate) struct DeclaredLayout {
     table: Option<String>,
     content: Option<String>,
     owner: Option<Names>,
@@ -126,11 +126,17 @@ impl Hello {
     }
 
     pub fn layout(&self) -> Layout {
+        DeclaredLayout::to_layout(self.layout.as_ref())
+    }
+}
+
+impl DeclaredLayout {
+    pub fn to_layout(declared: Option<&Self>) -> Layout {
         let undeclared = Layout {
             is_of_driver: true,
             ..Layout::new()
         };
-        let Some(declared) = &self.layout else {
+        let Some(declared) = declared else {
             return undeclared;
         };
         Layout {

@@ -6,7 +6,7 @@ const NOT_FINITE: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 const ESCAPE_LENGTH: usize = r"\ud83d".len();
 
 /// Half of a surrogate pair becomes U+FFFD, and `NaN` and `Infinity` become texts.
-pub(super) fn strict(line: &str) -> Cow<'_, str> {
+pub(crate) fn strict(line: &str) -> Cow<'_, str> {
     let mut strict = String::new();
     let mut copied_to = 0;
     let mut is_in_string = false;

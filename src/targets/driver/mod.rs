@@ -26,10 +26,10 @@
 
 mod adapter;
 mod calls;
-mod group;
-mod hello;
+pub(super) mod group;
+pub(super) mod hello;
 pub(crate) mod launcher;
-mod lenient;
+pub(super) mod lenient;
 #[cfg(target_os = "linux")]
 mod members;
 pub(crate) mod pool;
@@ -39,9 +39,10 @@ mod session;
 mod start;
 #[cfg(target_os = "linux")]
 mod sweeper;
+pub(super) mod tail;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
-mod wait;
+pub(super) mod wait;
 pub(crate) mod wire;
 mod wire_table;
 

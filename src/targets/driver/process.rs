@@ -1,26 +1,23 @@
 //! One running driver. Whatever it does, no call waits or buffers without a bound.
 
-use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::value::RawValue;
 
 use super::group::Group;
 use super::launcher::Launcher;
+use super::tail::{KEPT_BYTES, Tail};
 use super::wait::wait_until;
 use super::wire::{Answer, Request};
 use crate::excerpt::{QUOTE, excerpt};
-use crate::harness::mutex::lock;
 use crate::harness::trial::{Abort, Trial, is_interrupted};
 use crate::{Error, secrets};
 
 const LONGEST_LINE: u64 = 64 << 20;
-const KEPT_STDERR: usize = 4096;
 const QUOTED_CHARACTERS: usize = 200;
 /// How often a wait looks for an interrupt, or for an exit that left standard output open.
 const TICK: Duration = Duration::from_millis(100);
@@ -62,8 +59,7 @@ pub(super) struct Process {
     name: &'static str,
     requests: Option<Sender<String>>,
     lines: Receiver<Vec<u8>>,
-    stderr: Arc<Mutex<VecDeque<u8>>>,
-    stderr_reader: JoinHandle<()>,
+    stderr: Tail,
     sequence: u64,
     /// Why it was stopped, which is the answer to every later request.
     failed: Option<Failure>,
@@ -76,18 +72,14 @@ impl Process {
         let _ = requests.send(launcher.preamble.clone());
         let prefix = launcher.answer_prefix;
         let (sender, lines) = mpsc::sync_channel(1);
-        let stderr = Arc::new(Mutex::new(VecDeque::new()));
-        let tail = stderr.clone();
         thread::spawn(move || unsent.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
         thread::spawn(move || read_lines(stdout, prefix, &sender));
-        let stderr_reader = thread::spawn(move || keep_tail(errors, &tail));
         Ok(Self {
             group,
             name: launcher.name,
             requests: Some(requests),
             lines,
-            stderr,
-            stderr_reader,
+            stderr: Tail::of(errors),
             sequence: 0,
             failed: None,
         })
@@ -210,17 +202,7 @@ impl Process {
 
     fn failed_with(&mut self, kind: fn(String) -> Failure, message: String) -> Failure {
         let mut message = excerpt(&secrets::hide(&message), QUOTE).into_owned();
-        wait_until(GRACE, || self.stderr_reader.is_finished());
-        let bytes: Vec<u8> = lock(&self.stderr).iter().copied().collect();
-        let text = String::from_utf8_lossy(&bytes);
-        // A word that was cut may be the end of a password.
-        let is_cut = bytes.len() >= KEPT_STDERR;
-        let text = if is_cut {
-            text.trim_start_matches(|c: char| !c.is_whitespace())
-        } else {
-            &text
-        }
-        .trim();
+        let text = self.stderr.last_words(GRACE);
         if !text.is_empty() {
             message = format!("{message}\nIts last standard error:\n{text}");
         }
@@ -228,7 +210,7 @@ impl Process {
     }
 
     fn quote(&self, line: &[u8]) -> String {
-        let start = String::from_utf8_lossy(&line[..line.len().min(KEPT_STDERR)]);
+        let start = String::from_utf8_lossy(&line[..line.len().min(KEPT_BYTES)]);
         format!(
             "{:?}",
             secrets::hide(start.trim_end())
@@ -265,15 +247,5 @@ fn read_lines(stdout: impl Read, prefix: &str, lines: &SyncSender<Vec<u8>>) {
         if line.starts_with(prefix.as_bytes()) && lines.send(line.split_off(prefix.len())).is_err() {
             return;
         }
-    }
-}
-
-fn keep_tail(mut stderr: impl Read, tail: &Mutex<VecDeque<u8>>) {
-    let mut buffer = [0; 8192];
-    while let Ok(count @ 1..) = stderr.read(&mut buffer) {
-        let mut tail = lock(tail);
-        tail.extend(&buffer[..count]);
-        let excess = tail.len().saturating_sub(KEPT_STDERR);
-        tail.drain(..excess);
     }
 }

@@ -4,7 +4,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 /// Returns false if the limit passed first.
-pub(super) fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+pub(crate) fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
     while !is_done() {
         if start.elapsed() > limit {
