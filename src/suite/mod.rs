@@ -1,12 +1,12 @@
 //! Runs, pins and requires cells: what the macro and the command call.
 
 mod agreement;
+mod checks;
 mod choices;
 #[cfg(feature = "cli")]
 pub(crate) mod command;
 mod constructors;
 mod export;
-mod generated;
 pub mod hunt;
 mod lock;
 mod messages;
@@ -19,7 +19,7 @@ mod snapshot;
 mod table;
 
 pub use choices::{Choices, Profile};
-pub use generated::Tests;
+pub use checks::Tests;
 pub use runner::Suite;
 pub use site::Site;
 
