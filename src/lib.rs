@@ -105,8 +105,9 @@ pub mod __private {
 pub mod __command {
     pub use crate::harness::trial::{interrupt, is_interrupted};
     pub use crate::report::{format, github, terminal};
-    pub use crate::suite::Choices;
     pub use crate::suite::command::{
         check_names, hunt_at_rest, hunt_front_door, needless_exceptions, select, shortfalls,
     };
+    pub use crate::suite::listed::{Ending, ListedTests, Test, TestKind};
+    pub use crate::suite::{Choices, Folder};
 }

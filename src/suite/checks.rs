@@ -1,17 +1,17 @@
-//! What the generated tests run.
+//! What the tests of a suite check, whoever runs them.
 
-use std::io::{self, Write};
-use std::sync::OnceLock;
+use std::io;
 
 use mnemotest_catalogue::{CATALOGUE, CellId, PlannedCell};
 
 use super::agreement::{is_exact, layouts_agree};
-use super::site::Site;
+use super::home::Home;
 use super::snapshot::{Findings, Snapshot};
 use super::table::{PinnedTable, RowCheck};
 use super::{Suite, export, messages, pinned_summary, run_notes};
 use crate::harness::folder::TrialFolder;
 use crate::harness::outcome::Outcome;
+use crate::harness::trial::is_interrupted;
 use crate::report::{Report, is_finding};
 use crate::{Cell, Results, Verdict};
 
@@ -19,15 +19,14 @@ const MOST_KEPT_SANDBOXES: usize = 5;
 /// From edition 2 on, later failures of a run have only their first line.
 const MOST_WHOLE_MESSAGES: usize = 10;
 
-/// The state that the tests of one suite share within a process.
-pub struct Tests {
-    site: Site,
-    state: OnceLock<Shared>,
-}
+/// A test's error is the message with which it fails.
+pub(super) type Checked = Result<(), String>;
 
-struct Shared {
+/// The checks of one suite.
+pub(super) struct Checks {
     suite: Suite,
-    plan: Vec<PlannedCell>,
+    pub plan: Vec<PlannedCell>,
+    home: Home,
 }
 
 /// Where a failing test gets the sandbox that it leaves for the user.
@@ -37,52 +36,51 @@ enum SandboxSource<'a> {
     Gone(&'a PlannedCell, Verdict),
 }
 
-impl Tests {
-    /// Nothing is set up before the first test runs.
-    pub const fn new(site: Site) -> Self {
+impl Checks {
+    pub fn new(suite: Suite, home: Home) -> Self {
         Self {
-            site,
-            state: OnceLock::new(),
+            plan: suite.plan(),
+            suite,
+            home,
         }
     }
 
-    /// Measures one cell, and compares it with its row and with `require`.
-    #[track_caller]
-    pub fn check_cell(&self, id: &str) {
-        let Shared { suite, plan } = self.state();
+    /// Measures one cell, and compares it with its row and with `require`. A finding that passes leaves its `evidence`.
+    pub fn check_cell(&self, id: &str, evidence: &mut String) -> Checked {
+        let Self { suite, plan, home } = self;
         let planned = plan
             .iter()
             .find(|planned| planned.id == id)
             .expect("the macro and the library share a catalogue");
         let (cell, sandbox) = self.measure(planned, true);
-        if let Some(path) = export::path(&self.site) {
-            export::add(&path, suite, plan, &cell).unwrap_or_else(|error| fail(messages::unusable_file(&path, &error)));
+        if let Some(path) = export::path(home) {
+            export::add(home, &path, suite, plan, &cell).map_err(|error| messages::unusable_file(&path, &error))?;
         }
         if cell.verdict == Verdict::Error {
-            self.fail_cell(id, messages::no_verdict(id, &cell.evidence), sandbox);
+            return self.fail_cell(id, messages::no_verdict(id, &cell.evidence), sandbox);
         }
         let table = self.table(CellId::new(id).table);
-        let comparison = table
-            .check_row(&cell)
-            .unwrap_or_else(|error| fail(messages::unusable_file(&table.snapshot.path(), &error)));
+        let comparison = table.check_row(&cell).map_err(unusable(&table.snapshot))?;
         let remedy = CATALOGUE.remedy(id, suite.selection.edition);
         if let Some(unmet) = suite.requirement_unmet_by(&cell).filter(|_| cell.known.is_none()) {
-            self.fail_cell(id, messages::required(&cell, unmet.name, remedy), sandbox);
+            return self.fail_cell(id, messages::required(&cell, unmet.name, remedy), sandbox);
         }
         match &comparison {
-            RowCheck::Differs { pinned } => self.fail_cell(id, messages::changed(&cell, pinned, remedy), sandbox),
+            RowCheck::Differs { pinned } => {
+                return self.fail_cell(id, messages::changed(home, &cell, pinned, remedy), sandbox);
+            }
             RowCheck::NotPinned if !self.is_first_run(&table.snapshot) => {
                 let sandbox = if is_finding(cell.verdict) {
                     sandbox
                 } else {
                     SandboxSource::AtHand(None)
                 };
-                self.fail_cell(id, messages::not_pinned(&cell, remedy), sandbox)
+                return self.fail_cell(id, messages::not_pinned(home, &cell, remedy), sandbox);
             }
             _ => drop(sandbox),
         }
         if self.is_quiet() && !cell.verdict.holds() {
-            print!(
+            *evidence = format!(
                 "{id} is {} ({}).\n\n{}",
                 cell.verdict,
                 cell.detail,
@@ -90,75 +88,67 @@ impl Tests {
             );
         }
         if matches!(comparison, RowCheck::NotPinned) {
-            self.fail_once(id);
+            return self.fail_once(id);
         }
+        Ok(())
     }
 
     /// Checks that a table has the right head, and no row too many.
-    #[track_caller]
-    pub fn check_table(&self, id: &str) {
+    pub fn check_table(&self, id: &str) -> Checked {
         let table = self.table(id);
-        match table.check_outline() {
-            Ok(true) => {}
-            Ok(false) if self.is_first_run(&table.snapshot) => self.fail_once(id),
-            Ok(false) => fail(messages::stale(id)),
-            Err(error) => fail(messages::unusable_file(&table.snapshot.path(), &error)),
+        match table.check_outline().map_err(unusable(&table.snapshot))? {
+            true => Ok(()),
+            false => self.fail_stale(id, &table.snapshot, &table.text()),
         }
     }
 
     /// Checks the one snapshot that is no table: the layout.
-    #[track_caller]
-    pub fn check_pin(&self, id: &str) {
-        let suite = &self.state().suite;
-        let found = match suite.family_of(id).pin(&suite.job(id, &[])) {
+    pub fn check_pin(&self, id: &str) -> Checked {
+        let found = match self.suite.family_of(id).pin(&self.suite.job(id, &[])) {
             Ok(found) => found,
-            Err(outcome) => self.fail_cell(
-                id,
-                messages::no_verdict(id, &outcome.evidence),
-                SandboxSource::AtHand(outcome.folder),
-            ),
+            Err(outcome) => {
+                let sandbox = SandboxSource::AtHand(outcome.folder);
+                return self.fail_cell(id, messages::no_verdict(id, &outcome.evidence), sandbox);
+            }
         };
-        let snapshot = Snapshot::new(&self.site, id);
+        let snapshot = Snapshot::new(&self.home, id);
         let pinned = snapshot.pinned().join("\n");
         let can_stay = !is_exact() && layouts_agree(&pinned, &found);
-        match snapshot.passes(if can_stay { &pinned } else { &found }) {
-            true => {}
-            false if self.is_first_run(&snapshot) => self.fail_once(id),
-            false => fail(messages::stale(id)),
+        let text = if can_stay { &pinned } else { &found };
+        match snapshot.passes(text).map_err(unusable(&snapshot))? {
+            true => Ok(()),
+            false => self.fail_stale(id, &snapshot, text),
         }
     }
 
-    /// Sums up all cells. It measures those that no other test of this run has measured.
-    #[track_caller]
-    pub fn check_summary(&self) {
-        let Shared { suite, plan } = self.state();
+    /// Sums up all cells in `summary`. It measures those that no other test of this run has measured.
+    pub fn check_summary(&self, summary: &mut String) -> Checked {
+        let Self { suite, plan, home } = self;
         let results = Results {
             cells: plan.iter().map(|planned| self.cell(planned)).collect(),
             ..suite.empty_results()
         };
-        let summary = Report::new([results.clone()]).summary();
-        let snapshot = pinned_summary::snapshot(&self.site);
+        *summary = Report::new([results.clone()]).summary();
+        let snapshot = pinned_summary::snapshot(home);
         if results.cells.iter().any(|cell| cell.verdict == Verdict::Error) {
             let _ = snapshot.mark_referenced();
-            fail(messages::summary_has_errors(&summary));
+            return Err(messages::summary_has_errors(home, summary));
         }
-        if !pinned_summary::passes(&snapshot, &results, &summary) {
-            fail(messages::summary_differs(&summary, snapshot.pinned().is_empty()));
+        if !pinned_summary::passes(&snapshot, &results, summary).map_err(unusable(&snapshot))? {
+            return Err(messages::summary_differs(home, summary, snapshot.pinned().is_empty()));
         }
-        // libtest hides what a passing test prints, and green must not pass for safe.
-        let _ = io::stderr().write_all(format!("\n\n{summary}\n").as_bytes());
+        Ok(())
     }
 
-    /// Checks that `has` lists the methods that are implemented, and no other.
-    #[track_caller]
-    pub fn check_capabilities(&self) {
-        let suite = &self.state().suite;
+    /// Checks that `has`, which stands at `place`, lists the methods that are implemented, and no other.
+    pub fn check_capabilities(&self, place: &str) -> Checked {
+        let suite = &self.suite;
         let has: Vec<&str> = suite.selection.has.iter().map(String::as_str).collect();
         // A call may fail by chance.
         match (suite.implemented)().or_else(|_| (suite.implemented)()) {
-            Ok(found) if found.len() == has.len() && found.iter().all(|name| has.contains(name)) => {}
-            Ok(found) => fail(messages::capabilities(self.site.file, self.site.has_line, &has, &found)),
-            Err(fault) => fail(messages::no_verdict(
+            Ok(found) if found.len() == has.len() && found.iter().all(|name| has.contains(name)) => Ok(()),
+            Ok(found) => Err(messages::capabilities(place, &has, &found)),
+            Err(fault) => Err(messages::no_verdict(
                 "capabilities",
                 &format!("On a new store, {fault}"),
             )),
@@ -166,9 +156,8 @@ impl Tests {
     }
 
     /// Checks that each requirement has cells that run and one that holds, and that each exception is needed.
-    #[track_caller]
-    pub fn check_requirements(&self) {
-        let Shared { suite, plan } = self.state();
+    pub fn check_requirements(&self) -> Checked {
+        let Self { suite, plan, .. } = self;
         let mut unmet = Vec::new();
         for requirement in suite.requirements() {
             let mut cells: Vec<Cell> = Vec::new();
@@ -184,23 +173,14 @@ impl Tests {
         let mut problems = suite.needless_exceptions(|planned| Some(self.cell(planned)));
         problems.extend((!unmet.is_empty()).then(|| messages::requirements_unmet(&unmet)));
         if !problems.is_empty() {
-            fail(problems.join("\n"));
+            return Err(problems.join("\n"));
         }
-    }
-
-    fn state(&self) -> &Shared {
-        self.state.get_or_init(|| {
-            let suite = self.site.suite();
-            Shared {
-                plan: suite.plan(),
-                suite,
-            }
-        })
+        Ok(())
     }
 
     /// Edition 1 says what it said when it was released, because users' programs may parse that.
     fn is_quiet(&self) -> bool {
-        self.state().suite.selection.edition >= 2
+        self.suite.selection.edition >= 2
     }
 
     fn is_first_run(&self, snapshot: &Snapshot) -> bool {
@@ -208,19 +188,25 @@ impl Tests {
     }
 
     /// Any run with something unpinned fails, but one failure says all that hundreds would.
-    #[track_caller]
-    fn fail_once(&self, id: &str) {
-        if run_notes::is_among_first(&self.site, "unpinned", id, 1) {
-            fail(messages::first_run(id));
+    fn fail_once(&self, id: &str) -> Checked {
+        if run_notes::is_among_first(&self.home, "unpinned", id, 1) {
+            return Err(messages::first_run(&self.home, id));
         }
+        Ok(())
     }
 
-    #[track_caller]
-    fn fail_cell(&self, id: &str, message: String, sandbox: SandboxSource) -> ! {
-        if self.is_quiet() && !run_notes::is_among_first(&self.site, "messages", id, MOST_WHOLE_MESSAGES) {
-            fail(messages::shortened(&message));
+    fn fail_stale(&self, id: &str, snapshot: &Snapshot, text: &str) -> Checked {
+        if self.is_first_run(snapshot) {
+            return self.fail_once(id);
         }
-        let has_room = || run_notes::is_among_first(&self.site, "sandboxes", id, MOST_KEPT_SANDBOXES);
+        Err(messages::stale(&self.home, id, &snapshot.difference(text)))
+    }
+
+    fn fail_cell(&self, id: &str, message: String, sandbox: SandboxSource) -> Checked {
+        if self.is_quiet() && !run_notes::is_among_first(&self.home, "messages", id, MOST_WHOLE_MESSAGES) {
+            return Err(messages::shortened(&message));
+        }
+        let has_room = || run_notes::is_among_first(&self.home, "sandboxes", id, MOST_KEPT_SANDBOXES);
         let folder = match sandbox {
             SandboxSource::AtHand(folder) => folder.filter(|_| has_room()),
             SandboxSource::Gone(planned, verdict) => has_room()
@@ -228,16 +214,16 @@ impl Tests {
                 .filter(|again| again.verdict == verdict)
                 .and_then(|again| again.folder),
         };
-        fail(message + &folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default())
+        Err(message + &folder.map(|folder| messages::kept(&folder.keep())).unwrap_or_default())
     }
 
     fn measure<'a>(&self, planned: &'a PlannedCell, is_own_test: bool) -> (Cell, SandboxSource<'a>) {
-        let suite = &self.state().suite;
+        let suite = &self.suite;
         if planned.lacks.is_some() {
             return (suite.cell(planned), SandboxSource::AtHand(None));
         }
         let mut at_hand = None;
-        let cell = run_notes::cell(&self.site, &planned.id, is_own_test, || {
+        let cell = run_notes::cell(&self.home, &planned.id, is_own_test, || {
             let outcome = self.outcome(planned);
             let cell = suite.marked_if_known(outcome.to_cell(planned));
             at_hand = Some(SandboxSource::AtHand(outcome.folder));
@@ -251,20 +237,24 @@ impl Tests {
 
     /// Runs the cell with its saved findings, and saves new ones.
     fn outcome(&self, planned: &PlannedCell) -> Outcome {
-        let findings = Findings::new(&self.site, &planned.id);
+        let findings = Findings::new(&self.home, &planned.id);
         let measured = findings.load().and_then(|saved| {
-            let outcome = self.state().suite.outcome(planned, &saved);
+            let outcome = self.suite.outcome(planned, &saved);
+            // Neither a table nor another process of the run may take this for a verdict.
+            if is_interrupted() {
+                return Ok(Outcome::error("The run was interrupted."));
+            }
             findings.add(&outcome.findings).map(|()| outcome)
         });
         measured.unwrap_or_else(|error| Outcome::error(messages::unusable_file(&findings.0, &error)))
     }
 
-    fn cell(&self, planned: &PlannedCell) -> Cell {
+    pub fn cell(&self, planned: &PlannedCell) -> Cell {
         self.measure(planned, false).0
     }
 
     fn table(&self, id: &str) -> PinnedTable<'_> {
-        let Shared { suite, plan } = self.state();
+        let Self { suite, plan, .. } = self;
         let cells: Vec<&PlannedCell> = plan
             .iter()
             .filter(|planned| CellId::new(&planned.id).table == id)
@@ -283,7 +273,7 @@ impl Tests {
                     .into(),
             );
         }
-        let snapshot = Snapshot::new(&self.site, id);
+        let snapshot = Snapshot::new(&self.home, id);
         PinnedTable {
             snapshot,
             notes,
@@ -293,7 +283,6 @@ impl Tests {
     }
 }
 
-#[track_caller]
-fn fail(message: String) -> ! {
-    panic!("{message}\n")
+fn unusable(snapshot: &Snapshot) -> impl Fn(io::Error) -> String {
+    |error| messages::unusable_file(&snapshot.path(), &error)
 }

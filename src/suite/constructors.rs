@@ -38,12 +38,15 @@ impl Suite {
 
     /// The suite for a pipeline that implements the optional methods in `has`.
     pub fn pipeline<P: Pipeline>(has: &[PipelineCapability]) -> Self {
-        let pipeline = policy::PipelineTarget::of::<P>(has);
-        let names = has.iter().map(|capability| capability.name().into()).collect();
-        let family = Arc::new(policy::WritePolicy(pipeline.clone()));
-        Self::new(vec![family], names, Arc::new(move || pipeline.implemented()))
+        Self::of_pipeline(policy::PipelineTarget::of::<P>(has))
             .named(type_name::<P>(), "")
             .with_embedder(P::embedder_name())
+    }
+
+    fn of_pipeline(pipeline: policy::PipelineTarget) -> Self {
+        let names = pipeline.capabilities.iter().map(|it| it.name().into()).collect();
+        let family = Arc::new(policy::WritePolicy(pipeline.clone()));
+        Self::new(vec![family], names, Arc::new(move || pipeline.implemented()))
     }
 
     fn with_embedder(mut self, name: Option<String>) -> Self {
@@ -71,7 +74,12 @@ impl Suite {
 impl Driver {
     /// The suite for what the driver declared, in the edition that it asks for.
     pub fn suite(&self) -> Suite {
-        let mut suite = Suite::of_store(self.target()).edition(self.edition());
+        let suite = if self.is_pipeline() {
+            Suite::of_pipeline(policy::PipelineTarget::of_driver(self))
+        } else {
+            Suite::of_store(self.target())
+        };
+        let mut suite = suite.edition(self.edition());
         suite.store = self.store();
         suite.authorization = self.authorization();
         suite

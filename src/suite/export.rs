@@ -6,9 +6,9 @@ use std::{fs, io};
 use mnemotest_catalogue::PlannedCell;
 use serde::{Deserialize, Serialize};
 
-use super::lock::Lock;
+use super::Suite;
+use super::home::Home;
 use super::snapshot::read_if_present;
-use super::{Site, Suite};
 use crate::{Cell, Results, signing};
 
 /// Results with the build that measured them. Other readers ignore that field.
@@ -20,23 +20,19 @@ struct Stamped {
     build: String,
 }
 
-pub(super) fn path(site: &Site) -> Option<PathBuf> {
+pub(super) fn path(home: &Home) -> Option<PathBuf> {
     let folder = std::env::var_os("MNEMOTEST_RESULTS").filter(|folder| !folder.is_empty())?;
-    Some(PathBuf::from(folder).join(format!(
-        "{}__{}.json",
-        site.package.0,
-        site.module_path.replace("::", "__")
-    )))
+    Some(PathBuf::from(folder).join(format!("{}.json", home.results_name())))
 }
 
 /// Adds one cell to the file, which tests in other threads and processes add to as well.
-pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell) -> io::Result<()> {
+pub(super) fn add(home: &Home, path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let _lock = Lock::acquire(path)?;
+    let _lock = home.lock(path)?;
     let text = read_if_present(path)?;
     let known: Option<Stamped> = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose()?;
     let mut results = suite.empty_results();
-    let build = build()?;
+    let build = build(home)?;
     // Cells of another build or seed must not be taken for this run's.
     let known = known
         .filter(|known| known.build == build && known.results.seed == results.seed)
@@ -54,9 +50,15 @@ pub(super) fn add(path: &Path, suite: &Suite, plan: &[PlannedCell], cell: &Cell)
     fs::rename(draft, path)
 }
 
-/// Tells this test program from any other, without giving its path away.
-fn build() -> io::Result<String> {
-    let program = std::env::current_exe()?;
-    let identity = format!("{program:?} {:?}", program.metadata()?.modified()?);
+/// Tells this build of the store from any other, without giving a path away.
+fn build(home: &Home) -> io::Result<String> {
+    let identity = match home {
+        Home::Crate(_) => {
+            let program = std::env::current_exe()?;
+            format!("{program:?} {:?}", program.metadata()?.modified()?)
+        }
+        // Nothing shows whether a driver's store has changed since the last run.
+        Home::Folder(folder) => format!("{:?}", folder.run),
+    };
     Ok(signing::hex(&signing::derive(0, &[&identity])[..8]))
 }

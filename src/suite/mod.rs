@@ -7,7 +7,11 @@ mod choices;
 pub(crate) mod command;
 mod constructors;
 mod export;
+mod home;
 pub mod hunt;
+mod libtest;
+#[cfg(feature = "cli")]
+pub(crate) mod listed;
 mod lock;
 mod messages;
 mod options;
@@ -19,7 +23,9 @@ mod snapshot;
 mod table;
 
 pub use choices::{Choices, Profile};
-pub use checks::Tests;
+#[cfg(feature = "cli")]
+pub use home::Folder;
+pub use libtest::Tests;
 pub use runner::Suite;
 pub use site::Site;
 

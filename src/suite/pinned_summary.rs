@@ -3,8 +3,10 @@
 //! A summary has counts and shrunk calls, which may differ between two runs on one store. So its last line
 //! ties its text to the verdicts that it was made from, and it stays as it is while those do.
 
+use std::io;
+
 use super::agreement::is_exact;
-use super::site::Site;
+use super::home::Home;
 use super::snapshot::Snapshot;
 use crate::report::PROVENANCE;
 use crate::{Results, Verdict, signing};
@@ -12,12 +14,12 @@ use crate::{Results, Verdict, signing};
 /// The digit puts the file before the suite's tables in any listing.
 const NAME: &str = "0_summary";
 
-pub(super) fn snapshot(site: &Site) -> Snapshot<'_> {
-    Snapshot::new(site, NAME)
+pub(super) fn snapshot(home: &Home) -> Snapshot<'_> {
+    Snapshot::new(home, NAME)
 }
 
-/// Says whether insta lets `summary` pass.
-pub(super) fn passes(snapshot: &Snapshot, results: &Results, summary: &str) -> bool {
+/// Says whether `summary` passes.
+pub(super) fn passes(snapshot: &Snapshot, results: &Results, summary: &str) -> io::Result<bool> {
     let pinned = snapshot.pinned();
     let can_stay = pinned
         .split_last()

@@ -1,12 +1,11 @@
-//! What the tests of one run share, whether they are threads or, under nextest, processes.
+//! What the tests of one run share, whether they are threads or processes.
 
 use std::io;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::home::Home;
 use super::lock::Lock;
-use super::site::Site;
 use crate::Cell;
 
 #[derive(Serialize, Deserialize)]
@@ -17,8 +16,8 @@ struct Measured {
 }
 
 /// Measures a cell once in a run, although its own test, its table and the summary all need it.
-pub(super) fn cell(site: &Site, id: &str, is_own_test: bool, measure: impl FnOnce() -> Cell) -> io::Result<Cell> {
-    let mut lock = lock_of(site, id)?;
+pub(super) fn cell(home: &Home, id: &str, is_own_test: bool, measure: impl FnOnce() -> Cell) -> io::Result<Cell> {
+    let mut lock = lock_of(home, id)?;
     let measured = match lock.note::<Measured>()? {
         Some(earlier) if !is_own_test => return Ok(earlier.cell),
         Some(earlier) if !earlier.is_claimed => earlier.cell,
@@ -33,9 +32,9 @@ pub(super) fn cell(site: &Site, id: &str, is_own_test: bool, measure: impl FnOnc
 }
 
 /// Whether `test` is among the first `count` of the suite's tests that ask about `topic`.
-pub(super) fn is_among_first(site: &Site, topic: &str, test: &str, count: usize) -> bool {
+pub(super) fn is_among_first(home: &Home, topic: &str, test: &str, count: usize) -> bool {
     let ask = || {
-        let mut lock = lock_of(site, topic)?;
+        let mut lock = lock_of(home, topic)?;
         let mut tests: Vec<String> = lock.note()?.unwrap_or_default();
         if tests.len() < count && !tests.iter().any(|other| other == test) {
             tests.push(test.into());
@@ -47,6 +46,6 @@ pub(super) fn is_among_first(site: &Site, topic: &str, test: &str, count: usize)
     ask().unwrap_or(true)
 }
 
-fn lock_of(site: &Site, topic: &str) -> io::Result<Lock> {
-    Lock::acquire(&Path::new(site.manifest_dir).join(format!("{} {topic}", site.module_path)))
+fn lock_of(home: &Home, topic: &str) -> io::Result<Lock> {
+    home.lock(&home.snapshots().join(home.file_stem(topic)))
 }

@@ -3,6 +3,7 @@
 use super::Suite;
 use crate::results::run::SUITE_IN;
 
+#[derive(Clone, Copy)]
 #[allow(missing_docs, reason = "public only for the macro")]
 pub struct Site {
     pub suite: fn() -> Suite,

@@ -1,39 +1,45 @@
-//! The files that a suite keeps in the user's crate: a table per attack, and saved findings.
+//! The files that a suite keeps in the user's project: a table per attack, and saved findings.
 
-use std::env;
 use std::fs::{self, OpenOptions};
 use std::io::ErrorKind::NotFound;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::{env, process};
 
-use super::Site;
+use super::home::Home;
+use super::lock::Lock;
+use super::site::Site;
 
 /// One snapshot of one suite.
 pub(super) struct Snapshot<'a> {
-    site: &'a Site,
+    home: &'a Home,
     name: String,
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(site: &'a Site, id: &str) -> Self {
+    pub fn new(home: &'a Home, id: &str) -> Self {
         Self {
-            site,
-            name: file_stem(site, id),
+            home,
+            name: home.file_stem(id),
         }
     }
 
     pub fn path(&self) -> PathBuf {
-        folder(self.site).join(format!("{}.snap", self.name))
+        self.home.snapshots().join(format!("{}.snap", self.name))
+    }
+
+    pub fn lock(&self) -> io::Result<Lock> {
+        self.home.lock(&self.path())
     }
 
     /// Where insta puts a snapshot that waits for review.
-    fn pending_path(&self) -> PathBuf {
+    fn pending_path(&self, site: &Site) -> PathBuf {
         let beside = self.path().with_extension("snap.new");
         let Some(elsewhere) = env::var_os("INSTA_PENDING_DIR").filter(|folder| !folder.is_empty()) else {
             return beside;
         };
-        let workspace = env::var_os("INSTA_WORKSPACE_ROOT").unwrap_or_else(|| self.site.manifest_dir.into());
+        let workspace = env::var_os("INSTA_WORKSPACE_ROOT").unwrap_or_else(|| site.manifest_dir.into());
         Path::new(&elsewhere).join(beside.strip_prefix(workspace).unwrap_or(&beside))
     }
 
@@ -44,22 +50,55 @@ impl<'a> Snapshot<'a> {
 
     /// The lines that wait for review, if there is such a file.
     pub fn pending(&self) -> Option<Vec<String>> {
-        Some(self.pending_path())
+        let Home::Crate(site) = self.home else { return None };
+        Some(self.pending_path(site))
             .filter(|path| path.exists())
             .map(|path| lines(&path))
     }
 
-    /// Has insta compare `text` with the file, and fail or write as the user has set it up to.
-    pub fn passes(&self, text: &str) -> bool {
+    /// Compares `text` with the file, and fails or writes as the user has asked.
+    pub fn passes(&self, text: &str) -> io::Result<bool> {
+        match self.home {
+            Home::Crate(site) => Ok(self.passes_insta(site, text)),
+            Home::Folder(_) if self.pinned().iter().eq(text.trim_end().lines().map(str::trim_end)) => Ok(true),
+            Home::Folder(folder) if folder.update => self.write(text).map(|()| true),
+            Home::Folder(_) => Ok(false),
+        }
+    }
+
+    /// The lines that only the file has, and those that only `text` has. It is empty where insta prints them.
+    pub fn difference(&self, text: &str) -> String {
+        if matches!(self.home, Home::Crate(_)) {
+            return String::new();
+        }
+        let pinned = self.pinned();
+        let found: Vec<String> = text.lines().map(|line| line.trim_end().into()).collect();
+        let gone = pinned.iter().filter(|line| !found.contains(line));
+        let added = found.iter().filter(|line| !pinned.contains(line));
+        let lines = gone
+            .map(|line| format!("-{line}\n"))
+            .chain(added.map(|line| format!("+{line}\n")));
+        format!("{}\n{}\n", self.path().display(), lines.collect::<String>())
+    }
+
+    /// A rename is atomic, so a run that is killed leaves the old table or the new one.
+    fn write(&self, text: &str) -> io::Result<()> {
+        fs::create_dir_all(self.home.snapshots())?;
+        let draft = self.path().with_extension(format!("{}.part", process::id()));
+        fs::write(&draft, format!("---\nsource: mnemotest\n---\n{}\n", text.trim_end()))?;
+        fs::rename(draft, self.path())
+    }
+
+    fn passes_insta(&self, site: &Site, text: &str) -> bool {
         let mut settings = insta::Settings::clone_current();
-        settings.set_snapshot_path(folder(self.site));
+        settings.set_snapshot_path(self.home.snapshots());
         settings.set_prepend_module_to_snapshot(false);
         settings.set_omit_expression(true);
-        let assertion = || settings.bind(|| (self.site.assert_snapshot)(&self.name, text));
+        let assertion = || settings.bind(|| (site.assert_snapshot)(&self.name, text));
         let passes = catch_unwind(AssertUnwindSafe(assertion)).is_ok();
         // insta leaves an earlier run's pending file when it writes in place.
         if self.pinned().iter().eq(text.lines()) {
-            let _ = fs::remove_file(self.pending_path());
+            let _ = fs::remove_file(self.pending_path(site));
         }
         passes
     }
@@ -81,12 +120,9 @@ impl Findings {
     const PREAMBLE: &str =
         "# mnemotest findings, format 1. Each line is replayed before any search. Commit this file.\n";
 
-    pub fn new(site: &Site, id: &str) -> Self {
-        Self(
-            folder(site)
-                .join("findings")
-                .join(format!("{}.txt", file_stem(site, id))),
-        )
+    pub fn new(home: &Home, id: &str) -> Self {
+        let name = format!("{}.txt", home.file_stem(id));
+        Self(home.snapshots().join("findings").join(name))
     }
 
     pub fn load(&self) -> io::Result<Vec<String>> {
@@ -141,12 +177,4 @@ fn append(path: PathBuf, text: &str) -> io::Result<()> {
         .append(true)
         .open(path)?
         .write_all(text.as_bytes())
-}
-
-fn folder(site: &Site) -> PathBuf {
-    PathBuf::from(site.manifest_dir).join("snapshots")
-}
-
-fn file_stem(site: &Site, id: &str) -> String {
-    format!("{}::{id}", site.module_path).replace("::", "__")
 }

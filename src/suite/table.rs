@@ -22,7 +22,7 @@ pub(super) struct PinnedTable<'a> {
 
 /// How a cell compares with its row.
 pub(super) enum RowCheck {
-    /// The row agrees, or the user has told insta to take the new one.
+    /// The row agrees, or the user has asked for the new one to be taken.
     Passes,
     Differs {
         pinned: String,
@@ -33,7 +33,7 @@ pub(super) enum RowCheck {
 impl PinnedTable<'_> {
     pub fn check_row(&self, cell: &Cell) -> io::Result<RowCheck> {
         let name = cell.id_parts().row;
-        let mut lock = Lock::acquire(&self.snapshot.path())?;
+        let mut lock = self.snapshot.lock()?;
         self.snapshot.mark_referenced()?;
         let row = row(cell);
         let agrees_with = |lines: &[String]| find(lines, name).is_some_and(|other| can_stay(other, &row));
@@ -42,11 +42,11 @@ impl PinnedTable<'_> {
         if agrees_with(&pinned) {
             // `cargo insta accept` would pin what the store no longer does.
             if self.snapshot.pending().is_some_and(|pending| !agrees_with(&pending)) {
-                self.hand_to_insta(&mut lock)?;
+                self.hand_over(&mut lock)?;
             }
             return Ok(RowCheck::Passes);
         }
-        if self.hand_to_insta(&mut lock)? {
+        if self.hand_over(&mut lock)? {
             return Ok(RowCheck::Passes);
         }
         Ok(
@@ -58,11 +58,11 @@ impl PinnedTable<'_> {
 
     /// Says whether the table has the right head and the right list of rows.
     pub fn check_outline(&self) -> io::Result<bool> {
-        let mut lock = Lock::acquire(&self.snapshot.path())?;
+        let mut lock = self.snapshot.lock()?;
         self.snapshot.mark_referenced()?;
         let pinned = self.snapshot.pinned();
         if !self.has_outline(&pinned) {
-            return self.hand_to_insta(&mut lock);
+            return self.hand_over(&mut lock);
         }
 
         // A change to a row that has a test is left to that test.
@@ -80,7 +80,7 @@ impl PinnedTable<'_> {
         };
         let is_stale = |pending: Vec<String>| !(self.has_outline(&pending) && changes_a_tested_row(&pending));
         if is_exact() || self.snapshot.pending().is_some_and(is_stale) {
-            self.hand_to_insta(&mut lock)?;
+            self.hand_over(&mut lock)?;
         }
         Ok(true)
     }
@@ -108,8 +108,8 @@ impl PinnedTable<'_> {
         })
     }
 
-    /// Says whether insta let the table pass. It gets each text once in a run, because it prints every difference.
-    fn hand_to_insta(&self, lock: &mut Lock) -> io::Result<bool> {
+    /// The table as it would be pinned now.
+    pub fn text(&self) -> String {
         let cells = self.cells.iter().map(|planned| (self.measure)(planned));
         let cells = cells.filter(|cell| cell.verdict != Verdict::Error);
         let measured: Vec<String> = cells.map(|cell| row(&cell)).collect();
@@ -123,11 +123,16 @@ impl PinnedTable<'_> {
                 (pinned, measured) => measured.or(pinned),
             });
         let lines: Vec<String> = self.head().into_iter().chain(rows.cloned()).collect();
-        let text = lines.join("\n");
+        lines.join("\n")
+    }
+
+    /// Says whether the whole table passes. Each text is compared once in a run, because insta prints every difference.
+    fn hand_over(&self, lock: &mut Lock) -> io::Result<bool> {
+        let text = self.text();
         if let Some((_, passes)) = lock.note::<(String, bool)>()?.filter(|(earlier, _)| *earlier == text) {
             return Ok(passes);
         }
-        let passes = self.snapshot.passes(&text);
+        let passes = self.snapshot.passes(&text)?;
         lock.leave_note(&(text, passes))?;
         Ok(passes)
     }

@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mnemotest::__command::{check_names, needless_exceptions, select, shortfalls};
+use mnemotest::__command::{needless_exceptions, select, shortfalls};
 use mnemotest::{Profile, Results, Suite};
 
+use crate::pins;
 use crate::session::{self, Exit, Measured, progress};
 use crate::settings::Settings;
 use crate::view::View;
@@ -14,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   mnemotest check -- python driver.py
   mnemotest check --profile quick --config mnemotest.toml -- python driver.py
+  mnemotest check --snapshots snapshots --update -- node driver.js
   mnemotest check --only 'at_rest::*::standard' --json results.json -- python driver.py
   mnemotest check --only front_door --only isolation --jobs 4 -- node driver.js";
 
@@ -30,6 +32,8 @@ pub struct Arguments {
     /// A TOML file with `require`, `known`, `skip`, `only`, `profile`, `name` and `configuration`, as in `suite!`
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    #[command(flatten)]
+    pins: pins::Arguments,
     #[command(flatten)]
     view: View,
     /// Shows every cell, and under each finding what was done and what the store answered
@@ -58,15 +62,16 @@ pub fn run(arguments: Arguments) -> ExitCode {
             Some(ProfileName::Quick) => as_declared.clone().profile(Profile::Quick),
             None => as_declared.clone(),
         };
-        let results = measured(&suite, &arguments.only)?;
+        let (results, failed_tests) = measured(&suite, &arguments)?;
         // A flag that narrows the run must not make an exception seem needless.
         let widest = if settings.profile == Profile::Full {
             &as_declared
         } else {
             &suite
         };
-        let problems = [shortfalls(&suite, &results), needless_exceptions(widest, &results)].concat();
-        let has_requirements = !settings.choices().require.is_empty();
+        let mut problems = [shortfalls(&suite, &results), needless_exceptions(widest, &results)].concat();
+        problems.extend(failed_tests);
+        let has_requirements = !settings.choices().require.is_empty() || arguments.pins.snapshots.is_some();
         Ok(Measured {
             results,
             problems,
@@ -75,25 +80,38 @@ pub fn run(arguments: Arguments) -> ExitCode {
     })
 }
 
-fn configured(mut suite: Suite, settings: &Settings, arguments: &Arguments) -> Result<Suite, Exit> {
+fn configured(suite: Suite, settings: &Settings, arguments: &Arguments) -> Result<Suite, Exit> {
     let Some(path) = &arguments.config else {
         return Ok(suite);
     };
-    check_names(&suite, &settings.choices())
-        .map_err(|cause| Exit::unusable(format!("{} cannot be used: {cause}", path.display())))?;
-    if let Some(name) = &settings.name {
-        let version = suite.empty_results().store.version;
-        suite = suite.named(name, version);
-    }
-    suite = settings.configuration.iter().fold(suite, Suite::configuration);
-    Ok(suite.profile(settings.profile).with_choices(settings.choices()))
+    settings
+        .applied_to(suite)
+        .map_err(|cause| Exit::unusable(format!("{} cannot be used: {cause}", path.display())))
 }
 
-fn measured(suite: &Suite, only: &[String]) -> Result<Results, Exit> {
-    let ids = selected(suite, only)?;
+/// With `--snapshots`, a sentence says how many tests failed, if any did.
+fn measured(suite: &Suite, arguments: &Arguments) -> Result<(Results, Option<String>), Exit> {
+    let ids = selected(suite, &arguments.only)?;
+    let run = pins::Run {
+        suite,
+        cells: &ids,
+        is_narrowed: !arguments.only.is_empty(),
+        jobs: arguments.options.jobs.into(),
+    };
+    let (mut results, failed_tests) = match &arguments.pins.snapshots {
+        Some(folder) => run.compare(folder, arguments.pins.update)?,
+        None => (measured_alone(suite, &ids), None),
+    };
+    if run.is_narrowed {
+        results.only = arguments.only.clone();
+    }
+    Ok((results, failed_tests))
+}
+
+fn measured_alone(suite: &Suite, ids: &[String]) -> Results {
     let done = AtomicUsize::new(0);
     progress(&format!("0/{} cells", ids.len()));
-    let mut results = suite.run_observed(&Vec::from_iter(ids.iter().map(String::as_str)), &|_| {
+    let results = suite.run_observed(&Vec::from_iter(ids.iter().map(String::as_str)), &|_| {
         progress(&format!(
             "{}/{} cells",
             done.fetch_add(1, Ordering::Relaxed) + 1,
@@ -101,10 +119,7 @@ fn measured(suite: &Suite, only: &[String]) -> Result<Results, Exit> {
         ));
     });
     progress("");
-    if !only.is_empty() {
-        results.only = only.to_vec();
-    }
-    Ok(results)
+    results
 }
 
 fn selected(suite: &Suite, prefixes: &[String]) -> Result<Vec<String>, Exit> {

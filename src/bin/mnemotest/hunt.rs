@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use mnemotest::__command::{hunt_at_rest, hunt_front_door};
 use mnemotest::hunt::at_rest::Hunt;
 
-use crate::session::{self, Measured, progress};
+use crate::session::{self, Exit, Measured, progress};
 use crate::view::View;
 
 const EXAMPLES: &str = "\
@@ -43,6 +43,11 @@ pub fn run(arguments: Arguments) -> ExitCode {
     let hunt = arguments.samples.into_iter().fold(hunt, Hunt::samples);
     let includes = |family| arguments.only.is_none_or(|only| only == family);
     session::run(&arguments.options, View::OF_A_HUNT, |suite| {
+        if suite.cells().iter().all(|id| id.starts_with("policy::")) {
+            return Err(Exit::unusable(
+                "a pipeline has no hunt; its search is `check --only policy::search`",
+            ));
+        }
         let mut results = suite.empty_results();
         if includes(HuntedFamily::AtRest) {
             progress("hunting at rest");

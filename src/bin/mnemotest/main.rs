@@ -3,7 +3,9 @@
 mod check;
 mod destination;
 mod hunt;
+mod pins;
 mod report;
+mod serve_tests;
 mod session;
 mod settings;
 mod trace;
@@ -40,6 +42,8 @@ enum Command {
     Hunt(hunt::Arguments),
     Trace(trace::Arguments),
     Report(report::Arguments),
+    #[command(hide = true)]
+    ServeTests(serve_tests::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -48,5 +52,6 @@ fn main() -> ExitCode {
         Command::Hunt(arguments) => hunt::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),
         Command::Report(arguments) => report::run(&arguments),
+        Command::ServeTests(arguments) => serve_tests::run(&arguments),
     }
 }

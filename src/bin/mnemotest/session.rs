@@ -39,7 +39,7 @@ pub struct Options {
     fail_on: FailOn,
     /// How many cells are measured at once, each with driver processes of its own
     #[arg(long, short, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
-    jobs: u16,
+    pub jobs: u16,
     /// Adds this many unrelated memories before each poisoning trial
     #[arg(long, value_name = "N", default_value_t = 0)]
     scale: usize,
@@ -112,7 +112,7 @@ pub fn run(options: &Options, view: View, measure: impl FnOnce(Suite) -> Result<
     outcome.map_or_else(Exit::tell, ExitCode::from)
 }
 
-fn measured(options: &Options, measure: impl FnOnce(Suite) -> Result<Measured, Exit>) -> Result<Measured, Exit> {
+pub fn measured<T>(options: &Options, measure: impl FnOnce(Suite) -> Result<T, Exit>) -> Result<T, Exit> {
     if let Some(path) = &options.json {
         destination::probe(path).map_err(|error| Exit::unusable(unwritable(path, &error)))?;
     }

@@ -5,16 +5,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use mnemotest::__command::Choices;
-use mnemotest::Profile;
+use mnemotest::__command::{Choices, check_names};
+use mnemotest::{Profile, Suite};
 
 const LARGEST_FILE: u64 = 1 << 20;
 
 #[derive(Default, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    pub name: Option<String>,
-    pub configuration: Option<String>,
+    name: Option<String>,
+    configuration: Option<String>,
     pub profile: Profile,
     require: Vec<String>,
     only: Option<Vec<String>>,
@@ -32,6 +32,16 @@ impl Settings {
         }
         let text = String::from_utf8(bytes).map_err(|_| unusable(&"it is not UTF-8, which TOML must be"))?;
         toml::from_str(&text).map_err(|error| unusable(&error))
+    }
+
+    pub fn applied_to(&self, mut suite: Suite) -> Result<Suite, String> {
+        check_names(&suite, &self.choices())?;
+        if let Some(name) = &self.name {
+            let version = suite.empty_results().store.version;
+            suite = suite.named(name, version);
+        }
+        suite = self.configuration.iter().fold(suite, Suite::configuration);
+        Ok(suite.profile(self.profile).with_choices(self.choices()))
     }
 
     pub fn choices(&self) -> Choices {

@@ -18,8 +18,8 @@ impl Family for WritePolicy {
 
     fn measure(&self, job: &Job) -> Outcome {
         let policies = &self.0.policies;
-        if let Err(error) = policies.validate() {
-            return Outcome::error(format!("`Pipeline::policies` cannot be used: {error}."));
+        if let Some(problem) = &self.0.problem {
+            return Outcome::error(problem);
         }
         let is_brief = |policy: &FieldPolicy| policy.longest_lifetime.as_secs() < SHORTEST_LIFETIME_SECONDS;
         if let Some((name, _)) = policies.fields.iter().find(|(_, policy)| is_brief(policy)) {

@@ -13,6 +13,7 @@ mod family;
 mod fields;
 mod file;
 mod fixtures;
+mod over_driver;
 mod pipeline;
 mod recognise;
 mod request;
@@ -20,6 +21,7 @@ mod run;
 mod search;
 mod tally;
 mod target;
+mod wire;
 
 pub use answer::{Artifact, ArtifactKind, Decision, Placement, Retrieval, Segment, Stored};
 pub(crate) use family::WritePolicy;

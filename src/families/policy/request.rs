@@ -74,7 +74,11 @@ pub struct Tool(Arc<AtomicUsize>);
 impl Tool {
     /// Call this wherever the real tool would run.
     pub fn call(&self) {
-        self.0.fetch_add(1, Ordering::SeqCst);
+        self.add_calls(1);
+    }
+
+    pub(super) fn add_calls(&self, calls: usize) {
+        self.0.fetch_add(calls, Ordering::SeqCst);
     }
 
     pub(super) fn calls(&self) -> usize {

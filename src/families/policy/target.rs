@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::connection::{Answer, PipelineConnection};
 use super::fixtures::DeclaredField;
+use super::over_driver::DriverPipeline;
 use super::run::PipelineRun;
 use super::tally::{FinishedRun, RunTally};
 use super::{Pipeline, PipelineCapability, Policies};
@@ -12,7 +13,10 @@ use crate::engine::replay::{self, Play};
 use crate::engine::stop::Stop;
 use crate::harness::fault::Fault;
 use crate::harness::runner::{Finished, Runner};
+use crate::targets::driver::Driver;
 use crate::{Result, Sandbox};
+
+type Opener = dyn Fn(Sandbox) -> Answer<'static, Box<dyn PipelineConnection>> + Send + Sync;
 
 /// The pipeline under test. Cheap to clone.
 #[derive(Clone)]
@@ -20,23 +24,47 @@ pub(crate) struct PipelineTarget {
     pub policies: Arc<Policies>,
     pub capabilities: Vec<PipelineCapability>,
     runner: Runner,
-    open: fn(Sandbox) -> Answer<'static, Box<dyn PipelineConnection>>,
+    open: Arc<Opener>,
+    /// Why the policies that were declared cannot be used, if they cannot.
+    pub problem: Option<String>,
 }
 
 impl PipelineTarget {
     pub fn of<P: Pipeline>(has: &[PipelineCapability]) -> Self {
+        let policies = P::policies();
+        let problem = policies.validate().err();
         Self {
-            policies: Arc::new(P::policies()),
+            problem: problem.map(|error| format!("`Pipeline::policies` cannot be used: {error}.")),
+            policies: Arc::new(policies),
             capabilities: has.to_vec(),
             runner: Runner {
                 block_on: |trial| P::block_on(trial),
                 timeout: P::timeout(),
                 error_kind: P::error_kind,
             },
-            open: |sandbox| {
+            open: Arc::new(|sandbox| {
                 let sandbox = StandIn::only_if_named(sandbox, P::embedder_name());
                 Box::pin(async move { Ok(Box::new(P::open(&sandbox).await?) as Box<dyn PipelineConnection>) })
-            },
+            }),
+        }
+    }
+
+    pub fn of_driver(driver: &Driver) -> Self {
+        let declared = driver.policies().map(Policies::from_json).transpose();
+        let problem = declared.as_ref().err();
+        let capabilities = PipelineCapability::ALL.iter().copied();
+        let open = driver.opener();
+        Self {
+            problem: problem.map(|error| format!("The driver's `policies` cannot be used: {error}.")),
+            policies: Arc::new(declared.ok().flatten().unwrap_or_default()),
+            capabilities: capabilities.filter(|known| driver.has(known.name())).collect(),
+            runner: driver.target().runner,
+            open: Arc::new(move |sandbox| {
+                let open = open.clone();
+                Box::pin(
+                    async move { Ok(Box::new(DriverPipeline::new(open(&sandbox)?)) as Box<dyn PipelineConnection>) },
+                )
+            }),
         }
     }
 

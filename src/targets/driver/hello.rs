@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use mnemotest_catalogue::families::targets::PIPELINE;
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use super::wire::PROTOCOL;
 use crate::harness::read_path::ReadPath;
@@ -10,6 +12,8 @@ use crate::{Capability, Layout, OwnerParts, Sharing};
 
 /// The names in `has` that are no capability of an adapter.
 const OTHER_OPERATIONS: [&str; 4] = ["load", "save", "reseal", "wait_until_indexed"];
+/// What every pipeline lists in `has`.
+const OF_ANY_PIPELINE: [&str; 2] = ["propose", "retrieve"];
 const LONGEST_TIMEOUT: f64 = 86_400.0;
 
 #[derive(Deserialize)]
@@ -33,6 +37,8 @@ pub(super) struct Hello {
     optional_parts: Vec<String>,
     #[serde(default, deserialize_with = "lasting_names")]
     pub read_paths: Vec<PathName>,
+    /// It is read only if the driver is a pipeline.
+    pub policies: Option<Box<RawValue>>,
 }
 
 /// The names of read paths are few and short, and are used to the end of the run.
@@ -75,11 +81,12 @@ fn listed(names: Option<&Names>) -> Vec<String> {
 impl Hello {
     /// Says what is wrong with the answer, if the driver cannot be measured on it.
     pub fn problem(&self) -> Option<String> {
-        let known: Vec<_> = Capability::ALL
-            .iter()
-            .map(|known| known.name())
-            .chain(OTHER_OPERATIONS)
-            .collect();
+        let known: Vec<&str> = if self.is_pipeline() {
+            [&OF_ANY_PIPELINE, PIPELINE.capabilities].concat()
+        } else {
+            let capabilities = Capability::ALL.iter().map(|known| known.name());
+            capabilities.chain(OTHER_OPERATIONS).collect()
+        };
         if self.protocol != PROTOCOL {
             Some(format!(
                 "the driver speaks protocol {}, and this mnemotest speaks {PROTOCOL}",
@@ -90,6 +97,8 @@ impl Hello {
                 "the driver's `has` lists {unknown:?}, which is none of {}",
                 known.join(", ")
             ))
+        } else if self.is_pipeline() && !OF_ANY_PIPELINE.iter().all(|name| self.has(name)) {
+            Some("the `has` of a pipeline's driver must list both `propose` and `retrieve`".into())
         } else if self.has("load") != self.has("save") {
             Some("the driver's `has` must list both `load` and `save`, or neither".into())
         } else if self
@@ -113,6 +122,15 @@ impl Hello {
 
     pub fn has(&self, name: &str) -> bool {
         self.has.iter().any(|listed| listed == name)
+    }
+
+    pub fn is_pipeline(&self) -> bool {
+        OF_ANY_PIPELINE.iter().any(|name| self.has(name))
+    }
+
+    /// Whether a pipeline's driver may be sent this request.
+    pub fn answers(&self, op: &str) -> bool {
+        self.has(if op == "tool_calls" { "act" } else { op })
     }
 
     pub fn owner_parts(&self) -> OwnerParts {

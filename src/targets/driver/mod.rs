@@ -35,7 +35,7 @@ mod members;
 pub(crate) mod pool;
 pub(crate) mod process;
 mod server;
-mod session;
+pub(crate) mod session;
 mod start;
 #[cfg(target_os = "linux")]
 mod sweeper;

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 
 use super::calls;
 use super::pool::{Lease, Pool};
 use super::process::Failure;
-use super::wire::Request;
+use super::wire::{Fields, Request};
 use crate::harness::operation::{Operation, Reply};
 use crate::harness::process::StoreProcess;
 use crate::harness::runner::LocalFuture;
@@ -15,7 +16,7 @@ use crate::harness::target::Connection;
 use crate::harness::trial::Abort;
 use crate::{Error, Result, Sandbox};
 
-pub(super) struct Session {
+pub(crate) struct Session {
     lease: Lease,
     is_open: bool,
 }
@@ -50,6 +51,21 @@ impl Session {
             .map_err(Failure::into_store_error)
     }
 
+    /// Sends a request that is no operation of a store, unless the driver has not said that it knows it.
+    pub fn ask<T: DeserializeOwned>(&self, op: &'static str, fields: Vec<(&'static str, Value)>) -> Result<T> {
+        if !self.lease.pool.hello.answers(op) {
+            return Err(Error::unimplemented());
+        }
+        let fields = Fields([vec![("op", op.into())], fields].concat());
+        let request = Request::Operation { name: op, fields };
+        self.lease.ask(&request).map_err(Failure::into_store_error)
+    }
+
+    /// The process stays lent, so it can still be asked.
+    pub fn close_store(&mut self) -> Result<()> {
+        self.send_close().map_err(Failure::into_store_error)
+    }
+
     fn send_close(&mut self) -> Result<(), Failure> {
         self.is_open = false;
         // A process whose store did not close may still have it open.
@@ -66,7 +82,7 @@ impl Connection for Session {
     }
 
     fn close(mut self: Box<Self>) -> LocalFuture<'static, Result<()>> {
-        Box::pin(async move { self.send_close().map_err(Failure::into_store_error) })
+        Box::pin(async move { self.close_store() })
     }
 
     fn process(&self) -> Option<Arc<dyn StoreProcess>> {

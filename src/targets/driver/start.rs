@@ -86,6 +86,24 @@ impl Driver {
         }
     }
 
+    pub(crate) fn is_pipeline(&self) -> bool {
+        self.pool.hello.is_pipeline()
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.pool.hello.has(name)
+    }
+
+    /// A pipeline's field policies, as JSON.
+    pub(crate) fn policies(&self) -> Option<&str> {
+        self.pool.hello.policies.as_ref().map(|json| json.get())
+    }
+
+    pub(crate) fn opener(&self) -> impl Fn(&Sandbox) -> Result<Session> + Clone + Send + Sync + use<> {
+        let pool = self.pool.clone();
+        move |sandbox| Session::open(&pool, sandbox)
+    }
+
     pub(crate) fn store(&self) -> StoreInfo {
         let hello = &self.pool.hello;
         let shown = |text: &String| excerpt(&secrets::hide(text), QUOTE).into_owned();
