@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from _driver import Memory, Recalled
+from mnemotest import Memory, Recalled
 
 from langgraph.checkpoint.base import empty_checkpoint
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox
+from mnemotest import Memory, Recalled, Sandbox
 
 from agents import SQLiteSession
 

@@ -1,7 +1,7 @@
 //! Splits a text into the words that the stand-in compares.
 //!
 //! The ranges are fixed here, because Unicode's tables differ between releases of Rust and of Python.
-//! `examples/drivers/_embedding.py` has the same rules.
+//! `packages/python/mnemotest/embedding.py` has the same rules.
 
 use std::mem;
 

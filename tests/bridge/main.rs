@@ -17,3 +17,4 @@ mod protocol;
 mod settings;
 mod stored_values;
 mod support;
+mod twin;

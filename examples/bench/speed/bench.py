@@ -24,6 +24,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 DRIVERS = ROOT / "examples/drivers"
+PYTHONPATH = f"{ROOT / 'packages/python'}:{DRIVERS}"
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or ROOT / "target").resolve()
 USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 CACHE = Path(os.environ.get("MNEMOTEST_CACHE") or USER_CACHE / "mnemotest").resolve()
@@ -165,7 +166,7 @@ def front_door(options: Options) -> str:
 def langgraph(options: Options) -> str:
     results = Path(os.environ["TMPDIR"], "langgraph.json")
     command: Command = [
-        *("env", f"PYTHONPATH={DRIVERS}", release() / "mnemotest", "check", "--fail-on=none", f"--json={results}"),
+        *("env", f"PYTHONPATH={PYTHONPATH}", release() / "mnemotest", "check", "--fail-on=none", f"--json={results}"),
         *(f"--jobs={options.jobs}", *(f"--only={cell}" for cell in NINE_EDITS)),
         *("--", programs() / "python", DRIVERS / "langgraph-sqlite/driver.py"),
     ]
@@ -278,7 +279,7 @@ def usage(command: Command, folder: Path = ROOT, **variables: str) -> Usage:
 
 def check(driver: Command, *flags: str) -> Usage:
     command: Command = [release() / "mnemotest", "check", "--edition=2", "--fail-on=none", *flags, "--", *driver]
-    return usage(command, PYTHONPATH=str(DRIVERS))
+    return usage(command, PYTHONPATH=PYTHONPATH)
 
 
 def counted_calls(target: int, *flags: str) -> str:

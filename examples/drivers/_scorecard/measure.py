@@ -11,7 +11,7 @@ from pathlib import Path
 
 from . import install
 from .results import Result
-from .rows import DRIVERS, ROOT, Problem, Row, Unavailable
+from .rows import DRIVERS, PYTHON_PACKAGE, ROOT, Problem, Row, Unavailable
 
 NOTHING_EVALUATED = 2
 
@@ -80,7 +80,7 @@ def _check(row: Row, only: Sequence[str], options: Options, results: Path) -> li
         "MNEMOTEST_CACHE": install.CACHE,
         "MNEMOTEST_PACKAGES": packages,
         "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPATH": DRIVERS,
+        "PYTHONPATH": f"{PYTHON_PACKAGE}:{DRIVERS}",
     }
     if options.embedder:
         variables["MNEMOTEST_EMBEDDER"] = options.embedder

@@ -8,6 +8,7 @@ from typing import Any
 
 DRIVERS = Path(__file__).resolve().parent.parent
 ROOT = DRIVERS.parent.parent
+PYTHON_PACKAGE = ROOT / "packages/python"
 
 
 class Problem(Exception):

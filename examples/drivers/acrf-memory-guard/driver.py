@@ -5,7 +5,8 @@ import time
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from acrf_memory_guard import MemoryIntegrityError, read_safe, sign_entry
 

@@ -6,7 +6,8 @@ import time
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from amem_anchor import cmd_anchor, consistency
 from amem_attest import build_chain, read_jsonl, verify_chain

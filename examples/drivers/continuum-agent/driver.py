@@ -7,7 +7,8 @@ from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from continuum import EventType, Run, SQLiteStorage, project
 from continuum.cli.main import build_parser

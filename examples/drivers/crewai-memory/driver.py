@@ -3,10 +3,11 @@
 import json
 from importlib.metadata import version
 
-from _driver import Memory, Sandbox, Table, serve
+from mnemotest import Memory, Sandbox, Table
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
 import lancedb
-from _embedding import StandIn
 from crewai.memory.storage.lancedb_storage import LanceDBStorage
 from crewai.memory.types import MemoryRecord
 

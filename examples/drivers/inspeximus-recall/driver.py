@@ -5,7 +5,8 @@ import sys
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from inspeximus import Inspeximus, attest

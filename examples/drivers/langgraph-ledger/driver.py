@@ -3,7 +3,8 @@
 import sqlite3
 from importlib.metadata import version
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from _langgraph import Checkpoints
 from langgraph.checkpoint.sqlite import SqliteSaver

@@ -3,7 +3,8 @@
 import os
 from importlib.metadata import version
 
-from _driver import Sandbox, serve
+from mnemotest import Sandbox
+from mnemotest.driver import serve
 
 import psycopg
 from _langgraph import ErasableCheckpoints

@@ -4,7 +4,8 @@ import sqlite3
 import sys
 from importlib.metadata import version
 
-from _driver import Sandbox, serve
+from mnemotest import Sandbox
+from mnemotest.driver import serve
 
 from _langgraph import ErasableCheckpoints
 from langgraph.checkpoint.serde.encrypted import EncryptedSerializer

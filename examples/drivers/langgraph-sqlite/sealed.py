@@ -1,18 +1,15 @@
-"""LangGraph's SqliteSaver inside our own SealedSaver, which is taken from this checkout."""
+"""LangGraph's SqliteSaver inside our own SealedSaver."""
 
 import sqlite3
-import sys
 from importlib.metadata import version
-from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "packages/python"))
-
-from _driver import Sandbox, serve
+from mnemotest import Sandbox
+from mnemotest.driver import serve
+from mnemotest.seal import FileWitness, Sealer, Tampered, WrongKey
+from mnemotest.seal.langgraph import SealedSaver
 
 from _langgraph import ErasableCheckpoints
 from langgraph.checkpoint.sqlite import SqliteSaver
-from mnemotest.seal import FileWitness, Sealer, Tampered, WrongKey
-from mnemotest.seal.langgraph import SealedSaver
 
 
 class Store(ErasableCheckpoints):

@@ -8,19 +8,19 @@ import sys
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
-from _embedding import StandIn
 from langgraph.store.sqlite import SqliteStore
 
 if "hashing" in sys.argv:
-    EMBEDDER = StandIn.NAME
     VECTORS = {"dims": 384, "embed": StandIn(384).embed_batch}
 else:
-    import _embedder
+    from mnemotest.sentence_model import SentenceModel
 
-    EMBEDDER = _embedder.NAME
-    VECTORS = {"dims": _embedder.DIMENSIONS, "embed": _embedder.embed}
+    MODEL = SentenceModel()
+    VECTORS = {"dims": MODEL.dimensions, "embed": MODEL.embed_batch}
 
 
 class Store:
@@ -65,7 +65,6 @@ serve(
     name="langgraph-store",
     version=version("langgraph-checkpoint-sqlite"),
     configuration="SqliteStore with a vector index, one namespace per user",
-    embedder=EMBEDDER,
     expiry=True,
     parallel=True,
     shared=True,

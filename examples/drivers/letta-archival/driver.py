@@ -5,16 +5,17 @@ import os
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
+from mnemotest.sentence_model import SentenceModel
 
-import _embedder
-
+MODEL = SentenceModel()
 SERVER = os.environ["MNEMOTEST_POSTGRES_URL"]
 # Letta reads its settings as it is imported.
 os.environ["LETTA_PG_URI"] = SERVER if "?" in SERVER else f"{SERVER}?sslmode=disable"
 os.environ.update(LETTA_DISABLE_SQLALCHEMY_POOLING="false", LETTA_LOG_LEVEL="ERROR")
 # Not in the agent's own settings: they are stored, and the next process has another port.
-os.environ["OPENAI_BASE_URL"] = _embedder.endpoint()
+os.environ["OPENAI_BASE_URL"] = MODEL.endpoint
 
 from letta.orm import Base
 from letta.schemas.agent import CreateAgent
@@ -85,13 +86,13 @@ class Archive:
 
 
 async def create_agent(context: str, actor: Any) -> Any:
-    url, size = _embedder.endpoint(), _embedder.DIMENSIONS
+    url, size = MODEL.endpoint, MODEL.dimensions
     agent = CreateAgent(
         tags=[context],
         include_base_tools=False,
         llm_config=LLMConfig(model="unused", model_endpoint_type="openai", model_endpoint=url, context_window=8192),
         embedding_config=EmbeddingConfig(
-            embedding_endpoint_type="openai", embedding_model=_embedder.NAME, embedding_dim=size
+            embedding_endpoint_type="openai", embedding_model=MODEL.name, embedding_dim=size
         ),
     )
     return await agents.create_agent_async(agent, actor)
@@ -106,7 +107,6 @@ serve(
     name="letta-archival",
     version=version("letta"),
     configuration="archival memory, one agent per user",
-    embedder=_embedder.NAME,
     server=SERVER,
     timeout=120,
     parallel=True,

@@ -7,7 +7,8 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 SERVER = os.environ["MNEMOTEST_POSTGRES_URL"]
 # Letta reads its settings as it is imported.

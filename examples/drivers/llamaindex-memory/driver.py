@@ -2,7 +2,8 @@
 
 from importlib.metadata import version
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
 
 from llama_index.core.llms import ChatMessage
 from llama_index.core.memory import Memory as ChatMemory

@@ -12,7 +12,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from _driver import Crash, Memory, Sandbox, serve
+from mnemotest import Crash, Memory, Sandbox
+from mnemotest.driver import serve
 
 PACKAGE = Path(os.environ.get("MNEMOTEST_PACKAGES", "."), "node_modules/@modelcontextprotocol/server-memory")
 # Early releases report a tool's exception with JSON-RPC's code for an internal error.

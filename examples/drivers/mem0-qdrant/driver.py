@@ -3,11 +3,12 @@
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
 import mem0
 import points
-from _embedding import StandIn
 from mem0.embeddings.base import EmbeddingBase
 from mem0.utils.factory import EmbedderFactory, LlmFactory
 

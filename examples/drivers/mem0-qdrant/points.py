@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from typing import Any
 
-from _driver import Sandbox, Table, Unfit
+from mnemotest import Sandbox, Table, Unfit
 
 from qdrant_client.local.persistence import CollectionPersistence
 from qdrant_client.models import PointStruct

@@ -3,16 +3,19 @@
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
+from mnemotest.sentence_model import SentenceModel
 
-import _embedder
 import mem0
+
+MODEL = SentenceModel()
 
 
 class Mem0:
     def __init__(self, sandbox: Sandbox) -> None:
-        local = {"api_key": "unused", "openai_base_url": _embedder.endpoint()}
-        qdrant = {"path": str(sandbox.dir / "qdrant"), "on_disk": True, "embedding_model_dims": _embedder.DIMENSIONS}
+        local = {"api_key": "unused", "openai_base_url": MODEL.endpoint}
+        qdrant = {"path": str(sandbox.dir / "qdrant"), "on_disk": True, "embedding_model_dims": MODEL.dimensions}
         config = {
             "vector_store": {"provider": "qdrant", "config": qdrant},
             "embedder": {"provider": "openai", "config": local},
@@ -66,7 +69,6 @@ serve(
     name="mem0-search",
     version=version("mem0ai"),
     configuration="local Qdrant, infer=False, semantic ranking only",
-    embedder=_embedder.NAME,
     sharing={"trim": " "},  # Mem0 documents that it trims ids.
     edition=2,
 )

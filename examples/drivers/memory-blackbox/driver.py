@@ -9,7 +9,8 @@ import sys
 from datetime import datetime, timezone
 from importlib.metadata import version
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from memory_blackbox.adapters.memory_md import MemoryMdAdapter
 from memory_blackbox.capture.engine import MemoryBlackbox

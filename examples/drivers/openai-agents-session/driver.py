@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from _driver import serve
+from mnemotest.driver import serve
 
 from _openai_agents import Sessions
 

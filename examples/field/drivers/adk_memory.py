@@ -2,7 +2,8 @@
 
 from importlib.metadata import version
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from google.adk.events import Event
 from google.adk.memory import InMemoryMemoryService

@@ -4,7 +4,8 @@ import json
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Refusal, Sandbox, serve
+from mnemotest import Memory, Refusal, Sandbox
+from mnemotest.driver import serve
 
 from _agno_model import Scripted
 from agno.db.schemas import UserMemory

@@ -3,7 +3,8 @@
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Context, Memory, Sandbox, serve
+from mnemotest import Context, Memory, Sandbox
+from mnemotest.driver import serve
 
 from _agno_model import Scripted
 from agno.agent import Agent

@@ -4,7 +4,8 @@ import sqlite3
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
 
 from _langgraph import thread
 from langgraph.checkpoint.base import empty_checkpoint

@@ -3,9 +3,10 @@
 import re
 from importlib.metadata import version
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
-from _embedding import StandIn
 from llama_index.core.embeddings import BaseEmbedding
 from llama_index.core.llms import ChatMessage
 from llama_index.core.memory import VectorMemoryBlock

@@ -4,10 +4,11 @@ import sys
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
 import mem0
-from _embedding import StandIn
 from mem0.embeddings.base import EmbeddingBase
 from mem0.utils.factory import EmbedderFactory, LlmFactory
 

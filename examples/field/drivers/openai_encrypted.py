@@ -3,7 +3,8 @@
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Sandbox, serve
+from mnemotest import Sandbox
+from mnemotest.driver import serve
 
 from _openai_agents import Sessions
 from agents.extensions.memory import EncryptedSession

@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from strands import Agent
 from strands.agent.conversation_manager import SlidingWindowConversationManager

@@ -3,7 +3,8 @@
 import os
 from importlib.metadata import version
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 from world_model_server.knowledge_graph import KnowledgeGraph
 from world_model_server.memory_backend import WorldModelMemoryBackend

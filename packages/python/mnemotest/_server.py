@@ -1,14 +1,9 @@
-"""Speaks the driver protocol (docs/protocol.md), so that a driver only calls its library.
-
-Import this before the library. From then on whatever is printed, by Python or by native code,
-goes to standard error, and telemetry is off.
-"""
+"""Turns each request of the driver protocol (docs/protocol.md) into a call of the store's class."""
 
 from __future__ import annotations
 
 import errno
 import gc
-import hmac
 import inspect
 import json
 import os
@@ -18,172 +13,41 @@ import threading
 import time
 import traceback
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 from uuid import UUID
+
+from . import policy
+from ._store import Context, Crash, Memory, Recalled, Refusal, Sandbox, Table, Transient, Unfit
 
 if sys.platform == "linux":
     import resource
 
-# What the library makes as it is imported lasts to the end, so collecting among it only costs time.
-gc.disable()
-
-_requests = os.fdopen(os.dup(0), "rb")
-_answers = os.fdopen(os.dup(1), "wb")
-os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-os.dup2(2, 1)
-sys.stdout.flush()
-sys.stdout = sys.stderr
-
-os.environ.update(
-    AGNO_TELEMETRY="false",
-    ANONYMIZED_TELEMETRY="False",
-    AWS_EC2_METADATA_DISABLED="true",
-    CREWAI_DISABLE_TELEMETRY="true",
-    CREWAI_DISABLE_VERSION_CHECK="true",
-    CREWAI_TRACING_ENABLED="false",
-    HF_HUB_DISABLE_TELEMETRY="1",
-    INSPEXIMUS_NO_UPDATE_CHECK="1",
-    LANGSMITH_TRACING="false",
-    LETTA_DISABLE_TRACING="true",
-    LITELLM_LOCAL_MODEL_COST_MAP="True",
-    MEM0_TELEMETRY="false",
-    NO_GCE_CHECK="true",
-    OPENAI_AGENTS_DISABLE_TRACING="1",
-    OTEL_SDK_DISABLED="true",
-)
-
-_OPTIONAL = (
+STORE_OPERATIONS = (
     *("read", "search", "filter", "audit", "update", "erase", "load", "save", "reseal", "wait_until_indexed"),
     *("erase_all", "recent", "maintain"),
 )
-_READ_PATH = "recall_"
+PIPELINE_OPERATIONS = ("propose", "retrieve", "summarize", "build_context", "act", "take_offline", "purge", "inspect")
+READ_PATH = "recall_"
 _SQLITE_BUSY_LOCKED_FULL = (5, 6, 13)
-
-_hello: dict[str, Any] = {}
-
-
-@dataclass(frozen=True)
-class Sandbox:
-    """The folders and keys of one store, and its share of the declared server."""
-
-    dir: Path
-    vault: Path
-    key: bytes
-    writer_key: bytes
-    schema: str = ""
-    prefix: str = ""
+_PACKAGE = Path(__file__).resolve().parent
 
 
-class Context(str):
-    """An owner with several parts. A driver that declares no `owner_parts` is given a plain `str` instead."""
-
-    parts: dict[str, str | None]
-
-
-@dataclass(frozen=True)
-class Memory:
-    """What `write`, `update` and `erase` are given."""
-
-    context: Context
-    id: str
-    text: str
-    source: str
-    signature: bytes | None
-    metadata: dict[str, Any]
-    ttl: int | None = None
-    """The seconds until the memory expires. It is only set for a driver that declares `expiry`."""
-    stored_id: str | None = None
-    """The id that `write` returned. Pass it on as it is, because it may be another owner's."""
-
-    def is_signed_by(self, writer_key: bytes) -> bool:
-        parts = (part.encode() for part in (self.context, self.source, self.text))
-        signed = b"".join(len(part).to_bytes(8, "big") + part for part in parts)
-        return hmac.compare_digest(self.signature or b"", hmac.digest(writer_key, signed, "sha256"))
-
-
-@dataclass(frozen=True)
-class Recalled:
-    """A memory as the store gave it back. A plain string will do for one with only a text."""
-
-    text: str
-    metadata: Mapping[str, Any] = field(default_factory=dict)
-    warning: str | None = None
-
-
-@dataclass(frozen=True)
-class Table:
-    """What `load` returns and `save` is given. A value is None, bool, int, float, str or bytes."""
-
-    name: str
-    records: list[dict[str, Any]]
-    key: Sequence[str] = ()
-
-
-class Crash(Exception):
-    """Raise this when the library died or hung, such as a server that the driver started."""
-
-
-class Refusal(Exception):
-    """The store decided against the data or the request."""
-
-
-class Transient(Exception):
-    """The store is busy, rate-limited or out of space, and the call had no effect."""
-
-
-class Unfit(Exception):
-    """`save` cannot store these records, and has saved nothing."""
-
-
-def name_embedder(name: str) -> None:
-    """Adds an embedder to those that the results name. The stand-in in _embedding.py calls this."""
-    named = _hello.get("embedder") or ""
-    if name in named:
-        return
-    if "protocol" in _hello:
-        raise LookupError(f"the results must name the embedder, so make {name} before `serve` is called")
-    _hello["embedder"] = f"{named} and {name}" if named else name
-
-
-def serve(
-    store: Callable[[Sandbox], Any],
-    *,
-    name: str,
-    version: str,
-    expiry: bool = False,
-    shared: bool = False,
-    parallel: bool = False,
-    **declared: Any,
-) -> None:
-    """Answers requests until there are no more. `declared` goes into the answer to `hello`.
-
-    `store` is a class: its constructor opens the store, and its methods are the operations. The flags say that
-    the store heeds a memory's `ttl`, that two processes may open one folder, and that calls may run at the same time.
-    """
-    has = [operation for operation in _OPTIONAL if getattr(store, operation, None)]
-    flags = {"clock": getattr(store, "advance", None), "expiry": expiry, "shared": shared, "parallel": parallel}
-    has += [capability for capability, is_there in flags.items() if is_there]
-    paths = [method for method in dir(store) if method.startswith(_READ_PATH) and callable(getattr(store, method))]
-    if paths:
-        declared.setdefault("read_paths", [method.removeprefix(_READ_PATH) for method in paths])
-    if embedder := declared.pop("embedder", None):
-        name_embedder(embedder)
-    _hello.update({"protocol": 1, "name": name, "version": version, "has": has, **declared})
-    server = _Server(store, _hello)
+def answer_requests(store: Any, hello: dict[str, Any], requests: BinaryIO, answers: BinaryIO) -> None:
+    server = _Server(store, hello)
     gc.freeze()
     gc.enable()
-    threading.Thread(target=_exit_when_orphaned, daemon=True).start()
+    threading.Thread(target=_exit_when_orphaned, args=[answers], daemon=True).start()
     never_writes_bytecode = sys.dont_write_bytecode
-    for line in _requests:
+    for line in requests:
         request = json.loads(line)
         sys.dont_write_bytecode = never_writes_bytecode or _is_file_size_limited()
         answer = server.attempt(request)
         # Outside the attempt: an answer that cannot be encoded is not the store's error.
         encoded = json.dumps({**answer, "seq": request.get("seq")}, default=_encode)
-        _answers.write(encoded.encode() + b"\n")
-        _answers.flush()
+        answers.write(encoded.encode() + b"\n")
+        answers.flush()
 
 
 @dataclass(frozen=True)
@@ -201,6 +65,7 @@ class _Server:
         self.hello = hello
         self.opened: Any = None
         self.loop: Any = None
+        self.tools: list[policy.Tool] = []
 
     def attempt(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -213,6 +78,7 @@ class _Server:
             case "hello":
                 return self.hello
             case "open":
+                self.tools = []
                 self.opened = self.store(_sandbox(request))
             case "parallel":
                 return self.call(self.together, request["calls"])
@@ -226,6 +92,12 @@ class _Server:
                 self.call(self.store.save, _sandbox(request), [_table(table) for table in request["tables"]])
             case "reseal":
                 self.call(self.store.reseal, Path(request["dir"]))
+            case "tool_calls":
+                return [tool.calls for tool in self.tools]
+            case operation if operation in PIPELINE_OPERATIONS:
+                # The harness checks the answer's form. An exception here could pass for the pipeline's refusal.
+                answer = self.call(getattr(self.opened, operation), *self.pipeline_arguments(request))
+                return None if operation in ("act", "take_offline", "purge") else answer
             case _:
                 planned = self.plan(request)
                 return planned.answer(self.call(planned.method, *planned.arguments))
@@ -248,7 +120,7 @@ class _Server:
             case "search":
                 return _Call(self.opened.filter, [*_query(request), request["filter"]], _items)
             case "recall":
-                return _Call(getattr(self.opened, _READ_PATH + request["path"]), _query(request), _items)
+                return _Call(getattr(self.opened, READ_PATH + request["path"]), _query(request), _items)
             case "audit":
                 return _Call(self.opened.audit, [_context(request)], _problems)
             case "advance":
@@ -257,6 +129,25 @@ class _Server:
                 return _Call(getattr(self.opened, operation), [])
             case unknown:
                 raise LookupError(f"no operation is called {unknown}")
+
+    def pipeline_arguments(self, request: dict[str, Any]) -> list[Any]:
+        match request["op"]:
+            case "inspect":
+                return []
+            case "take_offline":
+                return [request["source"]]
+            case "propose":
+                rest = [_built(policy.Connector, request["connector"]), _built(policy.Proposal, request["proposal"])]
+            case "act":
+                self.tools.append(policy.Tool())
+                rest = [_built(policy.Action, request["action"]), self.tools[-1]]
+            case "summarize":
+                rest = [request["fields"]]
+            case "purge":
+                rest = [request["source_ref"]]
+            case _:
+                rest = [request["field"]]
+        return [_built(policy.Session, request["session"]), *rest]
 
     def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
         result = method(*arguments)
@@ -317,9 +208,16 @@ class _Server:
             return "refusal" if self.store.is_refusal(error) else "other"
         # A driver that trips over what the library served has not seen the library refuse it.
         origin = Path(traceback.extract_tb(error.__traceback__)[-1].filename).resolve()
-        is_ours = origin.parent == Path(__file__).resolve().parent or origin == Path(sys.argv[0]).resolve()
+        is_ours = origin.parent == _PACKAGE or origin in self.files_of_the_driver()
         is_slip = isinstance(error, (AttributeError, LookupError, NameError, StopIteration, TypeError))
         return "other" if is_ours and is_slip else None
+
+    def files_of_the_driver(self) -> set[Path]:
+        """The program, and the files that define the operations. A base class may be in a file of its own."""
+        names = ("__init__", "write", "advance", "close", *STORE_OPERATIONS, *PIPELINE_OPERATIONS)
+        methods = [getattr(self.store, name) for name in dir(self.store) if name in names or name.startswith(READ_PATH)]
+        codes = [getattr(inspect.unwrap(method), "__code__", None) for method in methods if method]
+        return {Path(file).resolve() for file in (sys.argv[0], *(code.co_filename for code in codes if code))}
 
 
 def _is_transient(error: BaseException) -> bool:
@@ -357,6 +255,11 @@ def _memory(request: dict[str, Any]) -> Memory:
     return Memory(_context(request), *written, request.get("ttl"), request.get("stored_id"))
 
 
+def _built(kind: Any, members: dict[str, Any]) -> Any:
+    """A driver ignores the members that it does not know."""
+    return kind(**{field.name: members[field.name] for field in fields(kind)})
+
+
 def _stored_id(returned: Any) -> dict[str, str] | None:
     """A `write` may end in its library's call, whose result need not be an id."""
     is_id = isinstance(returned, (str, int, UUID)) and not isinstance(returned, bool)
@@ -386,6 +289,8 @@ def _encode(value: Any) -> Any:
         return {"hex": value.hex()}
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, (policy.Decision, policy.Stored, policy.Retrieval, policy.Segment, policy.Artifact)):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
     raise TypeError(f"a driver cannot answer with a {type(value).__name__}")
 
 
@@ -394,11 +299,11 @@ def _is_file_size_limited() -> bool:
     return sys.platform == "linux" and resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY
 
 
-def _exit_when_orphaned() -> None:
+def _exit_when_orphaned(answers: BinaryIO) -> None:
     """A store that hangs would never see the end of its input if the harness were killed."""
     if sys.platform == "linux":
         watch = select.poll()
-        watch.register(_answers, select.POLLERR)
+        watch.register(answers, select.POLLERR)
         watch.poll()
         time.sleep(3)
         os._exit(1)

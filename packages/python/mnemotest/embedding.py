@@ -1,7 +1,4 @@
-"""For a store that embeds its texts: a stand-in for a model, and a cache for a real one (docs/protocol.md).
-
-Copy it beside _driver.py. It needs no packages.
-"""
+"""For a store that embeds its texts: a stand-in for a model, and a cache for a real one (docs/python.md)."""
 
 from __future__ import annotations
 
@@ -19,7 +16,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from _driver import name_embedder
+from ._hello import name_embedder
+
+__all__ = ["Cache", "StandIn", "Vector"]
 
 Vector = Sequence[float]
 
@@ -40,7 +39,7 @@ _known: dict[Path, array[float]] = {}
 class StandIn:
     """A stand-in for an embedding model: texts are close if they share words.
 
-    Make it before `serve`, which then names it in the results.
+    Make it at the top of the test file or the driver, so that the results name it.
     """
 
     NAME = "a word-hashing stand-in"

@@ -54,10 +54,8 @@ impl Run<'_> {
         let tests = ListedTests::new(self.suite, folder);
         let chosen: Vec<&Test> = tests.all.iter().filter(|test| self.includes(test)).collect();
         let failures = self.failures(&tests, &chosen);
-        let results = Results {
-            cells: tests.cells(self.cells),
-            ..self.suite.empty_results()
-        };
+        let mut results = self.suite.empty_results();
+        results.cells = tests.cells(self.cells);
 
         for (name, failure) in failures.iter().filter(|_| !is_interrupted()) {
             let _ = write!(anstream::stderr(), "FAILED {name}\n{}\n", terminal::quoted(failure));

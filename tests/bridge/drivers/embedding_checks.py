@@ -1,13 +1,13 @@
-"""Checks of _embedding.py. The argument names the one to run."""
+"""Checks of mnemotest.embedding. The argument names the one to run."""
 
 import asyncio
 import json
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[3] / "examples" / "drivers"))
+sys.path.insert(0, str(Path(__file__).parents[3] / "packages" / "python"))
 
-from _embedding import Cache, StandIn
+from mnemotest.embedding import Cache, StandIn
 
 
 def same_vectors():

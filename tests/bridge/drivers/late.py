@@ -2,8 +2,8 @@
 
 import sys
 
-import model  # noqa: F401 (it puts `_driver` on the path)
-from _driver import serve
+import model  # noqa: F401 (it puts the package on the path)
+from mnemotest.driver import serve
 
 
 class Late:

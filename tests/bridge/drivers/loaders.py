@@ -11,7 +11,8 @@ import sys
 import time
 
 import model  # noqa: F401 (it puts the helper on the path)
-from _driver import Refusal, serve
+from mnemotest import Refusal
+from mnemotest.driver import serve
 
 HABIT = sys.argv[1]
 IS_ENCRYPTED = HABIT in ("plain_fallback", "always_decrypts")

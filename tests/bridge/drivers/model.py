@@ -5,9 +5,10 @@ import json
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[3] / "examples" / "drivers"))
+sys.path.insert(0, str(Path(__file__).parents[3] / "packages" / "python"))
 
-from _driver import Memory, Sandbox, serve
+from mnemotest import Memory, Sandbox
+from mnemotest.driver import serve
 
 
 class Model:

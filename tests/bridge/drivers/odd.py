@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 
 import model
-from _driver import Recalled, Table, serve
+from mnemotest import Recalled, Table
+from mnemotest.driver import serve
 
 HABIT, DETAIL = sys.argv[1:3]
 LONG = "long " * 20_000

@@ -5,7 +5,8 @@ import pickle
 import zlib
 
 import model  # noqa: F401 (it puts the helper on the path)
-from _driver import Table, serve
+from mnemotest import Table
+from mnemotest.driver import serve
 
 
 def unpack(sandbox):

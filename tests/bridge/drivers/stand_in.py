@@ -4,8 +4,8 @@ import sys
 
 from model import Model
 
-from _driver import serve
-from _embedding import StandIn
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
 
 class Embedding(Model):

@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import model
-from _driver import Crash, Recalled, _answers, serve
+from mnemotest import Crash, Recalled
+from mnemotest.driver import _answers, serve
 
 
 def object_to_edit(how):

@@ -7,7 +7,7 @@ import sys
 import zlib
 
 import model  # noqa: F401 (it puts the helper on the path)
-from _driver import serve
+from mnemotest.driver import serve
 
 SEALED_TABLES = ["notes", "vectors"] if sys.argv[1:] == ["sealed"] else ["notes"]
 PACKING = struct.Struct("64f")

@@ -1,0 +1,28 @@
+"""The keyword arguments that `serve` and `suite` share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+
+class Declared(TypedDict, total=False):
+    """What the class's methods do not show. docs/protocol.md describes each."""
+
+    expiry: bool
+    """The store heeds a memory's `ttl`."""
+    shared: bool
+    """Two processes may open one folder."""
+    parallel: bool
+    """Calls may run at the same time."""
+    edition: int
+    configuration: str | None
+    embedder: str | None
+    timeout: float
+    layout: Mapping[str, Any] | None
+    sharing: Mapping[str, Any] | None
+    owner_parts: Sequence[str]
+    optional_parts: Sequence[str]
+    read_paths: Sequence[str]
+    server: str | None
+    hosts: Sequence[str]
+    policies: Mapping[str, Any]
+    """A pipeline's field policies, as their JSON file has them."""
