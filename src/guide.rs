@@ -13,6 +13,7 @@
 //! | [`durability`] | Kills, failed writes, other writers, wrong keys |
 //! | [`policy`] | Who may write which field |
 //! | [`trace`] | Checking event logs |
+//! | [`python`] | The wheel, the pytest plugin, embedders |
 //! | [`command`] | The `mnemotest` command |
 //! | [`protocol`] | Drivers for stores in other languages |
 //! | [`reports`] | HTML, Markdown, SARIF, badges, GitHub Actions |
@@ -55,11 +56,16 @@ macro_rules! links {
 [performance]: crate::guide::performance
 [performance#making-a-suite-faster]: crate::guide::performance#making-a-suite-faster
 [policy]: crate::guide::policy
+[policy#connect-a-pipeline]: crate::guide::policy#connect-a-pipeline
 [policy#field-policies]: crate::guide::policy#field-policies
 [protocol]: crate::guide::protocol
 [protocol#a-store-on-a-server]: crate::guide::protocol#a-store-on-a-server
+[protocol#a-write-pipeline]: crate::guide::protocol#a-write-pipeline
 [protocol#what-an-answer-may-add]: crate::guide::protocol#what-an-answer-may-add
 [protocol#what-hello-may-add]: crate::guide::protocol#what-hello-may-add
+[python#a-driver]: crate::guide::python#a-driver
+[python#a-write-pipeline]: crate::guide::python#a-write-pipeline
+[python#install]: crate::guide::python#install
 [reports]: crate::guide::reports
 [reports#comparing]: crate::guide::reports#comparing
 [storage]: crate::guide::storage
@@ -78,6 +84,7 @@ macro_rules! links {
 [verdicts#controls]: crate::guide::verdicts#controls
 [verdicts#errors]: crate::guide::verdicts#errors
 [verdicts#require]: crate::guide::verdicts#require
+[verdicts#snapshots]: crate::guide::verdicts#snapshots
 [verdicts#threat-model]: crate::guide::verdicts#threat-model
 
 "
@@ -103,6 +110,7 @@ pages! {
     durability: "durability.md",
     policy: "policy.md",
     trace: "trace.md",
+    python: "python.md",
     command: "command.md",
     protocol: "protocol.md",
     reports: "reports.md",
