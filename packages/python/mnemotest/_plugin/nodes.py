@@ -29,7 +29,8 @@ class Suite(pytest.Collector):
         # Each further try could wait for a time-out again.
         self.why_it_cannot_start: str | None = None
         self.add_marker("mnemotest")
-        for mark in getattr(store, "pytestmark", []):
+        marks = getattr(store, "pytestmark", [])
+        for mark in marks if isinstance(marks, list) else [marks]:
             self.add_marker(getattr(pytest.mark, mark.name).with_args(*mark.args, **mark.kwargs))
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
