@@ -40,6 +40,7 @@ macro_rules! links {
 [attacks#the-hunt]: crate::guide::attacks#the-hunt
 [command]: crate::guide::command
 [command#a-store-that-stops-answering]: crate::guide::command#a-store-that-stops-answering
+[command#options-of-both]: crate::guide::command#options-of-both
 [command#results]: crate::guide::command#results
 [command#which-hosts-may-be-tested]: crate::guide::command#which-hosts-may-be-tested
 [durability]: crate::guide::durability

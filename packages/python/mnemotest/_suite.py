@@ -28,7 +28,7 @@ class Declaration:
     """What the driver says in `hello`."""
     settings: dict[str, Any]
     """What the file of `mnemotest check --config` would hold."""
-    options: dict[str, Any]
+    options: list[str]
     """The command's options."""
 
 
@@ -42,32 +42,31 @@ def suite(
     name: str | None = None,
     version: str = "",
     seed: int = 0,
-    scale: int = 0,
-    records: int | None = None,
-    start_timeout: float | None = None,
+    options: Sequence[str] = (),
     **declared: Unpack[Declared],
 ) -> Callable[[_Class], _Class]:
     """Gives pytest a test for each cell of the store, or the write pipeline, that the class calls.
 
     `edition` is required, so that no update of mnemotest adds a test. `require` names what must hold whatever
-    is pinned. `known` and `skip` map cells to reasons. docs/python.md describes all arguments.
+    is pinned. `known` and `skip` map cells to reasons, and `options` go to the command. docs/python.md has more.
     """
     # The harness ignores what it does not know in `hello`, so a misspelt `require` would demand nothing.
     if unknown := declared.keys() - Declared.__annotations__.keys():
         raise TypeError(f"mnemotest.suite has no argument {', '.join(map(repr, sorted(unknown)))}")
     if not isinstance(declared.get("edition"), int):
         raise TypeError("mnemotest.suite needs the number of an edition, as in `@mnemotest.suite(edition=2)`")
+    if isinstance(options, str):
+        raise TypeError('`options` takes a list, as in `options=["--scale", "1000"]`')
     _insist_on_the_plugin()
     settings = {"profile": profile, "require": require, "known": known or {}, "skip": skip or {}, "only": only}
-    seed_option = os.environ.get("MNEMOTEST_SEED", str(seed)).strip()
-    options = {"seed": seed_option, "scale": scale, "records": records, "start-timeout": start_timeout}
+    words = [f"--seed={os.environ.get('MNEMOTEST_SEED', str(seed)).strip()}", *map(str, options)]
 
     def declare(store: _Class) -> _Class:
         if not isinstance(store, type) or not (hasattr(store, "write") or hasattr(store, "propose")):
             raise TypeError(f"mnemotest.suite needs a class with the method `write` or `propose`, not {store!r}")
         if declaration_of(store):
             raise TypeError(f"{store.__name__} is a suite already; for a second one, declare a subclass")
-        setattr(store, _ATTRIBUTE, Declaration(name or store.__name__, version, declared, settings, options))
+        setattr(store, _ATTRIBUTE, Declaration(name or store.__name__, version, declared, settings, words))
         return store
 
     return declare

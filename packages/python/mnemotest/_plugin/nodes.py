@@ -56,10 +56,10 @@ class Suite(pytest.Collector):
             "how_to_update": "run `pytest --mnemotest-update`",
             "how_to_see_evidence": "For a cell's evidence, run `pytest -k CELL -rP`.",
         }
-        options = [f"--{name}={value}" for name, value in self.declaration.options.items() if value is not None]
         where = [str(self.path), self.module_name, self.name, json.dumps(list(map(str, sys.path)))]
         driver = [sys.executable, "-m", f"{__package__}.suite_driver", *where]
-        return Engine([*options, "--", *driver], {"settings": self.declaration.settings, "folder": folder})
+        setup = {"settings": self.declaration.settings, "folder": folder}
+        return Engine([*self.declaration.options, "--", *driver], setup)
 
     def running_engine(self) -> Engine:
         if self.why_it_cannot_start:

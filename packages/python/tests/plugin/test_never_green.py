@@ -18,6 +18,7 @@ COLLECTION_FAILED = 2
         ("edition=2, profile='fast'", "expected `full` or `quick`"),
         ("edition=2, only=[]", "no cell can be measured"),
         ("edition=2, seed=-1", "--seed"),
+        ("edition=2, options=['--records', 1]", "--records"),
     ],
 )
 def test_a_declaration_that_cannot_be_used(project, arguments, words):
