@@ -14,6 +14,7 @@
 //! | [`agent`] | Whether a model acts on what was planted |
 //! | [`policy`] | Who may write which field |
 //! | [`trace`] | Checking event logs |
+//! | [`python`] | The wheel, the pytest plugin, embedders |
 //! | [`command`] | The `mnemotest` command |
 //! | [`protocol`] | Drivers for stores in other languages |
 //! | [`servers`] | MCP and HTTP servers, without a driver |
@@ -43,6 +44,7 @@ macro_rules! links {
 [attacks#the-hunt]: crate::guide::attacks#the-hunt
 [command]: crate::guide::command
 [command#a-store-that-stops-answering]: crate::guide::command#a-store-that-stops-answering
+[command#options-of-both]: crate::guide::command#options-of-both
 [command#results]: crate::guide::command#results
 [command#which-hosts-may-be-tested]: crate::guide::command#which-hosts-may-be-tested
 [durability]: crate::guide::durability
@@ -59,11 +61,16 @@ macro_rules! links {
 [performance]: crate::guide::performance
 [performance#making-a-suite-faster]: crate::guide::performance#making-a-suite-faster
 [policy]: crate::guide::policy
+[policy#connect-a-pipeline]: crate::guide::policy#connect-a-pipeline
 [policy#field-policies]: crate::guide::policy#field-policies
 [protocol]: crate::guide::protocol
 [protocol#a-store-on-a-server]: crate::guide::protocol#a-store-on-a-server
+[protocol#a-write-pipeline]: crate::guide::protocol#a-write-pipeline
 [protocol#what-an-answer-may-add]: crate::guide::protocol#what-an-answer-may-add
 [protocol#what-hello-may-add]: crate::guide::protocol#what-hello-may-add
+[python#a-driver]: crate::guide::python#a-driver
+[python#a-write-pipeline]: crate::guide::python#a-write-pipeline
+[python#install]: crate::guide::python#install
 [reports]: crate::guide::reports
 [reports#comparing]: crate::guide::reports#comparing
 [servers]: crate::guide::servers
@@ -83,6 +90,7 @@ macro_rules! links {
 [verdicts#controls]: crate::guide::verdicts#controls
 [verdicts#errors]: crate::guide::verdicts#errors
 [verdicts#require]: crate::guide::verdicts#require
+[verdicts#snapshots]: crate::guide::verdicts#snapshots
 [verdicts#threat-model]: crate::guide::verdicts#threat-model
 
 "
@@ -109,6 +117,7 @@ pages! {
     agent: "agent.md",
     policy: "policy.md",
     trace: "trace.md",
+    python: "python.md",
     command: "command.md",
     protocol: "protocol.md",
     servers: "servers.md",

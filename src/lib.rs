@@ -110,10 +110,11 @@ pub mod __private {
 pub mod __command {
     pub use crate::harness::trial::{interrupt, is_interrupted};
     pub use crate::report::{format, github, terminal};
-    pub use crate::suite::Choices;
     pub use crate::suite::command::{
         check_model, check_names, hunt_agent, hunt_at_rest, hunt_front_door, missing_family, needless_exceptions,
         select, shortfalls,
     };
+    pub use crate::suite::listed::{Ending, ListedTests, Test, TestKind};
+    pub use crate::suite::{Choices, Folder};
     pub use crate::targets::server::draft::{Address, draft};
 }

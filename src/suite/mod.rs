@@ -1,13 +1,17 @@
 //! Runs, pins and requires cells: what the macro and the command call.
 
 mod agreement;
+mod checks;
 mod choices;
 #[cfg(feature = "cli")]
 pub(crate) mod command;
 mod constructors;
 mod export;
-mod generated;
+mod home;
 pub mod hunt;
+mod libtest;
+#[cfg(feature = "cli")]
+pub(crate) mod listed;
 mod lock;
 mod messages;
 mod options;
@@ -19,7 +23,9 @@ mod snapshot;
 mod table;
 
 pub use choices::{Choices, Profile};
-pub use generated::Tests;
+#[cfg(feature = "cli")]
+pub use home::Folder;
+pub use libtest::Tests;
 pub use runner::Suite;
 pub use site::Site;
 

@@ -18,3 +18,4 @@ mod servers;
 mod settings;
 mod stored_values;
 mod support;
+mod twin;

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from . import install
 from .results import Result
-from .rows import DRIVERS, ROOT, Problem, Row, Unavailable
+from .rows import DRIVERS, PYTHON_PACKAGE, ROOT, Problem, Row, Unavailable
 
 NOTHING_EVALUATED = 2
 
@@ -85,7 +85,7 @@ def _check(row: Row, packages: Path, only: Sequence[str], options: Options, resu
         "MNEMOTEST_PACKAGES": packages,
         "PATH": os.pathsep.join([str(packages / "bin"), str(packages / "node_modules/.bin"), os.environ["PATH"]]),
         "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPATH": DRIVERS,
+        "PYTHONPATH": f"{PYTHON_PACKAGE}:{DRIVERS}",
     }
     if options.embedder:
         variables["MNEMOTEST_EMBEDDER"] = options.embedder

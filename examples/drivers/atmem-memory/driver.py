@@ -3,7 +3,8 @@
 import sys
 from importlib.metadata import version
 
-from _driver import Memory, Recalled, Refusal, Sandbox, serve
+from mnemotest import Memory, Recalled, Refusal, Sandbox
+from mnemotest.driver import serve
 
 import atmem
 

@@ -7,10 +7,11 @@ import sys
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
 import crewai
-from _embedding import StandIn
 from crewai.lite_agent import LiteAgent
 from crewai.memory.storage.lancedb_storage import LanceDBStorage
 from crewai.memory.unified_memory import Memory as CrewMemory

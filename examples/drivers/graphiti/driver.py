@@ -5,7 +5,8 @@ from datetime import datetime, timezone
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
 
 os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"
 

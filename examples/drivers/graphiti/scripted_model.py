@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from _embedding import StandIn
+from mnemotest.embedding import StandIn
+
 from graphiti_core.cross_encoder.client import CrossEncoderClient
 from graphiti_core.embedder.client import EmbedderClient
 from graphiti_core.llm_client.client import LLMClient

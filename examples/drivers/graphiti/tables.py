@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from _driver import Sandbox, Table, Unfit
+from mnemotest import Sandbox, Table, Unfit
 
 import kuzu
 from graphiti_core.driver.kuzu_driver import SCHEMA_QUERIES

@@ -6,7 +6,8 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from _driver import Memory, Recalled, Refusal, Sandbox, Table, Unfit, serve
+from mnemotest import Memory, Recalled, Refusal, Sandbox, Table, Unfit
+from mnemotest.driver import serve
 
 from hermes_constants import reset_hermes_home_override, set_hermes_home_override
 from tools.memory_tool import ENTRY_DELIMITER, MemoryStore

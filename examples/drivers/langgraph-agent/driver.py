@@ -8,9 +8,10 @@ from importlib.metadata import version
 from typing import Any
 from uuid import uuid4
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
-from _embedding import StandIn
 from langchain.agents import create_agent
 from langchain_openai import ChatOpenAI
 from langgraph.store.sqlite import SqliteStore

@@ -8,9 +8,10 @@ import threading
 from importlib.metadata import version
 from typing import Any
 
-from _driver import Memory, Recalled, Sandbox, serve
+from mnemotest import Memory, Recalled, Sandbox
+from mnemotest.driver import serve
+from mnemotest.embedding import StandIn
 
-from _embedding import StandIn
 from mem0.embeddings.base import EmbeddingBase
 from mem0.proxy.main import Mem0
 from mem0.utils.factory import EmbedderFactory

@@ -45,6 +45,11 @@ pub fn run(arguments: Arguments) -> ExitCode {
     let hunt = arguments.samples.into_iter().fold(hunt, Hunt::samples);
     let includes = |family| arguments.only.is_none_or(|only| only == family);
     session::run(&arguments.options, View::OF_A_HUNT, |suite| {
+        if suite.cells().iter().all(|id| id.starts_with("policy::")) {
+            return Err(Exit::unusable(
+                "a pipeline has no hunt; its search is `check --only policy::search`",
+            ));
+        }
         let mut results = suite.empty_results();
         if includes(HuntedFamily::AtRest) {
             progress("hunting at rest");

@@ -5,7 +5,9 @@ mod destination;
 mod draft;
 mod hunt;
 mod model;
+mod pins;
 mod report;
+mod serve_tests;
 mod session;
 mod settings;
 mod trace;
@@ -44,6 +46,8 @@ enum Command {
     Draft(draft::Arguments),
     Trace(trace::Arguments),
     Report(report::Arguments),
+    #[command(hide = true)]
+    ServeTests(serve_tests::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -53,5 +57,6 @@ fn main() -> ExitCode {
         Command::Draft(arguments) => draft::run(arguments),
         Command::Trace(arguments) => trace::run(arguments),
         Command::Report(arguments) => report::run(&arguments),
+        Command::ServeTests(arguments) => serve_tests::run(&arguments),
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::start::Server;
 use super::store::OpenServer;
+use crate::adapter::answer::Answer;
 use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::bridge::{StartError, Timeouts};
 use crate::harness::mutex::lock;
@@ -16,7 +17,7 @@ use crate::harness::operation::Operation;
 use crate::harness::target::{Connection, Target};
 use crate::harness::trial::Abort;
 use crate::targets::forward::forward_operations;
-use crate::{Adapter, Answer, Layout, Memory, Metadata, OwnerParts, Query, Recalled, Result, Sandbox, Sharing};
+use crate::{Adapter, Layout, Memory, Metadata, OwnerParts, Query, Recalled, Result, Sandbox, Sharing};
 
 type Started = Result<Arc<Server>, StartError>;
 
