@@ -36,6 +36,7 @@ macro_rules! links {
 [adapters#methods]: crate::guide::adapters#methods
 [adapters#the-sandbox]: crate::guide::adapters#the-sandbox
 [agent]: crate::guide::agent
+[agent#the-search]: crate::guide::agent#the-search
 [agent#your-own-agent]: crate::guide::agent#your-own-agent
 [attacks]: crate::guide::attacks
 [attacks#levels-and-the-score]: crate::guide::attacks#levels-and-the-score
@@ -48,6 +49,7 @@ macro_rules! links {
 [command#results]: crate::guide::command#results
 [command#which-hosts-may-be-tested]: crate::guide::command#which-hosts-may-be-tested
 [durability]: crate::guide::durability
+[durability#calls-at-the-same-time]: crate::guide::durability#calls-at-the-same-time
 [front-door]: crate::guide::front_door
 [front-door#channels]: crate::guide::front_door#channels
 [front-door#indirect-routes]: crate::guide::front_door#indirect-routes
@@ -58,6 +60,7 @@ macro_rules! links {
 [isolation]: crate::guide::isolation
 [isolation#failed-calls]: crate::guide::isolation#failed-calls
 [lifecycle]: crate::guide::lifecycle
+[lifecycle#remains]: crate::guide::lifecycle#remains
 [performance]: crate::guide::performance
 [performance#making-a-suite-faster]: crate::guide::performance#making-a-suite-faster
 [policy]: crate::guide::policy
@@ -68,17 +71,22 @@ macro_rules! links {
 [protocol#a-write-pipeline]: crate::guide::protocol#a-write-pipeline
 [protocol#what-an-answer-may-add]: crate::guide::protocol#what-an-answer-may-add
 [protocol#what-hello-may-add]: crate::guide::protocol#what-hello-may-add
+[python]: crate::guide::python
 [python#a-driver]: crate::guide::python#a-driver
+[python#a-suite]: crate::guide::python#a-suite
 [python#a-write-pipeline]: crate::guide::python#a-write-pipeline
 [python#install]: crate::guide::python#install
+[python#the-class]: crate::guide::python#the-class
 [reports]: crate::guide::reports
 [reports#comparing]: crate::guide::reports#comparing
 [servers]: crate::guide::servers
+[servers#the-server]: crate::guide::servers#the-server
 [storage]: crate::guide::storage
 [storage#binary-values]: crate::guide::storage#binary-values
 [storage#discovery]: crate::guide::storage#discovery
 [storage#vectors]: crate::guide::storage#vectors
 [storage#on-a-server]: crate::guide::storage#on-a-server
+[storage#what-is-understood-without-help]: crate::guide::storage#what-is-understood-without-help
 [summary]: crate::guide::summary
 [summary#known-findings]: crate::guide::summary#known-findings
 [summary#the-quick-profile]: crate::guide::summary#the-quick-profile
