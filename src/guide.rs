@@ -61,6 +61,7 @@ macro_rules! links {
 [glossary#storage]: crate::guide::glossary#storage
 [isolation]: crate::guide::isolation
 [isolation#failed-calls]: crate::guide::isolation#failed-calls
+[isolation#part_collision]: crate::guide::isolation#part_collision
 [lifecycle]: crate::guide::lifecycle
 [lifecycle#remains]: crate::guide::lifecycle#remains
 [performance]: crate::guide::performance
