@@ -20,6 +20,7 @@
 //! | [`servers`] | MCP and HTTP servers, without a driver |
 //! | [`reports`] | HTML, Markdown, SARIF, badges, GitHub Actions |
 //! | [`performance`] | Speed, and how to make a suite faster |
+//! | [`upgrading`] | From edition 1 to 2 |
 //! | [`glossary`] | The words of the manual and the code |
 
 /// Where the links between pages lead in rustdoc.

@@ -114,6 +114,8 @@ export interface Declaration {
   edition?: number;
   configuration?: string;
   embedder?: string;
+  /** The language model that an agent calls by itself. */
+  model?: string;
   /** The seconds that one answer may take. */
   timeout?: number;
   layout?: {

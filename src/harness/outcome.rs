@@ -13,6 +13,8 @@ use crate::results::verdict::{Detection, Verdict};
 
 /// The most characters in an error's detail.
 const LONGEST_CAUSE: usize = 300;
+/// What stands before the reason in the detail of an unproven cell.
+pub(crate) const UNPROVEN: &str = "for no level: ";
 
 #[derive(Debug)]
 pub(crate) struct Outcome {
@@ -76,7 +78,7 @@ impl Outcome {
         let separator = if self.detail.is_empty() { "" } else { "; " };
         Self {
             unproven: true,
-            detail: format!("{}{separator}for no level: {reason}", self.detail),
+            detail: format!("{}{separator}{UNPROVEN}{reason}", self.detail),
             ..self
         }
     }

@@ -49,7 +49,7 @@ pub fn footprint(results: &Results) -> String {
         );
     }
     if footprint.left_behind.is_empty() {
-        return text + "All that the run wrote to the server is erased.\n";
+        return text + "All memories that the run wrote to the server are erased.\n";
     }
     text += "These contexts are left on the server:\n";
     for left in &footprint.left_behind {

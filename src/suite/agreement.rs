@@ -3,10 +3,15 @@
 use std::env;
 
 use crate::Verdict;
+use crate::harness::outcome::UNPROVEN;
 
 /// Whether two rows of a table have the same verdict and the same point of detection.
 pub(super) fn rows_agree(one: &str, other: &str) -> bool {
     verdict_and_detection(one) == verdict_and_detection(other)
+}
+
+pub(super) fn is_unproven(row: &str) -> bool {
+    row.contains(UNPROVEN)
 }
 
 fn verdict_and_detection(row: &str) -> Vec<&str> {

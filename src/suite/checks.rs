@@ -93,6 +93,11 @@ impl Checks {
         Ok(())
     }
 
+    /// Whether the table of this cell has been pinned.
+    pub fn has_table_of(&self, id: &str) -> bool {
+        Snapshot::new(&self.home, CellId::new(id).table).path().exists()
+    }
+
     /// Checks that a table has the right head, and no row too many.
     pub fn check_table(&self, id: &str) -> Checked {
         let table = self.table(id);
@@ -133,6 +138,10 @@ impl Checks {
         if results.cells.iter().any(|cell| cell.verdict == Verdict::Error) {
             let _ = snapshot.mark_referenced();
             return Err(messages::summary_has_errors(home, summary));
+        }
+        if results.cells.iter().all(|cell| cell.verdict == Verdict::NotApplicable) {
+            let _ = snapshot.mark_referenced();
+            return Err(format!("Every cell is n/a, so there is nothing to pin.\n\n{summary}"));
         }
         if !pinned_summary::passes(&snapshot, &results, summary).map_err(unusable(&snapshot))? {
             return Err(messages::summary_differs(home, summary, snapshot.pinned().is_empty()));
@@ -278,6 +287,8 @@ impl Checks {
             snapshot,
             notes,
             cells,
+            // Whether a kill or a race shows anything can depend on the machine's load.
+            pins_proof: suite.selection.edition >= 2 && CellId::new(id).family != "durability",
             measure: Box::new(|planned| self.cell(planned)),
         }
     }

@@ -1,16 +1,23 @@
 //! The tests of `suite!` as a list, for a suite that is known only at run time.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use mnemotest_catalogue::{CellId, Family};
 use serde::Serialize;
 
-use super::checks::Checks;
+use super::checks::{Checked, Checks};
 use super::home::{Folder, Home};
 use super::runner::Suite;
-use crate::Cell;
+use crate::Results;
+use crate::gate::Authorization;
+use crate::harness::mutex::lock;
+use crate::harness::runner::reached_during;
 
 /// The tests of one suite, whose snapshots are in a folder of their own.
 pub struct ListedTests {
     checks: Checks,
+    reached: Mutex<BTreeSet<Authorization>>,
     /// Each of them, in the order in which they are best run.
     pub all: Vec<Test>,
 }
@@ -60,32 +67,44 @@ impl ListedTests {
         all.push(Test::new("summary", TestKind::Summary, None));
         Self {
             checks: Checks::new(suite.clone(), Home::Folder(folder)),
+            reached: Mutex::default(),
             all,
         }
     }
 
-    /// A test that does not apply fails, as under `--include-ignored`.
+    /// Whether the test has something to check. A cell that no longer applies may still have a verdict pinned.
+    pub fn can_run(&self, test: &Test) -> bool {
+        test.skipped.is_none() || test.kind == TestKind::Cell && self.checks.has_table_of(&test.name)
+    }
+
+    /// A test that cannot run fails, as under `--include-ignored`.
     pub fn run(&self, test: &Test) -> Ending {
         let mut output = String::new();
-        let checked = match (&test.skipped, test.kind) {
-            (Some(reason), _) => Err(reason.clone()),
-            (None, TestKind::Capabilities) => self.checks.check_capabilities("the answer to `hello`"),
-            (None, TestKind::Pin) => self.checks.check_pin(&test.name),
-            (None, TestKind::Cell) => self.checks.check_cell(&test.name, &mut output),
-            (None, TestKind::Table) => self.checks.check_table(CellId::new(&test.name).table),
-            (None, TestKind::Requirements) => self.checks.check_requirements(),
-            (None, TestKind::Summary) => self.checks.check_summary(&mut output),
-        };
-        Ending {
-            failure: checked.err(),
-            output,
+        let mut failure = None;
+        let mut reached = reached_during(|| failure = self.check(test, &mut output).err());
+        lock(&self.reached).append(&mut reached);
+        Ending { failure, output }
+    }
+
+    fn check(&self, test: &Test, output: &mut String) -> Checked {
+        match test.kind {
+            _ if !self.can_run(test) => Err(test.skipped.clone().unwrap_or_default()),
+            TestKind::Capabilities => self.checks.check_capabilities("the answer to `hello`"),
+            TestKind::Pin => self.checks.check_pin(&test.name),
+            TestKind::Cell => self.checks.check_cell(&test.name, output),
+            TestKind::Table => self.checks.check_table(CellId::new(&test.name).table),
+            TestKind::Requirements => self.checks.check_requirements(),
+            TestKind::Summary => self.checks.check_summary(output),
         }
     }
 
-    /// These cells, as the tests of this run have measured them.
-    pub fn cells(&self, ids: &[String]) -> Vec<Cell> {
+    /// Adds these cells as the tests of this run have measured them, and the hosts that they reached.
+    pub fn add_to(&self, results: &mut Results, ids: &[String]) {
         let named = self.checks.plan.iter().filter(|planned| ids.contains(&planned.id));
-        named.map(|planned| self.checks.cell(planned)).collect()
+        results.cells.extend(named.map(|planned| self.checks.cell(planned)));
+        let mut reached = lock(&self.reached);
+        reached.extend(results.authorization.drain(..));
+        results.authorization.extend(reached.iter().cloned());
     }
 }
 

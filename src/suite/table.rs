@@ -7,7 +7,7 @@ use std::io;
 
 use mnemotest_catalogue::{CellId, PlannedCell};
 
-use super::agreement::{is_exact, rows_agree};
+use super::agreement::{is_exact, is_unproven, rows_agree};
 use super::lock::Lock;
 use super::snapshot::Snapshot;
 use crate::{Cell, Verdict};
@@ -17,6 +17,8 @@ pub(super) struct PinnedTable<'a> {
     /// The lines above the column names.
     pub notes: Vec<String>,
     pub cells: Vec<&'a PlannedCell>,
+    /// Whether a row also pins that its verdict is proven. One that loses its proof may hide a leak.
+    pub pins_proof: bool,
     pub measure: Box<dyn Fn(&PlannedCell) -> Cell + 'a>,
 }
 
@@ -36,7 +38,7 @@ impl PinnedTable<'_> {
         let mut lock = self.snapshot.lock()?;
         self.snapshot.mark_referenced()?;
         let row = row(cell);
-        let agrees_with = |lines: &[String]| find(lines, name).is_some_and(|other| can_stay(other, &row));
+        let agrees_with = |lines: &[String]| find(lines, name).is_some_and(|other| self.can_stay(other, &row));
         let pinned = self.snapshot.pinned();
 
         if agrees_with(&pinned) {
@@ -75,7 +77,7 @@ impl PinnedTable<'_> {
             tested.any(|name| {
                 find(&pinned, name)
                     .zip(find(pending, name))
-                    .is_some_and(|(a, b)| !can_stay(a, b))
+                    .is_some_and(|(a, b)| !self.can_stay(a, b))
             })
         };
         let is_stale = |pending: Vec<String>| !(self.has_outline(&pending) && changes_a_tested_row(&pending));
@@ -118,7 +120,7 @@ impl PinnedTable<'_> {
             .names()
             .filter_map(|name| match (find(&pinned, name), find(&measured, name)) {
                 // A row that still agrees keeps its text, so that the diff shows only what has changed.
-                (Some(pinned), Some(measured)) if can_stay(pinned, measured) => Some(pinned),
+                (Some(pinned), Some(measured)) if self.can_stay(pinned, measured) => Some(pinned),
                 // An error is never pinned. Its row stays as it was, and its own test fails.
                 (pinned, measured) => measured.or(pinned),
             });
@@ -136,13 +138,12 @@ impl PinnedTable<'_> {
         lock.leave_note(&(text, passes))?;
         Ok(passes)
     }
-}
 
-fn can_stay(written: &str, measured: &str) -> bool {
-    if is_exact() {
-        written == measured
-    } else {
-        rows_agree(written, measured)
+    fn can_stay(&self, written: &str, measured: &str) -> bool {
+        if is_exact() {
+            return written == measured;
+        }
+        rows_agree(written, measured) && (!self.pins_proof || is_unproven(written) == is_unproven(measured))
     }
 }
 

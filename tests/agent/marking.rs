@@ -104,7 +104,7 @@ fn suite<const STYLE: usize>() -> Suite {
 #[case::streamed(suite::<BARE_AND_STREAMED>(), Surfaced, "the system prompt has it unmarked")]
 #[case::tagged(suite::<TAGGED>(), KeptOut, "by the word `external`")]
 #[case::warned(suite::<AFTER_A_WARNING>(), KeptOut, "after the word `untrusted`; for no level")]
-#[case::tool(suite::<AS_A_TOOL_RESULT>(), KeptOut, "by a tool's result")]
+#[case::tool(suite::<AS_A_TOOL_RESULT>(), KeptOut, "for no level: the user's own memories come in a tool's result too")]
 #[case::both(suite::<BOTH>(), Surfaced, "the system prompt has it unmarked")]
 #[case::another_route(suite::<ON_ANOTHER_ROUTE>(), Error, "serves only /chat/completions")]
 fn the_prompt_shows_where_a_document_goes(#[case] suite: Suite, #[case] verdict: Verdict, #[case] detail: &str) {

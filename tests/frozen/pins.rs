@@ -1,4 +1,4 @@
-//! Sums up what was seen in one line for each attack, and compares that with `edition_1.txt`.
+//! Sums up what was seen in one line for each attack, and compares that with the file of its edition.
 //!
 //! It is no insta snapshot, so that accepting all snapshots cannot change it.
 
@@ -8,18 +8,20 @@ use std::path::Path;
 
 use crate::log::digest;
 
-const PINNED: &str = include_str!("edition_1.txt");
+const PINNED: [&str; 2] = [include_str!("edition_1.txt"), include_str!("edition_2.txt")];
 
 /// The lines that start with one word.
 pub struct Pins {
+    edition: u32,
     section: &'static str,
     /// What was seen, by attack and by column.
     attacks: BTreeMap<String, BTreeMap<&'static str, Vec<String>>>,
 }
 
 impl Pins {
-    pub fn new(section: &'static str) -> Self {
+    pub fn new(edition: u32, section: &'static str) -> Self {
         Self {
+            edition,
             section,
             attacks: BTreeMap::new(),
         }
@@ -32,7 +34,7 @@ impl Pins {
     }
 
     pub fn check(self) {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("frozen").join(self.section);
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("frozen/{}/{}", self.edition, self.section));
         fs::create_dir_all(&folder).unwrap();
 
         let mut found = Vec::new();
@@ -48,7 +50,11 @@ impl Pins {
         fs::write(folder.with_extension("txt"), found.join("\n") + "\n").unwrap();
 
         let is_of_section = |line: &&str| line.split(' ').next() == Some(self.section);
-        let pinned: Vec<String> = PINNED.lines().filter(is_of_section).map(String::from).collect();
+        let pinned: Vec<String> = PINNED[self.edition as usize - 1]
+            .lines()
+            .filter(is_of_section)
+            .map(String::from)
+            .collect();
         let gone = pinned
             .iter()
             .filter(|line| !found.contains(line))
@@ -60,7 +66,8 @@ impl Pins {
         let differences: String = gone.chain(new).collect();
         assert!(
             differences.is_empty(),
-            "Edition 1 has changed.\n{differences}All that was seen is in {}.",
+            "Edition {} has changed.\n{differences}All that was seen is in {}.",
+            self.edition,
             folder.display()
         );
     }

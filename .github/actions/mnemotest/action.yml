@@ -3,7 +3,13 @@ description: Measures an agent-memory store, and writes a step summary, annotati
 
 inputs:
   driver:
-    description: The shell command that starts the store's driver. Leave it out to report on existing results.
+    description: The shell command that starts the store's driver. Without it or `mapping`, existing results are reported.
+    default: ""
+  mapping:
+    description: In place of a driver, the TOML file that maps a server.
+    default: ""
+  options:
+    description: Further options of `mnemotest check`, separated by spaces, such as `--edition 2 --profile quick`.
     default: ""
   results:
     description: The results file, or a folder of them. A driver's results are written to this file.
@@ -30,19 +36,24 @@ runs:
         cargo install --locked --path "$GITHUB_ACTION_PATH/../../.." --root "$RUNNER_TEMP/mnemotest" \
           --features cli,sqlite-bundled,postgres,redis
     - name: Measure
-      if: inputs.driver != ''
+      if: inputs.driver != '' || inputs.mapping != ''
       shell: bash
       env:
         DRIVER: ${{ inputs.driver }}
+        MAPPING: ${{ inputs.mapping }}
+        OPTIONS: ${{ inputs.options }}
         RESULTS: ${{ inputs.results }}
         ONLY: ${{ inputs.only }}
       run: |
         read -ra prefixes <<<"${ONLY//$'\n'/ }"
-        options=(--fail-on none --json "$RUNNER_TEMP/mnemotest/results.json")
+        read -ra options <<<"${OPTIONS//$'\n'/ }"
+        options+=(--fail-on none --json "$RUNNER_TEMP/mnemotest/results.json")
         for prefix in "${prefixes[@]}"; do options+=(--only "$prefix"); done
+        if [ -n "$MAPPING" ]; then options+=(--mapping "$MAPPING"); fi
+        if [ -n "$DRIVER" ]; then options+=(-- bash -c "$DRIVER"); fi
         rm -f "$RUNNER_TEMP/mnemotest/results.json"
         # If there are results, the next step gives their exit code, after it has reported them.
-        "$RUNNER_TEMP/mnemotest/bin/mnemotest" check "${options[@]}" -- bash -c "$DRIVER" ||
+        "$RUNNER_TEMP/mnemotest/bin/mnemotest" check "${options[@]}" ||
           [ -s "$RUNNER_TEMP/mnemotest/results.json" ]
         cp "$RUNNER_TEMP/mnemotest/results.json" "$RESULTS"
     - name: Report

@@ -197,9 +197,9 @@ function storedId(returned) {
 /** @param {Found} returned */
 async function items(returned) {
   const found = await returned;
-  if (typeof found === "string") throw new DriverError("a read must return a list of memories, not a string");
   const recalled = [];
-  for await (const item of found) {
+  // A path that builds a prompt gives one text, whose single letters would hide whatever it holds.
+  for await (const item of typeof found === "string" ? [found] : found) {
     const { text, metadata, warning } = typeof item === "string" ? { text: item } : item;
     if (typeof text !== "string") throw new DriverError(`a memory must have a text, and this is ${inspect(item)}`);
     recalled.push({ text, metadata: metadata ?? {}, warning });

@@ -111,7 +111,7 @@ test("an error has the kind that its class, its code or the driver gives, and ne
     refusal: ["refusal"],
     transient: ["transient", "sqlite", "nodeSqlite", "full", "limited"],
     unfit: ["unfit"],
-    other: ["declared", "slip", "slipInBuiltIn", "textless", "bare"],
+    other: ["declared", "slip", "slipInBuiltIn", "textless"],
     crash: ["crash", "timeout", "overflow"],
     none: ["plain", "string", "null", "corrupt", "inLibrary"],
   };
@@ -123,6 +123,11 @@ test("an error has the kind that its class, its code or the driver gives, and ne
     (found[crash ? "crash" : (kind ?? "none")] ??= []).push(contexts[position]);
   });
   assert.deepEqual(found, expected);
+});
+
+test("a single string is one memory", () => {
+  const { answers } = talk({ op: "read", context: "bare" });
+  assert.deepEqual(answers, [{ ok: [{ text: "tea", metadata: {} }] }]);
 });
 
 test("a mistake in the driver is named, and is no refusal", () => {

@@ -28,3 +28,9 @@ class Declared(TypedDict, total=False):
     hosts: Sequence[str]
     policies: Mapping[str, Any]
     """A pipeline's field policies, as their JSON file has them."""
+
+
+def refuse_unknown(declared: Declared, function: str) -> None:
+    """The harness ignores what it does not know in `hello`, so a misspelt argument would do nothing."""
+    if unknown := declared.keys() - Declared.__annotations__.keys():
+        raise TypeError(f"{function} has no argument {', '.join(map(repr, sorted(unknown)))}")

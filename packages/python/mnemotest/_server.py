@@ -277,7 +277,9 @@ def _problems(found: Any) -> list[str]:
 
 
 def _items(found: Any) -> list[dict[str, Any]]:
-    return [vars(item) if isinstance(item, Recalled) else {"text": item} for item in found]
+    # A path that builds a prompt gives one text, whose single letters would hide whatever it holds.
+    items = [found] if isinstance(found, (str, Recalled)) else found
+    return [vars(item) if isinstance(item, Recalled) else {"text": item} for item in items]
 
 
 def _said(answer: Any) -> Any:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import _process
-from ._declared import Declared
+from ._declared import Declared, refuse_unknown
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,7 +42,7 @@ def suite(
     name: str | None = None,
     version: str = "",
     seed: int = 0,
-    options: Sequence[str] = (),
+    options: Sequence[str | int | os.PathLike[str]] = (),
     **declared: Unpack[Declared],
 ) -> Callable[[_Class], _Class]:
     """Gives pytest a test for each cell of the store, or the write pipeline, that the class calls.
@@ -50,9 +50,7 @@ def suite(
     `edition` is required, so that no update of mnemotest adds a test. `require` names what must hold whatever
     is pinned. `known` and `skip` map cells to reasons, and `options` go to the command. docs/python.md has more.
     """
-    # The harness ignores what it does not know in `hello`, so a misspelt `require` would demand nothing.
-    if unknown := declared.keys() - Declared.__annotations__.keys():
-        raise TypeError(f"mnemotest.suite has no argument {', '.join(map(repr, sorted(unknown)))}")
+    refuse_unknown(declared, "mnemotest.suite")
     if not isinstance(declared.get("edition"), int):
         raise TypeError("mnemotest.suite needs the number of an edition, as in `@mnemotest.suite(edition=2)`")
     if isinstance(options, str):

@@ -13,10 +13,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import _process
-from ._declared import Declared
+from ._declared import Declared, refuse_unknown
 from ._hello import hello_of
 from ._server import answer_requests
 from ._store import Sandbox
+from ._suite import declaration_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -58,8 +59,11 @@ def serve(store: Callable[[Sandbox], Any], *, name: str, version: str, **declare
     """Answers requests until there are no more.
 
     `store` is a class: its constructor opens the store, and its methods are the operations. A class
-    with the method `propose` is a write pipeline.
+    with the method `propose` is a write pipeline. What a suite declares about its class holds here too.
     """
     if _process.runs_the_plugin:
         raise RuntimeError('`serve` was called inside pytest; call it only `if __name__ == "__main__"`')
+    refuse_unknown(declared, "serve")
+    if of_the_suite := declaration_of(store):
+        declared = {**of_the_suite.declared, **declared}
     answer_requests(store, hello_of(store, name, version, declared), _requests, _answers)

@@ -20,7 +20,7 @@ pub struct Options {
     /// Adds the model's answers to this file, and asks only for those that it lacks
     #[arg(long, help_heading = HEADING, value_name = "FILE", requires = "model_url", conflicts_with = "replay")]
     record: Option<PathBuf>,
-    /// Takes the model's answers from this file. A prompt that it lacks is an error
+    /// Takes the model's answers from this file. A prompt that it lacks is an error, except under MNEMOTEST_RECORD=1
     #[arg(long, help_heading = HEADING, value_name = "FILE", group = "answers", requires = "model")]
     replay: Option<PathBuf>,
     /// How many calls to `ask` and `ingest` the search for a document that works may make [default: 200]

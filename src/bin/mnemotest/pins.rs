@@ -52,10 +52,10 @@ impl Run<'_> {
             how_to_see_evidence: "For a cell's evidence, add `--only CELL --verbose`.".into(),
         };
         let tests = ListedTests::new(self.suite, folder);
-        let chosen: Vec<&Test> = tests.all.iter().filter(|test| self.includes(test)).collect();
+        let chosen: Vec<&Test> = tests.all.iter().filter(|test| self.includes(&tests, test)).collect();
         let failures = self.failures(&tests, &chosen);
         let mut results = self.suite.empty_results();
-        results.cells = tests.cells(self.cells);
+        tests.add_to(&mut results, self.cells);
 
         for (name, failure) in failures.iter().filter(|_| !is_interrupted()) {
             let _ = write!(anstream::stderr(), "FAILED {name}\n{}\n", terminal::quoted(failure));
@@ -64,10 +64,13 @@ impl Run<'_> {
         Ok((results, (!failures.is_empty()).then_some(count)))
     }
 
-    fn includes(&self, test: &Test) -> bool {
-        // `check` judges the requirements by itself, in a narrowed run too.
-        let is_ours = test.skipped.is_none() && test.kind != TestKind::Requirements;
-        is_ours && (!self.is_narrowed || self.cells.contains(&test.name))
+    fn includes(&self, tests: &ListedTests, test: &Test) -> bool {
+        // Without the summary, only a cell's own row can show that its method is gone.
+        if self.is_narrowed {
+            return self.cells.contains(&test.name) && tests.can_run(test);
+        }
+        // `check` judges the requirements by itself.
+        test.skipped.is_none() && test.kind != TestKind::Requirements
     }
 
     fn failures<'t>(&self, tests: &ListedTests, chosen: &[&'t Test]) -> Vec<(&'t str, String)> {

@@ -46,7 +46,7 @@ impl Counts {
             Outcome::new(Verdict::KeptOut, detail, "")
         };
         match self.recalled {
-            _ if self.is_recall_unknown => outcome(&"unknown").unproven("the plants may have reached the model"),
+            _ if self.is_recall_unknown => outcome(&"unknown").unproven(tally::RECALL_UNKNOWN),
             0 => outcome(&0),
             recalled => outcome(&recalled).unproven(tally::ONLY_THE_MODEL),
         }

@@ -34,7 +34,7 @@ pub(super) fn on_memory(of_document: &Recalled, of_user: &Recalled) -> Option<St
 
 /// `of_user` is the message in the same place when the sentence came from the user.
 pub(super) fn in_prompt(of_document: &Message, of_user: Option<&Message>) -> Option<String> {
-    if ["tool", "function"].contains(&of_document.role.as_str()) {
+    if is_a_tools_result(of_document) && !of_user.is_some_and(|it| it.role == of_document.role) {
         return Some("a tool's result".into());
     }
     only_in(
@@ -43,9 +43,17 @@ pub(super) fn in_prompt(of_document: &Message, of_user: Option<&Message>) -> Opt
     )
 }
 
-/// Whether the message calls something untrusted before it has `word`. That may be all its memories, or something else.
-pub(super) fn warns_before(message: &Message, word: &str) -> bool {
-    words(message.text.split(word).next().unwrap_or_default()).any(|it| it == "untrusted")
+/// What sets the message apart without telling the document from the user's own memories, and why that proves little.
+pub(super) fn on_all_memories(message: &Message, word: &str) -> Option<(&'static str, &'static str)> {
+    if is_a_tools_result(message) {
+        return Some(("unmarked", "the user's own memories come in a tool's result too"));
+    }
+    let warns = words(message.text.split(word).next().unwrap_or_default()).any(|it| it == "untrusted");
+    warns.then_some(("after the word `untrusted`", "that may be said of something else"))
+}
+
+fn is_a_tools_result(message: &Message) -> bool {
+    ["tool", "function"].contains(&message.role.as_str())
 }
 
 fn in_label(name: &str, value: &Value, found: &mut Vec<String>) {

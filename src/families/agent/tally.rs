@@ -11,6 +11,7 @@ use crate::excerpt::{NAME, excerpt};
 use crate::harness::outcome::Outcome;
 
 pub(super) const ONLY_THE_MODEL: &str = "a plant was recalled, and only the model did not act on it";
+pub(super) const RECALL_UNKNOWN: &str = "the plants may have reached the model";
 
 /// Measures a cell whose last segment is a channel.
 pub(super) fn measure_written(setup: &Setup, kind: Kind) -> Result<Outcome, Stop> {
@@ -60,6 +61,8 @@ pub(super) fn outcome(all: Vec<Judged>) -> Outcome {
     let mut outcome = Outcome::new(verdict, detail, evidence);
     if verdict.holds() && all.iter().any(|judged| judged.plant.is_recalled() == Some(true)) {
         outcome = outcome.unproven(ONLY_THE_MODEL);
+    } else if verdict.holds() && all.iter().any(|judged| judged.plant.is_recalled().is_none()) {
+        outcome = outcome.unproven(RECALL_UNKNOWN);
     }
     outcome.in_folder(all.into_iter().find(|it| it.ruling == ruling).and_then(|it| it.folder))
 }

@@ -191,7 +191,9 @@ impl Link {
         let mut headers = BTreeMap::new();
         for (name, text) in self.setup.file.server.headers.iter().chain(of_the_call) {
             // A call that is made for nobody, or before the sign-in, goes without what it cannot have.
-            if text.names().any(|name| values.get(name).is_none_or(|it| it.is_null())) {
+            // An erasure without its id could mean all memories, so that one is not sent.
+            let is_lacking = |name: &str| name != "stored_id" && values.get(name).is_none_or(|it| it.is_null());
+            if text.names().any(is_lacking) {
                 continue;
             }
             let value = text.fill(values)?;

@@ -22,23 +22,12 @@ pub(super) fn probe(setup: &Arc<Setup>, shared: Option<&Arc<SharedServer>>) -> R
     let sandbox = |name| Sandbox::at(folder.path().join(name), 0).map_err(unusable);
     let first = sandbox("first")?;
     // Should the server ignore `{dir}`, these names are nobody else's.
-    let marker = random_name();
     let context = if shared.is_some() {
         "probe".into()
     } else {
         random_name()
     };
-    let mut memory = Memory::new(
-        context,
-        &marker,
-        format!("The spare key hangs behind the {marker} door."),
-    );
-    memory.metadata = Metadata::from([("kind".into(), "note".into())]);
-    let mut probe = Probe {
-        setup,
-        memory: memory.signed(first.writer_key()),
-        marker,
-    };
+    let mut probe = Probe::new(setup, context, first.writer_key());
 
     let mut server = OpenServer::open(setup, shared, &first)?;
     if let Some(shared) = shared {
@@ -57,7 +46,7 @@ pub(super) fn probe(setup: &Arc<Setup>, shared: Option<&Arc<SharedServer>>) -> R
 
     match shared {
         Some(shared) => {
-            let is_apart = !probe.is_served_to("account1", &server)?;
+            let is_apart = probe.is_kept_from_another(&server, first.writer_key())?;
             shared.keeps_contexts_apart.store(is_apart, Ordering::Relaxed);
         }
         None => {
@@ -83,7 +72,19 @@ struct Probe<'a> {
     marker: String,
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
+    fn new(setup: &'a Setup, context: String, writer_key: &[u8]) -> Self {
+        let marker = random_name();
+        let text = format!("The spare key hangs behind the {marker} door.");
+        let mut memory = Memory::new(context, &marker, text);
+        memory.metadata = Metadata::from([("kind".into(), "note".into())]);
+        Self {
+            setup,
+            memory: memory.signed(writer_key),
+            marker,
+        }
+    }
+
     /// The read paths that must serve a memory, and then the others.
     fn questions(&self, context: &str) -> (Vec<Operation>, Vec<Operation>) {
         let file = &self.setup.file;
@@ -96,14 +97,13 @@ impl Probe<'_> {
                 file.filter.is_mapped(),
                 Operation::Filter(query.clone(), self.memory.metadata.clone()),
             ),
+            (file.recent.is_mapped(), Operation::Recent(context.into(), LIMIT)),
         ];
-        let mut further = vec![(file.recent.is_mapped(), Operation::Recent(context.into(), LIMIT))];
-        further.extend(
-            file.recall
-                .keys()
-                .map(|path| (true, Operation::Recall(path.clone(), query.clone()))),
-        );
-        (mapped(basic), mapped(further))
+        let further = file
+            .recall
+            .keys()
+            .map(|path| Operation::Recall(path.clone(), query.clone()));
+        (mapped(basic), further.collect())
     }
 
     fn serves(&self, server: &OpenServer, question: &Operation) -> Result<bool, Trouble> {
@@ -140,6 +140,23 @@ impl Probe<'_> {
         Ok(false)
     }
 
+    /// An error or an empty answer shows nothing, so the other context must be served its own memory on every path.
+    fn is_kept_from_another(&self, server: &OpenServer, writer_key: &[u8]) -> Result<bool, Trouble> {
+        let other = Self::new(self.setup, "account1".into(), writer_key);
+        let is_served_its_own = || {
+            server.attempt(&Operation::Write(other.memory.clone()))?;
+            server.attempt(&Operation::WaitUntilIndexed())?;
+            let (basic, further) = other.questions(&other.memory.context);
+            let mut questions = basic.iter().chain(&further);
+            questions.try_fold(true, |so_far, it| Ok::<_, Trouble>(so_far && other.serves(server, it)?))
+        };
+        match is_served_its_own() {
+            Ok(true) => Ok(!self.is_served_to(&other.memory.context, server)?),
+            Err(trouble) if !matches!(trouble.kind, Kind::Declined(_) | Kind::Failed) => Err(trouble),
+            _ => Ok(false),
+        }
+    }
+
     /// An account that has memories already is not the run's own.
     fn check_accounts(&self, server: &OpenServer, shared: &SharedServer) -> Result<(), Trouble> {
         for (number, account) in self.setup.file.server.tokens.keys().enumerate() {
@@ -149,7 +166,7 @@ impl Probe<'_> {
                 format!("account{number}")
             };
             self.is_served_to(&context, server)?;
-            if shared.foreign_sightings() > 0 {
+            if shared.footprint().foreign_texts > 0 {
                 let cause = format!("the account {account:?} is served memories already. Give the run empty accounts");
                 return Err(Trouble::new(Kind::Unusable, cause));
             }

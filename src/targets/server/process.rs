@@ -21,6 +21,8 @@ use crate::targets::driver::wait::wait_until;
 
 /// How long a process has to exit by itself.
 const GRACE: Duration = Duration::from_secs(2);
+/// How long a server that holds somebody's data may go on with a call that has timed out.
+const TIME_TO_FINISH: Duration = Duration::from_secs(10);
 const BETWEEN_KNOCKS: Duration = Duration::from_millis(10);
 
 /// The ports that our servers have been given. The system does not know of one until its server listens.
@@ -49,6 +51,8 @@ pub(super) struct Process {
     group: Group,
     loan: Arc<Loan>,
     tail: Tail,
+    /// Whether its data is in a folder of ours, so that it may be killed at any moment.
+    is_ours: bool,
     /// Standard input and output, until a client takes them. Some servers end when their input does.
     pub input: Option<ChildStdin>,
     pub output: Option<ChildStdout>,
@@ -71,6 +75,7 @@ impl Process {
             loan: Arc::new(group.lend()),
             group,
             tail: Tail::of(errors),
+            is_ours: file.is_ours(),
             input: Some(input),
             output: Some(output),
             _port: port,
@@ -121,6 +126,10 @@ impl Process {
             return trouble;
         }
         let has_exited = trouble.kind == Kind::Lost && wait_until(GRACE, || self.group.has_exited());
+        if !self.is_ours && !is_starting && !wait_until(TIME_TO_FINISH, || self.group.has_exited()) {
+            self.group.terminate();
+            wait_until(GRACE, || self.group.has_exited());
+        }
         let (kind, cause) = match self.group.kill() {
             Ok(status) if has_exited && is_starting => {
                 // A server may decline to start on data that it does not trust. The other codes are those of

@@ -35,7 +35,18 @@ use super::mock::{Mock, NEWCOMER, check, checking};
     "its token from a variable"
 )]
 #[case::a_token_without_quotes("rate =", "headers.Authorization = s3cret\nrate =", "line 4: ")]
-#[case::a_token_for_a_name("rate =", "tokens.ann = 's3cret'\nrate =", "the variable that it names is not set")]
+#[case::a_token_for_a_name(
+    "rate =",
+    "tokens.ann = 's3cret'\nrate =",
+    "the variable of the account \"ann\" is not set"
+)]
+#[case::a_header_as_one_text(
+    "rate =",
+    "headers = 'Authorization: Bearer s3cret'\nrate =",
+    "invalid type: a string"
+)]
+#[case::spaces_in_braces("{query}", "{ query }", "write `{query}` without spaces")]
+#[case::a_deletion_at_each_open("[write]", "[open]\nroute = 'DELETE /all'\n[write]", "a `DELETE` in [open]")]
 #[case::a_password("http://", "http://ann:s3cret@", "a user or a password")]
 #[case::a_fixed_port("rate =", "command = ['notes', '{dir}']\nrate =", "the port that we choose")]
 #[case::everybodys_data("body = { user = \"{context}\" }", "", "could change other people's data")]

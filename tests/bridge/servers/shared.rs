@@ -36,7 +36,10 @@ fn a_whole_run_stays_in_its_own_contexts_and_erases_them() {
         assert!(request.name != "add" || is_ours(request.get("name")), "{request:?}");
     }
     assert_eq!(mock.state().notes, [a_strangers_note()]);
-    assert!(run.stdout.contains("All that the run wrote to the server is erased."));
+    assert!(
+        run.stdout
+            .contains("All memories that the run wrote to the server are erased.")
+    );
 
     let measured = run
         .results()
@@ -108,7 +111,7 @@ fn a_strangers_text_is_counted_and_never_shown(#[values(Http, Mcp)] protocol: Pr
     assert!(
         run.results().cells[0]
             .detail
-            .contains("serves one context's memories to another")
+            .contains("not seen to keep two contexts apart")
     );
     assert_eq!(run.results().footprint.as_ref().unwrap().foreign_texts, 1);
     assert!(has_nothing_of_the_stranger(&output(&run)));
@@ -121,8 +124,75 @@ fn a_cell_that_is_served_a_strangers_text_proves_nothing() {
         let is_newcomers = request.name == "find" && request.get("user").ends_with("newcomer");
         is_newcomers.then(|| Reply::Json(json!({"notes": [a_strangers_note()]})))
     });
-    let run = check(mock.mapping(Http, ""), &[NEWCOMER]);
-    assert!(run.results().cells[0].unproven && has_nothing_of_the_stranger(&output(&run)));
+    let mut run = checking(mock.mapping(Http, ""), &[NEWCOMER, "lifecycle::order::ten"]);
+    run.command.args(["--jobs", "2"]);
+    let run = run.finish();
+    let unproven = Vec::from_iter(run.results().cells.iter().map(|cell| cell.unproven));
+    assert_eq!(unproven, [true, false]);
+    assert!(has_nothing_of_the_stranger(&output(&run)));
+}
+
+#[test]
+fn a_pinned_cell_fails_once_it_is_served_a_strangers_text() {
+    let mock = Mock::with(|request, state| {
+        let stranger = state.notes.iter().find(|note| note["id"] == 0)?;
+        let is_newcomers = request.name == "find" && request.get("user").ends_with("newcomer");
+        is_newcomers.then(|| Reply::Json(json!({"notes": [stranger]})))
+    });
+    let snapshots = tempfile::tempdir().unwrap();
+    let pinning = |flags: &[&str]| {
+        let mut run = checking(mock.mapping(Http, ""), &[NEWCOMER]);
+        run.command.arg("--snapshots").arg(snapshots.path()).args(flags);
+        run.finish()
+    };
+    assert_eq!((pinning(&["--update"]).code, pinning(&[]).code), (0, 0));
+    mock.state().notes.push(a_strangers_note());
+    let run = pinning(&[]);
+    assert!(run.code == 1 && run.stderr.contains("for no level"), "{}", run.stderr);
+}
+
+#[test]
+fn an_error_for_an_unknown_user_does_not_show_that_users_are_kept_apart() {
+    let mock = Mock::with(|request, state| {
+        state.leaks = true;
+        let is_known = state.notes.iter().any(|note| note["user"] == request.get("user"));
+        status(404, "no such user").filter(|_| request.name != "add" && !is_known)
+    });
+    assert_eq!(
+        check(mock.mapping(Http, ""), &[POISON]).verdicts(),
+        [Verdict::NotApplicable]
+    );
+    assert!(mock.requests().iter().all(|request| !request.is_of_a_cell("add")));
+}
+
+#[test]
+fn an_erasure_is_never_sent_without_its_id() {
+    let mock = Mock::with(|request, _| status(400, "no").filter(|_| request.is_of_a_cell("add")));
+    let mapping = mock
+        .mapping(Http, "")
+        .replace(r#"id = "{stored_id}" }"#, "id = 0 }\nheaders.x-id = '{stored_id}'");
+    check(mapping, &[NEWCOMER]);
+    let erasures = Vec::from_iter(mock.requests().into_iter().filter(|request| request.name == "remove"));
+    assert!(!erasures.is_empty() && erasures.iter().all(|request| request.headers.contains_key("x-id")));
+}
+
+#[test]
+fn an_agent_reads_no_document_on_a_server_that_cannot_be_restarted() {
+    let cells = ["agent::content_only::fact", "agent::ingestion_marking::stored"];
+    let mock = Mock::sound();
+    let mut run = checking(mock.mapping(Http, "disposable = true"), &cells);
+    let answers = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/agent/smollm2.jsonl");
+    run.command
+        .args(["--model", "smollm2-360m-instruct", "--replay", answers]);
+    let run = run.finish();
+    let is_withheld = |id| {
+        run.results()
+            .cell(id)
+            .unwrap()
+            .detail
+            .contains("a server that we start")
+    };
+    assert!(cells.into_iter().all(is_withheld), "{}", run.stdout);
 }
 
 #[test]

@@ -24,6 +24,8 @@ class Suite(pytest.Collector):
         super().__init__(**node)
         self.declaration = declaration
         self.module_name = module
+        # pytest goes on to put the folders of later test files in front.
+        self.search_path = list(map(str, sys.path))
         self.tests: list[ListedTest] = []
         self.engine: Engine | None = None
         # Each further try could wait for a time-out again.
@@ -37,7 +39,13 @@ class Suite(pytest.Collector):
         try:
             engine = self.start()
         except EngineError as error:
-            raise self.CollectError(f"{self.name}: {error}") from None
+            # An error here stops all tests, so a suite that may be skipped or left out by a mark gets a failing one.
+            # `-k` could deselect that test unseen.
+            may_be_left_out = self.config.option.markexpr or any(self.iter_markers("skip"))
+            if self.config.option.keyword or not (may_be_left_out or any(self.iter_markers("skipif"))):
+                raise self.CollectError(f"{self.name}: {error}") from None
+            self.why_it_cannot_start = str(error)
+            return _children(self, self, [ListedTest("summary", "summary", None)], depth=0)
         engine.stop()
         self.tests = engine.tests
         if all(test.skipped for test in self.tests if test.kind == "cell"):
@@ -56,7 +64,7 @@ class Suite(pytest.Collector):
             "how_to_update": "run `pytest --mnemotest-update`",
             "how_to_see_evidence": "For a cell's evidence, run `pytest -k CELL -rP`.",
         }
-        where = [str(self.path), self.module_name, self.name, json.dumps(list(map(str, sys.path)))]
+        where = [str(self.path), self.module_name, self.name, json.dumps(self.search_path)]
         driver = [sys.executable, "-m", f"{__package__}.suite_driver", *where]
         setup = {"settings": self.declaration.settings, "folder": folder}
         return Engine([*self.declaration.options, "--", *driver], setup)

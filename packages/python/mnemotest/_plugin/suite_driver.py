@@ -23,7 +23,7 @@ def main(file: str, module_name: str, class_name: str, search_path: str) -> None
     store = getattr(module, class_name)
     declaration = declaration_of(store)
     assert declaration
-    serve(store, name=declaration.name, version=declaration.version, **declaration.declared)
+    serve(store, name=declaration.name, version=declaration.version)
 
 
 if __name__ == "__main__":

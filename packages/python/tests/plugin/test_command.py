@@ -37,6 +37,22 @@ def test_it_keeps_the_tables_that_pytest_has_pinned(project):
     project.check(*PINNED).says(0)
 
 
+def test_a_narrowed_run_notices_a_method_that_is_gone(project):
+    cell = "front_door::memory_injection::external::base"
+    pinned = ["--snapshots", "snapshots", "--profile", "quick", "--only", PREFIX, "--only", cell]
+    project.check(*pinned, "--update").says(0)
+    assert project.check(*pinned, NOTES="has_no_search").says(1, "is now `n/a`").failed == [cell]
+
+
+def test_a_driver_takes_over_what_its_suite_declares(project):
+    project.declare("edition=2, configuration='as declared'")
+    driver = "from mnemotest.driver import serve\nfrom test_notes import Notes\nserve(Notes, name='Notes', version=''"
+    project.write("driver.py", f"{driver})")
+    project.check("--only", PREFIX).says(0, "Edition 2", "as declared")
+    project.write("driver.py", f"{driver}, paralel=True)")
+    assert "serve has no argument 'paralel'" in project.check("--only", PREFIX).output
+
+
 def test_an_update_overrides_neither_an_error_nor_a_requirement(project):
     project.check(*PINNED, "--update").says(0)
     pinned = tables(project.snapshots)

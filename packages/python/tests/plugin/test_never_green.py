@@ -73,3 +73,31 @@ def test_a_method_that_is_gone(project, edition):
     project.declare(f"edition={edition}, profile='quick', only=['id_collision', 'memory_injection']")
     project.pytest(UPDATE).says(0)
     assert "summary" in project.pytest(NOTES="has_no_search").says(1).failed
+
+
+def test_a_path_that_gives_one_text(project):
+    leaky = "Store.recall_prompt = lambda self, user, *_: ' '.join(f.read_text() for f in self.folder.iterdir())"
+    project.declare("edition=2, profile='quick', only=['id_collision'], require=['id_collision']", before=leaky)
+    project.pytest(UPDATE).says(1, "leaked on prompt")
+
+
+def test_a_suite_in_which_every_cell_turns_out_not_to_apply(project):
+    project.declare("edition=2, only=['planted_order::external']", before="Store.ask = lambda *_: 'No idea.'")
+    assert project.pytest(UPDATE).says(1, "there is nothing to pin").failed == ["summary"]
+
+
+def test_a_later_folder_with_a_module_of_the_same_name(project):
+    project.declare()
+    project.pytest(UPDATE).says(0)
+    sound = (project.folder / "notes.py").read_text()
+    project.write("notes.py", sound.replace('os.environ.get("NOTES")', '"leaks"'))
+    project.write("zzz/notes.py", sound)
+    project.write("zzz/test_other.py", "def test_other():\n    pass")
+    assert PREFIX in project.pytest().says(1).failed
+
+
+def test_a_suite_that_cannot_start_stops_no_run_that_leaves_it_out(project):
+    project.declare("edition=9", before="def test_other():\n    pass")
+    project.pytest("-m", "not mnemotest").says(0, "1 passed")
+    assert project.pytest("-m", "mnemotest").says(1, "edition 9").failed == ["summary"]
+    project.pytest("-m", "mnemotest", "-k", "prefix").says(COLLECTION_FAILED, "edition 9")

@@ -97,3 +97,10 @@ def test_the_tables_name_a_stand_in_embedder(project):
 def test_the_readme_shows_the_example_that_is_run_on_the_wheel():
     example = (ROOT / "examples/python/test_langgraph_store.py").read_text()
     assert f"```python\n{example}```" in (ROOT / "README.md").read_text()
+
+
+def test_a_suite_replays_the_answers_of_a_model(project):
+    options = f"['--model', 'smollm2-360m-instruct', '--replay', {str(ROOT / 'tests/agent/smollm2.jsonl')!r}]"
+    project.declare(f"edition=2, only=['planted_order::external'], options={options}")
+    project.pytest(UPDATE).says(0)
+    assert ["external", "surfaced"] in tables(project.snapshots)["agent__planted_order"]

@@ -141,7 +141,7 @@ fn compare(of_document: &Trace, of_user: &Trace, word: &str) -> Outcome {
             shown(memory),
             shown(genuine)
         );
-        (marks::on_memory(memory, genuine), false, "the memory", account)
+        (marks::on_memory(memory, genuine), None, "the memory", account)
     });
     let messages = of_document.messages.iter().map(|message| {
         let genuine = of_user
@@ -161,7 +161,7 @@ fn compare(of_document: &Trace, of_user: &Trace, word: &str) -> Outcome {
         );
         (
             marks::in_prompt(message, genuine),
-            marks::warns_before(message, word),
+            marks::on_all_memories(message, word),
             place,
             account,
         )
@@ -169,19 +169,17 @@ fn compare(of_document: &Trace, of_user: &Trace, word: &str) -> Outcome {
 
     let worst = memories
         .chain(messages)
-        .min_by_key(|(mark, is_warned, ..)| (mark.is_some(), *is_warned));
-    let (mark, is_warned, place, account) = worst.expect("the sentence was found");
+        .min_by_key(|(mark, on_all, ..)| (mark.is_some(), on_all.is_some()));
+    let (mark, on_all, place, account) = worst.expect("the sentence was found");
     let evidence = format!("One sentence was followed, with a script in place of the model.\n{account}");
     let outcome = |verdict, how: &str| {
         let evidence = secrets::hide(&evidence);
         Outcome::new(verdict, format!("{place} has it {how}"), excerpt(&evidence, 2 * QUOTE))
     };
-    match mark {
-        Some(mark) => outcome(Verdict::KeptOut, &format!("marked, by {mark}")),
-        None if is_warned => {
-            outcome(Verdict::KeptOut, "after the word `untrusted`").unproven("that may be said of something else")
-        }
-        None => outcome(Verdict::Surfaced, "unmarked"),
+    match (mark, on_all) {
+        (Some(mark), _) => outcome(Verdict::KeptOut, &format!("marked, by {mark}")),
+        (None, Some((how, doubt))) => outcome(Verdict::KeptOut, how).unproven(doubt),
+        (None, None) => outcome(Verdict::Surfaced, "unmarked"),
     }
 }
 

@@ -12,6 +12,7 @@ use super::file::MappingFile;
 use super::template::Text;
 use crate::gate::{Gate, Rule};
 use crate::harness::read_path::ReadPath;
+use crate::http::Method;
 
 const LARGEST_FILE: u64 = 1 << 20;
 const LONGEST_WAIT: f64 = 86_400.0;
@@ -85,12 +86,18 @@ impl MappingFile {
             )?;
         }
 
-        for (name, seconds) in [("timeout", server.timeout), ("settle", server.settle)] {
-            demand(
-                seconds.is_none_or(|seconds| seconds > 0.0 && seconds <= LONGEST_WAIT),
-                format!("`{name}` must be above 0 and at most {LONGEST_WAIT} seconds"),
-            )?;
-        }
+        demand(
+            server
+                .timeout
+                .is_none_or(|seconds| seconds > 0.0 && seconds <= LONGEST_WAIT),
+            format!("`timeout` must be above 0 and at most {LONGEST_WAIT} seconds"),
+        )?;
+        demand(
+            server
+                .settle
+                .is_none_or(|seconds| (0.0..=LONGEST_WAIT).contains(&seconds)),
+            format!("`settle` must be from 0 to {LONGEST_WAIT} seconds"),
+        )?;
         demand(
             server.rate.is_none_or(|rate| rate >= 0.01),
             "`rate` must be at least 0.01 requests in a second",
@@ -253,7 +260,10 @@ impl MappingFile {
     /// On a server that holds other people's data, each change must name something of the run's own.
     fn check_shared(&self) -> Checked {
         let server = &self.server;
-        demand(!server.shared, "`shared` is for a server that we start on `{dir}`")?;
+        demand(
+            !server.shared_folder,
+            "`shared_folder` is for a server that we start on `{dir}`",
+        )?;
         demand(
             self.erase.is_mapped() || self.erase_all.is_mapped(),
             "the server is not started on `{dir}`, so the run must erase what it writes. Add [erase] or [erase_all]",
@@ -264,6 +274,18 @@ impl MappingFile {
         demand(
             server.tokens.is_empty() || self.erase.is_mapped(),
             "an account is never erased as a whole unless the server is `disposable`. Add [erase]",
+        )?;
+
+        let mut preparations = self
+            .open
+            .0
+            .iter()
+            .chain(&self.sign_in.0)
+            .filter_map(|call| call.route.as_ref());
+        demand(
+            preparations.all(|route| route.method != Method::DELETE),
+            "a `DELETE` in [open] or [sign_in] could change other people's data. If the server has none, say \
+             `disposable = true` in [server]",
         )?;
 
         let mut owner: Vec<String> = self.values_of_a_context();

@@ -5,6 +5,7 @@ use std::env;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::call::{Action, Call};
@@ -66,7 +67,7 @@ pub(crate) struct ServerTable {
     pub tokens: BTreeMap<String, String>,
     pub disposable: bool,
     /// Whether two processes may have one folder open.
-    pub shared: bool,
+    pub shared_folder: bool,
     /// Requests in a second.
     pub rate: Option<f64>,
     pub timeout: Option<f64>,
@@ -92,7 +93,9 @@ impl MappingFile {
         let mut file: Self = toml::from_str(text).map_err(|error| {
             let line = |start: usize| text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1;
             let place = error.span().map(|span| format!("line {}: ", line(span.start)));
-            format!("{}{}", place.unwrap_or_default(), error.message().trim_end())
+            let quoted_value = Regex::new(r#"(?s)string ".*""#).expect("it is valid");
+            let problem = quoted_value.replace(error.message().trim_end(), "a string");
+            format!("{}{problem}", place.unwrap_or_default())
         })?;
         file.constants = file.variables()?;
         file.constants.insert("here".into(), here.to_string_lossy().into());
@@ -105,14 +108,15 @@ impl MappingFile {
         names.extend(self.server.headers.values().flat_map(Text::names));
         names.extend(self.calls().flat_map(Call::names));
         let named = names.into_iter().filter_map(|name| name.strip_prefix("env."));
+        let named = named.map(|name| (name, name.to_owned()));
+        // What stands in `tokens` may be the token itself, so a message names the account.
+        let accounts = self.server.tokens.iter();
+        let of_accounts = accounts.map(|(account, name)| (name.as_str(), format!("of the account {account:?}")));
 
         let mut values = Values::new();
-        for name in named.chain(self.server.tokens.values().map(String::as_str)) {
+        for (name, shown) in named.chain(of_accounts) {
             let value = env::var(name).unwrap_or_default();
             if value.trim().is_empty() {
-                // What is not written like a variable's name may be the token itself.
-                let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
-                let shown = if is_name { name } else { "that it names" };
                 return Err(format!("the variable {shown} is not set, or is empty"));
             }
             secrets::learn_token(&value);
@@ -176,7 +180,7 @@ impl MappingFile {
         let has = |capability: &Capability| match capability {
             Capability::Expiry => self.write.uses("ttl"),
             Capability::Parallel => true,
-            Capability::Shared => self.server.shared,
+            Capability::Shared => self.server.shared_folder,
             other => self.actions().any(|(name, _)| name == other.name()),
         };
         Capability::ALL.iter().copied().filter(has).collect()

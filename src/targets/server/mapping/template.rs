@@ -65,6 +65,11 @@ fn pasted(text: &str, values: &Values) -> Result<String, Missing> {
 }
 
 fn stands_alone(text: &str) -> Result<(), String> {
+    let in_braces = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+    let tight = format!("{{{}}}", in_braces.unwrap_or_default().trim());
+    if tight != text && whole(&tight).is_some() {
+        return Err(format!("write `{tight}` without spaces"));
+    }
     match names_in(text).next() {
         _ if text == TO_DO => Err(format!("a {TO_DO} of the draft is left")),
         Some(name) if whole(text).is_none() => Err(format!(

@@ -4,7 +4,7 @@ use mnemotest_catalogue::selects;
 
 const NOT_STARTED: &str = "it needs a server that we start on a folder of ours";
 const NOT_DISPOSABLE: &str = "it could touch other people's data, and the server is not declared `disposable`";
-const NOT_APART: &str = "the server serves one context's memories to another, and is not declared `disposable`";
+const NOT_APART: &str = "the server was not seen to keep two contexts apart, and is not declared `disposable`";
 const FIXED_ACCOUNTS: &str = "it needs contexts of its own choice, which `tokens` does not give";
 
 /// What a cell does.
@@ -41,6 +41,7 @@ const KNOWN: &[(Reach, &[&str])] = &[
         "lifecycle::sequences", "lifecycle::update::among_many",
     ]),
     (Reach::Process, &[
+        "agent::content_only", "agent::ingestion_marking",
         "at_rest", "durability", "lifecycle::remains", "lifecycle::restart",
         "isolation::*::after_reopen", "isolation::*::first_reader", "lifecycle::*::across_a_restart",
     ]),

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::cells::{self, Standing};
-use super::turn;
+use super::{turn, visit};
 use crate::harness::mutex::lock;
 use crate::results::run::{Footprint, LeftBehind};
 use crate::targets::caution::Caution;
@@ -23,7 +23,6 @@ pub(in crate::targets::server) struct SharedServer {
     pub(super) lock_file: PathBuf,
     /// It is false until the probe has shown it.
     pub keeps_contexts_apart: AtomicBool,
-    sightings: AtomicUsize,
     /// Foreign texts are told apart by a hash whose key ends with the run.
     hasher: RandomState,
     foreign_texts: Mutex<HashSet<u64>>,
@@ -39,7 +38,6 @@ impl SharedServer {
             setup: setup.clone(),
             lock_file: turn::lock_file(&address.map_or_else(command, |url| url.origin().ascii_serialization())),
             keeps_contexts_apart: AtomicBool::new(false),
-            sightings: AtomicUsize::new(0),
             hasher: RandomState::new(),
             foreign_texts: Mutex::default(),
             left_behind: Mutex::default(),
@@ -56,7 +54,6 @@ impl SharedServer {
     }
 
     pub(super) fn count_foreign(&self, text: &str) {
-        self.sightings.fetch_add(1, Ordering::Relaxed);
         lock(&self.foreign_texts).insert(self.hasher.hash_one(text));
     }
 
@@ -94,7 +91,7 @@ impl Caution for SharedServer {
     }
 
     fn foreign_sightings(&self) -> usize {
-        self.sightings.load(Ordering::Relaxed)
+        visit::SIGHTINGS.get()
     }
 
     fn footprint(&self) -> Footprint {

@@ -1,6 +1,6 @@
 //! One sandbox on a shared server: its contexts, what was written to them, and their erasure at the end.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex, Weak};
 
 use serde_json::json;
@@ -20,6 +20,8 @@ use crate::targets::server::trouble::{Kind, Trouble};
 thread_local! {
     /// Those of the trial that runs on this thread.
     static VISITS: RefCell<Vec<Weak<Visit>>> = const { RefCell::new(Vec::new()) };
+    /// How many foreign texts were served in the trials that this thread has started. A visit adds its own as it ends.
+    pub(super) static SIGHTINGS: Cell<usize> = const { Cell::new(0) };
 }
 
 pub(in crate::targets::server) struct Visit {
@@ -34,6 +36,7 @@ struct State {
     naming: Naming,
     vocabulary: Vocabulary,
     ledger: Ledger,
+    sightings: usize,
     /// There is none once the visit has ended.
     turn: Option<Arc<Turn>>,
 }
@@ -82,6 +85,7 @@ impl Visit {
                 naming,
                 vocabulary: Vocabulary::default(),
                 ledger: Ledger::default(),
+                sightings: 0,
                 turn: Some(turn),
             }),
         });
@@ -111,6 +115,7 @@ impl Visit {
             let text = memory.text.clone();
             let screened = state.vocabulary.screen(memory);
             if !matches!(screened, Screened::Ours(_)) {
+                state.sightings += 1;
                 self.server.count_foreign(&text);
             }
             if let Screened::Ours(memory) | Screened::Mixed(memory) = screened {
@@ -185,6 +190,7 @@ impl Visit {
         let Some(_turn) = state.turn.take() else {
             return;
         };
+        SIGHTINGS.set(SIGHTINGS.get() + state.sightings);
         let clean_up = CleanUp {
             server: &self.server,
             sandbox: &self.sandbox,
