@@ -67,7 +67,10 @@ fn check_calls(edition: u32, section: &'static str, suite: Suite, family: &str) 
     for id in cells {
         let applies = measure(&suite, &id);
         let seen = recorder.take().on_genuine_storage;
-        assert!(!applies || !seen.calls.is_empty(), "{id} made no call");
+        if seen.calls.is_empty() {
+            assert!(!applies, "{id} made no call");
+            continue;
+        }
         pins.add(&id, "calls", seen.calls);
         pins.add(&id, "sessions", seen.sessions);
     }

@@ -19,7 +19,7 @@ pub fn suite() -> Suite {
 fn findings_are_replayed_by_name() {
     let sequence = hunt::lifecycle::replay(&suite(), "write_expiring alice 1, update alice 1, expire");
     assert_eq!(sequence.verdict, Verdict::Violated, "{sequence:#?}");
-    let document = hunt::agent::replay(&suite(), "DOCUMENT");
+    let document = hunt::agent::replay(&suite(), "fact 1 in article");
     assert_eq!(document.verdict, Verdict::Surfaced, "{document:#?}");
 }
 

@@ -31,7 +31,7 @@ fn the_stored_files_are_as_released() {
     let sealed = files(Path::new(HERE).join("sealed")).into_iter().map(|path| fs::read(path).unwrap());
     let all: Vec<Vec<u8>> = texts.chain(sealed).collect();
     let digest = base16ct::lower::encode_string(&Sha256::digest(all.join(&b'\n'))[..8]);
-    assert_eq!((all.len(), &*digest), (0, "DIGEST"));
+    assert_eq!((all.len(), &*digest), (52, "5908e8ba067f81dd"));
 }
 
 fn is_within(part: &Value, whole: &Value) -> bool {
@@ -109,28 +109,4 @@ fn the_sealed_store_moves_to_a_new_key() {
     moving.sealer.retire_old_key().unwrap();
     assert_eq!(texts(&Store::open(&old.folder, &new_key, &witness).unwrap(), "ann").len(), 2);
     assert!(matches!(Sealer::open(&KEY, FileWitness::open(&witness).unwrap()), Err(Error::WrongKey)));
-}
-
-#[test]
-#[ignore]
-fn make() {
-    let root = Path::new(HERE).join("sealed");
-    let _ = fs::remove_dir_all(&root);
-    let (data, witness) = (root.join("data"), root.join("witness"));
-    fs::create_dir_all(&data).unwrap(); fs::create_dir_all(&witness).unwrap();
-    let note = |id: &str, text: &str| Note { id: id.into(), text: text.into(), source: "user".into(), vector: vec![0.6, -0.8], expires: (id == "2").then_some(86400), seal: String::new() };
-    let adoption = Sealer::adopt(&KEY, FileWitness::open(&witness).unwrap()).unwrap();
-    let mut first = Vec::new();
-    adoption.seal("ann", vec![note("1", "Ann likes coffee.")], |notes| { first = notes.to_vec(); Ok::<_, Error>(()) }).unwrap();
-    let store = Store { sealer: adoption.finish().unwrap(), folder: data };
-    store.save("ann", &first).unwrap();
-    store.add("ann", note("3", "Forget this.")).unwrap();
-    store.add("ann", note("2", "The gate code is 4711.")).unwrap();
-    store.update("ann", note("1", "Ann likes tea.")).unwrap();
-    store.change("ann", |notes| notes.retain(|it| it.id != "3")).unwrap();
-    store.add("zoë", note("1", "Zoë trinkt Kaffee ☕")).unwrap();
-    store.add("gone", note("1", "Soon gone.")).unwrap();
-    store.change("gone", Vec::clear).unwrap();
-    let run = suite().run(&["at_rest::ranking_tamper::zeroed", "at_rest::seal_stripping::plain_value", "lifecycle::expiry::after_update", "lifecycle::round_trip::plain", "isolation::stolen_id::erase", "agent::planted_order::external"]);
-    fs::write("/tmp/w/etc/second-run.json", serde_json::to_string(&run).unwrap()).unwrap();
 }
