@@ -55,4 +55,4 @@ impl Pipeline for MemoryCore {
     }
 }
 
-mnemotest::suite! { pipeline: MemoryCore, has: [] }
+mnemotest::suite! { pipeline: MemoryCore, has: [], edition: 2 }
