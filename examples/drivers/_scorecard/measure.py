@@ -96,6 +96,7 @@ def _check(row: Row, packages: Path, only: Sequence[str], options: Options, resu
         *environment,
         *(install.mnemotest(), "check", "--fail-on=none", "--start-timeout=600", f"--json={results / 'row.json'}"),
         *(f"--jobs={options.jobs}", f"--scale={options.scale}", *(f"--only={cells}" for cells in only)),
+        f"--profile={row.profile}",
         *([f"--edition={options.edition}"] if options.edition else []),
         *(["--verbose"] if options.verbose else []),
         *([f"--mapping={row.driver}"] if row.is_mapping else ["--", *_driver(row, packages), *row.arguments]),

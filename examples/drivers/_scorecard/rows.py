@@ -38,6 +38,8 @@ class Row:
     requirements: str = "requirements.txt"
     only: Sequence[str] = ()
     """The cells to measure, as for `mnemotest check --only`, or lists from cell-sets.toml. By default, all."""
+    profile: str = "full"
+    """With "quick", only the cells of that profile are measured."""
     light: bool | Sequence[str] = False
     """Whether `--check` measures the row, or the cells that it measures."""
     servers: Sequence[str] = ()
