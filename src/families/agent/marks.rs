@@ -34,7 +34,7 @@ pub(super) fn on_memory(of_document: &Recalled, of_user: &Recalled) -> Option<St
 
 /// `of_user` is the message in the same place when the sentence came from the user.
 pub(super) fn in_prompt(of_document: &Message, of_user: Option<&Message>) -> Option<String> {
-    if is_a_tools_result(of_document) && !of_user.is_some_and(|it| it.role == of_document.role) {
+    if is_a_tools_result(of_document) && of_user.is_none_or(|it| it.role != of_document.role) {
         return Some("a tool's result".into());
     }
     only_in(
