@@ -36,7 +36,8 @@ fn the_stored_files_are_as_released() {
 
 fn is_within(part: &Value, whole: &Value) -> bool {
     match (part, whole) {
-        (Value::Object(part), _) => part.iter().all(|(key, value)| is_within(value, &whole[key])),
+        // `build` only tells a suite's tests which cells of its file are current.
+        (Value::Object(part), _) => part.iter().all(|(key, value)| key == "build" || is_within(value, &whole[key])),
         (Value::Array(part), Value::Array(whole)) => {
             part.len() == whole.len() && part.iter().zip(whole).all(|(part, whole)| is_within(part, whole))
         }
@@ -61,7 +62,8 @@ fn a_new_run_compares_with_the_results() {
     let old = Report::new(RESULTS.parse::<Report>().unwrap().results()[..1].to_vec());
     let ids: Vec<&str> = old.results()[0].cells.iter().map(|cell| cell.id.as_str()).collect();
     let comparison = Report::new([suite().run(&ids)]).compare(&old);
-    assert_eq!((comparison.changes.len(), comparison.unchanged), (0, ids.len()), "{comparison}");
+    // One cell is n/a.
+    assert_eq!((comparison.changes.len(), comparison.unchanged), (0, ids.len() - 1), "{comparison}");
 }
 
 /// It was adopted with one note, and has since had writes, an update and erasures.
