@@ -94,6 +94,7 @@ impl Checks {
     }
 
     /// Whether the table of this cell has been pinned.
+    #[cfg(feature = "cli")]
     pub fn has_table_of(&self, id: &str) -> bool {
         Snapshot::new(&self.home, CellId::new(id).table).path().exists()
     }
