@@ -54,6 +54,7 @@ pub(super) struct Process {
     /// Whether its data is in a folder of ours, so that it may be killed at any moment.
     is_ours: bool,
     /// Standard input and output, until a client takes them. Some servers end when their input does.
+    #[cfg_attr(not(feature = "mcp"), allow(dead_code, reason = "it is only kept open"))]
     pub input: Option<ChildStdin>,
     pub output: Option<ChildStdout>,
     _port: Port,
