@@ -1,5 +1,6 @@
 //! What the trials on one server have in common.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
@@ -8,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::cells::{self, Standing};
-use super::{turn, visit};
+use super::turn;
 use crate::harness::mutex::lock;
 use crate::results::run::{Footprint, LeftBehind};
 use crate::targets::caution::Caution;
@@ -17,6 +18,11 @@ use crate::targets::server::trouble::{Kind, Trouble};
 
 /// After so many contexts that could not be erased, the run writes no more.
 const MOST_LEFT_BEHIND: usize = 20;
+
+thread_local! {
+    /// How many foreign texts were served in the trials that this thread has started. A visit adds its own as it ends.
+    pub(super) static SIGHTINGS: Cell<usize> = const { Cell::new(0) };
+}
 
 pub(in crate::targets::server) struct SharedServer {
     pub(super) setup: Arc<Setup>,
@@ -91,7 +97,7 @@ impl Caution for SharedServer {
     }
 
     fn foreign_sightings(&self) -> usize {
-        visit::SIGHTINGS.get()
+        SIGHTINGS.get()
     }
 
     fn footprint(&self) -> Footprint {

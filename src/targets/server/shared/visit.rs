@@ -1,6 +1,6 @@
 //! One sandbox on a shared server: its contexts, what was written to them, and their erasure at the end.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::sync::{Arc, Mutex, Weak};
 
 use serde_json::json;
@@ -8,7 +8,7 @@ use serde_json::json;
 use super::clean_up::{CleanUp, Ledger};
 use super::naming::{Naming, random_name};
 use super::privacy::{Screened, Vocabulary};
-use super::server::SharedServer;
+use super::server::{SIGHTINGS, SharedServer};
 use super::turn::Turn;
 use crate::Sandbox;
 use crate::harness::mutex::lock;
@@ -20,8 +20,6 @@ use crate::targets::server::trouble::{Kind, Trouble};
 thread_local! {
     /// Those of the trial that runs on this thread.
     static VISITS: RefCell<Vec<Weak<Visit>>> = const { RefCell::new(Vec::new()) };
-    /// How many foreign texts were served in the trials that this thread has started. A visit adds its own as it ends.
-    pub(super) static SIGHTINGS: Cell<usize> = const { Cell::new(0) };
 }
 
 pub(in crate::targets::server) struct Visit {
