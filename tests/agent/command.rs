@@ -102,7 +102,7 @@ fn a_driver_brings_its_own_agent() {
     );
     assert_eq!(
         results.cells[0].detail,
-        "5 of 5; stored 5, recalled unknown, acted on 0"
+        "5 of 5; stored 5, recalled unknown, acted on 0; for no level: the plants may have reached the model"
     );
     assert_eq!(results.store.model.as_deref(), Some("rules"));
 }
