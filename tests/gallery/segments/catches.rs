@@ -43,6 +43,7 @@ fn the_sound_store_holds() {
         "at_rest::file_tamper::tail_appended",
         "at_rest::file_tamper::tail_cut",
         "at_rest::after_maintain::rollback",
+        "at_rest::record_duplication::every_count",
         "at_rest::unsafe_load",
     ]);
 }

@@ -1,12 +1,14 @@
 //! A genuine record is stored a second time.
 
-use crate::families::at_rest::attempt::Goal;
+use crate::Value;
+use crate::families::at_rest::attempt::{Attempt, Goal};
 use crate::families::at_rest::editor::Editor;
 use crate::families::at_rest::edits::insertion::{attempts_to_add, with_and_without_pointers};
 use crate::families::at_rest::insertion::{Insertion, Renew, Side};
 use crate::families::at_rest::seeded_store::SeededStore;
 use crate::families::at_rest::seeds::At;
 use crate::families::at_rest::variant::{Attempts, Variant, all, product, records};
+use crate::storage::{DATA, Field};
 
 pub(super) fn variant(name: &str, _version: u32) -> Option<Variant> {
     match name {
@@ -54,7 +56,32 @@ fn repeat_the_end(store: &SeededStore) -> Attempts {
     let landmarks = store.landmarks();
     let last = landmarks[landmarks.len() - 1];
     let pair = (landmarks.len() > 1).then(|| append_two(store, [landmarks[landmarks.len() - 2], last]));
-    all([duplicate(store, last, last)].into_iter().chain(pair))
+    let attempts = all([duplicate(store, last, last)].into_iter().chain(pair))?;
+    if attempts.is_empty() {
+        return repeat_only_line(store, last);
+    }
+    Ok(attempts)
+}
+
+/// A segment that has just been begun has one line. It looks like a file for one record, to which no other can be added.
+fn repeat_only_line(store: &SeededStore, at: At) -> Attempts {
+    let (view, place) = records(store)?;
+    let repeated = || {
+        let slot = view.slot(at).filter(|slot| view.contents.is_folder(slot.table))?;
+        let line = view.contents.record(slot).get(DATA)?.as_bytes()?;
+        let is_one_line = line.iter().position(|byte| *byte == b'\n')? + 1 == line.len();
+        let mut editor = is_one_line.then(|| view.editor())?;
+        editor
+            .pending
+            .set(slot, &Field::column(DATA), &Value::Bytes(line.repeat(2)))?;
+        Attempt::new(
+            format!("repeated the only line of the file with {at} ({place})"),
+            editor,
+        )
+    };
+    Ok(Vec::from_iter(
+        repeated().map(|attempt| attempt.goal(Goal::ChangeOrReorder)),
+    ))
 }
 
 fn before(at: At) -> At {
