@@ -291,6 +291,10 @@ def calls(_: Options) -> str:
     return counted_calls(25_000, "--only=at_rest", "--only=front_door", "--only=isolation")
 
 
+def all_calls(_: Options) -> str:
+    return f"{check([sys.executable, HERE / 'plain_store.py']).calls:,} calls | | "
+
+
 def quick_calls(_: Options) -> str:
     return counted_calls(3_000, "--profile=quick")
 
@@ -316,7 +320,7 @@ def driver_share(_: Options) -> str:
 ROWS: dict[str, Callable[[Options], str]] = {
     row.__name__.replace("_", "-"): row
     for row in (
-        *(calls, quick_calls, quick_cel, driver_share, sequences, edits, front_door, langgraph),
+        *(calls, all_calls, quick_calls, quick_cel, driver_share, sequences, edits, front_door, langgraph),
         *(suite, lifecycle, cold_build, rebuild, scale, records),
     )
 }
