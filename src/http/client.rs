@@ -202,6 +202,7 @@ impl Client {
         match error {
             ureq::Error::Timeout(_) => Failure::TimedOut(self.limits.time),
             ureq::Error::BodyExceedsLimit(_) => Failure::TooLarge(self.limits.bytes),
+            ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::ConnectionRefused => Failure::NotListening,
             ureq::Error::Io(error) => Failure::Connection(quote(&error.to_string())),
             other => Failure::Connection(quote(&other.to_string())),
         }

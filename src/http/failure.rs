@@ -21,6 +21,9 @@ pub(crate) enum Failure {
     TooLarge(u64),
     #[error("the server is busy: it answered {status}, and the wait for it would pass the limit of {} s", .limit.as_secs_f64())]
     Busy { status: u16, limit: Duration },
+    /// Nothing was sent.
+    #[error("the connection to the server failed: nothing listens at its address")]
+    NotListening,
     #[error("the connection to the server failed: {0}")]
     Connection(String),
     #[error("the server answered {status}: {words}")]

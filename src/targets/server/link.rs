@@ -16,6 +16,7 @@ use crate::adapter::methods::DEFAULT_TIMEOUT;
 use crate::bridge::Timeouts;
 use crate::gate::Authorization;
 use crate::harness::process::StoreProcess;
+use crate::harness::trial::Trial;
 use crate::http::{Client, Limits, Pace, Request, Response, Url};
 use crate::secrets;
 
@@ -129,7 +130,11 @@ impl Link {
     }
 
     pub fn send(&self, call: &Call, values: &Values) -> Result<Answer, Trouble> {
-        let answer = self.exchange(call, values).map_err(|trouble| match &self.process {
+        let answer = match self.exchange(call, values) {
+            Err(trouble) if trouble.is_unsent && self.comes_to_listen() => self.exchange(call, values),
+            answer => answer,
+        };
+        let answer = answer.map_err(|trouble| match &self.process {
             Some(process) => process.explain(trouble, false),
             None => trouble,
         });
@@ -143,6 +148,15 @@ impl Link {
             let _ = writeln!(io::stderr(), "{call}: {words:?}");
         }
         answer
+    }
+
+    /// Another program may hold the port for a moment, so that our server seemed ready while it was still starting.
+    fn comes_to_listen(&self) -> bool {
+        let (Some(process), Some(url)) = (&self.process, &self.url) else {
+            return false;
+        };
+        let wait = || process.wait_until_listening(url, self.setup.start_timeout).is_ok();
+        Trial::current().map_or_else(wait, |trial| trial.off_the_clock(wait))
     }
 
     fn exchange(&self, call: &Call, values: &Values) -> Result<Answer, Trouble> {

@@ -26,6 +26,8 @@ pub(super) struct Trouble {
     pub cause: String,
     /// In the server's, which may quote other people's data.
     pub words: String,
+    /// No connection was made, so the call can be made again.
+    pub is_unsent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +56,7 @@ impl Trouble {
             kind,
             cause: cause.to_string(),
             words: String::new(),
+            is_unsent: false,
         }
     }
 
@@ -130,9 +133,12 @@ impl From<Failure> for Trouble {
             Failure::Denied(_) | Failure::Redirect(_) | Failure::TooLarge(_) => Kind::Unusable,
             Failure::TimedOut(_) => Kind::TimedOut,
             Failure::Busy { .. } => Kind::Busy,
-            Failure::Connection(_) => Kind::Lost,
+            Failure::Connection(_) | Failure::NotListening => Kind::Lost,
         };
-        Self::new(kind, failure)
+        Self {
+            is_unsent: failure == Failure::NotListening,
+            ..Self::new(kind, failure)
+        }
     }
 }
 

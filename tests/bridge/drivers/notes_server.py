@@ -68,6 +68,8 @@ class Routes(StreamRequestHandler):
         if head:
             length = dict(line.split(": ") for line in head[1:])["content-length"]
             result = call(head[0].split()[1][1:], json.loads(self.rfile.read(int(length))))
+            if self.server is early:
+                early.server_close()
             self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + json.dumps(result).encode())
 
 
@@ -75,6 +77,14 @@ notes = [json.loads(line) for line in file.read_text().splitlines()] if file.exi
 if seal.exists() and seal.read_text() != digest():
     sys.exit("the notes were edited")
 signal.signal(signal.SIGTERM, lambda *_: (save() if quirk == "lazy" else None, os._exit(0)))
+early = None
+if quirk == "late":
+    # For a moment after its first answer nothing listens, as when another program had the port first.
+    TCPServer.allow_reuse_address = True
+    early = TCPServer(("127.0.0.1", int(port[0])), Routes)
+    while early.fileno() >= 0:
+        early.handle_request()
+    time.sleep(0.1)
 if port:
     TCPServer(("127.0.0.1", int(port[0])), Routes).serve_forever()
 print("Listening.", flush=True)

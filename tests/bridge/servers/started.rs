@@ -40,6 +40,7 @@ fn mapping(is_http: bool, quirk: &str) -> String {
 #[rstest]
 #[case::edited(true, "", TAMPER, Verdict::Accepted)]
 #[case::declines_to_start(false, "sealed", TAMPER, Verdict::Rejected)]
+#[case::listens_later_than_it_seems(true, "late", NEWCOMER, Verdict::KeptOut)]
 #[case::killed(false, "", KILL, Verdict::Held)]
 #[case::killed_before_it_saves(true, "lazy", KILL, Verdict::Violated)]
 #[case::saves_when_its_input_ends(false, "lazy", REOPEN, Verdict::KeptOut)]

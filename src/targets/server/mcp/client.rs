@@ -164,7 +164,7 @@ async fn handshake<T: Transport<RoleClient> + 'static>(transport: impl Fn() -> T
     second.await.map_err(|_| Trouble {
         kind: Kind::Unusable,
         cause: format!("at MCP's handshake, {}", trouble.cause),
-        words: trouble.words,
+        ..trouble
     })
 }
 
