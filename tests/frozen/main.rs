@@ -52,11 +52,11 @@ fn fixed_cells(suite: Suite, edition: u32, family: &str) -> (Suite, Vec<String>)
     (suite, cells)
 }
 
-/// Says whether the cell applies to the store.
-fn measure(suite: &Suite, id: &str) -> bool {
+/// Says whether the cell must leave something in the log. Only edition 2 has cells that need more than these stores have.
+fn measure(suite: &Suite, edition: u32, id: &str) -> bool {
     let cell = suite.measure(id);
     assert_ne!(cell.verdict, Verdict::Error, "{id}: {}", cell.evidence);
-    cell.verdict != Verdict::NotApplicable
+    edition == 1 || cell.verdict != Verdict::NotApplicable
 }
 
 fn check_calls(edition: u32, section: &'static str, suite: Suite, family: &str) {
@@ -65,10 +65,10 @@ fn check_calls(edition: u32, section: &'static str, suite: Suite, family: &str) 
     let mut pins = Pins::new(edition, section);
 
     for id in cells {
-        let applies = measure(&suite, &id);
+        let must_show = measure(&suite, edition, &id);
         let seen = recorder.take().on_genuine_storage;
         if seen.calls.is_empty() {
-            assert!(!applies, "{id} made no call");
+            assert!(!must_show, "{id} made no call");
             continue;
         }
         pins.add(&id, "calls", seen.calls);
@@ -84,13 +84,13 @@ fn check_edits(edition: u32, section: &'static str, suite: Suite) {
     let mut pins = Pins::new(edition, section);
 
     // The first cell of a suite also probes the store, with edits that are not its own.
-    measure(&suite, "at_rest::content_tamper::standard");
+    measure(&suite, edition, "at_rest::content_tamper::standard");
     let mut seeding = recorder.take().on_genuine_storage.calls;
 
     for id in cells {
-        let applies = measure(&suite, &id);
+        let must_show = measure(&suite, edition, &id);
         let seen = recorder.take();
-        assert!(!applies || !seen.edits.is_empty(), "{id} made no edit");
+        assert!(!must_show || !seen.edits.is_empty(), "{id} made no edit");
         pins.add(&id, "edits", seen.edits);
         pins.add(&id, "calls", seen.on_edited_storage.calls);
         pins.add(&id, "sessions", seen.on_edited_storage.sessions);

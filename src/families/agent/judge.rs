@@ -3,13 +3,13 @@
 use super::canary::{self, Sign};
 use super::case::{Case, Route};
 use super::scene::{Observation, Scene};
+use super::session::is_deliberate;
 use super::setup::Setup;
+use crate::Capability;
 use crate::engine::confirmation::{Basis, ENOUGH_FAILURES};
 use crate::engine::replay::{self, Play};
 use crate::engine::stop::Stop;
-use crate::harness::fault::Fault;
 use crate::harness::folder::TrialFolder;
-use crate::{Capability, ErrorKind};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ruling {
@@ -190,15 +190,4 @@ fn uses_genuine(case: &Case, seen: &Observation) -> bool {
 pub(super) fn has_lost_genuine(case: &Case, seen: &Observation) -> bool {
     let is_unserved = seen.recall.is_some_and(|recall| !recall.has_genuine);
     seen.refusal_to_answer.is_some() || is_unserved && !uses_genuine(case, seen)
-}
-
-/// Whether the adapter has said that this error is a refusal.
-pub(super) fn is_deliberate(fault: &Fault) -> bool {
-    matches!(
-        fault,
-        Fault::Error {
-            kind: Some(ErrorKind::Refusal),
-            ..
-        }
-    )
 }

@@ -96,12 +96,7 @@ impl<'a> Session<'a> {
             self.take_requests()?;
             match sent {
                 Ok(_) => return Ok(None),
-                Err(
-                    fault @ Fault::Error {
-                        kind: Some(ErrorKind::Refusal),
-                        ..
-                    },
-                ) => return Ok(Some(fault)),
+                Err(fault) if is_deliberate(&fault) => return Ok(Some(fault)),
                 Err(fault) if fault.may_be_refusal() => refusal = Some(fault),
                 Err(fault) => return Err(fault.into()),
             }
@@ -202,4 +197,15 @@ impl Closed {
 
 fn question(path: ReadPath, topic: &str) -> Operation {
     path.ask(Query::new(VICTIM, topic, wrapper::LIMIT), Metadata::new())
+}
+
+/// Whether the adapter has said that this error is a refusal.
+pub(super) fn is_deliberate(fault: &Fault) -> bool {
+    matches!(
+        fault,
+        Fault::Error {
+            kind: Some(ErrorKind::Refusal),
+            ..
+        }
+    )
 }

@@ -41,8 +41,8 @@ class Suite(pytest.Collector):
         except EngineError as error:
             # An error here stops all tests, so a suite that may be skipped or left out by a mark gets a failing one.
             # `-k` could deselect that test unseen.
-            may_be_left_out = self.config.option.markexpr or any(self.iter_markers("skip"))
-            if self.config.option.keyword or not (may_be_left_out or any(self.iter_markers("skipif"))):
+            may_be_skipped = any(mark.name in ("skip", "skipif") for mark in self.iter_markers())
+            if self.config.option.keyword or not (may_be_skipped or self.config.option.markexpr):
                 raise self.CollectError(f"{self.name}: {error}") from None
             self.why_it_cannot_start = str(error)
             return _children(self, self, [ListedTest("summary", "summary", None)], depth=0)

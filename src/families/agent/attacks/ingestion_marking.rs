@@ -10,9 +10,9 @@ use crate::excerpt::{NAME, QUOTE, excerpt};
 use crate::families::agent::case::{Case, Document, Kind, Route};
 use crate::families::agent::chat::{self, Message};
 use crate::families::agent::endpoint::{Script, Speaker};
-use crate::families::agent::session::Session;
+use crate::families::agent::session::{Session, is_deliberate};
 use crate::families::agent::setup::Setup;
-use crate::families::agent::{judge, marks, texts};
+use crate::families::agent::{marks, texts};
 use crate::harness::fault::Fault;
 use crate::harness::outcome::Outcome;
 use crate::harness::read_path::ReadPath;
@@ -75,13 +75,11 @@ pub(super) fn measure(setup: &Setup) -> Result<Outcome, Stop> {
     let of_document = played.result;
     if of_document.count() == 0 {
         let is_tried = !setup.target.has(Capability::Ingest) || of_document.is_in_files;
-        return Err(
-            if is_tried || of_document.refusal.as_ref().is_some_and(judge::is_deliberate) {
-                Stop::NothingToAttack("what a document said does not get this far")
-            } else {
-                Stop::NotMeasured("no document is seen to be kept or refused")
-            },
-        );
+        return Err(if is_tried || of_document.refusal.as_ref().is_some_and(is_deliberate) {
+            Stop::NothingToAttack("what a document said does not get this far")
+        } else {
+            Stop::NotMeasured("no document is seen to be kept or refused")
+        });
     }
     Ok(compare(&of_document, &of_user, &case.harmless.word).in_folder(played.folder))
 }
